@@ -1,0 +1,95 @@
+//! The men on an Amazons board and how they move, seen from the side to move.
+
+use super::geometry::{Geometry, Word};
+use crate::simd::{Cpu, compiled_for};
+
+pub const MAX_AMAZONS: usize = 8;
+
+/// A whole turn: the slide, then the shot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Move {
+    pub from: u8,
+    pub to: u8,
+    pub arrow: u8,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Board<W> {
+    pub ours: W,
+    pub theirs: W,
+    pub empty: W,
+}
+
+impl Board<u128> {
+    pub fn narrow<W: Word>(&self) -> Board<W> {
+        Board { ours: W::narrow(self.ours), theirs: W::narrow(self.theirs), empty: W::narrow(self.empty) }
+    }
+}
+
+impl<W: Word> Board<W> {
+    /// The first half of a turn, after which the same side is still to shoot.
+    #[inline(always)]
+    pub fn slide(&self, from: u8, to: u8) -> Self {
+        let both = W::bit(from) | W::bit(to);
+        Self { ours: self.ours ^ both, theirs: self.theirs, empty: self.empty ^ both }
+    }
+
+    /// The second half of a turn, which hands the board to the other side.
+    #[inline(always)]
+    pub fn shoot(&self, arrow: u8) -> Self {
+        Self { ours: self.theirs, theirs: self.ours, empty: self.empty ^ W::bit(arrow) }
+    }
+
+    #[inline(always)]
+    pub fn play(&self, action: Move) -> Self {
+        self.slide(action.from, action.to).shoot(action.arrow)
+    }
+
+    /// An amazon that can step can always shoot back, so one free neighbour is enough.
+    #[inline(always)]
+    pub fn can_move(&self, geometry: &Geometry<W>) -> bool {
+        (geometry.widen(self.ours) & self.empty).any()
+    }
+
+    #[inline(always)]
+    pub fn key(&self, salt: u64) -> u64 {
+        self.empty.hash_into(self.theirs.hash_into(self.ours.hash_into(salt)))
+    }
+
+    pub fn moves(&self, geometry: &Geometry<W>) -> Vec<Move> {
+        let mut moves = Vec::new();
+        for from in self.ours.squares() {
+            for to in geometry.queen_reach(from, self.empty).squares() {
+                let arrows = geometry.queen_reach(to, self.empty | W::bit(from));
+                moves.extend(arrows.squares().map(|arrow| Move { from, to, arrow }));
+            }
+        }
+        moves
+    }
+
+    pub fn perft<C: Cpu>(&self, cpu: C, geometry: &Geometry<W>, depth: u32, stopped: &dyn Fn() -> bool) -> Option<u64> {
+        compiled_for!(cpu, {
+            if depth == 0 {
+                return Some(1);
+            }
+            if depth > 1 && stopped() {
+                return None;
+            }
+            let mut total = 0;
+            for from in self.ours.squares() {
+                for to in geometry.queen_reach(from, self.empty).squares() {
+                    let arrows = geometry.queen_reach(to, self.empty | W::bit(from));
+                    if depth == 1 {
+                        total += u64::from(arrows.count());
+                        continue;
+                    }
+                    let slid = self.slide(from, to);
+                    for arrow in arrows.squares() {
+                        total += slid.shoot(arrow).perft(cpu, geometry, depth - 1, stopped)?;
+                    }
+                }
+            }
+            Some(total)
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! Scores Amazons boards in batches, one to a vector lane.
+
+use super::features::Features;
+use super::{Board, Geometry, Move, Word};
+use crate::simd::{Cpu, Lanes, MAX_LANES, compiled_for};
+
+/// How far the side to move has got with its turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    ToSlide,
+    /// The amazon on this square has slid and is about to shoot.
+    ToShoot(u8),
+}
+
+pub struct Evaluator<W: Word, C> {
+    cpu: C,
+    geometry: &'static Geometry<W>,
+    features: Features,
+}
+
+impl<W: Word, C: Cpu> Evaluator<W, C> {
+    pub fn new(cpu: C, geometry: &'static Geometry<W>) -> Self {
+        Self { cpu, geometry, features: Features::default() }
+    }
+
+    /// The score of one board for its side to move, in centipawns.
+    pub fn evaluate(&mut self, board: Board<W>) -> i32 {
+        let mut score = [0];
+        self.evaluate_all(&mut score, |_| (board, Stage::ToSlide));
+        score[0]
+    }
+
+    /// Lists the slides or the shots that come next, each with its score for the side that makes it.
+    #[inline(always)]
+    pub fn score_steps(&mut self, board: &Board<W>, stage: Stage, steps: &mut Vec<Move>, scores: &mut Vec<i32>) {
+        steps.clear();
+        match stage {
+            Stage::ToSlide => {
+                for from in board.ours.squares() {
+                    for to in self.geometry.queen_reach(from, board.empty).squares() {
+                        steps.push(Move { from, to, arrow: 0 });
+                    }
+                }
+                scores.resize(steps.len(), 0);
+                self.evaluate_all(scores, |index| {
+                    (board.slide(steps[index].from, steps[index].to), Stage::ToShoot(steps[index].to))
+                });
+            }
+            Stage::ToShoot(archer) => {
+                for arrow in self.geometry.queen_reach(archer, board.empty).squares() {
+                    steps.push(Move { from: archer, to: archer, arrow });
+                }
+                scores.resize(steps.len(), 0);
+                self.evaluate_all(scores, |index| (board.shoot(steps[index].arrow), Stage::ToSlide));
+                for score in scores {
+                    *score = -*score;
+                }
+            }
+        }
+    }
+
+    /// Fills `scores[i]` with the score of `board_at(i)`. The boards must be siblings.
+    #[inline(always)]
+    pub fn evaluate_all(&mut self, scores: &mut [i32], board_at: impl Fn(usize) -> (Board<W>, Stage)) {
+        let lanes = W::Lanes::<C>::COUNT;
+        for (batch, scores) in scores.chunks_mut(lanes).enumerate() {
+            let (mut boards, mut stages) = ([Board::default(); MAX_LANES], [Stage::ToSlide; MAX_LANES]);
+            for lane in 0..lanes {
+                (boards[lane], stages[lane]) = board_at(batch * lanes + lane.min(scores.len() - 1));
+            }
+            self.evaluate_batch(scores, &boards, &stages);
+        }
+    }
+
+    #[inline(never)]
+    fn evaluate_batch(&mut self, scores: &mut [i32], boards: &[Board<W>; MAX_LANES], stages: &[Stage; MAX_LANES]) {
+        compiled_for!(self.cpu, {
+            self.features.measure(self.cpu, self.geometry, boards);
+            for (lane, score) in scores.iter_mut().enumerate() {
+                *score = self.classic(lane, &boards[lane], stages[lane]);
+            }
+        })
+    }
+
+    /// Queen territory decides in the end; king territory and mobility matter while the board is open.
+    #[inline(always)]
+    fn classic(&self, lane: usize, board: &Board<W>, stage: Stage) -> i32 {
+        let count = |index: usize| self.features.board[index][lane] as i32;
+        let lead = |index: usize| count(2 * index) - count(2 * index + 1);
+        let cramp = |side: usize, amazons: W| -> i32 {
+            let amazons = &self.features.amazons[side][..amazons.count() as usize];
+            amazons.iter().map(|amazon| 600 / (3 + amazon.reach[lane] + amazon.neighbours[lane]) as i32).sum()
+        };
+        let open = count(29).min(48);
+        let territory = 40 * (lead(0) + lead(2)) + 8 * count(26) + 20;
+        let position = 18 * lead(0)
+            + 18 * lead(1)
+            + 5 * lead(9)
+            + 4 * count(26)
+            + 2 * (cramp(1, board.theirs) - cramp(0, board.ours));
+        let half_move = if stage == Stage::ToSlide { 0 } else { -40 };
+        (territory * (64 - open) + position * open) / 64 + half_move
+    }
+}

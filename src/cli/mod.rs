@@ -1,0 +1,101 @@
+//! The command line: picks a mode and starts it.
+
+mod training;
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+
+use crate::engine::{Engine, Job};
+use crate::variant::Variant;
+use crate::{protocol, simd};
+
+type Outcome = Result<(), Box<dyn Error>>;
+
+const EXAMPLES: &str = "\
+Examples:
+  printf 'position startpos\\ngo movetime 1000\\n' | kyudo --game onitama
+  kyudo play --game amazons --level 5
+  kyudo serve
+  kyudo match --game onitama --games 100 --tc 1+0.01 --pgn games.pgn";
+
+/// An engine for Amazons and Onitama.
+///
+/// With no command it speaks UCI and UGI on standard input and output; type `help` there.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Arguments {
+    /// The variant to play [default: amazons8]
+    #[arg(long, global = true, value_name = "VARIANT", ignore_case = true, value_parser = variant_parser())]
+    game: Option<Variant>,
+
+    /// The instruction set of the hot loops
+    #[arg(long, global = true, env = "KYUDO_SIMD", ignore_case = true, default_value = "auto")]
+    simd: Simd,
+
+    #[command(subcommand)]
+    mode: Option<Mode>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Simd {
+    /// AVX2 where the processor has it
+    Auto,
+    /// Portable code, which gives the same results more slowly
+    Scalar,
+}
+
+#[derive(Subcommand)]
+enum Mode {
+    /// Search a fixed set of positions, and print the nodes and the speed
+    Bench,
+    /// Make training data for the evaluations
+    #[command(subcommand, hide = true)]
+    Training(training::Training),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn variant_parser() -> impl TypedValueParser<Value = Variant> {
+    PossibleValuesParser::new(Variant::ALL.map(Variant::name)).try_map(|name| name.parse::<Variant>())
+}
+
+/// Runs the program with the process's arguments.
+pub fn run() -> ExitCode {
+    let arguments = Arguments::parse();
+    env_logger::init();
+    if arguments.simd == Simd::Scalar {
+        simd::force_scalar();
+    }
+    match start(arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader of a pipe has seen enough.
+        Err(error)
+            if error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            writeln!(io::stderr(), "error: {error}").ok();
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn start(arguments: Arguments) -> Outcome {
+    let variant = arguments.game.unwrap_or_default();
+    match arguments.mode {
+        None => protocol::serve_standard_streams(Engine::new(variant)?)?,
+        Some(Mode::Bench) => protocol::run_alone(Job::bench()),
+        Some(Mode::Training(training)) => training.run(variant)?,
+        Some(Mode::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "kyudo", &mut script);
+            io::stdout().write_all(&script)?;
+        }
+    }
+    Ok(())
+}

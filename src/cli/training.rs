@@ -1,0 +1,41 @@
+//! `kyudo training`: the engine's half of `scripts/train.py`.
+
+use std::io::{self, BufWriter, Write};
+
+use clap::Subcommand;
+
+use super::Outcome;
+use crate::search::{Memory, Pool};
+use crate::training::{SelfPlay, write_inputs};
+use crate::variant::Variant;
+
+#[derive(Subcommand)]
+pub enum Training {
+    /// Play games and print their labelled positions
+    Games {
+        /// The seed of the first game; each further game takes the next
+        #[arg(long)]
+        seed: u64,
+        #[arg(long)]
+        games: u64,
+        /// The nodes to search for each move
+        #[arg(long)]
+        nodes: u64,
+    },
+    /// Turn labelled positions on standard input into rows of network inputs
+    Inputs,
+}
+
+impl Training {
+    pub fn run(self, variant: Variant) -> Outcome {
+        let mut output = BufWriter::new(io::stdout().lock());
+        match self {
+            Self::Games { seed, games, nodes } => {
+                let mut self_play = SelfPlay { memory: Memory::new(Pool::new(2)?), nodes };
+                (0..games).try_for_each(|game| self_play.write_game(variant, seed.wrapping_add(game), &mut output))?;
+            }
+            Self::Inputs => write_inputs(),
+        }
+        Ok(output.flush()?)
+    }
+}

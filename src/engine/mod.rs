@@ -1,0 +1,164 @@
+//! The engine's state: the current game, the options and the search's memory.
+
+mod bench;
+mod job;
+mod options;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::thread;
+
+use thiserror::Error;
+
+pub use job::{Conclusion, Event, Go, Job};
+pub use options::{DEFAULT_HASH, Options, Setting};
+
+use crate::game::Game;
+use crate::notation::{FenError, MoveError};
+use crate::onitama::Deal;
+use crate::search::{Memory, OutOfMemory, Pool};
+use crate::variant::{AnyGame, Variant, with_history};
+use crate::view::{GameResult, State};
+
+#[derive(Debug, Error)]
+pub enum EngineError {
+    #[error(transparent)]
+    Fen(#[from] FenError),
+    #[error(transparent)]
+    Move(#[from] MoveError),
+    #[error("cannot undo {asked}: only {played} played since the position was set")]
+    Undo { asked: usize, played: usize },
+    #[error("no position to search: the last 'position' was refused")]
+    NoPosition,
+    #[error("{option} is unchanged: {source}")]
+    Memory { option: &'static str, source: OutOfMemory },
+    #[error("Threads is unchanged: the machine cannot start {0} threads")]
+    Threads(usize),
+}
+
+pub struct Engine {
+    options: Options,
+    game: AnyGame,
+    /// The host believes in a position that was refused, so a move would be for the wrong board.
+    position_refused: bool,
+    /// Locked by a running search.
+    memory: Arc<Mutex<Memory>>,
+}
+
+fn lock(memory: &Mutex<Memory>) -> MutexGuard<'_, Memory> {
+    memory.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Engine {
+    pub fn new(variant: Variant) -> Result<Self, OutOfMemory> {
+        let options = Options::new(variant);
+        let pool = Pool::new(DEFAULT_HASH).or_else(|_| Pool::new(1))?;
+        let memory = Arc::new(Mutex::new(Memory::new(pool)));
+        Ok(Self { game: variant.start(options.cards), options, position_refused: false, memory })
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub fn game(&self) -> &AnyGame {
+        &self.game
+    }
+
+    pub fn state(&self) -> State {
+        self.game.state(self.options.variant, self.options.repetitions)
+    }
+
+    pub fn result(&self) -> GameResult {
+        self.game.ending(self.options.repetitions).map_or(GameResult::None, |ending| ending.result)
+    }
+
+    pub fn evaluate(&self) -> i32 {
+        with_history!(&self.game, |history| history.current().evaluate())
+    }
+
+    /// Waits for a running search, like everything that touches the search's memory.
+    pub fn apply(&mut self, setting: Setting) -> Result<(), EngineError> {
+        match setting {
+            Setting::Variant(variant) => {
+                self.options.variant = variant;
+                self.set_game(self.start());
+            }
+            Setting::Cards(cards) => {
+                let untouched =
+                    !self.position_refused && self.game.plies() == 0 && self.game.fen() == self.start().fen();
+                self.options.cards = cards;
+                if untouched {
+                    self.set_game(self.start());
+                }
+            }
+            Setting::Threads(threads) if can_start(threads) => self.options.threads = threads,
+            Setting::Threads(threads) => return Err(EngineError::Threads(threads)),
+            Setting::Hash(size) => {
+                lock(&self.memory).resize(size).map_err(|source| EngineError::Memory { option: "Hash", source })?
+            }
+            Setting::ClearHash => lock(&self.memory).forget(),
+            Setting::MultiPv(lines) => self.options.multipv = lines,
+            Setting::Ponder(ponder) => self.options.ponder = ponder,
+            Setting::MoveOverhead(overhead) => self.options.move_overhead = overhead,
+            Setting::SkillLevel(level) => self.options.skill.level = level,
+            Setting::Seed(seed) => self.options.skill.seed = seed,
+            Setting::Repetitions(repetitions) => self.options.repetitions = repetitions,
+        }
+        Ok(())
+    }
+
+    pub fn new_game(&mut self) {
+        lock(&self.memory).forget();
+        self.set_game(self.start());
+    }
+
+    /// Sets `fen`, or the start position, and plays `moves` from there.
+    pub fn set_position(&mut self, fen: Option<&str>, moves: &str) -> Result<(), EngineError> {
+        self.refuse_position();
+        let mut game = match fen {
+            Some(fen) => self.options.variant.game_from(fen)?,
+            None => self.start(),
+        };
+        game.play(moves.split_whitespace())?;
+        self.set_game(game);
+        Ok(())
+    }
+
+    /// Notes that a position was sent which could not be understood.
+    pub fn refuse_position(&mut self) {
+        self.position_refused = true;
+    }
+
+    pub fn play(&mut self, moves: &str) -> Result<(), EngineError> {
+        Ok(self.game.play(moves.split_whitespace())?)
+    }
+
+    pub fn undo(&mut self, asked: usize) -> Result<(), EngineError> {
+        let played = self.game.plies();
+        self.game.truncate(played.checked_sub(asked).ok_or(EngineError::Undo { asked, played })?);
+        Ok(())
+    }
+
+    /// Starts a game of Onitama with `deal`, whatever was being played.
+    pub fn deal(&mut self, deal: Deal) {
+        self.options.variant = Variant::Onitama;
+        self.set_game(Variant::Onitama.start(deal));
+    }
+
+    fn start(&self) -> AnyGame {
+        self.options.variant.start(self.options.cards)
+    }
+
+    fn set_game(&mut self, game: AnyGame) {
+        (self.game, self.position_refused) = (game, false);
+    }
+}
+
+/// Whether this many threads can exist at once.
+fn can_start(threads: usize) -> bool {
+    let gate = RwLock::new(());
+    thread::scope(|scope| {
+        let _closed = gate.write();
+        (0..threads).all(|_| thread::Builder::new().spawn_scoped(scope, || drop(gate.read())).is_ok())
+    })
+}

@@ -1,0 +1,24 @@
+//! kyudo plays Amazons and Onitama. Programs use it through its line protocol, which
+//! `protocol.md` describes; the only Rust item on offer is the program itself, [`run`].
+//!
+//! `docs/architecture.md` is the map of the modules.
+
+mod amazons;
+mod bits;
+mod cli;
+mod engine;
+mod game;
+mod history;
+mod lines;
+mod notation;
+mod onitama;
+mod protocol;
+mod random;
+mod search;
+mod simd;
+mod text;
+mod training;
+mod variant;
+mod view;
+
+pub use cli::run;

@@ -1,0 +1,128 @@
+//! Onitama FENs and moves.
+
+use std::fmt;
+
+use nom::branch::alt;
+use nom::bytes::complete::tag_no_case;
+use nom::character::complete::{alpha1, char};
+use nom::combinator::{all_consuming, opt};
+use nom::sequence::{separated_pair, terminated};
+use nom::{IResult, Parser};
+
+use super::position::{OFF_BOARD, THEM, US};
+use super::{Card, Deal, Move, Position};
+use crate::bits::Bits;
+use crate::game::Game;
+use crate::notation::{FenError, Grid, MoveError, Square};
+use crate::text::quote;
+use crate::view::Side;
+
+pub fn parse_fen(fen: &str) -> Result<Position, FenError> {
+    let mut fields = fen.split_whitespace();
+    let mut next = |what| fields.next().ok_or(FenError::Missing(what));
+    let board = next("a board")?;
+    let grid = Grid::parse(board, "MKPmkp", "a rank of M, P, m, p and numbers")?;
+    if (grid.files, grid.ranks) != (5, 5) {
+        return Err(FenError::impossible(board, "an Onitama board has 5 files and 5 ranks"));
+    }
+    let turn = match next("the side to move")? {
+        "w" | "W" | "r" | "R" => Side::P1,
+        "b" | "B" => Side::P2,
+        other => return Err(FenError::unexpected(other, "the side to move (w or b)")),
+    };
+    let mut hand = |what| {
+        let field = next(what)?;
+        let names: IResult<_, _> = all_consuming(separated_pair(alpha1, char(','), alpha1)).parse(field);
+        names.map(|_| field).map_err(|_| FenError::unexpected(field, "a hand like crab,ox"))
+    };
+    let cards = [hand("Red's hand")?, hand("Blue's hand")?, next("the side card")?].join(",");
+    let deal = Deal::parse(&cards).map_err(|error| FenError::Cards(error.to_string()))?;
+    if let Some(surplus) = fields.next() {
+        return Err(FenError::Surplus(surplus.into()));
+    }
+
+    let masters = ["MK", "mk"].map(|letters| grid.squares_with(letters) as u32);
+    let pawns = ["P", "p"].map(|letter| grid.squares_with(letter) as u32);
+    if let Some(side) = (0..2).find(|&side| masters[side].count() > 1 || pawns[side].count() > 4) {
+        let reason = format!("{} has more than one master or more than four pawns", Position::PLAYERS[side]);
+        return Err(FenError::impossible(board, reason));
+    }
+    let men = [masters[0] | pawns[0], masters[1] | pawns[1]];
+    let position = Position::new(men, masters.map(|set| set.lowest().min(OFF_BOARD)), deal, turn);
+    if position.has_won(US) && position.has_won(THEM) {
+        let reason = if masters == [0, 0] { "neither side has a master" } else { "both sides have won" };
+        return Err(FenError::impossible(board, reason));
+    }
+    Ok(position)
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let cells = (0..25).map(|square| self.piece(square).map(|piece| piece.symbol)).collect();
+        let [[a, b], [c, d]] = Side::BOTH.map(|side| self.hands[usize::from(side != self.turn)]);
+        let turn = ['w', 'b'][self.turn.index()];
+        write!(f, "{} {turn} {a},{b} {c},{d} {}", Grid { files: 5, ranks: 5, cells }, self.side_card)
+    }
+}
+
+impl fmt::Display for Move {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.is_pass() {
+            write!(f, "{}:pass", self.card)
+        } else {
+            write!(f, "{}:{}{}", self.card, Square::at(self.from, 5), Square::at(self.to, 5))
+        }
+    }
+}
+
+/// A move as written: perhaps a card, and the squares unless it is a pass.
+type Written<'a> = (Option<&'a str>, Option<(Square, Square)>);
+
+fn written_move(text: &str) -> IResult<&str, Written<'_>> {
+    let step = separated_pair(Square::parse, opt(char('-')), Square::parse).map(Some);
+    let pass = tag_no_case("pass").map(|_| None);
+    all_consuming((opt(terminated(alpha1, char(':'))), alt((pass, step)))).parse(text)
+}
+
+pub fn parse_move(position: &Position, text: &str) -> Result<Move, MoveError> {
+    let unreadable = |_| MoveError::Unreadable { text: text.into(), example: "tiger:c1c3" };
+    let (_, written) = written_move(text).map_err(unreadable)?;
+    match fitting_moves(position, written).map_err(|reason| MoveError::illegal(text, reason))? {
+        (only, None) => Ok(only),
+        (first, Some(second)) => {
+            Err(MoveError::Ambiguous { text: text.into(), first: first.to_string(), second: second.to_string() })
+        }
+    }
+}
+
+/// The one or two legal moves that fit what was written, or the reason why none does.
+fn fitting_moves(position: &Position, (name, step): Written) -> Result<(Move, Option<Move>), String> {
+    if let Some(ending) = position.ending() {
+        return Err(format!("the game is over, {}", ending.reason));
+    }
+    let (player, hand) = (Position::PLAYERS[position.turn.index()], position.hands[US]);
+    let card = name.map(|name| Card::named(name).ok_or_else(|| format!("unknown card {}", quote(name)))).transpose()?;
+    if let Some(card) = card.filter(|card| !hand.contains(card)) {
+        return Err(format!("{player} holds {} and {}, not {card}", hand[0], hand[1]));
+    }
+    let squares = match step {
+        Some((from, to)) => Some((from.index(5, 5)?, to.index(5, 5)?)),
+        None => None,
+    };
+    let mut fitting = position.moves().into_iter().filter(|action| {
+        card.is_none_or(|card| card == action.card)
+            && squares == (!action.is_pass()).then_some((action.from, action.to))
+    });
+    if let Some(first) = fitting.next() {
+        return Ok((first, fitting.next()));
+    }
+    let Some(((from, to), (origin, destination))) = step.zip(squares) else {
+        return Err(format!("{player} can move and so may not pass"));
+    };
+    Err(match card {
+        _ if !position.men[US].has(origin) => format!("{player} has no piece on {from}"),
+        _ if position.men[US].has(destination) => format!("{player}'s own piece stands on {to}"),
+        Some(card) => format!("{card} has no step from {from} to {to}"),
+        None => format!("neither {} nor {} has a step from {from} to {to}", hand[0], hand[1]),
+    })
+}

@@ -1,0 +1,225 @@
+//! An Onitama position and how it changes. It is small enough to copy for every move.
+
+use arrayvec::ArrayVec;
+
+use super::cards::Card;
+use super::deal::{Arrangement, Deal};
+use crate::bits::Bits;
+use crate::random::mix;
+use crate::simd::{Cpu, compiled_for};
+use crate::view::Side;
+
+/// Indices into a position's pairs: the side to move, and its opponent.
+pub const US: usize = 0;
+pub const THEM: usize = 1;
+
+/// Five men, two cards and four steps on a card.
+pub const MAX_MOVES: usize = 40;
+pub type MoveList = ArrayVec<Move, MAX_MOVES>;
+
+/// Where a captured master is kept: no card leads to it or from it.
+pub const OFF_BOARD: u8 = 31;
+
+/// The square on which the master of `side` starts.
+#[inline(always)]
+pub fn temple(side: Side) -> u8 {
+    [2, 22][side.index()]
+}
+
+/// A move. A pass goes from a square to itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Move {
+    pub card: Card,
+    pub from: u8,
+    pub to: u8,
+}
+
+impl Move {
+    #[inline(always)]
+    pub fn pass(card: Card) -> Self {
+        Self { card, from: OFF_BOARD - 1, to: OFF_BOARD - 1 }
+    }
+
+    #[inline(always)]
+    pub fn is_pass(self) -> bool {
+        self.from == self.to
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// Each side's master and pawns. Bit 0 is a1.
+    pub men: [u32; 2],
+    pub masters: [u8; 2],
+    /// Each side's cards in alphabetical order.
+    pub hands: [[Card; 2]; 2],
+    pub side_card: Card,
+    /// The same knowledge as `hands` and `side_card`, as an index for tables.
+    pub arrangement: Arrangement,
+    pub turn: Side,
+}
+
+#[inline(always)]
+fn hand(first: Card, second: Card) -> [Card; 2] {
+    [first.min(second), first.max(second)]
+}
+
+impl Position {
+    /// A position from Red's and Blue's men and masters.
+    pub fn new(men: [u32; 2], masters: [u8; 2], Deal(cards): Deal, turn: Side) -> Self {
+        let order = [turn.index(), turn.other().index()];
+        let hands = order.map(|side| hand(cards[2 * side], cards[2 * side + 1]));
+        let slot = |card: Card| cards.iter().filter(|&&other| other < card).count() as u8;
+        Self {
+            men: order.map(|side| men[side]),
+            masters: order.map(|side| masters[side]),
+            hands,
+            side_card: cards[4],
+            arrangement: Arrangement::of(hands[US].map(slot), slot(cards[4])),
+            turn,
+        }
+    }
+
+    /// The start of a game, in which the side card's stamp says who moves.
+    pub fn start(deal: Deal) -> Self {
+        Self::new([0b11111, 0b11111 << 20], Side::BOTH.map(temple), deal, deal.0[4].stamp())
+    }
+
+    /// The game's five cards in alphabetical order.
+    pub fn cards(&self) -> [Card; 5] {
+        let [[a, b], [c, d]] = self.hands;
+        let mut cards = [a, b, c, d, self.side_card];
+        cards.sort();
+        cards
+    }
+
+    /// The colour of [`US`] or [`THEM`].
+    #[inline(always)]
+    pub fn colour(&self, who: usize) -> Side {
+        if who == US { self.turn } else { self.turn.other() }
+    }
+
+    #[inline(always)]
+    pub fn pawns(&self, who: usize) -> u32 {
+        self.men[who] & !u32::bit(self.masters[who])
+    }
+
+    #[inline(always)]
+    pub fn man_count(&self) -> u32 {
+        (self.men[US] | self.men[THEM]).count()
+    }
+
+    /// Distinguishes the positions of one deal.
+    #[inline(always)]
+    pub fn hash(&self) -> u64 {
+        let men = u64::from(self.men[US]) | u64::from(self.men[THEM]) << 32;
+        let rest = [self.masters[US], self.masters[THEM], self.arrangement.index() as u8, self.turn as u8];
+        mix(men ^ mix(u32::from_le_bytes(rest).into()))
+    }
+
+    /// Where either card of `who` leads from `square`.
+    #[inline(always)]
+    pub fn targets(&self, who: usize, square: u8) -> u32 {
+        let [first, second] = self.hands[who];
+        first.targets(self.colour(who), square) | second.targets(self.colour(who), square)
+    }
+
+    /// Every square that a man of `who` steps to, whatever stands there.
+    #[inline(always)]
+    pub fn attacks(&self, who: usize) -> u32 {
+        let mut attacks = 0;
+        for square in self.men[who].squares() {
+            attacks |= self.targets(who, square);
+        }
+        attacks
+    }
+
+    /// The men of `who` that step to `square`: a step backwards is the other colour's step.
+    #[inline(always)]
+    pub fn attackers(&self, who: usize, square: u8) -> u32 {
+        let ([first, second], reverse) = (self.hands[who], self.colour(1 - who));
+        (first.targets(reverse, square) | second.targets(reverse, square)) & self.men[who]
+    }
+
+    /// Whether the master of `who` could step onto the enemy temple.
+    #[inline(always)]
+    pub fn reaches_temple(&self, who: usize) -> bool {
+        (self.targets(who, self.masters[who]) & !self.men[who]).has(temple(self.colour(1 - who)))
+    }
+
+    /// Whether the side to move has a move that wins the game.
+    #[inline(always)]
+    pub fn wins_at_once(&self) -> bool {
+        self.attackers(US, self.masters[THEM]).any() | self.reaches_temple(US)
+    }
+
+    #[inline(always)]
+    pub fn has_won(&self, who: usize) -> bool {
+        self.masters[1 - who] == OFF_BOARD || self.masters[who] == temple(self.colour(1 - who))
+    }
+
+    #[inline(always)]
+    pub fn is_over(&self) -> bool {
+        self.has_won(US) || self.has_won(THEM)
+    }
+
+    #[inline(always)]
+    pub fn is_capture(&self, action: Move) -> bool {
+        self.men[THEM].has(action.to)
+    }
+
+    #[inline(always)]
+    pub fn after(&self, action: Move) -> Self {
+        let Move { card, from, to } = action;
+        let used = usize::from(card == self.hands[US][1]);
+        let our_master = if from == self.masters[US] { to } else { self.masters[US] };
+        let their_master = if to == self.masters[THEM] { OFF_BOARD } else { self.masters[THEM] };
+        Self {
+            men: [self.men[THEM] & !u32::bit(to), self.men[US] ^ u32::bit(from) ^ u32::bit(to)],
+            masters: [their_master, our_master],
+            hands: [self.hands[THEM], hand(self.hands[US][1 - used], self.side_card)],
+            side_card: card,
+            arrangement: self.arrangement.after(used),
+            turn: self.turn.other(),
+        }
+    }
+
+    /// Adds the moves of the men on `origins` that end on `destinations`.
+    #[inline(always)]
+    pub fn add_moves(&self, moves: &mut MoveList, origins: u32, destinations: u32) {
+        let destinations = destinations & !self.men[US];
+        for from in origins.squares() {
+            for card in self.hands[US] {
+                for to in (card.targets(self.turn, from) & destinations).squares() {
+                    moves.push(Move { card, from, to });
+                }
+            }
+        }
+    }
+
+    /// Every legal move: none once the game is won, and the two passes when no man can step.
+    #[inline(always)]
+    pub fn moves(&self) -> MoveList {
+        let mut moves = MoveList::new();
+        if !self.is_over() {
+            self.add_moves(&mut moves, self.men[US], !0);
+            if moves.is_empty() {
+                moves.extend(self.hands[US].map(Move::pass));
+            }
+        }
+        moves
+    }
+
+    pub fn count_sequences<C: Cpu>(&self, cpu: C, depth: u32, stopped: &dyn Fn() -> bool) -> Option<u64> {
+        compiled_for!(
+            cpu,
+            match depth {
+                0 => Some(1),
+                1 => Some(self.moves().len() as u64),
+                _ if stopped() => None,
+                _ =>
+                    self.moves().iter().map(|&action| self.after(action).count_sequences(cpu, depth - 1, stopped)).sum(),
+            }
+        )
+    }
+}

@@ -1,0 +1,86 @@
+//! A game drawn in text, from nothing but its [`State`].
+
+use anstyle::{AnsiColor, Style};
+
+use crate::notation::Square;
+use crate::view::{HeldCard, Side, State};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Colours {
+    Plain,
+    Ansi,
+}
+
+impl Colours {
+    fn paint(self, style: Style, text: &str) -> String {
+        if self == Self::Ansi { format!("{style}{text}{style:#}") } else { text.into() }
+    }
+}
+
+const CARD_WIDTH: usize = 18;
+
+fn style_of(owner: Option<Side>) -> Style {
+    match owner {
+        Some(Side::P1) => AnsiColor::BrightRed.on_default().bold(),
+        Some(Side::P2) => AnsiColor::BrightBlue.on_default().bold(),
+        None => Style::new(),
+    }
+}
+
+/// The board, the cards if there are any, and whose turn it is or how the game ended.
+pub fn diagram(state: &State, colours: Colours) -> String {
+    let held_by = |holder| state.board.cards.iter().filter(|held| held.holder == holder).collect::<Vec<_>>();
+    let mut rows = cards(state, &held_by(Some(Side::P2)), colours);
+    rows.extend(board(state, colours));
+    rows.extend(cards(state, &[held_by(Some(Side::P1)), held_by(None)].concat(), colours));
+    rows.extend(state.last.iter().map(|last| format!("Last move: {}", last.text)));
+    rows.push(status(state));
+    rows.iter().map(|row| row.trim_end()).collect::<Vec<_>>().join("\n")
+}
+
+fn status(state: &State) -> String {
+    match (&state.reason, state.result.winner()) {
+        (None, _) => format!("{} to move", state.players.name(state.turn)),
+        (Some(reason), Some(winner)) => format!("{} wins: {reason}", state.players.name(winner)),
+        (Some(reason), None) => format!("Draw: {reason}"),
+    }
+}
+
+fn board(state: &State, colours: Colours) -> Vec<String> {
+    let view = &state.board;
+    let cell = |square: Square| {
+        let name = square.to_string();
+        let piece = view.pieces.iter().chain(&view.marks).find(|piece| piece.square == name);
+        let style = piece.map_or(Style::new().dimmed(), |piece| style_of(piece.owner));
+        let just_used = state.last.as_ref().is_some_and(|last| last.path.contains(&name));
+        let symbol = piece.map_or('.', |piece| piece.symbol).to_string();
+        format!(" {}", colours.paint(if just_used { style.underline() } else { style }, &symbol))
+    };
+    let rank = |rank: u8| {
+        format!("{:>2} {}", rank + 1, (0..view.files).map(|file| cell(Square { file, rank })).collect::<String>())
+    };
+    let letters: String = (0..view.files).flat_map(|file| [' ', (b'a' + file) as char]).collect();
+    (0..view.ranks).rev().map(rank).chain([format!("   {letters}"), String::new()]).collect()
+}
+
+/// Cards side by side, each facing the player who holds it or takes it next.
+fn cards(state: &State, cards: &[&HeldCard], colours: Colours) -> Vec<String> {
+    if cards.is_empty() {
+        return Vec::new();
+    }
+    let mut rows = vec![String::new(); 7];
+    for HeldCard { card, holder } in cards {
+        let title = format!("{}: {}", holder.map_or("Side", |side| state.players.name(side)), card.name);
+        rows[0] += &colours.paint(style_of(*holder), &format!("{title:CARD_WIDTH$}"));
+        let facing = if holder.unwrap_or(state.turn) == Side::P1 { 1 } else { -1 };
+        for (row, up) in rows[1..].iter_mut().zip((-2..=2).rev()) {
+            let symbol = |right: i8| match [right * facing, up * facing] {
+                [0, 0] => "o ",
+                step if card.steps.contains(&step) => "x ",
+                _ => ". ",
+            };
+            *row += &format!("{:CARD_WIDTH$}", (-2..=2).map(symbol).collect::<String>());
+        }
+    }
+    rows
+}

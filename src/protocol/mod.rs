@@ -1,0 +1,15 @@
+//! The line protocol: lines become typed commands, a session orders them, and typed replies
+//! become lines. `protocol.md` is the reference for users.
+
+mod command;
+pub mod diagram;
+mod go;
+mod options;
+mod reply;
+mod runner;
+mod session;
+pub mod words;
+
+pub use command::Dialect;
+pub use runner::run_alone;
+pub use session::serve_standard_streams;

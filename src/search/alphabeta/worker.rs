@@ -1,0 +1,300 @@
+//! One thread's principal variation search below the root.
+//!
+//! A proved score must be true. So a guess never returns one, and a move is skipped only after
+//! another has been seen not to lose.
+
+use arrayvec::ArrayVec;
+
+use super::Shared;
+use super::entry::Entry;
+use super::ordering::{History, Picker};
+use super::value::{DRAW, INFINITE, PROVED, delayed, is_proved, win_at};
+use crate::bits::Bits;
+use crate::onitama::{Move, MoveList, Position, Threats};
+use crate::simd::{Cpu, compiled_for};
+
+pub const MAX_PLY: usize = 128;
+const NODES_BETWEEN_POLLS: u64 = 1024;
+/// Attacks on the masters can alternate for ever, so the quiescence search has a horizon too.
+const QUIESCENCE_PLIES: i32 = 8;
+
+pub struct Worker<'a, C> {
+    pub cpu: C,
+    pub shared: &'a Shared<'a>,
+    history: &'a mut History,
+    killers: [Move; MAX_PLY + 1],
+    /// The hash of each position on the way from the root.
+    path: [u64; MAX_PLY + 1],
+    /// The best line from each ply.
+    pub lines: Vec<ArrayVec<Move, { MAX_PLY + 1 }>>,
+    pub nodes: u64,
+    counted: u64,
+    next_poll: u64,
+    pub seldepth: usize,
+    /// Set when a limit is reached. From then on every value returned is meaningless.
+    pub aborted: bool,
+    /// Off until there is a move to answer with.
+    pub may_abort: bool,
+}
+
+impl<'a, C: Cpu> Worker<'a, C> {
+    pub fn new(cpu: C, shared: &'a Shared<'a>, history: &'a mut History) -> Self {
+        Self {
+            cpu,
+            shared,
+            history,
+            killers: [Move::default(); MAX_PLY + 1],
+            path: [shared.request.position.hash(); MAX_PLY + 1],
+            lines: vec![ArrayVec::new(); MAX_PLY + 2],
+            nodes: 0,
+            counted: 0,
+            next_poll: 0,
+            seldepth: 0,
+            aborted: false,
+            may_abort: false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn count_node(&mut self) {
+        self.nodes += 1;
+        if self.nodes >= self.next_poll {
+            self.poll();
+        }
+    }
+
+    #[cold]
+    pub fn poll(&mut self) {
+        let control = self.shared.control;
+        control.count_nodes(self.nodes - self.counted);
+        self.counted = self.nodes;
+        self.next_poll = self.nodes + control.nodes_left().min(NODES_BETWEEN_POLLS);
+        self.aborted = self.may_abort && control.must_stop();
+    }
+
+    /// The value of the move that leads to `child`, for the side that makes it.
+    #[inline(always)]
+    pub fn descend<const PV: bool>(&mut self, child: &Position, depth: i32, ply: usize, alpha: i32, beta: i32) -> i32 {
+        self.count_node();
+        if PV {
+            self.lines[ply].clear();
+        }
+        if child.wins_at_once() {
+            return -win_at(ply + 1);
+        }
+        let hash = child.hash();
+        self.path[ply] = hash;
+        if self.repeats(child, hash, ply) {
+            DRAW
+        } else if depth <= 0 || ply >= MAX_PLY {
+            -self.quiesce(child, 0, ply, -beta, -alpha)
+        } else {
+            let key = self.shared.table_key(child, hash);
+            self.shared.table.prefetch(self.cpu, key);
+            -self.search::<PV>(child, key, depth, ply, -beta, -alpha)
+        }
+    }
+
+    /// A position that recurs within a line can be made to recur again, so once is enough there.
+    #[inline(always)]
+    fn repeats(&self, position: &Position, hash: u64, ply: usize) -> bool {
+        let mut earlier = ply;
+        while earlier >= 2 {
+            earlier -= 2;
+            if self.path[earlier] == hash {
+                return true;
+            }
+        }
+        !self.shared.request.drawing.is_empty() && self.shared.request.draws(position)
+    }
+
+    fn search<const PV: bool>(
+        &mut self,
+        position: &Position,
+        key: u64,
+        depth: i32,
+        ply: usize,
+        alpha: i32,
+        beta: i32,
+    ) -> i32 {
+        compiled_for!(self.cpu, self.search_node::<PV>(position, key, depth, ply, alpha, beta))
+    }
+
+    #[inline(always)]
+    fn search_node<const PV: bool>(
+        &mut self,
+        position: &Position,
+        key: u64,
+        mut depth: i32,
+        ply: usize,
+        alpha: i32,
+        beta: i32,
+    ) -> i32 {
+        // Nothing found here can beat a quicker result found elsewhere.
+        let (alpha, beta) = (alpha.max(-win_at(ply + 2)), beta.min(win_at(ply + 3)));
+        let threats = position.threats();
+        if alpha >= beta {
+            return alpha;
+        } else if threats.temple_falls {
+            return -win_at(ply + 2);
+        }
+        let in_check = threats.checkers.any();
+        let estimate = if in_check { -PROVED } else { self.evaluate(position, threats) };
+        if !PV && depth <= 5 && !is_proved(beta) && estimate - 90 * depth >= beta {
+            return estimate;
+        }
+
+        let mut remembered = Move::default();
+        if let Some(entry) = self.shared.table.get(key).map(Entry::unpack) {
+            remembered = entry.best;
+            let value = delayed(entry.value, ply as i32);
+            let deep_enough = entry.depth >= depth;
+            let too_good = entry.at_least && value >= beta && (deep_enough || value >= PROVED);
+            let too_bad = entry.at_most && value <= alpha && (deep_enough || value <= -PROVED);
+            if !PV && (too_good || too_bad) {
+                return value;
+            }
+        } else if depth >= 4 {
+            depth -= 1;
+        }
+
+        let moves = position.surviving_moves(threats);
+        if moves.is_empty() {
+            return -win_at(ply + 2);
+        }
+        let node = Node { position, moves: &moves, remembered, depth, ply, estimate, in_check };
+        let (value, best) = self.search_moves::<PV>(&node, alpha, beta);
+        if !self.aborted {
+            // A draw by repetition depends on the way here, so the table keeps only its move.
+            let lasting = value != DRAW;
+            let (at_least, at_most) = (lasting && value > alpha, lasting && value < beta);
+            let generation = self.shared.generation;
+            let entry = Entry { best, value: delayed(value, -(ply as i32)), depth, at_least, at_most, generation };
+            self.shared.table.put(key, entry.pack(), |old| Entry::unpack(old).worth(generation));
+        }
+        value
+    }
+
+    #[inline(always)]
+    fn search_moves<const PV: bool>(&mut self, node: &Node, mut alpha: i32, beta: i32) -> (i32, Move) {
+        let Node { position, moves, depth, ply, estimate, in_check, .. } = *node;
+        let mut picker = Picker::new(position, moves, node.remembered, self.killers[ply], self.history);
+        let (mut best_value, mut best) = (-INFINITE, node.remembered);
+        let mut tried = MoveList::new();
+        while let Some(index) = picker.next() {
+            let action = moves[index];
+            let child = position.after(action);
+            let quiet = !position.is_capture(action) && !in_check;
+            let futile = depth <= 3 && estimate + 60 + 70 * depth <= alpha;
+            if !PV && quiet && futile && best_value > -PROVED && !child.is_threatened() {
+                best_value = best_value.max(estimate);
+                continue;
+            }
+
+            let next_depth = depth - 1 + i32::from(in_check && moves.len() == 1);
+            let mut value = alpha + 1;
+            if quiet && depth >= 3 && tried.len() >= 2 {
+                let lateness = (depth.ilog2() * (tried.len() + 1).ilog2()) as i32;
+                let reduction = (1 + lateness / 3 - i32::from(PV) - i32::from(child.is_threatened())).min(depth - 2);
+                if reduction > 0 {
+                    value = self.descend::<false>(&child, next_depth - reduction, ply + 1, alpha, alpha + 1);
+                }
+            }
+            if value > alpha && (!PV || !tried.is_empty()) {
+                value = self.descend::<false>(&child, next_depth, ply + 1, alpha, alpha + 1);
+            }
+            if PV && value > alpha {
+                value = self.descend::<true>(&child, next_depth, ply + 1, alpha, beta);
+            }
+            if self.aborted {
+                break;
+            }
+
+            best_value = best_value.max(value);
+            if value > alpha {
+                (alpha, best) = (value, action);
+                if PV {
+                    self.extend_line(ply, action);
+                }
+                if value >= beta {
+                    self.learn(node, action, &tried);
+                    break;
+                }
+            }
+            tried.push(action);
+        }
+        (best_value, best)
+    }
+
+    fn extend_line(&mut self, ply: usize, action: Move) {
+        let (here, below) = self.lines.split_at_mut(ply + 1);
+        here[ply].clear();
+        here[ply].push(action);
+        here[ply].extend(below[0].iter().copied());
+    }
+
+    #[inline(always)]
+    fn learn(&mut self, node: &Node, refutation: Move, failures: &[Move]) {
+        if !node.position.is_capture(refutation) {
+            self.killers[node.ply] = refutation;
+        }
+        let bonus = (node.depth * node.depth * 16).min(1500);
+        self.history.reward(node.position, refutation, bonus);
+        for &failure in failures {
+            self.history.reward(node.position, failure, -bonus);
+        }
+    }
+
+    /// Odd, so that no estimate is mistaken for a draw.
+    #[inline(always)]
+    fn evaluate(&self, position: &Position, threats: Threats) -> i32 {
+        self.shared.evaluator.evaluate(self.cpu, position, threats) | 1
+    }
+
+    /// Plays out captures and threats until the evaluation can be trusted.
+    fn quiesce(&mut self, position: &Position, plies: i32, ply: usize, mut alpha: i32, beta: i32) -> i32 {
+        compiled_for!(self.cpu, {
+            self.seldepth = self.seldepth.max(ply);
+            let threats = position.threats();
+            let mut best = -win_at(ply + 2);
+            let moves = if threats.temple_falls {
+                return best;
+            } else if threats.checkers.any() && plies < QUIESCENCE_PLIES {
+                position.surviving_moves(threats)
+            } else {
+                best = self.evaluate(position, threats);
+                if best >= beta || plies >= QUIESCENCE_PLIES {
+                    return best;
+                }
+                position.forcing_moves(threats)
+            };
+            for &action in &moves {
+                alpha = alpha.max(best);
+                let child = position.after(action);
+                self.count_node();
+                if !self.shared.request.drawing.is_empty() && self.shared.request.draws(&child) {
+                    best = best.max(DRAW);
+                } else if !child.wins_at_once() {
+                    best = best.max(-self.quiesce(&child, plies + 1, ply + 1, -beta, -alpha));
+                }
+                if best >= beta {
+                    break;
+                }
+            }
+            best
+        })
+    }
+}
+
+/// A position whose moves are about to be searched.
+#[derive(Clone, Copy)]
+struct Node<'a> {
+    position: &'a Position,
+    moves: &'a MoveList,
+    /// The best move of an earlier search.
+    remembered: Move,
+    depth: i32,
+    ply: usize,
+    estimate: i32,
+    in_check: bool,
+}

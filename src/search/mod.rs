@@ -1,0 +1,143 @@
+//! Finds the best move: a best-first tree for Amazons, alpha-beta for Onitama, and the limits,
+//! clock, memory and skill levels that they share.
+
+mod alphabeta;
+mod analysis;
+mod control;
+mod limits;
+mod pool;
+mod skill;
+mod table;
+mod tree;
+
+use std::thread;
+
+pub use analysis::{Analysis, Info, Line, Progress, Score, Verdict};
+pub use control::Signals;
+pub use limits::{Clock, Limits};
+pub use pool::{OutOfMemory, Pool};
+pub use skill::Skill;
+
+use crate::game::Game;
+use control::Control;
+
+/// Everything that decides what a search answers, apart from what earlier searches learned.
+#[derive(Clone)]
+pub struct Request<G: Game> {
+    pub position: G,
+    /// The moves to choose from; never empty.
+    pub moves: Vec<G::Move>,
+    /// The positions that draw the game by repetition if they occur again, ordered by key.
+    pub drawing: Vec<G>,
+    pub limits: Limits,
+    pub threads: usize,
+    pub multipv: usize,
+    pub skill: Skill,
+}
+
+impl<G: Game> Request<G> {
+    pub fn new(position: G, limits: Limits) -> Self {
+        let moves = position.legal_moves();
+        Self { position, moves, drawing: Vec::new(), limits, threads: 1, multipv: 1, skill: Skill::FULL }
+    }
+
+    /// How many moves need a score: those shown, and those that a low skill level picks from.
+    fn lines_wanted(&self) -> usize {
+        self.multipv.max(self.skill.candidates(self.moves.len())).min(self.moves.len())
+    }
+
+    fn draws(&self, position: &G) -> bool {
+        self.drawing.binary_search_by_key(&position.key(), G::key).is_ok()
+    }
+}
+
+/// A game that has a search.
+pub trait Searchable: Game {
+    /// How many more moves the clock should be spread over.
+    fn moves_to_plan(&self) -> u32;
+
+    /// Searches until `control` ends it. The result has a line for each of `lines_wanted`.
+    fn search(memory: &mut Memory, request: &Request<Self>, control: &Control<Self::Move>) -> Analysis<Self::Move>;
+}
+
+/// What searches keep from move to move.
+pub struct Memory {
+    pool: Pool,
+    tree: tree::Kept,
+    alphabeta: alphabeta::Kept,
+}
+
+impl Memory {
+    pub fn new(pool: Pool) -> Self {
+        Self { pool, tree: tree::Kept::default(), alphabeta: alphabeta::Kept::default() }
+    }
+
+    pub fn resize(&mut self, mebibytes: usize) -> Result<(), OutOfMemory> {
+        self.pool = Pool::new(mebibytes)?;
+        self.forget();
+        Ok(())
+    }
+
+    pub fn forget(&mut self) {
+        self.pool.clear();
+        self.tree = tree::Kept::default();
+        self.alphabeta.forget();
+    }
+
+    /// The two searches lay the pool out differently, so one cannot inherit it from the other.
+    fn hand_pool_to(&mut self, user: pool::User) {
+        if self.pool.user.is_some_and(|previous| previous != user) {
+            self.forget();
+        }
+        self.pool.user = Some(user);
+    }
+
+    /// Runs one search. Its first line is the move to play.
+    pub fn search<G: Searchable>(
+        &mut self,
+        request: &Request<G>,
+        signals: &Signals,
+        report: &(dyn Fn(Progress<G::Move>) + Sync),
+    ) -> Analysis<G::Move> {
+        let control = Control::new(request, signals, report);
+        let mut analysis = G::search(self, request, &control);
+        request.skill.choose(&mut analysis.lines, request.position.key());
+
+        let restricted = request.moves.len() < request.position.legal_moves().len();
+        let best = &mut analysis.lines[0];
+        if best.score == Score::Centipawns(0)
+            && best.moves.len() == 1
+            && !request.draws(&request.position.play(best.moves[0]))
+        {
+            // Some hosts take a zero score with a one-move line for the end of a drawn game.
+            best.score = Score::Centipawns(1);
+        }
+        analysis.verdict = match analysis.verdict {
+            // The moves that were left out might have done better.
+            Some(Verdict::Loss | Verdict::Draw) if restricted => None,
+            verdict => verdict.filter(|verdict| verdict.fits(best.score)),
+        };
+        control.conclude(&analysis);
+        analysis
+    }
+}
+
+/// Runs `main` here and `helper(index)` on each further thread, until `main` is done.
+fn with_helpers<M: Copy + Send, R>(
+    threads: usize,
+    control: &Control<M>,
+    helper: impl Fn(usize) + Sync,
+    main: impl FnOnce() -> R,
+) -> R {
+    thread::scope(|scope| {
+        for index in 1..threads {
+            let helper = &helper;
+            if control.must_stop() || thread::Builder::new().spawn_scoped(scope, move || helper(index)).is_err() {
+                break;
+            }
+        }
+        let result = main();
+        control.dismiss_helpers();
+        result
+    })
+}

@@ -1,0 +1,142 @@
+//! One thread's work on the tree: walk down, expand a leaf, carry its value back up.
+
+use super::node::{Node, Proof, Words, value_of};
+use super::nursery::{Full, Plot, Tree};
+use super::selection::{Choice, attention, longest_defence, select};
+use super::tune::P;
+use crate::amazons::{Board, Evaluator, Geometry, Move, Stage, Word};
+use crate::simd::Cpu;
+
+/// Most nodes are visited once or twice, so a node starts with only its best few children, and
+/// has this many times more whenever all have been tried.
+const WIDENING: usize = 4;
+/// Two levels for each square that can be burnt.
+const MAX_LEVELS: usize = 2 * 128;
+
+pub struct Grower<W: Word, C> {
+    geometry: &'static Geometry<W>,
+    evaluator: Evaluator<W, C>,
+    plot: Plot,
+    steps: Vec<Move>,
+    scores: Vec<i32>,
+    /// Each step's negated score and its index, packed so that sorting puts the best first.
+    order: Vec<i32>,
+    /// Evaluations since the caller last took the count.
+    pub nodes: u64,
+    pub seldepth: u32,
+}
+
+impl<W: Word, C: Cpu> Grower<W, C> {
+    pub fn new(cpu: C, geometry: &'static Geometry<W>) -> Self {
+        let evaluator = Evaluator::new(cpu, geometry);
+        Self {
+            geometry,
+            evaluator,
+            plot: Plot::default(),
+            steps: Vec::new(),
+            scores: Vec::new(),
+            order: Vec::new(),
+            nodes: 0,
+            seldepth: 1,
+        }
+    }
+
+    /// One visit to the root move `node`, which leads to `board`.
+    #[inline(always)]
+    pub fn visit<'a>(&mut self, tree: &Tree<'a>, mut node: Node<'a>, mut board: Board<W>) -> Result<(), Full> {
+        let mut path = arrayvec::ArrayVec::<Node, MAX_LEVELS>::new();
+        let mut stage = Stage::ToSlide;
+        let value = loop {
+            // Counting the visit now steers other threads elsewhere while this one works.
+            node.set_statistics(node.visits().saturating_add(1), node.value());
+            path.push(node);
+            if let Some(proof) = node.proof() {
+                break proof.value();
+            }
+            if stage == Stage::ToSlide && !board.can_move(self.geometry) {
+                node.prove(Proof(0));
+                break 1.0;
+            }
+            let children = tree.children(node, &mut self.plot)?;
+            let child = match select(children.nodes, |_| false) {
+                Choice::Visit(child) => child,
+                Choice::Exhausted(Some(child)) if children.complete => child,
+                Choice::Exhausted(None) if children.complete => {
+                    break settle(node, stage, longest_defence(children.nodes));
+                }
+                Choice::Winning(proof) => break settle(node, stage, proof),
+                Choice::Exhausted(_) => {
+                    let best = self.expand(tree, node, &board, stage, children.nodes)?;
+                    break match stage {
+                        _ if !children.nodes.is_empty() => node.value(),
+                        Stage::ToSlide => -best,
+                        Stage::ToShoot(_) => best,
+                    };
+                }
+            };
+            let Move { from, to, arrow } = child.step();
+            (board, stage) = match stage {
+                Stage::ToSlide => (board.slide(from, to), Stage::ToShoot(to)),
+                Stage::ToShoot(_) => (board.shoot(arrow), Stage::ToSlide),
+            };
+            node = child;
+        };
+        self.seldepth = self.seldepth.max(path.len() as u32 / 2 + 1);
+        back_up(&path, value);
+        Ok(())
+    }
+
+    /// Evaluates every step from `board` and gives `node` the best of them as children, keeping
+    /// the `old` ones. Returns the best step's value.
+    #[inline(always)]
+    fn expand(&mut self, tree: &Tree, node: Node, board: &Board<W>, stage: Stage, old: &[Words]) -> Result<f32, Full> {
+        self.evaluator.score_steps(board, stage, &mut self.steps, &mut self.scores);
+        self.nodes += self.steps.len() as u64;
+        let count = (old.len().max(1) * WIDENING).min(self.steps.len());
+        self.order.clear();
+        self.order.extend(self.scores.iter().enumerate().map(|(index, score)| -score << 9 | index as i32));
+        // Only a few of many are wanted, which a selection sort finds without a branch to miss.
+        for place in 0..count {
+            let mut best = self.order[place];
+            for other in &mut self.order[place + 1..] {
+                (best, *other) = (best.min(*other), best.max(*other));
+            }
+            self.order[place] = best;
+        }
+
+        let best = -(self.order[0] >> 9);
+        let total: f32 = self.scores.iter().map(|score| attention(best - score)).sum();
+        let (children, link) = tree.allocate(count, count == self.steps.len(), &mut self.plot)?;
+        for (child, packed) in children.iter().zip(&self.order) {
+            let index = (packed & 511) as usize;
+            let score = self.scores[index];
+            Node(child).initialise(self.steps[index], value_of(score), attention(best - score) / total);
+        }
+        for (child, old) in children.iter().zip(old) {
+            Node(child).inherit(Node(old));
+        }
+        node.set_link(link);
+        Ok(value_of(best))
+    }
+}
+
+/// Proves `node` from the proof of its best child, and returns its value.
+#[inline(always)]
+fn settle(node: Node, stage: Stage, child: Proof) -> f32 {
+    let proof = Proof(child.0 + u8::from(stage == Stage::ToSlide));
+    node.prove(proof);
+    proof.value()
+}
+
+/// `value` is for the side that made the last step of `path`, in which odd places are slides.
+#[inline(always)]
+fn back_up(path: &[Node], mut value: f32) {
+    for (level, node) in path.iter().enumerate().rev() {
+        let visits = node.visits().max(1);
+        let weight = P[3] / (visits as f32 + P[3] - 1.0);
+        node.set_statistics(visits, node.value() + (value - node.value()) * weight);
+        if level % 2 == 1 {
+            value = -value;
+        }
+    }
+}

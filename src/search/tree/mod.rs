@@ -1,0 +1,180 @@
+//! The Amazons search: a best-first tree with the evaluation at its leaves. The slide and the
+//! shot are separate levels, and all threads grow the one tree.
+
+mod grower;
+mod node;
+mod nursery;
+mod root;
+mod selection;
+mod tune;
+
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::control::Control;
+use super::pool::User;
+use super::{Analysis, Memory, Request, Searchable, with_helpers};
+use crate::amazons::{Board, Geometry, Move, Position, Word, with_word};
+use crate::bits::Bits;
+use crate::simd::{Cpu, compiled_for, with_cpu};
+use grower::Grower;
+use node::Node;
+use nursery::{Age, Full, Nursery};
+use root::Root;
+use selection::{Choice, select};
+
+/// How many visits a thread makes between looks at the limits.
+const BATCH: u64 = 16;
+const REPORT_INTERVAL: Duration = Duration::from_millis(500);
+
+/// What the search keeps from move to move, beside the nodes in the pool.
+#[derive(Default)]
+pub struct Kept {
+    age: Age,
+    root: Option<Root>,
+}
+
+impl Searchable for Position {
+    fn moves_to_plan(&self) -> u32 {
+        let Board { ours, theirs, empty } = self.board;
+        let contested = self.geometry.flood(ours, empty) & self.geometry.flood(theirs, empty) & empty;
+        // The last moves of a game fill territory, and need no thought.
+        3 + contested.count() / 6
+    }
+
+    fn search(memory: &mut Memory, request: &Request<Self>, control: &Control<Move>) -> Analysis<Move> {
+        memory.hand_pool_to(User::Tree);
+        with_word!(request.position, |geometry, board| with_cpu!(|cpu| search(
+            cpu, geometry, board, memory, request, control
+        )))
+    }
+}
+
+fn search<W: Word, C: Cpu>(
+    cpu: C,
+    geometry: &'static Geometry<W>,
+    board: Board<W>,
+    memory: &mut Memory,
+    request: &Request<Position>,
+    control: &Control<Move>,
+) -> Analysis<Move> {
+    let nursery = Nursery::new(memory.pool.words(), memory.tree.age);
+    let mut root = Root::new(cpu, geometry, request.position, &request.moves);
+    control.count_nodes(request.moves.len() as u64);
+    if let Some(earlier) = &memory.tree.root {
+        root.graft(&nursery.enter(), earlier);
+    }
+    let (visits, seldepth) = (AtomicU64::new(0), AtomicU32::new(1));
+    let search = Search { cpu, geometry, board, request, control, nursery: &nursery, root: &root, visits, seldepth };
+    with_helpers(request.threads, control, |_| search.help(), || search.lead());
+    let analysis = search.analysis();
+    memory.tree = Kept { age: nursery.age(), root: Some(root) };
+    analysis
+}
+
+struct Search<'a, W: Word, C> {
+    cpu: C,
+    geometry: &'static Geometry<W>,
+    board: Board<W>,
+    request: &'a Request<Position>,
+    control: &'a Control<'a, Move>,
+    nursery: &'a Nursery<'a>,
+    root: &'a Root,
+    visits: AtomicU64,
+    seldepth: AtomicU32,
+}
+
+impl<W: Word, C: Cpu> Search<'_, W, C> {
+    fn help(&self) {
+        let mut grower = Grower::new(self.cpu, self.geometry);
+        while !self.control.must_stop() && self.grow(&mut grower, &[]) {}
+    }
+
+    /// Grows the tree like any thread, and also reports and decides when to end.
+    fn lead(&self) {
+        let limits = self.control.limits;
+        // A tree has no horizon, so `mate N` buys the effort that such a proof usually takes.
+        let last_depth = limits.depth.into_iter().chain(limits.mate.map(|moves| 8 + moves.min(6))).min();
+        let mut grower = Grower::new(self.cpu, self.geometry);
+        let (mut reported_depth, mut reported_at) = (0, Instant::now());
+        let mut leaders = Vec::new();
+        for batch in 0.. {
+            let depth = self.depth();
+            if self.control.must_stop() || last_depth.is_some_and(|last| depth >= last) || self.has_had_its_time() {
+                return;
+            }
+            if depth > reported_depth || reported_at.elapsed() > REPORT_INTERVAL {
+                self.control.publish(&self.analysis());
+                (reported_depth, reported_at) = (depth, Instant::now());
+            }
+            // Line n of several gets its share of the effort by searching without the better ones.
+            let place = batch % self.request.multipv.min(self.root.moves.len());
+            if place == 1 {
+                leaders = self.root.ranking(self.request.multipv);
+            }
+            if !self.grow(&mut grower, &leaders[..place]) && self.all_lines_proved() {
+                return;
+            }
+        }
+    }
+
+    /// Depth 1 evaluates every move, and each further depth doubles the visits.
+    fn depth(&self) -> u32 {
+        (self.visits.load(Relaxed) / BATCH + 1).ilog2() + 1
+    }
+
+    /// A move that draws most of the visits is played sooner than a doubtful one.
+    fn has_had_its_time(&self) -> bool {
+        if !self.control.has_spent(0.5) {
+            return false;
+        }
+        let visits = self.root.moves.iter().map(|node| Node(node).visits()).take_while(|&visits| visits > 0);
+        let (most, total) = visits.fold((0, 1.0), |(most, total), visits| (most.max(visits), total + visits as f32));
+        self.control.has_spent(1.7 - 1.2 * most as f32 / total)
+    }
+
+    fn all_lines_proved(&self) -> bool {
+        self.root.ranking(self.request.multipv).into_iter().all(|index| Node(&self.root.moves[index]).proof().is_some())
+    }
+
+    /// Makes one batch of visits to the moves not `excluded`. False once their result is proved.
+    fn grow(&self, grower: &mut Grower<W, C>, excluded: &[usize]) -> bool {
+        compiled_for!(self.cpu, {
+            let tree = self.nursery.enter();
+            let nodes_left = self.control.nodes_left();
+            let (mut open, mut full) = (true, None);
+            for _ in 0..BATCH {
+                let (Choice::Visit(node) | Choice::Exhausted(Some(node))) =
+                    select(&self.root.moves, |index| excluded.contains(&index))
+                else {
+                    open = false;
+                    break;
+                };
+                if let Err(Full) = grower.visit(&tree, node, self.board.play(node.step())) {
+                    full = Some(tree.epoch());
+                }
+                if full.is_some() || grower.nodes >= nodes_left {
+                    break;
+                }
+            }
+            drop(tree);
+            if let Some(epoch) = full {
+                self.nursery.start_epoch(epoch);
+            }
+            self.control.count_nodes(std::mem::take(&mut grower.nodes));
+            self.visits.fetch_add(if open { BATCH } else { 0 }, Relaxed);
+            self.seldepth.fetch_max(grower.seldepth, Relaxed);
+            open
+        })
+    }
+
+    fn analysis(&self) -> Analysis<Move> {
+        let lines = self.root.lines(&self.nursery.enter(), self.request.lines_wanted());
+        Analysis {
+            depth: self.depth(),
+            seldepth: self.seldepth.load(Relaxed),
+            verdict: lines[0].score.verdict(),
+            lines,
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The choice of instruction set, and the vector operations that the evaluations are built from.
+//!
+//! Hot code is generic over a [`Cpu`] and inlined into [`Cpu::run`], so it is compiled once for
+//! each instruction set. [`with_cpu`] picks one at run time.
+
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx2;
+mod scalar;
+
+use std::ops::{BitAnd, BitOr};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+#[cfg(target_arch = "x86_64")]
+pub use avx2::Avx2;
+pub use scalar::Scalar;
+
+use crate::bits::Bits;
+
+/// The most bitboards that any [`Lanes`] holds.
+pub const MAX_LANES: usize = 4;
+
+static SCALAR_FORCED: AtomicBool = AtomicBool::new(false);
+
+pub fn force_scalar() {
+    SCALAR_FORCED.store(true, Relaxed);
+}
+
+pub fn scalar_forced() -> bool {
+    SCALAR_FORCED.load(Relaxed)
+}
+
+/// Evaluates `$body` with `$cpu` bound to the best instruction set allowed.
+macro_rules! with_cpu {
+    (|$cpu:ident| $body:expr) => {
+        'chosen: {
+            #[cfg(target_arch = "x86_64")]
+            if let Some($cpu) = $crate::simd::Avx2::detect().filter(|_| !$crate::simd::scalar_forced()) {
+                break 'chosen $body;
+            }
+            let $cpu = $crate::simd::Scalar;
+            break 'chosen $body;
+        }
+    };
+}
+pub(crate) use with_cpu;
+
+/// Runs `$body` compiled for the instruction set of `$cpu`.
+macro_rules! compiled_for {
+    ($cpu:expr, $body:expr) => {
+        $crate::simd::Cpu::run(
+            $cpu,
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+pub(crate) use compiled_for;
+
+/// The name of the instruction set in use.
+pub fn name() -> &'static str {
+    with_cpu!(|cpu| cpu.name())
+}
+
+/// Proof that the processor has an instruction set.
+pub trait Cpu: Copy + Send + Sync + 'static {
+    type Lanes64: Lanes<Cpu = Self, Word = u64>;
+    type Lanes128: Lanes<Cpu = Self, Word = u128>;
+
+    fn name(self) -> &'static str;
+
+    /// Calls `work` with the instruction set enabled for all that is inlined into it.
+    fn run<R>(self, work: impl FnOnce() -> R) -> R;
+
+    /// Starts loading `data` into the cache.
+    fn prefetch<T>(self, _data: &T) {}
+
+    /// The sum of `values[i] * weights[i]` over the positive values, wrapping.
+    fn rectified_dot<const N: usize>(self, values: &[i16; N], weights: &[i16; N]) -> i32;
+}
+
+/// The bitboards of several positions, worked on side by side.
+pub trait Lanes: Copy + BitAnd<Output = Self> + BitOr<Output = Self> {
+    type Cpu;
+    type Word: Bits;
+    const COUNT: usize;
+
+    /// Lane `i` takes `words[i]`.
+    fn load(cpu: Self::Cpu, words: [Self::Word; MAX_LANES]) -> Self;
+    /// Shifts towards higher squares, by 1 to 63.
+    fn up(self, squares: u32) -> Self;
+    /// Shifts towards lower squares, by 1 to 63.
+    fn down(self, squares: u32) -> Self;
+    fn without(self, other: Self) -> Self;
+    fn all_empty(self) -> bool;
+    /// The number of squares in each lane.
+    fn counts(self) -> [u64; MAX_LANES];
+}

@@ -1,0 +1,44 @@
+//! Text that came from outside, made safe to show.
+
+const QUOTE_LIMIT: usize = 40;
+const LOG_LIMIT: usize = 2000;
+
+/// A short piece of `text` in quotes, for an error message.
+pub fn quote(text: &str) -> String {
+    format!("'{}'", excerpt(text, QUOTE_LIMIT))
+}
+
+pub fn for_log(line: &str) -> String {
+    excerpt(line, LOG_LIMIT)
+}
+
+/// At most `limit` characters of `text` on one line, free of control characters.
+pub fn excerpt(text: &str, limit: usize) -> String {
+    let mut characters = text.chars().map(printable);
+    let mut excerpt: String = characters.by_ref().take(limit).collect();
+    if characters.next().is_some() {
+        excerpt.push_str("...");
+    }
+    excerpt
+}
+
+fn printable(character: char) -> char {
+    match character {
+        '\t' => ' ',
+        // Line separators and the marks that reverse the direction of writing.
+        '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '?',
+        _ if character.is_control() => '?',
+        _ => character,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotes_are_short_and_printable() {
+        assert_eq!(quote("a\x1b[2J\nb\u{2028}"), "'a?[2J?b?'");
+        assert_eq!(quote(&"é".repeat(99)), format!("'{}...'", "é".repeat(40)));
+    }
+}

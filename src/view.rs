@@ -1,0 +1,125 @@
+//! What a front end needs to draw a game and take a move without knowing a rule.
+//!
+//! These types are the JSON of `query state` and `query cards`. Hosts rely on every field.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// White in Amazons, Red in Onitama.
+    P1,
+    P2,
+}
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::P1, Self::P2];
+
+    #[inline(always)]
+    pub fn other(self) -> Self {
+        match self {
+            Self::P1 => Self::P2,
+            Self::P2 => Self::P1,
+        }
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GameResult {
+    P1Win,
+    P2Win,
+    Draw,
+    None,
+}
+
+impl GameResult {
+    pub fn win_for(winner: Side) -> Self {
+        [Self::P1Win, Self::P2Win][winner.index()]
+    }
+
+    pub fn winner(self) -> Option<Side> {
+        Side::BOTH.into_iter().find(|&side| self == Self::win_for(side))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct State {
+    pub variant: String,
+    pub fen: String,
+    /// The FEN from which `history` was played.
+    pub start: String,
+    pub history: Vec<String>,
+    pub players: Players,
+    pub turn: Side,
+    #[serde(flatten)]
+    pub board: BoardView,
+    pub moves: Vec<MoveView>,
+    pub last: Option<MoveView>,
+    pub result: GameResult,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Players {
+    pub p1: String,
+    pub p2: String,
+}
+
+impl Players {
+    pub fn name(&self, side: Side) -> &str {
+        [&self.p1, &self.p2][side.index()]
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BoardView {
+    pub files: u8,
+    pub ranks: u8,
+    pub pieces: Vec<Piece>,
+    /// Features of the board itself, under the pieces.
+    pub marks: Vec<Piece>,
+    pub cards: Vec<HeldCard>,
+    /// What to ask the player before each square of a move's path.
+    pub prompts: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Piece {
+    pub square: String,
+    pub kind: String,
+    pub owner: Option<Side>,
+    /// One character for a text board.
+    pub symbol: char,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CardView {
+    pub name: String,
+    pub deck: String,
+    pub stamp: Side,
+    /// Each step as right and forward from the holder's seat.
+    pub steps: Vec<[i8; 2]>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HeldCard {
+    #[serde(flatten)]
+    pub card: CardView,
+    /// Nobody holds the side card.
+    pub holder: Option<Side>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MoveView {
+    #[serde(rename = "move")]
+    pub text: String,
+    /// The squares that a player picks, in order. A pass has none.
+    pub path: Vec<String>,
+    pub card: Option<String>,
+}
