@@ -1,6 +1,7 @@
 //! The games by name, and a game in progress of whichever kind. A third game starts here.
 
-use std::fmt;
+use std::path::Path;
+use std::{fmt, io};
 use std::str::FromStr;
 
 use thiserror::Error;
@@ -54,6 +55,10 @@ impl Variant {
             Self::Onitama => return AnyGame::Onitama(History::new(onitama::Position::start(deal))),
         };
         self.game_from(board).expect("the start positions are valid")
+    }
+
+    pub fn replace_weights(self, file: &Path) -> io::Result<()> {
+        if self == Self::Onitama { onitama::WEIGHTS.replace(file) } else { amazons::WEIGHTS.replace(file) }
     }
 
     pub fn game_from(self, fen: &str) -> Result<AnyGame, FenError> {

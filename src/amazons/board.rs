@@ -56,15 +56,27 @@ impl<W: Word> Board<W> {
         self.empty.hash_into(self.theirs.hash_into(self.ours.hash_into(salt)))
     }
 
-    pub fn moves(&self, geometry: &Geometry<W>) -> Vec<Move> {
-        let mut moves = Vec::new();
+    /// The same men with the other side to move.
+    #[inline(always)]
+    pub fn passed(&self) -> Self {
+        Self { ours: self.theirs, theirs: self.ours, empty: self.empty }
+    }
+
+    #[inline(always)]
+    pub fn allows(&self, geometry: &Geometry<W>, Move { from, to, arrow }: Move) -> bool {
+        self.ours.has(from)
+            && geometry.queen_reach(from, self.empty).has(to)
+            && geometry.queen_reach(to, self.empty | W::bit(from)).has(arrow)
+    }
+
+    #[inline(always)]
+    pub fn add_moves(&self, geometry: &Geometry<W>, moves: &mut Vec<Move>) {
         for from in self.ours.squares() {
             for to in geometry.queen_reach(from, self.empty).squares() {
                 let arrows = geometry.queen_reach(to, self.empty | W::bit(from));
                 moves.extend(arrows.squares().map(|arrow| Move { from, to, arrow }));
             }
         }
-        moves
     }
 
     pub fn perft<C: Cpu>(&self, cpu: C, geometry: &Geometry<W>, depth: u32, stopped: &dyn Fn() -> bool) -> Option<u64> {

@@ -1,6 +1,7 @@
 //! Scores Amazons boards in batches, one to a vector lane.
 
 use super::features::Features;
+use super::network::{Inputs, Network, WEIGHTS};
 use super::{Board, Geometry, Move, Word};
 use crate::simd::{Cpu, Lanes, MAX_LANES, compiled_for};
 
@@ -15,18 +16,24 @@ pub enum Stage {
 pub struct Evaluator<W: Word, C> {
     cpu: C,
     geometry: &'static Geometry<W>,
+    network: &'static Network,
     features: Features,
 }
 
 impl<W: Word, C: Cpu> Evaluator<W, C> {
     pub fn new(cpu: C, geometry: &'static Geometry<W>) -> Self {
-        Self { cpu, geometry, features: Features::default() }
+        Self { cpu, geometry, network: WEIGHTS.network(), features: Features::default() }
+    }
+
+    /// The features of the boards evaluated last.
+    pub fn features(&self) -> &Features {
+        &self.features
     }
 
     /// The score of one board for its side to move, in centipawns.
-    pub fn evaluate(&mut self, board: Board<W>) -> i32 {
+    pub fn evaluate(&mut self, board: Board<W>, stage: Stage) -> i32 {
         let mut score = [0];
-        self.evaluate_all(&mut score, |_| (board, Stage::ToSlide));
+        self.evaluate_all(&mut score, |_| (board, stage));
         score[0]
     }
 
@@ -77,28 +84,9 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
         compiled_for!(self.cpu, {
             self.features.measure(self.cpu, self.geometry, boards);
             for (lane, score) in scores.iter_mut().enumerate() {
-                *score = self.classic(lane, &boards[lane], stages[lane]);
+                let inputs = Inputs { features: &self.features, lane, board: &boards[lane], stage: stages[lane] };
+                *score = self.network.score(self.cpu, inputs);
             }
         })
-    }
-
-    /// Queen territory decides in the end; king territory and mobility matter while the board is open.
-    #[inline(always)]
-    fn classic(&self, lane: usize, board: &Board<W>, stage: Stage) -> i32 {
-        let count = |index: usize| self.features.board[index][lane] as i32;
-        let lead = |index: usize| count(2 * index) - count(2 * index + 1);
-        let cramp = |side: usize, amazons: W| -> i32 {
-            let amazons = &self.features.amazons[side][..amazons.count() as usize];
-            amazons.iter().map(|amazon| 600 / (3 + amazon.reach[lane] + amazon.neighbours[lane]) as i32).sum()
-        };
-        let open = count(29).min(48);
-        let territory = 40 * (lead(0) + lead(2)) + 8 * count(26) + 20;
-        let position = 18 * lead(0)
-            + 18 * lead(1)
-            + 5 * lead(9)
-            + 4 * count(26)
-            + 2 * (cramp(1, board.theirs) - cramp(0, board.ours));
-        let half_move = if stage == Stage::ToSlide { 0 } else { -40 };
-        (territory * (64 - open) + position * open) / 64 + half_move
     }
 }

@@ -1,16 +1,20 @@
 //! Amazons on any rectangle: rules, notation, evaluation and exact endgames.
 
 mod board;
+mod endgame;
 mod evaluation;
 mod features;
 mod geometry;
+mod network;
 mod notation;
 #[cfg(test)]
 pub mod tests;
 
 pub use board::{Board, MAX_AMAZONS, Move};
+pub use endgame::{Interrupted, Solver, Zones};
 pub use evaluation::{Evaluator, Stage};
 pub use geometry::{Geometry, Word};
+pub use network::{Inputs, WEIGHTS};
 
 use crate::bits::Bits;
 use crate::game::{Ending, Game};
@@ -79,7 +83,9 @@ impl Game for Position {
     }
 
     fn legal_moves(&self) -> Vec<Move> {
-        self.board.moves(self.geometry)
+        let mut moves = Vec::new();
+        self.board.add_moves(self.geometry, &mut moves);
+        moves
     }
 
     fn play(&self, action: Move) -> Self {
@@ -135,6 +141,6 @@ impl Game for Position {
     }
 
     fn evaluate(&self) -> i32 {
-        with_word!(self, |geometry, board| with_cpu!(|cpu| Evaluator::new(cpu, geometry).evaluate(board)))
+        with_word!(self, |geometry, board| with_cpu!(|cpu| Evaluator::new(cpu, geometry).evaluate(board, Stage::ToSlide)))
     }
 }

@@ -4,6 +4,7 @@ mod training;
 
 use std::error::Error;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -35,6 +36,10 @@ struct Arguments {
     /// The instruction set of the hot loops
     #[arg(long, global = true, env = "KYUDO_SIMD", ignore_case = true, default_value = "auto")]
     simd: Simd,
+
+    /// Evaluate the chosen game with these weights, made by scripts/train.py
+    #[arg(long, global = true, value_name = "FILE", hide_short_help = true)]
+    weights: Option<PathBuf>,
 
     #[command(subcommand)]
     mode: Option<Mode>,
@@ -87,6 +92,9 @@ pub fn run() -> ExitCode {
 
 fn start(arguments: Arguments) -> Outcome {
     let variant = arguments.game.unwrap_or_default();
+    if let Some(file) = &arguments.weights {
+        variant.replace_weights(file).map_err(|error| format!("cannot use {}: {error}", file.display()))?;
+    }
     match arguments.mode {
         None => protocol::serve_standard_streams(Engine::new(variant)?)?,
         Some(Mode::Bench) => protocol::run_alone(Job::bench()),

@@ -34,7 +34,7 @@ impl Training {
                 let mut self_play = SelfPlay { memory: Memory::new(Pool::new(2)?), nodes };
                 (0..games).try_for_each(|game| self_play.write_game(variant, seed.wrapping_add(game), &mut output))?;
             }
-            Self::Inputs => write_inputs(),
+            Self::Inputs => write_inputs(variant, io::stdin().lock(), &mut output)?,
         }
         Ok(output.flush()?)
     }

@@ -46,8 +46,9 @@ fn play<G: Searchable>(memory: &mut Memory, mut position: G, depth: u32, signals
         let nodes = AtomicU64::new(0);
         let request = Request::new(position, Limits { depth: Some(depth), ..Limits::default() });
         let analysis = memory.search(&request, signals, &|progress| {
-            let Progress::Info(info) = progress;
-            nodes.store(info.nodes, Relaxed);
+            if let Progress::Info(info) = progress {
+                nodes.store(info.nodes, Relaxed);
+            }
         });
         total += nodes.into_inner();
         position = position.play(analysis.lines[0].moves[0]);

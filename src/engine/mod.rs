@@ -15,7 +15,8 @@ pub use options::{DEFAULT_HASH, Options, Setting};
 use crate::game::Game;
 use crate::notation::{FenError, MoveError};
 use crate::onitama::Deal;
-use crate::search::{Memory, OutOfMemory, Pool};
+use crate::memory::{MEBIBYTE, OutOfMemory};
+use crate::search::{Memory, Pool};
 use crate::variant::{AnyGame, Variant, with_history};
 use crate::view::{GameResult, State};
 
@@ -77,7 +78,8 @@ impl Engine {
     }
 
     /// Waits for a running search, like everything that touches the search's memory.
-    pub fn apply(&mut self, setting: Setting) -> Result<(), EngineError> {
+    /// Returns the mebibytes that the setting takes beyond `Hash`.
+    pub fn apply(&mut self, setting: Setting) -> Result<usize, EngineError> {
         match setting {
             Setting::Variant(variant) => {
                 self.options.variant = variant;
@@ -96,6 +98,10 @@ impl Engine {
             Setting::Hash(size) => {
                 lock(&self.memory).resize(size).map_err(|source| EngineError::Memory { option: "Hash", source })?
             }
+            Setting::TablebaseMen(men) => {
+                let refusal = |source| EngineError::Memory { option: "Tablebase Men", source };
+                return Ok(lock(&self.memory).set_tablebase_men(men).map_err(refusal)?.div_ceil(MEBIBYTE));
+            }
             Setting::ClearHash => lock(&self.memory).forget(),
             Setting::MultiPv(lines) => self.options.multipv = lines,
             Setting::Ponder(ponder) => self.options.ponder = ponder,
@@ -104,7 +110,7 @@ impl Engine {
             Setting::Seed(seed) => self.options.skill.seed = seed,
             Setting::Repetitions(repetitions) => self.options.repetitions = repetitions,
         }
-        Ok(())
+        Ok(0)
     }
 
     pub fn new_game(&mut self) {

@@ -22,6 +22,7 @@ pub enum Setting {
     Seed(u64),
     Cards(Deal),
     Repetitions(u32),
+    TablebaseMen(usize),
 }
 
 pub struct Options {

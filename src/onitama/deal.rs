@@ -108,6 +108,12 @@ impl Arrangement {
         SLOTS[self.index()].map(|slot| sorted[usize::from(slot)])
     }
 
+    /// The arrangement with the two hands exchanged.
+    pub fn swapped(self) -> Self {
+        let [_, _, first, second, side] = SLOTS[self.index()];
+        Self::of([first, second], side)
+    }
+
     /// `used` is 0 for the alphabetically first card in hand and 1 for the other.
     #[inline(always)]
     pub fn after(self, used: usize) -> Self {

@@ -5,14 +5,16 @@ mod deal;
 mod evaluation;
 mod notation;
 mod position;
+mod tablebase;
 #[cfg(test)]
 pub mod tests;
 mod threats;
 
 pub use cards::{Card, Deck};
 pub use deal::{Deal, DealError};
-pub use evaluation::Evaluator;
+pub use evaluation::{Evaluator, Inputs, WEIGHTS, step_sets};
 pub use position::{MAX_MOVES, Move, MoveList, Position};
+pub use tablebase::{BuildProgress, Outcome, Tablebase};
 pub use threats::Threats;
 
 use crate::bits::Bits;

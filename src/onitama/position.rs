@@ -26,6 +26,12 @@ pub fn temple(side: Side) -> u8 {
     [2, 22][side.index()]
 }
 
+/// A set of squares as seen from the other seat.
+#[inline(always)]
+pub fn rotated(squares: u32) -> u32 {
+    squares.reverse_bits() >> 7
+}
+
 /// A move. A pass goes from a square to itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Move {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::command::{CommandError, number_in};
 use crate::engine::{DEFAULT_HASH, Options, Setting};
 use crate::onitama::Deal;
+use crate::search::DEFAULT_TABLEBASE_MEN;
 use crate::variant::Variant;
 
 enum Kind {
@@ -36,6 +37,7 @@ fn table() -> Vec<(&'static str, Kind)> {
         ("Seed", spin(defaults.skill.seed, 0, i32::MAX as u64, Setting::Seed)),
         ("Cards", Kind::Cards),
         ("Repetitions", spin(defaults.repetitions, 0, 100, |n| Setting::Repetitions(n as u32))),
+        ("Tablebase Men", spin(DEFAULT_TABLEBASE_MEN, 0, 6, |n| Setting::TablebaseMen(n as usize))),
     ]
 }
 

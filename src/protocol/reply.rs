@@ -33,6 +33,7 @@ pub enum Reply<'a> {
     /// A `go` that could not start still owes its host a `bestmove`.
     NoMove,
     CutShortByQuit,
+    TablebaseMemory { mebibytes: usize },
     Board(&'a State),
     Evaluation {
         mover: &'a str,
@@ -59,6 +60,9 @@ impl Display for Reply<'_> {
             Self::CutShortByQuit => {
                 writeln!(f, "info string quit cut the search short; a script should leave quit out, and ends by itself")
             }
+            Self::TablebaseMemory { mebibytes } => {
+                writeln!(f, "info string tablebase: needs {mebibytes} MiB beside Hash, and is built during long searches")
+            }
             Self::Board(state) => writeln!(f, "{}\nFen: {}", diagram(state, Colours::Plain), state.fen),
             Self::Evaluation { mover, centipawns } => {
                 writeln!(f, "Evaluation: {centipawns:+} cp for {mover} ({})", simd::name())
@@ -80,6 +84,11 @@ fn write_event(f: &mut fmt::Formatter, event: &Event) -> fmt::Result {
             let (score, nps, time) = (line.score, per_second(*nodes, *time), time.as_millis());
             write!(f, "info depth {depth} seldepth {seldepth} multipv {multipv} score {score}")?;
             writeln!(f, " nodes {nodes} nps {nps} time {time} pv {}", line.moves.join(" "))
+        }
+        Event::Search(Progress::Tablebase(progress)) => {
+            let (men, percent) = (progress.men, progress.percent_decided);
+            let state = if progress.complete { "complete".into() } else { format!("at ply {}", progress.plies) };
+            writeln!(f, "info string tablebase: {men} men {state}, {percent}% of positions decided")
         }
         Event::Perft { action, count } => writeln!(f, "{action}: {count}"),
         Event::Bench { variant, nodes, time } => {

@@ -163,7 +163,9 @@ impl Session {
             }
             Command::SetOption(setting) => {
                 self.stop();
-                self.engine.apply(setting)?;
+                if let mebibytes @ 1.. = self.engine.apply(setting)? {
+                    say(Reply::TablebaseMemory { mebibytes });
+                }
             }
             Command::Position { fen, moves } => {
                 self.engine.set_position(fen.as_deref(), &moves).map(|()| self.stop())?

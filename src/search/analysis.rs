@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::onitama::BuildProgress;
+
 /// A score for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Score {
@@ -80,6 +82,7 @@ pub struct Info<M> {
 #[derive(Clone, Debug)]
 pub enum Progress<M> {
     Info(Info<M>),
+    Tablebase(BuildProgress),
 }
 
 impl<M> Progress<M> {
@@ -89,6 +92,7 @@ impl<M> Progress<M> {
                 let line = Line { score: line.score, moves: line.moves.into_iter().map(convert).collect() };
                 Progress::Info(Info { depth, seldepth, multipv, nodes, time, line })
             }
+            Self::Tablebase(progress) => Progress::Tablebase(progress),
         }
     }
 }

@@ -74,11 +74,21 @@ impl<'a, M: Copy> Control<'a, M> {
     }
 
     /// The time that counts against the limits: none until a ponder search is hit.
-    fn charged(&self) -> Duration {
+    pub fn charged(&self) -> Duration {
         match (self.limits.ponder, self.signals.ponder_hit.get()) {
             (false, _) => self.started.elapsed(),
             (true, hit) => hit.map_or(Duration::ZERO, Instant::elapsed),
         }
+    }
+
+    /// How long the search will probably be charged for.
+    pub fn expected_time(&self) -> Duration {
+        let times = self.limits.movetime.into_iter().chain(self.budget.map(|budget| budget.usual));
+        times.min().filter(|_| !self.limits.infinite).unwrap_or(Duration::MAX)
+    }
+
+    pub fn report(&self, progress: Progress<M>) {
+        (self.report)(progress);
     }
 
     pub fn count_nodes(&self, nodes: u64) {

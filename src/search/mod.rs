@@ -7,18 +7,20 @@ mod control;
 mod limits;
 mod pool;
 mod skill;
-mod table;
 mod tree;
 
 use std::thread;
 
+pub use alphabeta::DEFAULT_TABLEBASE_MEN;
 pub use analysis::{Analysis, Info, Line, Progress, Score, Verdict};
 pub use control::Signals;
 pub use limits::{Clock, Limits};
-pub use pool::{OutOfMemory, Pool};
+pub use pool::Pool;
 pub use skill::Skill;
 
 use crate::game::Game;
+use crate::memory::OutOfMemory;
+use alphabeta::Tablebases;
 use control::Control;
 
 /// Everything that decides what a search answers, apart from what earlier searches learned.
@@ -60,36 +62,56 @@ pub trait Searchable: Game {
     fn search(memory: &mut Memory, request: &Request<Self>, control: &Control<Self::Move>) -> Analysis<Self::Move>;
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PoolUser {
+    Tree,
+    AlphaBeta,
+}
+
 /// What searches keep from move to move.
 pub struct Memory {
     pool: Pool,
+    user: Option<PoolUser>,
     tree: tree::Kept,
     alphabeta: alphabeta::Kept,
+    tablebases: Tablebases,
 }
 
 impl Memory {
     pub fn new(pool: Pool) -> Self {
-        Self { pool, tree: tree::Kept::default(), alphabeta: alphabeta::Kept::default() }
+        let (tree, alphabeta, tablebases) = Default::default();
+        Self { pool, user: None, tree, alphabeta, tablebases }
     }
 
     pub fn resize(&mut self, mebibytes: usize) -> Result<(), OutOfMemory> {
         self.pool = Pool::new(mebibytes)?;
+        self.tablebases.release_hash();
         self.forget();
         Ok(())
     }
 
+    /// Returns the bytes that the tablebases take beyond `Hash`.
+    pub fn set_tablebase_men(&mut self, men: usize) -> Result<usize, OutOfMemory> {
+        self.tablebases = Tablebases::new(men)?;
+        self.pool.release();
+        self.forget();
+        Ok(self.tablebases.bytes_beyond_hash())
+    }
+
+    /// Tablebases stay, since they follow from the cards alone.
     pub fn forget(&mut self) {
         self.pool.clear();
         self.tree = tree::Kept::default();
-        self.alphabeta.forget();
+        self.alphabeta = alphabeta::Kept::default();
     }
 
     /// The two searches lay the pool out differently, so one cannot inherit it from the other.
-    fn hand_pool_to(&mut self, user: pool::User) {
-        if self.pool.user.is_some_and(|previous| previous != user) {
+    fn hand_pool_to(&mut self, user: PoolUser) {
+        if self.user.replace(user).is_some_and(|previous| previous != user) {
+            self.pool.release();
+            self.tablebases.release_hash();
             self.forget();
         }
-        self.pool.user = Some(user);
     }
 
     /// Runs one search. Its first line is the move to play.

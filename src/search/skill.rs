@@ -16,6 +16,10 @@ impl Skill {
         Self::FULL.level - self.level
     }
 
+    pub fn is_full(self) -> bool {
+        self.handicap() == 0
+    }
+
     pub fn depth(self) -> Option<u32> {
         (self.handicap() > 0).then_some(1 + self.level * 3 / 5)
     }

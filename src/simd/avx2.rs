@@ -4,7 +4,9 @@
 use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr};
 
-use super::{Cpu, Lanes, MAX_LANES};
+use bytemuck::cast;
+
+use super::{Cpu, DenseWeights, Lanes, MAX_LANES};
 
 #[derive(Clone, Copy)]
 pub struct Avx2(());
@@ -43,6 +45,40 @@ impl Cpu for Avx2 {
     fn prefetch<T>(self, data: &T) {
         // SAFETY: a prefetch is only a hint, and the address is that of a live value.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(data).cast()) }
+    }
+
+    #[inline(always)]
+    fn accumulate<const N: usize>(self, sums: &mut [i16; N], row: &[i16; N]) {
+        const { assert!(N.is_multiple_of(16)) };
+        for (sums, row) in sums.as_chunks_mut::<16>().0.iter_mut().zip(row.as_chunks::<16>().0) {
+            // SAFETY: `self` proves AVX2.
+            *sums = cast(unsafe { _mm256_add_epi16(cast(*sums), cast(*row)) });
+        }
+    }
+
+    #[inline(always)]
+    fn dense<const SHIFT: i32, const PAIRS: usize, const OUTPUTS: usize>(
+        self,
+        inputs: &[[i16; 2]; PAIRS],
+        weights: &DenseWeights<PAIRS, OUTPUTS>,
+    ) -> [i16; OUTPUTS] {
+        const { assert!(OUTPUTS.is_multiple_of(16)) };
+        let mut outputs = [0; OUTPUTS];
+        for (block, outputs) in outputs.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+            // SAFETY: `self` proves AVX2.
+            unsafe {
+                let mut sums = [_mm256_setzero_si256(); 2];
+                for (&pair, weights) in inputs.iter().zip(weights) {
+                    for (sum, &weights) in sums.iter_mut().zip(&weights.as_chunks::<8>().0[2 * block..]) {
+                        *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(_mm256_set1_epi32(cast(pair)), cast(weights)));
+                    }
+                }
+                let packed = _mm256_packs_epi32(_mm256_srai_epi32::<SHIFT>(sums[0]), _mm256_srai_epi32::<SHIFT>(sums[1]));
+                // Packing interleaves the two vectors' halves.
+                *outputs = cast(_mm256_permute4x64_epi64::<0b11_01_10_00>(packed));
+            }
+        }
+        outputs
     }
 
     #[inline(always)]

@@ -20,6 +20,9 @@ use crate::bits::Bits;
 /// The most bitboards that any [`Lanes`] holds.
 pub const MAX_LANES: usize = 4;
 
+/// For each pair of inputs, and for each output, the pair's two weights.
+pub type DenseWeights<const PAIRS: usize, const OUTPUTS: usize> = [[[i16; 2]; OUTPUTS]; PAIRS];
+
 static SCALAR_FORCED: AtomicBool = AtomicBool::new(false);
 
 pub fn force_scalar() {
@@ -74,6 +77,16 @@ pub trait Cpu: Copy + Send + Sync + 'static {
 
     /// Starts loading `data` into the cache.
     fn prefetch<T>(self, _data: &T) {}
+
+    /// Adds `row` to `sums`, wrapping.
+    fn accumulate<const N: usize>(self, sums: &mut [i16; N], row: &[i16; N]);
+
+    /// A layer of a network: each output's weighted sum of the inputs, shifted right and saturated.
+    fn dense<const SHIFT: i32, const PAIRS: usize, const OUTPUTS: usize>(
+        self,
+        inputs: &[[i16; 2]; PAIRS],
+        weights: &DenseWeights<PAIRS, OUTPUTS>,
+    ) -> [i16; OUTPUTS];
 
     /// The sum of `values[i] * weights[i]` over the positive values, wrapping.
     fn rectified_dot<const N: usize>(self, values: &[i16; N], weights: &[i16; N]) -> i32;

@@ -1,6 +1,6 @@
 //! The portable twin of every vector kernel: one lane, in ordinary integers.
 
-use super::{Cpu, Lanes, MAX_LANES};
+use super::{Cpu, DenseWeights, Lanes, MAX_LANES};
 use crate::bits::Bits;
 
 #[derive(Clone, Copy)]
@@ -17,6 +17,29 @@ impl Cpu for Scalar {
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
         work()
+    }
+
+    #[inline(always)]
+    fn accumulate<const N: usize>(self, sums: &mut [i16; N], row: &[i16; N]) {
+        for (sum, &term) in sums.iter_mut().zip(row) {
+            *sum = sum.wrapping_add(term);
+        }
+    }
+
+    #[inline(always)]
+    fn dense<const SHIFT: i32, const PAIRS: usize, const OUTPUTS: usize>(
+        self,
+        inputs: &[[i16; 2]; PAIRS],
+        weights: &DenseWeights<PAIRS, OUTPUTS>,
+    ) -> [i16; OUTPUTS] {
+        let mut sums = [0i32; OUTPUTS];
+        for (pair, weights) in inputs.iter().zip(weights) {
+            for (sum, weights) in sums.iter_mut().zip(weights) {
+                let product = |index: usize| i32::from(pair[index]) * i32::from(weights[index]);
+                *sum = sum.wrapping_add(product(0).wrapping_add(product(1)));
+            }
+        }
+        sums.map(|sum| (sum >> SHIFT).clamp(i16::MIN.into(), i16::MAX.into()) as i16)
     }
 
     #[inline(always)]

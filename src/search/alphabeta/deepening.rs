@@ -48,6 +48,12 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         self.worker.poll();
     }
 
+    /// The analysis at depth 1.
+    pub fn glance(mut self) -> Analysis<Move> {
+        self.deepen();
+        self.analysis()
+    }
+
     pub fn lead(mut self) -> Analysis<Move> {
         let control = self.worker.shared.control;
         let limits = control.limits;

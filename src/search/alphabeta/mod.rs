@@ -2,6 +2,7 @@
 //! same position and help each other through one table.
 
 mod deepening;
+mod endgame;
 mod entry;
 mod ordering;
 mod prover;
@@ -9,13 +10,14 @@ mod value;
 mod worker;
 
 use super::control::Control;
-use super::pool::User;
-use super::table::Table;
-use super::{Analysis, Memory, Request, Searchable, with_helpers};
-use crate::onitama::{Card, Evaluator, Move, Position};
+use crate::table::Table;
+use super::{Analysis, Memory, PoolUser, Request, Searchable, with_helpers};
+use crate::onitama::{Evaluator, Move, Position};
 use crate::random::combine;
 use crate::simd::{Cpu, with_cpu};
 use deepening::Deepening;
+use endgame::Oracle;
+pub use endgame::{DEFAULT_TABLEBASE_MEN, Tablebases};
 use ordering::History;
 use worker::Worker;
 
@@ -24,28 +26,18 @@ use worker::Worker;
 pub struct Kept {
     generation: u8,
     history: Option<History>,
-    deal: Option<DealKnowledge>,
-}
-
-/// What follows from the five cards alone, and so holds for every game with them.
-struct DealKnowledge {
-    cards: [Card; 5],
-    evaluator: Evaluator,
-}
-
-impl Kept {
-    pub fn forget(&mut self) {
-        (self.generation, self.history) = (0, None);
-    }
+    evaluator: Option<Evaluator>,
 }
 
 /// What all threads of one search see.
+#[derive(Clone, Copy)]
 struct Shared<'a> {
     request: &'a Request<Position>,
     control: &'a Control<'a, Move>,
     table: Table<'a>,
     generation: u8,
     evaluator: &'a Evaluator,
+    oracle: Option<&'a Oracle<'a>>,
     /// By the number of men on the board; see `table_key`.
     salts: [u64; 16],
 }
@@ -56,6 +48,11 @@ impl Shared<'_> {
     #[inline(always)]
     fn table_key(&self, position: &Position, hash: u64) -> u64 {
         hash ^ self.salts[position.man_count() as usize % 16]
+    }
+
+    #[inline(always)]
+    fn look_up(&self, position: &Position, ply: usize) -> Option<i32> {
+        self.oracle?.value(position, ply)
     }
 }
 
@@ -75,23 +72,30 @@ impl Searchable for Position {
     }
 
     fn search(memory: &mut Memory, request: &Request<Self>, control: &Control<Move>) -> Analysis<Move> {
-        memory.hand_pool_to(User::AlphaBeta);
-        let kept = &mut memory.alphabeta;
-        let cards = request.position.cards();
-        kept.deal.take_if(|deal| deal.cards != cards);
-        let deal = kept.deal.get_or_insert_with(|| DealKnowledge { cards, evaluator: Evaluator::new(cards) });
+        memory.hand_pool_to(PoolUser::AlphaBeta);
+        let Memory { pool, alphabeta: kept, tablebases, .. } = memory;
+        let (cards, hash_bytes) = (request.position.cards(), pool.bytes());
+        kept.evaluator.take_if(|evaluator| evaluator.cards != cards);
         kept.generation = kept.generation.wrapping_add(1);
-        let table = Table::new(memory.pool.words());
         let shared = Shared {
             request,
             control,
-            table,
+            table: Table::new(pool.words(hash_bytes - tablebases.bytes_within(hash_bytes))),
             generation: kept.generation,
-            evaluator: &deal.evaluator,
+            evaluator: kept.evaluator.get_or_insert_with(|| Evaluator::new(cards)),
+            oracle: None,
             salts: salts(request),
         };
         let history = kept.history.get_or_insert_with(History::new);
-        with_cpu!(|cpu| search(cpu, &shared, history))
+
+        let glance = |history: &mut History| {
+            control.publish(&with_cpu!(|cpu| Deepening::new(Worker::new(cpu, &shared, history)).glance()));
+        };
+        let table = tablebases.prepare(hash_bytes, request, control, || glance(history));
+        let oracle = table.map(|table| Oracle::new(table, request));
+        let shared = Shared { oracle: oracle.as_ref(), ..shared };
+        let known = shared.oracle.and_then(|oracle| oracle.analysis(request));
+        known.unwrap_or_else(|| with_cpu!(|cpu| search(cpu, &shared, history)))
     }
 }
 

@@ -1,11 +1,11 @@
 //! A search that skips nothing and guesses nothing. It makes the distance of a short win exact.
 
+use super::entry::Entry;
+use super::value::win_at;
 use super::worker::Worker;
 use crate::onitama::{Move, Position};
 use crate::random::combine;
 use crate::simd::{Cpu, compiled_for};
-
-use super::entry::Entry;
 
 impl<C: Cpu> Worker<'_, C> {
     /// The first of `moves` that wins within `plies` when that is odd, or that outlasts `plies`
@@ -35,6 +35,10 @@ impl<C: Cpu> Worker<'_, C> {
     fn succeeds(&mut self, position: &Position, plies: u32) -> bool {
         if position.wins_at_once() || plies == 1 {
             return position.wins_at_once();
+        }
+        if let Some(value) = self.shared.look_up(position, 0) {
+            let ends_in_time = win_at(plies as usize);
+            return if plies % 2 == 1 { value >= ends_in_time } else { value > -ends_in_time };
         }
         let key = self.shared.table_key(position, position.hash());
         let own_key = combine(key, plies.into());

@@ -86,6 +86,8 @@ impl<'a, C: Cpu> Worker<'a, C> {
         self.path[ply] = hash;
         if self.repeats(child, hash, ply) {
             DRAW
+        } else if let Some(value) = self.shared.look_up(child, ply) {
+            -value
         } else if depth <= 0 || ply >= MAX_PLY {
             -self.quiesce(child, 0, ply, -beta, -alpha)
         } else {
@@ -274,6 +276,8 @@ impl<'a, C: Cpu> Worker<'a, C> {
                 self.count_node();
                 if !self.shared.request.drawing.is_empty() && self.shared.request.draws(&child) {
                     best = best.max(DRAW);
+                } else if let Some(value) = self.shared.look_up(&child, ply + 1) {
+                    best = best.max(-value);
                 } else if !child.wins_at_once() {
                     best = best.max(-self.quiesce(&child, plies + 1, ply + 1, -beta, -alpha));
                 }

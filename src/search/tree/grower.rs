@@ -3,7 +3,7 @@
 use super::node::{Node, Proof, Words, value_of};
 use super::nursery::{Full, Plot, Tree};
 use super::selection::{Choice, attention, longest_defence, select};
-use super::tune::P;
+use crate::tune::P;
 use crate::amazons::{Board, Evaluator, Geometry, Move, Stage, Word};
 use crate::simd::Cpu;
 
@@ -21,7 +21,7 @@ pub struct Grower<W: Word, C> {
     scores: Vec<i32>,
     /// Each step's negated score and its index, packed so that sorting puts the best first.
     order: Vec<i32>,
-    /// Evaluations since the caller last took the count.
+    /// The evaluations made.
     pub nodes: u64,
     pub seldepth: u32,
 }

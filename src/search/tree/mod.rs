@@ -4,19 +4,20 @@
 mod grower;
 mod node;
 mod nursery;
+mod proving;
 mod root;
 mod selection;
-mod tune;
 
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::control::Control;
-use super::pool::User;
-use super::{Analysis, Memory, Request, Searchable, with_helpers};
-use crate::amazons::{Board, Geometry, Move, Position, Word, with_word};
+use super::{Analysis, Memory, PoolUser, Request, Searchable, with_helpers};
+use crate::amazons::{Board, Geometry, Move, Position, Solver, Word, with_word};
 use crate::bits::Bits;
 use crate::simd::{Cpu, compiled_for, with_cpu};
+use crate::table::Table;
+use proving::{Allowance, Prover};
 use grower::Grower;
 use node::Node;
 use nursery::{Age, Full, Nursery};
@@ -43,7 +44,7 @@ impl Searchable for Position {
     }
 
     fn search(memory: &mut Memory, request: &Request<Self>, control: &Control<Move>) -> Analysis<Move> {
-        memory.hand_pool_to(User::Tree);
+        memory.hand_pool_to(PoolUser::Tree);
         with_word!(request.position, |geometry, board| with_cpu!(|cpu| search(
             cpu, geometry, board, memory, request, control
         )))
@@ -58,7 +59,9 @@ fn search<W: Word, C: Cpu>(
     request: &Request<Position>,
     control: &Control<Move>,
 ) -> Analysis<Move> {
-    let nursery = Nursery::new(memory.pool.words(), memory.tree.age);
+    let words = memory.pool.words(memory.pool.bytes());
+    let (for_solver, for_tree) = words.split_at(words.len() / 4);
+    let nursery = Nursery::new(for_tree, memory.tree.age);
     let mut root = Root::new(cpu, geometry, request.position, &request.moves);
     control.count_nodes(request.moves.len() as u64);
     if let Some(earlier) = &memory.tree.root {
@@ -66,7 +69,7 @@ fn search<W: Word, C: Cpu>(
     }
     let (visits, seldepth) = (AtomicU64::new(0), AtomicU32::new(1));
     let search = Search { cpu, geometry, board, request, control, nursery: &nursery, root: &root, visits, seldepth };
-    with_helpers(request.threads, control, |_| search.help(), || search.lead());
+    with_helpers(request.threads, control, |_| search.help(), || search.lead(Table::new(for_solver)));
     let analysis = search.analysis();
     memory.tree = Kept { age: nursery.age(), root: Some(root) };
     analysis
@@ -91,14 +94,21 @@ impl<W: Word, C: Cpu> Search<'_, W, C> {
     }
 
     /// Grows the tree like any thread, and also reports and decides when to end.
-    fn lead(&self) {
+    fn lead(&self, proofs: Table) {
         let limits = self.control.limits;
         // A tree has no horizon, so `mate N` buys the effort that such a proof usually takes.
         let last_depth = limits.depth.into_iter().chain(limits.mate.map(|moves| 8 + moves.min(6))).min();
         let mut grower = Grower::new(self.cpu, self.geometry);
+        let allowance = Allowance::default();
+        let poll = |nodes| allowance.spend(nodes, self.control);
+        let solver = || Solver::new(self.cpu, self.geometry, proofs, &poll);
+        let mut prover = Prover::new(solver, &allowance, self.geometry, self.root, self.request);
         let (mut reported_depth, mut reported_at) = (0, Instant::now());
         let mut leaders = Vec::new();
         for batch in 0.. {
+            if let Some(prover) = &mut prover {
+                prover.take_turn(grower.nodes);
+            }
             let depth = self.depth();
             if self.control.must_stop() || last_depth.is_some_and(|last| depth >= last) || self.has_had_its_time() {
                 return;
@@ -141,7 +151,7 @@ impl<W: Word, C: Cpu> Search<'_, W, C> {
     fn grow(&self, grower: &mut Grower<W, C>, excluded: &[usize]) -> bool {
         compiled_for!(self.cpu, {
             let tree = self.nursery.enter();
-            let nodes_left = self.control.nodes_left();
+            let (nodes_before, nodes_left) = (grower.nodes, self.control.nodes_left());
             let (mut open, mut full) = (true, None);
             for _ in 0..BATCH {
                 let (Choice::Visit(node) | Choice::Exhausted(Some(node))) =
@@ -153,7 +163,7 @@ impl<W: Word, C: Cpu> Search<'_, W, C> {
                 if let Err(Full) = grower.visit(&tree, node, self.board.play(node.step())) {
                     full = Some(tree.epoch());
                 }
-                if full.is_some() || grower.nodes >= nodes_left {
+                if full.is_some() || grower.nodes - nodes_before >= nodes_left {
                     break;
                 }
             }
@@ -161,7 +171,7 @@ impl<W: Word, C: Cpu> Search<'_, W, C> {
             if let Some(epoch) = full {
                 self.nursery.start_epoch(epoch);
             }
-            self.control.count_nodes(std::mem::take(&mut grower.nodes));
+            self.control.count_nodes(grower.nodes - nodes_before);
             self.visits.fetch_add(if open { BATCH } else { 0 }, Relaxed);
             self.seldepth.fetch_max(grower.seldepth, Relaxed);
             open

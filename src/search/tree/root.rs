@@ -1,20 +1,25 @@
 //! The top of the tree: whole moves, so that they can be restricted, ranked and shown one by one.
 
 use std::cmp::Reverse;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
 use super::node::{Node, Proof, Words, centipawns_of, value_of};
 use super::nursery::Tree;
 use super::selection::attention;
-use super::tune::P;
+use crate::tune::P;
 use crate::amazons::{Board, Evaluator, Geometry, Move, Position, Stage, Word};
 use crate::game::Game;
 use crate::search::{Line, Score};
 use crate::simd::Cpu;
 
+const UNCOUNTED: i32 = -200;
+
 pub struct Root {
     position: Position,
     /// Visited moves first, then in the order of their priors.
     pub moves: Vec<Words>,
+    /// When only filling is left, the lead in moves that each move keeps, if it has been counted.
+    pub margins: Vec<AtomicI32>,
 }
 
 impl Root {
@@ -35,7 +40,12 @@ impl Root {
             }
             words
         };
-        Self { position, moves: scored.iter().map(node).collect() }
+        let margins = moves.iter().map(|_| AtomicI32::new(UNCOUNTED)).collect();
+        Self { position, moves: scored.iter().map(node).collect(), margins }
+    }
+
+    pub fn margin(&self, index: usize) -> i32 {
+        self.margins[index].load(Relaxed)
     }
 
     /// Takes over the part of an earlier search's tree that lies below this position.
@@ -74,8 +84,8 @@ impl Root {
 
     /// The indices of the `count` best moves, best first.
     pub fn ranking(&self, count: usize) -> Vec<usize> {
-        let merits: Vec<f32> = self.moves.iter().map(|node| merit(Node(node))).collect();
-        let order = |a: &usize, b: &usize| merits[*b].total_cmp(&merits[*a]).then(a.cmp(b));
+        let merits: Vec<_> = self.moves.iter().enumerate().map(|(index, node)| merit(Node(node), self.margin(index))).collect();
+        let order = |a: &usize, b: &usize| merits[*b].cmp(&merits[*a]).then(a.cmp(b));
         let mut indices: Vec<usize> = (0..self.moves.len()).collect();
         if count < indices.len() {
             indices.select_nth_unstable_by(count, order);
@@ -88,20 +98,26 @@ impl Root {
     pub fn lines(&self, tree: &Tree, count: usize) -> Vec<Line<Move>> {
         let mut lines: Vec<_> =
             self.ranking(count).into_iter().map(|index| line(tree, Node(&self.moves[index]))).collect();
-        lines.sort_by_key(|line| Reverse(line.score.rank()));
+        // The move to play stays first, and no other line may claim to be better.
+        lines[1..].sort_by_key(|line| Reverse(line.score.rank()));
+        if let Score::Centipawns(best) = lines[0].score {
+            lines.iter_mut().filter(|line| line.score.rank() > best).for_each(|line| line.score = Score::Centipawns(best));
+        }
         lines
     }
 }
 
-/// What a move can be trusted to be worth: its value, less a margin that shrinks with visits.
-fn merit(node: Node) -> f32 {
-    match node.proof() {
-        Some(proof) if proof.wins() => 1000.0 - f32::from(proof.0),
-        // Of lost moves, the one that was hardest to refute tests the opponent most.
-        Some(_) => -10.0 - 1.0 / (1.0 + node.visits() as f32) + node.prior() * 0.01,
-        None if node.visits() == 0 => node.prior() - 3.0,
-        None => node.value() - P[4] / (node.visits() as f32).sqrt(),
-    }
+/// Orders moves by result, then by margin, then by what they can be trusted to be worth.
+fn merit(node: Node, margin: i32) -> (i8, i32, i32) {
+    let (result, worth) = match node.proof() {
+        Some(Proof(0)) => (2, 0.0),
+        Some(proof) if proof.wins() => (1, -f32::from(proof.0)),
+        // Of lost moves, the one that looks best or was hardest to refute tests the opponent most.
+        Some(_) => (-1, node.prior() + (1.0 + node.visits() as f32).sqrt() * 0.01),
+        None if node.visits() == 0 => (0, node.prior() - 3.0),
+        None => (0, node.value() - P[4] / (node.visits() as f32).sqrt()),
+    };
+    (result, margin, (worth * 1e6) as i32)
 }
 
 /// The whole moves below `node` that have nodes.

@@ -1,7 +1,7 @@
 //! Which child of a node to look at next.
 
 use super::node::{Node, Proof, Words};
-use super::tune::P;
+use crate::tune::P;
 
 pub enum Choice<'a> {
     Visit(Node<'a>),

@@ -1,0 +1,77 @@
+"""The twin of src/onitama/evaluation.rs."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from .model import Model, Parameters, noise, quantised
+
+HIDDEN, TRAITS, MEN = 32, 12, 100
+FIRST_FILE = 0b00001_00001_00001_00001_00001
+
+
+def initialise(random: np.random.Generator) -> Parameters:
+    return {
+        "bias": jnp.zeros(HIDDEN),
+        "kinds": noise(random, 0.2, 3, 4, 1, HIDDEN),
+        "men": noise(random, 0.05, 3, 4, 25, HIDDEN),
+        "attacks": noise(random, 0.05, 50, HIDDEN),
+        "men_by_trait": noise(random, 0.02, MEN, TRAITS, HIDDEN),
+        "traits": noise(random, 0.1, 75, TRAITS),
+        "output": noise(random, 0.3, HIDDEN),
+    }
+
+
+def men_rows(parameters: Parameters) -> jax.Array:
+    """What each man adds by standing there, by being attacked, and by being defended."""
+    return (parameters["kinds"] + parameters["men"]).reshape(3, MEN, HIDDEN)
+
+
+def logits(parameters: Parameters, rows: jax.Array) -> jax.Array:
+    planes = (rows[:, :, None] >> jnp.arange(25) & 1).astype("float32")
+    ours, theirs, our_master, their_master, our_attacks, their_attacks = (planes[:, index] for index in range(6))
+    men = jnp.concatenate([ours - our_master, our_master, theirs - their_master, their_master], 1)
+    attacked = jnp.concatenate([their_attacks, their_attacks, our_attacks, our_attacks], 1)
+    defended = jnp.concatenate([our_attacks, our_attacks, their_attacks, their_attacks], 1)
+    traits = planes[:, 6:].reshape(-1, 75) @ parameters["traits"]
+    by_trait = (men @ parameters["men_by_trait"].reshape(MEN, -1)).reshape(-1, TRAITS, HIDDEN)
+    hidden = (
+        parameters["bias"]
+        + jnp.concatenate([men, men * attacked, men * defended], 1) @ men_rows(parameters).reshape(-1, HIDDEN)
+        + planes[:, 4:6].reshape(-1, 50) @ parameters["attacks"]
+        + (by_trait * traits[:, :, None]).sum(1)
+    )
+    return jax.nn.relu(hidden) @ parameters["output"]
+
+
+def mirror(rows: jax.Array) -> jax.Array:
+    """Mirroring the board and the cards together changes nothing."""
+    mirrored = jnp.zeros_like(rows)
+    for file in range(5):
+        mirrored |= (rows >> file & FIRST_FILE) << (4 - file)
+    return mirrored
+
+
+def export(parameters: Parameters) -> bytes:
+    standing, attacked, defended = men_rows(parameters)
+    men = jnp.stack([standing, standing + defended, standing + attacked, standing + attacked + defended], 1)
+    rank_squares = jnp.arange(32)[:, None] >> jnp.arange(5) & 1
+    return quantised(
+        (parameters["bias"], 256),
+        (men, 256),
+        (rank_squares @ parameters["attacks"].reshape(10, 5, HIDDEN), 256),
+        (parameters["men_by_trait"], 1024),
+        (parameters["output"], 1024),
+        (jnp.pad(parameters["traits"].reshape(3, 25, TRAITS), ((0, 0), (0, 3), (0, 0))), 1024),
+    )
+
+
+MODEL = Model(
+    variants={"onitama": 1},
+    nodes=4000,
+    columns=9,
+    initialise=initialise,
+    logits=logits,
+    augment=mirror,
+    export=export,
+)

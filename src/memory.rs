@@ -1,0 +1,33 @@
+//! Large blocks of memory, refused cleanly when the machine cannot give them.
+
+use memmap2::MmapMut;
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+use thiserror::Error;
+
+pub const MEBIBYTE: usize = 1 << 20;
+/// Up to this size it is not worth the time to ask what the machine has free.
+const MODEST: usize = 64 * MEBIBYTE;
+/// What must be left over for threads and commands, lest a later small allocation end the process.
+const HEADROOM: usize = 24 * MEBIBYTE;
+
+#[derive(Debug, Error)]
+#[error("the machine cannot spare {} MiB", .0.div_ceil(MEBIBYTE))]
+pub struct OutOfMemory(usize);
+
+/// Takes no time: the system supplies each zeroed page when it is first touched. Huge pages are
+/// not asked for, because a virtual machine can take a tenth of a second to find one.
+pub fn reserve(bytes: usize) -> Result<MmapMut, OutOfMemory> {
+    // A system that lends more memory than it has kills the borrower later, so ask first.
+    if bytes > MODEST && free_bytes().is_some_and(|free| free < bytes as u64) {
+        return Err(OutOfMemory(bytes));
+    }
+    let map = MmapMut::map_anon(bytes).ok().filter(|_| bytes <= MEBIBYTE || MmapMut::map_anon(HEADROOM).is_ok());
+    map.ok_or(OutOfMemory(bytes))
+}
+
+fn free_bytes() -> Option<u64> {
+    let ram = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
+    let system = sysinfo::IS_SUPPORTED_SYSTEM.then(|| System::new_with_specifics(ram))?;
+    let in_container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    Some(system.available_memory().min(in_container.unwrap_or(u64::MAX)))
+}

@@ -1,0 +1,111 @@
+//! The moves between placings under one deal, for all 30 arrangements of the cards at once.
+//!
+//! A set of arrangements is a word with a bit for each. A set is *swapped* when each bit stands
+//! for its arrangement with the two hands exchanged; see [`earlier_arrangements`].
+
+use super::placing::{PLACINGS, Placing, goal};
+use crate::bits::Bits;
+use crate::onitama::Card;
+use crate::onitama::deal::Arrangement;
+use crate::view::Side;
+
+pub const ALL_ARRANGEMENTS: u32 = (1 << Arrangement::COUNT) - 1;
+
+/// The swapped set of the arrangements from which one move leads into `later`.
+///
+/// Arrangements come in threes that share the mover's hand and differ in the side card. The last
+/// move changed the side card and left that hand alone, so it came from one of the other two.
+#[inline(always)]
+pub fn earlier_arrangements(later: u32) -> u32 {
+    const FIRSTS: u32 = ALL_ARRANGEMENTS / 7;
+    let next = (later >> 1) & (3 * FIRSTS) | (later << 2) & (4 * FIRSTS);
+    let previous = (later << 1) & (6 * FIRSTS) | (later >> 2) & FIRSTS;
+    next | previous
+}
+
+/// A move to another placing.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub to: u32,
+    /// The arrangements after it: those whose side card has the step.
+    pub after: u32,
+}
+
+/// What a placing can do, whatever the opponent's. The sets are swapped.
+pub struct Options {
+    pub steps: Box<[Step]>,
+    /// The placings from which a step or a pass leads here.
+    pub origins: Box<[u16]>,
+    /// When no man can step.
+    pub passing: u32,
+    pub entering_temple: u32,
+}
+
+pub struct Steps {
+    pub options: Vec<Options>,
+    /// For each origin and destination, the arrangements whose side card steps that way.
+    by_side_card: [[u32; 25]; 25],
+    /// Converts a swapped set ten bits at a time.
+    unswapped: [[u32; 1024]; 3],
+}
+
+impl Steps {
+    pub fn new(cards: [Card; 5]) -> Box<Self> {
+        let mut steps = Box::new(Self { options: Vec::new(), by_side_card: [[0; 25]; 25], unswapped: [[0; 1024]; 3] });
+        for arrangement in Arrangement::all() {
+            let (index, [.., side_card]) = (arrangement.index(), arrangement.lay_out(cards));
+            for from in 0..25 {
+                for to in side_card.targets(Side::P1, from).squares() {
+                    steps.by_side_card[usize::from(from)][usize::from(to)] |= 1 << index;
+                }
+            }
+            for (bits, set) in steps.unswapped[index / 10].iter_mut().enumerate() {
+                *set |= (bits as u32 >> (index % 10) & 1) << arrangement.swapped().index();
+            }
+        }
+        let reach = |side| std::array::from_fn(|from| cards.iter().fold(0, |set, card| set | card.targets(side, from as u8)));
+        let (forwards, backwards) = (reach(Side::P1), reach(Side::P2));
+        steps.options = PLACINGS.iter().map(|&placing| steps.options_of(placing, &forwards, &backwards)).collect();
+        steps
+    }
+
+    fn options_of(&self, placing: Placing, forwards: &[u32; 25], backwards: &[u32; 25]) -> Options {
+        let (mut steps, mut origins) = (Vec::with_capacity(48), Vec::with_capacity(49));
+        let (mut stepping, mut entering_temple) = (0, 0);
+        for man in placing.men.squares() {
+            let ends_game = |square| man == placing.master && square == goal();
+            for to in (forwards[usize::from(man)] & !placing.men).squares() {
+                let after = self.by_side_card[usize::from(man)][usize::from(to)];
+                stepping |= earlier_arrangements(after);
+                if ends_game(to) {
+                    entering_temple = earlier_arrangements(after);
+                } else {
+                    steps.push(Step { to: placing.moved(man, to).number() as u32, after });
+                }
+            }
+            let earlier = (backwards[usize::from(man)] & !placing.men).squares().filter(|&from| !ends_game(from));
+            origins.extend(earlier.map(|from| placing.moved(man, from).number() as u16));
+        }
+        let passing = if placing.men.any() { ALL_ARRANGEMENTS & !stepping } else { 0 };
+        if passing != 0 {
+            origins.push(placing.number() as u16);
+        }
+        Options { steps: steps[..].into(), origins: origins[..].into(), passing, entering_temple }
+    }
+
+    /// The swapped set of the arrangements in which a man of `placing` steps to `square`.
+    #[inline(always)]
+    pub fn attacking(&self, placing: Placing, square: u8) -> u32 {
+        let mut after = 0;
+        for man in placing.men.squares() {
+            after |= self.by_side_card[usize::from(man)][usize::from(square)];
+        }
+        earlier_arrangements(after)
+    }
+
+    #[inline(always)]
+    pub fn unswap(&self, set: u32) -> u32 {
+        let part = |index: usize| self.unswapped[index][(set >> (10 * index)) as usize % 1024];
+        part(0) | part(1) | part(2)
+    }
+}
