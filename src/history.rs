@@ -32,6 +32,10 @@ impl<G: Game> History<G> {
         &self.moves
     }
 
+    pub fn move_texts(&self) -> Vec<String> {
+        self.moves.iter().map(|&action| self.start().move_text(action)).collect()
+    }
+
     pub fn push(&mut self, action: G::Move) {
         let next = self.current().play(action);
         *self.occurrences.entry(next.key()).or_default() += 1;

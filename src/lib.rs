@@ -4,8 +4,10 @@
 //! `docs/architecture.md` is the map of the modules.
 
 mod amazons;
+mod arena;
 mod bits;
 mod cli;
+mod client;
 mod engine;
 mod game;
 mod history;
@@ -13,6 +15,7 @@ mod lines;
 mod memory;
 mod notation;
 mod onitama;
+mod pgn;
 mod protocol;
 mod random;
 mod search;

@@ -30,32 +30,43 @@ pub struct Lines<R> {
     input: R,
     /// The bytes consumed so far, after decoding.
     pub offset: u64,
+    /// The number of the last line read.
+    pub number: usize,
+    /// Whether the last line ended in a carriage return, to which a line feed may yet belong.
+    after_return: bool,
+    /// Whether the last line was refused before its end, which is still to be skipped.
+    in_long_line: bool,
 }
 
 impl<R: BufRead> Lines<R> {
     pub fn new(input: R) -> Self {
-        Self { input, offset: 0 }
+        Self { input, offset: 0, number: 0, after_return: false, in_long_line: false }
     }
 
-    /// Reads up to a line feed or a carriage return, and returns how long the line really was.
-    fn read(&mut self, line: &mut Vec<u8>) -> io::Result<Option<usize>> {
-        let start = self.offset;
+    /// Reads up to a line feed or a carriage return, or until the line is too long: an endless
+    /// line must not keep its reader waiting. False at the end of the input.
+    fn read(&mut self, line: &mut Vec<u8>) -> io::Result<bool> {
         loop {
             let available = match self.input.fill_buf() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 available => available?,
             };
             if available.is_empty() {
-                return Ok((self.offset > start).then_some((self.offset - start) as usize));
+                return Ok(!line.is_empty());
             }
             let end = available.iter().position(|&byte| byte == b'\n' || byte == b'\r');
             let length = end.unwrap_or(available.len());
-            line.extend(&available[..length.min(MAX_LINE - line.len())]);
-            let ending = if available[length..].starts_with(b"\r\n") { 2 } else { usize::from(end.is_some()) };
-            self.input.consume(length + ending);
-            self.offset += (length + ending) as u64;
-            if end.is_some() {
-                return Ok(Some((self.offset - start) as usize - ending));
+            let skipped = self.in_long_line || self.after_return && available[0] == b'\n';
+            if !skipped {
+                line.extend(&available[..length]);
+            }
+            let used = length + if available[length..].starts_with(b"\r\n") { 2 } else { usize::from(end.is_some()) };
+            self.after_return = available[used - 1] == b'\r';
+            self.input.consume(used);
+            self.offset += used as u64;
+            self.in_long_line = end.is_none() && (self.in_long_line || line.len() > MAX_LINE);
+            if !skipped && (end.is_some() || self.in_long_line) {
+                return Ok(true);
             }
         }
     }
@@ -77,14 +88,15 @@ impl<R: BufRead> Iterator for Lines<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let mut bytes = Vec::new();
-        let length = match self.read(&mut bytes) {
-            Ok(length) => length?,
+        match self.read(&mut bytes) {
+            Ok(true) => self.number += 1,
+            Ok(false) => return None,
             Err(error) => return Some(Err(error)),
-        };
+        }
         let trim = |text: &str| text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned();
         let beginning = || trim(&String::from_utf8_lossy(&bytes[..bytes.len().min(200)]));
         Some(Ok(match std::str::from_utf8(&bytes) {
-            _ if length > MAX_LINE => Err(BadLine::TooLong(beginning())),
+            _ if bytes.len() > MAX_LINE => Err(BadLine::TooLong(beginning())),
             Ok(text) => Ok(trim(text)),
             Err(_) => Err(BadLine::NotText(beginning())),
         }))

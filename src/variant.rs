@@ -123,9 +123,21 @@ impl AnyGame {
         })
     }
 
-    /// The last move in its standard spelling.
-    pub fn last_move(&self) -> Option<String> {
-        with_history!(self, |history| history.moves().last().map(|&action| history.current().move_text(action)))
+    pub fn start_fen(&self) -> String {
+        with_history!(self, |history| history.start().to_string())
+    }
+
+    /// The moves played, in their standard spelling.
+    pub fn move_texts(&self) -> Vec<String> {
+        with_history!(self, |history| history.move_texts())
+    }
+
+    /// What follows `position` in the protocol. Onitama's `startpos` depends on an option.
+    pub fn position_arguments(&self, variant: Variant) -> String {
+        let fen = self.start_fen();
+        let is_start = variant != Variant::Onitama && fen == variant.start(Deal::default()).fen();
+        let start = if is_start { "startpos".into() } else { format!("fen {fen}") };
+        if self.plies() == 0 { start } else { format!("{start} moves {}", self.move_texts().join(" ")) }
     }
 
     /// Plays all of `moves`, or none of them.
@@ -160,7 +172,7 @@ fn state<G: Game>(history: &History<G>, variant: Variant, repetitions: u32) -> S
         variant: variant.to_string(),
         fen: position.to_string(),
         start: history.start().to_string(),
-        history: history.moves().iter().map(|&action| position.move_text(action)).collect(),
+        history: history.move_texts(),
         players: Players { p1: G::PLAYERS[0].into(), p2: G::PLAYERS[1].into() },
         turn: position.turn(),
         board: position.board_view(),

@@ -26,7 +26,8 @@ pub struct AmazonFeatures {
 
 #[derive(Default)]
 pub struct Features {
-    pub board: [Counts; BOARD_FEATURES],
+    /// By lane.
+    pub board: [[i16; BOARD_FEATURES]; MAX_LANES],
     /// Each side's amazons in the order of their squares.
     pub amazons: Both<[AmazonFeatures; MAX_AMAZONS]>,
 }
@@ -190,7 +191,7 @@ impl Features {
         let king = KingRace::run(&terrain, amazons, none);
         let dead_ends = terrain.dead_ends(terrain.empty | amazons[0] | amazons[1]);
         let near = three[0] | three[1];
-        let mut untaken = near;
+        let (mut untaken, mut counted) = (near, [none; BOARD_FEATURES]);
         for (side, other) in [(0, 1), (1, 0)] {
             let queen_first =
                 one[side].without(one[other]) | two[side].without(two[other]) | three[side].without(three[other]);
@@ -211,7 +212,7 @@ impl Features {
                 two[side].without(three[other]),
             ];
             for (index, set) in sets.iter().enumerate() {
-                self.board[2 * index + side] = set.counts();
+                counted[2 * index + side] = *set;
             }
             for (amazon, &reach) in self.amazons[side].iter_mut().zip(&reaches[side]).take(numbers[side]) {
                 amazon.reach = reach.counts();
@@ -222,8 +223,11 @@ impl Features {
         let contested = king.ever[0] & king.ever[1];
         let king_ties = contested.without(king.first[0] | king.first[1]);
         let neutral = [untaken, king_ties, one[0] & one[1], two[0] & two[1], contested, contested & dead_ends];
-        for (index, set) in neutral.iter().enumerate() {
-            self.board[BOARD_FEATURES - neutral.len() + index] = set.counts();
+        counted[BOARD_FEATURES - neutral.len()..].copy_from_slice(&neutral);
+        for (index, &sets) in counted.as_chunks().0.iter().enumerate() {
+            for (board, counts) in self.board.iter_mut().zip(Lanes::counts_of_four(sets)) {
+                board.as_chunks_mut().0[index] = counts;
+            }
         }
     }
 }

@@ -54,14 +54,10 @@ pub struct Inputs<'a, W> {
     pub stage: Stage,
 }
 
-impl<W: Word> Inputs<'_, W> {
+impl<'a, W: Word> Inputs<'a, W> {
     #[inline(always)]
-    pub fn counts(self) -> [[i16; 2]; BOARD_FEATURES / 2] {
-        let mut pairs = [[0; 2]; BOARD_FEATURES / 2];
-        for (count, lanes) in pairs.as_flattened_mut().iter_mut().zip(&self.features.board) {
-            *count = lanes[self.lane] as i16;
-        }
-        pairs
+    pub fn counts(self) -> &'a [i16; BOARD_FEATURES] {
+        &self.features.board[self.lane]
     }
 
     #[inline(always)]
@@ -90,13 +86,9 @@ impl Network {
             #[inline(always)]
             |row| cpu.accumulate(&mut first, &self.amazons[row]),
         );
-        cpu.accumulate(&mut first, &cpu.dense::<4, _, _>(&inputs.counts(), &self.counts));
-        let mut active = [[0; 2]; FIRST / 2];
-        for (active, sum) in active.as_flattened_mut().iter_mut().zip(first) {
-            *active = sum.max(0);
-        }
+        cpu.accumulate(&mut first, &cpu.dense::<4, _, _, _>(inputs.counts(), &self.counts));
         let mut second = self.second_bias;
-        cpu.accumulate(&mut second, &cpu.dense::<10, _, _>(&active, &self.second));
+        cpu.accumulate(&mut second, &cpu.dense::<10, _, _, _>(&first, &self.second));
         // One unit of output is 200 centipawns.
         (((cpu.rectified_dot(&second, &self.output) >> 8) * 200) >> 10).clamp(-MOST_CENTIPAWNS, MOST_CENTIPAWNS)
     }

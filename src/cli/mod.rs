@@ -1,5 +1,6 @@
 //! The command line: picks a mode and starts it.
 
+mod matches;
 mod training;
 
 use std::error::Error;
@@ -9,8 +10,10 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+use thiserror::Error;
 
 use crate::engine::{Engine, Job};
+use crate::onitama::Deck;
 use crate::variant::Variant;
 use crate::{protocol, simd};
 
@@ -53,8 +56,36 @@ enum Simd {
     Scalar,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum DeckChoice {
+    Base,
+    Sensei,
+    All,
+}
+
+impl DeckChoice {
+    fn deck(self) -> Option<Deck> {
+        match self {
+            Self::Base => Some(Deck::Base),
+            Self::Sensei => Some(Deck::Sensei),
+            Self::All => None,
+        }
+    }
+}
+
+#[derive(Debug, Error)]
+#[error("interrupted{}", if *.resumable { "; the same command with --resume goes on" } else { "" })]
+struct Interrupted {
+    resumable: bool,
+}
+
 #[derive(Subcommand)]
 enum Mode {
+    /// Play a match between engines
+    #[command(after_help = matches::EXAMPLES)]
+    Match(Box<matches::MatchArguments>),
+    /// Check game records and print their statistics
+    Report(matches::ReportArguments),
     /// Search a fixed set of positions, and print the nodes and the speed
     Bench,
     /// Make training data for the evaluations
@@ -85,7 +116,8 @@ pub fn run() -> ExitCode {
         }
         Err(error) => {
             writeln!(io::stderr(), "error: {error}").ok();
-            ExitCode::FAILURE
+            // Shells expect 128 plus the number of the signal.
+            if error.is::<Interrupted>() { ExitCode::from(130) } else { ExitCode::FAILURE }
         }
     }
 }
@@ -97,6 +129,8 @@ fn start(arguments: Arguments) -> Outcome {
     }
     match arguments.mode {
         None => protocol::serve_standard_streams(Engine::new(variant)?)?,
+        Some(Mode::Match(arguments)) => arguments.run(variant)?,
+        Some(Mode::Report(arguments)) => arguments.run()?,
         Some(Mode::Bench) => protocol::run_alone(Job::bench()),
         Some(Mode::Training(training)) => training.run(variant)?,
         Some(Mode::Completions { shell }) => {

@@ -54,7 +54,7 @@ impl Inputs {
         Self {
             men: seat(position.men),
             masters: seat([u32::bit(position.masters[US]), u32::bit(position.masters[THEM])]),
-            attacks: seat([position.attacks(US), threats.attacked]),
+            attacks: seat([threats.covered, threats.attacked]),
         }
     }
 }

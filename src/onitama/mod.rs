@@ -3,6 +3,7 @@
 mod cards;
 mod deal;
 mod evaluation;
+mod moves;
 mod notation;
 mod position;
 mod tablebase;
@@ -13,7 +14,8 @@ mod threats;
 pub use cards::{Card, Deck};
 pub use deal::{Deal, DealError};
 pub use evaluation::{Evaluator, Inputs, WEIGHTS, step_sets};
-pub use position::{MAX_MOVES, Move, MoveList, Position};
+pub use moves::{MAX_MOVES, Move, MoveList};
+pub use position::Position;
 pub use tablebase::{BuildProgress, Outcome, Tablebase};
 pub use threats::Threats;
 
@@ -83,8 +85,8 @@ impl Game for Position {
     }
 
     fn move_view(&self, action: Move) -> MoveView {
-        let path = if action.is_pass() { Vec::new() } else { vec![square_name(action.from), square_name(action.to)] };
-        MoveView { text: action.to_string(), path, card: Some(action.card.to_string()) }
+        let path = if action.is_pass() { Vec::new() } else { vec![square_name(action.from()), square_name(action.to())] };
+        MoveView { text: action.to_string(), path, card: Some(action.card().to_string()) }
     }
 
     fn board_view(&self) -> BoardView {

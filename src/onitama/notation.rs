@@ -68,9 +68,9 @@ impl fmt::Display for Position {
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.is_pass() {
-            write!(f, "{}:pass", self.card)
+            write!(f, "{}:pass", self.card())
         } else {
-            write!(f, "{}:{}{}", self.card, Square::at(self.from, 5), Square::at(self.to, 5))
+            write!(f, "{}:{}{}", self.card(), Square::at(self.from(), 5), Square::at(self.to(), 5))
         }
     }
 }
@@ -109,9 +109,10 @@ fn fitting_moves(position: &Position, (name, step): Written) -> Result<(Move, Op
         Some((from, to)) => Some((from.index(5, 5)?, to.index(5, 5)?)),
         None => None,
     };
-    let mut fitting = position.moves().into_iter().filter(|action| {
-        card.is_none_or(|card| card == action.card)
-            && squares == (!action.is_pass()).then_some((action.from, action.to))
+    let moves = position.moves();
+    let mut fitting = moves.iter().copied().filter(|action| {
+        card.is_none_or(|card| card == action.card())
+            && squares == (!action.is_pass()).then_some((action.from(), action.to()))
     });
     if let Some(first) = fitting.next() {
         return Ok((first, fitting.next()));

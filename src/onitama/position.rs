@@ -1,21 +1,16 @@
 //! An Onitama position and how it changes. It is small enough to copy for every move.
 
-use arrayvec::ArrayVec;
-
 use super::cards::Card;
 use super::deal::{Arrangement, Deal};
+use super::moves::{Move, MoveList};
 use crate::bits::Bits;
-use crate::random::mix;
+use crate::random::{GOLDEN_RATIO, mix};
 use crate::simd::{Cpu, compiled_for};
 use crate::view::Side;
 
 /// Indices into a position's pairs: the side to move, and its opponent.
 pub const US: usize = 0;
 pub const THEM: usize = 1;
-
-/// Five men, two cards and four steps on a card.
-pub const MAX_MOVES: usize = 40;
-pub type MoveList = ArrayVec<Move, MAX_MOVES>;
 
 /// Where a captured master is kept: no card leads to it or from it.
 pub const OFF_BOARD: u8 = 31;
@@ -30,26 +25,6 @@ pub fn temple(side: Side) -> u8 {
 #[inline(always)]
 pub fn rotated(squares: u32) -> u32 {
     squares.reverse_bits() >> 7
-}
-
-/// A move. A pass goes from a square to itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Move {
-    pub card: Card,
-    pub from: u8,
-    pub to: u8,
-}
-
-impl Move {
-    #[inline(always)]
-    pub fn pass(card: Card) -> Self {
-        Self { card, from: OFF_BOARD - 1, to: OFF_BOARD - 1 }
-    }
-
-    #[inline(always)]
-    pub fn is_pass(self) -> bool {
-        self.from == self.to
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,7 +95,7 @@ impl Position {
     pub fn hash(&self) -> u64 {
         let men = u64::from(self.men[US]) | u64::from(self.men[THEM]) << 32;
         let rest = [self.masters[US], self.masters[THEM], self.arrangement.index() as u8, self.turn as u8];
-        mix(men ^ mix(u32::from_le_bytes(rest).into()))
+        mix(men ^ u64::from(u32::from_le_bytes(rest)).wrapping_mul(GOLDEN_RATIO))
     }
 
     /// Where either card of `who` leads from `square`.
@@ -171,12 +146,12 @@ impl Position {
 
     #[inline(always)]
     pub fn is_capture(&self, action: Move) -> bool {
-        self.men[THEM].has(action.to)
+        self.men[THEM].has(action.to())
     }
 
     #[inline(always)]
     pub fn after(&self, action: Move) -> Self {
-        let Move { card, from, to } = action;
+        let (card, from, to) = (action.card(), action.from(), action.to());
         let used = usize::from(card == self.hands[US][1]);
         let our_master = if from == self.masters[US] { to } else { self.masters[US] };
         let their_master = if to == self.masters[THEM] { OFF_BOARD } else { self.masters[THEM] };
@@ -196,11 +171,14 @@ impl Position {
         let destinations = destinations & !self.men[US];
         for from in origins.squares() {
             for card in self.hands[US] {
-                for to in (card.targets(self.turn, from) & destinations).squares() {
-                    moves.push(Move { card, from, to });
-                }
+                moves.push_steps(card, from, card.targets(self.turn, from) & destinations);
             }
         }
+    }
+
+    #[inline(always)]
+    pub fn add_passes(&self, moves: &mut MoveList) {
+        self.hands[US].into_iter().for_each(|card| moves.push(Move::pass(card)));
     }
 
     /// Every legal move: none once the game is won, and the two passes when no man can step.
@@ -210,7 +188,7 @@ impl Position {
         if !self.is_over() {
             self.add_moves(&mut moves, self.men[US], !0);
             if moves.is_empty() {
-                moves.extend(self.hands[US].map(Move::pass));
+                self.add_passes(&mut moves);
             }
         }
         moves

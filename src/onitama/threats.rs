@@ -1,12 +1,15 @@
 //! Threats to win on the next move, and the moves that survive them.
 
-use super::position::{Move, MoveList, Position, THEM, US, temple};
+use super::moves::{Move, MoveList};
+use super::position::{Position, THEM, US, temple};
 use crate::bits::Bits;
 
 /// What the opponent could do if it were its turn.
 #[derive(Clone, Copy)]
 pub struct Threats {
     pub attacked: u32,
+    /// The squares that our own men step to.
+    pub covered: u32,
     /// The men that attack our master.
     pub checkers: u32,
     /// Only taking the enemy master stops it from entering our temple.
@@ -18,6 +21,7 @@ impl Position {
     pub fn threats(&self) -> Threats {
         Threats {
             attacked: self.attacks(THEM),
+            covered: self.attacks(US),
             checkers: self.attackers(THEM, self.masters[US]),
             temple_falls: self.reaches_temple(THEM),
         }
@@ -42,35 +46,30 @@ impl Position {
             _ => {}
         }
         self.add_moves(&mut moves, u32::bit(self.masters[US]), !threats.attacked);
-        if moves.is_empty() && !threats.checkers.any() && !(self.attacks(US) & !self.men[US]).any() {
-            moves.extend(self.hands[US].map(Move::pass));
+        if moves.is_empty() && !threats.checkers.any() && !(threats.covered & !self.men[US]).any() {
+            self.add_passes(&mut moves);
         }
         moves
     }
 
-    /// Captures, and safe master moves that threaten the temple. Our master must not be attacked.
+    /// Captures, safe master moves that threaten the temple, and with `checks` the pawn moves that
+    /// threaten the master. Our master must not be attacked.
     #[inline(always)]
-    pub fn forcing_moves(&self, threats: Threats) -> MoveList {
+    pub fn forcing_moves(&self, threats: Threats, checks: bool) -> MoveList {
         let mut moves = MoveList::new();
-        self.add_moves(&mut moves, self.attackers_of_any(self.men[THEM]), self.men[THEM]);
-        let (from, goal, reverse) = (self.masters[US], temple(self.turn.other()), self.turn.other());
+        let (master, reverse) = (self.masters[US], self.turn.other());
         for (used, card) in self.hands[US].into_iter().enumerate() {
-            let doorstep = self.hands[US][1 - used].targets(reverse, goal) | self.side_card.targets(reverse, goal);
-            let safe = card.targets(self.turn, from) & !threats.attacked & !self.men[US];
-            for to in (safe & (doorstep | self.men[THEM])).squares() {
-                moves.push(Move { card, from, to });
+            let next_hand = [self.hands[US][1 - used], self.side_card];
+            let doorstep = |square| next_hand[0].targets(reverse, square) | next_hand[1].targets(reverse, square);
+            let wanted = self.men[THEM] | if checks { doorstep(self.masters[THEM]) & !self.men[US] } else { 0 };
+            for to in (wanted & threats.covered).squares() {
+                for from in (card.targets(reverse, to) & self.pawns(US)).squares() {
+                    moves.push(Move::new(card, from, to));
+                }
             }
+            let safe = card.targets(self.turn, master) & !threats.attacked & !self.men[US];
+            moves.push_steps(card, master, safe & (wanted | doorstep(temple(reverse))));
         }
         moves
-    }
-
-    /// Our pawns that step to one of `victims`.
-    #[inline(always)]
-    fn attackers_of_any(&self, victims: u32) -> u32 {
-        let mut attackers = 0;
-        for from in self.pawns(US).squares() {
-            attackers |= u32::from((self.targets(US, from) & victims).any()) << from;
-        }
-        attackers
     }
 }

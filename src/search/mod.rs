@@ -48,8 +48,9 @@ impl<G: Game> Request<G> {
         self.multipv.max(self.skill.candidates(self.moves.len())).min(self.moves.len())
     }
 
+    #[inline(always)]
     fn draws(&self, position: &G) -> bool {
-        self.drawing.binary_search_by_key(&position.key(), G::key).is_ok()
+        !self.drawing.is_empty() && self.drawing.binary_search_by_key(&position.key(), G::key).is_ok()
     }
 }
 

@@ -5,41 +5,47 @@ use std::sync::atomic::AtomicU64;
 use memmap2::MmapMut;
 
 use crate::memory::{self, MEBIBYTE, OutOfMemory};
+use crate::table::Table;
 
 pub struct Pool {
     map: MmapMut,
-    /// How many bytes have been handed out since the pool was last all zeros.
-    used: usize,
+    /// The era of the tables in the pool.
+    era: u8,
 }
 
 impl Pool {
     pub fn new(mebibytes: usize) -> Result<Self, OutOfMemory> {
-        Ok(Self { map: memory::reserve(mebibytes.saturating_mul(MEBIBYTE))?, used: 0 })
+        Ok(Self { map: memory::reserve(mebibytes.saturating_mul(MEBIBYTE))?, era: 1 })
     }
 
     pub fn bytes(&self) -> usize {
         self.map.len()
     }
 
+    /// Empties the tables at once, however large they are.
     pub fn clear(&mut self) {
-        self.map[..std::mem::take(&mut self.used)].fill(0);
-    }
-
-    /// Clears the pool and, if it can, gives its pages back until they are used again.
-    pub fn release(&mut self) {
-        match memory::reserve(self.bytes()) {
-            Ok(map) => *self = Self { map, used: 0 },
-            Err(_) => self.clear(),
+        match self.era.checked_add(1) {
+            Some(era) => self.era = era,
+            None => self.release(),
         }
     }
 
-    /// The first `bytes` of the pool. The rest takes no memory while it goes unused.
+    /// Zeroes the pool and, if it can, gives its pages back until they are used again.
+    pub fn release(&mut self) {
+        self.era = 1;
+        match memory::reserve(self.bytes()) {
+            Ok(map) => self.map = map,
+            Err(_) => self.map.fill(0),
+        }
+    }
+
+    /// A table in the first `bytes`, and the words after it. What goes unused takes no memory.
     #[allow(unsafe_code)]
-    pub fn words(&mut self, bytes: usize) -> &[AtomicU64] {
-        self.used = self.used.max(bytes);
-        let part = &mut self.map[..bytes];
+    pub fn split(&mut self, bytes: usize) -> (Table<'_>, &[AtomicU64]) {
         // SAFETY: the mapping is page-aligned, initialised and exclusively borrowed for as long as
         // the slice lives, and every bit pattern is a valid `AtomicU64`.
-        unsafe { std::slice::from_raw_parts(part.as_mut_ptr().cast(), part.len() / 8) }
+        let words = unsafe { std::slice::from_raw_parts(self.map.as_mut_ptr().cast(), self.map.len() / 8) };
+        let (table, rest) = words.split_at(bytes / 8);
+        (Table::new(table, self.era), rest)
     }
 }

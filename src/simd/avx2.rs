@@ -57,28 +57,33 @@ impl Cpu for Avx2 {
     }
 
     #[inline(always)]
-    fn dense<const SHIFT: i32, const PAIRS: usize, const OUTPUTS: usize>(
+    fn dense<const SHIFT: i32, const INPUTS: usize, const PAIRS: usize, const OUTPUTS: usize>(
         self,
-        inputs: &[[i16; 2]; PAIRS],
+        inputs: &[i16; INPUTS],
         weights: &DenseWeights<PAIRS, OUTPUTS>,
     ) -> [i16; OUTPUTS] {
-        const { assert!(OUTPUTS.is_multiple_of(16)) };
-        let mut outputs = [0; OUTPUTS];
-        for (block, outputs) in outputs.as_chunks_mut::<16>().0.iter_mut().enumerate() {
-            // SAFETY: `self` proves AVX2.
-            unsafe {
-                let mut sums = [_mm256_setzero_si256(); 2];
-                for (&pair, weights) in inputs.iter().zip(weights) {
-                    for (sum, &weights) in sums.iter_mut().zip(&weights.as_chunks::<8>().0[2 * block..]) {
-                        *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(_mm256_set1_epi32(cast(pair)), cast(weights)));
+        const { assert!(INPUTS == 2 * PAIRS && INPUTS.is_multiple_of(16) && OUTPUTS.is_multiple_of(16)) };
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let zero = _mm256_setzero_si256();
+            let mut sums = [[zero; 2]; OUTPUTS];
+            for (&inputs, weights) in inputs.as_chunks::<16>().0.iter().zip(weights.as_chunks::<8>().0) {
+                let positive = _mm256_max_epi16(cast(inputs), zero);
+                for (index, weights) in weights.iter().enumerate() {
+                    let pair = _mm256_permutevar8x32_epi32(positive, _mm256_set1_epi32(index as i32));
+                    for (sum, &weights) in sums.as_flattened_mut().iter_mut().zip(weights.as_chunks::<8>().0) {
+                        *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(pair, cast(weights)));
                     }
                 }
-                let packed = _mm256_packs_epi32(_mm256_srai_epi32::<SHIFT>(sums[0]), _mm256_srai_epi32::<SHIFT>(sums[1]));
+            }
+            let mut outputs = [0; OUTPUTS];
+            for (outputs, &[low, high]) in outputs.as_chunks_mut::<16>().0.iter_mut().zip(&sums) {
+                let packed = _mm256_packs_epi32(_mm256_srai_epi32::<SHIFT>(low), _mm256_srai_epi32::<SHIFT>(high));
                 // Packing interleaves the two vectors' halves.
                 *outputs = cast(_mm256_permute4x64_epi64::<0b11_01_10_00>(packed));
             }
+            outputs
         }
-        outputs
     }
 
     #[inline(always)]
@@ -119,9 +124,14 @@ impl Narrow {
     }
 
     #[inline(always)]
-    fn byte_sums(self) -> [u64; MAX_LANES] {
-        // SAFETY: `self` proves AVX2, and any 32 bytes are four valid integers.
-        unsafe { std::mem::transmute(_mm256_sad_epu8(self.0, _mm256_setzero_si256())) }
+    fn byte_sums(self) -> Self {
+        // SAFETY: `self` proves AVX2.
+        Self(unsafe { _mm256_sad_epu8(self.0, _mm256_setzero_si256()) })
+    }
+
+    #[inline(always)]
+    fn sums_of_four([a, b, c, d]: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
+        cast((a.byte_sums() | b.byte_sums().up(16) | c.byte_sums().up(32) | d.byte_sums().up(48)).0)
     }
 }
 
@@ -182,7 +192,12 @@ impl Lanes for Narrow {
 
     #[inline(always)]
     fn counts(self) -> [u64; MAX_LANES] {
-        self.byte_counts().byte_sums()
+        cast(self.byte_counts().byte_sums().0)
+    }
+
+    #[inline(always)]
+    fn counts_of_four([a, b, c, d]: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
+        Self::sums_of_four([a.byte_counts(), b.byte_counts(), c.byte_counts(), d.byte_counts()])
     }
 }
 
@@ -191,6 +206,14 @@ impl Lanes for Narrow {
 pub struct Wide {
     low: Narrow,
     high: Narrow,
+}
+
+impl Wide {
+    #[inline(always)]
+    fn byte_counts(self) -> Narrow {
+        // SAFETY: `self` proves AVX2.
+        Narrow(unsafe { _mm256_add_epi8(self.low.byte_counts().0, self.high.byte_counts().0) })
+    }
 }
 
 impl BitAnd for Wide {
@@ -244,8 +267,11 @@ impl Lanes for Wide {
 
     #[inline(always)]
     fn counts(self) -> [u64; MAX_LANES] {
-        // SAFETY: `self` proves AVX2.
-        let bytes = unsafe { _mm256_add_epi8(self.low.byte_counts().0, self.high.byte_counts().0) };
-        Narrow(bytes).byte_sums()
+        cast(self.byte_counts().byte_sums().0)
+    }
+
+    #[inline(always)]
+    fn counts_of_four([a, b, c, d]: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
+        Narrow::sums_of_four([a.byte_counts(), b.byte_counts(), c.byte_counts(), d.byte_counts()])
     }
 }

@@ -39,10 +39,10 @@ macro_rules! with_cpu {
         'chosen: {
             #[cfg(target_arch = "x86_64")]
             if let Some($cpu) = $crate::simd::Avx2::detect().filter(|_| !$crate::simd::scalar_forced()) {
-                break 'chosen $body;
+                break 'chosen ($body);
             }
             let $cpu = $crate::simd::Scalar;
-            break 'chosen $body;
+            $body
         }
     };
 }
@@ -81,10 +81,10 @@ pub trait Cpu: Copy + Send + Sync + 'static {
     /// Adds `row` to `sums`, wrapping.
     fn accumulate<const N: usize>(self, sums: &mut [i16; N], row: &[i16; N]);
 
-    /// A layer of a network: each output's weighted sum of the inputs, shifted right and saturated.
-    fn dense<const SHIFT: i32, const PAIRS: usize, const OUTPUTS: usize>(
+    /// A layer of a network: each output's weighted sum of the positive inputs, shifted right and saturated.
+    fn dense<const SHIFT: i32, const INPUTS: usize, const PAIRS: usize, const OUTPUTS: usize>(
         self,
-        inputs: &[[i16; 2]; PAIRS],
+        inputs: &[i16; INPUTS],
         weights: &DenseWeights<PAIRS, OUTPUTS>,
     ) -> [i16; OUTPUTS];
 
@@ -108,4 +108,7 @@ pub trait Lanes: Copy + BitAnd<Output = Self> + BitOr<Output = Self> {
     fn all_empty(self) -> bool;
     /// The number of squares in each lane.
     fn counts(self) -> [u64; MAX_LANES];
+
+    /// For each lane, the numbers of squares in four sets.
+    fn counts_of_four(sets: [Self; 4]) -> [[i16; 4]; MAX_LANES];
 }

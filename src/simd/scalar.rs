@@ -27,15 +27,15 @@ impl Cpu for Scalar {
     }
 
     #[inline(always)]
-    fn dense<const SHIFT: i32, const PAIRS: usize, const OUTPUTS: usize>(
+    fn dense<const SHIFT: i32, const INPUTS: usize, const PAIRS: usize, const OUTPUTS: usize>(
         self,
-        inputs: &[[i16; 2]; PAIRS],
+        inputs: &[i16; INPUTS],
         weights: &DenseWeights<PAIRS, OUTPUTS>,
     ) -> [i16; OUTPUTS] {
         let mut sums = [0i32; OUTPUTS];
-        for (pair, weights) in inputs.iter().zip(weights) {
+        for (pair, weights) in inputs.as_chunks::<2>().0.iter().zip(weights) {
             for (sum, weights) in sums.iter_mut().zip(weights) {
-                let product = |index: usize| i32::from(pair[index]) * i32::from(weights[index]);
+                let product = |index: usize| i32::from(pair[index].max(0)) * i32::from(weights[index]);
                 *sum = sum.wrapping_add(product(0).wrapping_add(product(1)));
             }
         }
@@ -82,5 +82,10 @@ impl<B: Bits> Lanes for B {
     #[inline(always)]
     fn counts(self) -> [u64; MAX_LANES] {
         [self.count().into(), 0, 0, 0]
+    }
+
+    #[inline(always)]
+    fn counts_of_four(sets: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
+        [sets.map(|set| set.count() as i16), [0; 4], [0; 4], [0; 4]]
     }
 }

@@ -43,7 +43,7 @@ fn add_amazons(row: &mut Vec<i32>, position: &amazons::Position, slide: &str) ->
         let mut evaluator = amazons::Evaluator::new(cpu, geometry);
         row.push(evaluator.evaluate(board, stage));
         let inputs = amazons::Inputs { features: evaluator.features(), lane: 0, board: &board, stage };
-        row.extend(inputs.counts().as_flattened().iter().copied().map(i32::from));
+        row.extend(inputs.counts().iter().copied().map(i32::from));
         let length = row.len() + 4 * MAX_AMAZONS;
         inputs.for_each_amazon_row(|index| row.push(index as i32));
         row.resize(length, -1);

@@ -150,7 +150,7 @@ impl<'a> Oracle<'a> {
     fn line(&self, request: &Request<Position>, first: Move) -> Vec<Move> {
         let (mut position, mut line) = (request.position.after(first), vec![first]);
         let value = |position: &Position, action: Move| self.value_of_move(request, &position.after(action));
-        while let Some(best) = position.moves().into_iter().max_by_key(|&action| value(&position, action))
+        while let Some(best) = position.moves().iter().copied().max_by_key(|&action| value(&position, action))
             && !request.draws(&position)
             && line.len() < if value(&position, best).is_some_and(|value| value != DRAW) { 256 } else { DRAWN_LINE }
         {

@@ -1,6 +1,6 @@
 //! What the table remembers about a position, packed into one word.
 
-use crate::onitama::{Card, Move};
+use crate::onitama::Move;
 
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -18,18 +18,17 @@ pub struct Entry {
 impl Entry {
     #[inline(always)]
     pub fn pack(self) -> u64 {
-        let [low, high] = (self.value as i16).to_le_bytes();
         let bounds = u8::from(self.at_least) | u8::from(self.at_most) << 1;
-        let Move { card, from, to } = self.best;
-        u64::from_le_bytes([card.index() as u8, from, to, bounds, low, high, self.depth as u8, self.generation])
+        let rest = u32::from_le_bytes([bounds, self.depth as u8, self.generation, 0]);
+        u64::from(self.best.0) | u64::from(self.value as u16) << 16 | u64::from(rest) << 32
     }
 
     #[inline(always)]
     pub fn unpack(word: u64) -> Self {
-        let [card, from, to, bounds, low, high, depth, generation] = word.to_le_bytes();
+        let [.., bounds, depth, generation, _] = word.to_le_bytes();
         Self {
-            best: Move { card: Card::from_index(card.into()), from, to },
-            value: i16::from_le_bytes([low, high]).into(),
+            best: Move(word as u16),
+            value: ((word >> 16) as i16).into(),
             depth: depth.into(),
             at_least: bounds & 1 != 0,
             at_most: bounds & 2 != 0,

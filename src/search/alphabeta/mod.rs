@@ -5,6 +5,7 @@ mod deepening;
 mod endgame;
 mod entry;
 mod ordering;
+mod path;
 mod prover;
 mod value;
 mod worker;
@@ -21,6 +22,8 @@ pub use endgame::{DEFAULT_TABLEBASE_MEN, Tablebases};
 use ordering::History;
 use worker::Worker;
 
+const SHALLOW_TABLE_BYTES: usize = 256 << 10;
+
 /// What the search keeps from move to move, beside the table in the pool.
 #[derive(Default)]
 pub struct Kept {
@@ -35,6 +38,8 @@ struct Shared<'a> {
     request: &'a Request<Position>,
     control: &'a Control<'a, Move>,
     table: Table<'a>,
+    /// A part for each thread, small enough to stay in its processor's cache.
+    shallow_tables: Table<'a>,
     generation: u8,
     evaluator: &'a Evaluator,
     oracle: Option<&'a Oracle<'a>>,
@@ -77,10 +82,13 @@ impl Searchable for Position {
         let (cards, hash_bytes) = (request.position.cards(), pool.bytes());
         kept.evaluator.take_if(|evaluator| evaluator.cards != cards);
         kept.generation = kept.generation.wrapping_add(1);
+        let table = pool.split(hash_bytes - tablebases.bytes_within(hash_bytes)).0;
+        let (shallow_tables, table) = table.split((request.threads * SHALLOW_TABLE_BYTES).min(hash_bytes / 4));
         let shared = Shared {
             request,
             control,
-            table: Table::new(pool.words(hash_bytes - tablebases.bytes_within(hash_bytes))),
+            table,
+            shallow_tables,
             generation: kept.generation,
             evaluator: kept.evaluator.get_or_insert_with(|| Evaluator::new(cards)),
             oracle: None,
@@ -89,7 +97,7 @@ impl Searchable for Position {
         let history = kept.history.get_or_insert_with(History::new);
 
         let glance = |history: &mut History| {
-            control.publish(&with_cpu!(|cpu| Deepening::new(Worker::new(cpu, &shared, history)).glance()));
+            control.publish(&with_cpu!(|cpu| Deepening::new(Worker::new(cpu, &shared, 0, history)).glance()));
         };
         let table = tablebases.prepare(hash_bytes, request, control, || glance(history));
         let oracle = table.map(|table| Oracle::new(table, request));
@@ -100,7 +108,7 @@ impl Searchable for Position {
 }
 
 fn search<C: Cpu>(cpu: C, shared: &Shared, history: &mut History) -> Analysis<Move> {
-    let help = |index| Deepening::new(Worker::new(cpu, shared, &mut History::new())).help(index);
-    let lead = || Deepening::new(Worker::new(cpu, shared, history)).lead();
+    let help = |index| Deepening::new(Worker::new(cpu, shared, index, &mut History::new())).help(index);
+    let lead = || Deepening::new(Worker::new(cpu, shared, 0, history)).lead();
     with_helpers(shared.request.threads, shared.control, help, lead)
 }

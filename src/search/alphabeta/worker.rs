@@ -8,9 +8,12 @@ use arrayvec::ArrayVec;
 use super::Shared;
 use super::entry::Entry;
 use super::ordering::{History, Picker};
-use super::value::{DRAW, INFINITE, PROVED, delayed, is_proved, win_at};
+use super::path::Path;
+use super::value::{DRAW, PROVED, delayed, is_proved, win_at};
 use crate::bits::Bits;
 use crate::onitama::{Move, MoveList, Position, Threats};
+use crate::table::Table;
+use crate::tune::P;
 use crate::simd::{Cpu, compiled_for};
 
 pub const MAX_PLY: usize = 128;
@@ -21,10 +24,11 @@ const QUIESCENCE_PLIES: i32 = 8;
 pub struct Worker<'a, C> {
     pub cpu: C,
     pub shared: &'a Shared<'a>,
+    shallow_table: Table<'a>,
+    p: [i32; 32],
     history: &'a mut History,
     killers: [Move; MAX_PLY + 1],
-    /// The hash of each position on the way from the root.
-    path: [u64; MAX_PLY + 1],
+    path: Path,
     /// The best line from each ply.
     pub lines: Vec<ArrayVec<Move, { MAX_PLY + 1 }>>,
     pub nodes: u64,
@@ -38,13 +42,15 @@ pub struct Worker<'a, C> {
 }
 
 impl<'a, C: Cpu> Worker<'a, C> {
-    pub fn new(cpu: C, shared: &'a Shared<'a>, history: &'a mut History) -> Self {
+    pub fn new(cpu: C, shared: &'a Shared<'a>, thread: usize, history: &'a mut History) -> Self {
         Self {
+            shallow_table: shared.shallow_tables.part(thread, shared.request.threads),
+            p: P.map(|x| x as i32),
             cpu,
             shared,
             history,
             killers: [Move::default(); MAX_PLY + 1],
-            path: [shared.request.position.hash(); MAX_PLY + 1],
+            path: Path::new(shared.request.position.hash()),
             lines: vec![ArrayVec::new(); MAX_PLY + 2],
             nodes: 0,
             counted: 0,
@@ -83,8 +89,8 @@ impl<'a, C: Cpu> Worker<'a, C> {
             return -win_at(ply + 1);
         }
         let hash = child.hash();
-        self.path[ply] = hash;
-        if self.repeats(child, hash, ply) {
+        // A position that recurs within a line can be made to recur again, so once is enough there.
+        if self.path.contains(hash) || self.shared.request.draws(child) {
             DRAW
         } else if let Some(value) = self.shared.look_up(child, ply) {
             -value
@@ -92,22 +98,18 @@ impl<'a, C: Cpu> Worker<'a, C> {
             -self.quiesce(child, 0, ply, -beta, -alpha)
         } else {
             let key = self.shared.table_key(child, hash);
-            self.shared.table.prefetch(self.cpu, key);
-            -self.search::<PV>(child, key, depth, ply, -beta, -alpha)
+            self.table_for(depth).prefetch(self.cpu, key);
+            let hidden = self.path.enter(hash);
+            let value = -self.search::<PV>(child, key, depth, ply, -beta, -alpha);
+            self.path.leave(hash, hidden);
+            value
         }
     }
 
-    /// A position that recurs within a line can be made to recur again, so once is enough there.
+    /// Most nodes are near the leaves, where a trip to main memory costs more than it saves.
     #[inline(always)]
-    fn repeats(&self, position: &Position, hash: u64, ply: usize) -> bool {
-        let mut earlier = ply;
-        while earlier >= 2 {
-            earlier -= 2;
-            if self.path[earlier] == hash {
-                return true;
-            }
-        }
-        !self.shared.request.drawing.is_empty() && self.shared.request.draws(position)
+    fn table_for(&self, depth: i32) -> Table<'a> {
+        if depth <= self.p[10] { self.shallow_table } else { self.shared.table }
     }
 
     fn search<const PV: bool>(
@@ -142,12 +144,13 @@ impl<'a, C: Cpu> Worker<'a, C> {
         }
         let in_check = threats.checkers.any();
         let estimate = if in_check { -PROVED } else { self.evaluate(position, threats) };
-        if !PV && depth <= 5 && !is_proved(beta) && estimate - 90 * depth >= beta {
+        if !PV && depth <= 6 && !is_proved(beta) && estimate - self.p[11] * depth - self.p[20] >= beta {
             return estimate;
         }
 
+        let table = self.table_for(depth);
         let mut remembered = Move::default();
-        if let Some(entry) = self.shared.table.get(key).map(Entry::unpack) {
+        if let Some(entry) = table.get(key).map(Entry::unpack) {
             remembered = entry.best;
             let value = delayed(entry.value, ply as i32);
             let deep_enough = entry.depth >= depth;
@@ -156,15 +159,23 @@ impl<'a, C: Cpu> Worker<'a, C> {
             if !PV && (too_good || too_bad) {
                 return value;
             }
-        } else if depth >= 4 {
+        } else if depth >= self.p[19] {
             depth -= 1;
+        } else if depth > self.p[10] && let Some(entry) = self.shallow_table.get(key) {
+            remembered = Entry::unpack(entry).best;
         }
 
-        let moves = position.surviving_moves(threats);
+        // Far below alpha only a forcing move can help. The others are guessed at, so no loss is proved.
+        let hopeless = !PV && !in_check && depth <= self.p[22] && estimate + self.p[12] + self.p[13] * depth <= alpha && !is_proved(alpha);
+        let (moves, floor) = if hopeless {
+            (position.forcing_moves(threats, self.p[23] > 0), estimate)
+        } else {
+            (position.surviving_moves(threats), -win_at(ply + 2))
+        };
         if moves.is_empty() {
-            return -win_at(ply + 2);
+            return floor;
         }
-        let node = Node { position, moves: &moves, remembered, depth, ply, estimate, in_check };
+        let node = Node { position, moves: &moves, remembered, depth, ply, floor, in_check };
         let (value, best) = self.search_moves::<PV>(&node, alpha, beta);
         if !self.aborted {
             // A draw by repetition depends on the way here, so the table keeps only its move.
@@ -172,32 +183,29 @@ impl<'a, C: Cpu> Worker<'a, C> {
             let (at_least, at_most) = (lasting && value > alpha, lasting && value < beta);
             let generation = self.shared.generation;
             let entry = Entry { best, value: delayed(value, -(ply as i32)), depth, at_least, at_most, generation };
-            self.shared.table.put(key, entry.pack(), |old| Entry::unpack(old).worth(generation));
+            table.put(key, entry.pack(), |old| Entry::unpack(old).worth(generation));
         }
         value
     }
 
     #[inline(always)]
     fn search_moves<const PV: bool>(&mut self, node: &Node, mut alpha: i32, beta: i32) -> (i32, Move) {
-        let Node { position, moves, depth, ply, estimate, in_check, .. } = *node;
+        let Node { position, moves, depth, ply, floor, in_check, .. } = *node;
         let mut picker = Picker::new(position, moves, node.remembered, self.killers[ply], self.history);
-        let (mut best_value, mut best) = (-INFINITE, node.remembered);
+        let (mut best_value, mut best) = (floor, node.remembered);
         let mut tried = MoveList::new();
-        while let Some(index) = picker.next() {
-            let action = moves[index];
+        while let Some(action) = picker.next() {
             let child = position.after(action);
             let quiet = !position.is_capture(action) && !in_check;
-            let futile = depth <= 3 && estimate + 60 + 70 * depth <= alpha;
-            if !PV && quiet && futile && best_value > -PROVED && !child.is_threatened() {
-                best_value = best_value.max(estimate);
-                continue;
+            if !PV && quiet && best_value > -PROVED && tried.len() as i32 >= self.p[14] + depth * depth {
+                break;
             }
 
-            let next_depth = depth - 1 + i32::from(in_check && moves.len() == 1);
+            let next_depth = depth - 1 + i32::from(in_check && moves.len() as i32 <= self.p[15]);
             let mut value = alpha + 1;
-            if quiet && depth >= 3 && tried.len() >= 2 {
+            if quiet && depth >= 3 && tried.len() as i32 >= self.p[16] {
                 let lateness = (depth.ilog2() * (tried.len() + 1).ilog2()) as i32;
-                let reduction = (1 + lateness / 3 - i32::from(PV) - i32::from(child.is_threatened())).min(depth - 2);
+                let reduction = (1 + lateness / self.p[17] - self.history.get(position, action) / self.p[18] - i32::from(PV) - i32::from(child.is_threatened())).min(depth - 2);
                 if reduction > 0 {
                     value = self.descend::<false>(&child, next_depth - reduction, ply + 1, alpha, alpha + 1);
                 }
@@ -240,7 +248,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
         if !node.position.is_capture(refutation) {
             self.killers[node.ply] = refutation;
         }
-        let bonus = (node.depth * node.depth * 16).min(1500);
+        let bonus = (node.depth * node.depth * 8).min(750);
         self.history.reward(node.position, refutation, bonus);
         for &failure in failures {
             self.history.reward(node.position, failure, -bonus);
@@ -268,13 +276,13 @@ impl<'a, C: Cpu> Worker<'a, C> {
                 if best >= beta || plies >= QUIESCENCE_PLIES {
                     return best;
                 }
-                position.forcing_moves(threats)
+                position.forcing_moves(threats, plies < self.p[21])
             };
-            for &action in &moves {
+            for &action in moves.iter() {
                 alpha = alpha.max(best);
                 let child = position.after(action);
                 self.count_node();
-                if !self.shared.request.drawing.is_empty() && self.shared.request.draws(&child) {
+                if self.shared.request.draws(&child) {
                     best = best.max(DRAW);
                 } else if let Some(value) = self.shared.look_up(&child, ply + 1) {
                     best = best.max(-value);
@@ -299,6 +307,7 @@ struct Node<'a> {
     remembered: Move,
     depth: i32,
     ply: usize,
-    estimate: i32,
+    /// The value of the moves that are not in the list.
+    floor: i32,
     in_check: bool,
 }

@@ -59,8 +59,7 @@ fn search<W: Word, C: Cpu>(
     request: &Request<Position>,
     control: &Control<Move>,
 ) -> Analysis<Move> {
-    let words = memory.pool.words(memory.pool.bytes());
-    let (for_solver, for_tree) = words.split_at(words.len() / 4);
+    let (proofs, for_tree) = memory.pool.split(memory.pool.bytes() / 4);
     let nursery = Nursery::new(for_tree, memory.tree.age);
     let mut root = Root::new(cpu, geometry, request.position, &request.moves);
     control.count_nodes(request.moves.len() as u64);
@@ -69,7 +68,7 @@ fn search<W: Word, C: Cpu>(
     }
     let (visits, seldepth) = (AtomicU64::new(0), AtomicU32::new(1));
     let search = Search { cpu, geometry, board, request, control, nursery: &nursery, root: &root, visits, seldepth };
-    with_helpers(request.threads, control, |_| search.help(), || search.lead(Table::new(for_solver)));
+    with_helpers(request.threads, control, |_| search.help(), || search.lead(proofs));
     let analysis = search.analysis();
     memory.tree = Kept { age: nursery.age(), root: Some(root) };
     analysis

@@ -1,0 +1,133 @@
+//! The statistics of a match as people and programs get them. The JSON's fields are promised.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::standings::{Standings, Tally};
+use super::statistics::{Hypothesis, Pairs, Sprt, elo_of};
+
+#[derive(Serialize)]
+pub struct Summary {
+    games: u64,
+    unfinished: u64,
+    /// Best first.
+    engines: Vec<Engine>,
+    pairings: Vec<Pairing>,
+    sprt: Option<Test>,
+}
+
+#[derive(Serialize)]
+struct Engine {
+    name: String,
+    #[serde(flatten)]
+    results: Results,
+    forfeits: BTreeMap<String, u64>,
+}
+
+#[derive(Serialize)]
+struct Pairing {
+    first: String,
+    second: String,
+    #[serde(flatten)]
+    results: Results,
+}
+
+#[derive(Serialize)]
+struct Test {
+    #[serde(flatten)]
+    settings: Sprt,
+    llr: f64,
+    bounds: [f64; 2],
+    accepted: Option<Hypothesis>,
+}
+
+/// Elo and the intervals come from whole pairs. JSON has null for an infinite Elo.
+#[derive(Serialize)]
+pub struct Results {
+    wins: u64,
+    draws: u64,
+    losses: u64,
+    score: f64,
+    score_interval: Option<[f64; 2]>,
+    elo: Option<f64>,
+    elo_interval: Option<[f64; 2]>,
+    pairs: Pairs,
+}
+
+impl Results {
+    pub fn new(Tally { games: [losses, draws, wins], pairs }: Tally) -> Self {
+        let score = (2 * wins + draws) as f64 / (2 * (wins + draws + losses)).max(1) as f64;
+        let (elo, score_interval) = pairs.score().map(|[mean, low, high]| (elo_of(mean), [low, high])).unzip();
+        Self { wins, draws, losses, score, score_interval, elo, elo_interval: score_interval.map(|ends| ends.map(elo_of)), pairs }
+    }
+
+    fn elo_text(&self) -> String {
+        let known = self.elo.zip(self.elo_interval);
+        known.map_or("needs a pair of games".into(), |(elo, [low, high])| format!("{elo:+.0} ({low:+.0} to {high:+.0})"))
+    }
+}
+
+impl fmt::Display for Results {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "+{} ={} -{}, score {:.1}%", self.wins, self.draws, self.losses, 100.0 * self.score)?;
+        if let Some([low, high]) = self.score_interval {
+            write!(f, " ({:.1} to {:.1})", 100.0 * low, 100.0 * high)?;
+        }
+        write!(f, ", Elo {}", self.elo_text())
+    }
+}
+
+impl Summary {
+    pub fn new(standings: &Standings, sprt: Option<Sprt>) -> Self {
+        let name = |index: usize| standings.names[index].clone();
+        let engine = |index| Engine {
+            name: name(index),
+            results: Results::new(standings.total(index)),
+            forfeits: standings.forfeits.get(&index).cloned().unwrap_or_default(),
+        };
+        let mut engines: Vec<_> = (0..standings.names.len()).map(engine).collect();
+        engines.sort_by(|a, b| b.results.score.total_cmp(&a.results.score));
+        let pairings = standings.tallies.iter().filter(|([first, second], _)| first < second);
+        let pairings = pairings.map(|(&[first, second], &tally)| Pairing { first: name(first), second: name(second), results: Results::new(tally) });
+        let pairs = standings.total(0).pairs;
+        let sprt = sprt.map(|test| Test { settings: test, llr: test.log_likelihood_ratio(&pairs), bounds: test.bounds(), accepted: test.accepted(&pairs) });
+        Self { games: standings.games, unfinished: standings.unfinished, engines, pairings: pairings.collect(), sprt }
+    }
+
+    pub fn render(&self, json: bool) -> String {
+        if json { serde_json::to_string(self).expect("a summary is plain data") + "\n" } else { self.to_string() }
+    }
+
+    fn write_table(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let width = self.engines.iter().map(|engine| engine.name.chars().count()).fold(4, usize::max);
+        writeln!(f, "Rank  {:width$}   Wins  Draws Losses   Score  Elo (95%)", "Name")?;
+        for (rank, Engine { name, results, .. }) in (1..).zip(&self.engines) {
+            let Results { wins, draws, losses, score, .. } = results;
+            writeln!(f, "{rank:4}  {name:width$} {wins:6} {draws:6} {losses:6} {:6.1}%  {}", 100.0 * score, results.elo_text())?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let unfinished = if self.unfinished > 0 { format!(", and {} unfinished", self.unfinished) } else { String::new() };
+        writeln!(f, "Games: {}{unfinished}", self.games)?;
+        if self.engines.len() > 2 {
+            self.write_table(f)?;
+        }
+        for Pairing { first, second, results } in &self.pairings {
+            writeln!(f, "{first} vs {second}: {results}, pairs {:?}", results.pairs.0)?;
+        }
+        for engine in &self.engines {
+            for (termination, count) in &engine.forfeits {
+                writeln!(f, "Forfeits by {}: {count} ({termination})", engine.name)?;
+            }
+        }
+        let Some(Test { settings: Sprt { elo0, elo1, .. }, llr, bounds: [lower, upper], accepted }) = &self.sprt else { return Ok(()) };
+        let state = accepted.map_or("undecided".into(), |hypothesis| format!("{hypothesis:?} accepted"));
+        writeln!(f, "SPRT [{elo0}, {elo1}]: LLR {llr:.2} ({lower:.2}, {upper:.2}), {state}")
+    }
+}

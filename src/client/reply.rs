@@ -1,0 +1,85 @@
+//! From a line that an engine prints to a typed reply. What is not understood is passed over.
+
+use std::fmt;
+
+use crate::protocol::words::{Words, integer, split_at_keyword};
+
+/// A score as an engine reports it, for the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Score {
+    Centipawns(i32),
+    Mate(i32),
+}
+
+/// As match records write it: `+0.35` or `-M4`.
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Centipawns(centipawns) => write!(f, "{:+.2}", f64::from(centipawns) / 100.0),
+            Self::Mate(moves) => write!(f, "{}M{}", if moves > 0 { '+' } else { '-' }, moves.unsigned_abs()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reply<'a> {
+    /// `uciok`, `ugiok` or `readyok`, in lower case.
+    Acknowledgement(String),
+    Option { name: &'a str, choices: Vec<&'a str> },
+    /// The best line's score.
+    Score { score: Score, depth: Option<i32> },
+    BestMove(&'a str),
+    Response(&'a str),
+    Error(&'a str),
+    Other,
+}
+
+pub fn parse(line: &str) -> Reply<'_> {
+    let mut words = Words(line);
+    let first = words.next().unwrap_or_default().to_ascii_lowercase();
+    match first.as_str() {
+        "uciok" | "ugiok" | "readyok" => Reply::Acknowledgement(first),
+        "bestmove" => Reply::BestMove(words.next().unwrap_or_default()),
+        "response" => Reply::Response(words.rest()),
+        "option" if words.next() == Some("name") => {
+            let (name, description) = split_at_keyword(words.rest(), "type");
+            let mut words = Words(description.unwrap_or_default());
+            Reply::Option { name, choices: std::iter::from_fn(|| words.find(|&word| word == "var").and(words.next())).collect() }
+        }
+        "info" => info(words),
+        _ => Reply::Other,
+    }
+}
+
+fn info(mut words: Words<'_>) -> Reply<'_> {
+    let (mut score, mut depth) = (None, None);
+    while let Some(word) = words.next() {
+        let mut number = || words.next().and_then(integer).map(|number| number.clamp(-999_999, 999_999) as i32);
+        match word {
+            "depth" => depth = number(),
+            "cp" => score = number().map(Score::Centipawns),
+            "mate" => score = number().map(Score::Mate),
+            "multipv" if number() != Some(1) => return Reply::Other,
+            "string" if words.next() == Some("ERROR:") => return Reply::Error(words.rest()),
+            "string" | "pv" => break,
+            _ => {}
+        }
+    }
+    score.map_or(Reply::Other, |score| Reply::Score { score, depth })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_the_best_line_and_nothing_else() {
+        let best = Reply::Score { score: Score::Centipawns(-7), depth: Some(3) };
+        assert_eq!(parse("info  depth 3 multipv 1 score cp -7 lowerbound pv mate 2"), best);
+        assert_eq!(parse("info depth 3 multipv 2 score cp 9"), Reply::Other);
+        assert_eq!(parse("info string score cp 9"), Reply::Other);
+        assert_eq!(parse("bestmove a1a2,a2a3 ponder b1b2,b2b3"), Reply::BestMove("a1a2,a2a3"));
+        let option = Reply::Option { name: "Play Style", choices: vec!["a", "b"] };
+        assert_eq!(parse("option name Play Style type combo default a var a var b"), option);
+    }
+}

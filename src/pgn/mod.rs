@@ -1,0 +1,114 @@
+//! Game records in PGN, as text with no rule of any game. `docs/records.md` gives the format.
+
+mod reader;
+
+use std::fmt;
+
+pub use reader::Records;
+
+use crate::text::excerpt;
+use crate::view::{GameResult, Side, State};
+
+const LINE_WIDTH: usize = 79;
+const MAX_TAG_VALUE: usize = 400;
+const RESULTS: [(GameResult, &str); 4] =
+    [(GameResult::P1Win, "1-0"), (GameResult::P2Win, "0-1"), (GameResult::Draw, "1/2-1/2"), (GameResult::None, "*")];
+
+pub fn result_text(result: GameResult) -> &'static str {
+    RESULTS.iter().find(|(known, _)| *known == result).map_or("*", |(_, text)| text)
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ply {
+    pub text: String,
+    pub comment: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    pub tags: Vec<(String, String)>,
+    pub plies: Vec<Ply>,
+    pub result: GameResult,
+}
+
+/// The tags that every record of ours starts with.
+pub struct Heading<'a> {
+    pub event: &'a str,
+    pub round: &'a str,
+    pub players: [&'a str; 2],
+    pub variant: &'a str,
+    pub fen: &'a str,
+    pub termination: &'a str,
+    pub reason: Option<&'a str>,
+}
+
+impl Record {
+    pub fn new(heading: Heading, plies: Vec<Ply>, result: GameResult) -> Self {
+        let today = jiff::Timestamp::now().strftime("%Y.%m.%d").to_string();
+        let tags = [
+            ("Event", heading.event),
+            ("Site", "?"),
+            ("Date", &today),
+            ("Round", heading.round),
+            ("White", heading.players[0]),
+            ("Black", heading.players[1]),
+            ("Result", result_text(result)),
+            ("Variant", heading.variant),
+            ("SetUp", "1"),
+            ("FEN", heading.fen),
+            ("Termination", heading.termination),
+        ];
+        let tags = tags.into_iter().chain(heading.reason.map(|reason| ("Reason", reason)));
+        Self { tags: tags.map(|(name, value)| (name.into(), value.into())).collect(), plies, result }
+    }
+
+    /// The record of a game on one of the boards for people.
+    pub fn casual(state: &State, players: [&str; 2]) -> Self {
+        let termination = if state.result == GameResult::None { "unterminated" } else { "normal" };
+        let (variant, fen, reason) = (&state.variant, &state.start, state.reason.as_deref());
+        let heading = Heading { event: "Casual game", round: "-", players, variant, fen, termination, reason };
+        let plies = state.history.iter().map(|text| Ply { text: text.clone(), comment: None });
+        Self::new(heading, plies.collect(), state.result)
+    }
+
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        self.tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    /// Both games' FENs give the side to move second.
+    fn first_mover(&self) -> Side {
+        let side = self.tag("FEN").and_then(|fen| fen.split_whitespace().nth(1));
+        if side == Some("b") { Side::P2 } else { Side::P1 }
+    }
+
+    fn movetext(&self) -> impl Iterator<Item = String> {
+        let skipped = self.first_mover().index();
+        let plies = self.plies.iter().enumerate().flat_map(move |(index, ply)| {
+            let number = match ((index + skipped) / 2 + 1, (index + skipped) % 2) {
+                (number, 0) => format!("{number}. "),
+                (number, _) if index == 0 => format!("{number}... "),
+                _ => String::new(),
+            };
+            let text: String = ply.text.chars().filter(|&c| c.is_ascii_alphanumeric() || ",:".contains(c)).collect();
+            let comment = ply.comment.as_ref().map(|comment| format!("{{{}}}", excerpt(comment, 200).replace('}', ")")));
+            [format!("{number}{text}")].into_iter().chain(comment)
+        });
+        plies.chain([result_text(self.result).into()])
+    }
+}
+
+/// The whole record with the empty line after it. No value can end its tag or its comment.
+impl fmt::Display for Record {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (name, value) in &self.tags {
+            writeln!(f, "[{name} \"{}\"]", excerpt(value, MAX_TAG_VALUE).replace('\\', "\\\\").replace('"', "\\\""))?;
+        }
+        let mut column = LINE_WIDTH;
+        for piece in self.movetext() {
+            let fits = column + 1 + piece.len() <= LINE_WIDTH;
+            column = piece.len() + if fits { column + 1 } else { 0 };
+            write!(f, "{}{piece}", if fits { ' ' } else { '\n' })?;
+        }
+        f.write_str("\n\n")
+    }
+}
