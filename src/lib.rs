@@ -9,6 +9,8 @@ mod bits;
 mod cli;
 mod client;
 mod engine;
+#[cfg(test)]
+mod fuzz;
 mod game;
 mod history;
 mod lines;
@@ -21,11 +23,13 @@ mod random;
 mod search;
 mod simd;
 mod table;
+mod terminal;
 mod text;
-mod tune;
 mod training;
+mod tune;
 mod variant;
 mod view;
+mod web;
 mod weights;
 
 pub use cli::run;

@@ -102,3 +102,23 @@ impl<R: BufRead> Iterator for Lines<R> {
         }))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_the_same_however_the_input_is_chunked() {
+        let input = b"\xef\xbb\xbfa\r\n\r\n\tb \rc\n\nd";
+        for capacity in 1..input.len() {
+            let lines: Vec<_> =
+                Lines::new(BufReader::with_capacity(capacity, &input[..])).flatten().flatten().collect();
+            assert_eq!(lines, ["a", "", "b", "c", "", "d"], "{capacity}");
+        }
+    }
+
+    #[test]
+    fn an_endless_line_is_refused_without_waiting_for_its_end() {
+        assert!(matches!(Lines::new(BufReader::new(io::repeat(b'x'))).next(), Some(Ok(Err(BadLine::TooLong(_))))));
+    }
+}

@@ -1,8 +1,8 @@
 //! The games by name, and a game in progress of whichever kind. A third game starts here.
 
 use std::path::Path;
-use std::{fmt, io};
 use std::str::FromStr;
+use std::{fmt, io};
 
 use thiserror::Error;
 

@@ -141,6 +141,8 @@ impl Game for Position {
     }
 
     fn evaluate(&self) -> i32 {
-        with_word!(self, |geometry, board| with_cpu!(|cpu| Evaluator::new(cpu, geometry).evaluate(board, Stage::ToSlide)))
+        with_word!(self, |geometry, board| with_cpu!(
+            |cpu| Evaluator::new(cpu, geometry).evaluate(board, Stage::ToSlide)
+        ))
     }
 }

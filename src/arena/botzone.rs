@@ -32,10 +32,14 @@ impl Bot {
         let started = Instant::now();
         let deadline = started + allowed * if std::mem::replace(&mut self.has_moved, true) { 1 } else { 2 };
         let first_request = moves.len().is_multiple_of(2).then(|| NO_MOVE.to_owned());
-        let mut lines: Vec<String> = first_request.into_iter().chain(moves.iter().map(|text| coordinates(text))).collect();
+        let mut lines: Vec<String> =
+            first_request.into_iter().chain(moves.iter().map(|text| coordinates(text))).collect();
         let (mut process, request) = match self.running.take() {
             Some(process) => (process, lines.pop().unwrap_or_default()),
-            None => (Process::start(&self.program, self.cancel.clone())?, format!("{}\n{}", lines.len().div_ceil(2), lines.join("\n"))),
+            None => (
+                Process::start(&self.program, self.cancel.clone())?,
+                format!("{}\n{}", lines.len().div_ceil(2), lines.join("\n")),
+            ),
         };
         process.send(&request);
         let answer = loop {
@@ -64,6 +68,7 @@ fn coordinates(text: &str) -> String {
 pub fn move_text(coordinates: &str) -> Option<String> {
     let on_board = |word| integer(word).filter(|number| (0..8).contains(number)).map(|number| number as u8);
     let numbers: [u8; 6] = Words(coordinates).map(on_board).collect::<Option<Vec<_>>>()?.try_into().ok()?;
-    let [from, to, arrow] = [0, 2, 4].map(|index| format!("{}{}", char::from(b'a' + numbers[index]), numbers[index + 1] + 1));
+    let [from, to, arrow] =
+        [0, 2, 4].map(|index| format!("{}{}", char::from(b'a' + numbers[index]), numbers[index + 1] + 1));
     Some(format!("{from}{to},{to}{arrow}"))
 }

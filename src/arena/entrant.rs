@@ -30,7 +30,11 @@ pub struct Entrant {
 
 impl Entrant {
     /// Later settings override earlier ones. An engine with no limit of its own gets `limits`.
-    pub fn parse<'a>(settings: impl Iterator<Item = &'a String>, limits: Limits, margin: Option<Duration>) -> Result<Self, String> {
+    pub fn parse<'a>(
+        settings: impl Iterator<Item = &'a String>,
+        limits: Limits,
+        margin: Option<Duration>,
+    ) -> Result<Self, String> {
         let mut entrant = Self {
             name: String::new(),
             program: Program::kyudo().map_err(|error| format!("cannot find this program: {error}"))?,
@@ -50,7 +54,10 @@ impl Entrant {
         }
         if entrant.protocol == Protocol::Botzone {
             if !entrant.options.is_empty() || (Limits { movetime: None, ..entrant.limits }) != Limits::default() {
-                return Err(format!("the Botzone bot {} can be given no option, and no limit but movetime", quote(&entrant.name)));
+                return Err(format!(
+                    "the Botzone bot {} can be given no option, and no limit but movetime",
+                    quote(&entrant.name)
+                ));
             }
             entrant.limits.movetime.get_or_insert(Duration::from_secs(1));
         }
@@ -58,7 +65,13 @@ impl Entrant {
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
-        let number = |most: u64| value.parse().ok().filter(|&number| number <= most).ok_or(format!("the value must be a whole number up to {most}"));
+        let number = |most: u64| {
+            value
+                .parse()
+                .ok()
+                .filter(|&number| number <= most)
+                .ok_or(format!("the value must be a whole number up to {most}"))
+        };
         let milliseconds = || number(MAX_SECONDS as u64 * 1000).map(Duration::from_millis);
         match key.to_ascii_lowercase().as_str() {
             "cmd" => (self.program.command, self.is_kyudo) = (value.into(), false),

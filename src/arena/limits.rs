@@ -18,7 +18,10 @@ pub const MAX_SECONDS: f64 = 604_800.0;
 const MOVETIME_MARGIN: Duration = Duration::from_millis(100);
 
 pub fn seconds(text: &str) -> Result<Duration, String> {
-    text.parse().ok().and_then(duration).ok_or_else(|| format!("{} is not a number of seconds up to a week", quote(text)))
+    text.parse()
+        .ok()
+        .and_then(duration)
+        .ok_or_else(|| format!("{} is not a number of seconds up to a week", quote(text)))
 }
 
 fn duration(seconds: f64) -> Option<Duration> {
@@ -42,7 +45,8 @@ impl FromStr for TimeControl {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let before = |separator| opt(terminated(count, char(separator)));
-        let parsed: IResult<_, _> = all_consuming((before('/'), before(':'), double, opt(preceded(char('+'), double)))).parse(text);
+        let parsed: IResult<_, _> =
+            all_consuming((before('/'), before(':'), double, opt(preceded(char('+'), double)))).parse(text);
         let control = parsed.ok().and_then(|(_, (moves, minutes, seconds, increment))| {
             let time = duration(60.0 * f64::from(minutes.unwrap_or(0)) + seconds)?;
             let increment = duration(increment.unwrap_or(0.0))?;

@@ -55,7 +55,8 @@ impl Match {
             store.resume(|record| recall(record, &identity, &mut played, &mut standings))?;
         }
 
-        let is_decided = |standings: &Standings| self.sprt.is_some_and(|test| test.accepted(&standings.total(0).pairs).is_some());
+        let is_decided =
+            |standings: &Standings| self.sprt.is_some_and(|test| test.accepted(&standings.total(0).pairs).is_some());
         if !is_decided(&standings) {
             let progress = Progress::new(plan.size(), self.json);
             let fixtures = plan.fixtures().filter(|fixture| !played.contains(&fixture.number));
@@ -73,7 +74,8 @@ impl Match {
 /// Counts a game from before the match was resumed.
 fn recall(record: &Record, identity: &str, played: &mut HashSet<u64>, standings: &mut Standings) -> Result<(), String> {
     let id = GameId::of(record).filter(|id| id.identity == identity);
-    let id = id.ok_or("this game is from another match: the variant, engines, limits, seed and openings must be the same")?;
+    let id =
+        id.ok_or("this game is from another match: the variant, engines, limits, seed and openings must be the same")?;
     report::check(record)?;
     if played.insert(id.number) {
         standings.add(record);
@@ -95,8 +97,16 @@ fn run(
         let (finished, records) = mpsc::sync_channel(0);
         let started = referees.into_iter().try_for_each(|mut referee| {
             let finished = finished.clone();
-            let work = move || while next_fixture().and_then(|fixture| referee.play(fixture)).is_some_and(|record| finished.send(record).is_ok()) {};
-            thread::Builder::new().spawn_scoped(scope, work).map(drop).map_err(|error| format!("cannot start a thread: {error}"))
+            let work = move || {
+                while next_fixture()
+                    .and_then(|fixture| referee.play(fixture))
+                    .is_some_and(|record| finished.send(record).is_ok())
+                {}
+            };
+            thread::Builder::new()
+                .spawn_scoped(scope, work)
+                .map(drop)
+                .map_err(|error| format!("cannot start a thread: {error}"))
         });
         drop(finished);
         let last = started.map(|()| records.iter().map(&mut keep).find(|wanted| wanted != &Ok(true)));

@@ -45,7 +45,9 @@ impl Openings {
     /// The opening of a round, which is the same on every run and machine.
     pub fn game(&self, variant: Variant, round: u64) -> AnyGame {
         match *self {
-            Self::Listed(ref lines) => parse(variant, &lines[(round % lines.len() as u64) as usize]).expect("the line was checked"),
+            Self::Listed(ref lines) => {
+                parse(variant, &lines[(round % lines.len() as u64) as usize]).expect("the line was checked")
+            }
             Self::Random { seed, plies, deck } => {
                 let mut random = Random::new(combine(combine(0, seed), round));
                 let mut game = variant.start(Deal::shuffled(random.word(), deck));
@@ -78,5 +80,6 @@ fn parse(variant: Variant, text: &str) -> Result<AnyGame, String> {
         _ => return Err("a line must be a FEN or startpos, and then perhaps moves".into()),
     };
     game.play(moves.unwrap_or_default().split_whitespace()).map_err(|error| error.to_string())?;
-    game.ending(DEFAULT_REPETITIONS).map_or(Ok(game), |ending| Err(format!("the game is already over: {}", ending.reason)))
+    game.ending(DEFAULT_REPETITIONS)
+        .map_or(Ok(game), |ending| Err(format!("the game is already over: {}", ending.reason)))
 }

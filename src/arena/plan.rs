@@ -22,7 +22,8 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-        let shard = numbers.filter(|&(index, count)| (1..=count).contains(&index)).map(|(index, count)| Self { index, count });
+        let shard =
+            numbers.filter(|&(index, count)| (1..=count).contains(&index)).map(|(index, count)| Self { index, count });
         shard.ok_or_else(|| format!("{} is not I/N with I from 1 to N", quote(text)))
     }
 }
@@ -58,17 +59,23 @@ impl Plan {
     /// This shard's games. In each round every two entrants play its opening with both colours.
     pub fn fixtures(&self) -> impl Iterator<Item = Fixture> + Send + use<> {
         let (pairings, games) = (self.pairings(), self.games);
-        let pairs = (self.shard.index - 1..games.div_ceil(2) * pairings.len() as u64).step_by(self.shard.count as usize);
+        let pairs =
+            (self.shard.index - 1..games.div_ceil(2) * pairings.len() as u64).step_by(self.shard.count as usize);
         pairs.flat_map(move |pair| {
-            let (round, [first, second]) = (pair / pairings.len() as u64, pairings[(pair % pairings.len() as u64) as usize]);
+            let (round, [first, second]) =
+                (pair / pairings.len() as u64, pairings[(pair % pairings.len() as u64) as usize]);
             let fixture = |leg, players| Fixture { number: 2 * pair + leg, round, players };
-            [fixture(1, [first, second]), fixture(2, [second, first])].into_iter().take((games - 2 * round).min(2) as usize)
+            [fixture(1, [first, second]), fixture(2, [second, first])]
+                .into_iter()
+                .take((games - 2 * round).min(2) as usize)
         })
     }
 
     /// How many games [`Self::fixtures`] has.
     pub fn size(&self) -> u64 {
-        let pairs_in = |rounds: u64| (rounds * self.pairings().len() as u64).saturating_sub(self.shard.index - 1).div_ceil(self.shard.count);
+        let pairs_in = |rounds: u64| {
+            (rounds * self.pairings().len() as u64).saturating_sub(self.shard.index - 1).div_ceil(self.shard.count)
+        };
         pairs_in(self.games / 2) + pairs_in(self.games.div_ceil(2))
     }
 

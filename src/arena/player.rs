@@ -24,7 +24,10 @@ impl Player {
         };
         let mut client = Client::start(&entrant.program, dialect, plan.patience, cancel.clone())?;
         let variant = plan.variant.name();
-        match client.option(VARIANT_OPTION).map(|known| known.is_empty() || known.iter().any(|name| name.eq_ignore_ascii_case(variant))) {
+        match client
+            .option(VARIANT_OPTION)
+            .map(|known| known.is_empty() || known.iter().any(|name| name.eq_ignore_ascii_case(variant)))
+        {
             Some(true) => client.set_option(VARIANT_OPTION, variant)?,
             Some(false) => return Err(Fault::UnknownVariant(variant.into())),
             None => {}
@@ -42,7 +45,10 @@ impl Player {
             let mut game = plan.openings.game(plan.variant, 0);
             let answer = client.search(Some(&game.position_arguments(plan.variant)), "movetime 50", plan.patience);
             if !answer.is_ok_and(|answer| game.play([answer.best.as_str()]).is_ok()) {
-                return Err(Fault::UnknownVariant(format!("{}: it has no {VARIANT_OPTION} and gave no legal move", plan.variant)));
+                return Err(Fault::UnknownVariant(format!(
+                    "{}: it has no {VARIANT_OPTION} and gave no legal move",
+                    plan.variant
+                )));
             }
         }
         Ok(())
@@ -56,7 +62,13 @@ impl Player {
         Ok(())
     }
 
-    pub fn search(&mut self, variant: Variant, game: &AnyGame, clocks: &[Clock; 2], allowed: Duration) -> Result<Answer, Fault> {
+    pub fn search(
+        &mut self,
+        variant: Variant,
+        game: &AnyGame,
+        clocks: &[Clock; 2],
+        allowed: Duration,
+    ) -> Result<Answer, Fault> {
         match self {
             Self::Engine(client) => {
                 let limits = go_arguments(client.dialect, clocks, &clocks[game.turn().index()]);
@@ -78,7 +90,8 @@ fn go_arguments(dialect: Dialect, clocks: &[Clock; 2], mover: &Clock) -> String 
     if let Some(own) = mover.reading() {
         let sides = if dialect == Dialect::Uci { ["w", "b"] } else { ["p1", "p2"] };
         let readings = clocks.map(|clock| clock.reading().unwrap_or(own));
-        arguments.extend(sides.iter().zip(readings).map(|(side, (time, _))| format!("{side}time {}", time.as_millis())));
+        arguments
+            .extend(sides.iter().zip(readings).map(|(side, (time, _))| format!("{side}time {}", time.as_millis())));
         arguments.extend(sides.iter().zip(readings).map(|(side, (_, gain))| format!("{side}inc {}", gain.as_millis())));
         arguments.extend(mover.moves_to_go().map(|moves| format!("movestogo {moves}")));
     }

@@ -19,7 +19,8 @@ impl Progress {
     /// With `json`, standard output is for the summary alone.
     pub fn new(games: u64, json: bool) -> Self {
         if io::stderr().is_terminal() && (json || io::stdout().is_terminal()) {
-            let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {elapsed}  {wide_msg}").expect("the template is valid");
+            let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {elapsed}  {wide_msg}")
+                .expect("the template is valid");
             Self::Bar(ProgressBar::new(games).with_style(style).with_finish(ProgressFinish::AndClear))
         } else if json {
             Self::Silent

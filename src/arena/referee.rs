@@ -94,7 +94,8 @@ impl<'a> Referee<'a> {
             termination: decision.termination,
             reason: Some(&decision.reason),
         };
-        let plies = game.move_texts().into_iter().zip(comments).map(|(text, comment)| Ply { text, comment: Some(comment) });
+        let plies =
+            game.move_texts().into_iter().zip(comments).map(|(text, comment)| Ply { text, comment: Some(comment) });
         let mut record = Record::new(heading, plies.collect(), decision.result);
         let [white, black] = entrants.map(|entrant| entrant.limits.to_string());
         let tags = [("WhiteLimits", white), ("BlackLimits", black), ("Match", self.identity.into())];
@@ -102,7 +103,12 @@ impl<'a> Referee<'a> {
         (!self.cancel.is_set()).then_some(record)
     }
 
-    fn play_out(&mut self, players: [usize; 2], game: &mut AnyGame, comments: &mut Vec<String>) -> Result<Decision, Forfeit> {
+    fn play_out(
+        &mut self,
+        players: [usize; 2],
+        game: &mut AnyGame,
+        comments: &mut Vec<String>,
+    ) -> Result<Decision, Forfeit> {
         let plan = self.plan;
         for side in Side::BOTH {
             self.prepare(players[side.index()]).map_err(|fault| Forfeit::new(side, &fault, false))?;
@@ -124,7 +130,8 @@ impl<'a> Referee<'a> {
                 .player(entrant)
                 .and_then(|player| player.search(plan.variant, game, &clocks, allowed.unwrap_or(plan.patience)))
                 .map_err(|fault| Forfeit::new(mover, &fault, allowed.is_some()))?;
-            let illegal = |error| Forfeit { loser: mover, termination: ILLEGAL_MOVE, offence: format!("forfeits: {error}") };
+            let illegal =
+                |error| Forfeit { loser: mover, termination: ILLEGAL_MOVE, offence: format!("forfeits: {error}") };
             game.play([answer.best.as_str()]).map_err(illegal)?;
             clocks[mover.index()].charge(answer.time);
             comments.push(comment(&answer));

@@ -28,8 +28,12 @@ pub fn check(record: &Record) -> Result<(), String> {
     }
     let played_out = record.tag("Termination").is_some_and(|termination| termination.eq_ignore_ascii_case(NORMAL));
     match game.ending(DEFAULT_REPETITIONS) {
-        Some(ending) if ending.result != record.result => Err(format!("the result is {claimed}, but {}", ending.reason)),
-        None if played_out && record.result != GameResult::None => Err(format!("the result is {claimed}, but the game is not over")),
+        Some(ending) if ending.result != record.result => {
+            Err(format!("the result is {claimed}, but {}", ending.reason))
+        }
+        None if played_out && record.result != GameResult::None => {
+            Err(format!("the result is {claimed}, but the game is not over"))
+        }
         _ => Ok(()),
     }
 }

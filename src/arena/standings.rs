@@ -53,7 +53,9 @@ impl Standings {
     }
 
     pub fn add(&mut self, record: &Record) {
-        let Some(points) = [GameResult::P2Win, GameResult::Draw, GameResult::P1Win].iter().position(|&result| result == record.result) else {
+        let Some(points) =
+            [GameResult::P2Win, GameResult::Draw, GameResult::P1Win].iter().position(|&result| result == record.result)
+        else {
             self.unfinished += 1;
             return;
         };

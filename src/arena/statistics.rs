@@ -96,7 +96,12 @@ impl Sprt {
     pub fn parse(settings: &[String]) -> Result<Self, String> {
         let mut test = Self { elo0: 0.0, elo1: 10.0, alpha: 0.05, beta: 0.05, model: Model::Logistic };
         for setting in settings {
-            let wrong = || format!("--sprt takes elo0=, elo1=, alpha=, beta= and model=logistic|normalized, not {}", quote(setting));
+            let wrong = || {
+                format!(
+                    "--sprt takes elo0=, elo1=, alpha=, beta= and model=logistic|normalized, not {}",
+                    quote(setting)
+                )
+            };
             let lower = setting.to_ascii_lowercase();
             let (key, value) = lower.split_once('=').ok_or_else(wrong)?;
             match (key, value, value.parse()) {
@@ -110,8 +115,14 @@ impl Sprt {
             }
         }
         let is_rate = |rate: f64| 0.0 < rate && rate < 0.5;
-        let sound = -1000.0 <= test.elo0 && test.elo0 < test.elo1 && test.elo1 <= 1000.0 && is_rate(test.alpha) && is_rate(test.beta);
-        sound.then_some(test).ok_or("--sprt needs elo0 below elo1, both within ±1000, and alpha and beta between 0 and 0.5".into())
+        let sound = -1000.0 <= test.elo0
+            && test.elo0 < test.elo1
+            && test.elo1 <= 1000.0
+            && is_rate(test.alpha)
+            && is_rate(test.beta);
+        sound
+            .then_some(test)
+            .ok_or("--sprt needs elo0 below elo1, both within ±1000, and alpha and beta between 0 and 0.5".into())
     }
 
     /// The log-likelihood ratios at which the test accepts H0 and H1.

@@ -26,7 +26,10 @@ impl Store {
         if metadata.is_file() && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
             return Err(format!("another match is writing to {}", path.display()));
         } else if metadata.is_file() && metadata.len() > 0 && !resume {
-            return Err(format!("{} already exists: add --resume to go on with it, or name another file", path.display()));
+            return Err(format!(
+                "{} already exists: add --resume to go on with it, or name another file",
+                path.display()
+            ));
         }
         Ok(Self { path: path.into(), file, is_regular: metadata.is_file() })
     }
@@ -48,7 +51,11 @@ impl Store {
                 Ok(record) => accept(&record).map_err(|reason| failure(format!("line {}: {reason}", records.line)))?,
                 Err(_) if is_cut_short(&self.bytes_from(whole, MAX_TAIL).map_err(io_failure)?) => {
                     // Windows cannot shorten a file through a handle that appends.
-                    File::options().write(true).open(&self.path).and_then(|file| file.set_len(whole)).map_err(io_failure)?;
+                    File::options()
+                        .write(true)
+                        .open(&self.path)
+                        .and_then(|file| file.set_len(whole))
+                        .map_err(io_failure)?;
                     break;
                 }
                 Err(error) => return Err(failure(format!("line {}: {error}", records.line))),
@@ -71,7 +78,10 @@ impl Store {
     pub fn append(&mut self, record: &Record) -> Result<(), String> {
         let written = self.file.write_all(record.to_string().as_bytes());
         written.and_then(|()| if self.is_regular { self.file.sync_data() } else { Ok(()) }).map_err(|error| {
-            format!("cannot write to {}: {error}; the games before this one are kept, and --resume goes on", self.path.display())
+            format!(
+                "cannot write to {}: {error}; the games before this one are kept, and --resume goes on",
+                self.path.display()
+            )
         })
     }
 }
@@ -81,6 +91,8 @@ fn is_cut_short(tail: &[u8]) -> bool {
     let text = String::from_utf8_lossy(tail);
     // After a power cut a file may end in zeros.
     let (text, first_line) = (text.trim_start().trim_end_matches('\0'), format!("[Event \"{EVENT}\"]"));
-    let is_whole = ["1-0", "0-1", "1/2-1/2"].iter().any(|result| text.lines().any(|line| !line.starts_with('[') && line.ends_with(result)));
+    let is_whole = ["1-0", "0-1", "1/2-1/2"]
+        .iter()
+        .any(|result| text.lines().any(|line| !line.starts_with('[') && line.ends_with(result)));
     first_line.starts_with(text) || text.starts_with(&first_line) && !is_whole && !text.contains("\n[Event ")
 }

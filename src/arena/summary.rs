@@ -60,12 +60,22 @@ impl Results {
     pub fn new(Tally { games: [losses, draws, wins], pairs }: Tally) -> Self {
         let score = (2 * wins + draws) as f64 / (2 * (wins + draws + losses)).max(1) as f64;
         let (elo, score_interval) = pairs.score().map(|[mean, low, high]| (elo_of(mean), [low, high])).unzip();
-        Self { wins, draws, losses, score, score_interval, elo, elo_interval: score_interval.map(|ends| ends.map(elo_of)), pairs }
+        Self {
+            wins,
+            draws,
+            losses,
+            score,
+            score_interval,
+            elo,
+            elo_interval: score_interval.map(|ends| ends.map(elo_of)),
+            pairs,
+        }
     }
 
     fn elo_text(&self) -> String {
         let known = self.elo.zip(self.elo_interval);
-        known.map_or("needs a pair of games".into(), |(elo, [low, high])| format!("{elo:+.0} ({low:+.0} to {high:+.0})"))
+        known
+            .map_or("needs a pair of games".into(), |(elo, [low, high])| format!("{elo:+.0} ({low:+.0} to {high:+.0})"))
     }
 }
 
@@ -90,9 +100,18 @@ impl Summary {
         let mut engines: Vec<_> = (0..standings.names.len()).map(engine).collect();
         engines.sort_by(|a, b| b.results.score.total_cmp(&a.results.score));
         let pairings = standings.tallies.iter().filter(|([first, second], _)| first < second);
-        let pairings = pairings.map(|(&[first, second], &tally)| Pairing { first: name(first), second: name(second), results: Results::new(tally) });
+        let pairings = pairings.map(|(&[first, second], &tally)| Pairing {
+            first: name(first),
+            second: name(second),
+            results: Results::new(tally),
+        });
         let pairs = standings.total(0).pairs;
-        let sprt = sprt.map(|test| Test { settings: test, llr: test.log_likelihood_ratio(&pairs), bounds: test.bounds(), accepted: test.accepted(&pairs) });
+        let sprt = sprt.map(|test| Test {
+            settings: test,
+            llr: test.log_likelihood_ratio(&pairs),
+            bounds: test.bounds(),
+            accepted: test.accepted(&pairs),
+        });
         Self { games: standings.games, unfinished: standings.unfinished, engines, pairings: pairings.collect(), sprt }
     }
 
@@ -105,7 +124,12 @@ impl Summary {
         writeln!(f, "Rank  {:width$}   Wins  Draws Losses   Score  Elo (95%)", "Name")?;
         for (rank, Engine { name, results, .. }) in (1..).zip(&self.engines) {
             let Results { wins, draws, losses, score, .. } = results;
-            writeln!(f, "{rank:4}  {name:width$} {wins:6} {draws:6} {losses:6} {:6.1}%  {}", 100.0 * score, results.elo_text())?;
+            writeln!(
+                f,
+                "{rank:4}  {name:width$} {wins:6} {draws:6} {losses:6} {:6.1}%  {}",
+                100.0 * score,
+                results.elo_text()
+            )?;
         }
         Ok(())
     }
@@ -113,7 +137,8 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let unfinished = if self.unfinished > 0 { format!(", and {} unfinished", self.unfinished) } else { String::new() };
+        let unfinished =
+            if self.unfinished > 0 { format!(", and {} unfinished", self.unfinished) } else { String::new() };
         writeln!(f, "Games: {}{unfinished}", self.games)?;
         if self.engines.len() > 2 {
             self.write_table(f)?;
@@ -126,7 +151,9 @@ impl fmt::Display for Summary {
                 writeln!(f, "Forfeits by {}: {count} ({termination})", engine.name)?;
             }
         }
-        let Some(Test { settings: Sprt { elo0, elo1, .. }, llr, bounds: [lower, upper], accepted }) = &self.sprt else { return Ok(()) };
+        let Some(Test { settings: Sprt { elo0, elo1, .. }, llr, bounds: [lower, upper], accepted }) = &self.sprt else {
+            return Ok(());
+        };
         let state = accepted.map_or("undecided".into(), |hypothesis| format!("{hypothesis:?} accepted"));
         writeln!(f, "SPRT [{elo0}, {elo1}]: LLR {llr:.2} ({lower:.2}, {upper:.2}), {state}")
     }

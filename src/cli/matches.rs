@@ -111,7 +111,11 @@ struct Statistics {
 impl Statistics {
     fn sprt(&self, engines: usize) -> Result<Option<Sprt>, String> {
         let test = self.sprt.as_deref().map(Sprt::parse).transpose()?;
-        if test.is_some() && engines > 2 { Err(format!("--sprt compares two engines, not {engines}")) } else { Ok(test) }
+        if test.is_some() && engines > 2 {
+            Err(format!("--sprt compares two engines, not {engines}"))
+        } else {
+            Ok(test)
+        }
     }
 }
 
@@ -123,7 +127,14 @@ impl Args for Engines {
         let help = "An engine: cmd=PATH name=NAME arg=WORD args='WORDS' dir=PATH proto=uci|ugi|botzone \
                     option.NAME=VALUE, and its own tc=, movetime=, nodes=, depth= or timemargin=. \
                     Without cmd it is kyudo, which also fills the places left open";
-        command.arg(Arg::new("engine").long("engine").num_args(1..).action(ArgAction::Append).value_name("KEY=VALUE").help(help))
+        command.arg(
+            Arg::new("engine")
+                .long("engine")
+                .num_args(1..)
+                .action(ArgAction::Append)
+                .value_name("KEY=VALUE")
+                .help(help),
+        )
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -133,7 +144,9 @@ impl Args for Engines {
 
 impl FromArgMatches for Engines {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self(matches.get_occurrences("engine").into_iter().flatten().map(|group| group.cloned().collect()).collect()))
+        Ok(Self(
+            matches.get_occurrences("engine").into_iter().flatten().map(|group| group.cloned().collect()).collect(),
+        ))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -177,8 +190,24 @@ impl MatchArguments {
         let sprt = self.statistics.sprt(entrants.len())?;
         let games = self.games.unwrap_or(if sprt.is_some() { MAX_GAMES } else { 100 });
         let max_plies = 2 * usize::from(self.maxmoves);
-        let plan = Plan { variant, entrants, openings, games, shard: self.shard, max_plies, trust_mate: self.trust_mate, patience: self.timeout };
-        Ok(Match { plan, concurrency: self.concurrency.into(), sprt, pgn: self.pgn, resume: self.resume, json: self.statistics.json })
+        let plan = Plan {
+            variant,
+            entrants,
+            openings,
+            games,
+            shard: self.shard,
+            max_plies,
+            trust_mate: self.trust_mate,
+            patience: self.timeout,
+        };
+        Ok(Match {
+            plan,
+            concurrency: self.concurrency.into(),
+            sprt,
+            pgn: self.pgn,
+            resume: self.resume,
+            json: self.statistics.json,
+        })
     }
 }
 
@@ -207,6 +236,10 @@ impl ReportArguments {
         }
         let summary = Summary::new(&report.standings, self.statistics.sprt(report.standings.names.len())?);
         io::stdout().write_all(summary.render(self.statistics.json).as_bytes())?;
-        if complaints > 0 { Err(format!("problems found: {complaints}; the statistics cover the sound records").into()) } else { Ok(()) }
+        if complaints > 0 {
+            Err(format!("problems found: {complaints}; the statistics cover the sound records").into())
+        } else {
+            Ok(())
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The command line: picks a mode and starts it.
 
+mod boards;
 mod matches;
 mod training;
 
@@ -81,6 +82,10 @@ struct Interrupted {
 
 #[derive(Subcommand)]
 enum Mode {
+    /// Play against the engine in this terminal
+    Play(boards::PlayArguments),
+    /// Play, analyse and review games in a browser
+    Serve(boards::ServeArguments),
     /// Play a match between engines
     #[command(after_help = matches::EXAMPLES)]
     Match(Box<matches::MatchArguments>),
@@ -129,6 +134,8 @@ fn start(arguments: Arguments) -> Outcome {
     }
     match arguments.mode {
         None => protocol::serve_standard_streams(Engine::new(variant)?)?,
+        Some(Mode::Play(arguments)) => arguments.run(variant)?,
+        Some(Mode::Serve(arguments)) => arguments.run(variant)?,
         Some(Mode::Match(arguments)) => arguments.run(variant)?,
         Some(Mode::Report(arguments)) => arguments.run()?,
         Some(Mode::Bench) => protocol::run_alone(Job::bench()),

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use thiserror::Error;
 
-pub use process::{Cancel, Process, Program};
+pub use process::{Cancel, Input, Process, Program};
 use reply::{Reply, Score};
 
 use crate::protocol::Dialect;
@@ -75,7 +75,12 @@ impl Client {
     }
 
     /// Sends `line`, and offers the replies to `take` until it makes something of one.
-    fn exchange<T>(&mut self, line: &str, limit: Duration, mut take: impl FnMut(Reply) -> Option<T>) -> Result<(T, Duration), Fault> {
+    fn exchange<T>(
+        &mut self,
+        line: &str,
+        limit: Duration,
+        mut take: impl FnMut(Reply) -> Option<T>,
+    ) -> Result<(T, Duration), Fault> {
         let sent = Instant::now();
         self.process.send(line);
         loop {

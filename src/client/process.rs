@@ -133,7 +133,8 @@ impl Process {
     fn kill(&mut self) -> String {
         let Some(mut child) = self.child.take() else { return "it had ended before".into() };
         #[cfg(unix)]
-        rustix::process::kill_process_group(rustix::process::Pid::from_child(&child), rustix::process::Signal::KILL).ok();
+        rustix::process::kill_process_group(rustix::process::Pid::from_child(&child), rustix::process::Signal::KILL)
+            .ok();
         child.kill().ok();
         child.wait().map_or_else(|error| error.to_string(), |status| status.to_string())
     }
@@ -148,7 +149,9 @@ impl Drop for Process {
 fn command_for(program: &Program) -> io::Result<Command> {
     // A path is relative to the engine's own directory, as in other arenas.
     let mut command = Command::new(match &program.directory {
-        Some(directory) if program.command.components().count() > 1 => std::path::absolute(directory.join(&program.command))?,
+        Some(directory) if program.command.components().count() > 1 => {
+            std::path::absolute(directory.join(&program.command))?
+        }
         _ => program.command.clone(),
     });
     let stderr = if log::log_enabled!(log::Level::Debug) { Stdio::inherit() } else { Stdio::null() };

@@ -25,9 +25,15 @@ impl fmt::Display for Score {
 pub enum Reply<'a> {
     /// `uciok`, `ugiok` or `readyok`, in lower case.
     Acknowledgement(String),
-    Option { name: &'a str, choices: Vec<&'a str> },
+    Option {
+        name: &'a str,
+        choices: Vec<&'a str>,
+    },
     /// The best line's score.
-    Score { score: Score, depth: Option<i32> },
+    Score {
+        score: Score,
+        depth: Option<i32>,
+    },
     BestMove(&'a str),
     Response(&'a str),
     Error(&'a str),
@@ -44,7 +50,10 @@ pub fn parse(line: &str) -> Reply<'_> {
         "option" if words.next() == Some("name") => {
             let (name, description) = split_at_keyword(words.rest(), "type");
             let mut words = Words(description.unwrap_or_default());
-            Reply::Option { name, choices: std::iter::from_fn(|| words.find(|&word| word == "var").and(words.next())).collect() }
+            Reply::Option {
+                name,
+                choices: std::iter::from_fn(|| words.find(|&word| word == "var").and(words.next())).collect(),
+            }
         }
         "info" => info(words),
         _ => Reply::Other,

@@ -13,9 +13,9 @@ pub use job::{Conclusion, Event, Go, Job};
 pub use options::{DEFAULT_HASH, Options, Setting};
 
 use crate::game::Game;
+use crate::memory::{MEBIBYTE, OutOfMemory};
 use crate::notation::{FenError, MoveError};
 use crate::onitama::Deal;
-use crate::memory::{MEBIBYTE, OutOfMemory};
 use crate::search::{Memory, Pool};
 use crate::variant::{AnyGame, Variant, with_history};
 use crate::view::{GameResult, State};

@@ -85,7 +85,8 @@ impl Game for Position {
     }
 
     fn move_view(&self, action: Move) -> MoveView {
-        let path = if action.is_pass() { Vec::new() } else { vec![square_name(action.from()), square_name(action.to())] };
+        let path =
+            if action.is_pass() { Vec::new() } else { vec![square_name(action.from()), square_name(action.to())] };
         MoveView { text: action.to_string(), path, card: Some(action.card().to_string()) }
     }
 

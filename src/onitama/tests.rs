@@ -1,1 +1,88 @@
+//! The bitboard code against plain code that follows the cards step by step.
 
+use super::*;
+use crate::random::Random;
+use crate::simd::Scalar;
+
+/// A game in progress with these numbers of pawns, anywhere on the board.
+pub fn random_position(random: &mut Random, deal: Deal, pawns: [usize; 2]) -> Position {
+    let mut squares: Vec<u8> = (0..25).collect();
+    random.shuffle(&mut squares);
+    let sides = [&squares[..=pawns[0]], &squares[10..=10 + pawns[1]]];
+    let men = sides.map(|side| side.iter().fold(0, |set, &square| set | u32::bit(square)));
+    let mut cards = deal.0;
+    random.shuffle(&mut cards);
+    let position = Position::new(men, sides.map(|side| side[0]), Deal(cards), Side::BOTH[random.below(2)]);
+    if position.is_over() { random_position(random, deal, pawns) } else { position }
+}
+
+pub fn positions(seed: u64, count: usize) -> impl Iterator<Item = Position> {
+    let mut random = Random::new(seed);
+    (0..count).map(move |_| {
+        let (deal, pawns) = (Deal::shuffled(random.word(), None), [random.below(5), random.below(5)]);
+        random_position(&mut random, deal, pawns)
+    })
+}
+
+fn texts(moves: &[Move]) -> Vec<String> {
+    let mut texts: Vec<_> = moves.iter().map(Move::to_string).collect();
+    texts.sort();
+    texts
+}
+
+#[test]
+fn moves_agree_with_a_naive_generator() {
+    let mut passes = 0;
+    for position in positions(1, 20_000) {
+        let (facing, mut expected) = (if position.turn == Side::P1 { 1 } else { -1 }, Vec::new());
+        for (from, card) in position.men[US].squares().flat_map(|from| position.hands[US].map(|card| (from, card))) {
+            for [right, forward] in card.steps() {
+                let (file, rank) = (from as i8 % 5 + right * facing, from as i8 / 5 + forward * facing);
+                if (0..5).contains(&file) && (0..5).contains(&rank) && !position.men[US].has((5 * rank + file) as u8) {
+                    expected.push(Move::new(card, from, (5 * rank + file) as u8));
+                }
+            }
+        }
+        if expected.is_empty() {
+            expected.extend(position.hands[US].map(Move::pass));
+            passes += 1;
+        }
+        assert_eq!(texts(&position.moves()), texts(&expected), "{position}");
+    }
+    assert!(passes > 0);
+}
+
+#[test]
+fn notations_round_trip() {
+    for position in positions(2, 2000) {
+        assert_eq!(Position::from_fen(&position.to_string()), Ok(position));
+        for &action in position.moves().iter() {
+            assert_eq!(position.parse_move(&action.to_string().to_uppercase()), Ok(action));
+            assert_eq!(Position::from_fen(&position.after(action).to_string()), Ok(position.after(action)));
+        }
+    }
+}
+
+#[test]
+fn threats_agree_with_playing_the_moves() {
+    for position in positions(3, 20_000) {
+        assert_eq!(position.wins_at_once(), position.moves().iter().any(|&action| position.after(action).is_over()));
+        if !position.wins_at_once() {
+            let (legal, surviving) = (position.moves(), position.surviving_moves(position.threats()));
+            assert!(surviving.iter().all(|action| legal.contains(action)), "{position}");
+            assert!(position.forcing_moves(position.threats(), true).iter().all(|action| legal.contains(action)));
+            let loses = |action: &Move| position.after(*action).wins_at_once();
+            assert!(legal.iter().all(|action| surviving.contains(action) || loses(action)), "{position}");
+        }
+    }
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_scores() {
+    for position in positions(4, 100) {
+        assert_eq!(
+            position.evaluate(),
+            Evaluator::new(position.cards()).evaluate(Scalar, &position, position.threats())
+        );
+    }
+}

@@ -90,7 +90,8 @@ impl Record {
                 _ => String::new(),
             };
             let text: String = ply.text.chars().filter(|&c| c.is_ascii_alphanumeric() || ",:".contains(c)).collect();
-            let comment = ply.comment.as_ref().map(|comment| format!("{{{}}}", excerpt(comment, 200).replace('}', ")")));
+            let comment =
+                ply.comment.as_ref().map(|comment| format!("{{{}}}", excerpt(comment, 200).replace('}', ")")));
             [format!("{number}{text}")].into_iter().chain(comment)
         });
         plies.chain([result_text(self.result).into()])

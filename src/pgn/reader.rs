@@ -102,11 +102,15 @@ impl Draft {
                 }
             }
             Token::OpenVariation => self.variations += 1,
-            Token::CloseVariation => self.variations = self.variations.checked_sub(1).ok_or(PgnError::Syntax(")".into()))?,
+            Token::CloseVariation => {
+                self.variations = self.variations.checked_sub(1).ok_or(PgnError::Syntax(")".into()))?
+            }
             Token::Word(word) if self.variations == 0 => match RESULTS.iter().find(|(_, text)| *text == word) {
                 Some(&(result, _)) => return Ok(Some(result)),
                 None if self.tags.is_empty() => return Err(PgnError::Syntax(word.into())),
-                None => self.plies.push(Ply { text: word.trim_end_matches(['!', '?', '#', '+']).into(), comment: None }),
+                None => {
+                    self.plies.push(Ply { text: word.trim_end_matches(['!', '?', '#', '+']).into(), comment: None })
+                }
             },
             Token::Word(_) | Token::Ignored => {}
         }

@@ -1,6 +1,6 @@
 //! A game drawn in text, from nothing but its [`State`].
 
-use anstyle::{AnsiColor, Style};
+use anstyle::{Ansi256Color, Style};
 
 use crate::notation::Square;
 use crate::view::{HeldCard, Side, State};
@@ -19,12 +19,18 @@ impl Colours {
 
 const CARD_WIDTH: usize = 18;
 
-fn style_of(owner: Option<Side>) -> Style {
-    match owner {
-        Some(Side::P1) => AnsiColor::BrightRed.on_default().bold(),
-        Some(Side::P2) => AnsiColor::BrightBlue.on_default().bold(),
-        None => Style::new(),
-    }
+const SQUARE_COLOURS: [u8; 2] = [137, 180];
+const LAST_MOVE_COLOUR: u8 = 143;
+
+fn style_of(state: &State, owner: Option<Side>) -> Style {
+    let colour = match owner.map(|side| state.players.name(side)) {
+        Some("White") => 231,
+        Some("Red") => 160,
+        Some("Blue") => 26,
+        Some(_) => 16,
+        None => return Style::new(),
+    };
+    Ansi256Color(colour).on_default().bold()
 }
 
 /// The board, the cards if there are any, and whose turn it is or how the game ended.
@@ -51,15 +57,23 @@ fn board(state: &State, colours: Colours) -> Vec<String> {
     let cell = |square: Square| {
         let name = square.to_string();
         let piece = view.pieces.iter().chain(&view.marks).find(|piece| piece.square == name);
-        let style = piece.map_or(Style::new().dimmed(), |piece| style_of(piece.owner));
+        let symbol = piece.map_or('.', |piece| piece.symbol);
+        if colours == Colours::Plain {
+            return format!(" {symbol}");
+        }
         let just_used = state.last.as_ref().is_some_and(|last| last.path.contains(&name));
-        let symbol = piece.map_or('.', |piece| piece.symbol).to_string();
-        format!(" {}", colours.paint(if just_used { style.underline() } else { style }, &symbol))
+        let ground =
+            if just_used { LAST_MOVE_COLOUR } else { SQUARE_COLOURS[usize::from(square.file + square.rank) % 2] };
+        let ink = piece
+            .and_then(|piece| piece.owner)
+            .map_or(Ansi256Color(238).on_default(), |side| style_of(state, Some(side)));
+        colours.paint(ink.bg_color(Some(Ansi256Color(ground).into())), &format!(" {symbol} "))
     };
     let rank = |rank: u8| {
         format!("{:>2} {}", rank + 1, (0..view.files).map(|file| cell(Square { file, rank })).collect::<String>())
     };
-    let letters: String = (0..view.files).flat_map(|file| [' ', (b'a' + file) as char]).collect();
+    let width = if colours == Colours::Plain { 1 } else { 2 };
+    let letters: String = (0..view.files).map(|file| format!(" {:width$}", (b'a' + file) as char)).collect();
     (0..view.ranks).rev().map(rank).chain([format!("   {letters}"), String::new()]).collect()
 }
 
@@ -71,7 +85,7 @@ fn cards(state: &State, cards: &[&HeldCard], colours: Colours) -> Vec<String> {
     let mut rows = vec![String::new(); 7];
     for HeldCard { card, holder } in cards {
         let title = format!("{}: {}", holder.map_or("Side", |side| state.players.name(side)), card.name);
-        rows[0] += &colours.paint(style_of(*holder), &format!("{title:CARD_WIDTH$}"));
+        rows[0] += &colours.paint(style_of(state, *holder), &format!("{title:CARD_WIDTH$}"));
         let facing = if holder.unwrap_or(state.turn) == Side::P1 { 1 } else { -1 };
         for (row, up) in rows[1..].iter_mut().zip((-2..=2).rev()) {
             let symbol = |right: i8| match [right * facing, up * facing] {

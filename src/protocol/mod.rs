@@ -10,6 +10,6 @@ mod runner;
 mod session;
 pub mod words;
 
-pub use command::Dialect;
+pub use command::{Command, Dialect, parse as parse_command};
 pub use runner::run_alone;
 pub use session::serve_standard_streams;

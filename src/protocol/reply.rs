@@ -33,7 +33,9 @@ pub enum Reply<'a> {
     /// A `go` that could not start still owes its host a `bestmove`.
     NoMove,
     CutShortByQuit,
-    TablebaseMemory { mebibytes: usize },
+    TablebaseMemory {
+        mebibytes: usize,
+    },
     Board(&'a State),
     Evaluation {
         mover: &'a str,
@@ -61,7 +63,10 @@ impl Display for Reply<'_> {
                 writeln!(f, "info string quit cut the search short; a script should leave quit out, and ends by itself")
             }
             Self::TablebaseMemory { mebibytes } => {
-                writeln!(f, "info string tablebase: needs {mebibytes} MiB beside Hash, and is built during long searches")
+                writeln!(
+                    f,
+                    "info string tablebase: needs {mebibytes} MiB beside Hash, and is built during long searches"
+                )
             }
             Self::Board(state) => writeln!(f, "{}\nFen: {}", diagram(state, Colours::Plain), state.fen),
             Self::Evaluation { mover, centipawns } => {

@@ -7,6 +7,8 @@ mod control;
 mod limits;
 mod pool;
 mod skill;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::thread;

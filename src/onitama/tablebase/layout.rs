@@ -40,7 +40,9 @@ impl Layout {
         Self {
             pawns,
             blocks: running_totals(PLACINGS.iter().step_by(STRIP).map(|first| STARTS[classes(first)] / STRIP)),
-            distances: running_totals(PLACINGS.iter().map(|placing| if placing.men == 0 { 0 } else { rivals(placing) })),
+            distances: running_totals(
+                PLACINGS.iter().map(|placing| if placing.men == 0 { 0 } else { rivals(placing) }),
+            ),
         }
     }
 

@@ -112,7 +112,8 @@ impl Tablebase {
         if position.wins_at_once() {
             return Some(Outcome::EndsIn(1));
         }
-        let (mover, waiting) = if position.turn == Side::P1 { (mover, waiting) } else { (mover.rotated(), waiting.rotated()) };
+        let (mover, waiting) =
+            if position.turn == Side::P1 { (mover, waiting) } else { (mover.rotated(), waiting.rotated()) };
         let distances: &[Distances] = cast_slice(&self.memory[3 * self.layout.matrix_bytes()..]);
         let index = self.layout.distances_index(mover, waiting.rotated().number(), waiting.men);
         match distances[index][position.arrangement.index()] {
@@ -124,10 +125,17 @@ impl Tablebase {
 }
 
 impl Build {
-    fn continue_level(&mut self, layout: &Layout, memory: &mut [u8], threads: usize, stopped: &(dyn Fn() -> bool + Sync)) {
+    fn continue_level(
+        &mut self,
+        layout: &Layout,
+        memory: &mut [u8],
+        threads: usize,
+        stopped: &(dyn Fn() -> bool + Sync),
+    ) {
         let (matrices, distances) = memory.split_at_mut(3 * layout.matrix_bytes());
         let (undecided, results) = matrices.split_at_mut(layout.matrix_bytes());
-        let ((losses, wins), [changed_losses, changed_wins]) = (results.split_at_mut(layout.matrix_bytes()), &mut self.changed);
+        let ((losses, wins), [changed_losses, changed_wins]) =
+            (results.split_at_mut(layout.matrix_bytes()), &mut self.changed);
         let ((known, fresh), (found, changed)) = if self.plies % 2 == 1 {
             ((losses, changed_losses), (wins, changed_wins))
         } else {

@@ -69,7 +69,10 @@ impl Placing {
     }
 
     pub fn moved(self, from: u8, to: u8) -> Self {
-        Self { master: if from == self.master { to } else { self.master }, men: self.men ^ u32::bit(from) ^ u32::bit(to) }
+        Self {
+            master: if from == self.master { to } else { self.master },
+            men: self.men ^ u32::bit(from) ^ u32::bit(to),
+        }
     }
 
     #[inline(always)]

@@ -63,7 +63,8 @@ impl Steps {
                 *set |= (bits as u32 >> (index % 10) & 1) << arrangement.swapped().index();
             }
         }
-        let reach = |side| std::array::from_fn(|from| cards.iter().fold(0, |set, card| set | card.targets(side, from as u8)));
+        let reach =
+            |side| std::array::from_fn(|from| cards.iter().fold(0, |set, card| set | card.targets(side, from as u8)));
         let (forwards, backwards) = (reach(Side::P1), reach(Side::P2));
         steps.options = PLACINGS.iter().map(|&placing| steps.options_of(placing, &forwards, &backwards)).collect();
         steps

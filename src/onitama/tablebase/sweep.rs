@@ -62,7 +62,8 @@ impl Level<'_> {
             for (lane, other) in waiting.iter().enumerate() {
                 let possible = mover.men.any() && other.men.any() && !(mover.men & other.men).any();
                 let all = if possible { ALL_ARRANGEMENTS } else { 0 };
-                wins[lane] = all & (self.steps.options[row].entering_temple | self.steps.attacking(mover, other.master));
+                wins[lane] =
+                    all & (self.steps.options[row].entering_temple | self.steps.attacking(mover, other.master));
                 strip.undecided[row / STRIP][row % STRIP][lane] = all & !wins[lane];
             }
             decided += self.record(strip, waiting, row, &wins);

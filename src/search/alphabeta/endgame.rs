@@ -51,10 +51,17 @@ impl Tablebases {
 
     /// Builds for at most half of the move's time, and returns the best table that is complete.
     /// Under a depth or node limit, the choice must not depend on what earlier searches built.
-    pub fn prepare(&mut self, hash_bytes: usize, request: &Request<Position>, control: &Control<Move>, publish_first_line: impl FnOnce()) -> Option<&Tablebase> {
+    pub fn prepare(
+        &mut self,
+        hash_bytes: usize,
+        request: &Request<Position>,
+        control: &Control<Move>,
+        publish_first_line: impl FnOnce(),
+    ) -> Option<&Tablebase> {
         let (limits, cards) = (control.limits, request.position.cards());
         let near = request.position.man_count() <= NEAR_SMALL;
-        let deep = limits.depth.is_none_or(|depth| depth >= LEAST_DEPTH) && limits.nodes.is_none_or(|nodes| nodes >= LEAST_NODES);
+        let deep = limits.depth.is_none_or(|depth| depth >= LEAST_DEPTH)
+            && limits.nodes.is_none_or(|nodes| nodes >= LEAST_NODES);
         if !request.skill.is_full() || limits.repeatable() && !(near && deep) {
             return None;
         }
@@ -122,7 +129,10 @@ impl<'a> Oracle<'a> {
             ranked.push((self.value_of_move(request, &child)?, self.share_of_blunders(request, &child), action));
         }
         ranked.sort_by_key(|&(value, blunders, _)| Reverse((value, blunders)));
-        let line = |&(value, _, action): &(i32, usize, Move)| Line { score: to_score(value), moves: self.line(request, action) };
+        let line = |&(value, _, action): &(i32, usize, Move)| Line {
+            score: to_score(value),
+            moves: self.line(request, action),
+        };
         let lines: Vec<_> = ranked.iter().take(request.lines_wanted()).map(line).collect();
         let depth = lines[0].moves.len() as u32;
         Some(Analysis { depth, seldepth: depth, verdict: lines[0].score.verdict().or(Some(Verdict::Draw)), lines })

@@ -11,11 +11,11 @@ mod value;
 mod worker;
 
 use super::control::Control;
-use crate::table::Table;
 use super::{Analysis, Memory, PoolUser, Request, Searchable, with_helpers};
 use crate::onitama::{Evaluator, Move, Position};
 use crate::random::combine;
 use crate::simd::{Cpu, with_cpu};
+use crate::table::Table;
 use deepening::Deepening;
 use endgame::Oracle;
 pub use endgame::{DEFAULT_TABLEBASE_MEN, Tablebases};

@@ -12,9 +12,9 @@ use super::path::Path;
 use super::value::{DRAW, PROVED, delayed, is_proved, win_at};
 use crate::bits::Bits;
 use crate::onitama::{Move, MoveList, Position, Threats};
+use crate::simd::{Cpu, compiled_for};
 use crate::table::Table;
 use crate::tune::P;
-use crate::simd::{Cpu, compiled_for};
 
 pub const MAX_PLY: usize = 128;
 const NODES_BETWEEN_POLLS: u64 = 1024;
@@ -161,12 +161,18 @@ impl<'a, C: Cpu> Worker<'a, C> {
             }
         } else if depth >= self.p[19] {
             depth -= 1;
-        } else if depth > self.p[10] && let Some(entry) = self.shallow_table.get(key) {
+        } else if depth > self.p[10]
+            && let Some(entry) = self.shallow_table.get(key)
+        {
             remembered = Entry::unpack(entry).best;
         }
 
         // Far below alpha only a forcing move can help. The others are guessed at, so no loss is proved.
-        let hopeless = !PV && !in_check && depth <= self.p[22] && estimate + self.p[12] + self.p[13] * depth <= alpha && !is_proved(alpha);
+        let hopeless = !PV
+            && !in_check
+            && depth <= self.p[22]
+            && estimate + self.p[12] + self.p[13] * depth <= alpha
+            && !is_proved(alpha);
         let (moves, floor) = if hopeless {
             (position.forcing_moves(threats, self.p[23] > 0), estimate)
         } else {
@@ -205,7 +211,11 @@ impl<'a, C: Cpu> Worker<'a, C> {
             let mut value = alpha + 1;
             if quiet && depth >= 3 && tried.len() as i32 >= self.p[16] {
                 let lateness = (depth.ilog2() * (tried.len() + 1).ilog2()) as i32;
-                let reduction = (1 + lateness / self.p[17] - self.history.get(position, action) / self.p[18] - i32::from(PV) - i32::from(child.is_threatened())).min(depth - 2);
+                let reduction = (1 + lateness / self.p[17]
+                    - self.history.get(position, action) / self.p[18]
+                    - i32::from(PV)
+                    - i32::from(child.is_threatened()))
+                .min(depth - 2);
                 if reduction > 0 {
                     value = self.descend::<false>(&child, next_depth - reduction, ply + 1, alpha, alpha + 1);
                 }

@@ -3,9 +3,9 @@
 use super::node::{Node, Proof, Words, value_of};
 use super::nursery::{Full, Plot, Tree};
 use super::selection::{Choice, attention, longest_defence, select};
-use crate::tune::P;
 use crate::amazons::{Board, Evaluator, Geometry, Move, Stage, Word};
 use crate::simd::Cpu;
+use crate::tune::P;
 
 /// Most nodes are visited once or twice, so a node starts with only its best few children, and
 /// has this many times more whenever all have been tried.
@@ -58,7 +58,7 @@ impl<W: Word, C: Cpu> Grower<W, C> {
                 break 1.0;
             }
             let children = tree.children(node, &mut self.plot)?;
-            let child = match select(children.nodes, |_| false) {
+            let child = match select(children.nodes, P[0], |_| false) {
                 Choice::Visit(child) => child,
                 Choice::Exhausted(Some(child)) if children.complete => child,
                 Choice::Exhausted(None) if children.complete => {
@@ -67,11 +67,9 @@ impl<W: Word, C: Cpu> Grower<W, C> {
                 Choice::Winning(proof) => break settle(node, stage, proof),
                 Choice::Exhausted(_) => {
                     let best = self.expand(tree, node, &board, stage, children.nodes)?;
-                    break match stage {
-                        _ if !children.nodes.is_empty() => node.value(),
-                        Stage::ToSlide => -best,
-                        Stage::ToShoot(_) => best,
-                    };
+                    let best = if stage == Stage::ToSlide { -best } else { best };
+                    // The best of many estimates is too high, so the node's own has a say.
+                    break if children.nodes.is_empty() { best + P[24] * (node.prior() - best) } else { node.value() };
                 }
             };
             let Move { from, to, arrow } = child.step();
@@ -92,7 +90,7 @@ impl<W: Word, C: Cpu> Grower<W, C> {
     fn expand(&mut self, tree: &Tree, node: Node, board: &Board<W>, stage: Stage, old: &[Words]) -> Result<f32, Full> {
         self.evaluator.score_steps(board, stage, &mut self.steps, &mut self.scores);
         self.nodes += self.steps.len() as u64;
-        let count = (old.len().max(1) * WIDENING).min(self.steps.len());
+        let count = (if old.is_empty() { P[26] as usize } else { old.len() * WIDENING }).min(self.steps.len());
         self.order.clear();
         self.order.extend(self.scores.iter().enumerate().map(|(index, score)| -score << 9 | index as i32));
         // Only a few of many are wanted, which a selection sort finds without a branch to miss.

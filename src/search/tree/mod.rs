@@ -17,10 +17,10 @@ use crate::amazons::{Board, Geometry, Move, Position, Solver, Word, with_word};
 use crate::bits::Bits;
 use crate::simd::{Cpu, compiled_for, with_cpu};
 use crate::table::Table;
-use proving::{Allowance, Prover};
 use grower::Grower;
 use node::Node;
 use nursery::{Age, Full, Nursery};
+use proving::{Allowance, Prover};
 use root::Root;
 use selection::{Choice, select};
 
@@ -154,7 +154,7 @@ impl<W: Word, C: Cpu> Search<'_, W, C> {
             let (mut open, mut full) = (true, None);
             for _ in 0..BATCH {
                 let (Choice::Visit(node) | Choice::Exhausted(Some(node))) =
-                    select(&self.root.moves, |index| excluded.contains(&index))
+                    select(&self.root.moves, crate::tune::P[0] * crate::tune::P[25], |index| excluded.contains(&index))
                 else {
                     open = false;
                     break;

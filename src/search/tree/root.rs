@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use super::node::{Node, Proof, Words, centipawns_of, value_of};
 use super::nursery::Tree;
 use super::selection::attention;
-use crate::tune::P;
 use crate::amazons::{Board, Evaluator, Geometry, Move, Position, Stage, Word};
 use crate::game::Game;
 use crate::search::{Line, Score};
 use crate::simd::Cpu;
+use crate::tune::P;
 
 const UNCOUNTED: i32 = -200;
 
@@ -84,7 +84,8 @@ impl Root {
 
     /// The indices of the `count` best moves, best first.
     pub fn ranking(&self, count: usize) -> Vec<usize> {
-        let merits: Vec<_> = self.moves.iter().enumerate().map(|(index, node)| merit(Node(node), self.margin(index))).collect();
+        let merits: Vec<_> =
+            self.moves.iter().enumerate().map(|(index, node)| merit(Node(node), self.margin(index))).collect();
         let order = |a: &usize, b: &usize| merits[*b].cmp(&merits[*a]).then(a.cmp(b));
         let mut indices: Vec<usize> = (0..self.moves.len()).collect();
         if count < indices.len() {
@@ -101,7 +102,10 @@ impl Root {
         // The move to play stays first, and no other line may claim to be better.
         lines[1..].sort_by_key(|line| Reverse(line.score.rank()));
         if let Score::Centipawns(best) = lines[0].score {
-            lines.iter_mut().filter(|line| line.score.rank() > best).for_each(|line| line.score = Score::Centipawns(best));
+            lines
+                .iter_mut()
+                .filter(|line| line.score.rank() > best)
+                .for_each(|line| line.score = Score::Centipawns(best));
         }
         lines
     }

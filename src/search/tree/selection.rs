@@ -21,7 +21,7 @@ pub fn attention(gap: i32) -> f32 {
 /// PUCT over children sorted by their priors. The first unvisited child outbids all later ones,
 /// so the scan ends there, and a node widens gradually.
 #[inline(always)]
-pub fn select<'a>(children: &'a [Words], skip: impl Fn(usize) -> bool) -> Choice<'a> {
+pub fn select<'a>(children: &'a [Words], curiosity: f32, skip: impl Fn(usize) -> bool) -> Choice<'a> {
     // How visits have tended to correct the priors here predicts the same for a new child.
     let (mut visits, mut correction, mut tried) = (0.0, 0.0, 0);
     for child in children.iter().map(Node).take_while(|child| child.visits() > 0) {
@@ -32,7 +32,7 @@ pub fn select<'a>(children: &'a [Words], skip: impl Fn(usize) -> bool) -> Choice
         }
     }
     let correction = correction / (visits + 1.0) - P[2];
-    let curiosity = P[0] * f32::sqrt(visits + 1.0);
+    let curiosity = curiosity * f32::sqrt(visits + 1.0);
 
     let (mut best, mut best_bid) = (None, f32::MIN);
     for (index, child) in children.iter().map(Node).enumerate() {

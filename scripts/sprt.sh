@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Tests the working tree against a git revision. With --pgn FILE --resume it goes on where it stopped.
+set -euo pipefail
+[[ $# -ge 1 ]] || { echo 'usage: sprt.sh REVISION [MATCH_ARGUMENT...], as in: sprt.sh main --game onitama' >&2; exit 2; }
+root=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
+revision=$(git -C "$root" rev-parse --short --verify --end-of-options "$1^{commit}")
+shift
+
+work=$root/target/sprt
+if [[ ! -x $work/$revision ]]; then
+    rm -rf "$work/source"
+    mkdir -p "$work/source"
+    git -C "$root" archive "$revision" | tar -x --touch -C "$work/source"
+    cargo build --release --manifest-path "$work/source/Cargo.toml" --target-dir "$work/build"
+    cp "$work/build/release/kyudo" "$work/$revision"
+fi
+cargo build --release --manifest-path "$root/Cargo.toml" --target-dir "$root/target"
+# A copy, so that building again during the test does not change the engine.
+install "$root/target/release/kyudo" "$work/working-tree"
+
+[[ " $* " == *" --sprt"* ]] || set -- "$@" --sprt
+exec "$work/working-tree" match --engine name=working-tree --engine "cmd=$work/$revision" "$@"

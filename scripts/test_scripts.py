@@ -1,0 +1,47 @@
+"""Runs the scripts against the binary that KYUDO names."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+SCRIPTS = Path(__file__).resolve().parent
+KYUDO = os.environ.setdefault("KYUDO", str(SCRIPTS.parent / "target/debug/kyudo"))
+
+
+class Scripts(unittest.TestCase):
+    def play_through_client(self, variant: str) -> str:
+        """Answers each prompt with the example in it, after one bad move."""
+        command = ["python3", "-u", str(SCRIPTS / "client.py"), KYUDO, "--game", variant]
+        output = ""
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as client:
+            for line in client.stdout or []:
+                if line.startswith("Your move"):
+                    print(line.split()[-1][:-1] if "Your move" in output else "oops", file=client.stdin, flush=True)
+                output += line
+        self.assertEqual(client.returncode, 0)
+        return output
+
+    def test_the_client_hosts_both_games(self) -> None:
+        for variant, ending in ("amazons6", "White cannot move"), ("onitama", "Blue "):
+            output = self.play_through_client(variant)
+            self.assertIn("cannot read the move 'oops'", output)
+            self.assertIn(f"p2win: {ending}", output.splitlines()[-1])
+
+    def test_spread_gives_the_whole_match_and_resumes(self) -> None:
+        match = ["--game", "amazons6", "--games", "10", "--nodes", "300", "--engine", "name=a {} $(b); 'c"]
+        whole = subprocess.check_output([KYUDO, "match", *match], text=True)
+        with tempfile.TemporaryDirectory(suffix=" x") as folder:
+            for _ in range(2):
+                command = [str(SCRIPTS / "spread.sh"), folder, "3", "--jobs", "2", "--", *match]
+                self.assertEqual(subprocess.check_output(command, text=True), whole[whole.index("Games: 10") :])
+
+    def test_training_writes_weights_that_the_engine_agrees_with(self) -> None:
+        for game in "amazons", "onitama":
+            with tempfile.TemporaryDirectory() as folder:
+                command = [str(SCRIPTS / "train.py"), game, folder, "--engine", KYUDO, "--games=100", "--nodes=200"]
+                subprocess.check_output([*command, "--shard", "1/2"])
+                output = subprocess.check_output([*command, "--epochs", "2"], text=True)
+                self.assertIn("1 of 2 batches to play", output)
+                self.assertIn("the engine's evaluation is within", output)

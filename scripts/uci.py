@@ -1,0 +1,53 @@
+"""A small protocol client for the scripts beside it."""
+
+import shlex
+import subprocess
+from pathlib import Path
+from typing import Self
+
+RELEASE = str(Path(__file__).resolve().parent.parent / "target/release/kyudo")
+
+
+class Engine:
+    def __init__(self, command: str, *commands: str) -> None:
+        self.process = subprocess.Popen(shlex.split(command), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.ask("uci", "uciok")
+        self.ask("\n".join([*commands, "isready"]), "readyok")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def send(self, lines: str) -> None:
+        print(lines, file=self.process.stdin, flush=True)
+
+    def ask(self, lines: str, last: str) -> list[str]:
+        """Sends `lines`, and returns the output up to the first line that starts with `last`."""
+        self.send(lines)
+        output = []
+        for line in self.process.stdout or []:
+            output.append(line.strip())
+            if line.startswith(last):
+                return output
+            if line.startswith("info string ERROR"):
+                raise ValueError(line.strip())
+        raise EOFError(f"the engine ended without {last}")
+
+    def query(self, what: str) -> str:
+        return self.ask(f"query {what}", "response")[-1].removeprefix("response").strip()
+
+    def go(self, limits: str) -> list[str]:
+        return self.ask(f"go {limits}", "bestmove")
+
+
+def field(output: list[str], name: str) -> str:
+    """The word after the last `name` in `output`."""
+    words = " ".join(output).split()[::-1]
+    return words[words.index(name) - 1]
+
+
+def choose(variant: str) -> str:
+    return f"setoption name UCI_Variant value {variant}"

@@ -1,0 +1,50 @@
+// Draws the two seats: each player's name and cards, and the side card by whoever takes it next.
+
+import { button, byId, classes, colourOf, html, other, redraw } from "./dom.js";
+
+/** @import {Picker} from "./picker.js" */
+
+/**
+ * A card's steps as its owner sees them, so upside down for the far seat.
+ * @type {(card: Card, far: boolean) => Node}
+ */
+function diagram(card, far) {
+  const facing = far ? -1 : 1;
+  const cells = Array.from({ length: 25 }, (_, index) => {
+    const [right, forward] = [((index % 5) - 2) * facing, (2 - Math.floor(index / 5)) * facing];
+    const step = card.steps.some((each) => each[0] === right && each[1] === forward);
+    return html("i", { class: classes({ step, origin: index === 12 }) });
+  });
+  return html("span", { class: "steps" }, ...cells);
+}
+
+/** @type {(state: State, game: Game, picker: Picker, onPick: (card: string) => void) => void} */
+export function drawSeats(state, game, picker, onPick) {
+  document.documentElement.classList.toggle("with-cards", state.cards.length > 0);
+  const near = game.flipped ? "p2" : "p1";
+  for (const side of [near, other(near)]) {
+    const [owner, far] = [/** @type {Side} */ (side), side !== near];
+    const drawCard = (/** @type {HeldCard} */ card) => {
+      const used = card.name === state.last?.card;
+      const note = card.holder ? "" : used ? "just used" : "side card";
+      const fits = picker.complete.some((move) => move.card === card.name);
+      return button([diagram(card, far), card.name, html("small", {}, note)], () => onPick(card.name), {
+        class: classes({ card: true, side: !card.holder, used, fits }),
+        "data-key": card.name,
+        "aria-pressed": picker.card === card.name,
+        disabled: picker.moves.some((move) => move.card === card.name) ? null : "",
+      });
+    };
+    const toMove = state.turn === owner;
+    const name = html("span", {}, game.names[owner]);
+    const seat = byId(far ? "far-seat" : "near-seat");
+    seat.dataset.player = colourOf(state, owner) ?? "";
+    redraw(seat, [
+      html("div", { class: classes({ player: true, "to-move": toMove && state.result === "none" }) }, name),
+      ...state.cards.filter((card) => card.holder === owner).map(drawCard),
+      ...state.cards
+        .filter((card) => !card.holder)
+        .map((card) => (toMove ? drawCard(card) : html("div", { class: "card-gap" }))),
+    ]);
+  }
+}

@@ -1,0 +1,55 @@
+// Builds the page's elements. Strings always become text, never markup.
+
+/** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
+
+/** @type {<E extends Element>(element: E, attributes: Attributes, children: (Node | string)[]) => E} */
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== null && value !== undefined) element.setAttribute(name, String(value));
+  }
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @type {<T extends keyof HTMLElementTagNameMap>(tag: T, attributes?: Attributes, ...children: (Node | string)[]) => HTMLElementTagNameMap[T]}
+ */
+export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+
+/** @type {(tag: string, attributes?: Attributes, ...children: Node[]) => SVGElement} */
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** @type {(label: (Node | string)[], action: () => void, attributes?: Attributes) => HTMLButtonElement} */
+export function button(label, action, attributes = {}) {
+  const element = html("button", { type: "button", ...attributes }, ...label);
+  element.addEventListener("click", action);
+  return element;
+}
+
+/** The element with this id. Controls are the only ones whose own properties are used. */
+export const byId = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
+
+/** The names of the flags that are set, for a `class` attribute. */
+export const classes = (/** @type {Record<string, unknown>} */ flags) =>
+  Object.keys(flags)
+    .filter((name) => flags[name])
+    .join(" ");
+
+/** Replaces an element's children, and keeps the keyboard on the one with the same `data-key`. */
+export function redraw(/** @type {Element} */ parent, /** @type {(Node | string)[]} */ children) {
+  const key = parent.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
+  parent.replaceChildren(...children);
+  const successor = key && parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
+}
+
+/** The style sheet colours things by their player's name. */
+export const colourOf = (/** @type {State} */ state, /** @type {Side | null} */ side) =>
+  side && state.players[side].toLowerCase();
+
+/** @type {(side: Side) => Side} */
+export const other = (side) => (side === "p1" ? "p2" : "p1");
+
+/** @type {(error: unknown) => string} */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,105 @@
+// The protocol over a WebSocket: the page's only source of rules and moves.
+
+const ERROR = "info string ERROR: ";
+
+export class Disconnected extends Error {
+  message = "There is no connection to the engine.";
+}
+
+/** @typedef {{resolve: (lines: string[]) => void, reject: (error: Error) => void, lines: string[]}} Exchange */
+/** @typedef {{resolve: (move: string) => void, reject: (error: Error) => void, onInfo: (info: Info) => void}} Search */
+
+export class Engine {
+  /** Answers come in the order of their questions. @type {Exchange[]} */
+  #exchanges = [];
+  /** @type {Search[]} */
+  #searches = [];
+  /** @type {WebSocket | null} */
+  #socket = null;
+  #onTraffic;
+
+  /** @param {(line: string, sent: boolean) => void} onTraffic */
+  constructor(onTraffic) {
+    this.#onTraffic = onTraffic;
+  }
+
+  /** @param {() => void} onLost @returns {Promise<unknown>} */
+  connect(onLost) {
+    const socket = (this.#socket = new WebSocket(`ws://${location.host}/engine`));
+    socket.onmessage = (event) => this.#receive(event.data);
+    return new Promise((resolve, reject) => {
+      socket.onopen = resolve;
+      socket.onclose = () => {
+        const waiting = [{ reject }, ...this.#exchanges.splice(0), ...this.#searches.splice(0)];
+        waiting.forEach((each) => each.reject(new Disconnected()));
+        onLost();
+      };
+    });
+  }
+
+  /**
+   * Stops any search, sends `commands`, and returns what they print. An engine's error is thrown.
+   * @param {string[]} commands @returns {Promise<string[]>}
+   */
+  run(...commands) {
+    return new Promise((resolve, reject) => {
+      this.#send([...(this.#searches.length ? ["stop"] : []), ...commands, "isready"]);
+      this.#exchanges.push({ resolve, reject, lines: [] });
+    });
+  }
+
+  /** The JSON with which the last of `commands` is answered. @param {string[]} commands */
+  async ask(...commands) {
+    return JSON.parse((await this.run(...commands)).at(-1)?.replace(/^response /, "") ?? "");
+  }
+
+  /**
+   * @param {Record<string, number>} options
+   * @param {string} limit
+   * @param {Search["onInfo"]} onInfo
+   * @returns {Promise<string>}
+   */
+  search(options, limit, onInfo) {
+    return new Promise((resolve, reject) => {
+      const settings = Object.entries(options).map(([name, value]) => `setoption name ${name} value ${value}`);
+      this.#send([...(this.#searches.length ? ["stop"] : []), ...settings, `go ${limit}`]);
+      this.#searches.push({ resolve, reject, onInfo });
+    });
+  }
+
+  /** @param {string[]} commands */
+  #send(commands) {
+    if (this.#socket?.readyState !== WebSocket.OPEN) throw new Disconnected();
+    // Text from a user or a record must not start a command of its own.
+    const lines = commands.map((command) => command.replace(/\s+/g, " "));
+    lines.forEach((line) => this.#onTraffic(line, true));
+    this.#socket.send(lines.join("\n"));
+  }
+
+  /** @param {string} line */
+  #receive(line) {
+    this.#onTraffic(line, false);
+    if (line.startsWith("bestmove ")) {
+      this.#searches.shift()?.resolve(line.split(" ")[1]);
+    } else if (line.startsWith("info depth ")) {
+      this.#searches[0]?.onInfo(parseInfo(line));
+    } else if (line === "readyok") {
+      const exchange = this.#exchanges.shift();
+      const error = exchange?.lines.find((each) => each.startsWith(ERROR));
+      if (error) exchange?.reject(new Error(error.slice(ERROR.length)));
+      else exchange?.resolve(exchange.lines);
+    } else if (line.startsWith(ERROR) || !line.startsWith("info ")) {
+      this.#exchanges[0]?.lines.push(line);
+    }
+  }
+}
+
+/** @type {(line: string) => Info} */
+function parseInfo(line) {
+  const [facts, pv = ""] = line.split(" pv ");
+  const words = facts.split(" ");
+  const after = (/** @type {string} */ name) => Number(words[words.indexOf(name) + 1]);
+  const mate = words.includes("mate");
+  const score = after(mate ? "mate" : "cp");
+  return { place: after("multipv") || 1, depth: after("depth"), nodes: after("nodes"), mate, score, pv: pv.split(" ") };
+}

@@ -1,0 +1,123 @@
+// Connects to the engine, takes up the last game, and wires the controls.
+
+import { listenToBoard } from "./board.js";
+import { save, seatedGame, wireNewGame, wireOpen } from "./dialogs.js";
+import { byId } from "./dom.js";
+import { Disconnected, Engine } from "./engine.js";
+import { keptGame, positionCommand, store, stored } from "./game.js";
+import { Table } from "./table.js";
+import * as view from "./view.js";
+
+const THEME_KEY = "kyudo.theme";
+/** @type {Record<string, string>} */
+const SHORTCUTS = {
+  n: "new",
+  o: "open",
+  s: "save",
+  u: "undo",
+  h: "hint",
+  f: "flip",
+  p: "pause",
+  a: "analyse",
+  r: "review",
+  home: "first",
+  arrowleft: "previous",
+  arrowright: "next",
+  end: "last",
+};
+
+const engine = new Engine(view.logTraffic);
+/** @type {Table | undefined} */
+let table;
+
+/** @param {Table} table */
+function wireControls(table) {
+  const toggle = (/** @type {"flipped" | "paused" | "analysing" | "reviewing"} */ flag) => () =>
+    table.update((game) => (game[flag] = !game[flag]));
+  const actions = {
+    save: () => save(table),
+    undo: () => table.undo(),
+    hint: () => table.update(undefined, true),
+    flip: toggle("flipped"),
+    pause: toggle("paused"),
+    analyse: toggle("analysing"),
+    review: toggle("reviewing"),
+    first: () => table.goTo(0),
+    previous: () => table.goTo(table.game.cursor - 1),
+    next: () => table.goTo(table.game.cursor + 1),
+    last: () => table.goTo(Infinity),
+    return: () => table.update((game) => Object.assign(game, game.left, { left: null })),
+  };
+  Object.entries(actions).forEach(([id, action]) => byId(id).addEventListener("click", action));
+  listenToBoard((square) => table.picked(table.picker.pickSquare(square)));
+  byId("graph").addEventListener("click", (event) => {
+    const { left, width } = byId("graph").getBoundingClientRect();
+    table.goTo(Math.round(((event.clientX - left) / width) * table.game.line.moves.length));
+  });
+  byId("typing").addEventListener("submit", (event) => {
+    event.preventDefault();
+    table.playTyped(byId("typed").value.slice(0, 100));
+    byId("typed").value = "";
+  });
+  document.addEventListener("keydown", (event) => {
+    const isTyping = event.target instanceof Element && event.target.closest("input, dialog, #traffic");
+    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    const control = SHORTCUTS[event.key.toLowerCase()];
+    if (event.key === "Escape" || event.key === "Backspace") table.picked(table.picker.back());
+    else if (control && !byId(control).hidden) byId(control).click();
+    else return;
+    event.preventDefault();
+  });
+}
+
+/** Learns the variants and the cards from the engine, and sets the table. */
+async function setUp() {
+  const combo = (await engine.run("uci")).find((line) => line.includes("UCI_Variant")) ?? "";
+  const [first, ...variants] = combo.split(/ default | var /).slice(1);
+  /** @type {(variant: string, ...commands: string[]) => Promise<State>} */
+  const stateOf = (variant, ...commands) =>
+    engine.ask(`setoption name UCI_Variant value ${variant}`, ...commands, "query state");
+  const starts = await Promise.all(variants.map((variant) => stateOf(variant)));
+  const deck = await engine.ask("query cards");
+
+  const fresh = starts[variants.indexOf(first)];
+  let [game, state] = [seatedGame(fresh, ["p2"], 5), fresh];
+  try {
+    const kept = keptGame();
+    if (kept) [game, state] = [kept, await stateOf(kept.variant, positionCommand(kept, kept.cursor))];
+  } catch (error) {
+    if (error instanceof Disconnected) throw error;
+    console.warn("the kept game cannot be restored", error);
+  }
+  const table = new Table(engine, game, state, view);
+  wireControls(table);
+  wireNewGame(table, starts, deck);
+  wireOpen(table, starts);
+  return table;
+}
+
+async function connect() {
+  byId("reconnect").disabled = true;
+  try {
+    await engine.connect(() => (byId("offline").hidden = false));
+    table ??= await setUp();
+    table.update();
+    byId("offline").hidden = true;
+  } catch (error) {
+    if (!(error instanceof Disconnected)) throw error;
+  } finally {
+    byId("reconnect").disabled = false;
+  }
+}
+
+const root = document.documentElement;
+root.dataset.theme = stored(THEME_KEY) ?? "";
+byId("theme").addEventListener("click", () => {
+  const isDark = root.dataset.theme
+    ? root.dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
+  store(THEME_KEY, (root.dataset.theme = isDark ? "light" : "dark"));
+});
+byId("protocol").addEventListener("toggle", () => (byId("traffic").scrollTop = byId("traffic").scrollHeight));
+byId("reconnect").addEventListener("click", connect);
+connect();

@@ -1,0 +1,192 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, afterEach, before, beforeEach, test } from "node:test";
+import { KYUDO, openBoard, startBrowser, startServer } from "./harness.js";
+
+const folder = mkdtempSync(join(tmpdir(), "kyudo-"));
+let server, browser, board, page;
+
+before(async () => ([server, browser] = await Promise.all([startServer(), startBrowser()])));
+after(() => Promise.all([server.stop(), browser.close(), rmSync(folder, { recursive: true })]));
+beforeEach(async () => ({ page } = board = await openBoard(browser, server.address)));
+afterEach(() => board.close());
+
+/** Clicks whatever the page offers until the game is over. */
+async function clickToTheEnd() {
+  const offers = ["#choices .primary", "#board .target", "#board .movable"];
+  for (let clicks = 0; ; clicks++) {
+    await page.locator(`${offers.join()}, #status:text-matches("wins|Draw")`).first().waitFor();
+    if (/wins|Draw/.test(await page.textContent("#status"))) return;
+    const counts = await Promise.all(offers.map((offer) => page.locator(offer).count()));
+    const step = counts.findIndex((count) => count > 0);
+    if (step < 0) continue;
+    const [plies, prompt] = [await board.plies(), await page.textContent("#prompt")];
+    await page
+      .locator(offers[step])
+      .nth(clicks % counts[step])
+      .click();
+    const progressed = ([plies, prompt]) =>
+      document.querySelectorAll("#moves button").length > plies ||
+      document.querySelector("#prompt").textContent !== prompt;
+    await page.waitForFunction(progressed, [plies, prompt]);
+  }
+}
+
+async function saved() {
+  const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
+  return download.path();
+}
+
+for (const variant of ["amazons6", "onitama"]) {
+  test(`a game of ${variant} against the engine is clicked to its end, and saved as a sound record`, async () => {
+    await board.newGame({ variant, side: "p2", level: 10 });
+    await board.expect("#near-seat", "You");
+    await clickToTheEnd();
+    assert.match(await page.textContent("#status"), /^(\w+ wins|Draw): \w+/);
+    const report = JSON.parse(execFileSync(KYUDO, ["report", "--json", await saved()]));
+    assert.equal(report.games, 1);
+  });
+}
+
+test("an Amazons move shows its squares at each step, and has a way back", async () => {
+  await board.openFen("3Q2/6/q5/5q/6/2Q3 w - - 0 1");
+  assert.equal(await page.locator(".movable").count(), 2);
+  await board.click("c1");
+  assert.equal(await page.locator(".target").count(), 14);
+  await board.click("c3");
+  await board.expect("#prompt", "shoot");
+  await page.click("text=Back");
+  await board.expect("#prompt", "move to");
+  await board.click("c2", "c1");
+  await board.awaitFen("3Q2/6/q5/5q/2Q3/2*3 b - - 1 1");
+  await page.click("#undo");
+  await board.awaitPlies(0);
+});
+
+test("when both cards fit the player chooses, and the card just used is shown", async () => {
+  await board.openFen("ppmpp/5/5/5/PPMPP w crab,ox elephant,horse boar");
+  await board.click("a1", "a2");
+  await board.expect("#prompt", "Both cards fit");
+  await page.click("text=Use ox");
+  await board.expect("#far-seat .card.used", "ox");
+  const stepsOf = (card) =>
+    page.$$eval(`[data-key=${card}] i`, (cells) => cells.flatMap((cell, at) => (cell.matches(".step") ? at : [])));
+  assert.deepEqual(await stepsOf("crab"), [7, 10, 14]);
+  assert.deepEqual(await stepsOf("horse"), [7, 13, 17], "the far player's cards face that player");
+});
+
+test("a forced pass is prompted for", async () => {
+  await board.openFen("P3m/P4/P4/P4/M4 w horse,tiger crab,ox boar");
+  await board.expect("#prompt", "No move is possible");
+  await page.click("text=Pass with tiger");
+  await board.awaitFen("P3m/P4/P4/P4/M4 b boar,horse crab,ox tiger");
+});
+
+test("chosen cards are dealt, and a card named twice is explained", async () => {
+  await board.fillNewGame({ variant: "onitama", opponent: "friend", deck: "choose" });
+  const cards = page.locator("#chosen-cards select");
+  await cards.nth(0).selectOption("boar");
+  await page.click("#new-form .primary");
+  await board.expect("#new-problem", "'boar' is named twice");
+  await cards.nth(0).selectOption("viper");
+  await board.submit("new");
+  await board.awaitFen("ppmpp/5/5/5/PPMPP w ox,viper elephant,horse boar");
+});
+
+test("a reload keeps the game", async () => {
+  await board.click("d1", "d7", "g7");
+  await board.awaitPlies(2);
+  const fen = await board.fen();
+  await page.reload();
+  await board.awaitFen(fen);
+  assert.equal(await board.plies(), 2);
+  await page.click("#undo");
+  await board.awaitPlies(0);
+});
+
+test("a match record is reviewed with its mistakes, and names stay text", async () => {
+  const [file, name] = [join(folder, "match.pgn"), '<img src=x onerror="throw 1">'];
+  const engines = ["--engine", `name=${name}`, "option.Skill Level=0", "--engine", "name=strong"];
+  execFileSync(KYUDO, ["match", "--game", "onitama", "--games", "2", "--depth", "6", "--pgn", file, ...engines]);
+  await page.click("#open");
+  await page.setInputFiles("#file", file);
+  await page.selectOption("#record", "1");
+  await board.submit("open");
+  await board.expect("#far-seat", name);
+  assert.equal(await page.locator("#table img").count(), 0);
+  await board.expect("#review-progress", /[1-9]\d* mistake/);
+  await page.locator("#moves :is(.mistake, .blunder)").first().click();
+  await board.expect("#verdict", "Better was");
+  assert.ok((await page.locator("#graph circle").count()) > 0 && (await page.locator("#arrows line").count()) > 0);
+
+  await page.keyboard.press("Home");
+  await page.keyboard.press("ArrowRight");
+  await page.locator("#moves [data-key='1'][aria-current=true]").waitFor();
+  await page.keyboard.press("End");
+  await board.expect("#status", "Red wins");
+  assert.ok(readFileSync(file, "utf8").endsWith(readFileSync(await saved(), "utf8")));
+});
+
+test("analysis shows lines, a bar and an arrow, and the protocol panel shows the traffic", async () => {
+  await page.click("#analyse");
+  await page.locator("#lines li:nth-child(3)").waitFor();
+  await page.locator("#arrows polygon").waitFor();
+  assert.ok(await page.locator("#bar").isVisible());
+  await page.click("#protocol summary");
+  await board.expect("#traffic", "> go infinite");
+  await page.click("#hint");
+  await board.expect("#prompt", /Hint: \w+,\w+/);
+});
+
+test("the keyboard alone makes moves, and an illegal one is explained", async () => {
+  await board.openFen("3Q2/6/q5/5q/6/2Q3 w - - 0 1");
+  await page.focus("#theme");
+  for (const key of "Tab ArrowRight ArrowRight Enter ArrowUp Enter ArrowUp Enter".split(" ")) {
+    await page.keyboard.press(key);
+  }
+  await board.awaitFen("3Q2/6/q5/2*2q/2Q3/6 b - - 1 1");
+  await page.fill("#typed", "f3b3b4");
+  await page.keyboard.press("Enter");
+  await board.expect("#notice", "is blocked");
+});
+
+test("the engine plays itself until it is paused", async () => {
+  await board.newGame({ variant: "amazons8x4", opponent: "watch" });
+  await page.locator("#moves [data-key='3']").waitFor();
+  await page.click("#pause");
+  await board.expect("#prompt", "Paused");
+});
+
+test("bad input is explained, and the game stays", async () => {
+  const fen = await board.fen();
+  await board.paste("ppmpp/5/5/5/PPMPP w crab,ox elephant,horse unicorn\nquit");
+  await page.click("#open-form .primary");
+  await board.expect("#open-problem", "unknown card 'unicorn'");
+  await page.fill("#pasted", '[Variant "amazons6"]\n\n1. a1a2,a2a3 *');
+  await page.click("#open-form .primary");
+  await board.expect("#open-problem", "White has no amazon on a1");
+  await page.click("#open-form [data-close]");
+  assert.equal(await board.fen(), fen);
+  await board.click("d1", "d7", "g7");
+  await board.awaitPlies(2);
+});
+
+test("a lost connection is reported, and can be made again", async () => {
+  await server.stop();
+  await board.expect("#offline", "no connection");
+  server = await startServer(new URL(server.address).port);
+  await page.click("#reconnect");
+  await page.locator("#offline").waitFor({ state: "hidden" });
+  await board.click("d1", "d7", "g7");
+  await board.awaitPlies(2);
+});
+
+test("the page fits a phone", async () => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await board.newGame({ variant: "onitama", opponent: "friend" });
+  await page.locator(".card").first().waitFor();
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+});

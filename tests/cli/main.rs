@@ -1,0 +1,14 @@
+//! Tests of the real binary, as its users meet it.
+
+#[cfg(unix)]
+mod faults;
+mod input;
+mod matches;
+mod play;
+mod records;
+mod search;
+mod serve;
+mod stress;
+mod support;
+mod tables;
+mod transcripts;

@@ -1,0 +1,149 @@
+//! `kyudo match` with engines that behave.
+
+use crate::support::{Folder, Session, VARIANTS, as_people_save_it, tag};
+
+const QUICK: &str = "match --game amazons6 --nodes 500";
+
+#[test]
+fn every_variant_is_played_in_pairs_and_reported_alike() {
+    for variant in VARIANTS {
+        let folder = Folder::new();
+        let engines = "--engine name=a --engine name=b proto=ugi 'option.skill level=3'";
+        let played = folder
+            .run(&format!("match --game {variant} {engines} --games 4 --depth 2 --concurrency 2 --pgn g.pgn --json"))
+            .json();
+        assert_eq!(played, folder.run("report --json g.pgn").json());
+        assert_eq!(played["games"], 4);
+        let games = folder.games(&["g.pgn"]);
+        let opening = |game: &str| {
+            game[game.find("[FEN").unwrap()..].split("{book}").nth(1).map_or(tag(game, "FEN"), str::trim).to_owned()
+        };
+        assert!(opening(&games[0]) == opening(&games[1]) && opening(&games[1]) != opening(&games[2]), "{games:?}");
+        assert_eq!(games.iter().map(|game| tag(game, "White")).collect::<String>(), "abab");
+        assert!(games.iter().all(|game| tag(game, "Termination") == "normal" && tag(game, "Variant") == variant));
+    }
+}
+
+#[test]
+fn merged_shards_are_the_whole_match() {
+    let folder = Folder::new();
+    let whole = folder.run(&format!("{QUICK} --games 9 --pgn whole.pgn --json")).json();
+    for shard in 1..=2 {
+        folder.run(&format!("{QUICK} --games 9 --shard {shard}/2 --concurrency 2 --pgn {shard}.pgn")).success();
+    }
+    assert_eq!(folder.games(&["1.pgn", "2.pgn"]), folder.games(&["whole.pgn"]));
+    assert_eq!(folder.run("report --json 2.pgn 1.pgn").json(), whole);
+    assert_eq!(folder.run("report --json 1.pgn whole.pgn").json(), whole, "a game counts once");
+}
+
+#[test]
+fn a_killed_match_resumes_whole() {
+    let (folder, command) = (Folder::new(), format!("{QUICK} --games 40 --concurrency 2"));
+    folder.run(&format!("{command} --pgn whole.pgn")).success();
+    let mut running = Session::start(&mut folder.command(&format!("{command} --pgn killed.pgn")));
+    running.until("Game");
+    drop(running);
+    folder.run(&format!("{command} --pgn killed.pgn --resume")).success();
+    assert_eq!(folder.games(&["killed.pgn"]), folder.games(&["whole.pgn"]));
+}
+
+#[test]
+fn a_record_cut_anywhere_is_played_again() {
+    let (folder, command) = (Folder::new(), format!("{QUICK} --games 2 --engine 'name=é 1-0'"));
+    folder.run(&format!("{command} --pgn whole.pgn")).success();
+    let whole = folder.read("whole.pgn");
+    let inside_letter = whole.rfind('é').unwrap() + 1;
+    for length in (0..whole.len()).step_by(97).chain(whole.len() - 6..=whole.len()).chain([inside_letter]) {
+        folder.write("cut.pgn", &whole.as_bytes()[..length]);
+        folder.run(&format!("{command} --pgn cut.pgn --resume")).success();
+        assert_eq!(folder.games(&["cut.pgn"]), folder.games(&["whole.pgn"]), "cut at {length}");
+    }
+}
+
+#[test]
+fn an_existing_file_is_never_harmed() {
+    let folder = Folder::new();
+    folder.run(&format!("{QUICK} --games 2 --pgn games.pgn")).success();
+    folder.write("notes.txt", "my notes");
+    let before = folder.read("games.pgn");
+    folder.run(&format!("{QUICK} --pgn games.pgn")).fails_with("already exists");
+    folder.run(&format!("{QUICK} --pgn games.pgn --resume --seed 2")).fails_with("from another match");
+    folder.run(&format!("{QUICK} --pgn notes.txt --resume")).fails_with("line 1: cannot read 'my'");
+    assert_eq!((folder.read("games.pgn"), folder.read("notes.txt")), (before, "my notes".into()));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_a_clear_error() {
+    Folder::new().run(&format!("{QUICK} --pgn /dev/full")).fails_with("cannot write to /dev/full: No space left");
+}
+
+#[test]
+fn the_sprt_stops_by_itself() {
+    for (engines, accepted) in [("--engine depth=4 --engine", "H1"), ("--engine", "H0")] {
+        let summary = Folder::new()
+            .run(&format!("{QUICK} {engines} 'option.Skill Level=0' --sprt elo0=0 elo1=100 --json"))
+            .json();
+        assert_eq!(summary["sprt"]["accepted"], accepted);
+    }
+}
+
+#[test]
+fn three_engines_play_a_round_robin() {
+    let output = Folder::new()
+        .run(&format!("{QUICK} --games 4 --engine name=a --engine name=b --engine name=c 'option.Skill Level=0'"))
+        .success();
+    assert!(output.contains("Games: 12\nRank  Name") && output.contains("   3  c         0      0      8"), "{output}");
+    assert!(
+        ["a vs b: ", "a vs c: +4 =0 -0", "b vs c: +4 =0 -0"].iter().all(|pairing| output.contains(pairing)),
+        "{output}"
+    );
+}
+
+#[test]
+fn games_can_end_early_by_a_cap_or_a_trusted_mate() {
+    let folder = Folder::new();
+    folder.run(&format!("{QUICK} --games 1 --maxmoves 3 --pgn capped.pgn")).success();
+    folder.run(&format!("{QUICK} --games 1 --trust-mate --pgn trusted.pgn")).success();
+    let (capped, trusted) = (folder.read("capped.pgn"), folder.read("trusted.pgn"));
+    assert_eq!(
+        (tag(&capped, "Result"), tag(&capped, "Termination"), capped.matches('{').count()),
+        ("1/2-1/2", "adjudication", 6)
+    );
+    assert!(tag(&trusted, "Reason").contains(" reported "), "{trusted}");
+}
+
+#[test]
+fn an_opening_file_works_however_it_was_saved() {
+    let (folder, openings) = (Folder::new(), "# Two openings\nQ2/3/2q b\nstartpos moves c1c2,c2c3\n");
+    let play = |name: &str, content: &[u8]| {
+        folder.write("openings.txt", content);
+        folder.run(&format!("{QUICK} --games 3 --openings openings.txt --pgn '{name}'")).success();
+        folder.games(&[name])
+    };
+    let clean = play("clean", openings.as_bytes());
+    assert!(tag(&clean[1], "FEN") == "Q2/3/2q b - - 0 1" && clean[2].contains("1. c1c2,c2c3 {book}"), "{clean:?}");
+    as_people_save_it(openings).into_iter().for_each(|(form, bytes)| assert_eq!(play(form, &bytes), clean, "{form}"));
+    folder.write("openings.txt", "Q2/3/2q\r\n\r\nQ2/3/2x\r\n");
+    folder.run(&format!("{QUICK} --openings openings.txt")).fails_with("openings.txt: line 3: the FEN has 'x'");
+}
+
+#[test]
+fn a_bad_command_is_refused_before_any_game() {
+    let refusals = [
+        ("--engine cmd=./absent", "'absent' cannot be started"),
+        ("--engine option.Hsah=3", "has no option 'Hsah'"),
+        ("--engine option.Hash=none", "'Hash' needs a number"),
+        ("--engine 'option.Hash=1\nquit'", "cannot hold a line break"),
+        ("--engine colour=red", "the keys are"),
+        ("--engine proto=botzone", "know only amazons8x4"),
+        ("--tc fast", "not a time control"),
+        ("--shard 3/2", "I from 1 to N"),
+        ("--sprt elo0=5 elo1=0", "elo0 below elo1"),
+    ];
+    let folder = Folder::new();
+    for (arguments, cause) in refusals {
+        folder.run(&format!("{QUICK} {arguments} --pgn games.pgn")).fails_with(cause);
+        assert!(!folder.path("games.pgn").exists());
+    }
+}

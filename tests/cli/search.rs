@@ -1,0 +1,141 @@
+//! What the protocol promises about searches, in every variant.
+
+use crate::support::{Search, Session, VARIANTS, kyudo, run};
+
+fn engines() -> impl Iterator<Item = Session> {
+    VARIANTS.into_iter().map(|variant| Session::new(&format!("--game {variant}")))
+}
+
+#[test]
+fn any_limit_gives_a_legal_move_and_a_whole_info_line() {
+    let limits = [
+        "depth 0",
+        "nodes 0",
+        "movetime 0",
+        "mate 0",
+        "wtime -5 btime -5",
+        "p1time 0 p2time 0 movestogo 0",
+        "winc 1",
+        "solve nodes 9",
+    ];
+    for mut engine in engines() {
+        let legal = engine.query("moves");
+        for search in limits.map(|limits| engine.go(limits)) {
+            assert!(legal.split(' ').any(|action| action == search.best()), "{search:?}");
+            assert!(
+                ["depth", "score", "nodes", "nps", "time"].iter().all(|name| search.field(name).is_some()),
+                "{search:?}"
+            );
+            assert_eq!(search.field("pv"), Some(search.best()));
+        }
+    }
+}
+
+#[test]
+fn limited_searches_repeat_after_a_new_game_and_on_the_scalar_path() {
+    let outcome = |search: Search| {
+        [Some(search.best()), search.field("cp"), search.field("nodes")].map(|field| field.unwrap().to_owned())
+    };
+    for variant in VARIANTS {
+        let [mut engine, mut scalar] =
+            ["auto", "scalar"].map(|simd| Session::new(&format!("--game {variant} --simd {simd}")));
+        let script = |engine: &mut Session| {
+            engine.send("ucinewgame");
+            ["depth 6", "nodes 30000"].map(|limits| outcome(engine.go(limits)))
+        };
+        let first = script(&mut engine);
+        assert_eq!(first, script(&mut engine), "{variant}");
+        assert_eq!(first, script(&mut scalar), "{variant}");
+    }
+}
+
+#[test]
+fn bench_counts_the_same_nodes_on_every_path() {
+    let nodes = |arguments, input| {
+        run(&mut kyudo(arguments), input).success().lines().last().unwrap().split(' ').next().map(String::from)
+    };
+    assert_eq!(nodes("bench", ""), nodes("--simd scalar", "bench\n"));
+}
+
+#[test]
+fn multipv_gives_distinct_moves_in_order_and_searchmoves_restricts_them() {
+    for mut engine in engines() {
+        engine.send("setoption name MultiPV value 4");
+        let search = engine.go("depth 6");
+        let lines: Vec<_> = search.0.iter().rev().skip(1).take(4).map(|line| Search(vec![line.clone()])).collect();
+        assert!(lines.is_sorted_by_key(|line| line.field("cp").unwrap().parse::<i32>().unwrap()), "{search:?}");
+        let moves: std::collections::HashSet<_> = lines.iter().map(|line| line.field("pv")).collect();
+        assert_eq!((moves.len(), lines[3].field("pv")), (4, Some(search.best())), "{search:?}");
+        let fourth = lines[0].field("pv").unwrap();
+        assert_eq!(engine.go(&format!("searchmoves {fourth} depth 4")).best(), fourth);
+    }
+}
+
+#[test]
+fn what_a_search_learned_is_kept_until_a_new_game() {
+    let mut onitama = Session::new("--game onitama");
+    let mut nodes = || onitama.go("depth 12").field("nodes").unwrap().parse::<u64>().unwrap();
+    assert!(nodes() > 2 * nodes());
+
+    let mut amazons = Session::new("--game amazons");
+    let best = amazons.go("depth 9").best().to_owned();
+    let plies_in_line = |search: Search| search.0[search.0.len() - 2].matches(',').count();
+    amazons.send(&format!("position startpos moves {best}"));
+    assert!(plies_in_line(amazons.go("nodes 1")) > 1);
+    amazons.send(&format!("ucinewgame\nposition startpos moves {best}"));
+    assert_eq!(plies_in_line(amazons.go("nodes 1")), 1);
+}
+
+#[test]
+fn a_long_search_in_the_least_memory_on_several_threads_gives_a_legal_line() {
+    for mut engine in engines() {
+        engine.send("setoption name Hash value 1\nsetoption name Threads value 3");
+        let search = engine.go("nodes 1500000");
+        let line = search.0.iter().rfind(|line| line.starts_with("info depth")).unwrap().split_once(" pv ").unwrap().1;
+        engine.send(&format!("play {line}"));
+        assert_ne!(engine.query("fen"), "");
+    }
+}
+
+#[test]
+fn it_beats_a_careless_mover_with_either_colour() {
+    for (mut engine, side) in engines().zip(["p1", "p2"].into_iter().cycle()) {
+        let mut ply = 0;
+        while engine.query("gameover") == "false" {
+            ply += 1;
+            let legal = engine.query("moves");
+            let careless = legal.split(' ').cycle().nth(ply * 7919).unwrap();
+            let is_ours = (engine.query("p1turn") == "true") == (side == "p1");
+            let action = if is_ours { engine.go("nodes 5000").best().into() } else { careless.to_owned() };
+            engine.send(&format!("play {action}"));
+        }
+        assert_eq!(engine.query("result"), format!("{side}win"));
+    }
+}
+
+#[test]
+fn a_territory_is_filled_without_waste_whether_it_wins_or_loses() {
+    // White has 13 squares behind the wall, and Black has 5 or 17.
+    for (black, moves) in [("q4/1****/*****/*****", 6), ("q4/5/5/3**", 13)] {
+        let mut engine = Session::new("");
+        engine.send(&format!("position fen {black}/*****/1*3/2Q2/5 w"));
+        for empty_left in (13 - moves..13).rev() {
+            for _ in 0..if empty_left == 13 - moves { 1 } else { 2 } {
+                let best = engine.go("nodes 1").best().to_owned();
+                engine.send(&format!("play {best}"));
+            }
+        }
+        assert_eq!(engine.query("result"), if moves == 6 { "p1win" } else { "none" });
+    }
+}
+
+#[test]
+fn a_seed_decides_the_lapses_of_a_low_level() {
+    let mut engine = Session::new("");
+    let mut choice = |seed| {
+        engine.send(&format!("ucinewgame\nsetoption name Skill Level value 0\nsetoption name Seed value {seed}"));
+        engine.go("movetime 60000").best().to_owned()
+    };
+    assert_eq!(choice(1), choice(1));
+    assert_ne!(choice(1), choice(2));
+}

@@ -1,0 +1,109 @@
+//! The server's refusals. The page itself is tested in `tests/browser`.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
+use tungstenite::client::IntoClientRequest;
+use tungstenite::{Error, HandshakeError, Message, WebSocket};
+
+use crate::support::{PATIENCE, Session, kyudo, run, wait_until};
+
+struct Server {
+    _process: Session,
+    host: String,
+}
+
+impl Server {
+    fn start() -> Self {
+        let mut process = Session::new("serve --port 0");
+        let host = process.until("kyudo is serving")[0].split('/').nth(2).unwrap().into();
+        Self { _process: process, host }
+    }
+
+    fn connect(&self) -> TcpStream {
+        let stream = TcpStream::connect(&self.host).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream
+    }
+
+    fn request(&self, head: &str, body: &[u8]) -> String {
+        let (mut stream, mut response) = (self.connect(), Vec::new());
+        write!(stream, "{head}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len()).unwrap();
+        // A server that refuses need not read to the end.
+        stream.write_all(body).ok();
+        stream.read_to_end(&mut response).ok();
+        String::from_utf8(response).unwrap()
+    }
+
+    /// The socket, or the status with which it was refused.
+    fn engine(&self, origin: &str) -> Result<WebSocket<TcpStream>, u16> {
+        let mut request = format!("ws://{}/engine", self.host).into_client_request().unwrap();
+        request.headers_mut().insert("Origin", origin.parse().unwrap());
+        tungstenite::client(request, self.connect()).map(|(socket, _)| socket).map_err(|error| match error {
+            HandshakeError::Failure(Error::Http(response)) => response.status().as_u16(),
+            error => panic!("{error}"),
+        })
+    }
+
+    fn own_engine(&self) -> Result<WebSocket<TcpStream>, u16> {
+        self.engine(&format!("http://{}", self.host))
+    }
+}
+
+fn answer(socket: &mut WebSocket<TcpStream>, message: &str) -> Option<String> {
+    socket.send(Message::text(message)).ok()?;
+    Some(socket.read().ok()?.into_text().ok()?.to_string())
+}
+
+#[test]
+fn only_its_own_page_on_loopback_is_served() {
+    let server = Server::start();
+    assert!(server.host.starts_with("127.0.0.1:"));
+    let page = server.request(&format!("GET / HTTP/1.1\r\nHost: {}", server.host), b"");
+    assert!(page.starts_with("HTTP/1.1 200") && page.contains("default-src 'self'") && page.contains("<title>kyudo"));
+    for host in ["example.com", "localhost.example.com:80", "127.0.0.1:80@example.com"] {
+        assert!(server.request(&format!("GET / HTTP/1.1\r\nHost: {host}"), b"").contains("foreign Host"), "{host}");
+    }
+    for origin in ["http://example.com", "null", "http://127.0.0.1:1"] {
+        assert_eq!(server.engine(origin).err(), Some(403), "{origin}");
+    }
+    assert!(server.request("GET /../Cargo.toml HTTP/1.1\r\nHost: localhost", b"").starts_with("HTTP/1.1 404"));
+}
+
+#[test]
+fn threads_memory_and_sizes_are_limited() {
+    let server = Server::start();
+    let mut socket = server.own_engine().unwrap();
+    for line in [
+        "setoption name Threads value 5",
+        "#\r\u{feff}SETOPTION name\thash value +257",
+        "setoption name Tablebase  Men value 6",
+    ] {
+        assert!(answer(&mut socket, line).unwrap().starts_with("info string ERROR: this server allows"), "{line}");
+    }
+    assert_eq!(answer(&mut socket, "setoption name Threads value 2\nisready").unwrap(), "readyok");
+    assert_eq!(answer(&mut socket, &"x".repeat(300_000)), None);
+    assert!(
+        server
+            .request("POST /pgn/read HTTP/1.1\r\nHost: localhost", &vec![b' '; (16 << 20) + 1])
+            .starts_with("HTTP/1.1 413")
+    );
+}
+
+#[test]
+fn engines_are_limited_and_end_with_their_sockets() {
+    let server = Server::start();
+    let mut sockets: Vec<_> = (0..8).map(|_| server.own_engine().unwrap()).collect();
+    assert_eq!(server.own_engine().err(), Some(503));
+    assert!(answer(&mut sockets[7], "go infinite").unwrap().starts_with("info"));
+    sockets.pop();
+    // A place is given back only after its engine has been waited for.
+    wait_until("a place is free", || server.own_engine().is_ok());
+}
+
+#[test]
+fn a_busy_port_gets_a_clear_message() {
+    let server = Server::start();
+    let port = server.host.rsplit(':').next().unwrap();
+    run(&mut kyudo(&format!("serve --port {port}")), "").fails_with(&format!("port {port}: it is in use"));
+}

@@ -1,0 +1,23 @@
+#!/bin/sh
+# Commits the fault $1 at its first `go`. Once that has happened, it is the engine $2.
+[ -e faulted ] && exec "$2"
+while read -r command _; do
+    case $command in
+    uci) printf 'option name UCI_Variant type combo default amazons6 var amazons6\nuciok\n' ;;
+    isready) echo readyok ;;
+    go)
+        sleep 600 >/dev/null &
+        echo "$$ $!" >pids
+        mv pids faulted
+        case $1 in
+        crash) exit 3 ;;
+        hang) wait ;;
+        illegal) echo 'bestmove a1a1,a1a1' ;;
+        resign) echo 'bestmove (none)' ;;
+        late) sleep 3 && echo 'bestmove c1c2,c2c3' ;;
+        flood) yes 'info string noise' ;;
+        endless-line) yes noise | tr -d '\n' ;;
+        esac
+        ;;
+    esac
+done
