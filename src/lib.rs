@@ -26,7 +26,6 @@ mod table;
 mod terminal;
 mod text;
 mod training;
-mod tune;
 mod variant;
 mod view;
 mod web;

@@ -6,7 +6,7 @@ import numpy as np
 
 from .model import Model, Parameters, noise, quantised
 
-COUNTS, FIRST, SECOND, BANDS, ROLES = 32, 32, 16, 12, 3
+COUNTS, FIRST, SECOND, BANDS, ROLES, PAIRS = 32, 32, 16, 12, 3, 4
 TRAINING_AMAZONS = 8
 
 
@@ -16,10 +16,8 @@ def band_steps() -> np.ndarray:
     Rows are built from these, so that similar amazons get similar rows however rare they are.
     """
     passed = np.tril(np.ones((BANDS, BANDS)))
-    none = np.zeros(2 * BANDS)
-    freedom = [np.concatenate([passed[a], passed[b], none]) for a in range(9) for b in range(BANDS)]
-    influence = [np.concatenate([none, passed[a], passed[b]]) for a in range(BANDS) for b in range(BANDS)]
-    return np.array(freedom + influence, "float32")
+    pair = [np.concatenate([passed[a], passed[b]]) for a in range(BANDS) for b in range(BANDS)]
+    return np.kron(np.eye(PAIRS), pair).astype("float32")
 
 
 STEPS = band_steps()
@@ -32,7 +30,7 @@ BASIS[:26, :26] = np.kron(np.eye(13), [[1 / 4, 1 / 32], [-1 / 4, 1 / 32]])
 def initialise(random: np.random.Generator) -> Parameters:
     return {
         "first_bias": jnp.zeros(FIRST),
-        "steps": noise(random, 0.02, ROLES, 4 * BANDS, FIRST),
+        "steps": noise(random, 0.02, ROLES, 2 * PAIRS * BANDS, FIRST),
         "rows": jnp.zeros((ROLES, len(STEPS), FIRST)),
         "counts": noise(random, 0.15, COUNTS, FIRST),
         "second_bias": jnp.zeros(SECOND),
@@ -42,11 +40,11 @@ def initialise(random: np.random.Generator) -> Parameters:
 
 
 def amazon_rows(parameters: Parameters) -> jax.Array:
-    return (STEPS @ parameters["steps"] * 0.3 + parameters["rows"] * 0.2).reshape(-1, FIRST)
+    return (STEPS @ parameters["steps"] * 0.2 + parameters["rows"] * 0.1).reshape(-1, FIRST)
 
 
 def logits(parameters: Parameters, rows: jax.Array) -> jax.Array:
-    picked = rows[:, COUNTS : COUNTS + 2 * TRAINING_AMAZONS]
+    picked = rows[:, COUNTS : COUNTS + PAIRS * TRAINING_AMAZONS]
     table = jnp.concatenate([amazon_rows(parameters), jnp.zeros((1, FIRST))])
     first = parameters["first_bias"] + table[picked].sum(1) + rows[:, :COUNTS] @ (BASIS @ parameters["counts"])
     second = parameters["second_bias"] + jax.nn.relu(first) @ parameters["second"]
@@ -72,7 +70,7 @@ def export(parameters: Parameters) -> bytes:
 MODEL = Model(
     variants={"amazons8": 3, "amazons8x4": 4, "amazons": 2, "amazons6": 1},
     nodes=12_000,
-    columns=COUNTS + 32,
+    columns=COUNTS + 16 * PAIRS,
     initialise=initialise,
     logits=logits,
     # The features are the same for every reflection of a board.

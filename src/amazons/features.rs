@@ -9,27 +9,18 @@ use crate::simd::{Cpu, Lanes, MAX_LANES};
 /// How many counts describe the board as a whole.
 pub const BOARD_FEATURES: usize = 32;
 
-type Counts = [u64; MAX_LANES];
 /// Something known for the side to move, then for its opponent.
 type Both<L> = [L; 2];
 
-/// One amazon, by numbers of squares.
-#[derive(Clone, Copy, Default)]
-pub struct AmazonFeatures {
-    pub neighbours: Counts,
-    pub reach: Counts,
-    /// In reach, and in the opponent's reach within two moves.
-    pub disputed: Counts,
-    /// In reach, and in that of no other amazon of its side.
-    pub unshared: Counts,
-}
+/// How many pairs of counts describe one amazon.
+pub const AMAZON_PAIRS: usize = 4;
 
 #[derive(Default)]
 pub struct Features {
     /// By lane.
     pub board: [[i16; BOARD_FEATURES]; MAX_LANES],
     /// Each side's amazons in the order of their squares.
-    pub amazons: Both<[AmazonFeatures; MAX_AMAZONS]>,
+    pub amazons: Both<[[[[i16; 4]; MAX_LANES]; AMAZON_PAIRS / 2]; MAX_AMAZONS]>,
 }
 
 /// One of the eight directions, with the squares from which 1, 2 and 4 steps back are free.
@@ -170,17 +161,17 @@ impl Features {
         // The squares within one, two and three queen moves.
         let (mut one, mut two, mut three) = ([none; 2], [none; 2], [none; 2]);
         let mut shared = [none; 2];
-        let mut reaches = [[none; MAX_AMAZONS]; 2];
+        let mut reaches = [[[none; 2]; MAX_AMAZONS]; 2];
         for side in 0..2 {
             let mut left = sides[side];
-            for (amazon, reach) in self.amazons[side].iter_mut().zip(&mut reaches[side]).take(numbers[side]) {
+            for [reach, neighbours] in reaches[side].iter_mut().take(numbers[side]) {
                 let before = load(cpu, left);
                 for set in &mut left {
                     *set = set.without_lowest();
                 }
                 let square = before.without(load(cpu, left));
                 *reach = terrain.queen_step(square);
-                amazon.neighbours = terrain.king_step(square).counts();
+                *neighbours = terrain.king_step(square);
                 shared[side] = shared[side] | one[side] & *reach;
                 one[side] = one[side] | *reach;
             }
@@ -214,10 +205,19 @@ impl Features {
             for (index, set) in sets.iter().enumerate() {
                 counted[2 * index + side] = *set;
             }
-            for (amazon, &reach) in self.amazons[side].iter_mut().zip(&reaches[side]).take(numbers[side]) {
-                amazon.reach = reach.counts();
-                amazon.disputed = (reach & two[other]).counts();
-                amazon.unshared = reach.without(shared[side]).counts();
+            for (amazon, &[reach, neighbours]) in self.amazons[side].iter_mut().zip(&reaches[side]).take(numbers[side])
+            {
+                let within_two = terrain.king_step(neighbours);
+                let within_three = terrain.king_step(within_two);
+                *amazon = [
+                    Lanes::counts([neighbours, reach, reach & two[other], reach.without(shared[side])]),
+                    Lanes::counts([
+                        within_three & king.first[side],
+                        within_three.without(king.first[side]),
+                        neighbours & one[other],
+                        within_two,
+                    ]),
+                ];
             }
         }
         let contested = king.ever[0] & king.ever[1];
@@ -225,7 +225,7 @@ impl Features {
         let neutral = [untaken, king_ties, one[0] & one[1], two[0] & two[1], contested, contested & dead_ends];
         counted[BOARD_FEATURES - neutral.len()..].copy_from_slice(&neutral);
         for (index, &sets) in counted.as_chunks().0.iter().enumerate() {
-            for (board, counts) in self.board.iter_mut().zip(Lanes::counts_of_four(sets)) {
+            for (board, counts) in self.board.iter_mut().zip(Lanes::counts(sets)) {
                 board.as_chunks_mut().0[index] = counts;
             }
         }

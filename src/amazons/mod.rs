@@ -13,6 +13,7 @@ pub mod tests;
 pub use board::{Board, MAX_AMAZONS, Move};
 pub use endgame::{Interrupted, Solver, Zones};
 pub use evaluation::{Evaluator, Stage};
+pub use features::AMAZON_PAIRS;
 pub use geometry::{Geometry, Word};
 pub use network::{Inputs, WEIGHTS};
 

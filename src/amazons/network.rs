@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::features::{BOARD_FEATURES, Features};
+use super::features::{AMAZON_PAIRS, BOARD_FEATURES, Features};
 use super::{Board, Stage, Word};
 use crate::simd::{Cpu, DenseWeights};
 use crate::weights::Weights;
@@ -27,9 +27,8 @@ const BAND_OF: [u8; 64] = {
     bands
 };
 
-/// An amazon picks a row by its neighbours and its reach, and one by its disputed and unshared squares.
-const FREEDOM_ROWS: usize = 9 * BANDS;
-const ROWS_PER_ROLE: usize = FREEDOM_ROWS + BANDS * BANDS;
+/// Each pair of an amazon's counts picks a row by its two bands.
+const ROWS_PER_ROLE: usize = AMAZON_PAIRS * BANDS * BANDS;
 /// The roles are the mover's amazon, the opponent's, and the one that is about to shoot.
 const ARCHER: usize = 2;
 
@@ -62,7 +61,7 @@ impl<'a, W: Word> Inputs<'a, W> {
 
     #[inline(always)]
     pub fn for_each_amazon_row(self, mut visit: impl FnMut(usize)) {
-        let band = |counts: [u64; 4]| usize::from(BAND_OF[counts[self.lane] as usize % 64]);
+        let band = |count: i16| usize::from(BAND_OF[count as usize % 64]);
         let archer = match self.stage {
             Stage::ToShoot(square) => (self.board.ours & W::bit(square).wrapping_minus(W::bit(0))).count() as usize,
             Stage::ToSlide => usize::MAX,
@@ -70,8 +69,11 @@ impl<'a, W: Word> Inputs<'a, W> {
         for (side, set) in [self.board.ours, self.board.theirs].into_iter().enumerate() {
             for (index, amazon) in self.features.amazons[side].iter().take(set.count() as usize).enumerate() {
                 let first = ROWS_PER_ROLE * if side == 0 && index == archer { ARCHER } else { side };
-                visit(first + amazon.neighbours[self.lane] as usize * BANDS + band(amazon.reach));
-                visit(first + FREEDOM_ROWS + band(amazon.disputed) * BANDS + band(amazon.unshared));
+                for (table, lanes) in (0..).step_by(2).zip(amazon) {
+                    let [a, b, c, d] = lanes[self.lane];
+                    visit(first + (table * BANDS + band(a)) * BANDS + band(b));
+                    visit(first + ((table + 1) * BANDS + band(c)) * BANDS + band(d));
+                }
             }
         }
     }

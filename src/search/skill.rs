@@ -20,6 +20,10 @@ impl Skill {
         self.handicap() == 0
     }
 
+    pub fn solves_endings(self) -> bool {
+        self.level >= 10
+    }
+
     pub fn depth(self) -> Option<u32> {
         (self.handicap() > 0).then_some(1 + self.level * 3 / 5)
     }

@@ -191,12 +191,7 @@ impl Lanes for Narrow {
     }
 
     #[inline(always)]
-    fn counts(self) -> [u64; MAX_LANES] {
-        cast(self.byte_counts().byte_sums().0)
-    }
-
-    #[inline(always)]
-    fn counts_of_four([a, b, c, d]: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
+    fn counts([a, b, c, d]: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
         Self::sums_of_four([a.byte_counts(), b.byte_counts(), c.byte_counts(), d.byte_counts()])
     }
 }
@@ -266,12 +261,7 @@ impl Lanes for Wide {
     }
 
     #[inline(always)]
-    fn counts(self) -> [u64; MAX_LANES] {
-        cast(self.byte_counts().byte_sums().0)
-    }
-
-    #[inline(always)]
-    fn counts_of_four([a, b, c, d]: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
+    fn counts([a, b, c, d]: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
         Narrow::sums_of_four([a.byte_counts(), b.byte_counts(), c.byte_counts(), d.byte_counts()])
     }
 }

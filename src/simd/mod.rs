@@ -106,11 +106,8 @@ pub trait Lanes: Copy + BitAnd<Output = Self> + BitOr<Output = Self> {
     fn down(self, squares: u32) -> Self;
     fn without(self, other: Self) -> Self;
     fn all_empty(self) -> bool;
-    /// The number of squares in each lane.
-    fn counts(self) -> [u64; MAX_LANES];
-
     /// For each lane, the numbers of squares in four sets.
-    fn counts_of_four(sets: [Self; 4]) -> [[i16; 4]; MAX_LANES];
+    fn counts(sets: [Self; 4]) -> [[i16; 4]; MAX_LANES];
 }
 
 #[cfg(test)]
@@ -135,10 +132,10 @@ mod tests {
         words: [[L::Word; MAX_LANES]; 2],
         shift: u32,
         lane: usize,
-    ) -> ([i16; 4], u64, bool) {
+    ) -> ([i16; 4], bool) {
         let [a, b] = words.map(|words| L::load(cpu, words));
         let sets = [a.up(shift) & b, a.down(shift) | b, a.without(b), b];
-        (L::counts_of_four(sets)[lane], a.counts()[lane], a.without(a).all_empty() && !(a | b).all_empty())
+        (L::counts(sets)[lane], a.without(a).all_empty() && !(a | b).all_empty())
     }
 
     fn compare<C: Cpu>(cpu: C) {

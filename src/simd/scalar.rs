@@ -80,12 +80,7 @@ impl<B: Bits> Lanes for B {
     }
 
     #[inline(always)]
-    fn counts(self) -> [u64; MAX_LANES] {
-        [self.count().into(), 0, 0, 0]
-    }
-
-    #[inline(always)]
-    fn counts_of_four(sets: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
+    fn counts(sets: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
         [sets.map(|set| set.count() as i16), [0; 4], [0; 4], [0; 4]]
     }
 }

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::io::{BufRead, Write};
 
-use crate::amazons::{self, MAX_AMAZONS, Stage, with_word};
+use crate::amazons::{self, AMAZON_PAIRS, MAX_AMAZONS, Stage, with_word};
 use crate::game::Game;
 use crate::onitama;
 use crate::simd::with_cpu;
@@ -32,7 +32,7 @@ pub fn write_inputs(variant: Variant, lines: impl BufRead, output: &mut impl Wri
     Ok(())
 }
 
-/// The counts, then two rows for each amazon, padded with -1.
+/// The counts, then the rows that the amazons pick, padded with -1.
 fn add_amazons(row: &mut Vec<i32>, position: &amazons::Position, slide: &str) -> Result<(), Box<dyn Error>> {
     let slide = (slide != "-").then(|| position.parse_move(slide)).transpose()?;
     with_word!(position, |geometry, board| with_cpu!(|cpu| {
@@ -44,7 +44,7 @@ fn add_amazons(row: &mut Vec<i32>, position: &amazons::Position, slide: &str) ->
         row.push(evaluator.evaluate(board, stage));
         let inputs = amazons::Inputs { features: evaluator.features(), lane: 0, board: &board, stage };
         row.extend(inputs.counts().iter().copied().map(i32::from));
-        let length = row.len() + 4 * MAX_AMAZONS;
+        let length = row.len() + 2 * MAX_AMAZONS * AMAZON_PAIRS;
         inputs.for_each_amazon_row(|index| row.push(index as i32));
         row.resize(length, -1);
     }));

@@ -115,17 +115,17 @@ fn it_beats_a_careless_mover_with_either_colour() {
 
 #[test]
 fn a_territory_is_filled_without_waste_whether_it_wins_or_loses() {
-    // White has 13 squares behind the wall, and Black has 5 or 17.
-    for (black, moves) in [("q4/1****/*****/*****", 6), ("q4/5/5/3**", 13)] {
+    // Behind the wall White has 13 squares, and Black has 12 or 17.
+    for (black, result) in [("q4/5/3**/*****", "p1win"), ("q4/5/5/3**", "p2win")] {
         let mut engine = Session::new("");
         engine.send(&format!("position fen {black}/*****/1*3/2Q2/5 w"));
-        for empty_left in (13 - moves..13).rev() {
-            for _ in 0..if empty_left == 13 - moves { 1 } else { 2 } {
-                let best = engine.go("nodes 1").best().to_owned();
-                engine.send(&format!("play {best}"));
-            }
+        let mut plies = 0;
+        while engine.query("gameover") == "false" {
+            let best = engine.go("nodes 1").best().to_owned();
+            engine.send(&format!("play {best}"));
+            plies += 1;
         }
-        assert_eq!(engine.query("result"), if moves == 6 { "p1win" } else { "none" });
+        assert_eq!((engine.query("result").as_str(), plies), (result, if result == "p1win" { 25 } else { 26 }));
     }
 }
 

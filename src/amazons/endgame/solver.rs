@@ -5,9 +5,9 @@ use super::filling::Filler;
 use crate::amazons::{Board, Evaluator, Geometry, Move, Stage, Word};
 use crate::simd::{Cpu, compiled_for};
 use crate::table::Table;
-use crate::tune::P;
 
 const NODES_BETWEEN_POLLS: u64 = 1024;
+const SLIDES_FOR_A_GUESS: usize = 2;
 
 pub struct Interrupted;
 
@@ -168,7 +168,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         self.stack.extend(self.scores.iter().copied().zip(self.steps.iter().copied()));
         self.stack[base..].sort_unstable_by_key(|&(score, _)| score);
         let mut best = None;
-        for index in (base..self.stack.len()).rev().take(P[6] as usize) {
+        for index in (base..self.stack.len()).rev().take(SLIDES_FOR_A_GUESS) {
             let slide = self.stack[index].1;
             let slid = board.slide(slide.from, slide.to);
             self.evaluator.score_steps(&slid, Stage::ToShoot(slide.to), &mut self.steps, &mut self.scores);

@@ -83,6 +83,9 @@ impl Tablebase {
         stopped: &(dyn Fn() -> bool + Sync),
         report: &dyn Fn(BuildProgress),
     ) {
+        if stopped() {
+            return;
+        }
         self.build.take_if(|build| build.cards != cards);
         let build = self.build.get_or_insert_with(|| {
             let changed = [(); 2].map(|()| vec![0; self.layout.matrix_bytes() / size_of::<Block>()]);

@@ -2,11 +2,14 @@
 //! same position and help each other through one table.
 
 mod deepening;
-mod endgame;
 mod entry;
+mod oracle;
 mod ordering;
 mod path;
 mod prover;
+mod pvs;
+mod quiescence;
+mod tablebases;
 mod value;
 mod worker;
 
@@ -17,9 +20,9 @@ use crate::random::combine;
 use crate::simd::{Cpu, with_cpu};
 use crate::table::Table;
 use deepening::Deepening;
-use endgame::Oracle;
-pub use endgame::{DEFAULT_TABLEBASE_MEN, Tablebases};
+use oracle::Oracle;
 use ordering::History;
+pub use tablebases::{DEFAULT_TABLEBASE_MEN, Tablebases};
 use worker::Worker;
 
 const SHALLOW_TABLE_BYTES: usize = 256 << 10;

@@ -2,14 +2,15 @@
 
 use super::node::{Node, Proof, Words, value_of};
 use super::nursery::{Full, Plot, Tree};
-use super::selection::{Choice, attention, longest_defence, select};
+use super::selection::{Choice, attention, curiosity, longest_defence, select};
 use crate::amazons::{Board, Evaluator, Geometry, Move, Stage, Word};
 use crate::simd::Cpu;
-use crate::tune::P;
 
 /// Most nodes are visited once or twice, so a node starts with only its best few children, and
 /// has this many times more whenever all have been tried.
 const WIDENING: usize = 4;
+/// 1 would make a node's value the plain mean of its visits; less favours the early ones.
+const RECENCY: f32 = 0.78;
 /// Two levels for each square that can be burnt.
 const MAX_LEVELS: usize = 2 * 128;
 
@@ -58,7 +59,7 @@ impl<W: Word, C: Cpu> Grower<W, C> {
                 break 1.0;
             }
             let children = tree.children(node, &mut self.plot)?;
-            let child = match select(children.nodes, P[0], |_| false) {
+            let child = match select(children.nodes, curiosity(u64::from(node.visits()).saturating_sub(1)), |_| false) {
                 Choice::Visit(child) => child,
                 Choice::Exhausted(Some(child)) if children.complete => child,
                 Choice::Exhausted(None) if children.complete => {
@@ -67,9 +68,11 @@ impl<W: Word, C: Cpu> Grower<W, C> {
                 Choice::Winning(proof) => break settle(node, stage, proof),
                 Choice::Exhausted(_) => {
                     let best = self.expand(tree, node, &board, stage, children.nodes)?;
-                    let best = if stage == Stage::ToSlide { -best } else { best };
-                    // The best of many estimates is too high, so the node's own has a say.
-                    break if children.nodes.is_empty() { best + P[24] * (node.prior() - best) } else { node.value() };
+                    break match stage {
+                        _ if !children.nodes.is_empty() => node.value(),
+                        Stage::ToSlide => -best,
+                        Stage::ToShoot(_) => best,
+                    };
                 }
             };
             let Move { from, to, arrow } = child.step();
@@ -90,7 +93,7 @@ impl<W: Word, C: Cpu> Grower<W, C> {
     fn expand(&mut self, tree: &Tree, node: Node, board: &Board<W>, stage: Stage, old: &[Words]) -> Result<f32, Full> {
         self.evaluator.score_steps(board, stage, &mut self.steps, &mut self.scores);
         self.nodes += self.steps.len() as u64;
-        let count = (if old.is_empty() { P[26] as usize } else { old.len() * WIDENING }).min(self.steps.len());
+        let count = (old.len().max(1) * WIDENING).min(self.steps.len());
         self.order.clear();
         self.order.extend(self.scores.iter().enumerate().map(|(index, score)| -score << 9 | index as i32));
         // Only a few of many are wanted, which a selection sort finds without a branch to miss.
@@ -131,7 +134,7 @@ fn settle(node: Node, stage: Stage, child: Proof) -> f32 {
 fn back_up(path: &[Node], mut value: f32) {
     for (level, node) in path.iter().enumerate().rev() {
         let visits = node.visits().max(1);
-        let weight = P[3] / (visits as f32 + P[3] - 1.0);
+        let weight = RECENCY / (visits as f32 + RECENCY - 1.0);
         node.set_statistics(visits, node.value() + (value - node.value()) * weight);
         if level % 2 == 1 {
             value = -value;

@@ -22,10 +22,13 @@ use node::Node;
 use nursery::{Age, Full, Nursery};
 use proving::{Allowance, Prover};
 use root::Root;
-use selection::{Choice, select};
+use selection::{Choice, curiosity, select};
 
 /// How many visits a thread makes between looks at the limits.
 const BATCH: u64 = 16;
+const VISITS_PER_REPEAT: u64 = 8;
+/// Trying a bad move spoils no parent's value at the root, so the search is wider there.
+const ROOT_CURIOSITY: f32 = 2.0;
 const REPORT_INTERVAL: Duration = Duration::from_millis(500);
 
 /// What the search keeps from move to move, beside the nodes in the pool.
@@ -67,7 +70,19 @@ fn search<W: Word, C: Cpu>(
         root.graft(&nursery.enter(), earlier);
     }
     let (visits, seldepth) = (AtomicU64::new(0), AtomicU32::new(1));
-    let search = Search { cpu, geometry, board, request, control, nursery: &nursery, root: &root, visits, seldepth };
+    let inherited_visits = root.moves.iter().map(|node| u64::from(Node(node).visits())).sum();
+    let search = Search {
+        inherited_visits,
+        cpu,
+        geometry,
+        board,
+        request,
+        control,
+        nursery: &nursery,
+        root: &root,
+        visits,
+        seldepth,
+    };
     with_helpers(request.threads, control, |_| search.help(), || search.lead(proofs));
     let analysis = search.analysis();
     memory.tree = Kept { age: nursery.age(), root: Some(root) };
@@ -82,6 +97,8 @@ struct Search<'a, W: Word, C> {
     control: &'a Control<'a, Move>,
     nursery: &'a Nursery<'a>,
     root: &'a Root,
+    /// The visits that the root moves had from earlier searches, and those of this one.
+    inherited_visits: u64,
     visits: AtomicU64,
     seldepth: AtomicU32,
 }
@@ -151,19 +168,22 @@ impl<W: Word, C: Cpu> Search<'_, W, C> {
         compiled_for!(self.cpu, {
             let tree = self.nursery.enter();
             let (nodes_before, nodes_left) = (grower.nodes, self.control.nodes_left());
-            let (mut open, mut full) = (true, None);
-            for _ in 0..BATCH {
-                let (Choice::Visit(node) | Choice::Exhausted(Some(node))) =
-                    select(&self.root.moves, crate::tune::P[0] * crate::tune::P[25], |index| excluded.contains(&index))
-                else {
-                    open = false;
-                    break;
-                };
-                if let Err(Full) = grower.visit(&tree, node, self.board.play(node.step())) {
-                    full = Some(tree.epoch());
-                }
-                if full.is_some() || grower.nodes - nodes_before >= nodes_left {
-                    break;
+            let curiosity = ROOT_CURIOSITY * curiosity(self.inherited_visits + self.visits.load(Relaxed));
+            let (mut open, mut full, mut made) = (true, None, 0);
+            while open && full.is_none() && made < BATCH && grower.nodes - nodes_before < nodes_left {
+                match select(&self.root.moves, curiosity, |index| excluded.contains(&index)) {
+                    Choice::Visit(node) | Choice::Exhausted(Some(node)) => {
+                        // The root has many moves to scan, and a few visits hardly change a well-tried one.
+                        let repeats = (1 + u64::from(node.visits()) / VISITS_PER_REPEAT).min(BATCH - made);
+                        let board = self.board.play(node.step());
+                        for _ in 0..repeats {
+                            if let Err(Full) = grower.visit(&tree, node, board) {
+                                full = Some(tree.epoch());
+                            }
+                        }
+                        made += repeats;
+                    }
+                    _ => open = false,
                 }
             }
             drop(tree);
@@ -171,7 +191,7 @@ impl<W: Word, C: Cpu> Search<'_, W, C> {
                 self.nursery.start_epoch(epoch);
             }
             self.control.count_nodes(grower.nodes - nodes_before);
-            self.visits.fetch_add(if open { BATCH } else { 0 }, Relaxed);
+            self.visits.fetch_add(made, Relaxed);
             self.seldepth.fetch_max(grower.seldepth, Relaxed);
             open
         })

@@ -9,17 +9,17 @@ use crate::amazons::Move;
 pub type Words = [AtomicU64; 3];
 
 /// Values run from -1 to 1. This many centipawns give about 0.7.
-use crate::tune::P;
+const VALUE_SCALE: f32 = 475.0;
 
 /// Only exactly rounded operations are used, so that every processor grows the same tree.
 #[inline(always)]
 pub fn value_of(centipawns: i32) -> f32 {
     let score = centipawns as f32;
-    score / (score * score + P[5] * P[5]).sqrt()
+    score / (score * score + VALUE_SCALE * VALUE_SCALE).sqrt()
 }
 
 pub fn centipawns_of(value: f32) -> i32 {
-    (P[5] * value / (1.0 - value * value).max(0.005).sqrt()).round() as i32
+    (VALUE_SCALE * value / (1.0 - value * value).max(0.005).sqrt()).round() as i32
 }
 
 /// A proof that the game ends within so many plies after a node's turn is complete.

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 
 use super::node::{Node, Proof};
 use super::root::Root;
-use crate::amazons::{Board, Geometry, Interrupted, Move, Solver, Word, Zones};
+use crate::amazons::{Board, Geometry, Interrupted, Move, Position, Solver, Word, Zones};
+use crate::search::Request;
 use crate::search::control::Control;
 use crate::simd::Cpu;
-use crate::tune::P;
 
 /// Even the shortest search gives the solver this many nodes, so that a won game stays won.
 const LEAST_NODES: u64 = 4096;
@@ -49,13 +49,14 @@ impl<'a, W: Word, C: Cpu> Prover<'a, W, C> {
         allowance: &'a Allowance,
         geometry: &'static Geometry<W>,
         root: &'a Root,
-        request: &crate::search::Request<crate::amazons::Position>,
+        request: &Request<Position>,
     ) -> Option<Self> {
         let board = request.position.board.narrow();
         let share = match Zones::of(geometry, &board).contested().count() {
             _ if request.limits.solve => 256,
-            contested if contested <= P[7] as u32 => 32,
-            contested if contested <= P[8] as u32 => P[9] as u64,
+            _ if !request.skill.solves_endings() => return None,
+            ..=14 => 32,
+            15..=30 => 4,
             _ => return None,
         };
         Some(Self { solver: solver(), allowance, geometry, board, root, lines: request.multipv, share })
@@ -91,7 +92,7 @@ impl<'a, W: Word, C: Cpu> Prover<'a, W, C> {
             if counted < self.lines {
                 let node = Node(&self.root.moves[index]);
                 let margin = self.solver.margin(self.board.play(node.step()).passed())?;
-                self.root.margins[index].store(margin, std::sync::atomic::Ordering::Relaxed);
+                self.root.set_margin(index, margin);
                 counted += usize::from(margin >= ideal);
             }
             Ok(())

@@ -10,8 +10,8 @@ use crate::amazons::{Board, Evaluator, Geometry, Move, Position, Stage, Word};
 use crate::game::Game;
 use crate::search::{Line, Score};
 use crate::simd::Cpu;
-use crate::tune::P;
 
+const DOUBT_OF_ONE_VISIT: f32 = 0.31;
 const UNCOUNTED: i32 = -200;
 
 pub struct Root {
@@ -19,7 +19,7 @@ pub struct Root {
     /// Visited moves first, then in the order of their priors.
     pub moves: Vec<Words>,
     /// When only filling is left, the lead in moves that each move keeps, if it has been counted.
-    pub margins: Vec<AtomicI32>,
+    margins: Vec<AtomicI32>,
 }
 
 impl Root {
@@ -42,6 +42,10 @@ impl Root {
         };
         let margins = moves.iter().map(|_| AtomicI32::new(UNCOUNTED)).collect();
         Self { position, moves: scored.iter().map(node).collect(), margins }
+    }
+
+    pub fn set_margin(&self, index: usize, margin: i32) {
+        self.margins[index].store(margin, Relaxed);
     }
 
     pub fn margin(&self, index: usize) -> i32 {
@@ -119,7 +123,7 @@ fn merit(node: Node, margin: i32) -> (i8, i32, i32) {
         // Of lost moves, the one that looks best or was hardest to refute tests the opponent most.
         Some(_) => (-1, node.prior() + (1.0 + node.visits() as f32).sqrt() * 0.01),
         None if node.visits() == 0 => (0, node.prior() - 3.0),
-        None => (0, node.value() - P[4] / (node.visits() as f32).sqrt()),
+        None => (0, node.value() - DOUBT_OF_ONE_VISIT / (node.visits() as f32).sqrt()),
     };
     (result, margin, (worth * 1e6) as i32)
 }

@@ -1,7 +1,11 @@
 //! Which child of a node to look at next.
 
 use super::node::{Node, Proof, Words};
-use crate::tune::P;
+
+const CURIOSITY: f32 = 0.66;
+/// A step this many centipawns behind the best gets a sixteenth of its attention.
+const ATTENTION_SPAN: f32 = 195.0;
+const DOUBT_OF_NEW: f32 = 0.025;
 
 pub enum Choice<'a> {
     Visit(Node<'a>),
@@ -14,7 +18,7 @@ pub enum Choice<'a> {
 /// How much attention a step deserves that looks `gap` centipawns worse than the best one.
 #[inline(always)]
 pub fn attention(gap: i32) -> f32 {
-    let root = 1.0 + gap as f32 / P[1];
+    let root = 1.0 + gap as f32 / ATTENTION_SPAN;
     1.0 / (root * root * root * root)
 }
 
@@ -22,19 +26,9 @@ pub fn attention(gap: i32) -> f32 {
 /// so the scan ends there, and a node widens gradually.
 #[inline(always)]
 pub fn select<'a>(children: &'a [Words], curiosity: f32, skip: impl Fn(usize) -> bool) -> Choice<'a> {
-    // How visits have tended to correct the priors here predicts the same for a new child.
-    let (mut visits, mut correction, mut tried) = (0.0, 0.0, 0);
-    for child in children.iter().map(Node).take_while(|child| child.visits() > 0) {
-        tried += 1;
-        if child.proof().is_none() {
-            visits += child.visits() as f32;
-            correction += child.visits() as f32 * (child.value() - child.prior());
-        }
-    }
-    let correction = correction / (visits + 1.0) - P[2];
-    let curiosity = curiosity * f32::sqrt(visits + 1.0);
-
     let (mut best, mut best_bid) = (None, f32::MIN);
+    // How visits have tended to correct the priors here predicts the same for a new child.
+    let (mut total_visits, mut correction) = (1.0, 0.0);
     for (index, child) in children.iter().map(Node).enumerate() {
         match child.proof() {
             _ if skip(index) => continue,
@@ -42,17 +36,25 @@ pub fn select<'a>(children: &'a [Words], curiosity: f32, skip: impl Fn(usize) ->
             Some(_) => continue,
             None => {}
         }
-        let is_new = index >= tried;
-        let value = child.value() + if is_new { correction } else { 0.0 };
-        let bid = value + curiosity * child.policy() / (1.0 + child.visits() as f32);
+        let (visits, value) = (child.visits() as f32, child.value());
+        let bid = value + curiosity * child.policy() / (1.0 + visits);
+        if visits == 0.0 {
+            let is_best = bid + correction / total_visits - DOUBT_OF_NEW > best_bid;
+            return Choice::Visit(best.filter(|_| !is_best).unwrap_or(child));
+        }
+        total_visits += visits;
+        correction += visits * (value - child.prior());
         if bid > best_bid {
             (best, best_bid) = (Some(child), bid);
         }
-        if is_new {
-            return Choice::Visit(best.unwrap_or(child));
-        }
     }
     Choice::Exhausted(best)
+}
+
+/// The weight of the children's policies at a node with so many visits.
+#[inline(always)]
+pub fn curiosity(visits: u64) -> f32 {
+    CURIOSITY * (visits as f32).max(1.0).sqrt()
 }
 
 /// The proof of the child that holds out longest, when all of them lose.
