@@ -19,10 +19,10 @@ ONITAMA = "position fen ppmpp/5/5/5/PPMPP w boar,ox elephant,horse crab"
 
 
 def perft_rate(command: str) -> float:
-    position = "position fen 4q1q2*/10/9*/q8q/4*5/6Q3/Q8Q/10/10/Q9 b - - 0 1"
+    position = "position fen 7*2/2q1*5/2Q1*2q*1/6*1*1/8*1/1q*3**2/Q**3*Q**/2**q**2*/4Q1*3/2*3**2 w - - 24 13"
     with Engine(command, choose("amazons"), position) as engine:
         start = time.perf_counter()
-        nodes = sum(int(field(engine.ask("go perft 2", "Nodes"), "searched:")) for _ in range(20))
+        nodes = int(field(engine.ask("go perft 3", "Nodes"), "searched:"))
         return nodes / (time.perf_counter() - start)
 
 

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use crate::game::Game;
 use crate::history::History;
+use crate::notation::Grid;
 use crate::onitama::Deal;
 use crate::random::{Random, combine};
 use crate::search::{Limits, Line, Memory, Request, Score, Searchable, Signals};
@@ -47,6 +48,14 @@ fn chance(score: Score) -> f64 {
     1.0 / (1.0 + (-f64::from(score.rank()) / 200.0).exp())
 }
 
+/// A small rectangle with amazons anywhere, so that the network also knows crowded boards.
+fn small_board(random: &mut Random) -> String {
+    let (files, ranks, amazons) = (4 + random.below(3), 4 + random.below(4), 1 + random.below(4).max(random.below(4)));
+    let mut cells = [vec![Some('Q'); amazons], vec![Some('q'); amazons], vec![None; files * ranks - 2 * amazons]].concat();
+    random.shuffle(&mut cells);
+    Grid { files: files as u8, ranks: ranks as u8, cells }.to_string()
+}
+
 type Sampler<G> = fn(&mut SelfPlay, &G, &Line<<G as Game>::Move>, &mut Random) -> Vec<Sample>;
 
 impl SelfPlay {
@@ -54,7 +63,10 @@ impl SelfPlay {
     pub fn write_game(&mut self, variant: Variant, seed: u64, output: &mut impl Write) -> io::Result<()> {
         let mut random = Random::new(combine(seed, variant as u64));
         let mut game = variant.start(Deal::shuffled(random.word(), None));
-        (0..1 + random.below(6)).for_each(|_| game.play_random(&mut random));
+        if variant == Variant::Amazons6 && random.below(4) > 0 {
+            game = variant.game_from(&small_board(&mut random)).expect("the board is valid");
+        }
+        (0..random.below(7)).for_each(|_| game.play_random(&mut random));
         self.memory.forget();
         let plies = match game {
             AnyGame::Amazons(history) => self.play(history, &mut random, Self::sample_amazons),
