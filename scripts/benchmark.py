@@ -116,7 +116,9 @@ def main() -> None:
         ratio(f"Two threads against one, {variant}", rate(variant, threads=2), rate(variant))
     print(f"| Start to readyok | {median(start_milliseconds(kyudo) for _ in range(21)):.1f} ms |")
     for variant in "amazons", "onitama":
-        print(f"| Stop to bestmove, {variant} | {median(stop_milliseconds(kyudo, variant) for _ in range(11)):.1f} ms |")
+        print(
+            f"| Stop to bestmove, {variant} | {median(stop_milliseconds(kyudo, variant) for _ in range(11)):.1f} ms |"
+        )
     for games in 100, 1000:
         print_arena(kyudo, games)
     print_memory(kyudo, arguments.memory_seconds)

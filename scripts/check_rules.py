@@ -6,6 +6,7 @@ import random
 import sys
 
 import pyffish
+
 from uci import RELEASE, Engine, choose
 
 

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+
 from training import amazons, onitama
 from training.fit import disagreement, fit
 from training.games import Engine, batch_files, play_missing, write_whole

@@ -30,6 +30,8 @@ impl Limits {
     }
 }
 
+const RESERVE_OVERHEADS: u32 = 15;
+
 /// The mover's clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Clock {
@@ -50,11 +52,13 @@ pub struct Budget {
 
 impl Clock {
     pub fn budget(&self, moves_to_plan: u32) -> Budget {
-        // A busy machine stalls a process now and then, so a few overheads stay in reserve.
-        let reserve = (self.overhead * 5).min(self.time / 2).max(self.overhead);
-        let spare = self.time.saturating_sub(reserve);
+        // A busy machine stalls a process now and then, so several overheads stay in reserve.
+        let comfortable = self.overhead * RESERVE_OVERHEADS;
+        let spare = self.time.saturating_sub(comfortable.min(self.time / 2).max(self.overhead));
         let moves = self.moves_to_go.map_or(moves_to_plan, |moves| moves.min(moves_to_plan)).max(2);
-        let usual = spare / moves + self.increment / 2;
+        // Once the reserve is touched, hurry, so that the increment fills it again.
+        let comfort = if self.time < comfortable { self.time.div_duration_f32(comfortable) } else { 1.0 };
+        let usual = (spare / moves + self.increment / 2).mul_f32(comfort.powi(3));
         let most = (usual * 3).min(if moves == 2 { spare * 3 / 4 } else { spare / 3 });
         Budget { usual: usual.min(most), most }
     }
@@ -70,7 +74,7 @@ mod tests {
         let mut clock = Clock { time: overhead * 50, increment: overhead / 2, moves_to_go: None, overhead };
         for _ in 0..1000 {
             clock.time = clock.time - clock.budget(20).most + clock.increment;
-            assert!(clock.time > overhead * 3, "{clock:?}");
+            assert!(clock.time > overhead * 8, "{clock:?}");
         }
     }
 }

@@ -51,7 +51,8 @@ fn chance(score: Score) -> f64 {
 /// A small rectangle with amazons anywhere, so that the network also knows crowded boards.
 fn small_board(random: &mut Random) -> String {
     let (files, ranks, amazons) = (4 + random.below(3), 4 + random.below(4), 1 + random.below(4).max(random.below(4)));
-    let mut cells = [vec![Some('Q'); amazons], vec![Some('q'); amazons], vec![None; files * ranks - 2 * amazons]].concat();
+    let mut cells =
+        [vec![Some('Q'); amazons], vec![Some('q'); amazons], vec![None; files * ranks - 2 * amazons]].concat();
     random.shuffle(&mut cells);
     Grid { files: files as u8, ranks: ranks as u8, cells }.to_string()
 }

@@ -179,6 +179,7 @@ impl<W: Word, C: Cpu> Search<'_, W, C> {
                         for _ in 0..repeats {
                             if let Err(Full) = grower.visit(&tree, node, board) {
                                 full = Some(tree.epoch());
+                                break;
                             }
                         }
                         made += repeats;
