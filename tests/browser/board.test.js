@@ -55,7 +55,7 @@ test("an Amazons move shows its squares at each step, and has a way back", async
   await board.openFen("3Q2/6/q5/5q/6/2Q3 w - - 0 1");
   assert.equal(await page.locator(".movable").count(), 2);
   await board.click("c1");
-  assert.equal(await page.locator(".target").count(), 14);
+  assert.equal(await page.locator(".target").count(), 15);
   await board.click("c3");
   await board.expect("#prompt", "shoot");
   await page.click("text=Back");
