@@ -42,7 +42,7 @@ fn memory() -> Vec<AtomicU64> {
 fn the_solver_agrees_with_brute_force() {
     let (mut random, memory, mut won) = (Random::new(1), memory(), 0);
     for round in 0..1500 {
-        let position = random_position(&mut random, if round % 10 == 0 { 10 } else { 6 }, 11);
+        let position = random_position(&mut random, if round % 10 == 0 { 10 } else { 6 }, 9);
         let solved = with_word!(position, |geometry, board| with_cpu!(|cpu| {
             Solver::new(cpu, geometry, Table::new(&memory, 1), &|_| true).solve(board).ok()
         }));

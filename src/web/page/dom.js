@@ -11,9 +11,8 @@ function fill(element, attributes, children) {
   return element;
 }
 
-/**
- * @type {<T extends keyof HTMLElementTagNameMap>(tag: T, attributes?: Attributes, ...children: (Node | string)[]) => HTMLElementTagNameMap[T]}
- */
+/** @typedef {HTMLElementTagNameMap} Tags */
+/** @type {<T extends keyof Tags>(tag: T, attributes?: Attributes, ...children: (Node | string)[]) => Tags[T]} */
 export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
 
 /** @type {(tag: string, attributes?: Attributes, ...children: Node[]) => SVGElement} */
