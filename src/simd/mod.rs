@@ -29,20 +29,28 @@ pub fn force_scalar() {
     SCALAR_FORCED.store(true, Relaxed);
 }
 
-pub fn scalar_forced() -> bool {
-    SCALAR_FORCED.load(Relaxed)
+pub enum AnyCpu {
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+    Scalar(Scalar),
 }
 
-/// Evaluates `$body` with `$cpu` bound to the best instruction set allowed.
+/// The best instruction set allowed.
+pub fn best() -> AnyCpu {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(cpu) = Avx2::detect().filter(|_| !SCALAR_FORCED.load(Relaxed)) {
+        return AnyCpu::Avx2(cpu);
+    }
+    AnyCpu::Scalar(Scalar)
+}
+
+/// Evaluates `$body` with `$cpu` bound to the [`best`] instruction set.
 macro_rules! with_cpu {
     (|$cpu:ident| $body:expr) => {
-        'chosen: {
+        match $crate::simd::best() {
             #[cfg(target_arch = "x86_64")]
-            if let Some($cpu) = $crate::simd::Avx2::detect().filter(|_| !$crate::simd::scalar_forced()) {
-                break 'chosen ($body);
-            }
-            let $cpu = $crate::simd::Scalar;
-            $body
+            $crate::simd::AnyCpu::Avx2($cpu) => $body,
+            $crate::simd::AnyCpu::Scalar($cpu) => $body,
         }
     };
 }
