@@ -1,10 +1,16 @@
 #!/usr/bin/env bash
-# Fuzzes every parser for SECONDS (600 by default), all at once, and then sends 100,000 random commands.
-# The test build checks for overflow. A hang ends in a timeout.
+# Fuzzes parsers with cargo-fuzz, guided by coverage and within 512 MiB, one after the other.
+# usage: fuzz.sh [SECONDS [TARGET...]], by default ten minutes for every target.
+# An input that fails is left in target/fuzz/finds. Once it is fixed, add it to tests/fuzz/seeds.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-export FUZZ_SECONDS=${1:-600} FUZZ_SEED=${FUZZ_SEED:-$RANDOM} STRESS_COMMANDS=${STRESS_COMMANDS:-100000}
-echo "FUZZ_SEED=$FUZZ_SEED"
-cargo test --no-run
-timeout $((FUZZ_SECONDS + 120)) cargo test --lib fuzz:: -- --test-threads 8 --nocapture
-cargo test --test cli stress::
+command -v cargo-fuzz >/dev/null || cargo install cargo-fuzz --locked
+seconds=${1:-600} targets=("${@:2}")
+((${#targets[@]})) || mapfile -t targets < <(cargo fuzz list --fuzz-dir tests/fuzz)
+for target in "${targets[@]}"; do
+    mkdir -p "target/fuzz/corpus/$target" target/fuzz/finds
+    # Without a sanitizer, stable Rust will do. Overflow and debug assertions are checked.
+    cargo fuzz run --fuzz-dir tests/fuzz --target-dir target/fuzz --sanitizer none --codegen-units 16 "$target" \
+        "target/fuzz/corpus/$target" "tests/fuzz/seeds/$target" -- -max_total_time="$seconds" -rss_limit_mb=512 \
+        -timeout=10 -artifact_prefix="target/fuzz/finds/$target-" -verbosity=0 -print_final_stats=1
+done

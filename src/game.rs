@@ -30,7 +30,8 @@ pub trait Game: Copy + Debug + Display + Send + Sync {
 
     fn turn(&self) -> Side;
 
-    /// Equal for two positions of one game exactly when one repeats the other.
+    /// Equal for two positions of one game when one repeats the other. In a game where positions
+    /// can repeat it must differ otherwise; Amazons, where they cannot, gives a hash.
     fn key(&self) -> u64;
 
     /// Empty exactly when the game has been won.

@@ -75,7 +75,7 @@ impl<G: Game> History<G> {
         })
     }
 
-    /// The positions that draw the game if they occur once more, ordered by key.
+    /// The positions that draw the game if they occur once more.
     pub fn drawing_positions(&self, repetitions: u32) -> Vec<G> {
         let draws = |position: &G| repetitions > 0 && self.occurrences[&position.key()] + 1 >= repetitions;
         let mut positions: Vec<G> = self.positions.iter().copied().filter(draws).collect();

@@ -9,8 +9,9 @@ mod bits;
 mod cli;
 mod client;
 mod engine;
-#[cfg(test)]
-mod fuzz;
+#[cfg(any(test, feature = "fuzz"))]
+#[doc(hidden)]
+pub mod fuzz;
 mod game;
 mod history;
 mod lines;
@@ -25,6 +26,7 @@ mod simd;
 mod table;
 mod terminal;
 mod text;
+mod threads;
 mod training;
 mod variant;
 mod view;

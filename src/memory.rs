@@ -7,8 +7,10 @@ use thiserror::Error;
 pub const MEBIBYTE: usize = 1 << 20;
 /// Up to this size it is not worth the time to ask what the machine has free.
 const MODEST: usize = 64 * MEBIBYTE;
-/// What must be left over for threads and commands, lest a later small allocation end the process.
-const HEADROOM: usize = 24 * MEBIBYTE;
+/// What an option must leave over for commands, lest a later small allocation end the process.
+pub const HEADROOM: usize = 24 * MEBIBYTE;
+/// What the engine cannot do without.
+pub const LEAST_HEADROOM: usize = 6 * MEBIBYTE;
 
 #[derive(Debug, Error)]
 #[error("the machine cannot spare {} MiB", .0.div_ceil(MEBIBYTE))]
@@ -21,8 +23,25 @@ pub fn reserve(bytes: usize) -> Result<MmapMut, OutOfMemory> {
     if bytes > MODEST && free_bytes().is_some_and(|free| free < bytes as u64) {
         return Err(OutOfMemory(bytes));
     }
-    let map = MmapMut::map_anon(bytes).ok().filter(|_| bytes <= MEBIBYTE || MmapMut::map_anon(HEADROOM).is_ok());
-    map.ok_or(OutOfMemory(bytes))
+    let map = hold(bytes)?;
+    hold(if bytes <= MEBIBYTE { LEAST_HEADROOM } else { HEADROOM }).map_err(|_| OutOfMemory(bytes))?;
+    Ok(map)
+}
+
+/// Takes address space, which is what `ulimit -v` bounds, and no memory.
+pub fn hold(bytes: usize) -> Result<MmapMut, OutOfMemory> {
+    MmapMut::map_anon(bytes).map_err(|_| OutOfMemory(bytes))
+}
+
+/// glibc sets aside 64 MiB of address space for each thread that allocates, at a moment of its own
+/// choosing. Under a limit that would take the room that [`reserve`] has left.
+#[allow(unsafe_code)]
+pub fn keep_allocator_within_limit() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if rustix::process::getrlimit(rustix::process::Resource::As).current.is_some() {
+        // SAFETY: this only sets a number that the allocator reads under its own lock.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+    }
 }
 
 fn free_bytes() -> Option<u64> {

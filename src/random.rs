@@ -2,7 +2,7 @@
 //!
 //! A seed must give the same deal in every release, which no random number crate promises.
 
-pub const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// Scrambles a word one to one, so that every input bit affects every output bit.
 #[inline(always)]
@@ -16,6 +16,12 @@ pub const fn mix(mut word: u64) -> u64 {
 #[inline(always)]
 pub const fn combine(hash: u64, word: u64) -> u64 {
     mix(hash.wrapping_add(GOLDEN_RATIO) ^ word)
+}
+
+/// Hashes a list of texts. Records hold these hashes, so they must not change.
+pub fn hash_text(texts: impl IntoIterator<Item = impl AsRef<str>>) -> u64 {
+    let add = |hash, text: &str| text.bytes().chain([0]).fold(hash, |hash, byte| combine(hash, byte.into()));
+    texts.into_iter().fold(0, |hash, text| add(hash, text.as_ref()))
 }
 
 /// A seed that differs from run to run.

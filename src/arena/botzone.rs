@@ -1,8 +1,8 @@
 //! Bots written for Botzone, which are started anew for each turn unless they ask to keep running.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::client::{Answer, Cancel, Fault, Process, Program};
+use crate::client::{Answer, Cancel, Fault, Process, Program, Stopwatch};
 use crate::protocol::words::{Words, integer};
 
 const KEEP_RUNNING: &str = ">>>BOTZONE_REQUEST_KEEP_RUNNING<<<";
@@ -29,8 +29,8 @@ impl Bot {
 
     /// `moves` are all those since the start position. A bot's first turn is twice as long.
     pub fn search(&mut self, moves: &[String], allowed: Duration) -> Result<Answer, Fault> {
-        let started = Instant::now();
-        let deadline = started + allowed * if std::mem::replace(&mut self.has_moved, true) { 1 } else { 2 };
+        let allowed = allowed * if std::mem::replace(&mut self.has_moved, true) { 1 } else { 2 };
+        let mut stopwatch = Stopwatch::start(allowed);
         let first_request = moves.len().is_multiple_of(2).then(|| NO_MOVE.to_owned());
         let mut lines: Vec<String> =
             first_request.into_iter().chain(moves.iter().map(|text| coordinates(text))).collect();
@@ -43,18 +43,19 @@ impl Bot {
         };
         process.send(&request);
         let answer = loop {
-            let received = process.receive(Some(deadline))?;
+            let received = process.receive(&mut stopwatch)?;
             if !received.line.is_empty() {
                 break received;
             }
         };
-        while let Ok(debugging) = process.receive(Some(deadline.max(answer.at + AFTERWORD))) {
+        let mut afterword = Stopwatch::start(stopwatch.left().max(AFTERWORD));
+        while let Ok(debugging) = process.receive(&mut afterword) {
             if debugging.line == KEEP_RUNNING {
                 self.running = Some(process);
                 break;
             }
         }
-        let time = answer.at.saturating_duration_since(started);
+        let time = answer.time;
         Ok(Answer { best: move_text(&answer.line).unwrap_or(answer.line), time, ..Answer::default() })
     }
 }

@@ -16,6 +16,15 @@ pub enum Protocol {
     Botzone,
 }
 
+impl Protocol {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Lines(dialect) => dialect.name(),
+            Self::Botzone => "botzone",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Entrant {
     pub name: String,
@@ -37,7 +46,7 @@ impl Entrant {
     ) -> Result<Self, String> {
         let mut entrant = Self {
             name: String::new(),
-            program: Program::kyudo().map_err(|error| format!("cannot find this program: {error}"))?,
+            program: Program::default(),
             is_kyudo: true,
             protocol: Protocol::Lines(Dialect::Uci),
             options: Vec::new(),

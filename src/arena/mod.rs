@@ -1,6 +1,7 @@
 //! Engine matches. The arena is the referee, and reaches engines only through their protocols.
 
 pub mod botzone;
+pub mod claims;
 pub mod entrant;
 pub mod limits;
 pub mod openings;
@@ -8,22 +9,28 @@ pub mod plan;
 mod player;
 mod progress;
 mod referee;
+pub mod replay;
 pub mod report;
+mod settings;
 mod standings;
 pub mod statistics;
 mod store;
 pub mod summary;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use crate::client::Cancel;
 use crate::pgn::Record;
+use crate::text::quote;
 use plan::Plan;
 use progress::Progress;
 use referee::Referee;
+use replay::replay;
+use settings::Stamp;
 use standings::{GameId, Standings};
 use statistics::Sprt;
 use store::Store;
@@ -39,48 +46,60 @@ pub struct Match {
 }
 
 impl Match {
-    /// Plays until the games are done, the test has decided, or `cancel` is set.
+    /// Plays until the games are done, the test has decided or can learn no more, or `cancel` is set.
     pub fn play(&self, cancel: &Cancel) -> Result<Summary, String> {
-        let (plan, identity) = (&self.plan, self.plan.identity());
+        let plan = &self.plan;
         plan.check()?;
-        let mut referees: Vec<_> = (0..self.concurrency).map(|_| Referee::new(plan, &identity, cancel)).collect();
+        let stamp = Stamp::new(plan);
+        let mut referees: Vec<_> = (0..self.concurrency).map(|_| Referee::new(plan, &stamp, cancel)).collect();
         referees[0].inspect_engines()?;
-        let mut standings = Standings::default();
+        let mut standings = Standings::new(plan.variant);
         for entrant in &plan.entrants {
             standings.enter(&entrant.name);
         }
         let mut store = self.pgn.as_ref().map(|path| Store::open(path, self.resume)).transpose()?;
-        let mut played = HashSet::new();
-        if let Some(store) = store.as_mut().filter(|_| self.resume) {
-            store.resume(|record| recall(record, &identity, &mut played, &mut standings))?;
-        }
+        let played = match store.as_mut().filter(|_| self.resume) {
+            Some(store) => recall(store, &stamp, &mut standings)?,
+            None => HashSet::new(),
+        };
 
-        let is_decided =
-            |standings: &Standings| self.sprt.is_some_and(|test| test.accepted(&standings.total(0).pairs).is_some());
-        if !is_decided(&standings) {
+        if !self.is_over(&standings) {
             let progress = Progress::new(plan.size(), self.json);
             let fixtures = plan.fixtures().filter(|fixture| !played.contains(&fixture.number));
             run(referees, fixtures, cancel, |record| {
                 store.iter_mut().try_for_each(|store| store.append(&record))?;
-                standings.add(&record);
+                standings.add(&replay(&record)?);
                 progress.show(&record, &standings);
-                Ok(!is_decided(&standings))
+                Ok(!self.is_over(&standings))
             })?;
         }
-        Ok(Summary::new(&standings, self.sprt))
+        Ok(Summary::new(&[standings], self.sprt))
+    }
+
+    fn is_over(&self, standings: &Standings) -> bool {
+        let is_stale = standings.repeated_pairs_in_a_row >= self.plan.openings.stale_rounds();
+        self.sprt.is_some_and(|test| is_stale || test.accepted(&standings.total(0).pairs).is_some())
     }
 }
 
-/// Counts a game from before the match was resumed.
-fn recall(record: &Record, identity: &str, played: &mut HashSet<u64>, standings: &mut Standings) -> Result<(), String> {
-    let id = GameId::of(record).filter(|id| id.identity == identity);
-    let id =
-        id.ok_or("this game is from another match: the variant, engines, limits, seed and openings must be the same")?;
-    report::check(record)?;
-    if played.insert(id.number) {
-        standings.add(record);
+/// Counts the games from before the match was resumed, and returns their numbers.
+fn recall(store: &mut Store, stamp: &Stamp, standings: &mut Standings) -> Result<HashSet<u64>, String> {
+    let (mut played, mut rebuilt) = (HashSet::new(), BTreeSet::new());
+    store.resume(|record| {
+        let number =
+            GameId::of(record).ok_or("this game is from another match: it has no Match and Round tags")?.number;
+        rebuilt.extend(stamp.check(record, number)?);
+        let game = replay(record)?;
+        if played.insert(number) {
+            standings.add(&game);
+        }
+        Ok(())
+    })?;
+    for name in rebuilt.into_iter().map(quote) {
+        let warning = "have changed since some of its games; the results pool the old program with the new";
+        writeln!(io::stderr(), "warning: the files of the engine {name} {warning}").ok();
     }
-    Ok(())
+    Ok(played)
 }
 
 /// Has each referee play games on its own thread, for as long as `keep` wants their records.
@@ -109,10 +128,17 @@ fn run(
                 .map_err(|error| format!("cannot start a thread: {error}"))
         });
         drop(finished);
-        let last = started.map(|()| records.iter().map(&mut keep).find(|wanted| wanted != &Ok(true)));
-        if !matches!(last, Ok(None)) {
+        let is_cut_off = started.and_then(|()| {
+            for record in &records {
+                if !keep(record)? {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        });
+        if is_cut_off != Ok(false) {
             cancel.set();
         }
-        last?.transpose().map(drop)
+        is_cut_off.map(drop)
     })
 }

@@ -63,6 +63,14 @@ impl Openings {
         }
     }
 
+    /// After so many rounds in a row that repeat earlier games, no new one is to be expected.
+    pub fn stale_rounds(&self) -> u64 {
+        match self {
+            Self::Random { .. } => 50,
+            Self::Listed(lines) => (lines.len() as u64).max(10),
+        }
+    }
+
     pub fn all_begin_at_start(&self) -> bool {
         match self {
             Self::Random { .. } => true,

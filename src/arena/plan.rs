@@ -1,12 +1,15 @@
 //! Which games a match consists of. A game follows from its number alone, which is what lets a
 //! match be resumed and sharded.
 
+use std::io;
 use std::str::FromStr;
 use std::time::Duration;
 
+use super::claims::Trust;
 use super::entrant::{Entrant, Protocol};
 use super::openings::Openings;
-use crate::random::combine;
+use crate::client::{Launch, Program};
+use crate::random::hash_text;
 use crate::text::quote;
 use crate::variant::Variant;
 
@@ -36,8 +39,8 @@ pub struct Plan {
     pub games: u64,
     pub shard: Shard,
     pub max_plies: usize,
-    /// Whether a mate score ends a game.
-    pub trust_mate: bool,
+    pub trust_mate: Option<Trust>,
+    pub launch: Launch,
     /// The longest wait for an answer that no time limit bounds.
     pub patience: Duration,
 }
@@ -56,18 +59,28 @@ impl Plan {
         (0..self.entrants.len()).flat_map(|second| (0..second).map(move |first| [first, second])).collect()
     }
 
-    /// This shard's games. In each round every two entrants play its opening with both colours.
-    pub fn fixtures(&self) -> impl Iterator<Item = Fixture> + Send + use<> {
-        let (pairings, games) = (self.pairings(), self.games);
-        let pairs =
-            (self.shard.index - 1..games.div_ceil(2) * pairings.len() as u64).step_by(self.shard.count as usize);
-        pairs.flat_map(move |pair| {
-            let (round, [first, second]) =
-                (pair / pairings.len() as u64, pairings[(pair % pairings.len() as u64) as usize]);
-            let fixture = |leg, players| Fixture { number: 2 * pair + leg, round, players };
-            [fixture(1, [first, second]), fixture(2, [second, first])]
-                .into_iter()
-                .take((games - 2 * round).min(2) as usize)
+    /// In each round every two entrants play its opening with both colours.
+    pub fn fixture(&self, number: u64) -> Fixture {
+        let (pairings, pair) = (self.pairings(), (number - 1) / 2);
+        let [first, second] = pairings[(pair % pairings.len() as u64) as usize];
+        let players = if number % 2 == 1 { [first, second] } else { [second, first] };
+        Fixture { number, round: pair / pairings.len() as u64, players }
+    }
+
+    /// This shard's games.
+    pub fn fixtures(&self) -> impl Iterator<Item = Fixture> + Send {
+        let all = self.games.div_ceil(2) * self.pairings().len() as u64;
+        let pairs = (self.shard.index - 1..all).step_by(self.shard.count as usize);
+        let fixtures = pairs.flat_map(|pair| [1, 2].map(|leg| self.fixture(2 * pair + leg)));
+        fixtures.filter(|fixture| fixture.number % 2 == 1 || 2 * fixture.round + 1 < self.games)
+    }
+
+    pub fn program(&self, entrant: &Entrant) -> io::Result<Program> {
+        let own = entrant.program.clone();
+        Ok(if entrant.is_kyudo {
+            Program { directory: own.directory, ..self.launch.program(&own.arguments)? }
+        } else {
+            own
         })
     }
 
@@ -94,18 +107,28 @@ impl Plan {
     /// Stands for all that decides what game a number is. Records carry it, so it must not change
     /// between releases. The number of games is left out, so that a match can be extended.
     pub fn identity(&self) -> String {
-        let mut facts = vec![self.variant.to_string(), self.max_plies.to_string(), self.trust_mate.to_string()];
+        let mut facts = vec![self.variant.to_string(), self.max_plies.to_string(), self.trust_text().into()];
         for entrant in &self.entrants {
             facts.extend([entrant.name.clone(), entrant.limits.to_string()]);
             facts.extend((!entrant.is_kyudo).then(|| entrant.program.command.display().to_string()));
             facts.extend(entrant.program.arguments.iter().cloned());
             facts.extend(entrant.options.iter().map(|(name, value)| format!("{name}={value}")));
         }
-        match &self.openings {
-            Openings::Listed(lines) => facts.extend(lines.iter().cloned()),
-            Openings::Random { .. } => facts.extend((0..4).map(|round| self.openings.game(self.variant, round).fen())),
+        format!("{:016x}", hash_text(facts.into_iter().chain(self.opening_facts())))
+    }
+
+    pub fn trust_text(&self) -> &'static str {
+        match self.trust_mate {
+            None => "false",
+            Some(Trust::Either) => "true",
+            Some(Trust::Both) => "both",
         }
-        let bytes = facts.iter().flat_map(|fact| fact.bytes().chain([0]));
-        format!("{:016x}", bytes.fold(0, |hash, byte| combine(hash, byte.into())))
+    }
+
+    pub fn opening_facts(&self) -> Vec<String> {
+        match &self.openings {
+            Openings::Listed(lines) => lines.clone(),
+            Openings::Random { .. } => (0..4).map(|round| self.openings.game(self.variant, round).fen()).collect(),
+        }
     }
 }

@@ -19,10 +19,11 @@ pub enum Player {
 
 impl Player {
     pub fn start(plan: &Plan, entrant: &Entrant, cancel: &Cancel) -> Result<Self, Fault> {
+        let program = plan.program(entrant).map_err(|error| Fault::CannotStart("kyudo".into(), error))?;
         let Protocol::Lines(dialect) = entrant.protocol else {
-            return Bot::new(&entrant.program, cancel.clone()).map(Self::Bot);
+            return Bot::new(&program, cancel.clone()).map(Self::Bot);
         };
-        let mut client = Client::start(&entrant.program, dialect, plan.patience, cancel.clone())?;
+        let mut client = Client::start(&program, dialect, plan.patience, cancel.clone())?;
         let variant = plan.variant.name();
         match client
             .option(VARIANT_OPTION)

@@ -1,9 +1,10 @@
 //! Plays one game at a time by the rules and the clock, and writes down what happened.
 
+use super::claims::Claims;
 use super::limits::Clock;
 use super::plan::{Fixture, Plan};
 use super::player::Player;
-use crate::client::reply::Score;
+use super::settings::Stamp;
 use crate::client::{Answer, Cancel, Fault};
 use crate::pgn::{Heading, Ply, Record};
 use crate::text::quote;
@@ -48,15 +49,15 @@ impl Forfeit {
 
 pub struct Referee<'a> {
     plan: &'a Plan,
-    identity: &'a str,
+    stamp: &'a Stamp<'a>,
     cancel: &'a Cancel,
     /// By entrant. An engine is started when it is needed, and dropped after any offence.
     players: Vec<Option<Player>>,
 }
 
 impl<'a> Referee<'a> {
-    pub fn new(plan: &'a Plan, identity: &'a str, cancel: &'a Cancel) -> Self {
-        Self { plan, identity, cancel, players: plan.entrants.iter().map(|_| None).collect() }
+    pub fn new(plan: &'a Plan, stamp: &'a Stamp, cancel: &'a Cancel) -> Self {
+        Self { plan, stamp, cancel, players: plan.entrants.iter().map(|_| None).collect() }
     }
 
     /// Starts every engine, so that one that cannot play is reported before any game.
@@ -97,9 +98,7 @@ impl<'a> Referee<'a> {
         let plies =
             game.move_texts().into_iter().zip(comments).map(|(text, comment)| Ply { text, comment: Some(comment) });
         let mut record = Record::new(heading, plies.collect(), decision.result);
-        let [white, black] = entrants.map(|entrant| entrant.limits.to_string());
-        let tags = [("WhiteLimits", white), ("BlackLimits", black), ("Match", self.identity.into())];
-        record.tags.extend(tags.map(|(name, value)| (name.into(), value)));
+        self.stamp.apply(&mut record, fixture.players);
         (!self.cancel.is_set()).then_some(record)
     }
 
@@ -114,7 +113,7 @@ impl<'a> Referee<'a> {
             self.prepare(players[side.index()]).map_err(|fault| Forfeit::new(side, &fault, false))?;
         }
         let mut clocks = players.map(|index| Clock::new(plan.entrants[index].limits));
-        let mut claim = None;
+        let (mut claims, mut claim) = (Claims::new(plan.trust_mate), None);
         loop {
             if let Some(ending) = game.ending(DEFAULT_REPETITIONS) {
                 return Ok(Decision { result: ending.result, termination: NORMAL, reason: ending.reason });
@@ -135,10 +134,9 @@ impl<'a> Referee<'a> {
             game.play([answer.best.as_str()]).map_err(illegal)?;
             clocks[mover.index()].charge(answer.time);
             comments.push(comment(&answer));
-            if let Some(score @ Score::Mate(moves)) = answer.score.filter(|_| plan.trust_mate) {
-                let result = GameResult::win_for(if moves > 0 { mover } else { mover.other() });
+            if let Some((winner, score)) = claims.hear(mover, answer.score).zip(answer.score) {
                 let reason = format!("{} reported {score}", plan.entrants[entrant].name);
-                claim = Some(Decision { result, termination: ADJUDICATION, reason });
+                claim = Some(Decision { result: GameResult::win_for(winner), termination: ADJUDICATION, reason });
             }
         }
     }

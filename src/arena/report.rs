@@ -1,48 +1,19 @@
-//! Replays records, checks them against the rules, and adds them up.
+//! Adds up the sound records of files, each game once and each variant apart.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::path::Path;
 
-use super::referee::NORMAL;
+use super::replay::{Replayed, replay};
 use super::standings::{GameId, Standings};
-use crate::onitama::Deal;
-use crate::pgn::{Record, Records, result_text};
-use crate::random::combine;
-use crate::text::quote;
-use crate::variant::{DEFAULT_REPETITIONS, Variant};
-use crate::view::GameResult;
-
-/// Whether the moves are legal and the result is the one that they give.
-pub fn check(record: &Record) -> Result<(), String> {
-    let name = record.tag("Variant").ok_or("the record has no Variant tag")?;
-    let variant = name.trim().parse::<Variant>().map_err(|error| error.to_string())?;
-    let start = record.tag("FEN").map(|fen| variant.game_from(fen)).transpose().map_err(|error| error.to_string())?;
-    let mut game = start.unwrap_or_else(|| variant.start(Deal::default()));
-    for (number, ply) in (1..).zip(&record.plies) {
-        game.play([ply.text.as_str()]).map_err(|error| format!("ply {number}: {error}"))?;
-    }
-    let claimed = result_text(record.result);
-    if let Some(tagged) = record.tag("Result").filter(|tagged| tagged.trim() != claimed) {
-        return Err(format!("the Result tag is {}, but the moves end in {claimed}", quote(tagged)));
-    }
-    let played_out = record.tag("Termination").is_some_and(|termination| termination.eq_ignore_ascii_case(NORMAL));
-    match game.ending(DEFAULT_REPETITIONS) {
-        Some(ending) if ending.result != record.result => {
-            Err(format!("the result is {claimed}, but {}", ending.reason))
-        }
-        None if played_out && record.result != GameResult::None => {
-            Err(format!("the result is {claimed}, but the game is not over"))
-        }
-        _ => Ok(()),
-    }
-}
+use crate::pgn::Records;
+use crate::random::{combine, hash_text};
 
 #[derive(Default)]
 pub struct Report {
-    pub standings: Standings,
-    /// A hash of the moves of each game of a match, so that none is counted twice.
-    seen: HashMap<GameId, u64>,
+    /// For each variant, in the order of their first games.
+    pub standings: Vec<Standings>,
+    seen: HashSet<u64>,
     pub duplicates: u64,
 }
 
@@ -53,22 +24,32 @@ impl Report {
             Ok(file) => Records::new(file),
             Err(error) => return complain(format!("cannot open {}: {error}", path.display())),
         };
+        let mut alike = HashMap::new();
         while let Some(record) = records.next() {
-            if let Err(reason) = record.map_err(|error| error.to_string()).and_then(|record| self.add(&record)) {
-                complain(format!("{}: line {}: {reason}", path.display(), records.line));
+            let record = record.map_err(|error| error.to_string());
+            if let Err(reason) = record.and_then(|record| replay(&record).map(|game| self.add(&game, &mut alike))) {
+                complain(format!("{}: {}: {reason}", path.display(), records.place()));
             }
         }
     }
 
-    fn add(&mut self, record: &Record) -> Result<(), String> {
-        check(record)?;
-        let bytes = record.plies.iter().flat_map(|ply| ply.text.bytes().map(|byte| byte.to_ascii_lowercase()));
-        let moves = bytes.fold(record.result as u64, |hash, byte| combine(hash, byte.into()));
-        if GameId::of(record).is_some_and(|id| self.seen.insert(id, moves) == Some(moves)) {
+    /// `alike` counts this file's games that have no number in a match. Two such that look the same
+    /// are two games within a file, and one game in two files.
+    fn add(&mut self, game: &Replayed, alike: &mut HashMap<u64, u64>) {
+        let fingerprint = match GameId::of(game.record) {
+            Some(id) => combine(combine(game.course, id.number), hash_text([id.identity])),
+            None => {
+                let look = combine(game.course, hash_text(game.record.tags.iter().map(|(_, value)| value)));
+                combine(look, *alike.entry(look).and_modify(|count| *count += 1).or_default())
+            }
+        };
+        if !self.seen.insert(combine(fingerprint, game.variant as u64)) {
             self.duplicates += 1;
-        } else {
-            self.standings.add(record);
+            return;
         }
-        Ok(())
+        if self.standings.iter().all(|standings| standings.variant != game.variant) {
+            self.standings.push(Standings::new(game.variant));
+        }
+        self.standings.iter_mut().filter(|standings| standings.variant == game.variant).for_each(|own| own.add(game));
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! The two games of an opening are not independent, so the pair is the unit: the pentanomial model.
 
-use std::f64::consts::LN_10;
+use std::array::from_fn;
+use std::f64::consts::{LN_10, SQRT_2};
 
 use serde::Serialize;
 
@@ -32,15 +33,29 @@ impl Pairs {
     /// The mean score with the two ends of its 95% interval.
     pub fn score(&self) -> Option<[f64; 3]> {
         let count = (self.count() > 0).then_some(self.count() as f64)?;
-        let (mean, variance) = moments(&self.0.map(|pairs| pairs as f64 / count));
-        let (below, above) = if self.0.contains(&self.count()) {
-            // What never happened in n tries still may, about three times in n.
-            (mean * 3.0 / count, (1.0 - mean) * 3.0 / count)
-        } else {
-            let error = NORMAL_95 * (variance / count).sqrt();
-            (error, error)
+        let mut reversed = *self;
+        reversed.0.reverse();
+        Some([moments(&self.0.map(|pairs| pairs as f64 / count)).0, self.lower_bound(), 1.0 - reversed.lower_bound()])
+    }
+
+    /// Gaffke's bound: add one pair that is lost outright, weigh the pairs at random, and take the
+    /// mean that only 2.5% fall below. For pairs that are all won or lost outright, this is the
+    /// Clopper-Pearson bound. The tail comes from the saddlepoint approximation.
+    fn lower_bound(mut self) -> f64 {
+        self.0[0] += 1;
+        let counts = self.0.map(|pairs| pairs as f64);
+        let is_too_low = |bound: f64| {
+            let gaps = PAIR_SCORES.map(|score| score - bound);
+            let multiplier = multiplier(&counts, gaps);
+            let sum =
+                |term: fn(f64) -> f64| (0..5).map(|index| counts[index] * term(multiplier * gaps[index])).sum::<f64>();
+            let (deviations, curvature) = ((2.0 * sum(f64::ln_1p)).sqrt(), sum(|tilt| (tilt / (1.0 + tilt)).powi(2)));
+            deviations + (curvature.sqrt() / deviations).ln() / deviations > NORMAL_95
         };
-        Some([mean, (mean - below).max(0.0), (mean + above).min(1.0)])
+        match moments(&counts.map(|pairs| pairs / self.count() as f64)) {
+            (0.0, _) => 0.0,
+            (mean, _) => bisect(0.0, mean, is_too_low),
+        }
     }
 
     /// The share of each outcome, with none quite impossible.
@@ -55,17 +70,48 @@ fn moments(shares: &[f64; 5]) -> (f64, f64) {
     (mean, shares.iter().zip(PAIR_SCORES).map(|(share, score)| share * (score - mean).powi(2)).sum())
 }
 
-/// The log-likelihood per pair of the distribution with this `mean` that fits `shares` best,
-/// relative to `shares` themselves. Its Lagrange multiplier is found by bisection.
-fn best_fit(shares: &[f64; 5], mean: f64) -> f64 {
-    let terms = || shares.iter().zip(PAIR_SCORES).map(|(share, score)| (share, score - mean));
-    let (mut low, mut high) = (-1.0 / (1.0 - mean), 1.0 / mean);
-    for _ in 0..50 {
+/// The number between `low` and `high` at which `is_too_low` turns false.
+fn bisect(mut low: f64, mut high: f64, is_too_low: impl Fn(f64) -> bool) -> f64 {
+    for _ in 0..52 {
         let middle = (low + high) / 2.0;
-        let slope: f64 = terms().map(|(share, gap)| share * gap / (1.0 + middle * gap)).sum();
-        *(if slope > 0.0 { &mut low } else { &mut high }) = middle;
+        *(if is_too_low(middle) { &mut low } else { &mut high }) = middle;
     }
-    -terms().map(|(share, gap)| share * (1.0 + low * gap).ln()).sum::<f64>()
+    (low + high) / 2.0
+}
+
+/// The Lagrange multiplier of [`best_fit`].
+fn multiplier(shares: &[f64; 5], gaps: [f64; 5]) -> f64 {
+    let (least, most) = (gaps.into_iter().fold(0.0, f64::min), gaps.into_iter().fold(0.0, f64::max));
+    let average = |multiplier: f64| {
+        shares.iter().zip(gaps).map(|(share, gap)| share * gap / (1.0 + multiplier * gap)).sum::<f64>()
+    };
+    bisect(-1.0 / most, -1.0 / least, |multiplier| average(multiplier) > 0.0)
+}
+
+/// The distribution that fits `shares` best among those under which `gaps`, which must have both
+/// signs, average 0.
+fn best_fit(shares: &[f64; 5], gaps: [f64; 5]) -> [f64; 5] {
+    let multiplier = multiplier(shares, gaps);
+    from_fn(|index| shares[index] / (1.0 + multiplier * gaps[index]))
+}
+
+/// The best fit whose mean is `t` deviations above a half. That condition is not linear, so it is
+/// made so around the last fit until the fits settle.
+fn best_normalized_fit(shares: &[f64; 5], t: f64) -> [f64; 5] {
+    // Starting from moments that meet the condition keeps every step solvable.
+    let mut deviation = 0.125f64.sqrt().min(0.25 / t.abs());
+    let (mut mean, mut fit) = (0.5 + t * deviation, *shares);
+    for _ in 0..100 {
+        let gap = |score: f64| score - 0.5 - t * deviation * (1.0 + ((score - mean) / deviation).powi(2)) / 2.0;
+        fit = best_fit(shares, PAIR_SCORES.map(gap));
+        let (next, variance) = moments(&fit);
+        let change = (next - mean).abs() + (variance.sqrt() - deviation).abs();
+        (mean, deviation) = (next, variance.sqrt());
+        if change < 1e-9 {
+            break;
+        }
+    }
+    fit
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -133,14 +179,11 @@ impl Sprt {
     pub fn log_likelihood_ratio(&self, pairs: &Pairs) -> f64 {
         let shares = pairs.shares();
         let fit = |elo: f64| match self.model {
-            Model::Logistic => best_fit(&shares, score_of(elo)),
-            Model::Normalized => {
-                let (mean, variance) = moments(&shares);
-                let gap = (mean - 0.5) / variance.sqrt() - elo * LN_10 / 800.0 * 2f64.sqrt();
-                -(1.0 + gap * gap).ln() / 2.0
-            }
+            Model::Logistic => best_fit(&shares, PAIR_SCORES.map(|score| score - score_of(elo))),
+            Model::Normalized => best_normalized_fit(&shares, elo * SQRT_2 * LN_10 / 800.0),
         };
-        pairs.count() as f64 * (fit(self.elo1) - fit(self.elo0))
+        let (fit0, fit1) = (fit(self.elo0), fit(self.elo1));
+        pairs.count() as f64 * (0..5).map(|index| shares[index] * (fit1[index] / fit0[index]).ln()).sum::<f64>()
     }
 
     pub fn accepted(&self, pairs: &Pairs) -> Option<Hypothesis> {

@@ -48,7 +48,7 @@ impl Store {
         let (mut records, mut whole) = (Records::new(&self.file), 0);
         while let Some(record) = records.next() {
             match record {
-                Ok(record) => accept(&record).map_err(|reason| failure(format!("line {}: {reason}", records.line)))?,
+                Ok(record) => accept(&record).map_err(|reason| failure(format!("{}: {reason}", records.place())))?,
                 Err(_) if is_cut_short(&self.bytes_from(whole, MAX_TAIL).map_err(io_failure)?) => {
                     // Windows cannot shorten a file through a handle that appends.
                     File::options()
@@ -58,7 +58,7 @@ impl Store {
                         .map_err(io_failure)?;
                     break;
                 }
-                Err(error) => return Err(failure(format!("line {}: {error}", records.line))),
+                Err(error) => return Err(failure(format!("{}: {error}", records.place()))),
             }
             whole = records.offset();
         }

@@ -12,7 +12,8 @@ use super::statistics::{Hypothesis, Pairs, Sprt, elo_of};
 pub struct Summary {
     games: u64,
     unfinished: u64,
-    /// Best first.
+    repeated: u64,
+    /// By variant, and there best first.
     engines: Vec<Engine>,
     pairings: Vec<Pairing>,
     sprt: Option<Test>,
@@ -20,6 +21,7 @@ pub struct Summary {
 
 #[derive(Serialize)]
 struct Engine {
+    variant: &'static str,
     name: String,
     #[serde(flatten)]
     results: Results,
@@ -28,6 +30,7 @@ struct Engine {
 
 #[derive(Serialize)]
 struct Pairing {
+    variant: &'static str,
     first: String,
     second: String,
     #[serde(flatten)]
@@ -89,40 +92,73 @@ impl fmt::Display for Results {
     }
 }
 
+fn engines(standings: &Standings) -> Vec<Engine> {
+    let engine = |(index, name): (usize, &String)| Engine {
+        variant: standings.variant.name(),
+        name: name.clone(),
+        results: Results::new(standings.total(index)),
+        forfeits: standings.forfeits.get(&index).cloned().unwrap_or_default(),
+    };
+    let mut engines: Vec<_> = standings.names.iter().enumerate().map(engine).collect();
+    engines.sort_by(|a, b| b.results.score.total_cmp(&a.results.score));
+    engines
+}
+
+fn pairings(standings: &Standings) -> impl Iterator<Item = Pairing> {
+    let tallies = standings.tallies.iter().filter(|([first, second], _)| first < second);
+    tallies.map(|(&[first, second], &tally)| Pairing {
+        variant: standings.variant.name(),
+        first: standings.names[first].clone(),
+        second: standings.names[second].clone(),
+        results: Results::new(tally),
+    })
+}
+
 impl Summary {
-    pub fn new(standings: &Standings, sprt: Option<Sprt>) -> Self {
-        let name = |index: usize| standings.names[index].clone();
-        let engine = |index| Engine {
-            name: name(index),
-            results: Results::new(standings.total(index)),
-            forfeits: standings.forfeits.get(&index).cloned().unwrap_or_default(),
-        };
-        let mut engines: Vec<_> = (0..standings.names.len()).map(engine).collect();
-        engines.sort_by(|a, b| b.results.score.total_cmp(&a.results.score));
-        let pairings = standings.tallies.iter().filter(|([first, second], _)| first < second);
-        let pairings = pairings.map(|(&[first, second], &tally)| Pairing {
-            first: name(first),
-            second: name(second),
-            results: Results::new(tally),
-        });
-        let pairs = standings.total(0).pairs;
-        let sprt = sprt.map(|test| Test {
-            settings: test,
-            llr: test.log_likelihood_ratio(&pairs),
-            bounds: test.bounds(),
-            accepted: test.accepted(&pairs),
-        });
-        Self { games: standings.games, unfinished: standings.unfinished, engines, pairings: pairings.collect(), sprt }
+    /// `variants` has the standings of each variant. A test is of the first engine in the first.
+    pub fn new(variants: &[Standings], sprt: Option<Sprt>) -> Self {
+        let pairs = variants.first().map(|standings| standings.total(0).pairs).unwrap_or_default();
+        let sum = |count: fn(&Standings) -> u64| variants.iter().map(count).sum();
+        Self {
+            games: sum(|standings| standings.games),
+            unfinished: sum(|standings| standings.unfinished),
+            repeated: sum(|standings| standings.repeated),
+            engines: variants.iter().flat_map(engines).collect(),
+            pairings: variants.iter().flat_map(pairings).collect(),
+            sprt: sprt.map(|test| Test {
+                settings: test,
+                llr: test.log_likelihood_ratio(&pairs),
+                bounds: test.bounds(),
+                accepted: test.accepted(&pairs),
+            }),
+        }
     }
 
     pub fn render(&self, json: bool) -> String {
         if json { serde_json::to_string(self).expect("a summary is plain data") + "\n" } else { self.to_string() }
     }
 
-    fn write_table(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let width = self.engines.iter().map(|engine| engine.name.chars().count()).fold(4, usize::max);
+    /// `engines` are all those of one variant.
+    fn write_variant(&self, f: &mut fmt::Formatter, engines: &[Engine]) -> fmt::Result {
+        if engines.len() > 2 {
+            Self::write_table(f, engines)?;
+        }
+        let pairings = self.pairings.iter().filter(|pairing| pairing.variant == engines[0].variant);
+        for Pairing { first, second, results, .. } in pairings {
+            writeln!(f, "{first} vs {second}: {results}, pairs {:?}", results.pairs.0)?;
+        }
+        for engine in engines {
+            for (termination, count) in &engine.forfeits {
+                writeln!(f, "Forfeits by {}: {count} ({termination})", engine.name)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_table(f: &mut fmt::Formatter, engines: &[Engine]) -> fmt::Result {
+        let width = engines.iter().map(|engine| engine.name.chars().count()).fold(4, usize::max);
         writeln!(f, "Rank  {:width$}   Wins  Draws Losses   Score  Elo (95%)", "Name")?;
-        for (rank, Engine { name, results, .. }) in (1..).zip(&self.engines) {
+        for (rank, Engine { name, results, .. }) in (1..).zip(engines) {
             let Results { wins, draws, losses, score, .. } = results;
             writeln!(
                 f,
@@ -140,16 +176,16 @@ impl fmt::Display for Summary {
         let unfinished =
             if self.unfinished > 0 { format!(", and {} unfinished", self.unfinished) } else { String::new() };
         writeln!(f, "Games: {}{unfinished}", self.games)?;
-        if self.engines.len() > 2 {
-            self.write_table(f)?;
-        }
-        for Pairing { first, second, results } in &self.pairings {
-            writeln!(f, "{first} vs {second}: {results}, pairs {:?}", results.pairs.0)?;
-        }
-        for engine in &self.engines {
-            for (termination, count) in &engine.forfeits {
-                writeln!(f, "Forfeits by {}: {count} ({termination})", engine.name)?;
+        for engines in self.engines.chunk_by(|a, b| a.variant == b.variant) {
+            if engines.len() < self.engines.len() {
+                writeln!(f, "Variant {}:", engines[0].variant)?;
             }
+            self.write_variant(f, engines)?;
+        }
+        if self.repeated > 0 {
+            let consequence =
+                "They are no evidence: Elo, intervals and the SPRT leave their pairs out. Use more openings.";
+            writeln!(f, "Repeated games: {}, the same move for move as an earlier one. {consequence}", self.repeated)?;
         }
         let Some(Test { settings: Sprt { elo0, elo1, .. }, llr, bounds: [lower, upper], accepted }) = &self.sprt else {
             return Ok(());

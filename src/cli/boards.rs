@@ -1,22 +1,17 @@
 //! `kyudo play` and `kyudo serve`.
 
-use std::io;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum, value_parser};
 
 use super::{DeckChoice, Outcome};
-use crate::client::Program;
+use crate::client::Launch;
 use crate::onitama::Deal;
 use crate::random::fresh_seed;
 use crate::terminal::{self, PlayError, Settings};
 use crate::variant::Variant;
 use crate::view::Side;
 use crate::web;
-
-fn engine(variant: Variant) -> io::Result<Program> {
-    Ok(Program { arguments: vec!["--game".into(), variant.to_string()], ..Program::kyudo()? })
-}
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Colour {
@@ -54,7 +49,8 @@ pub struct PlayArguments {
 }
 
 impl PlayArguments {
-    pub fn run(self, variant: Variant) -> Outcome {
+    pub fn run(self, launch: &Launch) -> Outcome {
+        let variant = launch.variant;
         if self.cards.is_some() && variant != Variant::Onitama {
             return Err("--cards needs --game onitama".into());
         }
@@ -64,7 +60,7 @@ impl PlayArguments {
             None => variant.start(self.cards.unwrap_or(Deal::shuffled(seed, self.deck.deck()))),
         };
         let settings = Settings {
-            engine: engine(variant)?,
+            engine: launch.program(&[])?,
             setup: format!("position fen {}", start.fen()),
             human: if matches!(self.side, Colour::White | Colour::Red) { Side::P1 } else { Side::P2 },
             level: self.level,
@@ -86,7 +82,7 @@ pub struct ServeArguments {
 }
 
 impl ServeArguments {
-    pub fn run(self, variant: Variant) -> Outcome {
-        Ok(web::serve(self.port, engine(variant)?)?)
+    pub fn run(self, launch: &Launch) -> Outcome {
+        Ok(web::serve(self.port, launch.program(&[])?)?)
     }
 }

@@ -8,8 +8,10 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
+use super::signals::on_interrupt;
 use super::{DeckChoice, Interrupted, Outcome};
 use crate::arena::Match;
+use crate::arena::claims::Trust;
 use crate::arena::entrant::{Entrant, make_names_distinct};
 use crate::arena::limits::{Limits, MAX_SECONDS, TimeControl, seconds};
 use crate::arena::openings::Openings;
@@ -17,7 +19,7 @@ use crate::arena::plan::{Plan, Shard};
 use crate::arena::report::Report;
 use crate::arena::statistics::Sprt;
 use crate::arena::summary::Summary;
-use crate::client::Cancel;
+use crate::client::{Cancel, Launch};
 use crate::variant::Variant;
 
 const MAX_GAMES: u64 = 1_000_000_000;
@@ -65,9 +67,10 @@ pub struct MatchArguments {
     /// Draw a game after this many moves by each side
     #[arg(long, default_value_t = 200, help_heading = "Limits", value_parser = value_parser!(u16).range(1..=10_000))]
     maxmoves: u16,
-    /// End a game as soon as an engine reports a mate score
-    #[arg(long, help_heading = "Limits")]
-    trust_mate: bool,
+    /// End a game as soon as either engine reports a mate score, or when both do
+    #[arg(long, value_name = "WHO", num_args = 0..=1, default_missing_value = "either")]
+    #[arg(ignore_case = true, help_heading = "Limits")]
+    trust_mate: Option<Trust>,
     /// Decides the random openings
     #[arg(long, default_value_t = 1, help_heading = "Openings")]
     seed: u64,
@@ -155,11 +158,11 @@ impl FromArgMatches for Engines {
 }
 
 impl MatchArguments {
-    pub fn run(self, variant: Variant) -> Outcome {
-        let contest = self.into_match(variant)?;
+    pub fn run(self, launch: &Launch) -> Outcome {
+        let contest = self.into_match(launch)?;
         let (cancel, interrupted) = (Cancel::default(), Arc::new(AtomicBool::new(false)));
         let signals = (cancel.clone(), Arc::clone(&interrupted));
-        ctrlc::set_handler(move || {
+        on_interrupt(move || {
             signals.1.store(true, Relaxed);
             signals.0.set();
         })?;
@@ -168,7 +171,8 @@ impl MatchArguments {
         if interrupted.load(Relaxed) { Err(Interrupted { resumable: contest.pgn.is_some() }.into()) } else { Ok(()) }
     }
 
-    fn into_match(mut self, variant: Variant) -> Result<Match, String> {
+    fn into_match(mut self, launch: &Launch) -> Result<Match, String> {
+        let variant = launch.variant;
         let Engines(engines) = &mut self.engines;
         if engines.len() > MAX_ENGINES {
             return Err(format!("a match may have at most {MAX_ENGINES} engines"));
@@ -198,6 +202,7 @@ impl MatchArguments {
             shard: self.shard,
             max_plies,
             trust_mate: self.trust_mate,
+            launch: launch.clone(),
             patience: self.timeout,
         };
         Ok(Match {
@@ -234,7 +239,11 @@ impl ReportArguments {
         if report.duplicates > 0 {
             writeln!(io::stderr(), "note: {} games were given twice and are counted once", report.duplicates).ok();
         }
-        let summary = Summary::new(&report.standings, self.statistics.sprt(report.standings.names.len())?);
+        let sprt = self.statistics.sprt(report.standings.first().map_or(0, |standings| standings.names.len()))?;
+        if let (Some(_), [first, second, ..]) = (sprt, &report.standings[..]) {
+            return Err(format!("--sprt tests one variant, not both {} and {}", first.variant, second.variant).into());
+        }
+        let summary = Summary::new(&report.standings, sprt);
         io::stdout().write_all(summary.render(self.statistics.json).as_bytes())?;
         if complaints > 0 {
             Err(format!("problems found: {complaints}; the statistics cover the sound records").into())

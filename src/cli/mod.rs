@@ -2,6 +2,7 @@
 
 mod boards;
 mod matches;
+mod signals;
 mod training;
 
 use std::error::Error;
@@ -13,10 +14,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use thiserror::Error;
 
-use crate::engine::{Engine, Job};
+use crate::client::Launch;
+use crate::engine::Job;
 use crate::onitama::Deck;
 use crate::variant::Variant;
-use crate::{protocol, simd};
+use crate::{memory, protocol, simd};
 
 type Outcome = Result<(), Box<dyn Error>>;
 
@@ -35,15 +37,27 @@ Examples:
 struct Arguments {
     /// The variant to play [default: amazons8]
     #[arg(long, global = true, value_name = "VARIANT", ignore_case = true, value_parser = variant_parser())]
+    #[arg(overrides_with = "game")]
     game: Option<Variant>,
 
     /// The instruction set of the hot loops
-    #[arg(long, global = true, env = "KYUDO_SIMD", ignore_case = true, default_value = "auto")]
+    #[arg(
+        long,
+        global = true,
+        env = "KYUDO_SIMD",
+        ignore_case = true,
+        default_value = "auto",
+        overrides_with = "simd"
+    )]
     simd: Simd,
 
     /// Evaluate the chosen game with these weights, made by scripts/train.py
-    #[arg(long, global = true, value_name = "FILE", hide_short_help = true)]
+    #[arg(long, global = true, value_name = "FILE", hide_short_help = true, overrides_with = "weights")]
     weights: Option<PathBuf>,
+
+    /// For scripts: end with status 1 at the first command that is refused
+    #[arg(long)]
+    strict: bool,
 
     #[command(subcommand)]
     mode: Option<Mode>,
@@ -106,6 +120,7 @@ fn variant_parser() -> impl TypedValueParser<Value = Variant> {
 
 /// Runs the program with the process's arguments.
 pub fn run() -> ExitCode {
+    memory::keep_allocator_within_limit();
     let arguments = Arguments::parse();
     env_logger::init();
     if arguments.simd == Simd::Scalar {
@@ -132,11 +147,13 @@ fn start(arguments: Arguments) -> Outcome {
     if let Some(file) = &arguments.weights {
         variant.replace_weights(file).map_err(|error| format!("cannot use {}: {error}", file.display()))?;
     }
+    let launch = Launch { variant, scalar: arguments.simd == Simd::Scalar, weights: arguments.weights };
     match arguments.mode {
-        None => protocol::serve_standard_streams(Engine::new(variant)?)?,
-        Some(Mode::Play(arguments)) => arguments.run(variant)?,
-        Some(Mode::Serve(arguments)) => arguments.run(variant)?,
-        Some(Mode::Match(arguments)) => arguments.run(variant)?,
+        None => protocol::serve_standard_streams(variant, arguments.strict)?,
+        Some(_) if arguments.strict => return Err("--strict is for the protocol, and takes no command".into()),
+        Some(Mode::Play(arguments)) => arguments.run(&launch)?,
+        Some(Mode::Serve(arguments)) => arguments.run(&launch)?,
+        Some(Mode::Match(arguments)) => arguments.run(&launch)?,
         Some(Mode::Report(arguments)) => arguments.run()?,
         Some(Mode::Bench) => protocol::run_alone(Job::bench()),
         Some(Mode::Training(training)) => training.run(variant)?,

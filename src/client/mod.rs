@@ -1,15 +1,21 @@
 //! The host's side of the protocol, shared by the arena and the boards for people.
 
+mod child;
+mod launch;
 mod process;
 pub mod reply;
+mod stopwatch;
 
 use std::io;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use thiserror::Error;
 
-pub use process::{Cancel, Input, Process, Program};
+pub use child::Program;
+pub use launch::Launch;
+pub use process::{Cancel, Input, Process};
 use reply::{Reply, Score};
+pub use stopwatch::Stopwatch;
 
 use crate::protocol::Dialect;
 use crate::text::{excerpt, quote};
@@ -81,12 +87,12 @@ impl Client {
         limit: Duration,
         mut take: impl FnMut(Reply) -> Option<T>,
     ) -> Result<(T, Duration), Fault> {
-        let sent = Instant::now();
+        let mut stopwatch = Stopwatch::start(limit);
         self.process.send(line);
         loop {
-            let received = self.process.receive(sent.checked_add(limit))?;
+            let received = self.process.receive(&mut stopwatch)?;
             if let Some(taken) = take(reply::parse(&received.line)) {
-                return Ok((taken, received.at.saturating_duration_since(sent)));
+                return Ok((taken, received.time));
             }
         }
     }
@@ -135,7 +141,7 @@ impl Client {
         let mut answer = Answer::default();
         let (best, time) = self.exchange(&format!("{position}go {limits}"), allowed, |reply| {
             match reply {
-                Reply::Score { score, depth } => (answer.score, answer.depth) = (Some(score), depth),
+                Reply::Score { score, depth } => (answer.score, answer.depth) = (score, depth),
                 Reply::BestMove(best) => return Some(best.into()),
                 _ => {}
             }

@@ -29,9 +29,9 @@ pub enum Reply<'a> {
         name: &'a str,
         choices: Vec<&'a str>,
     },
-    /// The best line's score.
+    /// The best line's score. A mate that is only a bound proves nothing, and is `None`.
     Score {
-        score: Score,
+        score: Option<Score>,
         depth: Option<i32>,
     },
     BestMove(&'a str),
@@ -61,20 +61,25 @@ pub fn parse(line: &str) -> Reply<'_> {
 }
 
 fn info(mut words: Words<'_>) -> Reply<'_> {
-    let (mut score, mut depth) = (None, None);
+    let (mut score, mut depth, mut is_bound) = (None, None, false);
     while let Some(word) = words.next() {
         let mut number = || words.next().and_then(integer).map(|number| number.clamp(-999_999, 999_999) as i32);
-        match word {
+        match word.to_ascii_lowercase().as_str() {
             "depth" => depth = number(),
             "cp" => score = number().map(Score::Centipawns),
             "mate" => score = number().map(Score::Mate),
+            "lowerbound" | "upperbound" => is_bound = true,
             "multipv" if number() != Some(1) => return Reply::Other,
             "string" if words.next() == Some("ERROR:") => return Reply::Error(words.rest()),
             "string" | "pv" => break,
             _ => {}
         }
     }
-    score.map_or(Reply::Other, |score| Reply::Score { score, depth })
+    match score {
+        Some(Score::Mate(_)) if is_bound => Reply::Score { score: None, depth },
+        Some(_) => Reply::Score { score, depth },
+        None => Reply::Other,
+    }
 }
 
 #[cfg(test)]
@@ -83,7 +88,7 @@ mod tests {
 
     #[test]
     fn reads_the_best_line_and_nothing_else() {
-        let best = Reply::Score { score: Score::Centipawns(-7), depth: Some(3) };
+        let best = Reply::Score { score: Some(Score::Centipawns(-7)), depth: Some(3) };
         assert_eq!(parse("info  depth 3 multipv 1 score cp -7 lowerbound pv mate 2"), best);
         assert_eq!(parse("info depth 3 multipv 2 score cp 9"), Reply::Other);
         assert_eq!(parse("info string score cp 9"), Reply::Other);

@@ -51,7 +51,7 @@ fn play<G: Searchable>(memory: &mut Memory, mut position: G, depth: u32, signals
             }
         });
         total += nodes.into_inner();
-        position = position.play(analysis.lines[0].moves[0]);
+        position = position.play(analysis.best().moves[0]);
     }
     total
 }

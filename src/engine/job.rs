@@ -8,7 +8,8 @@ use std::time::Duration;
 use super::{Engine, EngineError, bench, lock};
 use crate::game::Game;
 use crate::history::History;
-use crate::search::{Clock, Limits, Progress, Request, Searchable, Signals, Verdict};
+use crate::notation::MoveError;
+use crate::search::{Clock, Limits, Progress, Proof, Request, Searchable, Signals};
 use crate::variant::{Variant, with_history};
 use crate::view::Side;
 
@@ -21,9 +22,16 @@ pub struct Go {
     pub increments: [Option<Duration>; 2],
     pub moves_to_go: Option<u32>,
     pub search_moves: Vec<String>,
+    /// Whether the answer should have the expected reply too.
+    pub names_reply: bool,
 }
 
 impl Go {
+    /// Whether it says when to answer. One that does not is infinite.
+    pub fn has_limit(&self) -> bool {
+        self.limits.infinite || !self.limits_for(Side::P1, Duration::ZERO).infinite
+    }
+
     fn limits_for(&self, mover: Side, overhead: Duration) -> Limits {
         // With only the opponent's time given, that is the best guess at the mover's.
         let guess = self.times[mover.other().index()].or(self.increments[mover.index()]).filter(|_| !self.limits.any());
@@ -44,6 +52,7 @@ impl Go {
 /// What a job says while it runs.
 pub enum Event {
     Search(Progress<String>),
+    GameOver,
     Perft { action: String, count: u64 },
     Bench { variant: Variant, nodes: u64, time: Duration },
 }
@@ -53,9 +62,9 @@ pub enum Conclusion {
     Move {
         best: String,
         ponder: Option<String>,
-        verdict: Option<Verdict>,
+        verdict: Option<Proof>,
     },
-    GameOver,
+    NoMove,
     Perft(u64),
     Bench {
         nodes: u64,
@@ -83,9 +92,10 @@ impl Job {
 }
 
 impl Engine {
-    pub fn search_job(&self, go: &Go) -> Result<Job, EngineError> {
+    /// The search, and the first of its `search_moves` that is no legal move and so is left out.
+    pub fn search_job(&self, go: &Go) -> Result<(Job, Option<MoveError>), EngineError> {
         self.check_position()?;
-        with_history!(&self.game, |history| self.search_in(history, go))
+        Ok(with_history!(&self.game, |history| self.search_in(history, go)))
     }
 
     pub fn perft_job(&self, depth: u32) -> Result<Job, EngineError> {
@@ -97,12 +107,19 @@ impl Engine {
         if self.position_refused { Err(EngineError::NoPosition) } else { Ok(()) }
     }
 
-    fn search_in<G: Searchable + 'static>(&self, history: &History<G>, go: &Go) -> Result<Job, EngineError> {
+    fn search_in<G: Searchable + 'static>(&self, history: &History<G>, go: &Go) -> (Job, Option<MoveError>) {
         let (position, options) = (*history.current(), &self.options);
-        if position.ending().is_some() {
-            return Ok(Job::finite(Box::new(|_, _| Conclusion::GameOver)));
-        }
         let limits = go.limits_for(position.turn(), options.move_overhead);
+        let (mut chosen, mut flaw) = (HashSet::new(), None);
+        for text in &go.search_moves {
+            match position.parse_move(text) {
+                Ok(action) => drop(chosen.insert(action)),
+                Err(error) => flaw = flaw.or(Some(error)),
+            }
+        }
+        if position.ending().is_some() {
+            return (game_over(limits), flaw);
+        }
         let mut request = Request {
             drawing: history.drawing_positions(options.repetitions),
             threads: options.threads,
@@ -110,25 +127,31 @@ impl Engine {
             skill: options.skill,
             ..Request::new(position, limits)
         };
-        if !go.search_moves.is_empty() {
-            let chosen: Result<HashSet<_>, _> = go.search_moves.iter().map(|text| position.parse_move(text)).collect();
-            let chosen = chosen?;
-            request.moves.retain(|action| chosen.contains(action));
-        }
-        let (memory, ponder) = (Arc::clone(&self.memory), options.ponder);
+        request.moves.retain(|action| chosen.is_empty() || chosen.contains(action));
+        let (memory, ponder) = (Arc::clone(&self.memory), go.names_reply);
         let work = move |signals: &Signals, tell: &(dyn Fn(Event) + Sync)| {
             let text = |action| position.move_text(action);
             let analysis =
                 lock(&memory).search(&request, signals, &|progress| tell(Event::Search(progress.map_moves(text))));
-            let line = &analysis.lines[0].moves;
+            let line = &analysis.best().moves;
             Conclusion::Move {
                 best: text(line[0]),
                 ponder: line.get(1).copied().filter(|_| ponder).map(text),
-                verdict: analysis.verdict,
+                verdict: analysis.verdict(),
             }
         };
-        Ok(Job { limits, work: Box::new(work) })
+        (Job { limits, work: Box::new(work) }, flaw)
     }
+}
+
+/// There is nothing to search, but an infinite or pondering `go` still must not answer unasked.
+fn game_over(limits: Limits) -> Job {
+    let work = move |signals: &Signals, tell: &(dyn Fn(Event) + Sync)| {
+        tell(Event::GameOver);
+        signals.await_leave(&limits, || ());
+        Conclusion::NoMove
+    };
+    Job { limits, work: Box::new(work) }
 }
 
 fn perft<G: Game + 'static>(position: G, depth: u32) -> Job {

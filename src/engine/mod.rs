@@ -4,8 +4,7 @@ mod bench;
 mod job;
 mod options;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
-use std::thread;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use thiserror::Error;
 
@@ -13,10 +12,11 @@ pub use job::{Conclusion, Event, Go, Job};
 pub use options::{DEFAULT_HASH, Options, Setting};
 
 use crate::game::Game;
-use crate::memory::{MEBIBYTE, OutOfMemory};
+use crate::memory::{self, MEBIBYTE, OutOfMemory};
 use crate::notation::{FenError, MoveError};
 use crate::onitama::Deal;
 use crate::search::{Memory, Pool};
+use crate::threads::{self, NoThreads};
 use crate::variant::{AnyGame, Variant, with_history};
 use crate::view::{GameResult, State};
 
@@ -32,8 +32,8 @@ pub enum EngineError {
     NoPosition,
     #[error("{option} is unchanged: {source}")]
     Memory { option: &'static str, source: OutOfMemory },
-    #[error("Threads is unchanged: the machine cannot start {0} threads")]
-    Threads(usize),
+    #[error("Threads is unchanged: {0}")]
+    Threads(#[from] NoThreads),
 }
 
 pub struct Engine {
@@ -78,8 +78,7 @@ impl Engine {
     }
 
     /// Waits for a running search, like everything that touches the search's memory.
-    /// Returns the mebibytes that the setting takes beyond `Hash`.
-    pub fn apply(&mut self, setting: Setting) -> Result<usize, EngineError> {
+    pub fn apply(&mut self, setting: Setting) -> Result<(), EngineError> {
         match setting {
             Setting::Variant(variant) => {
                 self.options.variant = variant;
@@ -93,15 +92,9 @@ impl Engine {
                     self.set_game(self.start());
                 }
             }
-            Setting::Threads(threads) if can_start(threads) => self.options.threads = threads,
-            Setting::Threads(threads) => return Err(EngineError::Threads(threads)),
-            Setting::Hash(size) => {
-                lock(&self.memory).resize(size).map_err(|source| EngineError::Memory { option: "Hash", source })?
-            }
-            Setting::TablebaseMen(men) => {
-                let refusal = |source| EngineError::Memory { option: "Tablebase Men", source };
-                return Ok(lock(&self.memory).set_tablebase_men(men).map_err(refusal)?.div_ceil(MEBIBYTE));
-            }
+            Setting::Threads(count) => self.options.threads = threads::check(count).map(|()| count)?,
+            Setting::Hash(size) => self.reserve("Hash", |memory| memory.resize(size))?,
+            Setting::TablebaseMen(men) => self.reserve("Tablebase Men", |memory| memory.set_tablebase_men(men))?,
             Setting::ClearHash => lock(&self.memory).forget(),
             Setting::MultiPv(lines) => self.options.multipv = lines,
             Setting::Ponder(ponder) => self.options.ponder = ponder,
@@ -110,7 +103,24 @@ impl Engine {
             Setting::Seed(seed) => self.options.skill.seed = seed,
             Setting::Repetitions(repetitions) => self.options.repetitions = repetitions,
         }
-        Ok(0)
+        Ok(())
+    }
+
+    /// Lets `option` take memory, but not the room that the threads will need.
+    fn reserve(
+        &self,
+        option: &'static str,
+        take: impl FnOnce(&mut Memory) -> Result<(), OutOfMemory>,
+    ) -> Result<(), EngineError> {
+        let for_threads = memory::hold((self.options.threads - 1) * threads::BYTES_EACH);
+        for_threads
+            .and_then(|_held| take(&mut lock(&self.memory)))
+            .map_err(|source| EngineError::Memory { option, source })
+    }
+
+    /// What the tablebases take beside `Hash`.
+    pub fn tablebase_mebibytes(&self) -> usize {
+        lock(&self.memory).bytes_beyond_hash().div_ceil(MEBIBYTE)
     }
 
     pub fn new_game(&mut self) {
@@ -158,13 +168,4 @@ impl Engine {
     fn set_game(&mut self, game: AnyGame) {
         (self.game, self.position_refused) = (game, false);
     }
-}
-
-/// Whether this many threads can exist at once.
-fn can_start(threads: usize) -> bool {
-    let gate = RwLock::new(());
-    thread::scope(|scope| {
-        let _closed = gate.write();
-        (0..threads).all(|_| thread::Builder::new().spawn_scoped(scope, || drop(gate.read())).is_ok())
-    })
 }

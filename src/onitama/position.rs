@@ -4,7 +4,7 @@ use super::cards::Card;
 use super::deal::{Arrangement, Deal};
 use super::moves::{Move, MoveList};
 use crate::bits::Bits;
-use crate::random::{GOLDEN_RATIO, mix};
+use crate::random::mix;
 use crate::simd::{Cpu, compiled_for};
 use crate::view::Side;
 
@@ -90,12 +90,13 @@ impl Position {
         (self.men[US] | self.men[THEM]).count()
     }
 
-    /// Distinguishes the positions of one deal.
+    /// No two positions of one deal have the same: all of a position fits 62 bits, and mixing is one to one.
     #[inline(always)]
     pub fn hash(&self) -> u64 {
-        let men = u64::from(self.men[US]) | u64::from(self.men[THEM]) << 32;
-        let rest = [self.masters[US], self.masters[THEM], self.arrangement.index() as u8, self.turn as u8];
-        mix(men ^ u64::from(u32::from_le_bytes(rest)).wrapping_mul(GOLDEN_RATIO))
+        // A master is told by its place among its side's men.
+        let side = |who: usize| self.men[who] << 3 | (self.men[who] & (u32::bit(self.masters[who]) - 1)).count();
+        let cards_and_turn = (self.arrangement.index() << 1 | self.turn.index()) as u64;
+        mix(u64::from(side(US)) | u64::from(side(THEM)) << 28 | cards_and_turn << 56)
     }
 
     /// Where either card of `who` leads from `square`.

@@ -86,3 +86,23 @@ fn every_instruction_set_gives_the_same_scores() {
         );
     }
 }
+
+#[test]
+fn different_positions_of_a_deal_have_different_keys() {
+    let [first, second] =
+        ["P3p/5/3p1/PpP2/M1Pm1 w boar,elephant crab,horse ox", "M3P/1Pp1p/2P1p/pm3/P4 w elephant,ox boar,crab horse"];
+    assert_ne!(Position::from_fen(first).unwrap().key(), Position::from_fen(second).unwrap().key());
+
+    // Neighbours differ in the least: which man is the master, whether it is taken, a card or the turn.
+    let (mut random, mut seen) = (Random::new(5), std::collections::HashMap::new());
+    for _ in 0..20_000 {
+        let pawns = [random.below(5), random.below(5)];
+        let position = random_position(&mut random, Deal::default(), pawns);
+        let crowned =
+            position.men[US].squares().map(|square| Position { masters: [square, position.masters[THEM]], ..position });
+        let children = position.legal_moves().into_iter().map(|action| position.after(action));
+        for near in crowned.chain(children).chain([Position { turn: position.turn.other(), ..position }]) {
+            assert_eq!(*seen.entry(near.key()).or_insert(near), near);
+        }
+    }
+}

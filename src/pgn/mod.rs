@@ -1,13 +1,17 @@
 //! Game records in PGN, as text with no rule of any game. `docs/records.md` gives the format.
 
+mod amend;
+mod draft;
 mod reader;
+mod token;
 
 use std::fmt;
 
+pub use amend::amend;
 pub use reader::Records;
 
 use crate::text::excerpt;
-use crate::view::{GameResult, Side, State};
+use crate::view::{GameResult, State};
 
 const LINE_WIDTH: usize = 79;
 const MAX_TAG_VALUE: usize = 400;
@@ -75,34 +79,38 @@ impl Record {
         self.tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
 
-    /// Both games' FENs give the side to move second.
-    fn first_mover(&self) -> Side {
-        let side = self.tag("FEN").and_then(|fen| fen.split_whitespace().nth(1));
-        if side == Some("b") { Side::P2 } else { Side::P1 }
-    }
-
     fn movetext(&self) -> impl Iterator<Item = String> {
-        let skipped = self.first_mover().index();
+        let fen = self.tag("FEN").unwrap_or_default();
         let plies = self.plies.iter().enumerate().flat_map(move |(index, ply)| {
-            let number = match ((index + skipped) / 2 + 1, (index + skipped) % 2) {
-                (number, 0) => format!("{number}. "),
-                (number, _) if index == 0 => format!("{number}... "),
-                _ => String::new(),
-            };
-            let text: String = ply.text.chars().filter(|&c| c.is_ascii_alphanumeric() || ",:".contains(c)).collect();
             let comment =
                 ply.comment.as_ref().map(|comment| format!("{{{}}}", excerpt(comment, 200).replace('}', ")")));
-            [format!("{number}{text}")].into_iter().chain(comment)
+            [numbered(fen, index, &ply.text, index == 0)].into_iter().chain(comment)
         });
         plies.chain([result_text(self.result).into()])
     }
+}
+
+/// The move at `ply` of a game from `fen`. The second side's has a number only if it `is_first` in its line.
+fn numbered(fen: &str, ply: usize, text: &str, is_first: bool) -> String {
+    // Both games' FENs give the side to move second.
+    let place = ply + usize::from(fen.split_whitespace().nth(1) == Some("b"));
+    let text: String = text.chars().filter(|&c| c.is_ascii_alphanumeric() || ",:".contains(c)).collect();
+    match (place / 2 + 1, place % 2) {
+        (number, 0) => format!("{number}. {text}"),
+        (number, _) if is_first => format!("{number}... {text}"),
+        _ => text,
+    }
+}
+
+fn tag_line(name: &str, value: &str) -> String {
+    format!("[{name} \"{}\"]", excerpt(value, MAX_TAG_VALUE).replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 /// The whole record with the empty line after it. No value can end its tag or its comment.
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for (name, value) in &self.tags {
-            writeln!(f, "[{name} \"{}\"]", excerpt(value, MAX_TAG_VALUE).replace('\\', "\\\\").replace('"', "\\\""))?;
+            writeln!(f, "{}", tag_line(name, value))?;
         }
         let mut column = LINE_WIDTH;
         for piece in self.movetext() {

@@ -1,137 +1,68 @@
 //! Reads records one at a time, so that a file of any size takes little memory.
 
-use std::io::{self, BufRead, Read};
+use std::fmt;
+use std::io::{BufRead, Read};
 
-use nom::branch::alt;
-use nom::bytes::complete::{take_till, take_till1, take_while1};
-use nom::character::complete::{anychar, char, digit1, none_of, space0};
-use nom::combinator::{opt, rest};
-use nom::multi::fold_many0;
-use nom::sequence::{delimited, preceded};
-use nom::{IResult, Parser};
-use thiserror::Error;
-
-use super::{Ply, RESULTS, Record};
+use super::draft::{Draft, Fault, PgnError};
+use super::token::{Token, comment_text, tag, token};
+use super::{RESULTS, Record};
 use crate::lines::{BadLine, Lines, decoded_lines};
-use crate::text::quote;
-use crate::view::GameResult;
 
-const MAX_RECORD: usize = 4 << 20;
-
-#[derive(Debug, Error)]
-pub enum PgnError {
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error(transparent)]
-    Line(#[from] BadLine),
-    #[error("cannot read {} as PGN", quote(.0))]
-    Syntax(String),
-    #[error("the record ends without a result such as 1-0; it may have been cut short")]
-    Unfinished,
-    #[error("the record is longer than 4 MiB")]
-    TooLong,
+/// Where a record starts, or where its fault is.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Place {
+    /// Counted from 1, bad ones too.
+    pub game: usize,
+    pub line: usize,
 }
 
-enum Token<'a> {
-    Tag(&'a str, String),
-    /// The text, and whether its brace is closed on this line.
-    Comment(&'a str, bool),
-    OpenVariation,
-    CloseVariation,
-    Word(&'a str),
-    Ignored,
-}
-
-fn tag(input: &str) -> IResult<&str, Token<'_>> {
-    let character = alt((preceded(char('\\'), anychar), none_of("\"")));
-    let text = fold_many0(character, String::new, |mut text, character| {
-        text.push(character);
-        text
-    });
-    let name = delimited(space0, take_while1(|c: char| c.is_ascii_alphanumeric() || c == '_'), space0);
-    let pair = (name, delimited(char('"'), text, char('"')));
-    delimited(char('['), pair, (space0, char(']'))).map(|(name, value)| Token::Tag(name, value)).parse(input)
-}
-
-fn comment_text(input: &str) -> IResult<&str, Token<'_>> {
-    (take_till(|c| c == '}'), opt(char('}'))).map(|(text, end)| Token::Comment(text, end.is_some())).parse(input)
-}
-
-fn token(input: &str) -> IResult<&str, Token<'_>> {
-    alt((
-        tag,
-        preceded(char('{'), comment_text),
-        preceded(char(';'), rest).map(|_| Token::Ignored),
-        char('(').map(|_| Token::OpenVariation),
-        char(')').map(|_| Token::CloseVariation),
-        preceded(char('$'), digit1).map(|_| Token::Ignored),
-        (opt(digit1), take_while1(|c| c == '.')).map(|_| Token::Ignored),
-        take_till1(|c: char| c.is_whitespace() || "[]{}();\"".contains(c)).map(Token::Word),
-    ))
-    .parse(input)
-}
-
-/// A record that has not reached its result.
-#[derive(Default)]
-struct Draft {
-    tags: Vec<(String, String)>,
-    plies: Vec<Ply>,
-    in_comment: bool,
-    variations: usize,
-    bytes: usize,
-}
-
-impl Draft {
-    fn is_empty(&self) -> bool {
-        self.tags.is_empty() && self.plies.is_empty()
-    }
-
-    /// Returns the result, if `token` is one.
-    fn add(&mut self, token: Token) -> Result<Option<GameResult>, PgnError> {
-        match token {
-            Token::Tag(..) if !self.plies.is_empty() => return Err(PgnError::Unfinished),
-            Token::Tag(name, _) if name == "Event" && self.tags.iter().any(|(known, _)| known == name) => {
-                return Err(PgnError::Unfinished);
-            }
-            Token::Tag(name, value) => self.tags.push((name.into(), value)),
-            Token::Comment(text, closed) => {
-                self.in_comment = !closed;
-                if let Some(ply) = self.plies.last_mut().filter(|_| self.variations == 0) {
-                    let comment = ply.comment.get_or_insert_default();
-                    comment.extend([if comment.is_empty() { "" } else { " " }, text.trim()]);
-                }
-            }
-            Token::OpenVariation => self.variations += 1,
-            Token::CloseVariation => {
-                self.variations = self.variations.checked_sub(1).ok_or(PgnError::Syntax(")".into()))?
-            }
-            Token::Word(word) if self.variations == 0 => match RESULTS.iter().find(|(_, text)| *text == word) {
-                Some(&(result, _)) => return Ok(Some(result)),
-                None if self.tags.is_empty() => return Err(PgnError::Syntax(word.into())),
-                None => {
-                    self.plies.push(Ply { text: word.trim_end_matches(['!', '?', '#', '+']).into(), comment: None })
-                }
-            },
-            Token::Word(_) | Token::Ignored => {}
-        }
-        Ok(None)
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "game {}, line {}", self.game, self.line)
     }
 }
 
-/// The records of a file. Nothing follows an error, since what comes after it cannot be trusted.
+/// The records of a file. A bad one is an error in its place, and the rest follow.
 pub struct Records<'a> {
     lines: Lines<Box<dyn BufRead + 'a>>,
     current: String,
     /// How much of `current` has been read.
     column: usize,
-    failed: bool,
-    /// The line at which the last record starts, or at which the error is.
-    pub line: usize,
+    previous: Previous,
+    place: Place,
+    /// What has been read since the last record, if it is wanted.
+    text: Option<String>,
+    /// Why the current line, of which only a bracket is left, could not be read.
+    bad_tag: Option<BadLine>,
+    is_unreadable: bool,
+}
+
+/// How the line before the current one looked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Previous {
+    Empty,
+    EndsInTagOrResult,
+    Other,
 }
 
 impl<'a> Records<'a> {
     pub fn new(input: impl Read + 'a) -> Self {
-        Self { lines: decoded_lines(input), current: String::new(), column: 0, failed: false, line: 1 }
+        let (current, column, place, text, bad_tag, is_unreadable) = Default::default();
+        let (lines, previous) = (decoded_lines(input), Previous::Empty);
+        Self { lines, current, column, previous, place, text, bad_tag, is_unreadable }
+    }
+
+    pub fn keeping_text(input: impl Read + 'a) -> Self {
+        Self { text: Some(String::new()), ..Self::new(input) }
+    }
+
+    /// The last record as it was written, with its variations, its marks and the comments before it.
+    pub fn take_text(&mut self) -> String {
+        self.text.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    pub fn place(&self) -> Place {
+        self.place
     }
 
     /// The bytes up to the end of the last line read.
@@ -139,32 +70,96 @@ impl<'a> Records<'a> {
         self.lines.offset
     }
 
-    fn read(&mut self) -> Result<Option<Record>, PgnError> {
+    fn read(&mut self) -> Option<Result<Record, Fault>> {
         let mut draft = Draft::default();
+        self.take_text();
         loop {
-            let text = self.current[self.column..].trim_start();
+            let (text, line) = (self.current[self.column..].trim_start(), self.lines.number);
             if text.is_empty() {
-                let Some(line) = self.lines.next().transpose()? else {
-                    return if draft.is_empty() && !draft.in_comment { Ok(None) } else { Err(PgnError::Unfinished) };
-                };
-                self.current = line?;
-                // A line that starts with a percent sign is for other programs.
-                self.column = if self.current.starts_with('%') && !draft.in_comment { self.current.len() } else { 0 };
-                continue;
+                if self.next_line(&mut draft) {
+                    continue;
+                }
+                return draft.abandon().map(Err);
             }
-            if draft.is_empty() {
-                self.line = self.lines.number;
+            let parsed = if draft.in_comment() { comment_text(text) } else { token(text) }.ok();
+            if self.starts_next_record(&draft, text, parsed.as_ref().map(|(_, token)| token)) {
+                return draft.abandon().map(Err);
             }
-            let parsed = if draft.in_comment { comment_text(text) } else { token(text) };
-            let (after, token) = parsed.map_err(|_| PgnError::Syntax(text.into()))?;
-            draft.bytes += text.len() - after.len();
-            self.column = self.current.len() - after.len();
-            if let Some(result) = draft.add(token)? {
-                return Ok(Some(Record { tags: draft.tags, plies: draft.plies, result }));
-            } else if draft.bytes > MAX_RECORD {
-                return Err(PgnError::TooLong);
+            let (after, result) = match parsed {
+                Some((after, token)) => (after, draft.add(token, text.len() - after.len(), line)),
+                None => {
+                    let syntax = || PgnError::Syntax(text.chars().take(100).collect());
+                    draft.fail(self.bad_tag.take().map_or_else(syntax, PgnError::Line), line);
+                    (after_fault(&mut draft, text), None)
+                }
+            };
+            self.advance_to(self.current.len() - after.len());
+            if let Some(result) = result {
+                self.place.line = draft.start.unwrap_or(line);
+                return Some(draft.finish(result));
             }
         }
+    }
+
+    fn starts_next_record(&self, draft: &Draft, text: &str, token: Option<&Token>) -> bool {
+        let after_empty_line = self.column == 0 && self.previous == Previous::Empty;
+        match token {
+            // A comment that is never closed must not swallow the games after it.
+            Some(Token::Comment(..)) if draft.in_comment() => {
+                self.column == 0
+                    && self.previous != Previous::Other
+                    && tag(text).is_ok_and(|(rest, _)| !rest.contains('}'))
+            }
+            Some(Token::Tag(name, _)) => draft.is_ended_by_tag(Some(name), after_empty_line),
+            None => text.starts_with('[') && draft.is_ended_by_tag(None, after_empty_line),
+            _ => false,
+        }
+    }
+
+    fn advance_to(&mut self, column: usize) {
+        let passed = &self.current[std::mem::replace(&mut self.column, column)..column];
+        self.text.iter_mut().for_each(|text| text.push_str(passed));
+    }
+
+    /// False at the end of the input.
+    fn next_line(&mut self, draft: &mut Draft) -> bool {
+        let Some(line) = (!self.is_unreadable).then(|| self.lines.next()).flatten() else { return false };
+        self.text.iter_mut().for_each(|text| text.push('\n'));
+        self.previous = match self.current.as_str() {
+            "" => Previous::Empty,
+            last if last.ends_with("\"]") || RESULTS.iter().any(|(_, result)| last.ends_with(result)) => {
+                Previous::EndsInTagOrResult
+            }
+            _ => Previous::Other,
+        };
+        (self.current, self.column) = (String::new(), 0);
+        match line {
+            Ok(Ok(line)) => self.current = line,
+            // A bad tag may be the next record's first, so it is left for the parser to trip over.
+            Ok(Err(bad)) if bad.beginning().starts_with('[') && !draft.in_comment() => {
+                (self.current, self.bad_tag) = ("[".into(), Some(bad));
+            }
+            Ok(Err(bad)) => draft.fail(bad.into(), self.lines.number),
+            Err(error) => {
+                draft.fail(error.into(), self.lines.number + 1);
+                self.is_unreadable = true;
+            }
+        }
+        // A line that starts with a percent sign is for other programs.
+        if self.current.starts_with('%') && !draft.in_comment() {
+            self.advance_to(self.current.len());
+        }
+        true
+    }
+}
+
+/// What is left of `text` after the bad tag or the stray sign that it starts with.
+fn after_fault<'a>(draft: &mut Draft, text: &'a str) -> &'a str {
+    if text.starts_with('[') {
+        draft.note_tag();
+        text.split_once("\"]").map_or("", |(_, after)| after)
+    } else {
+        &text[1..]
     }
 }
 
@@ -172,11 +167,11 @@ impl Iterator for Records<'_> {
     type Item = Result<Record, PgnError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let record = if self.failed { Ok(None) } else { self.read() };
-        self.failed |= record.is_err();
-        if matches!(record, Err(PgnError::Line(_) | PgnError::Syntax(_))) {
-            self.line = self.lines.number;
-        }
-        record.transpose()
+        let record = self.read()?;
+        self.place.game += 1;
+        Some(record.map_err(|(error, line)| {
+            self.place.line = line;
+            error
+        }))
     }
 }

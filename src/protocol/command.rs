@@ -49,7 +49,11 @@ pub enum Command {
         fen: Option<String>,
         moves: String,
     },
-    Go(Box<Go>),
+    /// What was understood of it, and the first word that was not.
+    Go {
+        go: Box<Go>,
+        flaw: Option<CommandError>,
+    },
     Perft(u32),
     Stop,
     PonderHit,
@@ -141,14 +145,24 @@ pub fn parse(line: &str) -> Result<Option<Command>, CommandError> {
         _ => return Err(CommandError::Unknown(name.into())),
     };
     match words.next() {
-        Some(found) => Err(CommandError::Surplus { command: name.into(), found: found.into() }),
-        None => Ok(Some(command)),
+        Some(found) if command.ignores_surplus() => log::warn!("ignoring {} after {}", quote(found), quote(name)),
+        Some(found) => return Err(CommandError::Surplus { command: name.into(), found: found.into() }),
+        None => {}
+    }
+    Ok(Some(command))
+}
+
+impl Command {
+    /// UCI and UGI tell an engine to pass over words that it does not know.
+    fn ignores_surplus(&self) -> bool {
+        use Command::{Debug, Handshake, IsReady, NewGame, PonderHit, Query, Quit, Stop};
+        matches!(self, Handshake(_) | IsReady | NewGame | Stop | PonderHit | Quit | Query(_) | Debug)
     }
 }
 
-/// Whether a line, however bad, was an attempt to set a position.
-pub fn is_position(line: &str) -> bool {
-    Words(line).next().is_some_and(|name| name.eq_ignore_ascii_case("position"))
+/// Whether a line, however bad, starts with the command `name`.
+pub fn is_attempt_at(name: &str, line: &str) -> bool {
+    Words(line).next().is_some_and(|first| first.eq_ignore_ascii_case(name))
 }
 
 fn set_option(words: &mut Words) -> Result<Command, CommandError> {

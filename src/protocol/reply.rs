@@ -9,7 +9,7 @@ use super::command::Dialect;
 use super::diagram::{Colours, diagram};
 use super::options;
 use crate::engine::{Conclusion, Event};
-use crate::search::{Info, Progress, Score, Verdict};
+use crate::search::{Info, Progress, Proof, Score};
 use crate::simd;
 use crate::text::for_log;
 use crate::variant::Variant;
@@ -30,17 +30,10 @@ pub enum Reply<'a> {
     ReadyOk,
     Response(&'a dyn Display),
     Error(&'a dyn Display),
-    /// A `go` that could not start still owes its host a `bestmove`.
-    NoMove,
     CutShortByQuit,
-    TablebaseMemory {
-        mebibytes: usize,
-    },
+    TablebaseMemory { mebibytes: usize },
     Board(&'a State),
-    Evaluation {
-        mover: &'a str,
-        centipawns: i32,
-    },
+    Evaluation { mover: &'a str, centipawns: i32 },
     Help,
     Event(Event),
     Conclusion(Conclusion),
@@ -58,7 +51,6 @@ impl Display for Reply<'_> {
             Self::ReadyOk => writeln!(f, "readyok"),
             Self::Response(answer) => writeln!(f, "{}", format!("response {answer}").trim_end()),
             Self::Error(error) => writeln!(f, "info string ERROR: {error}"),
-            Self::NoMove => writeln!(f, "bestmove (none)"),
             Self::CutShortByQuit => {
                 writeln!(f, "info string quit cut the search short; a script should leave quit out, and ends by itself")
             }
@@ -95,6 +87,7 @@ fn write_event(f: &mut fmt::Formatter, event: &Event) -> fmt::Result {
             let state = if progress.complete { "complete".into() } else { format!("at ply {}", progress.plies) };
             writeln!(f, "info string tablebase: {men} men {state}, {percent}% of positions decided")
         }
+        Event::GameOver => writeln!(f, "info depth 0 score mate 0"),
         Event::Perft { action, count } => writeln!(f, "{action}: {count}"),
         Event::Bench { variant, nodes, time } => {
             writeln!(f, "info string {variant}: nodes {nodes} nps {} ({})", per_second(*nodes, *time), simd::name())
@@ -106,9 +99,9 @@ fn write_conclusion(f: &mut fmt::Formatter, conclusion: &Conclusion) -> fmt::Res
     match conclusion {
         Conclusion::Move { best, ponder, verdict } => {
             match verdict {
-                Some(Verdict::Win) => writeln!(f, "info string solved win")?,
-                Some(Verdict::Loss) => writeln!(f, "info string solved loss")?,
-                Some(Verdict::Draw) => writeln!(f, "info string solved draw")?,
+                Some(Proof::Win(_)) => writeln!(f, "info string solved win")?,
+                Some(Proof::Loss(_)) => writeln!(f, "info string solved loss")?,
+                Some(Proof::Draw) => writeln!(f, "info string solved draw")?,
                 None => {}
             }
             match ponder {
@@ -116,7 +109,7 @@ fn write_conclusion(f: &mut fmt::Formatter, conclusion: &Conclusion) -> fmt::Res
                 None => writeln!(f, "bestmove {best}"),
             }
         }
-        Conclusion::GameOver => write!(f, "info depth 0 score mate 0\n{}", Reply::NoMove),
+        Conclusion::NoMove => writeln!(f, "bestmove (none)"),
         Conclusion::Perft(total) => writeln!(f, "\nNodes searched: {total}"),
         Conclusion::Bench { nodes, time } => writeln!(f, "{nodes} nodes {} nps", per_second(*nodes, *time)),
         Conclusion::Unfinished => Ok(()),

@@ -8,9 +8,15 @@ use std::{io, panic, process};
 use super::reply::{Reply, say};
 use crate::engine::{Conclusion, Job};
 use crate::search::{Limits, Signals};
+use crate::threads::{self, NoThreads};
 
 fn run(job: Job, signals: &Signals) -> Conclusion {
     (job.work)(signals, &|event| say(Reply::Event(event)))
+}
+
+/// For the two threads that a session needs.
+pub fn thread_builder() -> io::Result<thread::Builder> {
+    threads::builder().ok_or_else(|| io::Error::other(NoThreads(2)))
 }
 
 /// Runs a job to its end, outside any session.
@@ -30,7 +36,7 @@ impl Runner {
     pub fn new(on_finish: impl Fn() + Send + 'static) -> io::Result<Self> {
         let (jobs, queue) = mpsc::channel::<(Job, Arc<Signals>)>();
         let (conclude, conclusions) = mpsc::channel();
-        let handle = thread::Builder::new().spawn(move || {
+        let handle = thread_builder()?.spawn(move || {
             for (job, signals) in queue {
                 // A host copes better with an engine that dies than with one that never answers.
                 let conclusion = panic::catch_unwind(panic::AssertUnwindSafe(|| run(job, &signals)));

@@ -4,33 +4,50 @@
 //! owns the engine and is the only one to change it or to print a `bestmove`.
 
 use std::collections::VecDeque;
+use std::io;
 use std::sync::mpsc::{self, SyncSender};
-use std::{io, thread};
 
-use super::command::{self, Command, CommandError, Query};
+use thiserror::Error;
+
+use super::command::{self, Command, CommandError, Dialect, Query};
 use super::reply::{Reply, say};
-use super::runner::Runner;
-use crate::engine::{Engine, EngineError, Job};
+use super::runner::{Runner, thread_builder};
+use crate::engine::{Conclusion, Engine, EngineError, Go, Job, Setting};
 use crate::lines::{BadLine, decoded_lines};
 use crate::onitama::{Card, Deal};
 use crate::random::fresh_seed;
 use crate::text::for_log;
+use crate::variant::Variant;
 use crate::view::{GameResult, Side};
 
 /// How far the reader may run ahead of a session that is busy with something other than a job.
 const READ_AHEAD: usize = 256;
 
-/// Speaks the protocol on stdin and stdout until `quit` or the end of input.
-pub fn serve_standard_streams(engine: Engine) -> io::Result<()> {
+#[derive(Debug, Error)]
+pub enum SessionError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// Only when the session is strict.
+    #[error("{0}")]
+    Refused(String),
+}
+
+/// Speaks the protocol on stdin and stdout until `quit` or the end of input, or if `strict` until
+/// a command is refused.
+pub fn serve_standard_streams(variant: Variant, strict: bool) -> Result<(), SessionError> {
     let (messages, inbox) = mpsc::sync_channel(READ_AHEAD);
-    let mut session = Session::new(engine, messages.clone())?;
-    thread::Builder::new().spawn(move || read_input(&messages))?;
+    // A full inbox wakes the session anyway.
+    let wake = messages.clone();
+    let runner = Runner::new(move || drop(wake.try_send(Message::Wake)))?;
+    thread_builder()?.spawn(move || read_input(&messages))?;
+    // The engine comes after the threads, and takes a smaller `Hash` if they have left it no room.
+    let mut session = Session::new(Engine::new(variant).map_err(io::Error::other)?, runner, strict);
     while !session.is_over() {
         let Ok(message) = inbox.recv() else { break };
         session.receive(message);
         session.advance();
     }
-    Ok(())
+    session.fatal.map_or(Ok(()), |reason| Err(SessionError::Refused(reason)))
 }
 
 enum Message {
@@ -52,9 +69,12 @@ fn read_input(messages: &SyncSender<Message>) {
         let parsed = match &line {
             Ok(text) => command::parse(text),
             Err(_) if text.starts_with('#') => continue,
+            Err(bad) if command::is_attempt_at("go", text) => {
+                Ok(Some(Command::Go { go: Box::default(), flaw: Some(bad.clone().into()) }))
+            }
             Err(bad) => Err(bad.clone().into()),
         };
-        let refusal = |error| Refusal { error, was_position: command::is_position(text) };
+        let refusal = |error| Refusal { error, was_position: command::is_attempt_at("position", text) };
         if let Some(parsed) = parsed.map_err(refusal).transpose()
             && messages.send(Message::Line(parsed)).is_err()
         {
@@ -76,13 +96,25 @@ struct Session {
     closing: bool,
     /// A `quit` has yet to explain itself, should it cut a search short.
     owes_warning: bool,
+    dialect: Dialect,
+    strict: bool,
+    /// The refusal that has ended a strict session.
+    fatal: Option<String>,
 }
 
 impl Session {
-    fn new(engine: Engine, wake: SyncSender<Message>) -> io::Result<Self> {
-        // A full inbox wakes the session anyway.
-        let runner = Runner::new(move || drop(wake.try_send(Message::Wake)))?;
-        Ok(Self { engine, runner, waiting: VecDeque::new(), stopped: 0, closing: false, owes_warning: false })
+    fn new(engine: Engine, runner: Runner, strict: bool) -> Self {
+        Self {
+            engine,
+            runner,
+            waiting: VecDeque::new(),
+            stopped: 0,
+            closing: false,
+            owes_warning: false,
+            dialect: Dialect::Uci,
+            strict,
+            fatal: None,
+        }
     }
 
     fn is_over(&self) -> bool {
@@ -141,13 +173,40 @@ impl Session {
     fn execute(&mut self, line: Result<Command, Refusal>) {
         match line.map(|command| self.obey(command)) {
             Ok(Ok(())) => {}
-            Ok(Err(error)) => say(Reply::Error(&error)),
+            Ok(Err(error)) => self.refuse(&error),
             Err(Refusal { error, was_position }) => {
                 if was_position {
                     self.engine.refuse_position();
                 }
-                say(Reply::Error(&error));
+                self.refuse(&error);
             }
+        }
+    }
+
+    fn refuse(&mut self, error: &dyn std::fmt::Display) {
+        if self.strict {
+            self.fatal.get_or_insert_with(|| error.to_string());
+            self.waiting.clear();
+            self.closing = true;
+        } else {
+            say(Reply::Error(error));
+        }
+    }
+
+    /// Every `go` gets its `bestmove`. One with a `flaw` searches if it has a limit all the same.
+    fn go(&mut self, go: &Go, flaw: Option<CommandError>) {
+        self.stop();
+        let (job, illegal) = match self.engine.search_job(go) {
+            Ok((job, illegal)) => (Some(job), illegal.map(EngineError::from)),
+            Err(error) => (None, Some(error)),
+        };
+        let is_sound = flaw.is_none() && illegal.is_none();
+        flaw.iter().for_each(|error| self.refuse(error));
+        illegal.iter().for_each(|error| self.refuse(error));
+        match job.filter(|_| is_sound || go.has_limit()) {
+            _ if self.fatal.is_some() => {}
+            Some(job) => self.start(job),
+            None => say(Reply::Conclusion(Conclusion::NoMove)),
         }
     }
 
@@ -155,7 +214,10 @@ impl Session {
     /// the search only if it is accepted.
     fn obey(&mut self, command: Command) -> Result<(), EngineError> {
         match command {
-            Command::Handshake(dialect) => say(Reply::Handshake(dialect, self.engine.options().variant)),
+            Command::Handshake(dialect) => {
+                self.dialect = dialect;
+                say(Reply::Handshake(dialect, self.engine.options().variant));
+            }
             Command::IsReady => say(Reply::ReadyOk),
             Command::NewGame => {
                 self.stop();
@@ -163,7 +225,8 @@ impl Session {
             }
             Command::SetOption(setting) => {
                 self.stop();
-                if let mebibytes @ 1.. = self.engine.apply(setting)? {
+                self.engine.apply(setting)?;
+                if let (Setting::TablebaseMen(_), mebibytes @ 1..) = (setting, self.engine.tablebase_mebibytes()) {
                     say(Reply::TablebaseMemory { mebibytes });
                 }
             }
@@ -177,14 +240,11 @@ impl Session {
                 self.engine.deal(Deal::shuffled(seed.unwrap_or_else(fresh_seed), deck));
                 self.answer(Query::Fen);
             }
-            Command::Go(go) => match self.engine.search_job(&go) {
-                Err(error @ EngineError::NoPosition) => {
-                    self.stop();
-                    say(Reply::Error(&error));
-                    say(Reply::NoMove);
-                }
-                job => self.start(job?),
-            },
+            Command::Go { go, flaw } => {
+                // UGI's `bestmove` has no room for a second move.
+                let names_reply = self.engine.options().ponder && self.dialect == Dialect::Uci;
+                self.go(&Go { names_reply, ..*go }, flaw);
+            }
             Command::Perft(depth) => self.start(self.engine.perft_job(depth)?),
             Command::Bench => self.start(Job::bench()),
             Command::PonderHit => self.runner.ponder_hit(),

@@ -10,6 +10,10 @@ use super::{Analysis, Info, Limits, Progress, Request, Searchable};
 
 /// The longest silence of a search; hosts are promised a line every second.
 const HEARTBEAT: Duration = Duration::from_millis(800);
+/// The nodes that an errand gets even past the limits, which take a few milliseconds.
+const LEAST_ERRAND_NODES: u64 = 20_000;
+/// Within the limits it gets this many, or as many as the search has had.
+const AMPLE_ERRAND_NODES: u64 = 1_000_000;
 
 /// What a host can tell a search while it runs. Unpark the searching thread after setting one.
 #[derive(Default)]
@@ -34,6 +38,14 @@ impl Signals {
     /// Whether a search with these limits would wait for the host, however long it ran.
     pub fn open_ended(&self, limits: &Limits) -> bool {
         limits.infinite || limits.ponder && self.ponder_hit.get().is_none()
+    }
+
+    /// Waits until the host allows an answer, and calls `meanwhile` several times a second.
+    pub fn await_leave(&self, limits: &Limits, meanwhile: impl Fn()) {
+        while self.open_ended(limits) && !self.stopped() {
+            thread::park_timeout(HEARTBEAT / 8);
+            meanwhile();
+        }
     }
 }
 
@@ -114,6 +126,13 @@ impl<'a, M: Copy> Control<'a, M> {
         !self.limits.infinite && self.budget.is_some_and(|budget| self.charged() > budget.usual.mul_f32(effort))
     }
 
+    /// Whether an errand that has had `nodes` may go on. An errand follows from a proof: it finds
+    /// the win again or spells out its line. Its nodes are not the search's.
+    pub fn allows_errand(&self, nodes: u64) -> bool {
+        let most = self.nodes.load(Relaxed).max(AMPLE_ERRAND_NODES);
+        nodes < LEAST_ERRAND_NODES || nodes < most && !self.must_stop() && !self.has_spent(1.0)
+    }
+
     pub fn dismiss_helpers(&self) {
         self.dismissed.store(true, Relaxed);
     }
@@ -126,10 +145,7 @@ impl<'a, M: Copy> Control<'a, M> {
     /// Publishes the answer, once the host allows an answer.
     pub fn conclude(&self, analysis: &Analysis<M>) {
         self.publish(analysis);
-        while self.signals.open_ended(&self.limits) && !self.signals.stopped() {
-            thread::park_timeout(HEARTBEAT / 8);
-            self.beat();
-        }
+        self.signals.await_leave(&self.limits, || self.beat());
     }
 
     fn beat(&self) {
@@ -146,8 +162,8 @@ impl<'a, M: Copy> Control<'a, M> {
     fn show(&self, analysis: &Analysis<M>) {
         let (nodes, time) = (self.nodes.load(Relaxed), self.started.elapsed());
         self.next_heartbeat_ms.store((time + HEARTBEAT).as_millis() as u64, Relaxed);
-        let Analysis { depth, seldepth, .. } = *analysis;
-        for (index, line) in analysis.lines.iter().take(self.lines_shown).enumerate() {
+        let (depth, seldepth) = (analysis.depth, analysis.seldepth);
+        for (index, line) in analysis.lines().iter().take(self.lines_shown).enumerate() {
             (self.report)(Progress::Info(Info {
                 depth,
                 seldepth,

@@ -6,22 +6,23 @@ mod analysis;
 mod control;
 mod limits;
 mod pool;
+mod score;
 mod skill;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-use std::thread;
-
 pub use alphabeta::DEFAULT_TABLEBASE_MEN;
-pub use analysis::{Analysis, Info, Line, Progress, Score, Verdict};
+pub use analysis::{Analysis, Info, Line, Progress};
 pub use control::Signals;
 pub use limits::{Clock, Limits};
 pub use pool::Pool;
+pub use score::{Proof, Score};
 pub use skill::Skill;
 
 use crate::game::Game;
 use crate::memory::OutOfMemory;
+use crate::threads;
 use alphabeta::Tablebases;
 use control::Control;
 
@@ -31,7 +32,7 @@ pub struct Request<G: Game> {
     pub position: G,
     /// The moves to choose from; never empty.
     pub moves: Vec<G::Move>,
-    /// The positions that draw the game by repetition if they occur again, ordered by key.
+    /// The positions that draw the game by repetition if they occur again.
     pub drawing: Vec<G>,
     pub limits: Limits,
     pub threads: usize,
@@ -50,9 +51,8 @@ impl<G: Game> Request<G> {
         self.multipv.max(self.skill.candidates(self.moves.len())).min(self.moves.len())
     }
 
-    #[inline(always)]
-    fn draws(&self, position: &G) -> bool {
-        !self.drawing.is_empty() && self.drawing.binary_search_by_key(&position.key(), G::key).is_ok()
+    fn is_restricted(&self) -> bool {
+        self.position.perft(1, &|| false) != Some(self.moves.len() as u64)
     }
 }
 
@@ -93,19 +93,22 @@ impl Memory {
         Ok(())
     }
 
-    /// Returns the bytes that the tablebases take beyond `Hash`.
-    pub fn set_tablebase_men(&mut self, men: usize) -> Result<usize, OutOfMemory> {
+    pub fn set_tablebase_men(&mut self, men: usize) -> Result<(), OutOfMemory> {
         self.tablebases = Tablebases::new(men)?;
         self.pool.release();
         self.forget();
-        Ok(self.tablebases.bytes_beyond_hash())
+        Ok(())
+    }
+
+    pub fn bytes_beyond_hash(&self) -> usize {
+        self.tablebases.bytes_beyond_hash()
     }
 
     /// Tablebases stay, since they follow from the cards alone.
     pub fn forget(&mut self) {
         self.pool.clear();
         self.tree = tree::Kept::default();
-        self.alphabeta = alphabeta::Kept::default();
+        self.alphabeta.forget();
     }
 
     /// The two searches lay the pool out differently, so one cannot inherit it from the other.
@@ -126,22 +129,8 @@ impl Memory {
     ) -> Analysis<G::Move> {
         let control = Control::new(request, signals, report);
         let mut analysis = G::search(self, request, &control);
-        request.skill.choose(&mut analysis.lines, request.position.key());
-
-        let restricted = request.moves.len() < request.position.legal_moves().len();
-        let best = &mut analysis.lines[0];
-        if best.score == Score::Centipawns(0)
-            && best.moves.len() == 1
-            && !request.draws(&request.position.play(best.moves[0]))
-        {
-            // Some hosts take a zero score with a one-move line for the end of a drawn game.
-            best.score = Score::Centipawns(1);
-        }
-        analysis.verdict = match analysis.verdict {
-            // The moves that were left out might have done better.
-            Some(Verdict::Loss | Verdict::Draw) if restricted => None,
-            verdict => verdict.filter(|verdict| verdict.fits(best.score)),
-        };
+        analysis.misjudge(request.skill, request.position.key());
+        analysis.avoid_looking_drawn();
         control.conclude(&analysis);
         analysis
     }
@@ -154,10 +143,10 @@ fn with_helpers<M: Copy + Send, R>(
     helper: impl Fn(usize) + Sync,
     main: impl FnOnce() -> R,
 ) -> R {
-    thread::scope(|scope| {
+    std::thread::scope(|scope| {
         for index in 1..threads {
             let helper = &helper;
-            if control.must_stop() || thread::Builder::new().spawn_scoped(scope, move || helper(index)).is_err() {
+            if control.must_stop() || !threads::spawn(scope, move || helper(index)) {
                 break;
             }
         }

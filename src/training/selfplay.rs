@@ -107,7 +107,7 @@ impl SelfPlay {
 
     fn search<G: Searchable>(&mut self, position: &G, moves: Vec<G::Move>, nodes: u64) -> Line<G::Move> {
         let request = Request { moves, ..Request::new(*position, Limits { nodes: Some(nodes), ..Limits::default() }) };
-        self.memory.search(&request, &Signals::default(), &|_| ()).lines.swap_remove(0)
+        self.memory.search(&request, &Signals::default(), &|_| ()).best().clone()
     }
 
     /// The search asks the evaluation only about quiet positions.

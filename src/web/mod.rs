@@ -70,6 +70,7 @@ pub fn serve(port: u16, engine: Program) -> io::Result<()> {
     listener.set_nonblocking(true)?;
     writeln!(io::stdout(), "kyudo is serving the board at http://{}/ (Ctrl-C stops it)", listener.local_addr()?)?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        axum::serve(listener::Limited::new(tokio::net::TcpListener::from_std(listener)?), router(engine)).await
+        listener::serve(tokio::net::TcpListener::from_std(listener)?, router(engine)).await;
+        Ok(())
     })
 }

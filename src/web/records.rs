@@ -3,56 +3,75 @@
 use axum::Json;
 use axum::body::Bytes;
 use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 
-use crate::pgn::{Record, Records};
+use crate::pgn::{Record, Records, amend};
 use crate::view::{GameResult, State};
 
+/// An answer takes some hundred bytes for a record of two, so the size of a file does not bound it.
+const MAX_RECORDS: usize = 100_000;
+const MAX_NAMED_PROBLEMS: usize = 5;
+
 #[derive(Serialize)]
-pub struct ReadGame {
-    variant: Option<String>,
-    fen: Option<String>,
-    round: Option<String>,
-    players: [Option<String>; 2],
-    moves: Vec<String>,
+struct ReadGame<'a> {
+    variant: Option<&'a str>,
+    fen: Option<&'a str>,
+    round: Option<&'a str>,
+    players: [Option<&'a str>; 2],
+    moves: Vec<&'a str>,
     result: GameResult,
-    reason: Option<String>,
+    reason: Option<&'a str>,
     pgn: String,
 }
 
-/// The games up to the first that cannot be read, and what is wrong with that one.
-#[derive(Serialize)]
-pub struct ReadFile {
-    games: Vec<ReadGame>,
-    problem: Option<String>,
+pub async fn read(file: Bytes) -> Response {
+    match tokio::task::spawn_blocking(move || read_file(&file)).await {
+        Ok(Some(json)) => ([(CONTENT_TYPE, "application/json")], json).into_response(),
+        Ok(None) => {
+            (StatusCode::PAYLOAD_TOO_LARGE, format!("A file may have at most {MAX_RECORDS} records.\n")).into_response()
+        }
+        Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+    }
 }
 
-pub async fn read(file: Bytes) -> Result<Json<ReadFile>, StatusCode> {
-    tokio::task::spawn_blocking(move || Json(read_file(&file))).await.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
-}
-
-fn read_file(file: &[u8]) -> ReadFile {
-    let (mut records, mut read) = (Records::new(file), ReadFile { games: Vec::new(), problem: None });
+/// The games that can be read and what is wrong with the others, or `None` if there are too many.
+/// Each game becomes JSON at once, which takes a fraction of the memory.
+fn read_file(file: &[u8]) -> Option<String> {
+    let (mut records, mut games, mut problems) = (Records::keeping_text(file), String::new(), Vec::new());
+    let mut add = |(record, text): (Record, String)| {
+        let json = serde_json::to_string(&game(&record, format!("{}\n\n", text.trim())));
+        games.extend([if games.is_empty() { "" } else { "," }, &json.expect("a game is plain data")]);
+    };
+    // The last game is held back, since a comment after its result belongs to it.
+    let mut last = None;
     while let Some(record) = records.next() {
+        last.take().into_iter().for_each(&mut add);
         match record {
-            Ok(record) => read.games.push(game(&record)),
-            Err(error) => read.problem = Some(format!("line {}: {error}", records.line)),
+            _ if records.place().game > MAX_RECORDS => return None,
+            Ok(record) => last = Some((record, records.take_text())),
+            Err(error) => problems.push(format!("{}: {error}", records.place())),
         }
     }
-    read
+    last.into_iter().for_each(|(record, text)| add((record, text + &records.take_text())));
+    if let more @ 1.. = problems.len().saturating_sub(MAX_NAMED_PROBLEMS) {
+        problems.splice(MAX_NAMED_PROBLEMS.., [format!("and {more} more")]);
+    }
+    let problem = serde_json::Value::from((!problems.is_empty()).then(|| problems.join("; ")));
+    Some(format!(r#"{{"games":[{games}],"problem":{problem}}}"#))
 }
 
-fn game(record: &Record) -> ReadGame {
-    let tag = |name| record.tag(name).map(String::from);
+fn game(record: &Record, pgn: String) -> ReadGame<'_> {
     ReadGame {
-        variant: tag("Variant"),
-        fen: tag("FEN"),
-        round: tag("Round"),
-        players: [tag("White"), tag("Black")],
-        moves: record.plies.iter().map(|ply| ply.text.clone()).collect(),
+        variant: record.tag("Variant"),
+        fen: record.tag("FEN"),
+        round: record.tag("Round"),
+        players: [record.tag("White"), record.tag("Black")],
+        moves: record.plies.iter().map(|ply| ply.text.as_str()).collect(),
         result: record.result,
-        reason: tag("Reason").or(tag("Termination")),
-        pgn: record.to_string(),
+        reason: record.tag("Reason").or(record.tag("Termination")),
+        pgn,
     }
 }
 
@@ -60,8 +79,15 @@ fn game(record: &Record) -> ReadGame {
 pub struct GameToWrite {
     state: State,
     players: [String; 2],
+    /// The record that the game was opened from.
+    pgn: Option<String>,
+    /// Other lines from the same start.
+    #[serde(default)]
+    variations: Vec<Vec<String>>,
 }
 
-pub async fn write(Json(game): Json<GameToWrite>) -> String {
-    Record::casual(&game.state, [&game.players[0], &game.players[1]]).to_string()
+pub async fn write(Json(game): Json<GameToWrite>) -> Result<String, (StatusCode, &'static str)> {
+    let text =
+        game.pgn.unwrap_or_else(|| Record::casual(&game.state, [&game.players[0], &game.players[1]]).to_string());
+    amend(&text, &game.state, &game.variations).ok_or((StatusCode::UNPROCESSABLE_ENTITY, "The pgn is no record.\n"))
 }

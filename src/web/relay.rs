@@ -51,7 +51,7 @@ pub async fn connect(State(relays): State<Relays>, upgrade: WebSocketUpgrade) ->
 async fn relay(mut socket: WebSocket, mut process: Process, place: OwnedSemaphorePermit) {
     let (input, (sender, mut output)) = (process.input.clone(), mpsc::channel(QUEUED_LINES));
     tokio::task::spawn_blocking(move || {
-        while process.receive(None).is_ok_and(|received| sender.blocking_send(received.line).is_ok()) {}
+        while process.next_line().is_ok_and(|line| sender.blocking_send(line).is_ok()) {}
         drop((process, place));
     });
     loop {

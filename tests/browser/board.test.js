@@ -40,6 +40,13 @@ async function saved() {
   return download.path();
 }
 
+const savedText = async () => readFileSync(await saved(), "utf8");
+
+async function type(move) {
+  await page.fill("#typed", move);
+  await page.keyboard.press("Enter");
+}
+
 for (const variant of ["amazons6", "onitama"]) {
   test(`a game of ${variant} against the engine is clicked to its end, and saved as a sound record`, async () => {
     await board.newGame({ variant, side: "p2", level: 10 });
@@ -128,6 +135,93 @@ test("a match record is reviewed with its mistakes, and names stay text", async 
   await page.keyboard.press("End");
   await board.expect("#status", "Red wins");
   assert.ok(readFileSync(file, "utf8").endsWith(readFileSync(await saved(), "utf8")));
+});
+
+test("undo in the past loses no later move", async () => {
+  await board.openFen("3Q2/6/q5/5q/6/2Q3 w - - 0 1");
+  for (const [plies, move] of ["c1c3c5", "a4b4b1", "d6d2d6"].entries()) {
+    await type(move);
+    await board.awaitPlies(plies + 1);
+  }
+  const end = await board.fen();
+  await page.click("#moves [data-key='2']");
+  await page.locator("#moves [data-key='2'][aria-current=true]").waitFor();
+  await page.click("#undo");
+  await page.locator("#moves [data-key='1'][aria-current=true]").waitFor();
+  assert.equal(await board.plies(), 3);
+  await page.click("#last");
+  await board.awaitFen(end);
+});
+
+const ANNOTATED = `[Event "Club"]
+[Variant "amazons6"]
+[Result "*"]
+
+{Before all.} 1. c1c3,c3c5!? {${"A long comment. ".repeat(40)}Its end.
+Its second line.} (1. c1c2,c2c1 $2 (1. d6d5,d5d6)) 1... a4b4,b4b1 $14 ; aside
+2. d6d2,d2d6 * {After all.}
+
+`;
+
+async function openAnnotated() {
+  await board.paste(ANNOTATED);
+  await board.submit("open");
+  await board.awaitPlies(3);
+}
+
+test("an empty Open form brings back no earlier record", async () => {
+  await openAnnotated();
+  await board.newGame({ variant: "onitama", opponent: "friend" });
+  await board.awaitPlies(0);
+  const fen = await board.fen();
+  await page.click("#open");
+  await page.click("#open-form .primary");
+  await board.expect("#open-problem", "Choose a file");
+  assert.equal(await board.fen(), fen);
+});
+
+test("saving keeps all of a record, and every side line", async () => {
+  await openAnnotated();
+  assert.equal(await savedText(), ANNOTATED);
+  for (const move of ["a4a1a2", "f3f1f2"]) {
+    await page.click("#moves [data-key='1']");
+    await board.awaitFen("3Q2/2*3/q5/2Q2q/6/6 b - - 1 1");
+    await type(move);
+    await board.expect("#moves", move.slice(0, 4));
+  }
+  const expected = ANNOTATED.replace("2. d6d2", "(1... a4a1,a1a2) (1... f3f1,f1f2) 2. d6d2");
+  assert.equal(await savedText(), expected);
+  await page.click("#return");
+  await board.awaitPlies(3);
+  await page.reload();
+  await board.awaitPlies(3);
+  assert.equal(await savedText(), expected);
+});
+
+test("an unfinished record is played on, and keeps its text", async () => {
+  const record = '[Variant "amazons6"]\n[FEN "Q2q/***1 w"]\n[Result "*"]\n\n1. a2b2,b2c2 {Mine.} *\n\n';
+  await board.paste(record);
+  await board.submit("open");
+  await board.awaitPlies(1);
+  await page.click("#last");
+  for (const [move, status] of [
+    ["d2d1d2", "Black to move"],
+    ["b2a2b2", "White to move"],
+  ]) {
+    await board.expect("#status", status);
+    await type(move);
+  }
+  await board.expect("#status", "White wins");
+  const ending = "{Mine.} 1... d2d1,d1d2 2. b2a2,a2b2 1-0";
+  assert.equal(await savedText(), record.replace('"*"', '"1-0"').replace("{Mine.} *", ending));
+});
+
+test("a game that the first release kept is taken up with its side line", async () => {
+  const kept = readFileSync(new URL("../data/browser-game-format-1.json", import.meta.url), "utf8");
+  await page.evaluate((game) => sessionStorage.setItem("kyudo.game.1", game), kept);
+  await page.reload();
+  await board.expect("#moves", "f3f1,f1f2");
+  assert.match(await savedText(), /1\. c1c3,c3c5 a4b4,b4b1 \(1\.\.\. f3f1,f1f2\) 2\. d6d2,d2d6 \*/);
 });
 
 test("analysis shows lines, a bar and an arrow, and the protocol panel shows the traffic", async () => {

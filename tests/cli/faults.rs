@@ -41,6 +41,11 @@ fn a_crash() {
 }
 
 #[test]
+fn a_crash_while_a_child_holds_the_output() {
+    loses_one_game("crash-with-heir", "tc=20 nodes=50", "abandoned", "exit status: 3");
+}
+
+#[test]
 fn a_hang() {
     loses_one_game("hang", "--timeout 3", "stalled connection", "did not answer");
 }
@@ -91,12 +96,42 @@ fn ctrl_c_leaves_no_process_and_a_match_to_resume() {
     wait_until("all are gone", || processes.iter().all(|process| is_gone(process)));
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn an_engine_dies_with_a_match_that_is_killed() {
+fn an_engine_and_all_that_it_started_die_with_a_match_that_is_killed() {
     let (_, processes) = match_ended_by("KILL");
-    wait_until("the engine is gone", || is_gone(&processes[0]));
-    signal("KILL", &processes[1]);
+    wait_until("all are gone", || processes.iter().all(|process| is_gone(process)));
+}
+
+#[test]
+fn a_hang_up_ends_a_match_unless_it_runs_under_nohup() {
+    assert_eq!(match_ended_by("HUP").0, Some(130));
+    let (folder, arguments) = (Folder::new(), match_with("prompted", "--plies 0"));
+    let mut nohup = Command::new("nohup");
+    let mut running =
+        Session::start(nohup.arg(KYUDO).args(shlex::split(&arguments).unwrap()).current_dir(folder.path("")));
+    wait_until("the engine thinks", || folder.path("faulted").exists());
+    assert!(signal("HUP", &running.child.id().to_string()));
+    folder.write("prompt", "");
+    assert_eq!(running.until("Games").pop().unwrap(), "Games: 2");
+    assert_eq!(running.child.wait().unwrap().code(), Some(0));
+}
+
+#[test]
+fn the_time_for_which_a_match_is_suspended_is_nobodys() {
+    let folder = Folder::new();
+    let mut running = Session::start(&mut folder.command(&match_with("prompted", "movetime=2000 nodes=50 --plies 0")));
+    wait_until("the engine thinks", || folder.path("faulted").exists());
+    assert!(signal("STOP", &running.child.id().to_string()));
+    folder.write("prompt", "");
+    wait_until("the engine has answered", || folder.path("answered").exists());
+    std::thread::sleep(std::time::Duration::from_millis(2500));
+    assert!(signal("CONT", &running.child.id().to_string()));
+    running.until("Games: 2");
+    assert!(
+        folder.games(&["g.pgn"]).iter().all(|game| tag(game, "Termination") == "normal"),
+        "{}",
+        folder.read("g.pgn")
+    );
 }
 
 #[test]

@@ -47,6 +47,46 @@ fn what_is_wrong_with_a_record_is_named_with_its_line() {
 }
 
 #[test]
+fn a_bad_record_is_named_and_the_others_are_read() {
+    let game = |round: u32| {
+        let tags = format!("[Event \"e\"]\n[Round \"{round}\"]\n[White \"a\"]\n[Black \"b\"]\n[Variant \"onitama\"]\n");
+        format!("{tags}\n1. ox:a1a2 {{good}} horse:a5a4 (1... x) {{bad}} 1-0\n\n")
+    };
+    let faults: [(&str, &[u8], &str); 13] = [
+        ("[White", b"[Mean Loss \"25\"]\n[White", "line 11: cannot read '[Mean Loss"),
+        ("[Event", b"[Mean Loss \"25\"]\n[Event", "line 9: cannot read '[Mean Loss"),
+        ("[White", b"[Note \"a \"b\" c\"]\n[White", "line 11: cannot read '[Note"),
+        ("[White", b"[Note \"a\nb\"]\n[White", "line 11: cannot read '[Note"),
+        ("[White", b"stray words\n[White", "line 12: cannot read '[White among"),
+        ("[Event \"e", b"[Event \"\xff", "line 9: the line '[Event"),
+        ("good", b"g\xffd", "line 15: the line '1. ox"),
+        (" 1-0", b"", "line 9: the record ends without a result"),
+        (" 1-0\n", b"", "line 9: the record ends without a result"),
+        ("{bad}", b"{bad", "line 15: the '{' is never closed"),
+        ("x)", b"x", "line 15: the '(' is never closed"),
+        ("x)", b"x))", "line 15: cannot read ')'"),
+        ("\n1. ox:a1a2 {good} horse:a5a4 (1... x) {bad} 1-0\n", b"", "line 9: the record ends without a result"),
+    ];
+    let folder = Folder::new();
+    for (good, bad, cause) in faults {
+        let second = game(2);
+        let (before, after) = second.split_once(good).unwrap();
+        folder.write(
+            "games.pgn",
+            [(game(1) + before).as_bytes(), bad, (after.to_owned() + &game(3) + &game(4)).as_bytes()].concat(),
+        );
+        let finished = folder.run("report games.pgn");
+        finished.fails_with(&format!("games.pgn: game 2, {cause}"));
+        assert!(
+            finished.stdout.starts_with("Games: 3\na vs b: +3 ") && finished.stderr.contains("found: 1;"),
+            "{cause}: {}{}",
+            finished.stdout,
+            finished.stderr
+        );
+    }
+}
+
+#[test]
 fn a_name_cannot_break_a_record() {
     let (folder, name) = (Folder::new(), "a\"] [Result \"0-1\"] {\\");
     folder

@@ -91,9 +91,9 @@ fn a_long_search_in_the_least_memory_on_several_threads_gives_a_legal_line() {
     for mut engine in engines() {
         engine.send("setoption name Hash value 1\nsetoption name Threads value 3");
         let search = engine.go("nodes 1500000");
-        let line = search.0.iter().rfind(|line| line.starts_with("info depth")).unwrap().split_once(" pv ").unwrap().1;
-        engine.send(&format!("play {line}"));
-        assert_ne!(engine.query("fen"), "");
+        engine.send(&format!("play {}", search.line().join(" ")));
+        let state: serde_json::Value = serde_json::from_str(&engine.query("state")).unwrap();
+        assert_eq!(state["history"], serde_json::json!(search.line()));
     }
 }
 

@@ -6,7 +6,7 @@ use std::net::TcpStream;
 use tungstenite::client::IntoClientRequest;
 use tungstenite::{Error, HandshakeError, Message, WebSocket};
 
-use crate::support::{PATIENCE, Session, kyudo, run, wait_until};
+use crate::support::{Folder, PATIENCE, Session, kyudo, project_file, run, wait_until};
 
 struct Server {
     _process: Session,
@@ -15,7 +15,11 @@ struct Server {
 
 impl Server {
     fn start() -> Self {
-        let mut process = Session::new("serve --port 0");
+        Self::with("")
+    }
+
+    fn with(flags: &str) -> Self {
+        let mut process = Session::new(&format!("serve --port 0 {flags}"));
         let host = process.until("kyudo is serving")[0].split('/').nth(2).unwrap().into();
         Self { _process: process, host }
     }
@@ -99,6 +103,36 @@ fn engines_are_limited_and_end_with_their_sockets() {
     sockets.pop();
     // A place is given back only after its engine has been waited for.
     wait_until("a place is free", || server.own_engine().is_ok());
+}
+
+#[test]
+fn the_engine_uses_the_weights_and_the_instruction_set_given() {
+    let (folder, size) = (Folder::new(), std::fs::metadata(project_file("src/onitama/weights.bin")).unwrap().len());
+    folder.write("zeros.bin", vec![0; size as usize]);
+    let server =
+        Server::with(&format!("--game onitama --simd scalar --weights '{}'", folder.path("zeros.bin").display()));
+    assert_eq!(answer(&mut server.own_engine().unwrap(), "eval").unwrap(), "Evaluation: +0 cp for Red (scalar)");
+}
+
+#[test]
+fn a_file_of_countless_records_is_refused() {
+    let server = Server::start();
+    for line in ["*\n", "x *\n"] {
+        let response = server.request("POST /pgn/read HTTP/1.1\r\nHost: localhost", line.repeat(200_000).as_bytes());
+        assert!(response.starts_with("HTTP/1.1 413") && response.contains("at most 100000 records"), "{response:.200}");
+    }
+}
+
+#[test]
+fn idle_connections_are_dropped_and_a_thinking_player_is_not() {
+    let server = Server::start();
+    let mut socket = server.own_engine().unwrap();
+    let halfway = ["", "GET / HT", "POST /pgn/read HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n"];
+    let mut idle: Vec<_> = (0..140).map(|_| server.connect()).collect();
+    idle.iter_mut().zip(halfway.iter().cycle()).for_each(|(stream, sent)| stream.write_all(sent.as_bytes()).unwrap());
+    assert!(server.request("GET / HTTP/1.1\r\nHost: localhost", b"").starts_with("HTTP/1.1 200"));
+    idle[..3].iter_mut().for_each(|stream| assert!(stream.read_to_end(&mut Vec::new()).is_ok(), "it is still open"));
+    assert_eq!(answer(&mut socket, "isready").unwrap(), "readyok");
 }
 
 #[test]

@@ -12,7 +12,8 @@ const POSITIONS: [(&str, &str); 6] = [
     ("onitama", "fen 1m3/4p/4M/5/1P3 b horse,tiger frog,rabbit goose"),
     ("onitama", "fen 2M2/5/5/5/m4 b horse,tiger frog,rabbit goose"),
 ];
-const SEARCHES: [&str; 8] = [
+const SEARCHES: [&str; 9] = [
+    "depth 1 nonsense",
     "",
     "infinite",
     "depth 2",
@@ -89,7 +90,8 @@ fn stress(threads: u64) {
         }
     }
     assert_eq!(ledger.searches, 0);
-    assert_ne!(engine.query("p1turn"), "", "nothing else may be left to read");
+    engine.send("isready");
+    assert_eq!(engine.until("readyok"), ["readyok"], "nothing else may be left to read");
 }
 
 #[test]

@@ -195,6 +195,12 @@ impl Search {
         line.split(' ').skip_while(|&word| word != name).nth(1)
     }
 
+    /// The moves of the last line of analysis.
+    pub fn line(&self) -> Vec<&str> {
+        let line = self.0.iter().rfind(|line| line.starts_with("info depth")).unwrap();
+        line.split_once(" pv ").unwrap().1.split(' ').collect()
+    }
+
     pub fn solved(&self) -> Option<&str> {
         self.0.iter().find_map(|line| line.strip_prefix("info string solved "))
     }

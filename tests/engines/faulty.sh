@@ -6,14 +6,15 @@ while read -r command _; do
     uci) printf 'option name UCI_Variant type combo default amazons6 var amazons6\nuciok\n' ;;
     isready) echo readyok ;;
     go)
-        sleep 600 >/dev/null &
+        if [ "$1" = crash-with-heir ]; then sleep 600 & else sleep 600 >/dev/null & fi
         echo "$$ $!" >pids
         mv pids faulted
         case $1 in
-        crash) exit 3 ;;
+        crash | crash-with-heir) exit 3 ;;
         hang) wait ;;
         illegal) echo 'bestmove a1a1,a1a1' ;;
         resign) echo 'bestmove (none)' ;;
+        prompted) until [ -e prompt ]; do sleep 0.05; done && echo 'bestmove c1c2,c2c3' && touch answered && exec "$2" --game amazons6 ;;
         late) sleep 3 && echo 'bestmove c1c2,c2c3' ;;
         flood) yes 'info string noise' ;;
         endless-line) yes noise | tr -d '\n' ;;

@@ -78,6 +78,35 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         Ok(self.counter.margin(&board))
     }
 
+    /// While the two sides still share a region: a move that keeps the win if the mover `wins`,
+    /// and otherwise the one that looks best.
+    pub fn next_in_fight(&mut self, board: Board<W>, wins: bool) -> Result<Option<Move>, Interrupted> {
+        let geometry = self.counter.geometry;
+        let unburnt = board.empty | board.ours | board.theirs;
+        if !(geometry.flood(board.ours, unburnt) & geometry.flood(board.theirs, unburnt) & board.empty).any() {
+            return Ok(None);
+        }
+        self.stack.clear();
+        compiled_for!(self.cpu, self.push_all_moves(&board));
+        let mut moves: Vec<Move> = self.stack.drain(..).rev().map(|(_, action)| action).collect();
+        // A move that ends the game comes first.
+        moves.sort_by_key(|&action| board.play(action).can_move(geometry));
+        if !wins {
+            return Ok(moves.first().copied());
+        }
+        for &action in &moves {
+            if self.look_up(board.play(action))? == Some(false) {
+                return Ok(Some(action));
+            }
+        }
+        for &action in &moves {
+            if !self.solve(board.play(action))? {
+                return Ok(Some(action));
+            }
+        }
+        Ok(None)
+    }
+
     /// Reports the nodes that have not been yet, and says whether to go on.
     pub fn poll(&mut self) -> bool {
         (self.poll)(self.nodes - std::mem::replace(&mut self.polled, self.nodes))

@@ -8,8 +8,8 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 use std::thread;
 
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -17,8 +17,9 @@ use memmap2::MmapMut;
 
 use super::position::{THEM, US};
 use super::{Card, Position};
-use crate::memory::{self, OutOfMemory};
+use crate::memory::{self, MEBIBYTE, OutOfMemory};
 use crate::simd::{compiled_for, with_cpu};
+use crate::threads;
 use crate::view::Side;
 use layout::{Block, Distances, Layout, STRIPS};
 use placing::{MOST_PAWNS, Placing};
@@ -67,8 +68,10 @@ impl Tablebase {
         Ok(Self { memory: memory::reserve(layout.bytes())?, layout, build: None })
     }
 
-    pub fn bytes(&self) -> usize {
-        self.memory.len()
+    /// All the memory that a table of `men` takes.
+    pub fn bytes(men: usize) -> usize {
+        static BYTES: [OnceLock<usize>; 7] = [const { OnceLock::new() }; _];
+        *BYTES[men].get_or_init(|| (Layout::new(men - 2).bytes() + Steps::MOST_BYTES).next_multiple_of(MEBIBYTE))
     }
 
     pub fn is_complete_for(&self, cards: [Card; 5]) -> bool {
@@ -169,7 +172,7 @@ impl Build {
         };
         thread::scope(|scope| {
             // Threads that cannot start leave their strips to the others.
-            (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
+            (1..threads).take_while(|_| threads::spawn(scope, work)).for_each(drop);
             work();
         });
         self.next_strip = take().map_or(STRIPS, |strip| strip.index);

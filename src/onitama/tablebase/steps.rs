@@ -50,6 +50,9 @@ pub struct Steps {
 }
 
 impl Steps {
+    /// Some 7,000 placings have up to 48 steps and 49 origins each, and on average half as many.
+    pub const MOST_BYTES: usize = 5 << 19;
+
     pub fn new(cards: [Card; 5]) -> Box<Self> {
         let mut steps = Box::new(Self { options: Vec::new(), by_side_card: [[0; 25]; 25], unswapped: [[0; 1024]; 3] });
         for arrangement in Arrangement::all() {

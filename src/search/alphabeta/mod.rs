@@ -9,19 +9,23 @@ mod path;
 mod prover;
 mod pvs;
 mod quiescence;
+mod repetitions;
+mod root;
 mod tablebases;
 mod value;
+mod wins;
 mod worker;
 
 use super::control::Control;
-use super::{Analysis, Memory, PoolUser, Request, Searchable, with_helpers};
-use crate::onitama::{Evaluator, Move, Position};
-use crate::random::combine;
+use super::{Analysis, Memory, PoolUser, Proof, Request, Searchable, with_helpers};
+use crate::onitama::{Card, Evaluator, Move, Position};
 use crate::simd::{Cpu, with_cpu};
 use crate::table::Table;
 use deepening::Deepening;
+use entry::Entry;
 use oracle::Oracle;
 use ordering::History;
+use repetitions::Repetitions;
 pub use tablebases::{DEFAULT_TABLEBASE_MEN, Tablebases};
 use worker::Worker;
 
@@ -33,6 +37,23 @@ pub struct Kept {
     generation: u8,
     history: Option<History>,
     evaluator: Option<Evaluator>,
+    /// For each side.
+    promises: [Option<Promise>; 2],
+}
+
+impl Kept {
+    /// The evaluator stays, since it follows from the cards alone.
+    pub fn forget(&mut self) {
+        *self = Self { evaluator: self.evaluator.take(), ..Self::default() };
+    }
+}
+
+/// A side's last search proved a win, which its next one must not let go.
+#[derive(Clone, Copy)]
+struct Promise {
+    cards: [Card; 5],
+    plies: u32,
+    by_tablebase: bool,
 }
 
 /// What all threads of one search see.
@@ -46,32 +67,19 @@ struct Shared<'a> {
     generation: u8,
     evaluator: &'a Evaluator,
     oracle: Option<&'a Oracle<'a>>,
-    /// By the number of men on the board; see `table_key`.
-    salts: [u64; 16],
+    repetitions: &'a Repetitions,
 }
 
 impl Shared<'_> {
-    /// A position's value depends on the deal and on which positions would draw by repetition,
-    /// so both are part of its key. A capture puts earlier positions out of reach.
     #[inline(always)]
-    fn table_key(&self, position: &Position, hash: u64) -> u64 {
-        hash ^ self.salts[position.man_count() as usize % 16]
+    fn store(&self, table: Table, key: u64, entry: Entry) {
+        table.put(key, entry.pack(), |old| Entry::unpack(old).worth(self.generation));
     }
 
     #[inline(always)]
     fn look_up(&self, position: &Position, ply: usize) -> Option<i32> {
         self.oracle?.value(position, ply)
     }
-}
-
-fn salts(request: &Request<Position>) -> [u64; 16] {
-    let deal = request.position.cards().iter().fold(0, |salt, card| combine(salt, card.index() as u64));
-    let mut salts = [deal; 16];
-    let men = request.position.man_count();
-    for position in request.drawing.iter().filter(|position| position.man_count() == men) {
-        salts[men as usize] = combine(salts[men as usize], position.hash());
-    }
-    salts
 }
 
 impl Searchable for Position {
@@ -87,6 +95,7 @@ impl Searchable for Position {
         kept.generation = kept.generation.wrapping_add(1);
         let table = pool.split(hash_bytes - tablebases.bytes_within(hash_bytes)).0;
         let (shallow_tables, table) = table.split((request.threads * SHALLOW_TABLE_BYTES).min(hash_bytes / 4));
+        let repetitions = Repetitions::new(&request.position, &request.drawing);
         let shared = Shared {
             request,
             control,
@@ -95,23 +104,32 @@ impl Searchable for Position {
             generation: kept.generation,
             evaluator: kept.evaluator.get_or_insert_with(|| Evaluator::new(cards)),
             oracle: None,
-            salts: salts(request),
+            repetitions: &repetitions,
         };
         let history = kept.history.get_or_insert_with(History::new);
 
         let glance = |history: &mut History| {
             control.publish(&with_cpu!(|cpu| Deepening::new(Worker::new(cpu, &shared, 0, history)).glance()));
         };
-        let table = tablebases.prepare(hash_bytes, request, control, || glance(history));
-        let oracle = table.map(|table| Oracle::new(table, request));
+        let promise = &mut kept.promises[request.position.turn.index()];
+        promise.take_if(|promise| promise.cards != cards);
+        let is_relied_on = promise.is_some_and(|promise| promise.by_tablebase);
+        let table = tablebases.prepare(hash_bytes, request, control, is_relied_on, || glance(history));
+        let oracle = table.map(|table| Oracle::new(table, request, &repetitions));
         let shared = Shared { oracle: oracle.as_ref(), ..shared };
         let known = shared.oracle.and_then(|oracle| oracle.analysis(request));
-        known.unwrap_or_else(|| with_cpu!(|cpu| search(cpu, &shared, history)))
+        let promised = promise.map(|promise| promise.plies);
+        let analysis = known.unwrap_or_else(|| with_cpu!(|cpu| search(cpu, &shared, history, promised)));
+        *promise = match analysis.verdict() {
+            Some(Proof::Win(plies)) => Some(Promise { cards, plies, by_tablebase: table.is_some() }),
+            _ => None,
+        };
+        analysis
     }
 }
 
-fn search<C: Cpu>(cpu: C, shared: &Shared, history: &mut History) -> Analysis<Move> {
+fn search<C: Cpu>(cpu: C, shared: &Shared, history: &mut History, promised: Option<u32>) -> Analysis<Move> {
     let help = |index| Deepening::new(Worker::new(cpu, shared, index, &mut History::new())).help(index);
-    let lead = || Deepening::new(Worker::new(cpu, shared, 0, history)).lead();
+    let lead = || Deepening::new(Worker::new(cpu, shared, 0, history)).lead(promised);
     with_helpers(shared.request.threads, shared.control, help, lead)
 }

@@ -1,10 +1,9 @@
 //! How far to trust a tablebase in a game with repetitions, and the answer when it has the root.
 
-use std::cmp::Reverse;
-
-use super::value::{DRAW, to_score, win_at};
+use super::repetitions::Repetitions;
+use super::value::{DRAW, plies_of, win_at};
 use crate::onitama::{Move, Outcome, Position, Tablebase};
-use crate::search::{Analysis, Line, Request, Verdict};
+use crate::search::{Analysis, Proof, Request, Score};
 
 /// The plies shown of a drawn line.
 const DRAWN_LINE: usize = 6;
@@ -14,13 +13,14 @@ const DRAWN_LINE: usize = 6;
 /// that is no longer than those of all such positions is safe.
 pub struct Oracle<'a> {
     table: &'a Tablebase,
+    repetitions: &'a Repetitions,
     root_men: u32,
     /// The longest safe win for the first and for the second player.
     safe_plies: [u8; 2],
 }
 
 impl<'a> Oracle<'a> {
-    pub fn new(table: &'a Tablebase, request: &Request<Position>) -> Self {
+    pub fn new(table: &'a Tablebase, request: &Request<Position>, repetitions: &'a Repetitions) -> Self {
         let mut safe_plies = [u8::MAX; 2];
         for position in &request.drawing {
             if let Some(Outcome::EndsIn(plies)) = table.probe(position) {
@@ -28,7 +28,7 @@ impl<'a> Oracle<'a> {
                 *safe = plies.min(*safe);
             }
         }
-        Self { table, root_men: request.position.man_count(), safe_plies }
+        Self { table, repetitions, root_men: request.position.man_count(), safe_plies }
     }
 
     /// The value of a position at `ply` that does not itself draw by repetition.
@@ -41,45 +41,47 @@ impl<'a> Oracle<'a> {
 
     /// The whole answer, if the table has the value of every root move.
     pub fn analysis(&self, request: &Request<Position>) -> Option<Analysis<Move>> {
-        let mut ranked = Vec::new();
-        for &action in &request.moves {
-            let child = request.position.after(action);
-            ranked.push((self.value_of_move(request, &child)?, self.share_of_blunders(request, &child), action));
-        }
-        ranked.sort_by_key(|&(value, blunders, _)| Reverse((value, blunders)));
-        let line = |&(value, _, action): &(i32, usize, Move)| Line {
-            score: to_score(value),
-            moves: self.line(request, action),
+        let child = |index: usize| request.position.after(request.moves[index]);
+        let score = |index| {
+            let value = self.value_of_move(&child(index))?;
+            Some(Score::Proved(if value == DRAW { Proof::Draw } else { Proof::ending_in(plies_of(value)) }))
         };
-        let lines: Vec<_> = ranked.iter().take(request.lines_wanted()).map(line).collect();
-        let depth = lines[0].moves.len() as u32;
-        Some(Analysis { depth, seldepth: depth, verdict: lines[0].score.verdict().or(Some(Verdict::Draw)), lines })
+        let scores: Vec<Score> = (0..request.moves.len()).map(score).collect::<Option<_>>()?;
+        let preference = |index: usize| (scores[index].rank(), self.share_of_blunders(&child(index)));
+        let line = |index| self.line(child(index), request.moves[index]);
+        let analysis = Analysis::new(request, &scores, preference, line);
+        let depth = analysis.best().moves.len() as u32;
+        Some(analysis.at_depth(depth, depth))
     }
 
     /// The value of the move that leads to `child`, for the side that makes it.
-    fn value_of_move(&self, request: &Request<Position>, child: &Position) -> Option<i32> {
+    fn value_of_move(&self, child: &Position) -> Option<i32> {
         match child {
             _ if child.is_over() => Some(win_at(1)),
-            _ if request.draws(child) => Some(DRAW),
+            _ if self.repetitions.draws(child) => Some(DRAW),
             _ => self.value(child, 1).map(|value| -value),
         }
     }
 
     /// Among equal moves the most testing one leaves the most ways to go wrong, and does not repeat.
-    fn share_of_blunders(&self, request: &Request<Position>, child: &Position) -> usize {
+    fn share_of_blunders(&self, child: &Position) -> usize {
         let replies = child.moves();
         let loses = |reply: &&Move| {
             let next = child.after(**reply);
-            !next.wins_at_once() && self.value_of_move(request, &next).is_some_and(|value| value < DRAW)
+            !next.wins_at_once() && self.value_of_move(&next).is_some_and(|value| value < DRAW)
         };
-        if request.draws(child) { 0 } else { 1 + 1000 * replies.iter().filter(loses).count() / replies.len().max(1) }
+        if self.repetitions.draws(child) {
+            0
+        } else {
+            1 + 1000 * replies.iter().filter(loses).count() / replies.len().max(1)
+        }
     }
 
-    fn line(&self, request: &Request<Position>, first: Move) -> Vec<Move> {
-        let (mut position, mut line) = (request.position.after(first), vec![first]);
-        let value = |position: &Position, action: Move| self.value_of_move(request, &position.after(action));
+    fn line(&self, mut position: Position, first: Move) -> Vec<Move> {
+        let mut line = vec![first];
+        let value = |position: &Position, action: Move| self.value_of_move(&position.after(action));
         while let Some(best) = position.moves().iter().copied().max_by_key(|&action| value(&position, action))
-            && !request.draws(&position)
+            && !self.repetitions.draws(&position)
             && line.len() < if value(&position, best).is_some_and(|value| value != DRAW) { 256 } else { DRAWN_LINE }
         {
             position = position.after(best);

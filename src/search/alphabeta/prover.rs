@@ -1,8 +1,10 @@
-//! A search that skips nothing and guesses nothing. It makes the distance of a short win exact.
+//! A search that skips nothing and guesses nothing. It makes the distance of a short win exact,
+//! finds a proved win again, and spells out its line.
 
 use super::entry::Entry;
 use super::value::win_at;
-use super::worker::Worker;
+use super::wins::{LEAST_KEPT_PLIES, Win};
+use super::worker::{Aborted, Worker};
 use crate::onitama::{Move, Position};
 use crate::random::combine;
 use crate::simd::{Cpu, compiled_for};
@@ -10,53 +12,139 @@ use crate::simd::{Cpu, compiled_for};
 impl<C: Cpu> Worker<'_, C> {
     /// The first of `moves` that wins within `plies` when that is odd, or that outlasts `plies`
     /// when it is even.
-    pub fn find_success(&mut self, position: &Position, moves: &[Move], plies: u32) -> Option<Move> {
+    pub fn find_success(&mut self, position: &Position, moves: &[Move], plies: u32) -> Result<Option<Move>, Aborted> {
         compiled_for!(self.cpu, {
             for &action in moves {
                 let child = position.after(action);
                 self.count_node();
-                let success = if child.is_over() {
+                let success = if self.aborted {
+                    return Err(Aborted);
+                } else if child.is_over() {
                     true
-                } else if self.shared.request.draws(&child) {
+                } else if self.shared.repetitions.draws(&child) {
                     plies.is_multiple_of(2)
                 } else {
-                    plies > 1 && !self.succeeds(&child, plies - 1)
+                    plies > 1 && !self.succeeds(&child, plies - 1)?
                 };
-                if success || self.aborted {
-                    return Some(action);
+                if success {
+                    if plies % 2 == 1 && plies >= LEAST_KEPT_PLIES {
+                        self.shared.remember_win(position, Win { action, plies });
+                    }
+                    return Ok(Some(action));
                 }
             }
-            None
+            Ok(None)
         })
     }
 
     /// Whether the mover wins within an odd number of `plies`, or outlasts an even number.
     #[inline(always)]
-    fn succeeds(&mut self, position: &Position, plies: u32) -> bool {
+    fn succeeds(&mut self, position: &Position, plies: u32) -> Result<bool, Aborted> {
+        let shared = self.shared;
         if position.wins_at_once() || plies == 1 {
-            return position.wins_at_once();
+            return Ok(position.wins_at_once());
         }
-        if let Some(value) = self.shared.look_up(position, 0) {
+        if let Some(value) = shared.look_up(position, 0) {
             let ends_in_time = win_at(plies as usize);
-            return if plies % 2 == 1 { value >= ends_in_time } else { value > -ends_in_time };
+            return Ok(if plies % 2 == 1 { value >= ends_in_time } else { value > -ends_in_time });
         }
-        let key = self.shared.table_key(position, position.hash());
+        let key = shared.repetitions.key(position, position.hash());
         let own_key = combine(key, plies.into());
-        if let Some(entry) = self.shared.table.get(own_key).filter(|_| plies > 2) {
-            return Entry::unpack(entry).at_least;
+        if plies > 2
+            && let Some(entry) = shared.table.get(own_key)
+        {
+            return Ok(Entry::unpack(entry).at_least);
         }
-        let mut moves = position.surviving_moves(position.threats());
+        let mut moves =
+            if shared.repetitions.has_refuge { position.moves() } else { position.surviving_moves(position.threats()) };
+        if plies % 2 == 1 && plies >= LEAST_KEPT_PLIES && self.find_easy_win(position, &moves, plies)?.is_some() {
+            return Ok(true);
+        }
         if plies > 3 {
-            let remembered = self.shared.table.get(key).map(|entry| Entry::unpack(entry).best);
+            let remembered = shared.table.get(key).map(|entry| Entry::unpack(entry).best);
             moves.sort_unstable_by_key(|&action| (Some(action) != remembered, !position.is_capture(action)));
         }
-        let success = self.find_success(position, &moves, plies);
-        if plies > 2 && !self.aborted {
-            let (best, generation) = (success.unwrap_or_default(), self.shared.generation);
-            let entry =
-                Entry { best, value: 0, depth: plies as i32, at_least: success.is_some(), at_most: false, generation };
-            self.shared.table.put(own_key, entry.pack(), |old| Entry::unpack(old).worth(generation));
+        let success = self.find_success(position, &moves, plies)?;
+        if plies > 2 {
+            let (best, depth, at_least) = (success.unwrap_or_default(), plies as i32, success.is_some());
+            let entry = Entry { best, value: 0, depth, at_least, at_most: false, generation: shared.generation };
+            shared.store(shared.table, own_key, entry);
         }
-        success.is_some()
+        Ok(success.is_some())
+    }
+
+    /// A win by one of `moves` that is too short to be kept, or that an earlier proof points to.
+    pub fn find_easy_win(&mut self, position: &Position, moves: &[Move], within: u32) -> Result<Option<Win>, Aborted> {
+        let fits = |win: &Win| win.plies <= within && moves.contains(&win.action);
+        if let Some(win) = self.shared.recall_win(position).filter(fits) {
+            return Ok(Some(win));
+        }
+        if let Some(win) = self.shared.likely_win(position).filter(fits)
+            && self.find_success(position, &[win.action], win.plies)?.is_some()
+        {
+            return Ok(Some(win));
+        }
+        if within > LEAST_KEPT_PLIES { self.find_quickest(position, moves, LEAST_KEPT_PLIES - 2) } else { Ok(None) }
+    }
+
+    /// A win by one of `moves` within so many plies, if there is one.
+    pub fn find_win(&mut self, position: &Position, moves: &[Move], within: u32) -> Result<Option<Win>, Aborted> {
+        let short = within.min(LEAST_KEPT_PLIES - 2);
+        let known = self.shared.recall_win(position).filter(|win| win.plies <= short && moves.contains(&win.action));
+        if let Some(win) = if known.is_some() { known } else { self.find_quickest(position, moves, short)? } {
+            return Ok(Some(win));
+        }
+        match self.find_easy_win(position, moves, within)? {
+            None => self.find_quickest(position, moves, within),
+            easy => Ok(easy),
+        }
+    }
+
+    fn find_quickest(&mut self, position: &Position, moves: &[Move], within: u32) -> Result<Option<Win>, Aborted> {
+        for plies in (1..=within).step_by(2) {
+            if let Some(action) = self.find_success(position, moves, plies)? {
+                return Ok(Some(Win { action, plies }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Adds to `line` the moves from `position`, which is proved to end within `plies`. If that
+    /// number is `exact`, so is the line's length.
+    pub fn spell_out(
+        &mut self,
+        line: &mut Vec<Move>,
+        mut position: Position,
+        mut plies: u32,
+        exact: bool,
+    ) -> Result<(), Aborted> {
+        while plies > 0 {
+            let moves = position.moves();
+            let next = if plies % 2 == 1 {
+                self.find_win(&position, &moves, plies)?.map(|win| (win.action, win.plies - 1))
+            } else if exact && plies > 2 {
+                self.find_success(&position, &moves, plies - 2)?.map(|action| (action, plies - 1))
+            } else {
+                self.longest_defence(&position, plies)?
+            };
+            let Some((action, plies_left)) = next else { break };
+            line.push(action);
+            (position, plies) = (position.after(action), plies_left);
+        }
+        Ok(())
+    }
+
+    /// The move whose refutation is the longest known, and the plies of that.
+    fn longest_defence(&mut self, position: &Position, plies: u32) -> Result<Option<(Move, u32)>, Aborted> {
+        let mut longest: Option<(Move, u32)> = None;
+        for &action in position.moves().iter() {
+            let child = position.after(action);
+            if let Some(win) = self.find_win(&child, &child.moves(), plies - 1)?
+                && longest.is_none_or(|(_, plies)| win.plies > plies)
+            {
+                longest = Some((action, win.plies));
+            }
+        }
+        Ok(longest)
     }
 }

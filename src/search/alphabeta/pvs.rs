@@ -45,19 +45,20 @@ impl<C: Cpu> Worker<'_, C> {
         if PV {
             self.lines[ply].clear();
         }
+        let repetitions = self.shared.repetitions;
         if child.wins_at_once() {
-            return -win_at(ply + 1);
+            return if repetitions.has_refuge && repetitions.draws(child) { DRAW } else { -win_at(ply + 1) };
         }
         let hash = child.hash();
         // A position that recurs within a line can be made to recur again, so once is enough there.
-        if self.path.contains(hash) || self.shared.request.draws(child) {
+        if self.path.contains(hash) || repetitions.draws(child) {
             DRAW
         } else if let Some(value) = self.shared.look_up(child, ply) {
             -value
         } else if depth <= 0 || ply >= MAX_PLY {
             -self.quiesce(child, 0, ply, -beta, -alpha)
         } else {
-            let key = self.shared.table_key(child, hash);
+            let key = repetitions.key(child, hash);
             self.table_for(depth).prefetch(self.cpu, key);
             let hidden = self.path.enter(hash);
             let value = -self.search::<PV>(child, key, depth, ply, -beta, -alpha);
@@ -94,7 +95,7 @@ impl<C: Cpu> Worker<'_, C> {
         if alpha >= beta {
             return alpha;
         } else if threats.temple_falls {
-            return -win_at(ply + 2);
+            return self.floor(position, ply);
         }
         let in_check = threats.checkers.any();
         let estimate = if in_check { -PROVED } else { self.evaluate(position, threats) };
@@ -121,7 +122,7 @@ impl<C: Cpu> Worker<'_, C> {
         let (moves, floor) = if !PV && !in_check && is_hopeless(estimate, depth, alpha) {
             (position.forcing_moves(threats, true), estimate)
         } else {
-            (position.surviving_moves(threats), -win_at(ply + 2))
+            (position.surviving_moves(threats), self.floor(position, ply))
         };
         if moves.is_empty() {
             return floor;
@@ -134,7 +135,7 @@ impl<C: Cpu> Worker<'_, C> {
             let (at_least, at_most) = (lasting && value > alpha, lasting && value < beta);
             let generation = self.shared.generation;
             let entry = Entry { best, value: delayed(value, -(ply as i32)), depth, at_least, at_most, generation };
-            table.put(key, entry.pack(), |old| Entry::unpack(old).worth(generation));
+            self.shared.store(table, key, entry);
         }
         value
     }
@@ -170,6 +171,7 @@ impl<C: Cpu> Worker<'_, C> {
             best_value = best_value.max(value);
             if value > alpha {
                 (alpha, best) = (value, action);
+                self.note_win(position, action, value, ply);
                 if PV {
                     self.extend_line(ply, action);
                 }

@@ -1,6 +1,6 @@
 //! Beyond the horizon, plays out captures and threats until the evaluation can be trusted.
 
-use super::value::{DRAW, win_at};
+use super::value::DRAW;
 use super::worker::Worker;
 use crate::bits::Bits;
 use crate::onitama::Position;
@@ -14,7 +14,7 @@ impl<C: Cpu> Worker<'_, C> {
         compiled_for!(self.cpu, {
             self.seldepth = self.seldepth.max(ply);
             let threats = position.threats();
-            let mut best = -win_at(ply + 2);
+            let mut best = self.floor(position, ply);
             let moves = if threats.temple_falls {
                 return best;
             } else if threats.checkers.any() && plies < QUIESCENCE_PLIES {
@@ -30,13 +30,19 @@ impl<C: Cpu> Worker<'_, C> {
                 alpha = alpha.max(best);
                 let child = position.after(action);
                 self.count_node();
-                if self.shared.request.draws(&child) {
-                    best = best.max(DRAW);
+                let value = if self.shared.repetitions.draws(&child) {
+                    DRAW
                 } else if let Some(value) = self.shared.look_up(&child, ply + 1) {
-                    best = best.max(-value);
-                } else if !child.wins_at_once() {
-                    best = best.max(-self.quiesce(&child, plies + 1, ply + 1, -beta, -alpha));
+                    -value
+                } else if child.wins_at_once() {
+                    continue;
+                } else {
+                    -self.quiesce(&child, plies + 1, ply + 1, -beta, -alpha)
+                };
+                if value > alpha {
+                    self.note_win(position, action, value, ply);
                 }
+                best = best.max(value);
                 if best >= beta {
                     break;
                 }

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use crate::memory::{MEBIBYTE, OutOfMemory};
-use crate::onitama::{BuildProgress, Move, Position, Tablebase};
+use crate::onitama::{BuildProgress, Card, Move, Position, Tablebase};
 use crate::search::control::Control;
 use crate::search::{Progress, Request};
 
-/// The largest table that counts as part of `Hash`, and what it takes.
+/// The largest table that counts as part of `Hash`.
 pub const DEFAULT_TABLEBASE_MEN: usize = 4;
-const SMALL_BYTES: usize = 30 * MEBIBYTE;
-const LEAST_HASH_BYTES: usize = 16 * MEBIBYTE;
+/// What a table must leave of `Hash` for the search.
+const LEAST_SEARCH_BYTES: usize = 4 * MEBIBYTE;
 /// With more men on the board than this, a short search seldom reaches the small table.
 const NEAR_SMALL: u32 = 6;
 /// The least that a search must be allowed for the small table to pay: within it, and near it.
@@ -35,11 +35,16 @@ impl Tablebases {
     }
 
     pub fn bytes_beyond_hash(&self) -> usize {
-        self.large.as_ref().map_or(0, Tablebase::bytes)
+        self.large.as_ref().map_or(0, |_| Tablebase::bytes(self.men))
+    }
+
+    /// The men of the largest table that fits into `Hash`.
+    fn men_within(&self, hash_bytes: usize) -> Option<usize> {
+        (2..=self.men.min(DEFAULT_TABLEBASE_MEN)).rfind(|&men| Tablebase::bytes(men) + LEAST_SEARCH_BYTES <= hash_bytes)
     }
 
     pub fn bytes_within(&self, hash_bytes: usize) -> usize {
-        if self.men >= 2 && hash_bytes >= LEAST_HASH_BYTES { SMALL_BYTES.min(hash_bytes / 2) } else { 0 }
+        self.men_within(hash_bytes).map_or(0, Tablebase::bytes)
     }
 
     pub fn release_hash(&mut self) {
@@ -47,23 +52,28 @@ impl Tablebases {
     }
 
     /// Builds for at most half of the move's time, and returns the best table that is complete.
-    /// Under a depth or node limit, the choice must not depend on what earlier searches built.
+    /// Under a depth or node limit, the choice must not depend on what earlier searches built,
+    /// unless a win that `is_relied_on` came from it.
     pub fn prepare(
         &mut self,
         hash_bytes: usize,
         request: &Request<Position>,
         control: &Control<Move>,
+        is_relied_on: bool,
         publish_first_line: impl FnOnce(),
     ) -> Option<&Tablebase> {
         let (limits, cards) = (control.limits, request.position.cards());
         let near = request.position.man_count() <= NEAR_SMALL;
         let deep = limits.depth.is_none_or(|depth| depth >= LEAST_DEPTH)
             && limits.nodes.is_none_or(|nodes| nodes >= LEAST_NODES);
-        if !request.skill.is_full() || limits.repeatable() && !(near && deep) {
+        if !request.skill.is_full() {
             return None;
+        } else if limits.repeatable() && !(near && deep) {
+            return self.complete_for(cards).filter(|_| is_relied_on);
         }
         let time = control.expected_time();
-        if time >= TIME_NEAR {
+        let is_built = |table: &Tablebase| table.is_complete_for(cards);
+        if time >= TIME_NEAR && !(self.small.as_ref().is_some_and(is_built) && self.large.iter().all(is_built)) {
             // The heartbeat needs a line to repeat during a long build.
             publish_first_line();
         }
@@ -73,17 +83,22 @@ impl Tablebases {
             ..=NEAR_SMALL => TIME_NEAR,
             _ => AMPLE_TIME,
         };
-        if self.bytes_within(hash_bytes) > 0 && time >= least_time {
-            self.small = self.small.take().or_else(|| Tablebase::new(self.men.min(DEFAULT_TABLEBASE_MEN)).ok());
+        if let Some(men) = self.men_within(hash_bytes).filter(|_| time >= least_time) {
+            self.small = self.small.take().or_else(|| Tablebase::new(men).ok());
             self.small.iter_mut().for_each(|table| table.build(cards, 1, &stopped, &|_| ()));
         }
-        let small = self.small.as_ref().filter(|table| table.is_complete_for(cards));
-        let Some(large) = self.large.as_mut().filter(|_| !limits.repeatable()) else { return small };
-        if time >= AMPLE_TIME && small.is_none_or(|table| table.probe(&request.position).is_none()) {
+        let small = self.small.as_ref().filter(|table| is_built(table));
+        if let Some(large) = self.large.as_mut().filter(|_| !limits.repeatable() && time >= AMPLE_TIME)
+            && small.is_none_or(|table| table.probe(&request.position).is_none())
+        {
             let report = |progress: BuildProgress| control.report(Progress::Tablebase(progress));
             large.build(cards, request.threads, &stopped, &report);
         }
-        Some(&*large).filter(|table| table.is_complete_for(cards)).or(small)
+        if limits.repeatable() && !is_relied_on { small } else { self.complete_for(cards) }
+    }
+
+    fn complete_for(&self, cards: [Card; 5]) -> Option<&Tablebase> {
+        self.large.iter().chain(&self.small).find(|table| table.is_complete_for(cards))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Scores inside the search: centipawns, with proved results at the two ends of the range.
 
-use crate::search::Score;
+use crate::search::Proof;
 
 pub const MATE: i32 = 30_000;
 pub const INFINITE: i32 = MATE + 1;
@@ -25,6 +25,16 @@ pub fn delayed(value: i32, plies: i32) -> i32 {
     if is_proved(value) { value - value.signum() * plies } else { value }
 }
 
-pub fn to_score(value: i32) -> Score {
-    if is_proved(value) { Score::EndsIn((MATE - value.abs()) as u32) } else { Score::Centipawns(value) }
+/// The plies to the end of the game for a proved value.
+#[inline(always)]
+pub fn plies_of(value: i32) -> u32 {
+    (MATE - value.abs()) as u32
+}
+
+pub fn value_of(proof: Proof) -> i32 {
+    match proof {
+        Proof::Win(plies) => win_at(plies as usize),
+        Proof::Loss(plies) => -win_at(plies as usize),
+        Proof::Draw => DRAW,
+    }
 }

@@ -5,6 +5,8 @@ use arrayvec::ArrayVec;
 use super::Shared;
 use super::ordering::History;
 use super::path::Path;
+use super::value::{DRAW, PROVED, plies_of, win_at};
+use super::wins::{LEAST_KEPT_PLIES, Win};
 use crate::onitama::{Move, Position, Threats};
 use crate::simd::Cpu;
 use crate::table::Table;
@@ -12,6 +14,9 @@ use crate::table::Table;
 pub const MAX_PLY: usize = 128;
 const NODES_BETWEEN_POLLS: u64 = 1024;
 const SHALLOW_DEPTH: i32 = 3;
+
+/// A limit ended the work before it had an answer.
+pub struct Aborted;
 
 pub struct Worker<'a, C> {
     pub cpu: C,
@@ -30,6 +35,8 @@ pub struct Worker<'a, C> {
     pub aborted: bool,
     /// Off until there is a move to answer with.
     pub may_abort: bool,
+    /// The count of nodes at which the present errand began.
+    errand: Option<u64>,
 }
 
 impl<'a, C: Cpu> Worker<'a, C> {
@@ -48,6 +55,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
             seldepth: 0,
             aborted: false,
             may_abort: false,
+            errand: None,
         }
     }
 
@@ -62,10 +70,40 @@ impl<'a, C: Cpu> Worker<'a, C> {
     #[cold]
     pub fn poll(&mut self) {
         let control = self.shared.control;
+        if let Some(start) = self.errand {
+            self.next_poll = self.nodes + NODES_BETWEEN_POLLS;
+            self.aborted = !control.allows_errand(self.nodes - start);
+            return;
+        }
         control.count_nodes(self.nodes - self.counted);
         self.counted = self.nodes;
         self.next_poll = self.nodes + control.nodes_left().min(NODES_BETWEEN_POLLS);
         self.aborted = self.may_abort && control.must_stop();
+    }
+
+    /// Does `work` under the limits of an errand, and leaves the search's own counts as they were.
+    pub fn on_errand<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let before = (self.nodes, self.next_poll, self.aborted);
+        (self.errand, self.aborted) = (Some(self.nodes), false);
+        let result = work(self);
+        (self.nodes, self.next_poll, self.aborted) = before;
+        self.errand = None;
+        result
+    }
+
+    /// The value of the moves that [`Position::surviving_moves`] leaves out.
+    #[inline(always)]
+    pub fn floor(&self, position: &Position, ply: usize) -> i32 {
+        if self.shared.repetitions.offers_refuge(position) { DRAW } else { -win_at(ply + 2) }
+    }
+
+    /// Keeps the win, if `value` is a long one or is where the next search starts. It must be a
+    /// true lower bound for `action`.
+    #[inline(always)]
+    pub fn note_win(&self, position: &Position, action: Move, value: i32, ply: usize) {
+        if value >= PROVED && (ply == 2 || value <= win_at(ply + LEAST_KEPT_PLIES as usize)) {
+            self.shared.remember_win(position, Win { action, plies: plies_of(value) - ply as u32 });
+        }
     }
 
     /// Most nodes are near the leaves, where a trip to main memory costs more than it saves.

@@ -1,6 +1,6 @@
 //! One thread's work on the tree: walk down, expand a leaf, carry its value back up.
 
-use super::node::{Node, Proof, Words, value_of};
+use super::node::{Ending, Node, Words, value_of};
 use super::nursery::{Full, Plot, Tree};
 use super::selection::{Choice, attention, curiosity, longest_defence, select};
 use crate::amazons::{Board, Evaluator, Geometry, Move, Stage, Word};
@@ -51,11 +51,11 @@ impl<W: Word, C: Cpu> Grower<W, C> {
             // Counting the visit now steers other threads elsewhere while this one works.
             node.set_statistics(node.visits().saturating_add(1), node.value());
             path.push(node);
-            if let Some(proof) = node.proof() {
+            if let Some(proof) = node.ending() {
                 break proof.value();
             }
             if stage == Stage::ToSlide && !board.can_move(self.geometry) {
-                node.prove(Proof(0));
+                node.prove(Ending(0));
                 break 1.0;
             }
             let children = tree.children(node, &mut self.plot)?;
@@ -123,8 +123,8 @@ impl<W: Word, C: Cpu> Grower<W, C> {
 
 /// Proves `node` from the proof of its best child, and returns its value.
 #[inline(always)]
-fn settle(node: Node, stage: Stage, child: Proof) -> f32 {
-    let proof = Proof(child.0 + u8::from(stage == Stage::ToSlide));
+fn settle(node: Node, stage: Stage, child: Ending) -> f32 {
+    let proof = Ending(child.0 + u8::from(stage == Stage::ToSlide));
     node.prove(proof);
     proof.value()
 }

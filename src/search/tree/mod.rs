@@ -2,22 +2,25 @@
 //! shot are separate levels, and all threads grow the one tree.
 
 mod grower;
+mod lines;
 mod node;
 mod nursery;
 mod proving;
 mod root;
 mod selection;
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::control::Control;
-use super::{Analysis, Memory, PoolUser, Request, Searchable, with_helpers};
-use crate::amazons::{Board, Geometry, Move, Position, Solver, Word, with_word};
+use super::{Analysis, Memory, PoolUser, Proof, Request, Searchable, with_helpers};
+use crate::amazons::{Board, Geometry, Move, Position, Solver, Word, Zones, with_word};
 use crate::bits::Bits;
 use crate::simd::{Cpu, compiled_for, with_cpu};
 use crate::table::Table;
 use grower::Grower;
+use lines::{line_in_tree, spell_out};
 use node::Node;
 use nursery::{Age, Full, Nursery};
 use proving::{Allowance, Prover};
@@ -40,10 +43,8 @@ pub struct Kept {
 
 impl Searchable for Position {
     fn moves_to_plan(&self) -> u32 {
-        let Board { ours, theirs, empty } = self.board;
-        let contested = self.geometry.flood(ours, empty) & self.geometry.flood(theirs, empty) & empty;
         // The last moves of a game fill territory, and need no thought.
-        3 + contested.count() / 6
+        3 + Zones::of(self.geometry, &self.board).contested().count() / 6
     }
 
     fn search(memory: &mut Memory, request: &Request<Self>, control: &Control<Move>) -> Analysis<Move> {
@@ -79,11 +80,12 @@ fn search<W: Word, C: Cpu>(
         request,
         control,
         nursery: &nursery,
+        proofs,
         root: &root,
         visits,
         seldepth,
     };
-    with_helpers(request.threads, control, |_| search.help(), || search.lead(proofs));
+    with_helpers(request.threads, control, |_| search.help(), || search.lead());
     let analysis = search.analysis();
     memory.tree = Kept { age: nursery.age(), root: Some(root) };
     analysis
@@ -96,6 +98,8 @@ struct Search<'a, W: Word, C> {
     request: &'a Request<Position>,
     control: &'a Control<'a, Move>,
     nursery: &'a Nursery<'a>,
+    /// The solver's table.
+    proofs: Table<'a>,
     root: &'a Root,
     /// The visits that the root moves had from earlier searches, and those of this one.
     inherited_visits: u64,
@@ -110,14 +114,14 @@ impl<W: Word, C: Cpu> Search<'_, W, C> {
     }
 
     /// Grows the tree like any thread, and also reports and decides when to end.
-    fn lead(&self, proofs: Table) {
+    fn lead(&self) {
         let limits = self.control.limits;
         // A tree has no horizon, so `mate N` buys the effort that such a proof usually takes.
         let last_depth = limits.depth.into_iter().chain(limits.mate.map(|moves| 8 + moves.min(6))).min();
         let mut grower = Grower::new(self.cpu, self.geometry);
         let allowance = Allowance::default();
         let poll = |nodes| allowance.spend(nodes, self.control);
-        let solver = || Solver::new(self.cpu, self.geometry, proofs, &poll);
+        let solver = || Solver::new(self.cpu, self.geometry, self.proofs, &poll);
         let mut prover = Prover::new(solver, &allowance, self.geometry, self.root, self.request);
         let (mut reported_depth, mut reported_at) = (0, Instant::now());
         let mut leaders = Vec::new();
@@ -160,7 +164,10 @@ impl<W: Word, C: Cpu> Search<'_, W, C> {
     }
 
     fn all_lines_proved(&self) -> bool {
-        self.root.ranking(self.request.multipv).into_iter().all(|index| Node(&self.root.moves[index]).proof().is_some())
+        self.root
+            .ranking(self.request.multipv)
+            .into_iter()
+            .all(|index| Node(&self.root.moves[index]).ending().is_some())
     }
 
     /// Makes one batch of visits to the moves not `excluded`. False once their result is proved.
@@ -199,12 +206,22 @@ impl<W: Word, C: Cpu> Search<'_, W, C> {
     }
 
     fn analysis(&self) -> Analysis<Move> {
-        let lines = self.root.lines(&self.nursery.enter(), self.request.lines_wanted());
-        Analysis {
-            depth: self.depth(),
-            seldepth: self.seldepth.load(Relaxed),
-            verdict: lines[0].score.verdict(),
-            lines,
-        }
+        // Other threads go on proving moves, so all that is said follows from one reading.
+        let scores = self.root.scores();
+        let (spent, mut shown) = (Cell::new(0), 0);
+        let poll = |nodes| self.control.allows_errand(spent.replace(spent.get() + nodes) + nodes);
+        let mut solver = None;
+        let line = |index: usize| {
+            let mut line = line_in_tree(&self.nursery.enter(), Node(&self.root.moves[index]));
+            shown += 1;
+            if let Some(plies) = scores[index].proof().and_then(Proof::plies).filter(|_| shown <= self.request.multipv)
+            {
+                let solver = solver.get_or_insert_with(|| Solver::new(self.cpu, self.geometry, self.proofs, &poll));
+                spell_out(solver, &mut line, self.board, plies).ok();
+            }
+            line
+        };
+        let analysis = Analysis::new(self.request, &scores, |index| self.root.preference(index, scores[index]), line);
+        analysis.at_depth(self.depth(), self.seldepth.load(Relaxed))
     }
 }

@@ -24,9 +24,9 @@ pub fn centipawns_of(value: f32) -> i32 {
 
 /// A proof that the game ends within so many plies after a node's turn is complete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Proof(pub u8);
+pub struct Ending(pub u8);
 
-impl Proof {
+impl Ending {
     /// Whether the side that makes the node's step wins.
     #[inline(always)]
     pub fn wins(self) -> bool {
@@ -84,7 +84,7 @@ impl Node<'_> {
     pub fn inherit(self, other: Node) {
         self.0[STATISTICS].store(other.0[STATISTICS].load(Relaxed), Relaxed);
         self.0[LINK].store(other.0[LINK].load(Acquire), Release);
-        if let Some(proof) = other.proof() {
+        if let Some(proof) = other.ending() {
             self.prove(proof);
         }
     }
@@ -107,12 +107,12 @@ impl Node<'_> {
     }
 
     #[inline(always)]
-    pub fn proof(self) -> Option<Proof> {
-        (self.0[FACTS].load(Relaxed) as u8).checked_sub(1).map(Proof)
+    pub fn ending(self) -> Option<Ending> {
+        (self.0[FACTS].load(Relaxed) as u8).checked_sub(1).map(Ending)
     }
 
     #[inline(always)]
-    pub fn prove(self, proof: Proof) {
+    pub fn prove(self, proof: Ending) {
         self.0[FACTS].store(self.0[FACTS].load(Relaxed) & !0xff | u64::from(proof.0 + 1), Relaxed);
     }
 

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::cmp::Reverse;
 
-use super::node::{Node, Proof};
+use super::node::{Ending, Node};
 use super::root::Root;
 use crate::amazons::{Board, Geometry, Interrupted, Move, Position, Solver, Word, Zones};
 use crate::search::Request;
@@ -109,12 +109,12 @@ impl<'a, W: Word, C: Cpu> Prover<'a, W, C> {
         let mut wins = 0;
         for node in order.iter().map(|&index| Node(&self.root.moves[index])) {
             let board = self.board.play(node.step());
-            if node.proof().is_none()
+            if node.ending().is_none()
                 && let Some(lost) = opponent_wins(&mut self.solver, board)?
             {
-                node.prove(self.proof(&board, !lost));
+                node.prove(self.ending(&board, !lost));
             }
-            wins += usize::from(node.proof().is_some_and(Proof::wins));
+            wins += usize::from(node.ending().is_some_and(Ending::wins));
             if wins == self.lines {
                 break;
             }
@@ -123,9 +123,9 @@ impl<'a, W: Word, C: Cpu> Prover<'a, W, C> {
     }
 
     /// Every ply burns a square, which bounds the length of the game.
-    fn proof(&self, board: &Board<W>, won: bool) -> Proof {
+    fn ending(&self, board: &Board<W>, won: bool) -> Ending {
         let usable = self.geometry.flood(board.ours | board.theirs, board.empty) & board.empty;
         let squares = usable.count() as u8;
-        Proof(squares - u8::from(squares.is_multiple_of(2) != won))
+        Ending(squares - u8::from(squares.is_multiple_of(2) != won))
     }
 }

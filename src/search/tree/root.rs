@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
-use super::node::{Node, Proof, Words, centipawns_of, value_of};
+use super::lines::replies;
+use super::node::{Ending, Node, Words, centipawns_of, value_of};
 use super::nursery::Tree;
 use super::selection::attention;
 use crate::amazons::{Board, Evaluator, Geometry, Move, Position, Stage, Word};
 use crate::game::Game;
-use crate::search::{Line, Score};
+use crate::search::{Proof, Score};
 use crate::simd::Cpu;
 
 const DOUBT_OF_ONE_VISIT: f32 = 0.31;
@@ -36,7 +37,7 @@ impl Root {
             let words = Words::default();
             Node(&words).initialise(action, value_of(score), attention(best - score) / total);
             if !board.play(action).can_move(geometry) {
-                Node(&words).prove(Proof(0));
+                Node(&words).prove(Ending(0));
             }
             words
         };
@@ -55,11 +56,11 @@ impl Root {
     /// Takes over the part of an earlier search's tree that lies below this position.
     pub fn graft(&mut self, tree: &Tree, earlier: &Root) {
         let mut known = earlier.moves_at(tree, &self.position);
-        known.retain(|(_, node)| node.visits() > 0 || node.proof().is_some());
+        known.retain(|(_, node)| node.visits() > 0 || node.ending().is_some());
         known.sort_by_key(|&(action, _)| action);
         for node in self.moves.iter().map(Node) {
             if let Ok(index) = known.binary_search_by_key(&node.step(), |&(action, _)| action)
-                && node.proof().is_none()
+                && node.ending().is_none()
             {
                 node.inherit(known[index].1);
             }
@@ -88,8 +89,8 @@ impl Root {
 
     /// The indices of the `count` best moves, best first.
     pub fn ranking(&self, count: usize) -> Vec<usize> {
-        let merits: Vec<_> =
-            self.moves.iter().enumerate().map(|(index, node)| merit(Node(node), self.margin(index))).collect();
+        let merit = |(index, score): (usize, &Score)| (score.standing(), self.preference(index, *score));
+        let merits: Vec<_> = self.scores().iter().enumerate().map(merit).collect();
         let order = |a: &usize, b: &usize| merits[*b].cmp(&merits[*a]).then(a.cmp(b));
         let mut indices: Vec<usize> = (0..self.moves.len()).collect();
         if count < indices.len() {
@@ -100,53 +101,26 @@ impl Root {
         indices
     }
 
-    pub fn lines(&self, tree: &Tree, count: usize) -> Vec<Line<Move>> {
-        let mut lines: Vec<_> =
-            self.ranking(count).into_iter().map(|index| line(tree, Node(&self.moves[index]))).collect();
-        // The move to play stays first, and no other line may claim to be better.
-        lines[1..].sort_by_key(|line| Reverse(line.score.rank()));
-        if let Score::Centipawns(best) = lines[0].score {
-            lines
-                .iter_mut()
-                .filter(|line| line.score.rank() > best)
-                .for_each(|line| line.score = Score::Centipawns(best));
-        }
-        lines
+    /// Each move's score at this moment.
+    pub fn scores(&self) -> Vec<Score> {
+        let score = |node: Node| match node.ending() {
+            Some(Ending(plies)) => Score::Proved(Proof::ending_in(u32::from(plies) + 1)),
+            None => Score::Estimate(centipawns_of(node.value())),
+        };
+        self.moves.iter().map(Node).map(score).collect()
     }
-}
 
-/// Orders moves by result, then by margin, then by what they can be trusted to be worth.
-fn merit(node: Node, margin: i32) -> (i8, i32, i32) {
-    let (result, worth) = match node.proof() {
-        Some(Proof(0)) => (2, 0.0),
-        Some(proof) if proof.wins() => (1, -f32::from(proof.0)),
-        // Of lost moves, the one that looks best or was hardest to refute tests the opponent most.
-        Some(_) => (-1, node.prior() + (1.0 + node.visits() as f32).sqrt() * 0.01),
-        None if node.visits() == 0 => (0, node.prior() - 3.0),
-        None => (0, node.value() - DOUBT_OF_ONE_VISIT / (node.visits() as f32).sqrt()),
-    };
-    (result, margin, (worth * 1e6) as i32)
-}
-
-/// The whole moves below `node` that have nodes.
-fn replies<'a>(tree: &Tree<'a>, node: Node) -> impl Iterator<Item = (Move, Node<'a>)> {
-    tree.peek(node).iter().map(Node).flat_map(|slide| {
-        tree.peek(slide).iter().map(Node).map(move |shot| (Move { arrow: shot.step().arrow, ..slide.step() }, shot))
-    })
-}
-
-fn line<'a>(tree: &Tree<'a>, mut node: Node<'a>) -> Line<Move> {
-    let score = match node.proof() {
-        Some(Proof(plies)) => Score::EndsIn(u32::from(plies) + 1),
-        None => Score::Centipawns(centipawns_of(node.value())),
-    };
-    let mut moves = vec![node.step()];
-    let weight = |node: Node| (node.proof().is_some_and(Proof::wins), node.visits());
-    while let Some((action, reply)) =
-        replies(tree, node).filter(|(_, reply)| reply.visits() > 0).max_by_key(|&(_, reply)| weight(reply))
-    {
-        moves.push(action);
-        node = reply;
+    /// Orders moves of equal standing: by margin, and then by what they can be trusted to be worth.
+    pub fn preference(&self, index: usize, score: Score) -> (i32, i32) {
+        let node = Node(&self.moves[index]);
+        let worth = match score {
+            Score::Proved(Proof::Win(1)) => return (i32::MAX, 0),
+            Score::Proved(Proof::Win(plies)) => -(plies as f32),
+            // Of lost moves, the one that looks best or was hardest to refute tests the opponent most.
+            Score::Proved(_) => node.prior() + (1.0 + node.visits() as f32).sqrt() * 0.01,
+            Score::Estimate(_) if node.visits() == 0 => node.prior() - 3.0,
+            Score::Estimate(_) => node.value() - DOUBT_OF_ONE_VISIT / (node.visits() as f32).sqrt(),
+        };
+        (self.margin(index), (worth * 1e6) as i32)
     }
-    Line { score, moves }
 }

@@ -1,6 +1,6 @@
 //! Which child of a node to look at next.
 
-use super::node::{Node, Proof, Words};
+use super::node::{Ending, Node, Words};
 
 const CURIOSITY: f32 = 0.66;
 /// A step this many centipawns behind the best gets a sixteenth of its attention.
@@ -12,7 +12,7 @@ pub enum Choice<'a> {
     /// Every child has been tried. If there are steps without a child, it is their turn.
     Exhausted(Option<Node<'a>>),
     /// This child wins.
-    Winning(Proof),
+    Winning(Ending),
 }
 
 /// How much attention a step deserves that looks `gap` centipawns worse than the best one.
@@ -30,7 +30,7 @@ pub fn select<'a>(children: &'a [Words], curiosity: f32, skip: impl Fn(usize) ->
     // How visits have tended to correct the priors here predicts the same for a new child.
     let (mut total_visits, mut correction) = (1.0, 0.0);
     for (index, child) in children.iter().map(Node).enumerate() {
-        match child.proof() {
+        match child.ending() {
             _ if skip(index) => continue,
             Some(proof) if proof.wins() => return Choice::Winning(proof),
             Some(_) => continue,
@@ -58,6 +58,6 @@ pub fn curiosity(visits: u64) -> f32 {
 }
 
 /// The proof of the child that holds out longest, when all of them lose.
-pub fn longest_defence(children: &[Words]) -> Proof {
-    Proof(children.iter().filter_map(|child| Node(child).proof()).map(|proof| proof.0).max().unwrap_or(1))
+pub fn longest_defence(children: &[Words]) -> Ending {
+    Ending(children.iter().filter_map(|child| Node(child).ending()).map(|proof| proof.0).max().unwrap_or(1))
 }

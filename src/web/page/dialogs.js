@@ -1,7 +1,7 @@
 // Starting, opening and saving games.
 
 import { byId, html, messageOf, other } from "./dom.js";
-import { newGame } from "./game.js";
+import { newGame, positionCommand, sideLines } from "./game.js";
 
 /** @import {Table} from "./table.js" */
 
@@ -172,7 +172,7 @@ export function wireOpen(table, starts) {
     byId("record").replaceChildren();
     records.forEach((game, index) => byId("record").append(option(index, title(game))));
     byId("record-row").hidden = false;
-    byId("open-problem").textContent = problem ? `The rest cannot be read: ${problem}` : "";
+    byId("open-problem").textContent = problem ? `Left out: ${problem}` : "";
     return null;
   };
   const make = async () => {
@@ -192,19 +192,23 @@ export function wireOpen(table, starts) {
     byId("file").value = "";
   });
   const prepare = () => {
+    forget();
     byId("file").value = "";
     byId("pasted").value = "";
   };
   wire(table, "open", prepare, make);
 }
 
-/** A record that was opened and not changed keeps its tags and comments. @param {Table} table */
+/** Saves the game with its side lines. A record that was opened keeps all its text. @param {Table} table */
 export function save(table) {
-  table.update(async ({ line, names, variant }) => {
-    const game = { state: await table.stateAt(line.moves.length), players: [names.p1, names.p2] };
-    const pgn =
-      line.record?.pgn ??
-      (await (await post("pgn/write", new Blob([JSON.stringify(game)], { type: "application/json" }))).text());
+  table.update(async (game) => {
+    const { line } = game.left ?? game;
+    const { names, variant } = game;
+    const position = positionCommand({ ...game, line }, line.moves.length);
+    const state = await table.engine.ask(chooseVariant(variant), position, "query state");
+    const players = [names.p1, names.p2];
+    const body = JSON.stringify({ state, players, pgn: line.record?.pgn, variations: sideLines(game) });
+    const pgn = await (await post("pgn/write", new Blob([body], { type: "application/json" }))).text();
     const address = URL.createObjectURL(new Blob([pgn], { type: "application/x-chess-pgn" }));
     html("a", { href: address, download: `${variant}.pgn` }).click();
     setTimeout(() => URL.revokeObjectURL(address), 60_000);

@@ -24,18 +24,46 @@ export const newGame = (state, settings = {}) => ({
 export const positionCommand = (game, plies) =>
   `position fen ${game.start}${plies ? ` moves ${game.line.moves.slice(0, plies).join(" ")}` : ""}`;
 
-/** Ends the line at the cursor. @param {Game} game */
-export function cutAtCursor(game) {
+/**
+ * Ends the line at the cursor. A record that this would cut into can be returned to, and with `keep` so can any line.
+ * @param {Game} game @param {boolean} keep
+ */
+export function cutAtCursor(game, keep) {
   const { line, cursor } = game;
-  game.line = { moves: line.moves.slice(0, cursor), evaluations: line.evaluations.slice(0, cursor + 1), record: null };
+  // An unfinished record can be played on, and stays the game.
+  const record = line.record?.result === "none" && cursor >= line.record.moves.length ? line.record : null;
+  const isLeft = record !== line.record || (keep && cursor < line.moves.length);
+  if (isLeft && game.left) rememberTried(game);
+  else if (isLeft) game.left = { line, cursor };
+  game.line = {
+    moves: line.moves.slice(0, cursor),
+    evaluations: line.evaluations.slice(0, cursor + 1),
+    record: isLeft ? null : record,
+  };
 }
 
-/** Plays `move` at the cursor. A line that this leaves can be returned to. @param {Game} game @param {string} move */
+/** @type {(moves: string[], start: string[]) => boolean} */
+const startsWith = (moves, start) => start.every((move, ply) => move === moves[ply]);
+
+/** Every side line that was tried, the present one too, without those that another goes on from. @param {Game} game */
+export function sideLines({ tried = [], left, line }) {
+  if (!left || tried.some((moves) => startsWith(moves, line.moves))) return tried;
+  return [...tried.filter((moves) => !startsWith(line.moves, moves)), line.moves];
+}
+
+/** @param {Game} game */
+const rememberTried = (game) => (game.tried = sideLines(game));
+
+/** @param {Game} game */
+export function returnToGame(game) {
+  rememberTried(game);
+  Object.assign(game, game.left, { left: null });
+}
+
+/** Plays `move` at the cursor. A line that this leaves is not lost. @param {Game} game @param {string} move */
 export function addMove(game, move) {
   if (game.line.moves[game.cursor] !== move) {
-    if (game.cursor < game.line.moves.length || game.line.record)
-      game.left ??= { line: game.line, cursor: game.cursor };
-    cutAtCursor(game);
+    cutAtCursor(game, true);
     game.line.moves.push(move);
   }
   game.cursor += 1;

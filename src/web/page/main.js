@@ -4,7 +4,7 @@ import { listenToBoard } from "./board.js";
 import { save, seatedGame, wireNewGame, wireOpen } from "./dialogs.js";
 import { byId } from "./dom.js";
 import { Disconnected, Engine } from "./engine.js";
-import { keptGame, positionCommand, store, stored } from "./game.js";
+import { keptGame, positionCommand, returnToGame, store, stored } from "./game.js";
 import { Table } from "./table.js";
 import * as view from "./view.js";
 
@@ -46,7 +46,7 @@ function wireControls(table) {
     previous: () => table.goTo(table.game.cursor - 1),
     next: () => table.goTo(table.game.cursor + 1),
     last: () => table.goTo(Infinity),
-    return: () => table.update((game) => Object.assign(game, game.left, { left: null })),
+    return: () => table.update(returnToGame),
   };
   Object.entries(actions).forEach(([id, action]) => byId(id).addEventListener("click", action));
   listenToBoard((square) => table.picked(table.picker.pickSquare(square)));

@@ -171,10 +171,12 @@ export class Table {
     // The turn is unknown until the last change has been answered.
     if (this.state.history.length !== this.game.cursor) return;
     this.update((game) => {
-      if (game.line.record) game.left ??= { line: game.line, cursor: game.cursor };
+      const isInThePast = game.cursor < game.line.moves.length;
       game.cursor -= this.pliesToUndo;
+      // Only the last move can be taken back. Before it, this steps back and the later moves stay.
+      if (isInThePast) return;
       game.paused = game.engines.length === 2;
-      cutAtCursor(game);
+      cutAtCursor(game, false);
     });
   }
 

@@ -86,6 +86,8 @@ interface Game {
   line: Line;
   /** The line that was left by trying another move, and where. */
   left: { line: Line; cursor: number } | null;
+  /** The side lines that were tried and left, for the record. Games kept by the first release have none. */
+  tried?: string[][];
   cursor: number;
   engines: Side[];
   names: Record<Side, string>;

@@ -1,5 +1,8 @@
 //! Whatever a search claims to have proved must be true.
 
+mod sweep;
+mod truth;
+
 use super::*;
 use crate::history::History;
 use crate::random::Random;
@@ -30,10 +33,10 @@ fn onitama_mates_are_real_exact_and_never_missed() {
     for position in onitama::tests::positions(1, 400).filter(|position| !position.wins_at_once()) {
         let analysis = search(&mut memory, &Request::new(position, Limits { depth: Some(5), ..Limits::default() }));
         let mut history = History::new(position);
-        match analysis.lines[0].score {
-            Score::EndsIn(plies @ ..=6) => {
+        match analysis.best().score {
+            Score::Proved(Proof::Win(plies @ ..=6) | Proof::Loss(plies @ ..=6)) => {
                 assert!(ends_within(&mut history, plies) && !ends_within(&mut history, plies - 2), "{position}");
-                history.push(analysis.lines[0].moves[0]);
+                history.push(analysis.best().moves[0]);
                 assert!(ends_within(&mut history, plies - 1), "{position}");
                 mates += 1;
             }
@@ -47,16 +50,16 @@ fn onitama_mates_are_real_exact_and_never_missed() {
 fn long_onitama_mates_found_without_a_tablebase_agree_with_one() {
     let (mut random, deal, mut mates) = (Random::new(2), onitama::Deal::shuffled(7, None), 0);
     // One mebibyte is too little for a tablebase.
-    let [mut plain, mut informed] = [1, 16].map(|size| Memory::new(Pool::new(size).unwrap()));
+    let [mut plain, mut informed] = [1, 64].map(|size| Memory::new(Pool::new(size).unwrap()));
     for _ in 0..150 {
         let request = Request::new(
             onitama::tests::random_position(&mut random, deal, [1, 1]),
             Limits { depth: Some(16), ..Limits::default() },
         );
         let (found, truth) = (search(&mut plain, &request), search(&mut informed, &request));
-        if let Score::EndsIn(plies) = found.lines[0].score {
-            assert_eq!(found.verdict, truth.verdict, "{}", request.position);
-            assert!(plies > 15 || found.lines[0].score == truth.lines[0].score, "{}", request.position);
+        if let Some(plies) = found.verdict().and_then(Proof::plies) {
+            assert_eq!(found.best().score.standing(), truth.best().score.standing(), "{}", request.position);
+            assert!(plies > 16 || found.best().score == truth.best().score, "{}", request.position);
             mates += usize::from(plies > 6);
         }
     }
@@ -71,7 +74,7 @@ fn a_proved_amazons_win_is_kept_to_the_end_with_no_time_to_think() {
         let (winner, mut limits, mut promised) =
             (position.turn(), Limits { nodes: Some(100_000), solve: true, ..Limits::default() }, None);
         while position.ending().is_none() {
-            let line = search(&mut memory, &Request::new(position, limits)).lines.swap_remove(0);
+            let line = search(&mut memory, &Request::new(position, limits)).best().clone();
             let Some(moves @ 1..) = line.score.mate() else {
                 assert_eq!(promised, None, "the proof was lost at {position}");
                 break;
@@ -89,4 +92,35 @@ fn a_proved_amazons_win_is_kept_to_the_end_with_no_time_to_think() {
         }
     }
     assert!(wins > 80, "{wins}");
+}
+
+#[test]
+fn a_proved_onitama_win_is_kept_to_the_end_with_no_time_to_think() {
+    let (mut random, mut wins) = (Random::new(4), 0);
+    let mut memories = [1, 64].map(|size| Memory::new(Pool::new(size).unwrap()));
+    for (round, position) in onitama::tests::positions(5, 2000).enumerate() {
+        let (memory, mut history, repetitions) =
+            (&mut memories[usize::from(round % 100 == 0)], History::new(position), 2 + round as u32 % 2);
+        let first = [Limits { mate: Some(4), ..Limits::default() }, Limits { depth: Some(10), ..Limits::default() }];
+        let (mut limits, mut promised) = (first[random.below(2)], None);
+        while history.ending(repetitions).is_none() {
+            let request =
+                Request { drawing: history.drawing_positions(repetitions), ..Request::new(*history.current(), limits) };
+            let analysis = search(memory, &request);
+            let Some(Proof::Win(plies)) = analysis.verdict() else {
+                assert_eq!(promised, None, "the win from {position} was lost at {}", history.current());
+                break;
+            };
+            assert!(promised.is_none_or(|promised| plies < promised), "{position}");
+            wins += usize::from(promised.is_none() && plies > 5);
+            (promised, limits) = (Some(plies), Limits { nodes: Some(1), ..Limits::default() });
+            history.push(analysis.best().moves[0]);
+            let hardest = analysis.best().moves.get(1).filter(|_| random.below(2) == 0);
+            hardest
+                .or(random.pick(&history.current().legal_moves()))
+                .into_iter()
+                .for_each(|&reply| history.push(reply));
+        }
+    }
+    assert!(wins > 50, "{wins}");
 }

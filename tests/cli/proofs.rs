@@ -1,0 +1,75 @@
+//! Positions in which a search once claimed what is not so. `src/search/tests` sweeps for their kind.
+
+use crate::support::{Search, Session};
+
+fn onitama(position: &str) -> Session {
+    let mut engine = Session::new("--game onitama");
+    engine.send(&format!("position fen {position}"));
+    engine
+}
+
+fn claims_a_loss(search: &Search) -> bool {
+    search.0.iter().any(|line| line.contains("multipv 1 score mate -") || line.contains("solved loss"))
+}
+
+#[test]
+fn a_search_that_is_cut_short_claims_no_loss_in_a_won_position() {
+    let mut engine = onitama("2m2/p4/1M3/3P1/5 w cobra,goose horse,monkey crane");
+    for nodes in 1..300 {
+        engine.send("setoption name Clear Hash");
+        let search = engine.go(&format!("nodes {nodes}"));
+        assert!(!claims_a_loss(&search), "{search:?}");
+    }
+    assert_eq!(engine.go("solve").solved(), Some("win"));
+}
+
+#[test]
+fn a_repetition_comes_before_a_win_at_once() {
+    let cycle = "ox:d5d4 horse:c2d2 elephant:d4e5 ox:d2d3 horse:e5d5";
+    let mut engine =
+        onitama(&format!("3M1/5/5/2m2/5 w boar,ox crab,horse elephant moves {cycle} elephant:d3c2 {cycle}"));
+    for limit in ["depth 1", "depth 8", "solve"] {
+        let search = engine.go(limit);
+        assert!(!claims_a_loss(&search), "{search:?}");
+        assert!(limit == "depth 1" || search.best() == "elephant:d3c2", "{search:?}");
+    }
+    engine.send("undo");
+    assert!(engine.go("depth 8 searchmoves horse:e5d5").field("mate").is_none(), "nor is it a win for the other side");
+    engine.send("play horse:e5d5 elephant:d3c2");
+    assert_eq!(engine.query("result"), "draw");
+}
+
+#[test]
+fn a_solved_distance_is_exact() {
+    let search = onitama("3p1/5/3P1/1m3/2PMP b bear,iguana ox,tiger otter").go("solve");
+    assert_eq!((search.field("mate"), search.line().len()), (Some("-7"), 14), "{search:?}");
+}
+
+#[test]
+fn a_proved_win_is_kept_with_little_memory_and_no_time() {
+    let mut engine = onitama("5/M1pm1/5/5/5 b iguana,rat boar,mouse seasnake");
+    engine.send("setoption name Hash value 1");
+    assert_eq!(engine.go("mate 4").solved(), Some("win"));
+    engine.send("play mouse:d4d3 rat:a4a5");
+    assert_eq!(engine.go("wtime 30 btime 30").best(), "seasnake:d3b3");
+}
+
+#[test]
+fn a_proved_line_goes_to_the_end_of_the_game() {
+    let mut engine = onitama("1pmpp/5/1Pp2/PM1P1/3P1 w dragon,horse mantis,tiger ox");
+    let line = engine.go("solve").line().join(" ");
+    engine.send(&format!("play {line}"));
+    assert_eq!((line.split(' ').count(), engine.query("result").as_str()), (9, "p1win"));
+}
+
+#[test]
+fn a_solved_amazons_line_goes_on_until_only_filling_is_left() {
+    let mut engine = Session::new("");
+    engine.send("position fen 1q1q1/q3q/Q3Q/1Q1Q1 w");
+    let search = engine.go("solve");
+    assert!(search.solved() == Some("win") && search.line().len() > 3, "{search:?}");
+    engine.send(&format!("play {}", search.line().join(" ")));
+    let expected = if engine.query("p1turn") == "true" { Some("win") } else { Some("loss") };
+    let rest = engine.go("solve");
+    assert!(engine.query("result") == "p1win" || rest.solved() == expected && rest.line().len() == 1, "{rest:?}");
+}
