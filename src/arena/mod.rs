@@ -96,8 +96,8 @@ fn recall(store: &mut Store, stamp: &Stamp, standings: &mut Standings) -> Result
         Ok(())
     })?;
     for name in rebuilt.into_iter().map(quote) {
-        let warning = "have changed since some of its games; the results pool the old program with the new";
-        writeln!(io::stderr(), "warning: the files of the engine {name} {warning}").ok();
+        let warning = "has changed; if it is a new version, the results pool it with the old";
+        writeln!(io::stderr(), "warning: the program of {name}, or a file among its arguments, {warning}").ok();
     }
     Ok(played)
 }

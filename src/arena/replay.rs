@@ -2,7 +2,7 @@
 
 use super::referee::NORMAL;
 use crate::onitama::Deal;
-use crate::pgn::{Record, result_text};
+use crate::pgn::{Ply, Record, result_text};
 use crate::random::hash_text;
 use crate::text::quote;
 use crate::variant::{DEFAULT_REPETITIONS, Variant};
@@ -12,11 +12,16 @@ pub struct Replayed<'a> {
     pub record: &'a Record,
     pub variant: Variant,
     /// A hash of the players, the start, the moves and the result, however they were spelt.
+    pub fingerprint: u64,
+    /// The same up to the first report of a mate. What follows decides nothing, and `--trust-mate` leaves it out.
     pub course: u64,
 }
 
 /// Refuses a record unless the moves are legal and the result is the one that they give.
 pub fn replay(record: &Record) -> Result<Replayed<'_>, String> {
+    if record.tag("Match").is_some() && (record.tag("White").is_none() || record.tag("Black").is_none()) {
+        return Err("the record is of a match, but has lost its White or Black tag".into());
+    }
     let name = record.tag("Variant").ok_or("the record has no Variant tag")?;
     let variant = name.trim().parse::<Variant>().map_err(|error| error.to_string())?;
     let start = record.tag("FEN").map(|fen| variant.game_from(fen)).transpose().map_err(|error| error.to_string())?;
@@ -38,8 +43,13 @@ pub fn replay(record: &Record) -> Result<Replayed<'_>, String> {
         }
         _ => {
             let names = ["White", "Black"].map(|tag| record.tag(tag).unwrap_or("?").to_owned());
-            let facts = names.into_iter().chain([game.start_fen(), claimed.into()]).chain(game.move_texts());
-            Ok(Replayed { record, variant, course: hash_text(facts) })
+            let heading = || names.iter().cloned().chain([game.start_fen(), claimed.into()]);
+            let is_open =
+                |ply: &&Ply| !ply.comment.as_ref().is_some_and(|text| text.starts_with("+M") || text.starts_with("-M"));
+            let (moves, open) = (game.move_texts(), record.plies.iter().take_while(is_open).count());
+            let [fingerprint, course] =
+                [moves.len(), open].map(|plies| hash_text(heading().chain(moves[..plies].to_vec())));
+            Ok(Replayed { record, variant, fingerprint, course })
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Adds up the sound records of files, each game once and each variant apart.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
 use std::path::Path;
 
@@ -15,6 +15,10 @@ pub struct Report {
     pub standings: Vec<Standings>,
     seen: HashSet<u64>,
     pub duplicates: u64,
+    /// What each name first played with, by variant and kind of tag.
+    setups: HashMap<(&'static str, String, &'static str), String>,
+    /// The names that stand for an engine with more than one set of limits or settings.
+    pub mixed_names: BTreeSet<String>,
 }
 
 impl Report {
@@ -37,9 +41,9 @@ impl Report {
     /// are two games within a file, and one game in two files.
     fn add(&mut self, game: &Replayed, alike: &mut HashMap<u64, u64>) {
         let fingerprint = match GameId::of(game.record) {
-            Some(id) => combine(combine(game.course, id.number), hash_text([id.identity])),
+            Some(id) => combine(combine(game.fingerprint, id.number), hash_text([id.identity])),
             None => {
-                let look = combine(game.course, hash_text(game.record.tags.iter().map(|(_, value)| value)));
+                let look = combine(game.fingerprint, hash_text(game.record.tags.iter().map(|(_, value)| value)));
                 combine(look, *alike.entry(look).and_modify(|count| *count += 1).or_default())
             }
         };
@@ -47,9 +51,20 @@ impl Report {
             self.duplicates += 1;
             return;
         }
+        self.note_setups(game);
         if self.standings.iter().all(|standings| standings.variant != game.variant) {
             self.standings.push(Standings::new(game.variant));
         }
         self.standings.iter_mut().filter(|standings| standings.variant == game.variant).for_each(|own| own.add(game));
+    }
+
+    fn note_setups(&mut self, game: &Replayed) {
+        for (side, kind) in [("White", "Limits"), ("White", "Settings"), ("Black", "Limits"), ("Black", "Settings")] {
+            if let Some((name, setup)) = game.record.tag(side).zip(game.record.tag(&format!("{side}{kind}")))
+                && self.setups.entry((game.variant.name(), name.into(), kind)).or_insert_with(|| setup.into()) != setup
+            {
+                self.mixed_names.insert(name.into());
+            }
+        }
     }
 }

@@ -15,8 +15,9 @@ use crate::view::GameResult;
 pub struct Tally {
     /// Losses, draws and wins: the index is the half-points scored.
     pub games: [u64; 3],
-    /// Without those that have a repeated game.
+    /// Without those that repeat an earlier pair, which are only counted.
     pub pairs: Pairs,
+    pub repeated_pairs: u64,
 }
 
 /// Which game of which match a record is. Two runs of one match have the same.
@@ -43,7 +44,7 @@ struct Leg {
     players: [usize; 2],
     /// The first player's half-points.
     points: usize,
-    is_repeated: bool,
+    course: u64,
 }
 
 pub struct Standings {
@@ -55,10 +56,12 @@ pub struct Standings {
     /// Each engine's losses by forfeit, by their termination.
     pub forfeits: BTreeMap<usize, BTreeMap<String, u64>>,
     unpaired: HashMap<GameId, Vec<Leg>>,
+    /// For each pair, the sum of its games' courses.
     courses: HashSet<u64>,
     pub games: u64,
     pub unfinished: u64,
-    /// The games that the same players had played before, move for move.
+    /// The games of the pairs that the same players had played before, move for move. One game
+    /// alone does not count: short games recur by chance, and leaving them out would bias the result.
     pub repeated: u64,
     /// How many of the latest pairs were no evidence for that reason.
     pub repeated_pairs_in_a_row: u64,
@@ -112,10 +115,8 @@ impl Standings {
         if FORFEITS.contains(&termination.as_str()) {
             *self.forfeits.entry(players[points / 2]).or_default().entry(termination).or_default() += 1;
         }
-        let is_repeated = !self.courses.insert(game.course);
-        self.repeated += u64::from(is_repeated);
         if let Some(id) = id {
-            self.pair_up(id, Leg { players, points, is_repeated });
+            self.pair_up(id, Leg { players, points, course: game.course });
         }
     }
 
@@ -123,14 +124,14 @@ impl Standings {
         let Some(twin) = self.take_unpaired(&id.twin(), leg.players) else {
             return self.unpaired.entry(id).or_default().push(leg);
         };
-        if leg.is_repeated || twin.is_repeated {
-            self.repeated_pairs_in_a_row += 1;
-        } else {
-            let ([first, second], points) = (leg.players, leg.points + twin.points);
-            self.tallies.entry([first, second]).or_default().pairs.0[points] += 1;
-            self.tallies.entry([second, first]).or_default().pairs.0[4 - points] += 1;
-            self.repeated_pairs_in_a_row = 0;
+        let ([first, second], points) = (leg.players, leg.points + twin.points);
+        let is_new = self.courses.insert(leg.course.wrapping_add(twin.course));
+        for (players, points) in [([first, second], points), ([second, first], 4 - points)] {
+            let tally = self.tallies.entry(players).or_default();
+            *(if is_new { &mut tally.pairs.0[points] } else { &mut tally.repeated_pairs }) += 1;
         }
+        self.repeated += if is_new { 0 } else { 2 };
+        self.repeated_pairs_in_a_row = if is_new { 0 } else { self.repeated_pairs_in_a_row + 1 };
     }
 
     fn take_unpaired(&mut self, id: &GameId, players: [usize; 2]) -> Option<Leg> {
@@ -148,6 +149,7 @@ impl Standings {
         for (_, tally) in self.tallies.range([engine, 0]..[engine + 1, 0]) {
             total.games = std::array::from_fn(|index| total.games[index] + tally.games[index]);
             total.pairs.0 = std::array::from_fn(|index| total.pairs.0[index] + tally.pairs.0[index]);
+            total.repeated_pairs += tally.repeated_pairs;
         }
         total
     }

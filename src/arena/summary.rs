@@ -57,12 +57,16 @@ pub struct Results {
     elo: Option<f64>,
     elo_interval: Option<[f64; 2]>,
     pairs: Pairs,
+    /// The score of `pairs`, if repeated games make it another thing than `score`.
+    #[serde(skip)]
+    distinct_score: Option<f64>,
 }
 
 impl Results {
-    pub fn new(Tally { games: [losses, draws, wins], pairs }: Tally) -> Self {
+    pub fn new(Tally { games: [losses, draws, wins], pairs, repeated_pairs }: Tally) -> Self {
         let score = (2 * wins + draws) as f64 / (2 * (wins + draws + losses)).max(1) as f64;
-        let (elo, score_interval) = pairs.score().map(|[mean, low, high]| (elo_of(mean), [low, high])).unzip();
+        let paired = pairs.score();
+        let (elo, score_interval) = paired.map(|[mean, low, high]| (elo_of(mean), [low, high])).unzip();
         Self {
             wins,
             draws,
@@ -72,6 +76,7 @@ impl Results {
             elo,
             elo_interval: score_interval.map(|ends| ends.map(elo_of)),
             pairs,
+            distinct_score: paired.filter(|_| repeated_pairs > 0).map(|[mean, ..]| mean),
         }
     }
 
@@ -85,6 +90,9 @@ impl Results {
 impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "+{} ={} -{}, score {:.1}%", self.wins, self.draws, self.losses, 100.0 * self.score)?;
+        if let Some(score) = self.distinct_score {
+            write!(f, ", without repeats {:.1}%", 100.0 * score)?;
+        }
         if let Some([low, high]) = self.score_interval {
             write!(f, " ({:.1} to {:.1})", 100.0 * low, 100.0 * high)?;
         }
@@ -183,9 +191,12 @@ impl fmt::Display for Summary {
             self.write_variant(f, engines)?;
         }
         if self.repeated > 0 {
-            let consequence =
-                "They are no evidence: Elo, intervals and the SPRT leave their pairs out. Use more openings.";
-            writeln!(f, "Repeated games: {}, the same move for move as an earlier one. {consequence}", self.repeated)?;
+            let consequence = "They are no evidence: Elo, intervals and the SPRT leave them out. Use more openings.";
+            writeln!(
+                f,
+                "Repeated games: {}, in pairs that are move for move an earlier pair. {consequence}",
+                self.repeated
+            )?;
         }
         let Some(Test { settings: Sprt { elo0, elo1, .. }, llr, bounds: [lower, upper], accepted }) = &self.sprt else {
             return Ok(());

@@ -20,6 +20,7 @@ use crate::arena::report::Report;
 use crate::arena::statistics::Sprt;
 use crate::arena::summary::Summary;
 use crate::client::{Cancel, Launch};
+use crate::text::quote;
 use crate::variant::Variant;
 
 const MAX_GAMES: u64 = 1_000_000_000;
@@ -238,6 +239,10 @@ impl ReportArguments {
         }
         if report.duplicates > 0 {
             writeln!(io::stderr(), "note: {} games were given twice and are counted once", report.duplicates).ok();
+        }
+        for name in report.mixed_names.iter().take(MAX_ENGINES).map(|name| quote(name)) {
+            writeln!(io::stderr(), "warning: the games of {name} are pooled, but its limits, settings or files differ")
+                .ok();
         }
         let sprt = self.statistics.sprt(report.standings.first().map_or(0, |standings| standings.names.len()))?;
         if let (Some(_), [first, second, ..]) = (sprt, &report.standings[..]) {

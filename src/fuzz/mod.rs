@@ -96,15 +96,17 @@ pub fn moves(input: &[u8]) -> bool {
 
 pub fn records(input: &[u8]) -> bool {
     let (mut records, mut all_sound) = (Records::keeping_text(input), true);
-    let state = Variant::Amazons6.start(Deal::default()).state(Variant::Amazons6, DEFAULT_REPETITIONS);
+    let mut state = Variant::Amazons6.start(Deal::default()).state(Variant::Amazons6, DEFAULT_REPETITIONS);
     while let Some(record) = records.next() {
         let Some(record) = accepted(record).filter(|record| !record.tags.is_empty()) else {
             all_sound = false;
             continue;
         };
-        assert_eq!(Records::new(record.to_string().as_bytes()).count(), 1, "what is written reads as one record");
+        let again: Vec<_> = Records::new(record.to_string().as_bytes()).map(|again| again.is_ok()).collect();
+        assert!(again == [true] || replay(&record).is_err() && again.len() == 1, "what is written reads as one record");
+        state.history = record.plies.iter().map(|ply| ply.text.clone()).collect();
         // The text that the browser saves, with a side line, holds the same game.
-        let text = amend(&records.take_text(), &state, &[vec!["a1a2".into()]]).expect("the text is a record");
+        let text = amend(&records.take_text().record, &state, &[vec!["a1a2".into()]]).expect("the text is a record");
         let saved: Vec<_> = Records::new(text.as_bytes())
             .map(|saved| saved.map(|saved| (saved.tags, saved.plies.len())).ok())
             .collect();
@@ -130,10 +132,6 @@ pub fn replies(input: &[u8]) -> bool {
         }
         Reply::Score { score: Some(score @ Score::Mate(_)), .. } => {
             assert!(text.to_ascii_lowercase().contains("mate") && score.to_string().len() < 10, "{score}");
-            true
-        }
-        Reply::BestMove(best) => {
-            assert!(!best.contains(char::is_whitespace));
             true
         }
         _ => true,

@@ -41,9 +41,12 @@ fn layout(text: &str) -> Option<Layout<'_>> {
 }
 
 /// The record `text` of a game that has since reached `state`, with other `lines` from the same
-/// start as its variations. `None` if the text is no record.
+/// start as its variations. `None` if the text is no record, or has more moves or an earlier end.
 pub fn amend(text: &str, state: &State, lines: &[Vec<String>]) -> Option<String> {
     let (layout, main) = (layout(text)?, &state.history);
+    if main.len() < layout.moves.len() || main.len() > layout.moves.len() && &text[layout.result.clone()] != "*" {
+        return None;
+    }
     let movetext = |moves: &[String], from: usize| {
         let pieces = moves.iter().enumerate().skip(from);
         pieces.map(|(ply, text)| numbered(&state.start, ply, text, ply == from)).collect::<Vec<_>>().join(" ")

@@ -23,6 +23,8 @@ pub enum PgnError {
     Line(#[from] BadLine),
     #[error("cannot read {} as PGN", quote(.0))]
     Syntax(String),
+    #[error("{} stands before this tag, where no move can", quote(.0))]
+    TagAfter(String),
     #[error("the record ends without a result such as 1-0; it may have been cut short")]
     Unfinished,
     #[error("the '{0}' is never closed; the record may have been cut short")]
@@ -41,7 +43,7 @@ pub struct Draft {
     tags: Vec<(String, String)>,
     plies: Vec<Ply>,
     /// Whether a tag has come, even a bad one, and whether a move has come since.
-    has_heading: bool,
+    pub has_heading: bool,
     in_moves: bool,
     /// The line of the open comment, and that of the outermost open variation with their number.
     comment: Option<usize>,
@@ -59,8 +61,11 @@ impl Draft {
     pub fn is_ended_by_tag(&self, name: Option<&str>, after_empty_line: bool) -> bool {
         let is_repeated = self.tags.iter().any(|(known, _)| Some(known.as_str()) == name);
         let is_first = after_empty_line || name == Some("Event");
-        if self.in_moves {
-            is_first || is_repeated || !self.has_heading
+        if !self.has_heading {
+            // What stands between two records is no part of the second.
+            self.start.is_some()
+        } else if self.in_moves {
+            is_first || is_repeated
         } else {
             is_repeated && (is_first || self.fault.is_some())
         }
@@ -89,7 +94,8 @@ impl Draft {
         match token {
             Token::Tag(name, value) => {
                 if self.in_moves {
-                    self.fail(PgnError::Syntax(format!("[{name} among the moves")), line);
+                    let stray = self.plies.first().map(|ply| ply.text.clone()).unwrap_or_default();
+                    self.fail(PgnError::TagAfter(stray), line);
                 }
                 self.note_tag();
                 self.tags.extend((self.tags.len() <= MAX_TAGS).then(|| (name.into(), value)));

@@ -2,6 +2,7 @@
 
 mod amend;
 mod draft;
+mod lookahead;
 mod reader;
 mod token;
 

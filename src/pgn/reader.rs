@@ -1,63 +1,67 @@
 //! Reads records one at a time, so that a file of any size takes little memory.
 
 use std::fmt;
-use std::io::{BufRead, Read};
+use std::io::Read;
 
-use super::draft::{Draft, Fault, PgnError};
+use super::Record;
+use super::draft::{Draft, PgnError};
+use super::lookahead::Lookahead;
 use super::token::{Token, comment_text, tag, token};
-use super::{RESULTS, Record};
-use crate::lines::{BadLine, Lines, decoded_lines};
+use crate::lines::{BadLine, decoded_lines};
+use crate::view::GameResult;
 
 /// Where a record starts, or where its fault is.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Place {
-    /// Counted from 1, bad ones too.
-    pub game: usize,
+    /// Counted from 1, bad ones too. What stands between games has no number.
+    pub game: Option<usize>,
     pub line: usize,
 }
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "game {}, line {}", self.game, self.line)
+        self.game.iter().try_for_each(|game| write!(f, "game {game}, "))?;
+        write!(f, "line {}", self.line)
     }
 }
 
 /// The records of a file. A bad one is an error in its place, and the rest follow.
 pub struct Records<'a> {
-    lines: Lines<Box<dyn BufRead + 'a>>,
+    lines: Lookahead<'a>,
     current: String,
     /// How much of `current` has been read.
     column: usize,
-    previous: Previous,
+    after_empty_line: bool,
     place: Place,
+    games: usize,
     /// What has been read since the last record, if it is wanted.
-    text: Option<String>,
+    text: Option<Text>,
     /// Why the current line, of which only a bracket is left, could not be read.
     bad_tag: Option<BadLine>,
     is_unreadable: bool,
 }
 
-/// How the line before the current one looked.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Previous {
-    Empty,
-    EndsInTagOrResult,
-    Other,
+/// A file's text as it was written, with all variations, marks and comments.
+#[derive(Default)]
+pub struct Text {
+    /// Between the record and the one before it.
+    pub before: String,
+    pub record: String,
 }
 
 impl<'a> Records<'a> {
     pub fn new(input: impl Read + 'a) -> Self {
         let (current, column, place, text, bad_tag, is_unreadable) = Default::default();
-        let (lines, previous) = (decoded_lines(input), Previous::Empty);
-        Self { lines, current, column, previous, place, text, bad_tag, is_unreadable }
+        let lines = Lookahead::new(decoded_lines(input));
+        Self { lines, current, column, after_empty_line: true, place, games: 0, text, bad_tag, is_unreadable }
     }
 
     pub fn keeping_text(input: impl Read + 'a) -> Self {
-        Self { text: Some(String::new()), ..Self::new(input) }
+        Self { text: Some(Text::default()), ..Self::new(input) }
     }
 
-    /// The last record as it was written, with its variations, its marks and the comments before it.
-    pub fn take_text(&mut self) -> String {
+    /// The text of the last record, or at the end of the file what came after it.
+    pub fn take_text(&mut self) -> Text {
         self.text.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
@@ -70,68 +74,62 @@ impl<'a> Records<'a> {
         self.lines.offset
     }
 
-    fn read(&mut self) -> Option<Result<Record, Fault>> {
-        let mut draft = Draft::default();
-        self.take_text();
+    /// Fills `draft` up to its result, if it has one.
+    fn read(&mut self, draft: &mut Draft) -> Option<GameResult> {
         loop {
             let (text, line) = (self.current[self.column..].trim_start(), self.lines.number);
             if text.is_empty() {
-                if self.next_line(&mut draft) {
+                if self.next_line(draft) {
                     continue;
                 }
-                return draft.abandon().map(Err);
+                return None;
+            }
+            // A comment that is never closed must not swallow the games after it.
+            let looks_like_heading = || self.column == 0 && tag(text).is_ok_and(|(rest, _)| !rest.contains('}'));
+            if draft.in_comment() && looks_like_heading() && !self.lines.closes_comment() {
+                return None;
             }
             let parsed = if draft.in_comment() { comment_text(text) } else { token(text) }.ok();
-            if self.starts_next_record(&draft, text, parsed.as_ref().map(|(_, token)| token)) {
-                return draft.abandon().map(Err);
+            if self.starts_next_record(draft, text, parsed.as_ref().map(|(_, token)| token)) {
+                return None;
             }
             let (after, result) = match parsed {
                 Some((after, token)) => (after, draft.add(token, text.len() - after.len(), line)),
                 None => {
                     let syntax = || PgnError::Syntax(text.chars().take(100).collect());
                     draft.fail(self.bad_tag.take().map_or_else(syntax, PgnError::Line), line);
-                    (after_fault(&mut draft, text), None)
+                    (after_fault(draft, text), None)
                 }
             };
-            self.advance_to(self.current.len() - after.len());
-            if let Some(result) = result {
-                self.place.line = draft.start.unwrap_or(line);
-                return Some(draft.finish(result));
+            self.advance_to(self.current.len() - after.len(), draft);
+            if result.is_some() {
+                return result;
             }
         }
     }
 
     fn starts_next_record(&self, draft: &Draft, text: &str, token: Option<&Token>) -> bool {
-        let after_empty_line = self.column == 0 && self.previous == Previous::Empty;
+        let after_empty_line = self.column == 0 && self.after_empty_line;
         match token {
-            // A comment that is never closed must not swallow the games after it.
-            Some(Token::Comment(..)) if draft.in_comment() => {
-                self.column == 0
-                    && self.previous != Previous::Other
-                    && tag(text).is_ok_and(|(rest, _)| !rest.contains('}'))
-            }
             Some(Token::Tag(name, _)) => draft.is_ended_by_tag(Some(name), after_empty_line),
             None => text.starts_with('[') && draft.is_ended_by_tag(None, after_empty_line),
             _ => false,
         }
     }
 
-    fn advance_to(&mut self, column: usize) {
+    fn advance_to(&mut self, column: usize, draft: &Draft) {
         let passed = &self.current[std::mem::replace(&mut self.column, column)..column];
-        self.text.iter_mut().for_each(|text| text.push_str(passed));
+        if let Some(Text { before, record }) = &mut self.text {
+            if draft.start.is_some() { record } else { before }.push_str(passed);
+        }
     }
 
     /// False at the end of the input.
     fn next_line(&mut self, draft: &mut Draft) -> bool {
         let Some(line) = (!self.is_unreadable).then(|| self.lines.next()).flatten() else { return false };
-        self.text.iter_mut().for_each(|text| text.push('\n'));
-        self.previous = match self.current.as_str() {
-            "" => Previous::Empty,
-            last if last.ends_with("\"]") || RESULTS.iter().any(|(_, result)| last.ends_with(result)) => {
-                Previous::EndsInTagOrResult
-            }
-            _ => Previous::Other,
-        };
+        self.after_empty_line = self.current.is_empty();
+        self.current.push('\n');
+        self.advance_to(self.current.len(), draft);
         (self.current, self.column) = (String::new(), 0);
         match line {
             Ok(Ok(line)) => self.current = line,
@@ -141,13 +139,13 @@ impl<'a> Records<'a> {
             }
             Ok(Err(bad)) => draft.fail(bad.into(), self.lines.number),
             Err(error) => {
-                draft.fail(error.into(), self.lines.number + 1);
+                draft.fail(error.into(), self.lines.number);
                 self.is_unreadable = true;
             }
         }
         // A line that starts with a percent sign is for other programs.
         if self.current.starts_with('%') && !draft.in_comment() {
-            self.advance_to(self.current.len());
+            self.advance_to(self.current.len(), draft);
         }
         true
     }
@@ -167,8 +165,12 @@ impl Iterator for Records<'_> {
     type Item = Result<Record, PgnError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let record = self.read()?;
-        self.place.game += 1;
+        let mut draft = Draft::default();
+        self.take_text();
+        let result = self.read(&mut draft);
+        self.games += usize::from(draft.has_heading);
+        self.place = Place { game: draft.has_heading.then_some(self.games), line: draft.start.unwrap_or_default() };
+        let record = if let Some(result) = result { draft.finish(result) } else { Err(draft.abandon()?) };
         Some(record.map_err(|(error, line)| {
             self.place.line = line;
             error

@@ -42,7 +42,10 @@ pub fn comment_text(input: &str) -> IResult<&str, Token<'_>> {
 fn word(word: &str) -> Token<'_> {
     match RESULTS.iter().find(|(_, text)| *text == word) {
         Some(&(result, _)) => Token::Result(result),
-        None => Token::Move(word.trim_end_matches(['!', '?', '#', '+'])),
+        None => match word.trim_end_matches(['!', '?', '#', '+']) {
+            "" => Token::Ignored,
+            text => Token::Move(text),
+        },
     }
 }
 

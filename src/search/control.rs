@@ -93,6 +93,10 @@ impl<'a, M: Copy> Control<'a, M> {
         }
     }
 
+    pub fn is_pondering(&self) -> bool {
+        self.limits.ponder && self.signals.ponder_hit.get().is_none()
+    }
+
     /// How long the search will probably be charged for.
     pub fn expected_time(&self) -> Duration {
         let times = self.limits.movetime.into_iter().chain(self.budget.map(|budget| budget.usual));

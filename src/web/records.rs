@@ -44,17 +44,20 @@ fn read_file(file: &[u8]) -> Option<String> {
         let json = serde_json::to_string(&game(&record, format!("{}\n\n", text.trim())));
         games.extend([if games.is_empty() { "" } else { "," }, &json.expect("a game is plain data")]);
     };
-    // The last game is held back, since a comment after its result belongs to it.
-    let mut last = None;
-    while let Some(record) = records.next() {
-        last.take().into_iter().for_each(&mut add);
+    // Each game is held back for the comments that follow its result.
+    let mut held: Option<(Record, String)> = None;
+    for count in 0.. {
+        let (record, mut text) = (records.next(), records.take_text());
+        if let Some((record, own)) = held.take() {
+            add((record, own + &std::mem::take(&mut text.before)));
+        }
         match record {
-            _ if records.place().game > MAX_RECORDS => return None,
-            Ok(record) => last = Some((record, records.take_text())),
-            Err(error) => problems.push(format!("{}: {error}", records.place())),
+            None => break,
+            _ if count == MAX_RECORDS => return None,
+            Some(Ok(record)) => held = Some((record, text.before + &text.record)),
+            Some(Err(error)) => problems.push(format!("{}: {error}", records.place())),
         }
     }
-    last.into_iter().for_each(|(record, text)| add((record, text + &records.take_text())));
     if let more @ 1.. = problems.len().saturating_sub(MAX_NAMED_PROBLEMS) {
         problems.splice(MAX_NAMED_PROBLEMS.., [format!("and {more} more")]);
     }
@@ -89,5 +92,6 @@ pub struct GameToWrite {
 pub async fn write(Json(game): Json<GameToWrite>) -> Result<String, (StatusCode, &'static str)> {
     let text =
         game.pgn.unwrap_or_else(|| Record::casual(&game.state, [&game.players[0], &game.players[1]]).to_string());
-    amend(&text, &game.state, &game.variations).ok_or((StatusCode::UNPROCESSABLE_ENTITY, "The pgn is no record.\n"))
+    amend(&text, &game.state, &game.variations)
+        .ok_or((StatusCode::UNPROCESSABLE_ENTITY, "The pgn is no record that the state goes on from.\n"))
 }

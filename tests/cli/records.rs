@@ -38,6 +38,7 @@ fn what_is_wrong_with_a_record_is_named_with_its_line() {
         (format!("\n{short} ox:a5a4 *"), "line 2: ply 2: illegal move 'ox:a5a4'"),
         (format!("{short}\n[oops"), "line 5: cannot read '[oops'"),
         ("[White \"a\"]\n*".into(), "no Variant tag"),
+        (sound.replacen("[White \"strong\"]", "", 1), "has lost its White"),
     ];
     for (text, cause) in faults {
         folder.write("games.pgn", text);
@@ -57,7 +58,7 @@ fn a_bad_record_is_named_and_the_others_are_read() {
         ("[Event", b"[Mean Loss \"25\"]\n[Event", "line 9: cannot read '[Mean Loss"),
         ("[White", b"[Note \"a \"b\" c\"]\n[White", "line 11: cannot read '[Note"),
         ("[White", b"[Note \"a\nb\"]\n[White", "line 11: cannot read '[Note"),
-        ("[White", b"stray words\n[White", "line 12: cannot read '[White among"),
+        ("[White", b"stray words\n[White", "line 12: 'stray' stands before this tag"),
         ("[Event \"e", b"[Event \"\xff", "line 9: the line '[Event"),
         ("good", b"g\xffd", "line 15: the line '1. ox"),
         (" 1-0", b"", "line 9: the record ends without a result"),
@@ -84,6 +85,22 @@ fn a_bad_record_is_named_and_the_others_are_read() {
             finished.stderr
         );
     }
+}
+
+#[test]
+fn what_stands_between_records_or_in_a_comment_costs_no_game() {
+    let (folder, game) = (Folder::new(), "[Variant \"onitama\"]\n1. ox:a1a2 !? 1-0\n");
+    for junk in [&b"}"[..], b"; K\xf6ln", b"words", b"\"", b")"] {
+        folder.write("games.pgn", [game.as_bytes(), junk, b"\n", game.as_bytes()].concat());
+        let finished = folder.run("report games.pgn");
+        assert!(
+            finished.stdout.starts_with("Games: 2\n") && finished.stderr.contains("games.pgn: line 3"),
+            "{}",
+            finished.stderr
+        );
+    }
+    folder.write("games.pgn", game.replace("!?", "{compare\n\n[Event \"other\"]\n[Round \"9\"]\nwhich went on}"));
+    assert_eq!(folder.run("report --json games.pgn").json()["games"], 1);
 }
 
 #[test]

@@ -115,6 +115,16 @@ fn the_engine_uses_the_weights_and_the_instruction_set_given() {
 }
 
 #[test]
+fn each_game_of_a_file_keeps_its_text() {
+    let games = ["{first}\n[Round \"1\"]\n1. a !? (b) 1-0 {late}\n\n", "[Round \"3\"]\n1. c $1 *\n; last\n\n"];
+    let file = [games[0], "[Round \"2\"]\n1. b\n\n", games[1]].concat();
+    let response = Server::start().request("POST /pgn/read HTTP/1.1\r\nHost: localhost", file.as_bytes());
+    let read: serde_json::Value = serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap();
+    assert_eq!([&read["games"][0]["pgn"], &read["games"][1]["pgn"]], games);
+    assert!(read["problem"].as_str().unwrap().starts_with("game 2, line 5"), "{read}");
+}
+
+#[test]
 fn a_file_of_countless_records_is_refused() {
     let server = Server::start();
     for line in ["*\n", "x *\n"] {

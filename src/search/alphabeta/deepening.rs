@@ -57,7 +57,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         self.analysis()
     }
 
-    /// `promised` is the length of the win that the mover's last search proved, if it did.
+    /// `promised` is the most plies to a win, if the mover's last search proved one.
     pub fn lead(mut self, promised: Option<u32>) -> Analysis<Move> {
         let (request, control) = (self.worker.shared.request, self.worker.shared.control);
         let mate_plies = control.limits.mate.map(|moves| moves.clamp(1, MAX_DEPTH / 2) * 2 - 1);

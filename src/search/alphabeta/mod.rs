@@ -18,7 +18,7 @@ mod worker;
 
 use super::control::Control;
 use super::{Analysis, Memory, PoolUser, Proof, Request, Searchable, with_helpers};
-use crate::onitama::{Card, Evaluator, Move, Position};
+use crate::onitama::{Evaluator, Move, Position};
 use crate::simd::{Cpu, with_cpu};
 use crate::table::Table;
 use deepening::Deepening;
@@ -51,9 +51,16 @@ impl Kept {
 /// A side's last search proved a win, which its next one must not let go.
 #[derive(Clone, Copy)]
 struct Promise {
-    cards: [Card; 5],
+    /// The position after the winning move, and the plies from there.
+    position: Position,
     plies: u32,
     by_tablebase: bool,
+}
+
+impl Promise {
+    fn covers(&self, root: &Position) -> bool {
+        self.position.moves().iter().any(|&reply| self.position.after(reply) == *root)
+    }
 }
 
 /// What all threads of one search see.
@@ -111,19 +118,23 @@ impl Searchable for Position {
         let glance = |history: &mut History| {
             control.publish(&with_cpu!(|cpu| Deepening::new(Worker::new(cpu, &shared, 0, history)).glance()));
         };
-        let promise = &mut kept.promises[request.position.turn.index()];
-        promise.take_if(|promise| promise.cards != cards);
+        let kept_promise = &mut kept.promises[request.position.turn.index()];
+        let promise = kept_promise.filter(|promise| promise.covers(&request.position));
         let is_relied_on = promise.is_some_and(|promise| promise.by_tablebase);
         let table = tablebases.prepare(hash_bytes, request, control, is_relied_on, || glance(history));
         let oracle = table.map(|table| Oracle::new(table, request, &repetitions));
         let shared = Shared { oracle: oracle.as_ref(), ..shared };
         let known = shared.oracle.and_then(|oracle| oracle.analysis(request));
-        let promised = promise.map(|promise| promise.plies);
+        let promised = promise.map(|promise| promise.plies - 1);
         let analysis = known.unwrap_or_else(|| with_cpu!(|cpu| search(cpu, &shared, history, promised)));
-        *promise = match analysis.verdict() {
-            Some(Proof::Win(plies)) => Some(Promise { cards, plies, by_tablebase: table.is_some() }),
-            _ => None,
-        };
+        // Until the opponent has moved, the promise must hold for every other reply too.
+        if !control.is_pondering() {
+            let (position, by_tablebase) = (request.position.after(analysis.best().moves[0]), table.is_some());
+            *kept_promise = match analysis.verdict() {
+                Some(Proof::Win(plies)) => Some(Promise { position, plies: plies - 1, by_tablebase }),
+                _ => None,
+            };
+        }
         analysis
     }
 }

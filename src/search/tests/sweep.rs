@@ -248,9 +248,12 @@ fn sweep<G: Swept>(is_reachable: impl Fn(&G, &G) -> bool) -> Counts {
     let (mut random, mut counts) = (Random::new(setting("SWEEP_SEED").unwrap_or(1)), Counts::default());
     // The larger has room for a tablebase of three men.
     let mut memories = [1, 12].map(|size| Memory::new(Pool::new(size).unwrap()));
+    let mut sequel = None;
     while counts.claims < setting("SWEEP_CLAIMS").unwrap_or(G::QUICK_CLAIMS) {
-        let (position, mut line) = (G::sample(&mut random), Vec::new());
-        let memory = &mut memories[usize::from(random.below(10) == 0)];
+        // Half the time the game goes on, so that what the last search kept is put to use.
+        let (position, user) =
+            sequel.take().unwrap_or_else(|| (G::sample(&mut random), usize::from(random.below(10) == 0)));
+        let (memory, mut line) = (&mut memories[user], Vec::new());
         counts.positions += 1;
         let too_hard = counts.too_hard;
         for history in 0..if G::CAN_REPEAT { 3 } else { 1 } {
@@ -281,6 +284,10 @@ fn sweep<G: Swept>(is_reachable: impl Fn(&G, &G) -> bool) -> Counts {
             let depth = Some(1 + random.below(10) as u32);
             line = run(Limits { depth, solve: random.below(2) == 0, ..Limits::default() }, None, &mut random);
         }
+        let mut next = position.play(line[0]);
+        let reply = line.get(1).filter(|_| random.below(2) == 0).copied();
+        reply.or(random.pick(&next.legal_moves()).copied()).into_iter().for_each(|reply| next = next.play(reply));
+        sequel = Some((next, user)).filter(|_| next.ending().is_none() && random.below(2) == 0);
         counts.most_free =
             counts.most_free.max(position.longest_game().filter(|_| counts.too_hard == too_hard).unwrap_or(0));
     }
