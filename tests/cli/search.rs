@@ -49,12 +49,15 @@ fn limited_searches_repeat_after_a_new_game_and_on_the_scalar_path() {
     }
 }
 
+/// It changes only in a commit that means to change the search.
+const BENCH_NODES: &str = "5250353 nodes";
+
 #[test]
 fn bench_counts_the_same_nodes_on_every_path() {
-    let nodes = |arguments, input| {
-        run(&mut kyudo(arguments), input).success().lines().last().unwrap().split(' ').next().map(String::from)
-    };
-    assert_eq!(nodes("bench", ""), nodes("--simd scalar", "bench\n"));
+    for (arguments, input) in [("bench", ""), ("--simd scalar", "bench\n")] {
+        let output = run(&mut kyudo(arguments), input).success();
+        assert!(output.lines().last().unwrap().starts_with(BENCH_NODES), "{output}");
+    }
 }
 
 #[test]
