@@ -4,33 +4,16 @@
 //! `docs/architecture.md` is the map of the modules.
 
 mod amazons;
-mod arena;
-mod bits;
-mod cli;
-mod client;
+mod app;
 mod engine;
-#[cfg(any(test, feature = "fuzz"))]
-#[doc(hidden)]
-pub mod fuzz;
 mod game;
-mod history;
-mod lines;
-mod memory;
-mod notation;
 mod onitama;
-mod pgn;
 mod protocol;
-mod random;
+mod record;
 mod search;
-mod simd;
-mod table;
-mod terminal;
-mod text;
-mod threads;
-mod training;
-mod variant;
-mod view;
-mod web;
-mod weights;
+mod util;
 
-pub use cli::run;
+pub use app::cli::run;
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub use app::fuzz::{fuzz_fens, fuzz_moves, fuzz_openings, fuzz_protocol, fuzz_records, fuzz_replies};

@@ -1,4 +1,4 @@
-"""The twin of src/amazons/network.rs."""
+"""The twin of src/amazons/eval/network.rs."""
 
 import jax
 import jax.numpy as jnp

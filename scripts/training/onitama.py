@@ -1,4 +1,4 @@
-"""The twin of src/onitama/evaluation.rs."""
+"""The twin of src/onitama/eval/evaluator.rs."""
 
 import jax
 import jax.numpy as jnp

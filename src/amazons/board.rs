@@ -1,7 +1,7 @@
 //! The men on an Amazons board and how they move, seen from the side to move.
 
 use super::geometry::{Geometry, Word};
-use crate::simd::{Cpu, compiled_for};
+use crate::util::simd::{Cpu, compiled_for};
 
 pub const MAX_AMAZONS: usize = 8;
 
@@ -11,6 +11,14 @@ pub struct Move {
     pub from: u8,
     pub to: u8,
     pub arrow: u8,
+}
+
+/// How far the side to move has got with its turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    ToSlide,
+    /// The amazon on this square has slid and is about to shoot.
+    ToShoot(u8),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,16 +2,16 @@
 
 use std::sync::OnceLock;
 
-use crate::bits::Bits;
-use crate::notation::{MAX_SIDE, Square};
-use crate::simd::{Cpu, Lanes};
+use crate::game::{Coordinates, MAX_SIDE};
+use crate::util::bits::Bits;
+use crate::util::simd::{Cpu, Lanes};
 
 /// A word that can hold a board.
 pub trait Word: Bits {
     /// Several such words side by side.
     type Lanes<C: Cpu>: Lanes<Cpu = C, Word = Self>;
     /// The most files or ranks of a board that is searched in this word.
-    const MAX_SIDE: u8;
+    const LONGEST_SIDE: u8;
 
     fn geometries() -> &'static Geometries<Self>;
 }
@@ -20,7 +20,7 @@ type Geometries<W> = [OnceLock<Box<Geometry<W>>>; MAX_SIDE * MAX_SIDE];
 
 impl Word for u64 {
     type Lanes<C: Cpu> = C::Lanes64;
-    const MAX_SIDE: u8 = 8;
+    const LONGEST_SIDE: u8 = 8;
 
     fn geometries() -> &'static Geometries<Self> {
         static GEOMETRIES: Geometries<u64> = [const { OnceLock::new() }; _];
@@ -30,7 +30,7 @@ impl Word for u64 {
 
 impl Word for u128 {
     type Lanes<C: Cpu> = C::Lanes128;
-    const MAX_SIDE: u8 = MAX_SIDE as u8;
+    const LONGEST_SIDE: u8 = MAX_SIDE as u8;
 
     fn geometries() -> &'static Geometries<Self> {
         static GEOMETRIES: Geometries<u128> = [const { OnceLock::new() }; _];
@@ -40,7 +40,7 @@ impl Word for u128 {
 
 /// The squares on one line through a square, split at that square.
 #[derive(Clone, Copy, Debug, Default)]
-struct Line<W> {
+struct Rays<W> {
     below: W,
     above: W,
 }
@@ -53,7 +53,7 @@ pub struct Geometry<W> {
     /// The squares that a step to the east can land on.
     pub not_west_edge: W,
     pub not_east_edge: W,
-    lines: [[Line<W>; 4]; 128],
+    rays: [[Rays<W>; 4]; 128],
     neighbours: [W; 128],
 }
 
@@ -64,33 +64,33 @@ impl<W: Word> Geometry<W> {
     }
 
     fn new(files: u8, ranks: u8) -> Self {
-        let set = |member: &dyn Fn(Square) -> bool| {
-            let members = (0..files * ranks).filter(|&index| member(Square::at(index, files)));
+        let set = |member: &dyn Fn(Coordinates) -> bool| {
+            let members = (0..files * ranks).filter(|&index| member(Coordinates::at(index, files)));
             members.fold(W::NONE, |set, index| set | W::bit(index))
         };
-        let mut lines = [[Line::default(); 4]; 128];
+        let mut rays = [[Rays::default(); 4]; 128];
         let mut neighbours = [W::NONE; 128];
         for index in 0..files * ranks {
-            let Square { file, rank } = Square::at(index, files);
-            let offset = |to: Square| (to.file as i8 - file as i8, to.rank as i8 - rank as i8);
+            let Coordinates { file, rank } = Coordinates::at(index, files);
+            let offset = |to: Coordinates| (to.file as i8 - file as i8, to.rank as i8 - rank as i8);
             let lower = W::bit(index).wrapping_minus(W::bit(0));
-            lines[usize::from(index)] = [(1, 0), (0, 1), (1, 1), (-1, 1)].map(|(east, north)| {
+            rays[usize::from(index)] = [(1, 0), (0, 1), (1, 1), (-1, 1)].map(|(east, north)| {
                 let line = set(&|to| offset(to).0 * north == offset(to).1 * east) ^ W::bit(index);
-                Line { below: line & lower, above: line & !lower }
+                Rays { below: line & lower, above: line & !lower }
             });
             neighbours[usize::from(index)] = set(&|to| offset(to).0.abs().max(offset(to).1.abs()) == 1);
         }
         let all = set(&|_| true);
         let not_west_edge = set(&|square| square.file > 0);
         let not_east_edge = set(&|square| square.file + 1 < files);
-        Self { files, ranks, all, not_west_edge, not_east_edge, lines, neighbours }
+        Self { files, ranks, all, not_west_edge, not_east_edge, rays, neighbours }
     }
 
     /// The squares of `empty` that a queen on `square` reaches in one move.
     #[inline(always)]
     pub fn queen_reach(&self, square: u8, empty: W) -> W {
         let mut reach = W::NONE;
-        for line in &self.lines[usize::from(square & 127)] {
+        for line in &self.rays[usize::from(square & 127)] {
             // The subtraction borrows through exactly the squares between the nearest blockers.
             let blocker_below = W::bit((line.below & !empty | W::bit(0)).highest());
             let blockers_above = line.above & !empty;

@@ -8,11 +8,11 @@ use nom::combinator::{all_consuming, opt};
 use nom::sequence::{preceded, terminated};
 use nom::{IResult, Parser};
 
-use super::{Board, Geometry, MAX_AMAZONS, Move, Position};
-use crate::bits::Bits;
-use crate::game::Game;
-use crate::notation::{FenError, Grid, MoveError, Square};
-use crate::view::Side;
+use super::board::{Board, MAX_AMAZONS, Move};
+use super::geometry::Geometry;
+use super::position::Position;
+use crate::game::{Coordinates, FenError, Grid, MoveError, Rules, Side};
+use crate::util::bits::Bits;
 
 /// The board field. A pocket after it, in which some sites keep the unused arrows, is dropped.
 fn board_field(fen: &str) -> IResult<&str, &str> {
@@ -62,9 +62,9 @@ impl fmt::Display for Position {
 }
 
 /// The origin, the destination, the square shot from and the target.
-fn move_squares(text: &str) -> IResult<&str, [Square; 4]> {
-    let slide = (Square::parse, preceded(opt(char('-')), Square::parse));
-    let shot = preceded(opt(one_of(",/")), (Square::parse, opt(Square::parse)));
+fn move_squares(text: &str) -> IResult<&str, [Coordinates; 4]> {
+    let slide = (Coordinates::parse, preceded(opt(char('-')), Coordinates::parse));
+    let shot = preceded(opt(one_of(",/")), (Coordinates::parse, opt(Coordinates::parse)));
     let (rest, ((from, to), shot)) = all_consuming((slide, shot)).parse(text)?;
     let squares = match shot {
         (archer, Some(arrow)) => [from, to, archer, arrow],
@@ -79,12 +79,12 @@ pub fn parse_move(position: &Position, text: &str) -> Result<Move, MoveError> {
     check_move(position, squares).map_err(|reason| MoveError::illegal(text, reason))
 }
 
-fn check_move(position: &Position, [from, to, archer, arrow]: [Square; 4]) -> Result<Move, String> {
+fn check_move(position: &Position, [from, to, archer, arrow]: [Coordinates; 4]) -> Result<Move, String> {
     if let Some(ending) = position.ending() {
         return Err(format!("the game is over, {}", ending.reason));
     }
     let Position { geometry, board, .. } = position;
-    let index = |square: Square| square.index(geometry.files, geometry.ranks);
+    let index = |square: Coordinates| square.index(geometry.files, geometry.ranks);
     let action = Move { from: index(from)?, to: index(to)?, arrow: index(arrow)? };
     if !board.ours.has(action.from) {
         return Err(format!("{} has no amazon on {from}", Position::PLAYERS[position.turn.index()]));

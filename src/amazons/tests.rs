@@ -2,10 +2,14 @@
 
 use std::collections::VecDeque;
 
-use super::*;
-use crate::notation::Grid;
-use crate::random::Random;
-use crate::simd::{Cpu, Scalar};
+use super::board::{Board, MAX_AMAZONS, Move, Stage};
+use super::eval::Evaluator;
+use super::geometry::{Geometry, Word};
+use super::position::{Position, with_word};
+use crate::game::{Coordinates, Grid, Rules};
+use crate::util::bits::Bits;
+use crate::util::random::Random;
+use crate::util::simd::{Cpu, Scalar, with_cpu};
 
 const DIRECTIONS: [(i8, i8); 8] = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)];
 
@@ -34,10 +38,12 @@ fn positions(seed: u64, count: usize) -> impl Iterator<Item = Position> {
 
 fn walk(position: &Position, from: u8, empty: u128, most_steps: i8) -> Vec<u8> {
     let (files, ranks) = (position.geometry.files, position.geometry.ranks);
-    let start = Square::at(from, files);
+    let start = Coordinates::at(from, files);
     let ray = |(east, north): (i8, i8)| {
-        let step =
-            move |n| Square { file: (start.file as i8 + east * n) as u8, rank: (start.rank as i8 + north * n) as u8 };
+        let step = move |n| Coordinates {
+            file: (start.file as i8 + east * n) as u8,
+            rank: (start.rank as i8 + north * n) as u8,
+        };
         let on_board = (1..=most_steps).map(step).take_while(|square| square.file < files && square.rank < ranks);
         on_board
             .map(|square| square.rank * files + square.file)

@@ -3,11 +3,11 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use super::{Conclusion, Event};
-use crate::game::Game;
+use super::job::{Conclusion, Event};
+use super::variant::{Variant, with_history};
+use crate::game::Rules;
 use crate::onitama::Deal;
 use crate::search::{Limits, Memory, Pool, Progress, Request, Searchable, Signals};
-use crate::variant::{Variant, with_history};
 
 const HASH: usize = 16;
 /// Each variant is played for this many plies, so that the middle game is measured too.
@@ -40,7 +40,7 @@ pub fn run(signals: &Signals, tell: &(dyn Fn(Event) + Sync)) -> Conclusion {
 fn play<G: Searchable>(memory: &mut Memory, mut position: G, depth: u32, signals: &Signals) -> u64 {
     let mut total = 0;
     for _ in 0..PLIES {
-        if Game::ending(&position).is_some() || signals.stopped() {
+        if Rules::ending(&position).is_some() || signals.stopped() {
             break;
         }
         let nodes = AtomicU64::new(0);

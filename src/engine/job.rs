@@ -5,13 +5,11 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Engine, EngineError, bench, lock};
-use crate::game::Game;
-use crate::history::History;
-use crate::notation::MoveError;
+use super::bench;
+use super::instance::{Engine, EngineError, lock};
+use super::variant::{Variant, with_history};
+use crate::game::{History, MoveError, Rules, Side};
 use crate::search::{Clock, Limits, Progress, Proof, Request, Searchable, Signals};
-use crate::variant::{Variant, with_history};
-use crate::view::Side;
 
 /// A search as a host asks for it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -154,7 +152,7 @@ fn game_over(limits: Limits) -> Job {
     Job { limits, work: Box::new(work) }
 }
 
-fn perft<G: Game + 'static>(position: G, depth: u32) -> Job {
+fn perft<G: Rules + 'static>(position: G, depth: u32) -> Job {
     Job::finite(Box::new(move |signals, tell| {
         let Some(depth) = depth.checked_sub(1) else { return Conclusion::Perft(1) };
         let mut total = 0;

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use super::variant::{DEFAULT_REPETITIONS, Variant};
 use crate::onitama::Deal;
 use crate::search::Skill;
-use crate::variant::{DEFAULT_REPETITIONS, Variant};
 
 pub const DEFAULT_HASH: usize = 64;
 

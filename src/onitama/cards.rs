@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use crate::view::{CardView, Side};
 use Deck::{Base, Sensei};
+
+use crate::game::{CardView, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deck {

@@ -3,8 +3,8 @@
 use thiserror::Error;
 
 use super::cards::{Card, Deck};
-use crate::random::Random;
-use crate::text::quote;
+use crate::util::random::Random;
+use crate::util::text::quote;
 
 #[derive(Debug, Error, PartialEq, Eq)]
 pub enum DealError {

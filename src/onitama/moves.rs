@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::cards::Card;
-use crate::bits::Bits;
+use crate::util::bits::Bits;
 
 const MOST_STEPS: usize = 4;
 /// Five men and two cards.

@@ -9,13 +9,31 @@ use nom::combinator::{all_consuming, opt};
 use nom::sequence::{separated_pair, terminated};
 use nom::{IResult, Parser};
 
-use super::position::{OFF_BOARD, THEM, US};
-use super::{Card, Deal, Move, Position};
-use crate::bits::Bits;
-use crate::game::Game;
-use crate::notation::{FenError, Grid, MoveError, Square};
-use crate::text::quote;
-use crate::view::Side;
+use super::cards::Card;
+use super::deal::Deal;
+use super::moves::Move;
+use super::position::{OFF_BOARD, Position, THEM, US};
+use crate::game::{Coordinates, FenError, Grid, MoveError, Piece, Rules, Side};
+use crate::util::bits::Bits;
+use crate::util::text::quote;
+
+pub fn square_name(square: u8) -> String {
+    Coordinates::at(square, 5).to_string()
+}
+
+impl Position {
+    pub fn piece(&self, square: u8) -> Option<Piece> {
+        let who = [US, THEM].into_iter().find(|&who| self.men[who].has(square))?;
+        let (kind, symbols) = if self.masters[who] == square { ("master", ['M', 'm']) } else { ("pawn", ['P', 'p']) };
+        let owner = self.colour(who);
+        Some(Piece {
+            square: square_name(square),
+            kind: kind.into(),
+            owner: Some(owner),
+            symbol: symbols[owner.index()],
+        })
+    }
+}
 
 pub fn parse_fen(fen: &str) -> Result<Position, FenError> {
     let mut fields = fen.split_whitespace();
@@ -70,16 +88,16 @@ impl fmt::Display for Move {
         if self.is_pass() {
             write!(f, "{}:pass", self.card())
         } else {
-            write!(f, "{}:{}{}", self.card(), Square::at(self.from(), 5), Square::at(self.to(), 5))
+            write!(f, "{}:{}{}", self.card(), Coordinates::at(self.from(), 5), Coordinates::at(self.to(), 5))
         }
     }
 }
 
 /// A move as written: perhaps a card, and the squares unless it is a pass.
-type Written<'a> = (Option<&'a str>, Option<(Square, Square)>);
+type Written<'a> = (Option<&'a str>, Option<(Coordinates, Coordinates)>);
 
 fn written_move(text: &str) -> IResult<&str, Written<'_>> {
-    let step = separated_pair(Square::parse, opt(char('-')), Square::parse).map(Some);
+    let step = separated_pair(Coordinates::parse, opt(char('-')), Coordinates::parse).map(Some);
     let pass = tag_no_case("pass").map(|_| None);
     all_consuming((opt(terminated(alpha1, char(':'))), alt((pass, step)))).parse(text)
 }

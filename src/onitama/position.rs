@@ -3,10 +3,10 @@
 use super::cards::Card;
 use super::deal::{Arrangement, Deal};
 use super::moves::{Move, MoveList};
-use crate::bits::Bits;
-use crate::random::mix;
-use crate::simd::{Cpu, compiled_for};
-use crate::view::Side;
+use crate::game::Side;
+use crate::util::bits::Bits;
+use crate::util::random::mix;
+use crate::util::simd::{Cpu, compiled_for};
 
 /// Indices into a position's pairs: the side to move, and its opponent.
 pub const US: usize = 0;

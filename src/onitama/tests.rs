@@ -1,8 +1,13 @@
 //! The bitboard code against plain code that follows the cards step by step.
 
-use super::*;
-use crate::random::Random;
-use crate::simd::Scalar;
+use super::deal::Deal;
+use super::eval::Evaluator;
+use super::moves::Move;
+use super::position::{Position, THEM, US};
+use crate::game::{Rules, Side};
+use crate::util::bits::Bits;
+use crate::util::random::Random;
+use crate::util::simd::Scalar;
 
 /// A game in progress with these numbers of pawns, anywhere on the board.
 pub fn random_position(random: &mut Random, deal: Deal, pawns: [usize; 2]) -> Position {

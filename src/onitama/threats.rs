@@ -2,7 +2,7 @@
 
 use super::moves::{Move, MoveList};
 use super::position::{Position, THEM, US, temple};
-use crate::bits::Bits;
+use crate::util::bits::Bits;
 
 /// What the opponent could do if it were its turn.
 #[derive(Clone, Copy)]

@@ -4,13 +4,12 @@ use std::ops::RangeInclusive;
 
 use thiserror::Error;
 
-use super::words::{Words, integer, split_at_keyword};
 use super::{go, options};
-use crate::engine::{Go, Setting};
-use crate::lines::BadLine;
+use crate::engine::{Go, Setting, UnknownVariant};
 use crate::onitama::{DealError, Deck};
-use crate::text::quote;
-use crate::variant::UnknownVariant;
+use crate::util::lines::BadLine;
+use crate::util::text::quote;
+use crate::util::words::{Words, integer, split_at_keyword};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -113,7 +112,7 @@ pub fn number_in(range: RangeInclusive<u64>, after: &str, text: Option<&str>) ->
 }
 
 /// Reads one line. Empty lines and comments give `None`.
-pub fn parse(line: &str) -> Result<Option<Command>, CommandError> {
+pub fn parse_command(line: &str) -> Result<Option<Command>, CommandError> {
     let mut words = Words(line);
     let Some(name) = words.next().filter(|name| !name.starts_with('#')) else { return Ok(None) };
     let command = match name.to_ascii_lowercase().as_str() {

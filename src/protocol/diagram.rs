@@ -2,8 +2,7 @@
 
 use anstyle::{Ansi256Color, Style};
 
-use crate::notation::Square;
-use crate::view::{HeldCard, Side, State};
+use crate::game::{Coordinates, HeldCard, Side, State};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Colours {
@@ -54,7 +53,7 @@ fn status(state: &State) -> String {
 
 fn board(state: &State, colours: Colours) -> Vec<String> {
     let view = &state.board;
-    let cell = |square: Square| {
+    let cell = |square: Coordinates| {
         let name = square.to_string();
         let piece = view.pieces.iter().chain(&view.marks).find(|piece| piece.square == name);
         let symbol = piece.map_or('.', |piece| piece.symbol);
@@ -70,7 +69,7 @@ fn board(state: &State, colours: Colours) -> Vec<String> {
         colours.paint(ink.bg_color(Some(Ansi256Color(ground).into())), &format!(" {symbol} "))
     };
     let rank = |rank: u8| {
-        format!("{:>2} {}", rank + 1, (0..view.files).map(|file| cell(Square { file, rank })).collect::<String>())
+        format!("{:>2} {}", rank + 1, (0..view.files).map(|file| cell(Coordinates { file, rank })).collect::<String>())
     };
     let width = if colours == Colours::Plain { 1 } else { 2 };
     let letters: String = (0..view.files).map(|file| format!(" {:width$}", (b'a' + file) as char)).collect();

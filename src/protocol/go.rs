@@ -4,8 +4,8 @@
 use std::time::Duration;
 
 use super::command::{Command, CommandError, number_in};
-use super::words::{Words, integer};
 use crate::engine::Go;
+use crate::util::words::{Words, integer};
 
 const MAX_PERFT_DEPTH: u64 = 64;
 /// About thirty years. Longer times are cut to this, so that sums of them cannot overflow.

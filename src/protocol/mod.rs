@@ -2,14 +2,14 @@
 //! become lines. `protocol.md` is the reference for users.
 
 mod command;
-pub mod diagram;
+mod diagram;
 mod go;
 mod options;
 mod reply;
 mod runner;
 mod session;
-pub mod words;
 
-pub use command::{Command, Dialect, parse as parse_command};
+pub use command::{Command, Dialect, parse_command};
+pub use diagram::{Colours, diagram};
 pub use runner::run_alone;
 pub use session::serve_standard_streams;

@@ -3,12 +3,10 @@
 use std::time::Duration;
 
 use super::command::{CommandError, number_in};
-use crate::engine::{DEFAULT_HASH, Options, Setting};
-use crate::onitama::Deal;
-use crate::search::DEFAULT_TABLEBASE_MEN;
-use crate::variant::Variant;
+use crate::engine::{DEFAULT_HASH, Options, Setting, Variant};
+use crate::onitama::{DEFAULT_TABLEBASE_MEN, Deal};
 
-enum Kind {
+enum OptionKind {
     Spin { default: u64, min: u64, max: u64, setting: fn(u64) -> Setting },
     Variant,
     ClearHash,
@@ -16,26 +14,26 @@ enum Kind {
     Cards,
 }
 
-fn spin(default: impl TryInto<u64>, min: u64, max: u64, setting: fn(u64) -> Setting) -> Kind {
-    Kind::Spin { default: default.try_into().unwrap_or(max), min, max, setting }
+fn spin(default: impl TryInto<u64>, min: u64, max: u64, setting: fn(u64) -> Setting) -> OptionKind {
+    OptionKind::Spin { default: default.try_into().unwrap_or(max), min, max, setting }
 }
 
-fn table() -> Vec<(&'static str, Kind)> {
+fn table() -> Vec<(&'static str, OptionKind)> {
     let defaults = Options::new(Variant::default());
     vec![
-        ("UCI_Variant", Kind::Variant),
+        ("UCI_Variant", OptionKind::Variant),
         ("Threads", spin(defaults.threads, 1, 256, |n| Setting::Threads(n as usize))),
         ("Hash", spin(DEFAULT_HASH, 1, 1 << 20, |n| Setting::Hash(n as usize))),
-        ("Clear Hash", Kind::ClearHash),
+        ("Clear Hash", OptionKind::ClearHash),
         ("MultiPV", spin(defaults.multipv, 1, 500, |n| Setting::MultiPv(n as usize))),
-        ("Ponder", Kind::Ponder),
+        ("Ponder", OptionKind::Ponder),
         (
             "Move Overhead",
             spin(defaults.move_overhead.as_millis(), 0, 5000, |n| Setting::MoveOverhead(Duration::from_millis(n))),
         ),
         ("Skill Level", spin(defaults.skill.level, 0, 20, |n| Setting::SkillLevel(n as u32))),
         ("Seed", spin(defaults.skill.seed, 0, i32::MAX as u64, Setting::Seed)),
-        ("Cards", Kind::Cards),
+        ("Cards", OptionKind::Cards),
         ("Repetitions", spin(defaults.repetitions, 0, 100, |n| Setting::Repetitions(n as u32))),
         ("Tablebase Men", spin(DEFAULT_TABLEBASE_MEN, 0, 6, |n| Setting::TablebaseMen(n as usize))),
     ]
@@ -45,11 +43,13 @@ fn table() -> Vec<(&'static str, Kind)> {
 pub fn announcements(variant: Variant) -> impl Iterator<Item = String> {
     table().into_iter().map(move |(name, kind)| {
         let description = match kind {
-            Kind::Spin { default, min, max, .. } => format!("spin default {default} min {min} max {max}"),
-            Kind::Variant => format!("combo default {variant} var {}", Variant::ALL.map(Variant::name).join(" var ")),
-            Kind::ClearHash => "button".into(),
-            Kind::Ponder => "check default false".into(),
-            Kind::Cards => format!("string default {}", Deal::DEFAULT),
+            OptionKind::Spin { default, min, max, .. } => format!("spin default {default} min {min} max {max}"),
+            OptionKind::Variant => {
+                format!("combo default {variant} var {}", Variant::ALL.map(Variant::name).join(" var "))
+            }
+            OptionKind::ClearHash => "button".into(),
+            OptionKind::Ponder => "check default false".into(),
+            OptionKind::Cards => format!("string default {}", Deal::DEFAULT),
         };
         format!("option name {name} type {description}")
     })
@@ -61,19 +61,19 @@ pub fn parse(name: &str, value: Option<&str>) -> Result<Setting, CommandError> {
     let (name, kind) = known.ok_or_else(|| CommandError::UnknownOption(name.into()))?;
     let wrong = |expected| Err(CommandError::expected(name, expected, value));
     match (kind, value) {
-        (Kind::Spin { min, max, setting, .. }, _) => match setting(number_in(min..=max, name, value)?) {
+        (OptionKind::Spin { min, max, setting, .. }, _) => match setting(number_in(min..=max, name, value)?) {
             // Every position has occurred once.
             Setting::Repetitions(1) => wrong("0, or 2 and more"),
             setting => Ok(setting),
         },
-        (Kind::ClearHash, _) => Ok(Setting::ClearHash),
-        (Kind::Ponder, _) => match value.unwrap_or_default().to_ascii_lowercase().parse() {
+        (OptionKind::ClearHash, _) => Ok(Setting::ClearHash),
+        (OptionKind::Ponder, _) => match value.unwrap_or_default().to_ascii_lowercase().parse() {
             Ok(ponder) => Ok(Setting::Ponder(ponder)),
             Err(_) => wrong("true or false"),
         },
-        (Kind::Cards, Some("" | "<empty>")) => Ok(Setting::Cards(Deal::default())),
-        (Kind::Cards, Some(cards)) => Ok(Setting::Cards(Deal::parse(cards)?)),
-        (Kind::Variant, Some(variant)) => Ok(Setting::Variant(variant.parse()?)),
-        (Kind::Cards | Kind::Variant, None) => wrong("a value"),
+        (OptionKind::Cards, Some("" | "<empty>")) => Ok(Setting::Cards(Deal::default())),
+        (OptionKind::Cards, Some(cards)) => Ok(Setting::Cards(Deal::parse(cards)?)),
+        (OptionKind::Variant, Some(variant)) => Ok(Setting::Variant(variant.parse()?)),
+        (OptionKind::Cards | OptionKind::Variant, None) => wrong("a value"),
     }
 }

@@ -8,12 +8,11 @@ use std::time::Duration;
 use super::command::Dialect;
 use super::diagram::{Colours, diagram};
 use super::options;
-use crate::engine::{Conclusion, Event};
+use crate::engine::{Conclusion, Event, Variant};
+use crate::game::State;
 use crate::search::{Info, Progress, Proof, Score};
-use crate::simd;
-use crate::text::for_log;
-use crate::variant::Variant;
-use crate::view::State;
+use crate::util::simd;
+use crate::util::text::for_log;
 
 /// Prints a reply at once. Without a reader there is nothing left to do.
 pub fn say(reply: Reply) {

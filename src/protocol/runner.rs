@@ -8,7 +8,8 @@ use std::{io, panic, process};
 use super::reply::{Reply, say};
 use crate::engine::{Conclusion, Job};
 use crate::search::{Limits, Signals};
-use crate::threads::{self, NoThreads};
+use crate::util::threads;
+use crate::util::threads::NoThreads;
 
 fn run(job: Job, signals: &Signals) -> Conclusion {
     (job.work)(signals, &|event| say(Reply::Event(event)))

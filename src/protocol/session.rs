@@ -9,16 +9,16 @@ use std::sync::mpsc::{self, SyncSender};
 
 use thiserror::Error;
 
-use super::command::{self, Command, CommandError, Dialect, Query};
+use super::command;
+use super::command::{Command, CommandError, Dialect, Query, parse_command};
 use super::reply::{Reply, say};
 use super::runner::{Runner, thread_builder};
-use crate::engine::{Conclusion, Engine, EngineError, Go, Job, Setting};
-use crate::lines::{BadLine, decoded_lines};
+use crate::engine::{Conclusion, Engine, EngineError, Go, Job, Setting, Variant};
+use crate::game::{GameResult, Side};
 use crate::onitama::{Card, Deal};
-use crate::random::fresh_seed;
-use crate::text::for_log;
-use crate::variant::Variant;
-use crate::view::{GameResult, Side};
+use crate::util::lines::{BadLine, decoded_lines};
+use crate::util::random::fresh_seed;
+use crate::util::text::for_log;
 
 /// How far the reader may run ahead of a session that is busy with something other than a job.
 const READ_AHEAD: usize = 256;
@@ -67,7 +67,7 @@ fn read_input(messages: &SyncSender<Message>) {
         let text = line.as_deref().unwrap_or_else(BadLine::beginning);
         log::debug!("<< {}", for_log(text));
         let parsed = match &line {
-            Ok(text) => command::parse(text),
+            Ok(text) => parse_command(text),
             Err(_) if text.starts_with('#') => continue,
             Err(bad) if command::is_attempt_at("go", text) => {
                 Ok(Some(Command::Go { go: Box::default(), flaw: Some(bad.clone().into()) }))

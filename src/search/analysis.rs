@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use super::{Proof, Request, Score, Skill};
-use crate::game::Game;
+use super::request::Request;
+use super::score::{Proof, Score};
+use super::skill::Skill;
+use crate::game::Rules;
 use crate::onitama::BuildProgress;
 
 #[derive(Clone, Debug)]
@@ -26,7 +28,7 @@ pub struct Analysis<M> {
 impl<M> Analysis<M> {
     /// Wins come first and losses last. Between equals the greater `preference` decides, and then
     /// the order of `scores`. Both it and `line` take an index into `scores`.
-    pub fn new<G: Game<Move = M>, P: Ord>(
+    pub fn new<G: Rules<Move = M>, P: Ord>(
         request: &Request<G>,
         scores: &[Score],
         preference: impl Fn(usize) -> P,
@@ -76,14 +78,14 @@ impl<M> Analysis<M> {
     }
 
     /// Lets a low skill level misjudge which line is best. A proof leaves nothing to misjudge.
-    pub(super) fn misjudge(&mut self, skill: Skill, position_key: u64) {
+    pub fn misjudge(&mut self, skill: Skill, position_key: u64) {
         if self.best().score.mate().is_none() {
             skill.choose(&mut self.lines, position_key);
         }
     }
 
     /// Some hosts take a zero score with a one-move line for the end of a drawn game.
-    pub(super) fn avoid_looking_drawn(&mut self) {
+    pub fn avoid_looking_drawn(&mut self) {
         if self.best().score == Score::Estimate(0) && self.best().moves.len() == 1 {
             self.lines[0].score = Score::Estimate(1);
         }

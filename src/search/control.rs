@@ -5,8 +5,10 @@ use std::sync::{Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::limits::Budget;
-use super::{Analysis, Info, Limits, Progress, Request, Searchable};
+use super::analysis::{Analysis, Info, Progress};
+use super::limits::{Budget, Limits};
+use super::memory::Searchable;
+use super::request::Request;
 
 /// The longest silence of a search; hosts are promised a line every second.
 const HEARTBEAT: Duration = Duration::from_millis(800);
@@ -14,6 +16,9 @@ const HEARTBEAT: Duration = Duration::from_millis(800);
 const LEAST_ERRAND_NODES: u64 = 20_000;
 /// Within the limits it gets this many, or as many as the search has had.
 const AMPLE_ERRAND_NODES: u64 = 1_000_000;
+
+/// A limit ended the work before it had an answer.
+pub struct Aborted;
 
 /// What a host can tell a search while it runs. Unpark the searching thread after setting one.
 #[derive(Default)]

@@ -4,8 +4,9 @@ use std::sync::atomic::AtomicU64;
 
 use memmap2::MmapMut;
 
-use crate::memory::{self, MEBIBYTE, OutOfMemory};
-use crate::table::Table;
+use super::table::Table;
+use crate::util::memory;
+use crate::util::memory::{MEBIBYTE, OutOfMemory};
 
 pub struct Pool {
     map: MmapMut,

@@ -1,7 +1,7 @@
 //! Weaker play for people: a shallower search, and a misjudged choice among more moves.
 
-use super::Line;
-use crate::random::{Random, combine};
+use super::analysis::Line;
+use crate::util::random::{Random, combine};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Skill {

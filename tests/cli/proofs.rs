@@ -1,4 +1,4 @@
-//! Positions in which a search once claimed what is not so. `src/search/tests` sweeps for their kind.
+//! Positions in which a search once claimed what is not so. `src/engine/tests` sweeps for their kind.
 
 use crate::support::{Search, Session};
 

@@ -107,7 +107,8 @@ fn engines_are_limited_and_end_with_their_sockets() {
 
 #[test]
 fn the_engine_uses_the_weights_and_the_instruction_set_given() {
-    let (folder, size) = (Folder::new(), std::fs::metadata(project_file("src/onitama/weights.bin")).unwrap().len());
+    let (folder, size) =
+        (Folder::new(), std::fs::metadata(project_file("src/onitama/eval/weights.bin")).unwrap().len());
     folder.write("zeros.bin", vec![0; size as usize]);
     let server =
         Server::with(&format!("--game onitama --simd scalar --weights '{}'", folder.path("zeros.bin").display()));

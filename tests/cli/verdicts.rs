@@ -145,7 +145,7 @@ fn a_boast_does_not_win_a_game() {
 #[test]
 fn the_engines_of_a_match_and_a_board_use_the_weights_and_the_instruction_set_given() {
     let folder = Folder::new();
-    let size = std::fs::metadata(crate::support::project_file("src/amazons/weights.bin")).unwrap().len();
+    let size = std::fs::metadata(crate::support::project_file("src/amazons/eval/weights.bin")).unwrap().len();
     folder.write("zeros.bin", vec![0; size as usize]);
     std::fs::create_dir(folder.path("elsewhere")).unwrap();
     folder

@@ -15,7 +15,7 @@ pub type Distances = [u8; Arrangement::COUNT];
 
 pub const STRIPS: usize = STARTS[MOST_PAWNS + 1] / STRIP;
 
-pub struct Layout {
+pub struct MemoryLayout {
     /// The most pawns that both sides have together.
     pub pawns: usize,
     /// Where each strip's blocks start in a matrix, and where the last ends.
@@ -32,7 +32,7 @@ fn running_totals(sizes: impl Iterator<Item = usize>) -> Vec<usize> {
     [0].into_iter().chain(totals).collect()
 }
 
-impl Layout {
+impl MemoryLayout {
     pub fn new(pawns: usize) -> Self {
         // How many numbers of pawns the opponent of `placing` can have.
         let classes = |placing: &Placing| (pawns + 1).saturating_sub(placing.pawns()).min(MOST_PAWNS + 1);

@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use crate::bits::Bits;
+use crate::game::Side;
 use crate::onitama::position::{rotated, temple};
-use crate::view::Side;
+use crate::util::bits::Bits;
 
 /// Placings are worked on in strips of this many, all with the same number of pawns.
 pub const STRIP: usize = 16;

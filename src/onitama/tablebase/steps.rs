@@ -4,10 +4,10 @@
 //! for its arrangement with the two hands exchanged; see [`earlier_arrangements`].
 
 use super::placing::{PLACINGS, Placing, goal};
-use crate::bits::Bits;
-use crate::onitama::Card;
+use crate::game::Side;
+use crate::onitama::cards::Card;
 use crate::onitama::deal::Arrangement;
-use crate::view::Side;
+use crate::util::bits::Bits;
 
 pub const ALL_ARRANGEMENTS: u32 = (1 << Arrangement::COUNT) - 1;
 
@@ -32,7 +32,7 @@ pub struct Step {
 }
 
 /// What a placing can do, whatever the opponent's. The sets are swapped.
-pub struct Options {
+pub struct Mobility {
     pub steps: Box<[Step]>,
     /// The placings from which a step or a pass leads here.
     pub origins: Box<[u16]>,
@@ -42,7 +42,7 @@ pub struct Options {
 }
 
 pub struct Steps {
-    pub options: Vec<Options>,
+    pub mobility: Vec<Mobility>,
     /// For each origin and destination, the arrangements whose side card steps that way.
     by_side_card: [[u32; 25]; 25],
     /// Converts a swapped set ten bits at a time.
@@ -54,7 +54,7 @@ impl Steps {
     pub const MOST_BYTES: usize = 5 << 19;
 
     pub fn new(cards: [Card; 5]) -> Box<Self> {
-        let mut steps = Box::new(Self { options: Vec::new(), by_side_card: [[0; 25]; 25], unswapped: [[0; 1024]; 3] });
+        let mut steps = Box::new(Self { mobility: Vec::new(), by_side_card: [[0; 25]; 25], unswapped: [[0; 1024]; 3] });
         for arrangement in Arrangement::all() {
             let (index, [.., side_card]) = (arrangement.index(), arrangement.lay_out(cards));
             for from in 0..25 {
@@ -69,11 +69,11 @@ impl Steps {
         let reach =
             |side| std::array::from_fn(|from| cards.iter().fold(0, |set, card| set | card.targets(side, from as u8)));
         let (forwards, backwards) = (reach(Side::P1), reach(Side::P2));
-        steps.options = PLACINGS.iter().map(|&placing| steps.options_of(placing, &forwards, &backwards)).collect();
+        steps.mobility = PLACINGS.iter().map(|&placing| steps.mobility_of(placing, &forwards, &backwards)).collect();
         steps
     }
 
-    fn options_of(&self, placing: Placing, forwards: &[u32; 25], backwards: &[u32; 25]) -> Options {
+    fn mobility_of(&self, placing: Placing, forwards: &[u32; 25], backwards: &[u32; 25]) -> Mobility {
         let (mut steps, mut origins) = (Vec::with_capacity(48), Vec::with_capacity(49));
         let (mut stepping, mut entering_temple) = (0, 0);
         for man in placing.men.squares() {
@@ -94,7 +94,7 @@ impl Steps {
         if passing != 0 {
             origins.push(placing.number() as u16);
         }
-        Options { steps: steps[..].into(), origins: origins[..].into(), passing, entering_temple }
+        Mobility { steps: steps[..].into(), origins: origins[..].into(), passing, entering_temple }
     }
 
     /// The swapped set of the arrangements in which a man of `placing` steps to `square`.

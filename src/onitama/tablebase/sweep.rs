@@ -5,14 +5,14 @@
 //! capture needs no code of its own: where a man stands on an enemy pawn, the matrix repeats the
 //! entry of the position without that pawn.
 
-use super::layout::{Block, Distances, Layout, STRIPS};
+use super::layout::{Block, Distances, MemoryLayout, STRIPS};
 use super::placing::{MOST_PAWNS, PLACINGS, Placing, STRIP};
 use super::steps::{ALL_ARRANGEMENTS, Steps, earlier_arrangements};
-use crate::bits::Bits;
+use crate::util::bits::Bits;
 
 /// What all strips of one level read.
 pub struct Level<'a> {
-    pub layout: &'a Layout,
+    pub layout: &'a MemoryLayout,
     pub steps: &'a Steps,
     /// Odd levels find wins, and even ones losses.
     pub plies: u8,
@@ -63,7 +63,7 @@ impl Level<'_> {
                 let possible = mover.men.any() && other.men.any() && !(mover.men & other.men).any();
                 let all = if possible { ALL_ARRANGEMENTS } else { 0 };
                 wins[lane] =
-                    all & (self.steps.options[row].entering_temple | self.steps.attacking(mover, other.master));
+                    all & (self.steps.mobility[row].entering_temple | self.steps.attacking(mover, other.master));
                 strip.undecided[row / STRIP][row % STRIP][lane] = all & !wins[lane];
             }
             decided += self.record(strip, waiting, row, &wins);
@@ -79,20 +79,20 @@ impl Level<'_> {
         for (index, block) in blocks.iter_mut().enumerate().take(width) {
             *block = self.layout.blocks_of(index).start + strip.index;
             for row in u32::from(self.fresh[*block]).squares() {
-                for &origin in &self.steps.options[index * STRIP + usize::from(row)].origins {
+                for &origin in &self.steps.mobility[index * STRIP + usize::from(row)].origins {
                     affected[usize::from(origin)] = true;
                 }
             }
         }
         let invert = if self.plies.is_multiple_of(2) { !0 } else { 0 };
         let mut decided = 0;
-        for (row, options) in self.steps.options.iter().enumerate().take(width * STRIP) {
+        for (row, mobility) in self.steps.mobility.iter().enumerate().take(width * STRIP) {
             let undecided = &mut strip.undecided[row / STRIP][row % STRIP];
             if !affected[row] || *undecided == [0; STRIP] {
                 continue;
             }
             let mut reached = [0; STRIP];
-            for step in &options.steps {
+            for step in &mobility.steps {
                 let known = &self.known[blocks[step.to as usize / STRIP]][step.to as usize % STRIP];
                 for (reached, known) in reached.iter_mut().zip(known) {
                     *reached |= (known ^ invert) & step.after;
@@ -100,7 +100,7 @@ impl Level<'_> {
             }
             let (after_pass, mut results) = (&self.known[blocks[row / STRIP]][row % STRIP], [0; STRIP]);
             for lane in 0..STRIP {
-                let by_pass = earlier_arrangements(after_pass[lane] ^ invert) & options.passing;
+                let by_pass = earlier_arrangements(after_pass[lane] ^ invert) & mobility.passing;
                 results[lane] = ((earlier_arrangements(reached[lane]) | by_pass) ^ invert) & undecided[lane];
                 undecided[lane] ^= results[lane];
             }

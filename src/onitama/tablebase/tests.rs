@@ -1,12 +1,13 @@
 //! The tablebases against a plain solver, and against their own definition.
 
 use std::collections::HashMap;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::*;
-use crate::onitama::Deal;
+use super::build::{Distance, Tablebase};
+use crate::onitama::deal::Deal;
+use crate::onitama::position::Position;
 use crate::onitama::tests::random_position;
-use crate::random::Random;
+use crate::util::random::Random;
 
 fn built(table: &mut Tablebase, deal: Deal, threads: usize) -> &Tablebase {
     let (cards, polls) = (Position::start(deal).cards(), AtomicUsize::new(0));
@@ -18,21 +19,21 @@ fn built(table: &mut Tablebase, deal: Deal, threads: usize) -> &Tablebase {
 }
 
 /// A position's outcome from its children's, where a finished game ends in 0.
-fn best_of(children: impl Iterator<Item = Outcome>) -> Outcome {
-    let preference = |child: &Outcome| match *child {
-        Outcome::EndsIn(plies) if plies % 2 == 0 => 1000 - i32::from(plies),
-        Outcome::EndsIn(plies) => i32::from(plies) - 1000,
-        Outcome::Endless => 0,
+fn best_of(children: impl Iterator<Item = Distance>) -> Distance {
+    let preference = |child: &Distance| match *child {
+        Distance::EndsIn(plies) if plies % 2 == 0 => 1000 - i32::from(plies),
+        Distance::EndsIn(plies) => i32::from(plies) - 1000,
+        Distance::Endless => 0,
     };
     match children.max_by_key(preference) {
-        Some(Outcome::EndsIn(plies)) => Outcome::EndsIn(plies + 1),
-        Some(Outcome::Endless) => Outcome::Endless,
-        None => Outcome::EndsIn(0),
+        Some(Distance::EndsIn(plies)) => Distance::EndsIn(plies + 1),
+        Some(Distance::Endless) => Distance::Endless,
+        None => Distance::EndsIn(0),
     }
 }
 
 /// Every position that `start` leads to, solved by looking one ply further until nothing changes.
-fn solve_plainly(start: Position) -> Vec<(Position, Outcome)> {
+fn solve_plainly(start: Position) -> Vec<(Position, Distance)> {
     let (mut positions, mut numbers) = (vec![start], HashMap::from([(start.hash(), 0)]));
     let mut children: Vec<Vec<usize>> = Vec::new();
     while let Some(&position) = positions.get(children.len()) {
@@ -44,7 +45,7 @@ fn solve_plainly(start: Position) -> Vec<(Position, Outcome)> {
         };
         children.push(position.moves().iter().map(|&action| number(position.after(action))).collect());
     }
-    let mut outcomes = vec![Outcome::Endless; positions.len()];
+    let mut outcomes = vec![Distance::Endless; positions.len()];
     loop {
         let next: Vec<_> = children.iter().map(|list| best_of(list.iter().map(|&child| outcomes[child]))).collect();
         if std::mem::replace(&mut outcomes, next) == outcomes {
@@ -76,7 +77,7 @@ fn check_against_children(men: usize, seeds: std::ops::Range<u64>, samples: usiz
             let pawns = [random.below(4), random.below(3)];
             let position = random_position(&mut random, deal, pawns);
             let outcome =
-                |child: Position| if child.is_over() { Outcome::EndsIn(0) } else { table.probe(&child).unwrap() };
+                |child: Position| if child.is_over() { Distance::EndsIn(0) } else { table.probe(&child).unwrap() };
             let covered = pawns[0] <= 2 && pawns[0] + pawns[1] + 2 <= men;
             let expected =
                 covered.then(|| best_of(position.moves().iter().map(|&action| outcome(position.after(action)))));

@@ -1,5 +1,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    kyudo::fuzz::replies(input);
+    kyudo::fuzz_replies(input);
 });

@@ -1,0 +1,13 @@
+//! The Amazons search: a best-first tree with the evaluation at its leaves. The slide and the
+//! shot are separate levels, and all threads grow the one tree.
+
+mod arena;
+mod grower;
+mod lines;
+mod node;
+mod proving;
+mod root;
+mod search;
+mod selection;
+
+pub use search::Kept;

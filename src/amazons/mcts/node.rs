@@ -1,0 +1,150 @@
+//! A node of the tree: three words that threads read and write without locks.
+//!
+//! Two threads may overwrite each other's update. That loses one visit and harms nothing.
+
+use std::sync::atomic::{AtomicU64, Ordering::*};
+
+use crate::amazons::board::Move;
+
+pub type NodeWords = [AtomicU64; 3];
+
+/// Values run from -1 to 1. This many centipawns give about 0.7.
+const VALUE_SCALE: f32 = 475.0;
+
+/// Only exactly rounded operations are used, so that every processor grows the same tree.
+#[inline(always)]
+pub fn value_of(centipawns: i32) -> f32 {
+    let score = centipawns as f32;
+    score / (score * score + VALUE_SCALE * VALUE_SCALE).sqrt()
+}
+
+pub fn centipawns_of(value: f32) -> i32 {
+    (VALUE_SCALE * value / (1.0 - value * value).max(0.005).sqrt()).round() as i32
+}
+
+/// A proof that the game ends within so many plies after a node's turn is complete.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mate(pub u8);
+
+impl Mate {
+    /// Whether the side that makes the node's step wins.
+    #[inline(always)]
+    pub fn wins(self) -> bool {
+        self.0.is_multiple_of(2)
+    }
+
+    #[inline(always)]
+    pub fn value(self) -> f32 {
+        if self.wins() { 1.0 } else { -1.0 }
+    }
+}
+
+/// Where a node's children are.
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub first: u32,
+    pub count: u16,
+    /// Whether every legal step has a child, rather than only the most promising ones.
+    pub complete: bool,
+    pub epoch: u32,
+}
+
+/// Epochs are compared in as many bits as a link has room for.
+pub const EPOCH_MASK: u32 = (1 << 22) - 1;
+
+/// A slide, a shot, or at the root both. Every value is for the side that makes the step.
+#[derive(Clone, Copy)]
+pub struct Node<'a>(pub &'a NodeWords);
+
+const FACTS: usize = 0;
+const STATISTICS: usize = 1;
+const LINK: usize = 2;
+
+impl Node<'_> {
+    /// `prior` is the step's share of its parent's attention before any visit.
+    #[inline(always)]
+    pub fn initialise(self, step: Move, static_value: f32, prior: f32) {
+        let static_value = (static_value * f32::from(i16::MAX)) as i16 as u16;
+        // The high half of a float keeps small shares distinct.
+        let prior = prior.to_bits() >> 16;
+        let step = u32::from_le_bytes([0, step.from, step.to, step.arrow]);
+        self.0[FACTS].store(u64::from(step) | u64::from(static_value) << 32 | u64::from(prior) << 48, Relaxed);
+        self.0[STATISTICS].store(0, Relaxed);
+        self.0[LINK].store(0, Relaxed);
+    }
+
+    #[inline(always)]
+    pub fn copy_from(self, other: Node) {
+        self.0[FACTS].store(other.0[FACTS].load(Relaxed), Relaxed);
+        self.inherit(other);
+    }
+
+    /// Takes over what searching `other` has taught.
+    #[inline(always)]
+    pub fn inherit(self, other: Node) {
+        self.0[STATISTICS].store(other.0[STATISTICS].load(Relaxed), Relaxed);
+        self.0[LINK].store(other.0[LINK].load(Acquire), Release);
+        if let Some(proof) = other.mate() {
+            self.prove(proof);
+        }
+    }
+
+    #[inline(always)]
+    pub fn step(self) -> Move {
+        let [_, from, to, arrow, ..] = self.0[FACTS].load(Relaxed).to_le_bytes();
+        Move { from, to, arrow }
+    }
+
+    /// The static evaluation.
+    #[inline(always)]
+    pub fn static_value(self) -> f32 {
+        f32::from((self.0[FACTS].load(Relaxed) >> 32) as i16) * (1.0 / f32::from(i16::MAX))
+    }
+
+    #[inline(always)]
+    pub fn prior(self) -> f32 {
+        f32::from_bits(((self.0[FACTS].load(Relaxed) >> 48) as u32) << 16)
+    }
+
+    #[inline(always)]
+    pub fn mate(self) -> Option<Mate> {
+        (self.0[FACTS].load(Relaxed) as u8).checked_sub(1).map(Mate)
+    }
+
+    #[inline(always)]
+    pub fn prove(self, proof: Mate) {
+        self.0[FACTS].store(self.0[FACTS].load(Relaxed) & !0xff | u64::from(proof.0 + 1), Relaxed);
+    }
+
+    #[inline(always)]
+    pub fn visits(self) -> u32 {
+        self.0[STATISTICS].load(Relaxed) as u32
+    }
+
+    /// The mean of the visits' values, or the prior before the first.
+    #[inline(always)]
+    pub fn value(self) -> f32 {
+        match self.0[STATISTICS].load(Relaxed) {
+            0 => self.static_value(),
+            statistics => f32::from_bits((statistics >> 32) as u32),
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_statistics(self, visits: u32, value: f32) {
+        self.0[STATISTICS].store(u64::from(visits) | u64::from(value.to_bits()) << 32, Relaxed);
+    }
+
+    #[inline(always)]
+    pub fn link(self) -> Option<Link> {
+        let word = self.0[LINK].load(Acquire);
+        let (count, complete) = ((word >> 32) as u16 & 511, word >> 41 & 1 == 1);
+        (word != 0).then_some(Link { first: word as u32, count, complete, epoch: (word >> 42) as u32 })
+    }
+
+    #[inline(always)]
+    pub fn set_link(self, link: Link) {
+        let rest = u32::from(link.count) | u32::from(link.complete) << 9 | link.epoch << 10;
+        self.0[LINK].store(u64::from(link.first) | u64::from(rest) << 32, Release);
+    }
+}

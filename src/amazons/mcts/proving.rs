@@ -1,0 +1,133 @@
+//! Lets the exact solver work on the root moves, in turns with the tree.
+
+use std::cell::Cell;
+use std::cmp::Reverse;
+
+use super::node::{Mate, Node};
+use super::root::Root;
+use crate::amazons::board::{Board, Move};
+use crate::amazons::geometry::{Geometry, Word};
+use crate::amazons::position::Position;
+use crate::amazons::solver::{Solver, Zones};
+use crate::search::{Aborted, Control, Request};
+use crate::util::simd::Cpu;
+
+/// Even the shortest search gives the solver this many nodes, so that a won game stays won.
+const LEAST_NODES: u64 = 4096;
+
+/// The solver's account of nodes.
+#[derive(Default)]
+pub struct Allowance {
+    spent: Cell<u64>,
+    granted: Cell<u64>,
+}
+
+impl Allowance {
+    /// Books `nodes`, and says whether the solver may go on.
+    pub fn spend(&self, nodes: u64, control: &Control<Move>) -> bool {
+        control.count_nodes(nodes);
+        self.spent.set(self.spent.get() + nodes);
+        self.spent.get() < LEAST_NODES
+            || self.spent.get() < self.granted.get() && !control.must_stop() && !control.has_spent(1.5)
+    }
+}
+
+pub struct RootSolver<'a, W: Word, C> {
+    solver: Solver<'a, W, C>,
+    allowance: &'a Allowance,
+    geometry: &'static Geometry<W>,
+    board: Board<W>,
+    root: &'a Root,
+    /// How many winning moves are wanted.
+    lines: usize,
+    /// The solver's nodes for every 16 of the tree's.
+    share: u64,
+}
+
+impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
+    /// `None` when the position is too open for a proof to be worth trying.
+    pub fn new(
+        solver: impl FnOnce() -> Solver<'a, W, C>,
+        allowance: &'a Allowance,
+        geometry: &'static Geometry<W>,
+        root: &'a Root,
+        request: &Request<Position>,
+    ) -> Option<Self> {
+        let board = request.position.board.narrow();
+        let share = match Zones::of(geometry, &board).contested().count() {
+            _ if request.limits.solve => 256,
+            _ if !request.skill.solves_endings() => return None,
+            ..=14 => 32,
+            15..=30 => 4,
+            _ => return None,
+        };
+        Some(Self { solver: solver(), allowance, geometry, board, root, lines: request.multipv, share })
+    }
+
+    /// Takes a turn if the tree, at `tree_nodes`, has earned the solver one. Turns grow in length,
+    /// since each must find its way back to where the last one stopped.
+    pub fn take_turn(&mut self, tree_nodes: u64) {
+        let (spent, earned) = (self.allowance.spent.get(), tree_nodes * self.share / 16);
+        if spent == 0 || earned >= spent + spent / 2 {
+            self.allowance.granted.set(earned);
+            self.work(spent == 0).ok();
+            self.solver.poll();
+        }
+    }
+
+    fn work(&mut self, first_turn: bool) -> Result<(), Aborted> {
+        let mut order = self.root.ranking(self.root.moves.len());
+        if first_turn && !Zones::of(self.geometry, &self.board).contested().any() {
+            self.rank_by_counting(&mut order).ok();
+        }
+        if first_turn {
+            self.prove_each(&order, Solver::look_up)?;
+        }
+        self.prove_each(&order, |solver, board| solver.solve(board).map(Some))
+    }
+
+    /// When only filling is left, the best move is the one that wastes least, win or lose.
+    fn rank_by_counting(&mut self, order: &mut [usize]) -> Result<(), Aborted> {
+        let ideal = self.solver.margin(self.board)? - 1;
+        let mut counted = 0;
+        let result = order.iter().try_for_each(|&index| {
+            if counted < self.lines {
+                let node = Node(&self.root.moves[index]);
+                let margin = self.solver.margin(self.board.play(node.step()).passed())?;
+                self.root.set_margin(index, margin);
+                counted += usize::from(margin >= ideal);
+            }
+            Ok(())
+        });
+        order.sort_by_key(|&index| Reverse(self.root.margin(index)));
+        result
+    }
+
+    fn prove_each(
+        &mut self,
+        order: &[usize],
+        opponent_wins: impl Fn(&mut Solver<'a, W, C>, Board<W>) -> Result<Option<bool>, Aborted>,
+    ) -> Result<(), Aborted> {
+        let mut wins = 0;
+        for node in order.iter().map(|&index| Node(&self.root.moves[index])) {
+            let board = self.board.play(node.step());
+            if node.mate().is_none()
+                && let Some(lost) = opponent_wins(&mut self.solver, board)?
+            {
+                node.prove(self.mate(&board, !lost));
+            }
+            wins += usize::from(node.mate().is_some_and(Mate::wins));
+            if wins == self.lines {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Every ply burns a square, which bounds the length of the game.
+    fn mate(&self, board: &Board<W>, won: bool) -> Mate {
+        let usable = self.geometry.flood(board.ours | board.theirs, board.empty) & board.empty;
+        let squares = usable.count() as u8;
+        Mate(squares - u8::from(squares.is_multiple_of(2) != won))
+    }
+}

@@ -1,0 +1,129 @@
+//! The top of the tree: whole moves, so that they can be restricted, ranked and shown one by one.
+
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+
+use super::arena::Tree;
+use super::lines::replies;
+use super::node::{Mate, Node, NodeWords, centipawns_of, value_of};
+use super::selection::prior_weight;
+use crate::amazons::board::{Board, Move, Stage};
+use crate::amazons::eval::Evaluator;
+use crate::amazons::geometry::{Geometry, Word};
+use crate::amazons::position::Position;
+use crate::game::Rules;
+use crate::search::{Proof, Score};
+use crate::util::simd::Cpu;
+
+const LCB_WIDTH: f32 = 0.31;
+const UNCOUNTED: i32 = -200;
+
+pub struct Root {
+    position: Position,
+    /// Visited moves first, then in the order of their priors.
+    pub moves: Vec<NodeWords>,
+    /// When only filling is left, the lead in moves that each move keeps, if it has been counted.
+    margins: Vec<AtomicI32>,
+}
+
+impl Root {
+    pub fn new<W: Word, C: Cpu>(cpu: C, geometry: &'static Geometry<W>, position: Position, moves: &[Move]) -> Self {
+        let board: Board<W> = position.board.narrow();
+        let mut replies = vec![0; moves.len()];
+        Evaluator::new(cpu, geometry).evaluate_all(&mut replies, |index| (board.play(moves[index]), Stage::ToSlide));
+        let mut scored: Vec<(i32, Move)> = replies.iter().map(|reply| -reply).zip(moves.iter().copied()).collect();
+        scored.sort_by_key(|&(score, _)| Reverse(score));
+
+        let best = scored[0].0;
+        let total: f32 = scored.iter().map(|(score, _)| prior_weight(best - score)).sum();
+        let node = |&(score, action): &(i32, Move)| {
+            let words = NodeWords::default();
+            Node(&words).initialise(action, value_of(score), prior_weight(best - score) / total);
+            if !board.play(action).can_move(geometry) {
+                Node(&words).prove(Mate(0));
+            }
+            words
+        };
+        let margins = moves.iter().map(|_| AtomicI32::new(UNCOUNTED)).collect();
+        Self { position, moves: scored.iter().map(node).collect(), margins }
+    }
+
+    pub fn set_margin(&self, index: usize, margin: i32) {
+        self.margins[index].store(margin, Relaxed);
+    }
+
+    pub fn margin(&self, index: usize) -> i32 {
+        self.margins[index].load(Relaxed)
+    }
+
+    /// Takes over the part of an earlier search's tree that lies below this position.
+    pub fn graft(&mut self, tree: &Tree, earlier: &Root) {
+        let mut known = earlier.moves_at(tree, &self.position);
+        known.retain(|(_, node)| node.visits() > 0 || node.mate().is_some());
+        known.sort_by_key(|&(action, _)| action);
+        for node in self.moves.iter().map(Node) {
+            if let Ok(index) = known.binary_search_by_key(&node.step(), |&(action, _)| action)
+                && node.mate().is_none()
+            {
+                node.inherit(known[index].1);
+            }
+        }
+        self.moves.sort_by_key(|node| Node(node).visits() == 0);
+    }
+
+    /// The nodes of the moves from `target`, if this tree reaches it.
+    fn moves_at<'a>(&'a self, tree: &Tree<'a>, target: &Position) -> Vec<(Move, Node<'a>)> {
+        let mut frontier =
+            vec![(self.position, self.moves.iter().map(|node| (Node(node).step(), Node(node))).collect::<Vec<_>>())];
+        while let Some((position, moves)) = frontier.pop() {
+            if position.key() == target.key() {
+                return moves;
+            }
+            for (action, node) in moves {
+                // Burnt squares stay burnt, which rules out nearly every move at once.
+                let burnt = !(target.board.empty | target.board.ours | target.board.theirs);
+                if burnt >> action.arrow & 1 == 1 && node.link().is_some() {
+                    frontier.push((position.play(action), replies(tree, node).collect()));
+                }
+            }
+        }
+        Vec::new()
+    }
+
+    /// The indices of the `count` best moves, best first.
+    pub fn ranking(&self, count: usize) -> Vec<usize> {
+        let merit = |(index, score): (usize, &Score)| (score.standing(), self.preference(index, *score));
+        let merits: Vec<_> = self.scores().iter().enumerate().map(merit).collect();
+        let order = |a: &usize, b: &usize| merits[*b].cmp(&merits[*a]).then(a.cmp(b));
+        let mut indices: Vec<usize> = (0..self.moves.len()).collect();
+        if count < indices.len() {
+            indices.select_nth_unstable_by(count, order);
+            indices.truncate(count);
+        }
+        indices.sort_unstable_by(order);
+        indices
+    }
+
+    /// Each move's score at this moment.
+    pub fn scores(&self) -> Vec<Score> {
+        let score = |node: Node| match node.mate() {
+            Some(Mate(plies)) => Score::Proved(Proof::ending_in(u32::from(plies) + 1)),
+            None => Score::Estimate(centipawns_of(node.value())),
+        };
+        self.moves.iter().map(Node).map(score).collect()
+    }
+
+    /// Orders moves of equal standing: by margin, and then by what they can be trusted to be worth.
+    pub fn preference(&self, index: usize, score: Score) -> (i32, i32) {
+        let node = Node(&self.moves[index]);
+        let worth = match score {
+            Score::Proved(Proof::Win(1)) => return (i32::MAX, 0),
+            Score::Proved(Proof::Win(plies)) => -(plies as f32),
+            // Of lost moves, the one that looks best or was hardest to refute tests the opponent most.
+            Score::Proved(_) => node.static_value() + (1.0 + node.visits() as f32).sqrt() * 0.01,
+            Score::Estimate(_) if node.visits() == 0 => node.static_value() - 3.0,
+            Score::Estimate(_) => node.value() - LCB_WIDTH / (node.visits() as f32).sqrt(),
+        };
+        (self.margin(index), (worth * 1e6) as i32)
+    }
+}

@@ -1,0 +1,216 @@
+//! One search: threads grow the tree, while the first also runs the solver and decides when to end.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::arena::{Age, Arena, ArenaFull};
+use super::grower::Grower;
+use super::lines::{line_in_tree, spell_out};
+use super::node::Node;
+use super::proving::{Allowance, RootSolver};
+use super::root::Root;
+use super::selection::{Selection, exploration, select};
+use crate::amazons::board::{Board, Move};
+use crate::amazons::geometry::{Geometry, Word};
+use crate::amazons::position::{Position, with_word};
+use crate::amazons::solver::{Solver, Zones};
+use crate::search::{Analysis, Control, Memory, PoolUser, Proof, Request, Searchable, Table, with_helpers};
+use crate::util::bits::Bits;
+use crate::util::simd::{Cpu, compiled_for, with_cpu};
+
+/// How many visits a thread makes between looks at the limits.
+const BATCH: u64 = 16;
+const VISITS_PER_REPEAT: u64 = 8;
+/// Trying a bad move spoils no parent's value at the root, so the search is wider there.
+const ROOT_C_PUCT_FACTOR: f32 = 2.0;
+const REPORT_INTERVAL: Duration = Duration::from_millis(500);
+
+/// What the search keeps from move to move, beside the nodes in the pool.
+#[derive(Default)]
+pub struct Kept {
+    age: Age,
+    root: Option<Root>,
+}
+
+impl Searchable for Position {
+    fn moves_to_plan(&self) -> u32 {
+        // The last moves of a game fill territory, and need no thought.
+        3 + Zones::of(self.geometry, &self.board).contested().count() / 6
+    }
+
+    fn search(memory: &mut Memory, request: &Request<Self>, control: &Control<Move>) -> Analysis<Move> {
+        memory.hand_pool_to(PoolUser::Tree);
+        with_word!(request.position, |geometry, board| with_cpu!(|cpu| search(
+            cpu, geometry, board, memory, request, control
+        )))
+    }
+}
+
+fn search<W: Word, C: Cpu>(
+    cpu: C,
+    geometry: &'static Geometry<W>,
+    board: Board<W>,
+    memory: &mut Memory,
+    request: &Request<Position>,
+    control: &Control<Move>,
+) -> Analysis<Move> {
+    let (proofs, for_tree) = memory.pool.split(memory.pool.bytes() / 4);
+    let arena = Arena::new(for_tree, memory.tree.age);
+    let mut root = Root::new(cpu, geometry, request.position, &request.moves);
+    control.count_nodes(request.moves.len() as u64);
+    if let Some(earlier) = &memory.tree.root {
+        root.graft(&arena.enter(), earlier);
+    }
+    let (visits, seldepth) = (AtomicU64::new(0), AtomicU32::new(1));
+    let inherited_visits = root.moves.iter().map(|node| u64::from(Node(node).visits())).sum();
+    let search = TreeSearch {
+        inherited_visits,
+        cpu,
+        geometry,
+        board,
+        request,
+        control,
+        arena: &arena,
+        proofs,
+        root: &root,
+        visits,
+        seldepth,
+    };
+    with_helpers(request.threads, control, |_| search.help(), || search.lead());
+    let analysis = search.analysis();
+    memory.tree = Kept { age: arena.age(), root: Some(root) };
+    analysis
+}
+
+struct TreeSearch<'a, W: Word, C> {
+    cpu: C,
+    geometry: &'static Geometry<W>,
+    board: Board<W>,
+    request: &'a Request<Position>,
+    control: &'a Control<'a, Move>,
+    arena: &'a Arena<'a>,
+    /// The solver's table.
+    proofs: Table<'a>,
+    root: &'a Root,
+    /// The visits that the root moves had from earlier searches, and those of this one.
+    inherited_visits: u64,
+    visits: AtomicU64,
+    seldepth: AtomicU32,
+}
+
+impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
+    fn help(&self) {
+        let mut grower = Grower::new(self.cpu, self.geometry);
+        while !self.control.must_stop() && self.grow(&mut grower, &[]) {}
+    }
+
+    /// Grows the tree like any thread, and also reports and decides when to end.
+    fn lead(&self) {
+        let limits = self.control.limits;
+        // A tree has no horizon, so `mate N` buys the effort that such a proof usually takes.
+        let last_depth = limits.depth.into_iter().chain(limits.mate.map(|moves| 8 + moves.min(6))).min();
+        let mut grower = Grower::new(self.cpu, self.geometry);
+        let allowance = Allowance::default();
+        let poll = |nodes| allowance.spend(nodes, self.control);
+        let solver = || Solver::new(self.cpu, self.geometry, self.proofs, &poll);
+        let mut root_solver = RootSolver::new(solver, &allowance, self.geometry, self.root, self.request);
+        let (mut reported_depth, mut reported_at) = (0, Instant::now());
+        let mut leaders = Vec::new();
+        for batch in 0.. {
+            if let Some(root_solver) = &mut root_solver {
+                root_solver.take_turn(grower.nodes);
+            }
+            let depth = self.depth();
+            if self.control.must_stop() || last_depth.is_some_and(|last| depth >= last) || self.has_had_its_time() {
+                return;
+            }
+            if depth > reported_depth || reported_at.elapsed() > REPORT_INTERVAL {
+                self.control.publish(&self.analysis());
+                (reported_depth, reported_at) = (depth, Instant::now());
+            }
+            // Line n of several gets its share of the effort by searching without the better ones.
+            let place = batch % self.request.multipv.min(self.root.moves.len());
+            if place == 1 {
+                leaders = self.root.ranking(self.request.multipv);
+            }
+            if !self.grow(&mut grower, &leaders[..place]) && self.all_lines_proved() {
+                return;
+            }
+        }
+    }
+
+    /// Depth 1 evaluates every move, and each further depth doubles the visits.
+    fn depth(&self) -> u32 {
+        (self.visits.load(Relaxed) / BATCH + 1).ilog2() + 1
+    }
+
+    /// A move that draws most of the visits is played sooner than a doubtful one.
+    fn has_had_its_time(&self) -> bool {
+        if !self.control.has_spent(0.5) {
+            return false;
+        }
+        let visits = self.root.moves.iter().map(|node| Node(node).visits()).take_while(|&visits| visits > 0);
+        let (most, total) = visits.fold((0, 1.0), |(most, total), visits| (most.max(visits), total + visits as f32));
+        self.control.has_spent(1.7 - 1.2 * most as f32 / total)
+    }
+
+    fn all_lines_proved(&self) -> bool {
+        self.root.ranking(self.request.multipv).into_iter().all(|index| Node(&self.root.moves[index]).mate().is_some())
+    }
+
+    /// Makes one batch of visits to the moves not `excluded`. False once their result is proved.
+    fn grow(&self, grower: &mut Grower<W, C>, excluded: &[usize]) -> bool {
+        compiled_for!(self.cpu, {
+            let tree = self.arena.enter();
+            let (nodes_before, nodes_left) = (grower.nodes, self.control.nodes_left());
+            let exploration = ROOT_C_PUCT_FACTOR * exploration(self.inherited_visits + self.visits.load(Relaxed));
+            let (mut open, mut full, mut made) = (true, None, 0);
+            while open && full.is_none() && made < BATCH && grower.nodes - nodes_before < nodes_left {
+                match select(&self.root.moves, exploration, |index| excluded.contains(&index)) {
+                    Selection::Visit(node) | Selection::Exhausted(Some(node)) => {
+                        // The root has many moves to scan, and a few visits hardly change a well-tried one.
+                        let repeats = (1 + u64::from(node.visits()) / VISITS_PER_REPEAT).min(BATCH - made);
+                        let board = self.board.play(node.step());
+                        for _ in 0..repeats {
+                            if let Err(ArenaFull) = grower.visit(&tree, node, board) {
+                                full = Some(tree.epoch());
+                                break;
+                            }
+                        }
+                        made += repeats;
+                    }
+                    _ => open = false,
+                }
+            }
+            drop(tree);
+            if let Some(epoch) = full {
+                self.arena.start_epoch(epoch);
+            }
+            self.control.count_nodes(grower.nodes - nodes_before);
+            self.visits.fetch_add(made, Relaxed);
+            self.seldepth.fetch_max(grower.seldepth, Relaxed);
+            open
+        })
+    }
+
+    fn analysis(&self) -> Analysis<Move> {
+        // Other threads go on proving moves, so all that is said follows from one reading.
+        let scores = self.root.scores();
+        let (spent, mut shown) = (Cell::new(0), 0);
+        let poll = |nodes| self.control.allows_errand(spent.replace(spent.get() + nodes) + nodes);
+        let mut solver = None;
+        let line = |index: usize| {
+            let mut line = line_in_tree(&self.arena.enter(), Node(&self.root.moves[index]));
+            shown += 1;
+            if let Some(plies) = scores[index].proof().and_then(Proof::plies).filter(|_| shown <= self.request.multipv)
+            {
+                let solver = solver.get_or_insert_with(|| Solver::new(self.cpu, self.geometry, self.proofs, &poll));
+                spell_out(solver, &mut line, self.board, plies).ok();
+            }
+            line
+        };
+        let analysis = Analysis::new(self.request, &scores, |index| self.root.preference(index, scores[index]), line);
+        analysis.at_depth(self.depth(), self.seldepth.load(Relaxed))
+    }
+}

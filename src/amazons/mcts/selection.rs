@@ -1,0 +1,63 @@
+//! Which child of a node to look at next.
+
+use super::node::{Mate, Node, NodeWords};
+
+const C_PUCT: f32 = 0.66;
+/// A step this many centipawns behind the best gets a sixteenth of its attention.
+const PRIOR_SPAN: f32 = 195.0;
+const FPU_REDUCTION: f32 = 0.025;
+
+pub enum Selection<'a> {
+    Visit(Node<'a>),
+    /// Every child has been tried. If there are steps without a child, it is their turn.
+    Exhausted(Option<Node<'a>>),
+    /// This child wins.
+    Winning(Mate),
+}
+
+/// How much attention a step deserves that looks `gap` centipawns worse than the best one.
+#[inline(always)]
+pub fn prior_weight(gap: i32) -> f32 {
+    let root = 1.0 + gap as f32 / PRIOR_SPAN;
+    1.0 / (root * root * root * root)
+}
+
+/// PUCT over children sorted by their priors. The first unvisited child outbids all later ones,
+/// so the scan ends there, and a node widens gradually.
+#[inline(always)]
+pub fn select<'a>(children: &'a [NodeWords], exploration: f32, skip: impl Fn(usize) -> bool) -> Selection<'a> {
+    let (mut best, mut best_puct) = (None, f32::MIN);
+    // How visits have tended to correct the priors here predicts the same for a new child.
+    let (mut total_visits, mut correction) = (1.0, 0.0);
+    for (index, child) in children.iter().map(Node).enumerate() {
+        match child.mate() {
+            _ if skip(index) => continue,
+            Some(proof) if proof.wins() => return Selection::Winning(proof),
+            Some(_) => continue,
+            None => {}
+        }
+        let (visits, value) = (child.visits() as f32, child.value());
+        let puct = value + exploration * child.prior() / (1.0 + visits);
+        if visits == 0.0 {
+            let is_best = puct + correction / total_visits - FPU_REDUCTION > best_puct;
+            return Selection::Visit(best.filter(|_| !is_best).unwrap_or(child));
+        }
+        total_visits += visits;
+        correction += visits * (value - child.static_value());
+        if puct > best_puct {
+            (best, best_puct) = (Some(child), puct);
+        }
+    }
+    Selection::Exhausted(best)
+}
+
+/// The weight of the children's policies at a node with so many visits.
+#[inline(always)]
+pub fn exploration(visits: u64) -> f32 {
+    C_PUCT * (visits as f32).max(1.0).sqrt()
+}
+
+/// The proof of the child that holds out longest, when all of them lose.
+pub fn longest_defence(children: &[NodeWords]) -> Mate {
+    Mate(children.iter().filter_map(|child| Node(child).mate()).map(|proof| proof.0).max().unwrap_or(1))
+}

@@ -1,0 +1,49 @@
+//! A board of any size, with whose turn it is.
+
+use super::board::Board;
+use super::geometry::Geometry;
+use crate::game::{Coordinates, Side};
+use crate::util::bits::Bits;
+
+/// Evaluates `$body` with the position's geometry and board in the smallest word that holds them.
+macro_rules! with_word {
+    ($position:expr, |$geometry:ident, $board:ident| $body:expr) => {{
+        let (files, ranks) = ($position.geometry.files, $position.geometry.ranks);
+        if files.max(ranks) <= <u64 as $crate::amazons::Word>::LONGEST_SIDE {
+            let $geometry = $crate::amazons::Geometry::<u64>::of(files, ranks);
+            let $board = $position.board.narrow::<u64>();
+            $body
+        } else {
+            let ($geometry, $board) = ($position.geometry, $position.board);
+            $body
+        }
+    }};
+}
+pub(crate) use with_word;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    pub geometry: &'static Geometry<u128>,
+    pub board: Board<u128>,
+    pub turn: Side,
+    /// The two counters at the end of the FEN.
+    pub halfmoves: u32,
+    pub fullmoves: u32,
+}
+
+impl Position {
+    pub fn square_name(&self, index: u8) -> String {
+        Coordinates::at(index, self.geometry.files).to_string()
+    }
+
+    /// The letter and the owner of whatever stands on a square.
+    pub fn occupant(&self, index: u8) -> Option<(char, Option<Side>)> {
+        let owner = match self.board {
+            Board { empty, .. } if empty.has(index) => return None,
+            Board { ours, .. } if ours.has(index) => self.turn,
+            Board { theirs, .. } if theirs.has(index) => self.turn.other(),
+            _ => return Some(('*', None)),
+        };
+        Some((['Q', 'q'][owner.index()], Some(owner)))
+    }
+}

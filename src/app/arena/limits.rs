@@ -1,0 +1,151 @@
+//! What an engine may spend on its moves, and the clock that holds it to that.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use nom::character::complete::{char, u32 as count};
+use nom::combinator::{all_consuming, opt};
+use nom::number::complete::double;
+use nom::sequence::{preceded, terminated};
+use nom::{IResult, Parser};
+
+use crate::util::text::quote;
+
+/// No limit may be longer than a week.
+pub const MAX_SECONDS: f64 = 604_800.0;
+/// An engine that is told to use so much time cannot answer before it is up.
+const MOVETIME_MARGIN: Duration = Duration::from_millis(100);
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    text.parse()
+        .ok()
+        .and_then(duration)
+        .ok_or_else(|| format!("{} is not a number of seconds up to a week", quote(text)))
+}
+
+fn duration(seconds: f64) -> Option<Duration> {
+    (0.0..=MAX_SECONDS).contains(&seconds).then(|| Duration::from_millis((seconds * 1000.0).round() as u64))
+}
+
+/// `[moves/][minutes:]seconds[+increment]`, as other arenas write it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TimeControl {
+    moves: Option<u32>,
+    time: Duration,
+    increment: Duration,
+}
+
+impl TimeControl {
+    pub const DEFAULT: Self = Self { moves: None, time: Duration::from_secs(1), increment: Duration::from_millis(10) };
+}
+
+impl FromStr for TimeControl {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let before = |separator| opt(terminated(count, char(separator)));
+        let parsed: IResult<_, _> =
+            all_consuming((before('/'), before(':'), double, opt(preceded(char('+'), double)))).parse(text);
+        let control = parsed.ok().and_then(|(_, (moves, minutes, seconds, increment))| {
+            let time = duration(60.0 * f64::from(minutes.unwrap_or(0)) + seconds)?;
+            let increment = duration(increment.unwrap_or(0.0))?;
+            (moves != Some(0) && !time.is_zero()).then_some(Self { moves, time, increment })
+        });
+        control.ok_or_else(|| format!("{} is not a time control such as 10+0.1 or 40/1:30", quote(text)))
+    }
+}
+
+impl fmt::Display for TimeControl {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let moves = self.moves.map(|moves| format!("{moves}/")).unwrap_or_default();
+        write!(f, "{moves}{}+{}", self.time.as_millis() as f64 / 1e3, self.increment.as_millis() as f64 / 1e3)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Allotment {
+    pub clock: Option<TimeControl>,
+    pub movetime: Option<Duration>,
+    pub nodes: Option<u64>,
+    pub depth: Option<u64>,
+}
+
+impl Allotment {
+    /// These limits if there are any, and otherwise `fallback`.
+    pub fn or(self, fallback: Self) -> Self {
+        if self == Self::default() { fallback } else { self }
+    }
+
+    /// The limits that are the same for every move, as arguments of `go`.
+    pub fn per_move(&self) -> Vec<String> {
+        let movetime = self.movetime.map(|time| time.as_millis() as u64);
+        let limits = [("movetime", movetime), ("nodes", self.nodes), ("depth", self.depth)];
+        limits.into_iter().filter_map(|(name, value)| Some(format!("{name} {}", value?))).collect()
+    }
+}
+
+impl fmt::Display for Allotment {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let clock = self.clock.map(|clock| clock.to_string());
+        f.write_str(&clock.into_iter().chain(self.per_move()).collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// One engine's time in one game.
+#[derive(Clone, Copy, Debug)]
+pub struct GameClock {
+    pub limits: Allotment,
+    left: Duration,
+    moves_made: u32,
+}
+
+impl GameClock {
+    pub fn new(limits: Allotment) -> Self {
+        Self { limits, left: limits.clock.map_or(Duration::ZERO, |clock| clock.time), moves_made: 0 }
+    }
+
+    /// The time left and the increment.
+    pub fn reading(&self) -> Option<(Duration, Duration)> {
+        self.limits.clock.map(|clock| (self.left, clock.increment))
+    }
+
+    pub fn moves_to_go(&self) -> Option<u32> {
+        self.limits.clock?.moves.map(|moves| moves - self.moves_made % moves)
+    }
+
+    /// How long the next move may take, if any time limits it.
+    pub fn allowance(&self, margin: Option<Duration>) -> Option<Duration> {
+        let by_clock = self.limits.clock.map(|_| self.left + margin.unwrap_or_default());
+        by_clock.into_iter().chain(self.limits.movetime.map(|time| time + margin.unwrap_or(MOVETIME_MARGIN))).min()
+    }
+
+    pub fn charge(&mut self, time: Duration) {
+        if let Some(clock) = self.limits.clock {
+            let new_period = if self.moves_to_go() == Some(1) { clock.time } else { Duration::ZERO };
+            self.left = self.left.saturating_sub(time) + clock.increment + new_period;
+        }
+        self.moves_made += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_period_adds_its_time_after_its_last_move() {
+        let mut clock = GameClock::new(Allotment { clock: "2/1:30+0.5".parse().ok(), ..Allotment::default() });
+        clock.charge(Duration::from_secs(10));
+        assert_eq!((clock.allowance(None), clock.moves_to_go()), (Some(Duration::from_millis(80_500)), Some(1)));
+        clock.charge(Duration::from_secs(10));
+        assert_eq!((clock.allowance(None), clock.moves_to_go()), (Some(Duration::from_secs(161)), Some(2)));
+    }
+
+    #[test]
+    fn nonsense_is_no_time_control() {
+        for text in ["", "0", "-1", "1+-1", "nan", "inf", "0/10", "1e30", "1+", "1,5"] {
+            assert!(text.parse::<TimeControl>().is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The sequential probability ratio test.
+
+use std::f64::consts::{LN_10, SQRT_2};
+
+use serde::Serialize;
+
+use super::fit::{PAIR_SCORES, best_fit, best_normalized_fit};
+use super::pairs::{Pairs, score_of};
+use crate::util::text::quote;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Model {
+    Logistic,
+    /// Elo in units of the results' own spread, as fastchess and Fishtest use it.
+    Normalized,
+}
+
+/// A test of "the first engine is `elo0` stronger" against "it is `elo1` stronger".
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Sprt {
+    pub elo0: f64,
+    pub elo1: f64,
+    pub alpha: f64,
+    pub beta: f64,
+    pub model: Model,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Hypothesis {
+    H0,
+    H1,
+}
+
+impl Sprt {
+    pub fn parse(settings: &[String]) -> Result<Self, String> {
+        let mut test = Self { elo0: 0.0, elo1: 10.0, alpha: 0.05, beta: 0.05, model: Model::Logistic };
+        for setting in settings {
+            let wrong = || {
+                format!(
+                    "--sprt takes elo0=, elo1=, alpha=, beta= and model=logistic|normalized, not {}",
+                    quote(setting)
+                )
+            };
+            let lower = setting.to_ascii_lowercase();
+            let (key, value) = lower.split_once('=').ok_or_else(wrong)?;
+            match (key, value, value.parse()) {
+                ("elo0", _, Ok(number)) => test.elo0 = number,
+                ("elo1", _, Ok(number)) => test.elo1 = number,
+                ("alpha", _, Ok(number)) => test.alpha = number,
+                ("beta", _, Ok(number)) => test.beta = number,
+                ("model", "logistic", _) => test.model = Model::Logistic,
+                ("model", "normalized", _) => test.model = Model::Normalized,
+                _ => return Err(wrong()),
+            }
+        }
+        let is_rate = |rate: f64| 0.0 < rate && rate < 0.5;
+        let sound = -1000.0 <= test.elo0
+            && test.elo0 < test.elo1
+            && test.elo1 <= 1000.0
+            && is_rate(test.alpha)
+            && is_rate(test.beta);
+        sound
+            .then_some(test)
+            .ok_or("--sprt needs elo0 below elo1, both within ±1000, and alpha and beta between 0 and 0.5".into())
+    }
+
+    /// The log-likelihood ratios at which the test accepts H0 and H1.
+    pub fn bounds(&self) -> [f64; 2] {
+        [(self.beta / (1.0 - self.alpha)).ln(), ((1.0 - self.beta) / self.alpha).ln()]
+    }
+
+    pub fn log_likelihood_ratio(&self, pairs: &Pairs) -> f64 {
+        let shares = pairs.shares();
+        let fit = |elo: f64| match self.model {
+            Model::Logistic => best_fit(&shares, PAIR_SCORES.map(|score| score - score_of(elo))),
+            Model::Normalized => best_normalized_fit(&shares, elo * SQRT_2 * LN_10 / 800.0),
+        };
+        let (fit0, fit1) = (fit(self.elo0), fit(self.elo1));
+        pairs.count() as f64 * (0..5).map(|index| shares[index] * (fit1[index] / fit0[index]).ln()).sum::<f64>()
+    }
+
+    pub fn accepted(&self, pairs: &Pairs) -> Option<Hypothesis> {
+        let (ratio, [lower, upper]) = (self.log_likelihood_ratio(pairs), self.bounds());
+        (ratio <= lower).then_some(Hypothesis::H0).or((ratio >= upper).then_some(Hypothesis::H1))
+    }
+}

@@ -1,0 +1,208 @@
+//! The statistics of a match as people and programs get them. The JSON's fields are promised.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::standings::{Standings, Tally};
+use super::statistics::{Hypothesis, Pairs, Sprt, elo_of};
+
+#[derive(Serialize)]
+pub struct Summary {
+    games: u64,
+    unfinished: u64,
+    repeated: u64,
+    /// By variant, and there best first.
+    engines: Vec<EngineResults>,
+    pairings: Vec<Pairing>,
+    sprt: Option<SprtResults>,
+}
+
+#[derive(Serialize)]
+struct EngineResults {
+    variant: &'static str,
+    name: String,
+    #[serde(flatten)]
+    results: Results,
+    forfeits: BTreeMap<String, u64>,
+}
+
+#[derive(Serialize)]
+struct Pairing {
+    variant: &'static str,
+    first: String,
+    second: String,
+    #[serde(flatten)]
+    results: Results,
+}
+
+#[derive(Serialize)]
+struct SprtResults {
+    #[serde(flatten)]
+    settings: Sprt,
+    llr: f64,
+    bounds: [f64; 2],
+    accepted: Option<Hypothesis>,
+}
+
+/// Elo and the intervals come from whole pairs. JSON has null for an infinite Elo.
+#[derive(Serialize)]
+pub struct Results {
+    wins: u64,
+    draws: u64,
+    losses: u64,
+    score: f64,
+    score_interval: Option<[f64; 2]>,
+    elo: Option<f64>,
+    elo_interval: Option<[f64; 2]>,
+    pairs: Pairs,
+    /// The score of `pairs`, if repeated games make it another thing than `score`.
+    #[serde(skip)]
+    distinct_score: Option<f64>,
+}
+
+impl Results {
+    pub fn new(Tally { games: [losses, draws, wins], pairs, repeated_pairs }: Tally) -> Self {
+        let score = (2 * wins + draws) as f64 / (2 * (wins + draws + losses)).max(1) as f64;
+        let paired = pairs.score();
+        let (elo, score_interval) = paired.map(|[mean, low, high]| (elo_of(mean), [low, high])).unzip();
+        Self {
+            wins,
+            draws,
+            losses,
+            score,
+            score_interval,
+            elo,
+            elo_interval: score_interval.map(|ends| ends.map(elo_of)),
+            pairs,
+            distinct_score: paired.filter(|_| repeated_pairs > 0).map(|[mean, ..]| mean),
+        }
+    }
+
+    fn elo_text(&self) -> String {
+        let known = self.elo.zip(self.elo_interval);
+        known
+            .map_or("needs a pair of games".into(), |(elo, [low, high])| format!("{elo:+.0} ({low:+.0} to {high:+.0})"))
+    }
+}
+
+impl fmt::Display for Results {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "+{} ={} -{}, score {:.1}%", self.wins, self.draws, self.losses, 100.0 * self.score)?;
+        if let Some(score) = self.distinct_score {
+            write!(f, ", without repeats {:.1}%", 100.0 * score)?;
+        }
+        if let Some([low, high]) = self.score_interval {
+            write!(f, " ({:.1} to {:.1})", 100.0 * low, 100.0 * high)?;
+        }
+        write!(f, ", Elo {}", self.elo_text())
+    }
+}
+
+fn engines(standings: &Standings) -> Vec<EngineResults> {
+    let engine = |(index, name): (usize, &String)| EngineResults {
+        variant: standings.variant.name(),
+        name: name.clone(),
+        results: Results::new(standings.total(index)),
+        forfeits: standings.forfeits.get(&index).cloned().unwrap_or_default(),
+    };
+    let mut engines: Vec<_> = standings.names.iter().enumerate().map(engine).collect();
+    engines.sort_by(|a, b| b.results.score.total_cmp(&a.results.score));
+    engines
+}
+
+fn pairings(standings: &Standings) -> impl Iterator<Item = Pairing> {
+    let tallies = standings.tallies.iter().filter(|([first, second], _)| first < second);
+    tallies.map(|(&[first, second], &tally)| Pairing {
+        variant: standings.variant.name(),
+        first: standings.names[first].clone(),
+        second: standings.names[second].clone(),
+        results: Results::new(tally),
+    })
+}
+
+impl Summary {
+    /// `variants` has the standings of each variant. A test is of the first engine in the first.
+    pub fn new(variants: &[Standings], sprt: Option<Sprt>) -> Self {
+        let pairs = variants.first().map(|standings| standings.total(0).pairs).unwrap_or_default();
+        let sum = |count: fn(&Standings) -> u64| variants.iter().map(count).sum();
+        Self {
+            games: sum(|standings| standings.games),
+            unfinished: sum(|standings| standings.unfinished),
+            repeated: sum(|standings| standings.repeated),
+            engines: variants.iter().flat_map(engines).collect(),
+            pairings: variants.iter().flat_map(pairings).collect(),
+            sprt: sprt.map(|test| SprtResults {
+                settings: test,
+                llr: test.log_likelihood_ratio(&pairs),
+                bounds: test.bounds(),
+                accepted: test.accepted(&pairs),
+            }),
+        }
+    }
+
+    pub fn render(&self, json: bool) -> String {
+        if json { serde_json::to_string(self).expect("a summary is plain data") + "\n" } else { self.to_string() }
+    }
+
+    /// `engines` are all those of one variant.
+    fn write_variant(&self, f: &mut fmt::Formatter, engines: &[EngineResults]) -> fmt::Result {
+        if engines.len() > 2 {
+            Self::write_table(f, engines)?;
+        }
+        let pairings = self.pairings.iter().filter(|pairing| pairing.variant == engines[0].variant);
+        for Pairing { first, second, results, .. } in pairings {
+            writeln!(f, "{first} vs {second}: {results}, pairs {:?}", results.pairs.0)?;
+        }
+        for engine in engines {
+            for (termination, count) in &engine.forfeits {
+                writeln!(f, "Forfeits by {}: {count} ({termination})", engine.name)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_table(f: &mut fmt::Formatter, engines: &[EngineResults]) -> fmt::Result {
+        let width = engines.iter().map(|engine| engine.name.chars().count()).fold(4, usize::max);
+        writeln!(f, "Rank  {:width$}   Wins  Draws Losses   Score  Elo (95%)", "Name")?;
+        for (rank, EngineResults { name, results, .. }) in (1..).zip(engines) {
+            let Results { wins, draws, losses, score, .. } = results;
+            writeln!(
+                f,
+                "{rank:4}  {name:width$} {wins:6} {draws:6} {losses:6} {:6.1}%  {}",
+                100.0 * score,
+                results.elo_text()
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let unfinished =
+            if self.unfinished > 0 { format!(", and {} unfinished", self.unfinished) } else { String::new() };
+        writeln!(f, "Games: {}{unfinished}", self.games)?;
+        for engines in self.engines.chunk_by(|a, b| a.variant == b.variant) {
+            if engines.len() < self.engines.len() {
+                writeln!(f, "Variant {}:", engines[0].variant)?;
+            }
+            self.write_variant(f, engines)?;
+        }
+        if self.repeated > 0 {
+            let consequence = "They are no evidence: Elo, intervals and the SPRT leave them out. Use more openings.";
+            writeln!(
+                f,
+                "Repeated games: {}, in pairs that are move for move an earlier pair. {consequence}",
+                self.repeated
+            )?;
+        }
+        let Some(SprtResults { settings: Sprt { elo0, elo1, .. }, llr, bounds: [lower, upper], accepted }) = &self.sprt
+        else {
+            return Ok(());
+        };
+        let state = accepted.map_or("undecided".into(), |hypothesis| format!("{hypothesis:?} accepted"));
+        writeln!(f, "SPRT [{elo0}, {elo1}]: LLR {llr:.2} ({lower:.2}, {upper:.2}), {state}")
+    }
+}

@@ -1,0 +1,136 @@
+//! The top of the command line, and the start of each mode.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+
+use super::common::{CliResult, Interrupted};
+use super::{boards, matches, training};
+use crate::app::client::Launch;
+use crate::engine::{Job, Variant};
+use crate::protocol;
+use crate::util::{memory, simd};
+
+const EXAMPLES: &str = "\
+Examples:
+  printf 'position startpos\\ngo movetime 1000\\n' | kyudo --game onitama
+  kyudo play --game amazons --level 5
+  kyudo serve
+  kyudo match --game onitama --games 100 --tc 1+0.01 --pgn games.pgn";
+
+/// An engine for Amazons and Onitama.
+///
+/// With no command it speaks UCI and UGI on standard input and output; type `help` there.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Arguments {
+    /// The variant to play [default: amazons8]
+    #[arg(long, global = true, value_name = "VARIANT", ignore_case = true, value_parser = variant_parser())]
+    #[arg(overrides_with = "game")]
+    game: Option<Variant>,
+
+    /// The instruction set of the hot loops
+    #[arg(
+        long,
+        global = true,
+        env = "KYUDO_SIMD",
+        ignore_case = true,
+        default_value = "auto",
+        overrides_with = "simd"
+    )]
+    simd: Simd,
+
+    /// Evaluate the chosen game with these weights, made by scripts/train.py
+    #[arg(long, global = true, value_name = "FILE", hide_short_help = true, overrides_with = "weights")]
+    weights: Option<PathBuf>,
+
+    /// For scripts: end with status 1 at the first command that is refused
+    #[arg(long)]
+    strict: bool,
+
+    #[command(subcommand)]
+    mode: Option<Mode>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Simd {
+    /// AVX2 where the processor has it
+    Auto,
+    /// Portable code, which gives the same results more slowly
+    Scalar,
+}
+
+#[derive(Subcommand)]
+enum Mode {
+    /// Play against the engine in this terminal
+    Play(boards::PlayArguments),
+    /// Play, analyse and review games in a browser
+    Serve(boards::ServeArguments),
+    /// Play a match between engines
+    #[command(after_help = matches::EXAMPLES)]
+    Match(Box<matches::MatchArguments>),
+    /// Check game records and print their statistics
+    Report(matches::ReportArguments),
+    /// Search a fixed set of positions, and print the nodes and the speed
+    Bench,
+    /// Make training data for the evaluations
+    #[command(subcommand, hide = true)]
+    Training(training::Training),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn variant_parser() -> impl TypedValueParser<Value = Variant> {
+    PossibleValuesParser::new(Variant::ALL.map(Variant::name)).try_map(|name| name.parse::<Variant>())
+}
+
+/// Runs the program with the process's arguments.
+pub fn run() -> ExitCode {
+    memory::keep_allocator_within_limit();
+    let arguments = Arguments::parse();
+    env_logger::init();
+    if arguments.simd == Simd::Scalar {
+        simd::force_scalar();
+    }
+    match start(arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader of a pipe has seen enough.
+        Err(error)
+            if error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            writeln!(io::stderr(), "error: {error}").ok();
+            // Shells expect 128 plus the number of the signal.
+            if error.is::<Interrupted>() { ExitCode::from(130) } else { ExitCode::FAILURE }
+        }
+    }
+}
+
+fn start(arguments: Arguments) -> CliResult {
+    let variant = arguments.game.unwrap_or_default();
+    if let Some(file) = &arguments.weights {
+        variant.replace_weights(file).map_err(|error| format!("cannot use {}: {error}", file.display()))?;
+    }
+    let launch = Launch { variant, scalar: arguments.simd == Simd::Scalar, weights: arguments.weights };
+    match arguments.mode {
+        None => protocol::serve_standard_streams(variant, arguments.strict)?,
+        Some(_) if arguments.strict => return Err("--strict is for the protocol, and takes no command".into()),
+        Some(Mode::Play(arguments)) => arguments.run(&launch)?,
+        Some(Mode::Serve(arguments)) => arguments.run(&launch)?,
+        Some(Mode::Match(arguments)) => arguments.run(&launch)?,
+        Some(Mode::Report(arguments)) => arguments.run()?,
+        Some(Mode::Bench) => protocol::run_alone(Job::bench()),
+        Some(Mode::Training(training)) => training.run(variant)?,
+        Some(Mode::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "kyudo", &mut script);
+            io::stdout().write_all(&script)?;
+        }
+    }
+    Ok(())
+}

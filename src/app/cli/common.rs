@@ -1,0 +1,33 @@
+//! What several modes of the command line share.
+
+use std::error::Error;
+
+use clap::ValueEnum;
+use thiserror::Error;
+
+use crate::onitama::Deck;
+
+pub type CliResult = Result<(), Box<dyn Error>>;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DeckChoice {
+    Base,
+    Sensei,
+    All,
+}
+
+impl DeckChoice {
+    pub fn deck(self) -> Option<Deck> {
+        match self {
+            Self::Base => Some(Deck::Base),
+            Self::Sensei => Some(Deck::Sensei),
+            Self::All => None,
+        }
+    }
+}
+
+#[derive(Debug, Error)]
+#[error("interrupted{}", if *.resumable { "; the same command with --resume goes on" } else { "" })]
+pub struct Interrupted {
+    pub resumable: bool,
+}

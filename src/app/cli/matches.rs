@@ -1,0 +1,254 @@
+//! `kyudo match` and `kyudo report`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+
+use super::common::{CliResult, DeckChoice, Interrupted};
+use super::signals::on_interrupt;
+use crate::app::arena::{
+    Allotment, Entrant, MAX_SECONDS, Match, Openings, Plan, Report, Shard, Sprt, Summary, TimeControl, Trust,
+    make_names_distinct, seconds,
+};
+use crate::app::client::{Cancel, Launch};
+use crate::engine::Variant;
+use crate::util::text::quote;
+
+const MAX_GAMES: u64 = 1_000_000_000;
+const MAX_ENGINES: usize = 64;
+const MAX_COMPLAINTS: u64 = 20;
+
+pub const EXAMPLES: &str = "\
+Examples:
+  kyudo match --game amazons --games 20 --movetime 50
+  kyudo match --game onitama --engine cmd=./new name=new option.Threads=1 --engine cmd=./old proto=ugi \\
+      --games 200 --tc 1+0.01 --concurrency 2 --seed 7 --pgn games.pgn
+  kyudo match --engine cmd=./new --engine cmd=./old --sprt elo0=0 elo1=10 --pgn test.pgn --resume";
+
+#[derive(Args)]
+pub struct MatchArguments {
+    #[command(flatten)]
+    engines: Engines,
+    /// Settings for every engine
+    #[arg(long, num_args = 1.., value_name = "KEY=VALUE")]
+    each: Vec<String>,
+    /// The games between each two engines [default: 100, or with --sprt until it decides]
+    #[arg(long, value_parser = value_parser!(u64).range(1..=MAX_GAMES))]
+    games: Option<u64>,
+    /// The games played at a time
+    #[arg(long, default_value_t = 1, value_parser = value_parser!(u16).range(1..=256))]
+    concurrency: u16,
+    /// The clock in seconds, as [MOVES/]TIME[+INCREMENT] [default without any limit: 1+0.01]
+    #[arg(long, help_heading = "Limits")]
+    tc: Option<TimeControl>,
+    /// The time for each move
+    #[arg(long, value_name = "MS", help_heading = "Limits", value_parser = milliseconds())]
+    movetime: Option<u64>,
+    /// The nodes for each move
+    #[arg(long, help_heading = "Limits")]
+    nodes: Option<u64>,
+    /// The depth for each move
+    #[arg(long, help_heading = "Limits")]
+    depth: Option<u32>,
+    /// How late a move may be [default: 0 on a clock, 100 for a movetime]
+    #[arg(long, value_name = "MS", help_heading = "Limits", value_parser = milliseconds())]
+    timemargin: Option<u64>,
+    /// The longest wait for an answer that no time limit bounds
+    #[arg(long, value_name = "SECONDS", default_value = "30", help_heading = "Limits", value_parser = seconds)]
+    timeout: Duration,
+    /// Draw a game after this many moves by each side
+    #[arg(long, default_value_t = 200, help_heading = "Limits", value_parser = value_parser!(u16).range(1..=10_000))]
+    maxmoves: u16,
+    /// End a game as soon as either engine reports a mate score, or when both do
+    #[arg(long, value_name = "WHO", num_args = 0..=1, default_missing_value = "either")]
+    #[arg(ignore_case = true, help_heading = "Limits")]
+    trust_mate: Option<Trust>,
+    /// Decides the random openings
+    #[arg(long, default_value_t = 1, help_heading = "Openings")]
+    seed: u64,
+    /// The random plies of an opening [default: 2 in Amazons, 0 in Onitama]
+    #[arg(long, help_heading = "Openings", value_parser = value_parser!(u8).range(..=100))]
+    plies: Option<u8>,
+    /// The Onitama cards to deal from
+    #[arg(long, default_value = "base", ignore_case = true, help_heading = "Openings")]
+    deck: DeckChoice,
+    /// A file with a FEN on each line, in place of random openings
+    #[arg(long, value_name = "FILE", help_heading = "Openings", conflicts_with_all = ["plies", "deck"])]
+    openings: Option<PathBuf>,
+    /// Write each game here as it ends
+    #[arg(long, value_name = "FILE", help_heading = "Results")]
+    pgn: Option<PathBuf>,
+    /// Play the games that the PGN file lacks
+    #[arg(long, requires = "pgn", help_heading = "Results")]
+    resume: bool,
+    /// Play only part I of N of the match
+    #[arg(long, value_name = "I/N", default_value = "1/1", conflicts_with = "sprt")]
+    shard: Shard,
+    #[command(flatten)]
+    statistics: Statistics,
+}
+
+fn milliseconds() -> impl clap::builder::TypedValueParser<Value = u64> {
+    value_parser!(u64).range(..=MAX_SECONDS as u64 * 1000)
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Results")]
+struct Statistics {
+    /// Test the first engine against the second: elo0=0 elo1=10 alpha=0.05 beta=0.05 model=logistic
+    #[arg(long, num_args = 0.., value_name = "KEY=VALUE")]
+    sprt: Option<Vec<String>>,
+    /// Print only the statistics, as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Statistics {
+    fn sprt(&self, engines: usize) -> Result<Option<Sprt>, String> {
+        let test = self.sprt.as_deref().map(Sprt::parse).transpose()?;
+        if test.is_some() && engines > 2 {
+            Err(format!("--sprt compares two engines, not {engines}"))
+        } else {
+            Ok(test)
+        }
+    }
+}
+
+/// The settings after each `--engine`. Derived arguments cannot keep such groups apart.
+struct Engines(Vec<Vec<String>>);
+
+impl Args for Engines {
+    fn augment_args(command: Command) -> Command {
+        let help = "An engine: cmd=PATH name=NAME arg=WORD args='WORDS' dir=PATH proto=uci|ugi|botzone \
+                    option.NAME=VALUE, and its own tc=, movetime=, nodes=, depth= or timemargin=. \
+                    Without cmd it is kyudo, which also fills the places left open";
+        command.arg(
+            Arg::new("engine")
+                .long("engine")
+                .num_args(1..)
+                .action(ArgAction::Append)
+                .value_name("KEY=VALUE")
+                .help(help),
+        )
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Engines {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self(
+            matches.get_occurrences("engine").into_iter().flatten().map(|group| group.cloned().collect()).collect(),
+        ))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|engines| *self = engines)
+    }
+}
+
+impl MatchArguments {
+    pub fn run(self, launch: &Launch) -> CliResult {
+        let contest = self.into_match(launch)?;
+        let (cancel, interrupted) = (Cancel::default(), Arc::new(AtomicBool::new(false)));
+        let signals = (cancel.clone(), Arc::clone(&interrupted));
+        on_interrupt(move || {
+            signals.1.store(true, Relaxed);
+            signals.0.set();
+        })?;
+        let summary = contest.play(&cancel)?;
+        io::stdout().write_all(summary.render(contest.json).as_bytes())?;
+        if interrupted.load(Relaxed) { Err(Interrupted { resumable: contest.pgn.is_some() }.into()) } else { Ok(()) }
+    }
+
+    fn into_match(mut self, launch: &Launch) -> Result<Match, String> {
+        let variant = launch.variant;
+        let Engines(engines) = &mut self.engines;
+        if engines.len() > MAX_ENGINES {
+            return Err(format!("a match may have at most {MAX_ENGINES} engines"));
+        }
+        engines.resize(engines.len().max(2), Vec::new());
+        let (movetime, depth) = (self.movetime.map(Duration::from_millis), self.depth.map(u64::from));
+        let limits = Allotment { clock: self.tc, movetime, nodes: self.nodes, depth };
+        let limits = limits.or(Allotment { clock: Some(TimeControl::DEFAULT), ..limits });
+        let margin = self.timemargin.map(Duration::from_millis);
+        let entrants = engines.iter().map(|own| Entrant::parse(self.each.iter().chain(own), limits, margin));
+        let mut entrants = entrants.collect::<Result<Vec<_>, _>>()?;
+        make_names_distinct(&mut entrants);
+
+        let plies = self.plies.map_or(if variant == Variant::Onitama { 0 } else { 2 }, usize::from);
+        let openings = match &self.openings {
+            Some(path) => Openings::from_file(variant, path)?,
+            None => Openings::Random { seed: self.seed, plies, deck: self.deck.deck() },
+        };
+        let sprt = self.statistics.sprt(entrants.len())?;
+        let games = self.games.unwrap_or(if sprt.is_some() { MAX_GAMES } else { 100 });
+        let max_plies = 2 * usize::from(self.maxmoves);
+        let plan = Plan {
+            variant,
+            entrants,
+            openings,
+            games,
+            shard: self.shard,
+            max_plies,
+            trust_mate: self.trust_mate,
+            launch: launch.clone(),
+            patience: self.timeout,
+        };
+        Ok(Match {
+            plan,
+            concurrency: self.concurrency.into(),
+            sprt,
+            pgn: self.pgn,
+            resume: self.resume,
+            json: self.statistics.json,
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct ReportArguments {
+    /// PGN files, such as the shards of one match
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    statistics: Statistics,
+}
+
+impl ReportArguments {
+    pub fn run(self) -> CliResult {
+        let (mut report, mut complaints) = (Report::default(), 0);
+        for file in &self.files {
+            report.read(file, &mut |complaint| {
+                complaints += 1;
+                if complaints <= MAX_COMPLAINTS {
+                    writeln!(io::stderr(), "error: {complaint}").ok();
+                }
+            });
+        }
+        if report.duplicates > 0 {
+            writeln!(io::stderr(), "note: {} games were given twice and are counted once", report.duplicates).ok();
+        }
+        for name in report.mixed_names.iter().take(MAX_ENGINES).map(|name| quote(name)) {
+            writeln!(io::stderr(), "warning: the games of {name} are pooled, but its limits, settings or files differ")
+                .ok();
+        }
+        let sprt = self.statistics.sprt(report.standings.first().map_or(0, |standings| standings.names.len()))?;
+        if let (Some(_), [first, second, ..]) = (sprt, &report.standings[..]) {
+            return Err(format!("--sprt tests one variant, not both {} and {}", first.variant, second.variant).into());
+        }
+        let summary = Summary::new(&report.standings, sprt);
+        io::stdout().write_all(summary.render(self.statistics.json).as_bytes())?;
+        if complaints > 0 {
+            Err(format!("problems found: {complaints}; the statistics cover the sound records").into())
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! The command line: picks a mode and starts it.
+
+mod arguments;
+mod boards;
+mod common;
+mod matches;
+mod signals;
+mod training;
+
+pub use arguments::run;

@@ -1,0 +1,127 @@
+//! An engine that speaks UCI or UGI, asked one thing at a time.
+
+use std::time::Duration;
+
+use super::child::Program;
+use super::fault::Fault;
+use super::process::{Cancel, Process};
+use super::reply;
+use super::reply::{EngineLine, ReportedScore};
+use super::stopwatch::Stopwatch;
+use crate::protocol::Dialect;
+use crate::util::text::excerpt;
+
+/// The most options that are remembered from a handshake.
+const MAX_OPTIONS: usize = 1000;
+/// How long an engine gets to tidy up after `quit`.
+const FAREWELL: Duration = Duration::from_millis(200);
+
+/// The end of a search.
+#[derive(Clone, Debug, Default)]
+pub struct Answer {
+    pub best: String,
+    pub score: Option<ReportedScore>,
+    pub depth: Option<i32>,
+    pub time: Duration,
+}
+
+pub struct Client {
+    process: Process,
+    pub dialect: Dialect,
+    /// Each option's name and its choices.
+    options: Vec<(String, Vec<String>)>,
+    /// The longest wait for an answer that needs no thought.
+    patience: Duration,
+}
+
+impl Client {
+    pub fn start(program: &Program, dialect: Dialect, patience: Duration, cancel: Cancel) -> Result<Self, Fault> {
+        let mut client = Self { process: Process::start(program, cancel)?, dialect, options: Vec::new(), patience };
+        let (mut options, done) = (Vec::new(), EngineLine::Acknowledgement(format!("{}ok", dialect.name())));
+        client.exchange(dialect.name(), patience, |reply| {
+            if let EngineLine::Option { name, choices } = &reply
+                && options.len() < MAX_OPTIONS
+            {
+                options.push((name.to_string(), choices.iter().map(ToString::to_string).collect()));
+            }
+            (reply == done).then_some(())
+        })?;
+        client.options = options;
+        Ok(client)
+    }
+
+    /// Sends `line`, and offers the replies to `take` until it makes something of one.
+    fn exchange<T>(
+        &mut self,
+        line: &str,
+        limit: Duration,
+        mut take: impl FnMut(EngineLine) -> Option<T>,
+    ) -> Result<(T, Duration), Fault> {
+        let mut stopwatch = Stopwatch::start(limit);
+        self.process.send(line);
+        loop {
+            let received = self.process.receive(&mut stopwatch)?;
+            if let Some(taken) = take(reply::parse(&received.line)) {
+                return Ok((taken, received.time));
+            }
+        }
+    }
+
+    /// Sends a command that has no answer, and waits until it has been carried out or refused.
+    pub fn command(&mut self, line: &str) -> Result<(), Fault> {
+        self.process.send(line);
+        let mut outcome = Ok(());
+        self.exchange("isready", self.patience, |reply| {
+            if let EngineLine::Error(error) = reply {
+                outcome = Err(Fault::Refused(excerpt(error, 300)));
+            }
+            (reply == EngineLine::Acknowledgement("readyok".into())).then_some(())
+        })?;
+        outcome
+    }
+
+    /// Sends a command that is answered with `response`.
+    pub fn ask(&mut self, line: &str) -> Result<String, Fault> {
+        let answer = self.exchange(line, self.patience, |reply| match reply {
+            EngineLine::Response(response) => Some(Ok(response.into())),
+            EngineLine::Error(error) => Some(Err(Fault::Refused(excerpt(error, 300)))),
+            _ => None,
+        });
+        answer?.0
+    }
+
+    /// The option's choices, if the engine has it.
+    pub fn option(&self, name: &str) -> Option<&[String]> {
+        self.options.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, choices)| &choices[..])
+    }
+
+    pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), Fault> {
+        let known = self.options.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        let (name, _) = known.ok_or_else(|| Fault::UnknownOption(name.into()))?;
+        self.command(&format!("setoption name {name} value {value}"))
+    }
+
+    pub fn new_game(&mut self) -> Result<(), Fault> {
+        self.command(&format!("{}newgame", self.dialect.name()))
+    }
+
+    /// Sends `position`, if any, then `go` with `limits`, and waits for the move.
+    pub fn search(&mut self, position: Option<&str>, limits: &str, allowed: Duration) -> Result<Answer, Fault> {
+        let position = position.map(|position| format!("position {position}\n")).unwrap_or_default();
+        let mut answer = Answer::default();
+        let (best, time) = self.exchange(&format!("{position}go {limits}"), allowed, |reply| {
+            match reply {
+                EngineLine::ReportedScore { score, depth } => (answer.score, answer.depth) = (score, depth),
+                EngineLine::BestMove(best) => return Some(best.into()),
+                _ => {}
+            }
+            None
+        })?;
+        Ok(Answer { best, time, ..answer })
+    }
+
+    /// Lets the engine exit by itself. Dropping a client kills it.
+    pub fn quit(mut self) {
+        self.exchange("quit", FAREWELL, |_| None::<()>).ok();
+    }
+}

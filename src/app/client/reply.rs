@@ -1,0 +1,99 @@
+//! From a line that an engine prints to a typed reply. What is not understood is passed over.
+
+use std::fmt;
+
+use crate::util::words::{Words, integer, split_at_keyword};
+
+/// A score as an engine reports it, for the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReportedScore {
+    Centipawns(i32),
+    Mate(i32),
+}
+
+/// As match records write it: `+0.35` or `-M4`.
+impl fmt::Display for ReportedScore {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Centipawns(centipawns) => write!(f, "{:+.2}", f64::from(centipawns) / 100.0),
+            Self::Mate(moves) => write!(f, "{}M{}", if moves > 0 { '+' } else { '-' }, moves.unsigned_abs()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum EngineLine<'a> {
+    /// `uciok`, `ugiok` or `readyok`, in lower case.
+    Acknowledgement(String),
+    Option {
+        name: &'a str,
+        choices: Vec<&'a str>,
+    },
+    /// The best line's score. A mate that is only a bound proves nothing, and is `None`.
+    ReportedScore {
+        score: Option<ReportedScore>,
+        depth: Option<i32>,
+    },
+    BestMove(&'a str),
+    Response(&'a str),
+    Error(&'a str),
+    Other,
+}
+
+pub fn parse(line: &str) -> EngineLine<'_> {
+    let mut words = Words(line);
+    let first = words.next().unwrap_or_default().to_ascii_lowercase();
+    match first.as_str() {
+        "uciok" | "ugiok" | "readyok" => EngineLine::Acknowledgement(first),
+        "bestmove" => EngineLine::BestMove(words.next().unwrap_or_default()),
+        "response" => EngineLine::Response(words.rest()),
+        "option" if words.next() == Some("name") => {
+            let (name, description) = split_at_keyword(words.rest(), "type");
+            let mut words = Words(description.unwrap_or_default());
+            EngineLine::Option {
+                name,
+                choices: std::iter::from_fn(|| words.find(|&word| word == "var").and(words.next())).collect(),
+            }
+        }
+        "info" => info(words),
+        _ => EngineLine::Other,
+    }
+}
+
+fn info(mut words: Words<'_>) -> EngineLine<'_> {
+    let (mut score, mut depth, mut is_bound) = (None, None, false);
+    while let Some(word) = words.next() {
+        let mut number = || words.next().and_then(integer).map(|number| number.clamp(-999_999, 999_999) as i32);
+        match word.to_ascii_lowercase().as_str() {
+            "depth" => depth = number(),
+            "cp" => score = number().map(ReportedScore::Centipawns),
+            "mate" => score = number().map(ReportedScore::Mate),
+            "lowerbound" | "upperbound" => is_bound = true,
+            "multipv" if number() != Some(1) => return EngineLine::Other,
+            "string" if words.next() == Some("ERROR:") => return EngineLine::Error(words.rest()),
+            "string" | "pv" => break,
+            _ => {}
+        }
+    }
+    match score {
+        Some(ReportedScore::Mate(_)) if is_bound => EngineLine::ReportedScore { score: None, depth },
+        Some(_) => EngineLine::ReportedScore { score, depth },
+        None => EngineLine::Other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_the_best_line_and_nothing_else() {
+        let best = EngineLine::ReportedScore { score: Some(ReportedScore::Centipawns(-7)), depth: Some(3) };
+        assert_eq!(parse("info  depth 3 multipv 1 score cp -7 lowerbound pv mate 2"), best);
+        assert_eq!(parse("info depth 3 multipv 2 score cp 9"), EngineLine::Other);
+        assert_eq!(parse("info string score cp 9"), EngineLine::Other);
+        assert_eq!(parse("bestmove a1a2,a2a3 ponder b1b2,b2b3"), EngineLine::BestMove("a1a2,a2a3"));
+        let option = EngineLine::Option { name: "Play Style", choices: vec!["a", "b"] };
+        assert_eq!(parse("option name Play Style type combo default a var a var b"), option);
+    }
+}

@@ -1,0 +1,132 @@
+//! A check for each kind of input.
+
+use crate::app::arena::{Openings, botzone, replay};
+use crate::app::client::{EngineLine, ReportedScore, reply};
+use crate::engine::{Conclusion, DEFAULT_REPETITIONS, Engine, Go, Setting, Variant};
+use crate::game::Rules;
+use crate::onitama::Deal;
+use crate::protocol::{Command, parse_command};
+use crate::record::{Records, amend};
+use crate::search::{Limits, Signals};
+use crate::util::lines::decoded_lines;
+use crate::{amazons, onitama};
+
+/// An error must fit on one short line.
+fn accepted<T>(result: Result<T, impl ToString>) -> Option<T> {
+    result
+        .map_err(|error| error.to_string())
+        .inspect_err(|error| assert!(error.len() < 600 && !error.contains(char::is_control), "{error}"))
+        .ok()
+}
+
+/// Lines of commands, carried out as far as they take little time and memory.
+pub fn fuzz_protocol(input: &[u8]) -> bool {
+    let mut engine = Engine::new(Variant::Amazons6).expect("there is room for an engine");
+    let mut refusals = 0;
+    for line in decoded_lines(input).flatten() {
+        let command = accepted(line).and_then(|line| accepted(parse_command(&line)));
+        let obeyed = command.and_then(|command| command.map_or(Some(()), |command| obey(&mut engine, command)));
+        refusals += usize::from(obeyed.is_none());
+    }
+    let state = engine.state();
+    let again = state.variant.parse::<Variant>().ok().and_then(|variant| variant.game_from(&state.fen).ok());
+    assert_eq!(again.map(|game| game.fen()), Some(state.fen));
+    refusals == 0
+}
+
+fn obey(engine: &mut Engine, command: Command) -> Option<()> {
+    match command {
+        Command::SetOption(Setting::Threads(_) | Setting::Hash(_) | Setting::TablebaseMen(_)) => Some(()),
+        Command::SetOption(setting) => accepted(engine.apply(setting)),
+        Command::Position { fen, moves } => accepted(engine.set_position(fen.as_deref(), &moves)),
+        Command::Play(moves) => accepted(engine.play(&moves)),
+        Command::Undo(plies) => accepted(engine.undo(plies)),
+        Command::Deal { seed, deck } => {
+            engine.deal(Deal::shuffled(seed.unwrap_or(0), deck));
+            Some(())
+        }
+        Command::Go { go, flaw } => {
+            let limits = Limits { nodes: Some(20), infinite: false, ponder: false, ..go.limits };
+            let (job, illegal) = accepted(engine.search_job(&Go { limits, ..*go }))?;
+            let legal = engine.game().legal_moves();
+            match (job.work)(&Signals::default(), &|_| ()) {
+                Conclusion::Move { best, .. } => assert!(legal.contains(&best), "{best}"),
+                _ => assert!(legal.is_empty()),
+            }
+            accepted(flaw.map_or(Ok(()), Err)).and(accepted(illegal.map_or(Ok(()), Err)))
+        }
+        _ => Some(()),
+    }
+}
+
+fn read_fen<G: Rules>(text: &str) -> Option<G> {
+    let position = accepted(G::from_fen(text))?;
+    assert_eq!(G::from_fen(&position.to_string()).map(|again| again.key()), Ok(position.key()));
+    assert_eq!(position.legal_moves().is_empty(), position.ending().is_some());
+    position.board_view();
+    Some(position)
+}
+
+pub fn fuzz_fens(input: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(input);
+    read_fen::<amazons::Position>(&text).is_some() | read_fen::<onitama::Position>(&text).is_some()
+}
+
+fn read_move<G: Rules>(fen: &str, text: &str) -> bool {
+    let Ok(position) = G::from_fen(fen) else { return false };
+    let Some(action) = accepted(position.parse_move(text)) else { return false };
+    assert!(position.legal_moves().contains(&action));
+    assert_eq!(position.parse_move(&position.move_text(action)), Ok(action));
+    true
+}
+
+/// A FEN, and on the next line a move.
+pub fn fuzz_moves(input: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(input);
+    let (fen, text) = text.trim_end().split_once('\n').unwrap_or_default();
+    read_move::<amazons::Position>(fen, text) | read_move::<onitama::Position>(fen, text)
+}
+
+pub fn fuzz_records(input: &[u8]) -> bool {
+    let (mut records, mut all_sound) = (Records::keeping_text(input), true);
+    let mut state = Variant::Amazons6.start(Deal::default()).state(Variant::Amazons6, DEFAULT_REPETITIONS);
+    while let Some(record) = records.next() {
+        let Some(record) = accepted(record).filter(|record| !record.tags.is_empty()) else {
+            all_sound = false;
+            continue;
+        };
+        let again: Vec<_> = Records::new(record.to_string().as_bytes()).map(|again| again.is_ok()).collect();
+        assert!(again == [true] || replay(&record).is_err() && again.len() == 1, "what is written reads as one record");
+        state.history = record.plies.iter().map(|ply| ply.text.clone()).collect();
+        // The text that the browser saves, with a side line, holds the same game.
+        let text = amend(&records.take_text().record, &state, &[vec!["a1a2".into()]]).expect("the text is a record");
+        let saved: Vec<_> = Records::new(text.as_bytes())
+            .map(|saved| saved.map(|saved| (saved.tags, saved.plies.len())).ok())
+            .collect();
+        assert_eq!(saved, [Some((record.tags.clone(), record.plies.len()))]);
+        all_sound &= accepted(replay(&record)).is_some();
+    }
+    all_sound
+}
+
+pub fn fuzz_openings(input: &[u8]) -> bool {
+    [Variant::Amazons8, Variant::Onitama].into_iter().any(|variant| {
+        let openings = accepted(Openings::read(variant, input));
+        openings.inspect(|openings| assert!(openings.game(variant, 1).ending(DEFAULT_REPETITIONS).is_none())).is_some()
+    })
+}
+
+/// A line from an engine or a Botzone bot.
+pub fn fuzz_replies(input: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(input);
+    match reply::parse(&text) {
+        EngineLine::Other => {
+            botzone::move_text(&text).inspect(|action| assert_eq!(action.len(), "a1a2,a2a3".len())).is_some()
+        }
+        EngineLine::ReportedScore { score: Some(score @ ReportedScore::Mate(_)), .. } => {
+            assert!(text.to_ascii_lowercase().contains("mate") && score.to_string().len() < 10, "{score}");
+            true
+        }
+        _ => true,
+    }
+}

@@ -1,0 +1,10 @@
+//! The program: arguments, standard streams, and the hosts that reach engines through the protocol.
+
+mod arena;
+pub mod cli;
+mod client;
+#[cfg(any(test, feature = "fuzz"))]
+pub mod fuzz;
+mod terminal;
+mod training;
+pub mod web;

@@ -1,0 +1,89 @@
+//! Passes protocol lines between a WebSocket and an engine that lives as long as the socket.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+
+use crate::app::client::{Cancel, Process, ProcessInput, Program};
+use crate::engine::Setting;
+use crate::protocol::{Command, parse_command};
+use crate::util::lines::Lines;
+
+const MAX_ENGINES: usize = 8;
+const MAX_MESSAGE: usize = 256 << 10;
+const MAX_THREADS: usize = 4;
+const MAX_HASH: usize = 256;
+const MAX_TABLEBASE_MEN: usize = 4;
+const QUEUED_LINES: usize = 64;
+
+#[derive(Clone)]
+pub struct Relays {
+    engine: Arc<Program>,
+    places: Arc<Semaphore>,
+}
+
+impl Relays {
+    pub fn new(engine: Program) -> Self {
+        Self { engine: Arc::new(engine), places: Arc::new(Semaphore::new(MAX_ENGINES)) }
+    }
+}
+
+pub async fn connect(State(relays): State<Relays>, upgrade: WebSocketUpgrade) -> Response {
+    let Ok(place) = relays.places.try_acquire_owned() else {
+        return (StatusCode::SERVICE_UNAVAILABLE, format!("{MAX_ENGINES} boards are open already\n")).into_response();
+    };
+    let cancel = Cancel::default();
+    match Process::start(&relays.engine, cancel.clone()) {
+        Ok(process) => {
+            upgrade.max_message_size(MAX_MESSAGE).max_frame_size(MAX_MESSAGE).on_upgrade(async move |socket| {
+                relay(socket, process, place).await;
+                cancel.set();
+            })
+        }
+        Err(fault) => (StatusCode::INTERNAL_SERVER_ERROR, format!("the engine {fault}\n")).into_response(),
+    }
+}
+
+async fn relay(mut socket: WebSocket, mut process: Process, place: OwnedSemaphorePermit) {
+    let (input, (sender, mut output)) = (process.input.clone(), mpsc::channel(QUEUED_LINES));
+    tokio::task::spawn_blocking(move || {
+        while process.next_line().is_ok_and(|line| sender.blocking_send(line).is_ok()) {}
+        drop((process, place));
+    });
+    loop {
+        let lines = tokio::select! {
+            line = output.recv() => line.map(|line| vec![line]),
+            message = socket.recv() => match message {
+                Some(Ok(Message::Text(text))) => Some(forward(&text, &input)),
+                Some(Ok(Message::Ping(_) | Message::Pong(_))) => continue,
+                _ => None,
+            },
+        };
+        let Some(lines) = lines else { return };
+        for line in lines {
+            if socket.send(Message::text(line)).await.is_err() {
+                return;
+            }
+        }
+    }
+}
+
+/// Reads a message as the engine would, passes on what is allowed, and returns the refusals.
+fn forward(message: &str, input: &ProcessInput) -> Vec<String> {
+    let refuse = |line: String| match parse_command(&line) {
+        Ok(Some(Command::SetOption(Setting::Threads(threads)))) if threads > MAX_THREADS => {
+            Some(format!("Threads up to {MAX_THREADS}"))
+        }
+        Ok(Some(Command::SetOption(Setting::Hash(size)))) if size > MAX_HASH => Some(format!("Hash up to {MAX_HASH}")),
+        Ok(Some(Command::SetOption(Setting::TablebaseMen(men)))) if men > MAX_TABLEBASE_MEN => {
+            Some(format!("Tablebase Men up to {MAX_TABLEBASE_MEN}"))
+        }
+        _ => (!input.send(&line)).then(|| "only as many commands as the engine can read".into()),
+    };
+    let refusals = Lines::new(message.as_bytes()).flatten().flatten().filter_map(refuse);
+    refusals.map(|limit| format!("info string ERROR: this server allows {limit}")).collect()
+}

@@ -1,0 +1,123 @@
+//! Whatever a search claims to have proved must be true.
+
+use crate::game::{History, Rules};
+use crate::search::{Analysis, Limits, Memory, Pool, Proof, Request, Score, Searchable, Signals};
+use crate::util::random::Random;
+use crate::{amazons, onitama};
+
+fn search<G: Searchable>(memory: &mut Memory, request: &Request<G>) -> Analysis<G::Move> {
+    memory.search(request, &Signals::default(), &|_| ())
+}
+
+/// By plain minimax: whether the mover wins within an odd number of plies, or loses within an even one.
+fn ends_within(history: &mut History<onitama::Position>, plies: u32) -> bool {
+    if let Some(ending) = history.ending(3) {
+        return ending.result.winner().is_some() && plies.is_multiple_of(2);
+    }
+    let (moves, length) = (history.current().legal_moves(), history.moves().len());
+    let mut follows = |action| {
+        history.push(action);
+        let ends = ends_within(history, plies - 1);
+        history.truncate(length);
+        ends
+    };
+    plies > 0 && if plies % 2 == 1 { moves.into_iter().any(&mut follows) } else { moves.into_iter().all(&mut follows) }
+}
+
+#[test]
+fn onitama_mates_are_real_exact_and_never_missed() {
+    let (mut memory, mut mates) = (Memory::new(Pool::new(1).unwrap()), 0);
+    for position in onitama::tests::positions(1, 400).filter(|position| !position.wins_at_once()) {
+        let analysis = search(&mut memory, &Request::new(position, Limits { depth: Some(5), ..Limits::default() }));
+        let mut history = History::new(position);
+        match analysis.best().score {
+            Score::Proved(Proof::Win(plies @ ..=6) | Proof::Loss(plies @ ..=6)) => {
+                assert!(ends_within(&mut history, plies) && !ends_within(&mut history, plies - 2), "{position}");
+                history.push(analysis.best().moves[0]);
+                assert!(ends_within(&mut history, plies - 1), "{position}");
+                mates += 1;
+            }
+            _ => assert!(!ends_within(&mut history, 5), "{position}"),
+        }
+    }
+    assert!(mates > 30, "{mates}");
+}
+
+#[test]
+fn long_onitama_mates_found_without_a_tablebase_agree_with_one() {
+    let (mut random, deal, mut mates) = (Random::new(2), onitama::Deal::shuffled(7, None), 0);
+    // One mebibyte is too little for a tablebase.
+    let [mut plain, mut informed] = [1, 64].map(|size| Memory::new(Pool::new(size).unwrap()));
+    for _ in 0..150 {
+        let request = Request::new(
+            onitama::tests::random_position(&mut random, deal, [1, 1]),
+            Limits { depth: Some(16), ..Limits::default() },
+        );
+        let (found, truth) = (search(&mut plain, &request), search(&mut informed, &request));
+        if let Some(plies) = found.verdict().and_then(Proof::plies) {
+            assert_eq!(found.best().score.standing(), truth.best().score.standing(), "{}", request.position);
+            assert!(plies > 16 || found.best().score == truth.best().score, "{}", request.position);
+            mates += usize::from(plies > 6);
+        }
+    }
+    assert!(mates > 10, "{mates}");
+}
+
+#[test]
+fn a_proved_amazons_win_is_kept_to_the_end_with_no_time_to_think() {
+    let (mut random, mut memory, mut wins) = (Random::new(3), Memory::new(Pool::new(4).unwrap()), 0);
+    for _ in 0..300 {
+        let mut position = amazons::tests::random_position(&mut random, 9, 20);
+        let (winner, mut limits, mut promised) =
+            (position.turn(), Limits { nodes: Some(100_000), solve: true, ..Limits::default() }, None);
+        while position.ending().is_none() {
+            let line = search(&mut memory, &Request::new(position, limits)).best().clone();
+            let Some(moves @ 1..) = line.score.mate() else {
+                assert_eq!(promised, None, "the proof was lost at {position}");
+                break;
+            };
+            position = position.play(line.moves[0]);
+            assert_eq!(moves == 1, position.ending().is_some(), "{position}");
+            assert_ne!(promised, Some(0), "the win took too long at {position}");
+            (promised, limits) =
+                (Some(moves.min(promised.unwrap_or(moves)) - 1), Limits { nodes: Some(1), ..Limits::default() });
+            position = random.pick(&position.legal_moves()).map_or(position, |&reply| position.play(reply));
+        }
+        if promised.is_some() {
+            assert_ne!(position.turn(), winner, "{position}");
+            wins += 1;
+        }
+    }
+    assert!(wins > 80, "{wins}");
+}
+
+#[test]
+fn a_proved_onitama_win_is_kept_to_the_end_with_no_time_to_think() {
+    let (mut random, mut wins) = (Random::new(4), 0);
+    let mut memories = [1, 64].map(|size| Memory::new(Pool::new(size).unwrap()));
+    for (round, position) in onitama::tests::positions(5, 2000).enumerate() {
+        let (memory, mut history, repetitions) =
+            (&mut memories[usize::from(round % 100 == 0)], History::new(position), 2 + round as u32 % 2);
+        let first = [Limits { mate: Some(4), ..Limits::default() }, Limits { depth: Some(10), ..Limits::default() }];
+        let (mut limits, mut promised) = (first[random.below(2)], None);
+        while history.ending(repetitions).is_none() {
+            let request =
+                Request { drawing: history.drawing_positions(repetitions), ..Request::new(*history.current(), limits) };
+            let analysis = search(memory, &request);
+            let Some(Proof::Win(plies)) = analysis.verdict() else {
+                assert_eq!(promised, None, "the win from {position} was lost at {}", history.current());
+                break;
+            };
+            assert!(promised.is_none_or(|promised| plies < promised), "{position}");
+            wins += usize::from(promised.is_none() && plies > 5);
+            (promised, limits) = (Some(plies), Limits { nodes: Some(1), ..Limits::default() });
+            history.push(analysis.best().moves[0]);
+            let hardest = analysis.best().moves.get(1).filter(|_| random.below(2) == 0);
+            hardest
+                .or(random.pick(&history.current().legal_moves()))
+                .into_iter()
+                .for_each(|&reply| history.push(reply));
+        }
+    }
+    assert!(wins > 50, "{wins}");
+}

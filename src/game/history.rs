@@ -1,0 +1,86 @@
+//! A game in progress: its positions, its moves and what has been repeated.
+
+use std::collections::HashMap;
+
+use super::notation::MoveError;
+use super::rules::{Ending, Rules};
+use super::side::GameResult;
+
+#[derive(Clone, Debug)]
+pub struct History<G: Rules> {
+    /// One longer than `moves`.
+    positions: Vec<G>,
+    moves: Vec<G::Move>,
+    occurrences: HashMap<u64, u32>,
+}
+
+impl<G: Rules> History<G> {
+    pub fn new(start: G) -> Self {
+        let occurrences = HashMap::from([(start.key(), 1)]);
+        Self { positions: vec![start], moves: Vec::new(), occurrences }
+    }
+
+    pub fn start(&self) -> &G {
+        &self.positions[0]
+    }
+
+    pub fn current(&self) -> &G {
+        &self.positions[self.moves.len()]
+    }
+
+    pub fn moves(&self) -> &[G::Move] {
+        &self.moves
+    }
+
+    pub fn move_texts(&self) -> Vec<String> {
+        self.moves.iter().map(|&action| self.start().move_text(action)).collect()
+    }
+
+    pub fn push(&mut self, action: G::Move) {
+        let next = self.current().play(action);
+        *self.occurrences.entry(next.key()).or_default() += 1;
+        self.positions.push(next);
+        self.moves.push(action);
+    }
+
+    /// Plays all of `texts`, or none of them.
+    pub fn play<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>) -> Result<(), MoveError> {
+        let length = self.moves.len();
+        for text in texts {
+            match self.current().parse_move(text) {
+                Ok(action) => self.push(action),
+                Err(error) => {
+                    self.truncate(length);
+                    return Err(error);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes back all but the first `length` moves.
+    pub fn truncate(&mut self, length: usize) {
+        self.moves.truncate(length);
+        for position in self.positions.drain(self.moves.len() + 1..) {
+            self.occurrences.entry(position.key()).and_modify(|count| *count -= 1);
+        }
+    }
+
+    /// A win, or a draw when the position has stood `repetitions` times. 0 never draws.
+    pub fn ending(&self, repetitions: u32) -> Option<Ending> {
+        let repeated = repetitions > 0 && self.occurrences[&self.current().key()] >= repetitions;
+        self.current().ending().or_else(|| {
+            let reason = format!("the position occurred {repetitions} times");
+            repeated.then_some(Ending { result: GameResult::Draw, reason })
+        })
+    }
+
+    /// The positions that draw the game if they occur once more.
+    pub fn drawing_positions(&self, repetitions: u32) -> Vec<G> {
+        let draws = |position: &G| repetitions > 0 && self.occurrences[&position.key()] + 1 >= repetitions;
+        let mut positions: Vec<G> = self.positions.iter().copied().filter(draws).collect();
+        positions.sort_by_cached_key(G::key);
+        positions.dedup_by_key(|position| position.key());
+        positions
+    }
+}

@@ -1,0 +1,156 @@
+//! The notation that both games share: squares, and the board field of a FEN.
+
+use std::fmt;
+
+use nom::branch::alt;
+use nom::character::complete::{char, satisfy, u8 as number};
+use nom::combinator::verify;
+use nom::multi::{many_m_n, separated_list1};
+use nom::{IResult, Parser};
+use thiserror::Error;
+
+use crate::util::text::quote;
+
+/// The most files or ranks that any board has.
+pub const MAX_SIDE: usize = 12;
+/// No legal board field is longer, so a longer one is refused unread.
+const MAX_BOARD_FIELD: usize = 400;
+
+#[derive(Debug, Error, PartialEq, Eq)]
+pub enum FenError {
+    #[error("the FEN lacks {0}")]
+    Missing(&'static str),
+    #[error("the FEN has {} where {expected} belongs", quote(.found))]
+    Unexpected { found: String, expected: &'static str },
+    #[error("the FEN goes on after its last field with {}", quote(.0))]
+    Surplus(String),
+    #[error("rank {rank} of the FEN {} has {found} squares, but the top rank has {expected}", quote(.board))]
+    Ragged { board: String, rank: usize, found: usize, expected: usize },
+    #[error("the board {} is too large: the limits are 12 files, 12 ranks and 128 squares", quote(.0))]
+    TooLarge(String),
+    #[error("the FEN {} is impossible: {reason}", quote(.board))]
+    Impossible { board: String, reason: String },
+    #[error("{0}")]
+    Cards(String),
+}
+
+impl FenError {
+    pub fn unexpected(found: &str, expected: &'static str) -> Self {
+        Self::Unexpected { found: found.into(), expected }
+    }
+
+    pub fn impossible(board: &str, reason: impl Into<String>) -> Self {
+        Self::Impossible { board: board.into(), reason: reason.into() }
+    }
+}
+
+#[derive(Debug, Error, PartialEq, Eq)]
+pub enum MoveError {
+    #[error("cannot read the move {}: write it like {example}", quote(.text))]
+    Unreadable { text: String, example: &'static str },
+    #[error("illegal move {}: {reason}", quote(.text))]
+    Illegal { text: String, reason: String },
+    #[error("ambiguous move {}: choose {first} or {second}", quote(.text))]
+    Ambiguous { text: String, first: String, second: String },
+}
+
+impl MoveError {
+    pub fn illegal(text: &str, reason: impl Into<String>) -> Self {
+        Self::Illegal { text: text.into(), reason: reason.into() }
+    }
+}
+
+/// A square by its coordinates, counted from 0 at a1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coordinates {
+    pub file: u8,
+    pub rank: u8,
+}
+
+impl Coordinates {
+    /// The square numbered `index` on a board of `files` files.
+    pub fn at(index: u8, files: u8) -> Self {
+        Self { file: index % files, rank: index / files }
+    }
+
+    /// The square's number, or the reason why it has none on this board.
+    pub fn index(self, files: u8, ranks: u8) -> Result<u8, String> {
+        if self.file < files && self.rank < ranks {
+            Ok(self.rank * files + self.file)
+        } else {
+            Err(format!("{self} is off the board"))
+        }
+    }
+
+    pub fn parse(input: &str) -> IResult<&str, Self> {
+        let file = satisfy(|c| c.is_ascii_alphabetic()).map(|c| c.to_ascii_lowercase() as u8 - b'a');
+        let rank = verify(number, |&rank| rank > 0).map(|rank| rank - 1);
+        (file, rank).map(|(file, rank)| Self { file, rank }).parse(input)
+    }
+}
+
+impl fmt::Display for Coordinates {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}{}", (b'a' + self.file) as char, self.rank + 1)
+    }
+}
+
+/// The board field of a FEN, with its letters not yet given a meaning.
+pub struct Grid {
+    pub files: u8,
+    pub ranks: u8,
+    /// What stands on each square, from a1 along the ranks.
+    pub cells: Vec<Option<char>>,
+}
+
+impl Grid {
+    /// Reads `field`, in which only the characters of `letters` may stand for men.
+    pub fn parse(field: &str, letters: &'static str, expected: &'static str) -> Result<Self, FenError> {
+        if field.len() > MAX_BOARD_FIELD {
+            return Err(FenError::TooLarge(field.into()));
+        }
+        let gap = verify(number, |&squares| squares > 0).map(|squares| vec![None; squares.into()]);
+        let man = satisfy(|c| letters.contains(c)).map(|letter| vec![Some(letter)]);
+        let rank = many_m_n(1, MAX_BOARD_FIELD, alt((gap, man))).map(|runs| runs.concat());
+        let parsed: IResult<_, Vec<Vec<_>>> = separated_list1(char('/'), rank).parse(field);
+        let mut rows = match parsed {
+            Ok(("", rows)) => rows,
+            Ok((rest, _)) => return Err(FenError::unexpected(rest, expected)),
+            Err(_) => return Err(FenError::unexpected(field, expected)),
+        };
+
+        let (files, ranks) = (rows[0].len(), rows.len());
+        if let Some(row) = rows.iter().position(|row| row.len() != files) {
+            let (rank, found) = (ranks - row, rows[row].len());
+            return Err(FenError::Ragged { board: field.into(), rank, found, expected: files });
+        }
+        if files > MAX_SIDE || ranks > MAX_SIDE || files * ranks > 128 {
+            return Err(FenError::TooLarge(field.into()));
+        }
+        rows.reverse();
+        Ok(Self { files: files as u8, ranks: ranks as u8, cells: rows.concat() })
+    }
+
+    /// The set of squares that hold one of `letters`.
+    pub fn squares_with(&self, letters: &str) -> u128 {
+        let holds = |cell: &Option<char>| cell.is_some_and(|letter| letters.contains(letter));
+        self.cells.iter().rev().fold(0, |set, cell| set << 1 | u128::from(holds(cell)))
+    }
+}
+
+impl fmt::Display for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (index, row) in self.cells.chunks(self.files.into()).rev().enumerate() {
+            if index > 0 {
+                f.write_str("/")?;
+            }
+            for run in row.chunk_by(|left, right| left.is_none() && right.is_none()) {
+                match run[0] {
+                    Some(letter) => write!(f, "{letter}")?,
+                    None => write!(f, "{}", run.len())?,
+                }
+            }
+        }
+        Ok(())
+    }
+}

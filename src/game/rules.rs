@@ -1,0 +1,63 @@
+//! What a game must offer to be played through the protocol.
+
+use std::fmt::{Debug, Display};
+use std::hash::Hash;
+
+use super::notation::{FenError, MoveError};
+use super::side::{GameResult, Side};
+use super::view::{BoardView, MoveView};
+
+/// How a game ended, in words for people.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ending {
+    pub result: GameResult,
+    pub reason: String,
+}
+
+impl Ending {
+    pub fn won_by(winner: Side, reason: String) -> Self {
+        Self { result: GameResult::win_for(winner), reason }
+    }
+}
+
+/// A position of one game. It displays as its FEN.
+pub trait Rules: Copy + Debug + Display + Send + Sync {
+    type Move: Copy + Debug + Eq + Hash + Send + Sync;
+
+    /// The names of the first and the second player.
+    const PLAYERS: [&str; 2];
+
+    fn from_fen(fen: &str) -> Result<Self, FenError>;
+
+    fn turn(&self) -> Side;
+
+    /// Equal for two positions of one game when one repeats the other. In a game where positions
+    /// can repeat it must differ otherwise; Amazons, where they cannot, gives a hash.
+    fn key(&self) -> u64;
+
+    /// Empty exactly when the game has been won.
+    fn legal_moves(&self) -> Vec<Self::Move>;
+
+    /// The position after `action`, which must be legal.
+    #[must_use]
+    fn play(&self, action: Self::Move) -> Self;
+
+    /// Who has won and how, if anybody has.
+    fn ending(&self) -> Option<Ending>;
+
+    /// Reads a legal move, or explains why `text` is none.
+    fn parse_move(&self, text: &str) -> Result<Self::Move, MoveError>;
+
+    /// Names a move of this position or of any other in the same game.
+    fn move_text(&self, action: Self::Move) -> String;
+
+    fn move_view(&self, action: Self::Move) -> MoveView;
+
+    fn board_view(&self) -> BoardView;
+
+    /// Counts the move sequences of length `depth`; `None` once `stopped` says so.
+    fn perft(&self, depth: u32, stopped: &dyn Fn() -> bool) -> Option<u64>;
+
+    /// The static evaluation for the side to move, in centipawns.
+    fn evaluate(&self) -> i32;
+}

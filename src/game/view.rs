@@ -1,0 +1,83 @@
+//! What a front end needs to draw a game and take a move without knowing a rule.
+//!
+//! These types are the JSON of `query state` and `query cards`. Hosts rely on every field.
+
+use serde::{Deserialize, Serialize};
+
+use super::side::{GameResult, Side};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct State {
+    pub variant: String,
+    pub fen: String,
+    /// The FEN from which `history` was played.
+    pub start: String,
+    pub history: Vec<String>,
+    pub players: Players,
+    pub turn: Side,
+    #[serde(flatten)]
+    pub board: BoardView,
+    pub moves: Vec<MoveView>,
+    pub last: Option<MoveView>,
+    pub result: GameResult,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Players {
+    pub p1: String,
+    pub p2: String,
+}
+
+impl Players {
+    pub fn name(&self, side: Side) -> &str {
+        [&self.p1, &self.p2][side.index()]
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BoardView {
+    pub files: u8,
+    pub ranks: u8,
+    pub pieces: Vec<Piece>,
+    /// Features of the board itself, under the pieces.
+    pub marks: Vec<Piece>,
+    pub cards: Vec<HeldCard>,
+    /// What to ask the player before each square of a move's path.
+    pub prompts: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Piece {
+    pub square: String,
+    pub kind: String,
+    pub owner: Option<Side>,
+    /// One character for a text board.
+    pub symbol: char,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CardView {
+    pub name: String,
+    pub deck: String,
+    pub stamp: Side,
+    /// Each step as right and forward from the holder's seat.
+    pub steps: Vec<[i8; 2]>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HeldCard {
+    #[serde(flatten)]
+    pub card: CardView,
+    /// Nobody holds the side card.
+    pub holder: Option<Side>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MoveView {
+    #[serde(rename = "move")]
+    pub text: String,
+    /// The squares that a player picks, in order. A pass has none.
+    pub path: Vec<String>,
+    pub card: Option<String>,
+}

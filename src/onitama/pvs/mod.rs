@@ -1,0 +1,22 @@
+//! The Onitama search: principal variation search with iterative deepening. Threads search the
+//! same position and help each other through one table.
+
+mod deepening;
+mod entry;
+mod node;
+mod oracle;
+mod ordering;
+mod path;
+mod prover;
+mod quiescence;
+mod repetitions;
+mod root;
+mod search;
+mod shared;
+mod tablebases;
+mod value;
+mod wins;
+mod worker;
+
+pub use search::Kept;
+pub use tablebases::{DEFAULT_TABLEBASE_MEN, Tablebases};

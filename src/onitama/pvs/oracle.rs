@@ -1,0 +1,99 @@
+//! How far to trust a tablebase in a game with repetitions, and the answer when it has the root.
+
+use super::repetitions::Repetitions;
+use super::value::{DRAW, plies_of, win_at};
+use crate::onitama::moves::Move;
+use crate::onitama::position::Position;
+use crate::onitama::tablebase::{Distance, Tablebase};
+use crate::search::{Analysis, Proof, Request, Score};
+
+/// The plies shown of a drawn line.
+const DRAWN_LINE: usize = 6;
+
+/// A tablebase as it applies to one game. It knows nothing of repetitions, and a win is no win if
+/// its way leads through a position that would draw. Every move of a win shortens it, so one
+/// that is no longer than those of all such positions is safe.
+pub struct Oracle<'a> {
+    table: &'a Tablebase,
+    repetitions: &'a Repetitions,
+    root_men: u32,
+    /// The longest safe win for the first and for the second player.
+    safe_plies: [u8; 2],
+}
+
+impl<'a> Oracle<'a> {
+    pub fn new(table: &'a Tablebase, request: &Request<Position>, repetitions: &'a Repetitions) -> Self {
+        let mut safe_plies = [u8::MAX; 2];
+        for position in &request.drawing {
+            if let Some(Distance::EndsIn(plies)) = table.probe(position) {
+                let safe = &mut safe_plies[winner(position, plies)];
+                *safe = plies.min(*safe);
+            }
+        }
+        Self { table, repetitions, root_men: request.position.man_count(), safe_plies }
+    }
+
+    /// The value of a position at `ply` that does not itself draw by repetition.
+    #[inline(always)]
+    pub fn value(&self, position: &Position, ply: usize) -> Option<i32> {
+        let Distance::EndsIn(plies) = self.table.probe(position)? else { return Some(DRAW) };
+        let safe = position.man_count() < self.root_men || plies <= self.safe_plies[winner(position, plies)];
+        safe.then_some(if plies % 2 == 1 { 1 } else { -1 } * win_at(ply + usize::from(plies)))
+    }
+
+    /// The whole answer, if the table has the value of every root move.
+    pub fn analysis(&self, request: &Request<Position>) -> Option<Analysis<Move>> {
+        let child = |index: usize| request.position.after(request.moves[index]);
+        let score = |index| {
+            let value = self.value_of_move(&child(index))?;
+            Some(Score::Proved(if value == DRAW { Proof::Draw } else { Proof::ending_in(plies_of(value)) }))
+        };
+        let scores: Vec<Score> = (0..request.moves.len()).map(score).collect::<Option<_>>()?;
+        let preference = |index: usize| (scores[index].rank(), self.share_of_blunders(&child(index)));
+        let line = |index| self.line(child(index), request.moves[index]);
+        let analysis = Analysis::new(request, &scores, preference, line);
+        let depth = analysis.best().moves.len() as u32;
+        Some(analysis.at_depth(depth, depth))
+    }
+
+    /// The value of the move that leads to `child`, for the side that makes it.
+    fn value_of_move(&self, child: &Position) -> Option<i32> {
+        match child {
+            _ if child.is_over() => Some(win_at(1)),
+            _ if self.repetitions.draws(child) => Some(DRAW),
+            _ => self.value(child, 1).map(|value| -value),
+        }
+    }
+
+    /// Among equal moves the most testing one leaves the most ways to go wrong, and does not repeat.
+    fn share_of_blunders(&self, child: &Position) -> usize {
+        let replies = child.moves();
+        let loses = |reply: &&Move| {
+            let next = child.after(**reply);
+            !next.wins_at_once() && self.value_of_move(&next).is_some_and(|value| value < DRAW)
+        };
+        if self.repetitions.draws(child) {
+            0
+        } else {
+            1 + 1000 * replies.iter().filter(loses).count() / replies.len().max(1)
+        }
+    }
+
+    fn line(&self, mut position: Position, first: Move) -> Vec<Move> {
+        let mut line = vec![first];
+        let value = |position: &Position, action: Move| self.value_of_move(&position.after(action));
+        while let Some(best) = position.moves().iter().copied().max_by_key(|&action| value(&position, action))
+            && !self.repetitions.draws(&position)
+            && line.len() < if value(&position, best).is_some_and(|value| value != DRAW) { 256 } else { DRAWN_LINE }
+        {
+            position = position.after(best);
+            line.push(best);
+        }
+        line
+    }
+}
+
+#[inline(always)]
+fn winner(position: &Position, plies: u8) -> usize {
+    position.turn.index() ^ usize::from(plies.is_multiple_of(2))
+}

@@ -1,0 +1,53 @@
+//! Beyond the horizon, plays out captures and threats until the evaluation can be trusted.
+
+use super::value::DRAW;
+use super::worker::Worker;
+use crate::onitama::position::Position;
+use crate::util::bits::Bits;
+use crate::util::simd::{Cpu, compiled_for};
+
+/// Attacks on the masters can alternate for ever, so this search has a horizon too.
+const QUIESCENCE_PLIES: i32 = 8;
+
+impl<C: Cpu> Worker<'_, C> {
+    pub fn quiesce(&mut self, position: &Position, plies: i32, ply: usize, mut alpha: i32, beta: i32) -> i32 {
+        compiled_for!(self.cpu, {
+            self.seldepth = self.seldepth.max(ply);
+            let threats = position.threats();
+            let mut best = self.floor(position, ply);
+            let moves = if threats.temple_falls {
+                return best;
+            } else if threats.checkers.any() && plies < QUIESCENCE_PLIES {
+                position.surviving_moves(threats)
+            } else {
+                best = self.evaluate(position, threats);
+                if best >= beta || plies >= QUIESCENCE_PLIES {
+                    return best;
+                }
+                position.forcing_moves(threats, false)
+            };
+            for &action in moves.iter() {
+                alpha = alpha.max(best);
+                let child = position.after(action);
+                self.count_node();
+                let value = if self.shared.repetitions.draws(&child) {
+                    DRAW
+                } else if let Some(value) = self.shared.look_up(&child, ply + 1) {
+                    -value
+                } else if child.wins_at_once() {
+                    continue;
+                } else {
+                    -self.quiesce(&child, plies + 1, ply + 1, -beta, -alpha)
+                };
+                if value > alpha {
+                    self.note_win(position, action, value, ply);
+                }
+                best = best.max(value);
+                if best >= beta {
+                    break;
+                }
+            }
+            best
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! What the game's history means for a search.
+
+use crate::onitama::position::Position;
+use crate::util::random::combine;
+
+/// The positions that draw if they occur again. A capture puts all earlier positions out of
+/// reach, so only those with as many men as the root matter.
+pub struct Repetitions {
+    /// In order.
+    hashes: Vec<u64>,
+    men: u32,
+    /// Whether a move that would lose on the reply can draw instead, as after a missed win.
+    pub has_refuge: bool,
+    deal_salt: u64,
+    history_salt: u64,
+}
+
+impl Repetitions {
+    pub fn new(root: &Position, drawing: &[Position]) -> Self {
+        let men = root.man_count();
+        let reachable = || drawing.iter().filter(|position| position.man_count() == men);
+        let mut hashes: Vec<u64> = reachable().map(Position::hash).collect();
+        hashes.sort_unstable();
+        let deal_salt = root.cards().iter().fold(0, |salt, card| combine(salt, card.index() as u64));
+        let history_salt = hashes.iter().fold(deal_salt, |salt, &hash| combine(salt, hash));
+        Self { hashes, men, has_refuge: reachable().any(Position::wins_at_once), deal_salt, history_salt }
+    }
+
+    #[inline(always)]
+    pub fn draws(&self, position: &Position) -> bool {
+        !self.hashes.is_empty() && self.hashes.binary_search(&position.hash()).is_ok()
+    }
+
+    /// Whether the mover has a draw among moves that otherwise lose on the reply.
+    #[inline(always)]
+    pub fn offers_refuge(&self, position: &Position) -> bool {
+        self.has_refuge && self.has_drawing_move(position)
+    }
+
+    #[cold]
+    fn has_drawing_move(&self, position: &Position) -> bool {
+        position.moves().iter().any(|&action| self.draws(&position.after(action)))
+    }
+
+    /// A position's value depends on the deal and on the history, so both are part of its key.
+    #[inline(always)]
+    pub fn key(&self, position: &Position, hash: u64) -> u64 {
+        hash ^ if position.man_count() == self.men { self.history_salt } else { self.deal_salt }
+    }
+
+    /// The key that the position has when no repetition threatens.
+    #[inline(always)]
+    pub fn key_without_history(&self, hash: u64) -> u64 {
+        hash ^ self.deal_salt
+    }
+}

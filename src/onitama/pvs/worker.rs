@@ -1,0 +1,119 @@
+//! What one searching thread has to itself.
+
+use arrayvec::ArrayVec;
+
+use super::ordering::MoveHistory;
+use super::path::SearchPath;
+use super::shared::Shared;
+use super::value::{DRAW, PROVED, plies_of, win_at};
+use super::wins::{LEAST_KEPT_PLIES, Win};
+use crate::onitama::moves::Move;
+use crate::onitama::position::Position;
+use crate::onitama::threats::Threats;
+use crate::search::Table;
+use crate::util::simd::Cpu;
+
+pub const MAX_PLY: usize = 128;
+const NODES_BETWEEN_POLLS: u64 = 1024;
+const SHALLOW_DEPTH: i32 = 3;
+
+pub struct Worker<'a, C> {
+    pub cpu: C,
+    pub shared: &'a Shared<'a>,
+    shallow_table: Table<'a>,
+    pub history: &'a mut MoveHistory,
+    pub killers: [Move; MAX_PLY + 1],
+    pub path: SearchPath,
+    /// The best line from each ply.
+    pub lines: Vec<ArrayVec<Move, { MAX_PLY + 1 }>>,
+    pub nodes: u64,
+    counted: u64,
+    next_poll: u64,
+    pub seldepth: usize,
+    /// Set when a limit is reached. From then on every value returned is meaningless.
+    pub aborted: bool,
+    /// Off until there is a move to answer with.
+    pub may_abort: bool,
+    /// The count of nodes at which the present errand began.
+    errand: Option<u64>,
+}
+
+impl<'a, C: Cpu> Worker<'a, C> {
+    pub fn new(cpu: C, shared: &'a Shared<'a>, thread: usize, history: &'a mut MoveHistory) -> Self {
+        Self {
+            shallow_table: shared.shallow_tables.part(thread, shared.request.threads),
+            cpu,
+            shared,
+            history,
+            killers: [Move::default(); MAX_PLY + 1],
+            path: SearchPath::new(shared.request.position.hash()),
+            lines: vec![ArrayVec::new(); MAX_PLY + 2],
+            nodes: 0,
+            counted: 0,
+            next_poll: 0,
+            seldepth: 0,
+            aborted: false,
+            may_abort: false,
+            errand: None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn count_node(&mut self) {
+        self.nodes += 1;
+        if self.nodes >= self.next_poll {
+            self.poll();
+        }
+    }
+
+    #[cold]
+    pub fn poll(&mut self) {
+        let control = self.shared.control;
+        if let Some(start) = self.errand {
+            self.next_poll = self.nodes + NODES_BETWEEN_POLLS;
+            self.aborted = !control.allows_errand(self.nodes - start);
+            return;
+        }
+        control.count_nodes(self.nodes - self.counted);
+        self.counted = self.nodes;
+        self.next_poll = self.nodes + control.nodes_left().min(NODES_BETWEEN_POLLS);
+        self.aborted = self.may_abort && control.must_stop();
+    }
+
+    /// Does `work` under the limits of an errand, and leaves the search's own counts as they were.
+    pub fn on_errand<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let before = (self.nodes, self.next_poll, self.aborted);
+        (self.errand, self.aborted) = (Some(self.nodes), false);
+        let result = work(self);
+        (self.nodes, self.next_poll, self.aborted) = before;
+        self.errand = None;
+        result
+    }
+
+    /// The value of the moves that [`Position::surviving_moves`] leaves out.
+    #[inline(always)]
+    pub fn floor(&self, position: &Position, ply: usize) -> i32 {
+        if self.shared.repetitions.offers_refuge(position) { DRAW } else { -win_at(ply + 2) }
+    }
+
+    /// Keeps the win, if `value` is a long one or is where the next search starts. It must be a
+    /// true lower bound for `action`.
+    #[inline(always)]
+    pub fn note_win(&self, position: &Position, action: Move, value: i32, ply: usize) {
+        if value >= PROVED && (ply == 2 || value <= win_at(ply + LEAST_KEPT_PLIES as usize)) {
+            self.shared.remember_win(position, Win { action, plies: plies_of(value) - ply as u32 });
+        }
+    }
+
+    /// Most nodes are near the leaves, where a trip to main memory costs more than it saves.
+    #[inline(always)]
+    pub fn table_for(&self, depth: i32) -> Table<'a> {
+        if depth <= SHALLOW_DEPTH { self.shallow_table } else { self.shared.table }
+    }
+
+    /// Odd, so that no estimate is mistaken for a draw.
+    #[inline(always)]
+    pub fn evaluate(&self, position: &Position, threats: Threats) -> i32 {
+        self.shared.evaluator.evaluate(self.cpu, position, threats) | 1
+    }
+}

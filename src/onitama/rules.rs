@@ -1,0 +1,86 @@
+//! The rules of Onitama, as the engine asks for them.
+
+use super::eval::Evaluator;
+use super::moves::Move;
+use super::notation;
+use super::notation::square_name;
+use super::position::{OFF_BOARD, Position, THEM, US, temple};
+use crate::game::{BoardView, Ending, FenError, HeldCard, MoveError, MoveView, Piece, Rules, Side};
+use crate::util::simd::{compiled_for, with_cpu};
+
+impl Rules for Position {
+    type Move = Move;
+
+    const PLAYERS: [&str; 2] = ["Red", "Blue"];
+
+    fn from_fen(fen: &str) -> Result<Self, FenError> {
+        notation::parse_fen(fen)
+    }
+
+    fn turn(&self) -> Side {
+        self.turn
+    }
+
+    fn key(&self) -> u64 {
+        self.hash()
+    }
+
+    fn legal_moves(&self) -> Vec<Move> {
+        self.moves().to_vec()
+    }
+
+    fn play(&self, action: Move) -> Self {
+        self.after(action)
+    }
+
+    fn ending(&self) -> Option<Ending> {
+        let who = [US, THEM].into_iter().find(|&who| self.has_won(who))?;
+        let feat = if self.masters[1 - who] == OFF_BOARD { "captured the master" } else { "reached the temple" };
+        let winner = self.colour(who);
+        Some(Ending::won_by(winner, format!("{} {feat}", Self::PLAYERS[winner.index()])))
+    }
+
+    fn parse_move(&self, text: &str) -> Result<Move, MoveError> {
+        notation::parse_move(self, text)
+    }
+
+    fn move_text(&self, action: Move) -> String {
+        action.to_string()
+    }
+
+    fn move_view(&self, action: Move) -> MoveView {
+        let path =
+            if action.is_pass() { Vec::new() } else { vec![square_name(action.from()), square_name(action.to())] };
+        MoveView { text: action.to_string(), path, card: Some(action.card().to_string()) }
+    }
+
+    fn board_view(&self) -> BoardView {
+        let temples = Side::BOTH.map(|side| Piece {
+            square: square_name(temple(side)),
+            kind: "temple".into(),
+            owner: Some(side),
+            symbol: '+',
+        });
+        let held = Side::BOTH
+            .into_iter()
+            .flat_map(|side| self.hands[usize::from(side != self.turn)].map(|card| (card, Some(side))));
+        let cards = held.chain([(self.side_card, None)]).map(|(card, holder)| HeldCard { card: card.view(), holder });
+        BoardView {
+            files: 5,
+            ranks: 5,
+            pieces: (0..25).filter_map(|square| self.piece(square)).collect(),
+            marks: temples.into(),
+            cards: cards.collect(),
+            prompts: ["Pick a piece", "Pick a square to move to"].map(String::from).into(),
+        }
+    }
+
+    fn perft(&self, depth: u32, stopped: &dyn Fn() -> bool) -> Option<u64> {
+        with_cpu!(|cpu| self.count_sequences(cpu, depth, stopped))
+    }
+
+    fn evaluate(&self) -> i32 {
+        let evaluator = Evaluator::new(self.cards());
+        with_cpu!(|cpu| compiled_for!(cpu, evaluator.evaluate(cpu, self, self.threats())))
+    }
+}

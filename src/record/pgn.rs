@@ -1,0 +1,115 @@
+//! A record, and how it is written as PGN.
+
+use std::fmt;
+
+use crate::game::{GameResult, State};
+use crate::util::text::excerpt;
+
+const LINE_WIDTH: usize = 79;
+const MAX_TAG_VALUE: usize = 400;
+pub const RESULTS: [(GameResult, &str); 4] =
+    [(GameResult::P1Win, "1-0"), (GameResult::P2Win, "0-1"), (GameResult::Draw, "1/2-1/2"), (GameResult::None, "*")];
+
+pub fn result_text(result: GameResult) -> &'static str {
+    RESULTS.iter().find(|(known, _)| *known == result).map_or("*", |(_, text)| text)
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ply {
+    pub text: String,
+    pub comment: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    pub tags: Vec<(String, String)>,
+    pub plies: Vec<Ply>,
+    pub result: GameResult,
+}
+
+/// The tags that every record of ours starts with.
+pub struct Heading<'a> {
+    pub event: &'a str,
+    pub round: &'a str,
+    pub players: [&'a str; 2],
+    pub variant: &'a str,
+    pub fen: &'a str,
+    pub termination: &'a str,
+    pub reason: Option<&'a str>,
+}
+
+impl Record {
+    pub fn new(heading: Heading, plies: Vec<Ply>, result: GameResult) -> Self {
+        let today = jiff::Timestamp::now().strftime("%Y.%m.%d").to_string();
+        let tags = [
+            ("Event", heading.event),
+            ("Site", "?"),
+            ("Date", &today),
+            ("Round", heading.round),
+            ("White", heading.players[0]),
+            ("Black", heading.players[1]),
+            ("Result", result_text(result)),
+            ("Variant", heading.variant),
+            ("SetUp", "1"),
+            ("FEN", heading.fen),
+            ("Termination", heading.termination),
+        ];
+        let tags = tags.into_iter().chain(heading.reason.map(|reason| ("Reason", reason)));
+        Self { tags: tags.map(|(name, value)| (name.into(), value.into())).collect(), plies, result }
+    }
+
+    /// The record of a game on one of the boards for people.
+    pub fn casual(state: &State, players: [&str; 2]) -> Self {
+        let termination = if state.result == GameResult::None { "unterminated" } else { "normal" };
+        let (variant, fen, reason) = (&state.variant, &state.start, state.reason.as_deref());
+        let heading = Heading { event: "Casual game", round: "-", players, variant, fen, termination, reason };
+        let plies = state.history.iter().map(|text| Ply { text: text.clone(), comment: None });
+        Self::new(heading, plies.collect(), state.result)
+    }
+
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        self.tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    fn movetext(&self) -> impl Iterator<Item = String> {
+        let fen = self.tag("FEN").unwrap_or_default();
+        let plies = self.plies.iter().enumerate().flat_map(move |(index, ply)| {
+            let comment =
+                ply.comment.as_ref().map(|comment| format!("{{{}}}", excerpt(comment, 200).replace('}', ")")));
+            [numbered(fen, index, &ply.text, index == 0)].into_iter().chain(comment)
+        });
+        plies.chain([result_text(self.result).into()])
+    }
+}
+
+/// The move at `ply` of a game from `fen`. The second side's has a number only if it `is_first` in its line.
+pub fn numbered(fen: &str, ply: usize, text: &str, is_first: bool) -> String {
+    // Both games' FENs give the side to move second.
+    let place = ply + usize::from(fen.split_whitespace().nth(1) == Some("b"));
+    let text: String = text.chars().filter(|&c| c.is_ascii_alphanumeric() || ",:".contains(c)).collect();
+    match (place / 2 + 1, place % 2) {
+        (number, 0) => format!("{number}. {text}"),
+        (number, _) if is_first => format!("{number}... {text}"),
+        _ => text,
+    }
+}
+
+pub fn tag_line(name: &str, value: &str) -> String {
+    format!("[{name} \"{}\"]", excerpt(value, MAX_TAG_VALUE).replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// The whole record with the empty line after it. No value can end its tag or its comment.
+impl fmt::Display for Record {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (name, value) in &self.tags {
+            writeln!(f, "{}", tag_line(name, value))?;
+        }
+        let mut column = LINE_WIDTH;
+        for piece in self.movetext() {
+            let fits = column + 1 + piece.len() <= LINE_WIDTH;
+            column = piece.len() + if fits { column + 1 } else { 0 };
+            write!(f, "{}{piece}", if fits { ' ' } else { '\n' })?;
+        }
+        f.write_str("\n\n")
+    }
+}

@@ -1,0 +1,124 @@
+//! Reads lines of text however they were saved, in bounded memory.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use encoding_rs_io::DecodeReaderBytes;
+use thiserror::Error;
+
+use super::text::quote;
+
+pub const MAX_LINE: usize = 4 << 20;
+
+/// A line that could not be read, with its beginning.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+pub enum BadLine {
+    #[error("the line {} is longer than 4 MiB", quote(.0))]
+    TooLong(String),
+    #[error("the line {} is not UTF-8", quote(.0))]
+    NotText(String),
+}
+
+impl BadLine {
+    pub fn beginning(&self) -> &str {
+        let (Self::TooLong(beginning) | Self::NotText(beginning)) = self;
+        beginning
+    }
+}
+
+/// The lines of `input`, without their endings, surrounding space or byte order marks.
+pub struct Lines<R> {
+    input: R,
+    /// The bytes consumed so far, after decoding.
+    pub offset: u64,
+    /// The number of the last line read.
+    pub number: usize,
+    /// Whether the last line ended in a carriage return, to which a line feed may yet belong.
+    after_return: bool,
+    /// Whether the last line was refused before its end, which is still to be skipped.
+    in_long_line: bool,
+}
+
+impl<R: BufRead> Lines<R> {
+    pub fn new(input: R) -> Self {
+        Self { input, offset: 0, number: 0, after_return: false, in_long_line: false }
+    }
+
+    /// Reads up to a line feed or a carriage return, or until the line is too long: an endless
+    /// line must not keep its reader waiting. False at the end of the input.
+    fn read(&mut self, line: &mut Vec<u8>) -> io::Result<bool> {
+        loop {
+            let available = match self.input.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                available => available?,
+            };
+            if available.is_empty() {
+                return Ok(!line.is_empty());
+            }
+            let end = available.iter().position(|&byte| byte == b'\n' || byte == b'\r');
+            let length = end.unwrap_or(available.len());
+            let skipped = self.in_long_line || self.after_return && available[0] == b'\n';
+            if !skipped {
+                line.extend(&available[..length]);
+            }
+            let used = length + if available[length..].starts_with(b"\r\n") { 2 } else { usize::from(end.is_some()) };
+            self.after_return = available[used - 1] == b'\r';
+            self.input.consume(used);
+            self.offset += used as u64;
+            self.in_long_line = end.is_none() && (self.in_long_line || line.len() > MAX_LINE);
+            if !skipped && (end.is_some() || self.in_long_line) {
+                return Ok(true);
+            }
+        }
+    }
+}
+
+/// The lines of a file or a pipe that may be UTF-16, as PowerShell writes them.
+pub fn decoded_lines<'a>(input: impl Read + 'a) -> Lines<Box<dyn BufRead + 'a>> {
+    let mut input = BufReader::new(input);
+    // The decoder waits for three bytes, which a person typing `d` has not sent; so look at one.
+    if matches!(input.fill_buf(), Ok([0xfe | 0xff, ..])) {
+        Lines::new(Box::new(BufReader::new(DecodeReaderBytes::new(input))))
+    } else {
+        Lines::new(Box::new(input))
+    }
+}
+
+impl<R: BufRead> Iterator for Lines<R> {
+    type Item = io::Result<Result<String, BadLine>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut bytes = Vec::new();
+        match self.read(&mut bytes) {
+            Ok(true) => self.number += 1,
+            Ok(false) => return None,
+            Err(error) => return Some(Err(error)),
+        }
+        let trim = |text: &str| text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned();
+        let beginning = || trim(&String::from_utf8_lossy(&bytes[..bytes.len().min(200)]));
+        Some(Ok(match std::str::from_utf8(&bytes) {
+            _ if bytes.len() > MAX_LINE => Err(BadLine::TooLong(beginning())),
+            Ok(text) => Ok(trim(text)),
+            Err(_) => Err(BadLine::NotText(beginning())),
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_the_same_however_the_input_is_chunked() {
+        let input = b"\xef\xbb\xbfa\r\n\r\n\tb \rc\n\nd";
+        for capacity in 1..input.len() {
+            let lines: Vec<_> =
+                Lines::new(BufReader::with_capacity(capacity, &input[..])).flatten().flatten().collect();
+            assert_eq!(lines, ["a", "", "b", "c", "", "d"], "{capacity}");
+        }
+    }
+
+    #[test]
+    fn an_endless_line_is_refused_without_waiting_for_its_end() {
+        assert!(matches!(Lines::new(BufReader::new(io::repeat(b'x'))).next(), Some(Ok(Err(BadLine::TooLong(_))))));
+    }
+}

@@ -1,0 +1,10 @@
+//! Small tools that know nothing of games.
+
+pub mod bits;
+pub mod lines;
+pub mod memory;
+pub mod random;
+pub mod simd;
+pub mod text;
+pub mod threads;
+pub mod words;

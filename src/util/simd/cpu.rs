@@ -1,0 +1,68 @@
+//! What an instruction set must offer.
+
+use std::ops::{BitAnd, BitOr};
+
+use crate::util::bits::Bits;
+
+/// The most bitboards that any [`Lanes`] holds.
+pub const MAX_LANES: usize = 4;
+
+/// For each pair of inputs, and for each output, the pair's two weights.
+pub type DenseWeights<const PAIRS: usize, const OUTPUTS: usize> = [[[i16; 2]; OUTPUTS]; PAIRS];
+
+/// Runs `$body` compiled for the instruction set of `$cpu`.
+macro_rules! compiled_for {
+    ($cpu:expr, $body:expr) => {
+        $crate::util::simd::Cpu::run(
+            $cpu,
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+pub(crate) use compiled_for;
+
+/// Proof that the processor has an instruction set.
+pub trait Cpu: Copy + Send + Sync + 'static {
+    type Lanes64: Lanes<Cpu = Self, Word = u64>;
+    type Lanes128: Lanes<Cpu = Self, Word = u128>;
+
+    fn name(self) -> &'static str;
+
+    /// Calls `work` with the instruction set enabled for all that is inlined into it.
+    fn run<R>(self, work: impl FnOnce() -> R) -> R;
+
+    /// Starts loading `data` into the cache.
+    fn prefetch<T>(self, _data: &T) {}
+
+    /// Adds `row` to `sums`, wrapping.
+    fn accumulate<const N: usize>(self, sums: &mut [i16; N], row: &[i16; N]);
+
+    /// A layer of a network: each output's weighted sum of the positive inputs, shifted right and saturated.
+    fn dense<const SHIFT: i32, const INPUTS: usize, const PAIRS: usize, const OUTPUTS: usize>(
+        self,
+        inputs: &[i16; INPUTS],
+        weights: &DenseWeights<PAIRS, OUTPUTS>,
+    ) -> [i16; OUTPUTS];
+
+    /// The sum of `values[i] * weights[i]` over the positive values, wrapping.
+    fn rectified_dot<const N: usize>(self, values: &[i16; N], weights: &[i16; N]) -> i32;
+}
+
+/// The bitboards of several positions, worked on side by side.
+pub trait Lanes: Copy + BitAnd<Output = Self> + BitOr<Output = Self> {
+    type Cpu: Copy;
+    type Word: Bits;
+    const COUNT: usize;
+
+    /// Lane `i` takes `words[i]`.
+    fn load(cpu: Self::Cpu, words: [Self::Word; MAX_LANES]) -> Self;
+    /// Shifts towards higher squares, by 1 to 63.
+    fn up(self, squares: u32) -> Self;
+    /// Shifts towards lower squares, by 1 to 63.
+    fn down(self, squares: u32) -> Self;
+    fn without(self, other: Self) -> Self;
+    fn all_empty(self) -> bool;
+    /// For each lane, the numbers of squares in four sets.
+    fn counts(sets: [Self; 4]) -> [[i16; 4]; MAX_LANES];
+}

@@ -1,0 +1,19 @@
+//! The choice of instruction set, and the vector operations that the evaluations are built from.
+//!
+//! Hot code is generic over a [`Cpu`] and inlined into [`Cpu::run`], so it is compiled once for
+//! each instruction set. [`with_cpu`] picks one at run time.
+
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx2;
+mod choice;
+mod cpu;
+mod scalar;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use choice::with_cpu;
+pub use choice::{AnyCpu, best, force_scalar, name};
+pub(crate) use cpu::compiled_for;
+pub use cpu::{Cpu, DenseWeights, Lanes, MAX_LANES};
+pub use scalar::Scalar;

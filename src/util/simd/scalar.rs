@@ -1,0 +1,86 @@
+//! The portable twin of every vector kernel: one lane, in ordinary integers.
+
+use super::cpu::{Cpu, DenseWeights, Lanes, MAX_LANES};
+use crate::util::bits::Bits;
+
+#[derive(Clone, Copy)]
+pub struct Scalar;
+
+impl Cpu for Scalar {
+    type Lanes64 = u64;
+    type Lanes128 = u128;
+
+    fn name(self) -> &'static str {
+        "scalar"
+    }
+
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    #[inline(always)]
+    fn accumulate<const N: usize>(self, sums: &mut [i16; N], row: &[i16; N]) {
+        for (sum, &term) in sums.iter_mut().zip(row) {
+            *sum = sum.wrapping_add(term);
+        }
+    }
+
+    #[inline(always)]
+    fn dense<const SHIFT: i32, const INPUTS: usize, const PAIRS: usize, const OUTPUTS: usize>(
+        self,
+        inputs: &[i16; INPUTS],
+        weights: &DenseWeights<PAIRS, OUTPUTS>,
+    ) -> [i16; OUTPUTS] {
+        let mut sums = [0i32; OUTPUTS];
+        for (pair, weights) in inputs.as_chunks::<2>().0.iter().zip(weights) {
+            for (sum, weights) in sums.iter_mut().zip(weights) {
+                let product = |index: usize| i32::from(pair[index].max(0)) * i32::from(weights[index]);
+                *sum = sum.wrapping_add(product(0).wrapping_add(product(1)));
+            }
+        }
+        sums.map(|sum| (sum >> SHIFT).clamp(i16::MIN.into(), i16::MAX.into()) as i16)
+    }
+
+    #[inline(always)]
+    fn rectified_dot<const N: usize>(self, values: &[i16; N], weights: &[i16; N]) -> i32 {
+        let products = values.iter().zip(weights).map(|(&v, &w)| i32::from(v.max(0)) * i32::from(w));
+        products.fold(0, i32::wrapping_add)
+    }
+}
+
+impl<B: Bits> Lanes for B {
+    type Cpu = Scalar;
+    type Word = B;
+    const COUNT: usize = 1;
+
+    #[inline(always)]
+    fn load(_: Scalar, words: [B; MAX_LANES]) -> Self {
+        words[0]
+    }
+
+    #[inline(always)]
+    fn up(self, squares: u32) -> Self {
+        self << (squares & 63)
+    }
+
+    #[inline(always)]
+    fn down(self, squares: u32) -> Self {
+        self >> (squares & 63)
+    }
+
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        self & !other
+    }
+
+    #[inline(always)]
+    fn all_empty(self) -> bool {
+        !self.any()
+    }
+
+    #[inline(always)]
+    fn counts(sets: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
+        [sets.map(|set| set.count() as i16), [0; 4], [0; 4], [0; 4]]
+    }
+}
