@@ -1,19 +1,49 @@
-//! kyudo plays Amazons and Onitama. Programs use it through its line protocol, which
-//! `protocol.md` describes; the only Rust item on offer is the program itself, [`run`].
+//! kyudo plays Amazons and Onitama. This library has the rules of both, the engine, and game records.
 //!
-//! `docs/architecture.md` is the map of the modules.
+//! - A [`Game`] is a position of any [`Variant`] with its moves.
+//! - An [`Engine`] searches one under [`Limits`], and gives an [`Analysis`].
+//! - [`Records`] reads PGN, and a [`Record`] writes it.
+//!
+//! ```
+//! use kyudo::{Engine, Game, GameResult, Limits, Record, Variant};
+//!
+//! let (mut engine, mut game) = (Engine::new()?, Game::new(Variant::Onitama));
+//! while game.result() == GameResult::Unfinished {
+//!     let analysis = engine.search(&game, Limits::depth(4))?;
+//!     println!("{} ({})", analysis.best_move(), analysis.score());
+//!     game.play(analysis.best_move());
+//! }
+//! print!("{}", Record::from_game(&game));
+//! # Ok::<(), kyudo::EngineError>(())
+//! ```
+//!
+//! The default feature `cli` is the program, with its protocol, arena and boards. A crate that wants only
+//! the library sets `default-features = false`.
+
+#![deny(missing_docs)]
+// The library keeps what only the program calls, rather than a condition on each such item.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod amazons;
+#[cfg(feature = "cli")]
 mod app;
 mod engine;
 mod game;
+#[cfg(test)]
+mod nim;
 mod onitama;
+#[cfg(feature = "cli")]
 mod protocol;
 mod record;
 mod search;
 mod util;
 
+#[cfg(feature = "cli")]
 pub use app::cli::run;
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
 pub use app::fuzz::{fuzz_fens, fuzz_moves, fuzz_openings, fuzz_protocol, fuzz_records, fuzz_replies};
+pub use engine::{Engine, EngineError, Game, UnknownVariant, Variant};
+pub use game::{FenError, GameResult, Move, MoveError, Side};
+pub use record::{ReadError, Record, Records, ReplayError};
+pub use search::{Analysis, Limits, Line, Proof, Score, Stopper};

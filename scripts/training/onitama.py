@@ -1,4 +1,4 @@
-"""The twin of src/onitama/eval/evaluator.rs."""
+"""The twin of src/onitama/eval."""
 
 import jax
 import jax.numpy as jnp

@@ -10,10 +10,9 @@ mod rules;
 mod solver;
 #[cfg(test)]
 pub mod tests;
+mod training;
 
-pub use board::{Board, MAX_AMAZONS, Move, Stage};
-pub use eval::{AMAZON_PAIRS, Evaluator, Inputs, WEIGHTS};
+pub use board::Board;
 pub use geometry::{Geometry, Word};
-pub use mcts::Kept;
 pub use position::Position;
-pub(crate) use position::with_word;
+pub use training::crowded_board;

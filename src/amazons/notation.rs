@@ -11,7 +11,7 @@ use nom::{IResult, Parser};
 use super::board::{Board, MAX_AMAZONS, Move};
 use super::geometry::Geometry;
 use super::position::Position;
-use crate::game::{Coordinates, FenError, Grid, MoveError, Rules, Side};
+use crate::game::{Coordinates, FenFlaw, Grid, MoveError, Rules, Side};
 use crate::util::bits::Bits;
 
 /// The board field. A pocket after it, in which some sites keep the unused arrows, is dropped.
@@ -20,31 +20,31 @@ fn board_field(fen: &str) -> IResult<&str, &str> {
     terminated(is_not(" \t["), opt(pocket)).parse(fen)
 }
 
-pub fn parse_fen(fen: &str) -> Result<Position, FenError> {
-    let (rest, field) = board_field(fen.trim()).map_err(|_| FenError::Missing("a board"))?;
+pub fn parse_fen(fen: &str) -> Result<Position, FenFlaw> {
+    let (rest, field) = board_field(fen.trim()).map_err(|_| FenFlaw::Missing("a board"))?;
     let grid = Grid::parse(field, "Qq*Pp", "a rank of Q, q, * and numbers")?;
     let mut fields = rest.split_whitespace();
     let turn = match fields.next() {
         None | Some("w" | "W") => Side::P1,
         Some("b" | "B") => Side::P2,
-        Some(other) => return Err(FenError::unexpected(other, "the side to move (w or b)")),
+        Some(other) => return Err(FenFlaw::unexpected(other, "the side to move (w or b)")),
     };
     // Some sites leave the two dashes out and keep the counters.
     let mut counters = fields.skip_while(|&field| field == "-");
     let mut counter = |default| match counters.next() {
-        Some(field) => field.parse().map_err(|_| FenError::unexpected(field, "a dash or a move counter")),
+        Some(field) => field.parse().map_err(|_| FenFlaw::unexpected(field, "a dash or a move counter")),
         None => Ok(default),
     };
     let (halfmoves, fullmoves) = (counter(0)?, counter(1)?);
     if let Some(surplus) = counters.next() {
-        return Err(FenError::Surplus(surplus.into()));
+        return Err(FenFlaw::Surplus(surplus.into()));
     }
 
     let amazons = [grid.squares_with("Q"), grid.squares_with("q")];
     for (set, player) in amazons.iter().zip(Position::PLAYERS) {
         if !(1..=MAX_AMAZONS as u32).contains(&set.count()) {
             let reason = format!("{player} has {} amazons and needs 1 to {MAX_AMAZONS}", set.count());
-            return Err(FenError::impossible(field, reason));
+            return Err(FenFlaw::impossible(field, reason));
         }
     }
     let geometry = Geometry::<u128>::of(grid.files, grid.ranks);

@@ -1,19 +1,22 @@
 //! The rules of Amazons, as the engine asks for them.
 
-use super::board::{Move, Stage};
-use super::eval::Evaluator;
+use std::fmt;
+
+use super::board::Move;
 use super::notation;
 use super::position::{Position, with_word};
-use crate::game::{BoardView, Coordinates, Ending, FenError, MoveError, MoveView, Piece, Rules, Side};
+use crate::game;
+use crate::game::{BoardView, Coordinates, Ending, FenFlaw, MoveError, MoveView, Piece, Rules, Side};
 use crate::util::bits::Bits;
-use crate::util::simd::with_cpu;
+use crate::util::simd::{InstructionSet, with_cpu};
 
 impl Rules for Position {
     type Move = Move;
 
+    const NAME: &str = "Amazons";
     const PLAYERS: [&str; 2] = ["White", "Black"];
 
-    fn from_fen(fen: &str) -> Result<Self, FenError> {
+    fn from_fen(fen: &str) -> Result<Self, FenFlaw> {
         notation::parse_fen(fen)
     }
 
@@ -29,6 +32,10 @@ impl Rules for Position {
         let mut moves = Vec::new();
         self.board.add_moves(self.geometry, &mut moves);
         moves
+    }
+
+    fn is_legal(&self, action: Move) -> bool {
+        self.board.allows(self.geometry, action)
     }
 
     fn play(&self, action: Move) -> Self {
@@ -52,15 +59,24 @@ impl Rules for Position {
         notation::parse_move(self, text)
     }
 
-    fn move_text(&self, action: Move) -> String {
-        let [from, to, arrow] =
-            [action.from, action.to, action.arrow].map(|index| Coordinates::at(index, self.geometry.files));
-        format!("{from}{to},{to}{arrow}")
+    fn pack(&self, Move { from, to, arrow }: Move) -> u32 {
+        u32::from_le_bytes([from, to, arrow, self.geometry.files])
+    }
+
+    fn unpack(code: u32) -> Move {
+        let [from, to, arrow, _] = code.to_le_bytes();
+        Move { from, to, arrow }
+    }
+
+    fn write_move(code: u32, f: &mut fmt::Formatter) -> fmt::Result {
+        let (Move { from, to, arrow }, [.., files]) = (Self::unpack(code), code.to_le_bytes());
+        let [from, to, arrow] = [from, to, arrow].map(|square| Coordinates::at(square, files));
+        write!(f, "{from}{to},{to}{arrow}")
     }
 
     fn move_view(&self, action: Move) -> MoveView {
         let path = [action.from, action.to, action.arrow].map(|index| self.square_name(index));
-        MoveView { text: self.move_text(action), path: path.into(), card: None }
+        MoveView { text: game::Move::of(self, action).to_string(), path: path.into(), card: None }
     }
 
     fn board_view(&self) -> BoardView {
@@ -79,13 +95,7 @@ impl Rules for Position {
         }
     }
 
-    fn perft(&self, depth: u32, stopped: &dyn Fn() -> bool) -> Option<u64> {
-        with_word!(self, |geometry, board| with_cpu!(|cpu| board.perft(cpu, geometry, depth, stopped)))
-    }
-
-    fn evaluate(&self) -> i32 {
-        with_word!(self, |geometry, board| with_cpu!(
-            |cpu| Evaluator::new(cpu, geometry).evaluate(board, Stage::ToSlide)
-        ))
+    fn perft(&self, depth: u32, instruction_set: InstructionSet, stopped: &dyn Fn() -> bool) -> Option<u64> {
+        with_word!(self, |geometry, board| with_cpu!(instruction_set, |cpu| board.perft(cpu, geometry, depth, stopped)))
     }
 }

@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 
 use super::board::{Board, MAX_AMAZONS, Move, Stage};
-use super::eval::Evaluator;
+use super::eval::{Evaluator, Network};
 use super::geometry::{Geometry, Word};
 use super::position::{Position, with_word};
 use crate::game::{Coordinates, Grid, Rules};
+use crate::search::Weights;
 use crate::util::bits::Bits;
 use crate::util::random::Random;
-use crate::util::simd::{Cpu, Scalar, with_cpu};
+use crate::util::simd::{Cpu, InstructionSet, Scalar, with_cpu};
 
 const DIRECTIONS: [(i8, i8); 8] = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)];
 
@@ -83,7 +84,7 @@ fn moves_agree_with_a_naive_generator() {
         }
         expected.sort();
         assert_eq!(position.legal_moves(), expected, "{position}");
-        assert_eq!(position.perft(1, &|| false), Some(expected.len() as u64), "{position}");
+        assert_eq!(position.perft(1, InstructionSet::best(), &|| false), Some(expected.len() as u64), "{position}");
         assert_eq!(position.ending().is_some(), expected.is_empty(), "{position}");
     }
 }
@@ -95,7 +96,7 @@ fn notations_round_trip() {
         for action in position.legal_moves().into_iter().step_by(37) {
             let [from, to, arrow] = &position.move_view(action).path[..] else { panic!("a move has three squares") };
             for text in [
-                position.move_text(action),
+                position.move_view(action).text,
                 format!("{from}-{to}/{arrow}"),
                 format!("{from}{to}{arrow}").to_uppercase(),
             ] {
@@ -108,8 +109,8 @@ fn notations_round_trip() {
 #[test]
 fn territory_agrees_with_a_breadth_first_search() {
     for position in positions(3, 400) {
-        let counts = with_word!(position, |geometry, board| with_cpu!(|cpu| {
-            let mut evaluator = Evaluator::new(cpu, geometry);
+        let counts = with_word!(position, |geometry, board| with_cpu!(InstructionSet::best(), |cpu| {
+            let mut evaluator = Evaluator::new(cpu, geometry, Network::built_in());
             evaluator.evaluate(board, Stage::ToSlide);
             evaluator.features().board[0]
         }));
@@ -124,7 +125,7 @@ fn territory_agrees_with_a_breadth_first_search() {
 }
 
 fn step_scores<W: Word>(cpu: impl Cpu, geometry: &'static Geometry<W>, board: Board<W>) -> Vec<i32> {
-    let (mut evaluator, mut steps) = (Evaluator::new(cpu, geometry), Vec::new());
+    let (mut evaluator, mut steps) = (Evaluator::new(cpu, geometry, Network::built_in()), Vec::new());
     let (mut slides, mut shots) = (Vec::new(), Vec::new());
     evaluator.score_steps(&board, Stage::ToSlide, &mut steps, &mut slides);
     if let Some(&Move { from, to, .. }) = steps.last() {
@@ -136,7 +137,9 @@ fn step_scores<W: Word>(cpu: impl Cpu, geometry: &'static Geometry<W>, board: Bo
 #[test]
 fn every_instruction_set_and_word_gives_the_same_scores() {
     for position in positions(4, 400) {
-        let fastest = with_word!(position, |geometry, board| with_cpu!(|cpu| step_scores(cpu, geometry, board)));
+        let fastest = with_word!(position, |geometry, board| with_cpu!(InstructionSet::best(), |cpu| step_scores(
+            cpu, geometry, board
+        )));
         assert_eq!(fastest, with_word!(position, |geometry, board| step_scores(Scalar, geometry, board)), "{position}");
         assert_eq!(fastest, step_scores(Scalar, position.geometry, position.board), "{position}");
     }

@@ -5,6 +5,7 @@ pub mod cli;
 mod client;
 #[cfg(any(test, feature = "fuzz"))]
 pub mod fuzz;
+mod stdio;
 mod terminal;
-mod training;
-pub mod web;
+mod today;
+mod web;

@@ -1,164 +1,212 @@
-//! The engine's state: the current game, the options and the search's memory.
+//! An engine: the options of its searches, and what they keep from move to move.
 
+use std::collections::HashSet;
+use std::fmt;
+use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use thiserror::Error;
 
-use super::options::{DEFAULT_HASH, Options, Setting};
-use super::variant::{AnyGame, Variant, with_history};
-use crate::game::{FenError, GameResult, MoveError, Rules, State};
-use crate::onitama::Deal;
-use crate::search::{Memory, Pool};
+use super::any_game::Order;
+use super::game::Game;
+use super::variant::Variant;
+use crate::game::Move;
+use crate::onitama;
+use crate::onitama::Tablebases;
+use crate::search::{Analysis, Limits, Memory, Options, Progress, Signals, Stopper};
 use crate::util::memory::{MEBIBYTE, OutOfMemory};
-use crate::util::threads::NoThreads;
 use crate::util::{memory, threads};
 
-#[derive(Debug, Error)]
+pub const DEFAULT_HASH: usize = 64;
+pub const HASH_RANGE: RangeInclusive<usize> = 1..=1 << 20;
+pub const THREADS_RANGE: RangeInclusive<usize> = 1..=256;
+pub const MULTIPV_RANGE: RangeInclusive<usize> = 1..=500;
+
+/// Why an engine refused. It is then as it was before.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum EngineError {
-    #[error(transparent)]
-    Fen(#[from] FenError),
-    #[error(transparent)]
-    Move(#[from] MoveError),
-    #[error("cannot undo {asked}: only {played} played since the position was set")]
-    Undo { asked: usize, played: usize },
-    #[error("no position to search: the last 'position' was refused")]
-    NoPosition,
-    #[error("{option} is unchanged: {source}")]
-    Memory { option: &'static str, source: OutOfMemory },
-    #[error("Threads is unchanged: {0}")]
-    Threads(#[from] NoThreads),
+    /// The machine cannot spare this many mebibytes.
+    #[error("the machine cannot spare {0} MiB")]
+    Memory(usize),
+    /// The machine cannot start this many threads.
+    #[error("the machine cannot start {0} threads")]
+    Threads(usize),
+    /// A setting is not in this range.
+    #[error("the value must be from {} to {}", .0.start(), .0.end())]
+    OutOfRange(RangeInclusive<usize>),
+    /// The weights are not of this size in bytes.
+    #[error("this game's weights take {0} bytes")]
+    Weights(usize),
+    /// The game has been won, so there is no move to search.
+    #[error("the game is over")]
+    GameOver,
 }
 
+fn out_of_memory(OutOfMemory(bytes): OutOfMemory) -> EngineError {
+    EngineError::Memory(bytes.div_ceil(MEBIBYTE))
+}
+
+fn within(range: RangeInclusive<usize>, value: usize) -> Result<usize, EngineError> {
+    if range.contains(&value) { Ok(value) } else { Err(EngineError::OutOfRange(range)) }
+}
+
+/// Searches games of any variant, and keeps what it learns from one move to the next. Engines share
+/// nothing, so a program may have many.
+///
+/// ```
+/// use kyudo::{Engine, Game, GameResult, Limits, Variant};
+///
+/// let (mut engine, mut game) = (Engine::new()?, Game::new(Variant::Amazons6));
+/// while game.result() == GameResult::Unfinished {
+///     game.play(engine.search(&game, Limits::nodes(2000))?.best_move());
+/// }
+/// assert!(game.result().winner().is_some());
+/// # Ok::<(), kyudo::EngineError>(())
+/// ```
 pub struct Engine {
-    pub options: Options,
-    pub game: AnyGame,
-    /// The host believes in a position that was refused, so a move would be for the wrong board.
-    pub position_refused: bool,
-    /// Locked by a running search.
-    pub memory: Arc<Mutex<Memory>>,
-}
-
-pub fn lock(memory: &Mutex<Memory>) -> MutexGuard<'_, Memory> {
-    memory.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) options: Options,
+    /// Locked by a running search. Only the protocol shares it, with the thread that searches.
+    memory: Arc<Mutex<Memory>>,
 }
 
 impl Engine {
-    pub fn new(variant: Variant) -> Result<Self, OutOfMemory> {
-        let options = Options::new(variant);
-        let pool = Pool::new(DEFAULT_HASH).or_else(|_| Pool::new(1))?;
-        let memory = Arc::new(Mutex::new(Memory::new(pool)));
-        Ok(Self { game: variant.start(options.cards), options, position_refused: false, memory })
+    /// An engine with one thread and 64 MiB, or 1 MiB if the machine has no more. Memory is taken
+    /// only as searches fill it.
+    pub fn new() -> Result<Self, EngineError> {
+        Self::with(Options::default(), DEFAULT_HASH).or_else(|_| Self::with(Options::default(), 1))
     }
 
-    pub fn options(&self) -> &Options {
-        &self.options
+    /// Finds the best move.
+    pub fn search(&mut self, game: &Game, limits: Limits) -> Result<Analysis, EngineError> {
+        self.run(game, limits, &HashSet::new(), &Signals::default(), &|_| ())
     }
 
-    pub fn game(&self) -> &AnyGame {
-        &self.game
-    }
-
-    pub fn state(&self) -> State {
-        self.game.state(self.options.variant, self.options.repetitions)
-    }
-
-    pub fn result(&self) -> GameResult {
-        self.game.ending(self.options.repetitions).map_or(GameResult::None, |ending| ending.result)
-    }
-
-    pub fn evaluate(&self) -> i32 {
-        with_history!(&self.game, |history| history.current().evaluate())
-    }
-
-    /// Waits for a running search, like everything that touches the search's memory.
-    pub fn apply(&mut self, setting: Setting) -> Result<(), EngineError> {
-        match setting {
-            Setting::Variant(variant) => {
-                self.options.variant = variant;
-                self.set_game(self.start());
+    /// Searches like [`search`](Self::search), and also until `stopper` is used. It calls `progress` at
+    /// each new depth, at least once a second and with the answer, from any of its threads.
+    ///
+    /// ```
+    /// use std::{sync::mpsc, thread};
+    /// use kyudo::{Engine, Game, Limits, Stopper, Variant};
+    ///
+    /// let (mut engine, stopper, (sender, depths)) = (Engine::new()?, Stopper::new(), mpsc::channel());
+    /// let searching = thread::spawn({
+    ///     let (game, stopper) = (Game::new(Variant::Onitama), stopper.clone());
+    ///     move || engine.analyse(&game, Limits::default(), &stopper, |analysis| _ = sender.send(analysis.depth()))
+    /// });
+    /// depths.iter().find(|&depth| depth >= 6);
+    /// stopper.stop();
+    /// assert!(searching.join().unwrap()?.depth() >= 6);
+    /// # Ok::<(), kyudo::EngineError>(())
+    /// ```
+    pub fn analyse(
+        &mut self,
+        game: &Game,
+        limits: Limits,
+        stopper: &Stopper,
+        progress: impl FnMut(&Analysis) + Send,
+    ) -> Result<Analysis, EngineError> {
+        let progress = Mutex::new(progress);
+        self.run(game, limits, &HashSet::new(), &stopper.0, &|event| {
+            if let (Progress::Analysis(analysis), Ok(mut progress)) = (event, progress.lock()) {
+                progress(&analysis);
             }
-            Setting::Cards(cards) => {
-                let untouched =
-                    !self.position_refused && self.game.plies() == 0 && self.game.fen() == self.start().fen();
-                self.options.cards = cards;
-                if untouched {
-                    self.set_game(self.start());
-                }
-            }
-            Setting::Threads(count) => self.options.threads = threads::check(count).map(|()| count)?,
-            Setting::Hash(size) => self.reserve("Hash", |memory| memory.resize(size))?,
-            Setting::TablebaseMen(men) => self.reserve("Tablebase Men", |memory| memory.set_tablebase_men(men))?,
-            Setting::ClearHash => lock(&self.memory).forget(),
-            Setting::MultiPv(lines) => self.options.multipv = lines,
-            Setting::Ponder(ponder) => self.options.ponder = ponder,
-            Setting::MoveOverhead(overhead) => self.options.move_overhead = overhead,
-            Setting::SkillLevel(level) => self.options.skill.level = level,
-            Setting::Seed(seed) => self.options.skill.seed = seed,
-            Setting::Repetitions(repetitions) => self.options.repetitions = repetitions,
+        })
+    }
+
+    /// Forgets what earlier searches learned.
+    pub fn clear(&mut self) {
+        self.memory().forget();
+    }
+
+    /// Bounds the memory of searches, in mebibytes, and forgets what they learned.
+    pub fn set_hash(&mut self, mebibytes: usize) -> Result<(), EngineError> {
+        within(HASH_RANGE, mebibytes)?;
+        self.reserve(|memory| memory.resize(mebibytes))
+    }
+
+    /// The threads that share one search, from 1 to 256.
+    pub fn set_threads(&mut self, threads: usize) -> Result<(), EngineError> {
+        if !threads::can_have(within(THREADS_RANGE, threads)?) {
+            return Err(EngineError::Threads(threads));
         }
+        self.options.threads = threads;
         Ok(())
     }
 
-    /// Lets `option` take memory, but not the room that the threads will need.
-    fn reserve(
+    /// How many of the best moves get a line of analysis, from 1 to 500.
+    pub fn set_multipv(&mut self, lines: usize) -> Result<(), EngineError> {
+        self.options.multipv = within(MULTIPV_RANGE, lines)?;
+        Ok(())
+    }
+
+    /// Evaluates the variant's game with the weights of a file that `scripts/train.py` wrote.
+    pub fn load_weights(&mut self, variant: Variant, bytes: &[u8]) -> Result<(), EngineError> {
+        (variant.spec().load_weights)(&mut self.options.networks, bytes).map_err(EngineError::Weights)?;
+        self.clear();
+        Ok(())
+    }
+}
+
+/// What only the program needs.
+impl Engine {
+    pub(crate) fn with(options: Options, mebibytes: usize) -> Result<Self, EngineError> {
+        Ok(Self { options, memory: Arc::new(Mutex::new(Memory::new(mebibytes).map_err(out_of_memory)?)) })
+    }
+
+    /// The same engine, for another thread to search with while this one answers questions.
+    pub(crate) fn share(&self) -> Self {
+        Self { options: self.options.clone(), memory: Arc::clone(&self.memory) }
+    }
+
+    /// Returns the mebibytes that the tablebases take beside `Hash`.
+    pub(crate) fn set_tablebase_men(&mut self, men: usize) -> Result<usize, EngineError> {
+        self.reserve(|memory| {
+            let tablebases = Tablebases::new(men)?;
+            let mebibytes = tablebases.bytes_beyond_hash().div_ceil(MEBIBYTE);
+            memory.state::<onitama::Kept>().tablebases = tablebases;
+            memory.release();
+            Ok(mebibytes)
+        })
+    }
+
+    /// Searches among `moves`, which must be legal, or if there are none among all.
+    pub(crate) fn run(
         &self,
-        option: &'static str,
-        take: impl FnOnce(&mut Memory) -> Result<(), OutOfMemory>,
-    ) -> Result<(), EngineError> {
+        game: &Game,
+        limits: Limits,
+        moves: &HashSet<Move>,
+        signals: &Signals,
+        report: &(dyn Fn(Progress<Move>) + Sync),
+    ) -> Result<Analysis, EngineError> {
+        if game.result().winner().is_some() {
+            return Err(EngineError::GameOver);
+        }
+        let order = Order { limits, moves, repetitions: game.repetitions, options: &self.options, signals, report };
+        Ok(game.history.search(&mut self.memory(), order))
+    }
+
+    /// Waits for a running search.
+    fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(|poisoned| {
+            // A search that panicked may have left anything.
+            self.memory.clear_poison();
+            let mut memory = PoisonError::into_inner(poisoned);
+            memory.forget();
+            memory
+        })
+    }
+
+    /// Lets `take` have memory, but not the room that the threads will need.
+    fn reserve<T>(&self, take: impl FnOnce(&mut Memory) -> Result<T, OutOfMemory>) -> Result<T, EngineError> {
         let for_threads = memory::hold((self.options.threads - 1) * threads::BYTES_EACH);
-        for_threads
-            .and_then(|_held| take(&mut lock(&self.memory)))
-            .map_err(|source| EngineError::Memory { option, source })
+        for_threads.and_then(|_held| take(&mut self.memory())).map_err(out_of_memory)
     }
+}
 
-    /// What the tablebases take beside `Hash`.
-    pub fn tablebase_mebibytes(&self) -> usize {
-        lock(&self.memory).bytes_beyond_hash().div_ceil(MEBIBYTE)
-    }
-
-    pub fn new_game(&mut self) {
-        lock(&self.memory).forget();
-        self.set_game(self.start());
-    }
-
-    /// Sets `fen`, or the start position, and plays `moves` from there.
-    pub fn set_position(&mut self, fen: Option<&str>, moves: &str) -> Result<(), EngineError> {
-        self.refuse_position();
-        let mut game = match fen {
-            Some(fen) => self.options.variant.game_from(fen)?,
-            None => self.start(),
-        };
-        game.play(moves.split_whitespace())?;
-        self.set_game(game);
-        Ok(())
-    }
-
-    /// Notes that a position was sent which could not be understood.
-    pub fn refuse_position(&mut self) {
-        self.position_refused = true;
-    }
-
-    pub fn play(&mut self, moves: &str) -> Result<(), EngineError> {
-        Ok(self.game.play(moves.split_whitespace())?)
-    }
-
-    pub fn undo(&mut self, asked: usize) -> Result<(), EngineError> {
-        let played = self.game.plies();
-        self.game.truncate(played.checked_sub(asked).ok_or(EngineError::Undo { asked, played })?);
-        Ok(())
-    }
-
-    /// Starts a game of Onitama with `deal`, whatever was being played.
-    pub fn deal(&mut self, deal: Deal) {
-        self.options.variant = Variant::Onitama;
-        self.set_game(Variant::Onitama.start(deal));
-    }
-
-    fn start(&self) -> AnyGame {
-        self.options.variant.start(self.options.cards)
-    }
-
-    fn set_game(&mut self, game: AnyGame) {
-        (self.game, self.position_refused) = (game, false);
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Options { threads, multipv, .. } = self.options;
+        f.debug_struct("Engine").field("threads", &threads).field("multipv", &multipv).finish_non_exhaustive()
     }
 }

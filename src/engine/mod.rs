@@ -1,14 +1,15 @@
-//! The engine's state: the current game, the options and the search's memory.
+//! Where the games meet: their list, a game of any of them, and an engine that searches it.
 
+mod any_game;
 mod bench;
+mod game;
 mod instance;
-mod job;
-mod options;
+mod spec;
 #[cfg(test)]
 mod tests;
 mod variant;
 
-pub use instance::{Engine, EngineError};
-pub use job::{Conclusion, Event, Go, Job};
-pub use options::{DEFAULT_HASH, Options, Setting};
-pub use variant::{AnyGame, DEFAULT_REPETITIONS, UnknownVariant, Variant};
+pub use bench::{bench_engine, bench_nodes};
+pub use game::Game;
+pub use instance::{DEFAULT_HASH, Engine, EngineError, HASH_RANGE, MULTIPV_RANGE, THREADS_RANGE};
+pub use variant::{UnknownVariant, Variant};

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::notation::MoveError;
 use super::rules::{Ending, Rules};
 use super::side::GameResult;
+
+/// The occurrence of a position that draws a game, unless an option says otherwise.
+pub const DEFAULT_REPETITIONS: u32 = 3;
 
 #[derive(Clone, Debug)]
 pub struct History<G: Rules> {
@@ -32,30 +34,11 @@ impl<G: Rules> History<G> {
         &self.moves
     }
 
-    pub fn move_texts(&self) -> Vec<String> {
-        self.moves.iter().map(|&action| self.start().move_text(action)).collect()
-    }
-
     pub fn push(&mut self, action: G::Move) {
         let next = self.current().play(action);
         *self.occurrences.entry(next.key()).or_default() += 1;
         self.positions.push(next);
         self.moves.push(action);
-    }
-
-    /// Plays all of `texts`, or none of them.
-    pub fn play<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>) -> Result<(), MoveError> {
-        let length = self.moves.len();
-        for text in texts {
-            match self.current().parse_move(text) {
-                Ok(action) => self.push(action),
-                Err(error) => {
-                    self.truncate(length);
-                    return Err(error);
-                }
-            }
-        }
-        Ok(())
     }
 
     /// Takes back all but the first `length` moves.

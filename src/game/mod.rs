@@ -1,13 +1,17 @@
 //! What all games have in common: the rules as a trait, sides, results, history and notation.
 
+mod any_move;
+mod errors;
 mod history;
 mod notation;
 mod rules;
 mod side;
 mod view;
 
-pub use history::History;
-pub use notation::{Coordinates, FenError, Grid, MAX_SIDE, MoveError};
+pub use any_move::Move;
+pub use errors::{FenError, FenFlaw, MoveError};
+pub use history::{DEFAULT_REPETITIONS, History};
+pub use notation::{Coordinates, Grid, MAX_SIDE};
 pub use rules::{Ending, Rules};
 pub use side::{GameResult, Side};
 pub use view::{BoardView, CardView, HeldCard, MoveView, Piece, Players, State};

@@ -7,58 +7,13 @@ use nom::character::complete::{char, satisfy, u8 as number};
 use nom::combinator::verify;
 use nom::multi::{many_m_n, separated_list1};
 use nom::{IResult, Parser};
-use thiserror::Error;
 
-use crate::util::text::quote;
+use super::errors::FenFlaw;
 
 /// The most files or ranks that any board has.
 pub const MAX_SIDE: usize = 12;
 /// No legal board field is longer, so a longer one is refused unread.
 const MAX_BOARD_FIELD: usize = 400;
-
-#[derive(Debug, Error, PartialEq, Eq)]
-pub enum FenError {
-    #[error("the FEN lacks {0}")]
-    Missing(&'static str),
-    #[error("the FEN has {} where {expected} belongs", quote(.found))]
-    Unexpected { found: String, expected: &'static str },
-    #[error("the FEN goes on after its last field with {}", quote(.0))]
-    Surplus(String),
-    #[error("rank {rank} of the FEN {} has {found} squares, but the top rank has {expected}", quote(.board))]
-    Ragged { board: String, rank: usize, found: usize, expected: usize },
-    #[error("the board {} is too large: the limits are 12 files, 12 ranks and 128 squares", quote(.0))]
-    TooLarge(String),
-    #[error("the FEN {} is impossible: {reason}", quote(.board))]
-    Impossible { board: String, reason: String },
-    #[error("{0}")]
-    Cards(String),
-}
-
-impl FenError {
-    pub fn unexpected(found: &str, expected: &'static str) -> Self {
-        Self::Unexpected { found: found.into(), expected }
-    }
-
-    pub fn impossible(board: &str, reason: impl Into<String>) -> Self {
-        Self::Impossible { board: board.into(), reason: reason.into() }
-    }
-}
-
-#[derive(Debug, Error, PartialEq, Eq)]
-pub enum MoveError {
-    #[error("cannot read the move {}: write it like {example}", quote(.text))]
-    Unreadable { text: String, example: &'static str },
-    #[error("illegal move {}: {reason}", quote(.text))]
-    Illegal { text: String, reason: String },
-    #[error("ambiguous move {}: choose {first} or {second}", quote(.text))]
-    Ambiguous { text: String, first: String, second: String },
-}
-
-impl MoveError {
-    pub fn illegal(text: &str, reason: impl Into<String>) -> Self {
-        Self::Illegal { text: text.into(), reason: reason.into() }
-    }
-}
 
 /// A square by its coordinates, counted from 0 at a1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,9 +60,9 @@ pub struct Grid {
 
 impl Grid {
     /// Reads `field`, in which only the characters of `letters` may stand for men.
-    pub fn parse(field: &str, letters: &'static str, expected: &'static str) -> Result<Self, FenError> {
+    pub fn parse(field: &str, letters: &'static str, expected: &'static str) -> Result<Self, FenFlaw> {
         if field.len() > MAX_BOARD_FIELD {
-            return Err(FenError::TooLarge(field.into()));
+            return Err(FenFlaw::TooLarge(field.into()));
         }
         let gap = verify(number, |&squares| squares > 0).map(|squares| vec![None; squares.into()]);
         let man = satisfy(|c| letters.contains(c)).map(|letter| vec![Some(letter)]);
@@ -115,17 +70,17 @@ impl Grid {
         let parsed: IResult<_, Vec<Vec<_>>> = separated_list1(char('/'), rank).parse(field);
         let mut rows = match parsed {
             Ok(("", rows)) => rows,
-            Ok((rest, _)) => return Err(FenError::unexpected(rest, expected)),
-            Err(_) => return Err(FenError::unexpected(field, expected)),
+            Ok((rest, _)) => return Err(FenFlaw::unexpected(rest, expected)),
+            Err(_) => return Err(FenFlaw::unexpected(field, expected)),
         };
 
         let (files, ranks) = (rows[0].len(), rows.len());
         if let Some(row) = rows.iter().position(|row| row.len() != files) {
             let (rank, found) = (ranks - row, rows[row].len());
-            return Err(FenError::Ragged { board: field.into(), rank, found, expected: files });
+            return Err(FenFlaw::Ragged { board: field.into(), rank, found, expected: files });
         }
         if files > MAX_SIDE || ranks > MAX_SIDE || files * ranks > 128 {
-            return Err(FenError::TooLarge(field.into()));
+            return Err(FenFlaw::TooLarge(field.into()));
         }
         rows.reverse();
         Ok(Self { files: files as u8, ranks: ranks as u8, cells: rows.concat() })

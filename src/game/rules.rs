@@ -1,11 +1,12 @@
 //! What a game must offer to be played through the protocol.
 
-use std::fmt::{Debug, Display};
+use std::fmt::{self, Debug, Display};
 use std::hash::Hash;
 
-use super::notation::{FenError, MoveError};
+use super::errors::{FenFlaw, MoveError};
 use super::side::{GameResult, Side};
 use super::view::{BoardView, MoveView};
+use crate::util::simd::InstructionSet;
 
 /// How a game ended, in words for people.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,13 +22,14 @@ impl Ending {
 }
 
 /// A position of one game. It displays as its FEN.
-pub trait Rules: Copy + Debug + Display + Send + Sync {
+pub trait Rules: 'static + Copy + Debug + Display + Send + Sync {
     type Move: Copy + Debug + Eq + Hash + Send + Sync;
 
+    const NAME: &str;
     /// The names of the first and the second player.
     const PLAYERS: [&str; 2];
 
-    fn from_fen(fen: &str) -> Result<Self, FenError>;
+    fn from_fen(fen: &str) -> Result<Self, FenFlaw>;
 
     fn turn(&self) -> Side;
 
@@ -37,6 +39,10 @@ pub trait Rules: Copy + Debug + Display + Send + Sync {
 
     /// Empty exactly when the game has been won.
     fn legal_moves(&self) -> Vec<Self::Move>;
+
+    fn is_legal(&self, action: Self::Move) -> bool {
+        self.legal_moves().contains(&action)
+    }
 
     /// The position after `action`, which must be legal.
     #[must_use]
@@ -48,16 +54,21 @@ pub trait Rules: Copy + Debug + Display + Send + Sync {
     /// Reads a legal move, or explains why `text` is none.
     fn parse_move(&self, text: &str) -> Result<Self::Move, MoveError>;
 
-    /// Names a move of this position or of any other in the same game.
-    fn move_text(&self, action: Self::Move) -> String;
+    /// A move of this position, or of any other in the same game, as a number that is enough to name it.
+    fn pack(&self, action: Self::Move) -> u32;
+
+    fn unpack(code: u32) -> Self::Move;
+
+    fn write_move(code: u32, f: &mut fmt::Formatter) -> fmt::Result;
 
     fn move_view(&self, action: Self::Move) -> MoveView;
 
     fn board_view(&self) -> BoardView;
 
     /// Counts the move sequences of length `depth`; `None` once `stopped` says so.
-    fn perft(&self, depth: u32, stopped: &dyn Fn() -> bool) -> Option<u64>;
-
-    /// The static evaluation for the side to move, in centipawns.
-    fn evaluate(&self) -> i32;
+    fn perft(&self, depth: u32, _instruction_set: InstructionSet, stopped: &dyn Fn() -> bool) -> Option<u64> {
+        let Some(depth) = depth.checked_sub(1) else { return Some(1) };
+        let count = |action| self.play(action).perft(depth, _instruction_set, stopped).filter(|_| !stopped());
+        self.legal_moves().into_iter().map(count).sum()
+    }
 }

@@ -2,18 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// One of the two players. Either may move first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
     /// White in Amazons, Red in Onitama.
     P1,
+    /// Black in Amazons, Blue in Onitama.
     P2,
 }
 
 impl Side {
-    pub const BOTH: [Self; 2] = [Self::P1, Self::P2];
+    pub(crate) const BOTH: [Self; 2] = [Self::P1, Self::P2];
 
+    /// The opponent.
     #[inline(always)]
+    #[must_use]
     pub fn other(self) -> Self {
         match self {
             Self::P1 => Self::P2,
@@ -22,25 +26,32 @@ impl Side {
     }
 
     #[inline(always)]
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         self as usize
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// How a game stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum GameResult {
+    /// White or Red has won.
     P1Win,
+    /// Black or Blue has won.
     P2Win,
+    /// In Onitama, by repetition.
     Draw,
-    None,
+    /// The game goes on.
+    #[serde(rename = "none")]
+    Unfinished,
 }
 
 impl GameResult {
-    pub fn win_for(winner: Side) -> Self {
+    pub(crate) fn win_for(winner: Side) -> Self {
         [Self::P1Win, Self::P2Win][winner.index()]
     }
 
+    /// The side that has won, if one has.
     pub fn winner(self) -> Option<Side> {
         Side::BOTH.into_iter().find(|&side| self == Self::win_for(side))
     }

@@ -35,7 +35,7 @@ impl Players {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct BoardView {
     pub files: u8,
     pub ranks: u8,

@@ -6,7 +6,7 @@ use super::cards::{Card, Deck};
 use crate::util::random::Random;
 use crate::util::text::quote;
 
-#[derive(Debug, Error, PartialEq, Eq)]
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
 pub enum DealError {
     #[error("unknown card {}", quote(.0))]
     Unknown(String),

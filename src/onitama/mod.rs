@@ -12,11 +12,9 @@ mod tablebase;
 #[cfg(test)]
 pub mod tests;
 mod threats;
+mod training;
 
 pub use cards::{Card, Deck};
 pub use deal::{Deal, DealError};
-pub use eval::{Evaluator, Inputs, WEIGHTS, step_sets};
-pub use moves::Move;
 pub use position::Position;
-pub use pvs::{DEFAULT_TABLEBASE_MEN, Kept, Tablebases};
-pub use tablebase::BuildProgress;
+pub use pvs::{DEFAULT_TABLEBASE_MEN, Kept, MAX_TABLEBASE_MEN, Tablebases};

@@ -13,7 +13,7 @@ use super::cards::Card;
 use super::deal::Deal;
 use super::moves::Move;
 use super::position::{OFF_BOARD, Position, THEM, US};
-use crate::game::{Coordinates, FenError, Grid, MoveError, Piece, Rules, Side};
+use crate::game::{Coordinates, FenFlaw, Grid, MoveError, Piece, Rules, Side};
 use crate::util::bits::Bits;
 use crate::util::text::quote;
 
@@ -35,41 +35,41 @@ impl Position {
     }
 }
 
-pub fn parse_fen(fen: &str) -> Result<Position, FenError> {
+pub fn parse_fen(fen: &str) -> Result<Position, FenFlaw> {
     let mut fields = fen.split_whitespace();
-    let mut next = |what| fields.next().ok_or(FenError::Missing(what));
+    let mut next = |what| fields.next().ok_or(FenFlaw::Missing(what));
     let board = next("a board")?;
     let grid = Grid::parse(board, "MKPmkp", "a rank of M, P, m, p and numbers")?;
     if (grid.files, grid.ranks) != (5, 5) {
-        return Err(FenError::impossible(board, "an Onitama board has 5 files and 5 ranks"));
+        return Err(FenFlaw::impossible(board, "an Onitama board has 5 files and 5 ranks"));
     }
     let turn = match next("the side to move")? {
         "w" | "W" | "r" | "R" => Side::P1,
         "b" | "B" => Side::P2,
-        other => return Err(FenError::unexpected(other, "the side to move (w or b)")),
+        other => return Err(FenFlaw::unexpected(other, "the side to move (w or b)")),
     };
     let mut hand = |what| {
         let field = next(what)?;
         let names: IResult<_, _> = all_consuming(separated_pair(alpha1, char(','), alpha1)).parse(field);
-        names.map(|_| field).map_err(|_| FenError::unexpected(field, "a hand like crab,ox"))
+        names.map(|_| field).map_err(|_| FenFlaw::unexpected(field, "a hand like crab,ox"))
     };
     let cards = [hand("Red's hand")?, hand("Blue's hand")?, next("the side card")?].join(",");
-    let deal = Deal::parse(&cards).map_err(|error| FenError::Cards(error.to_string()))?;
+    let deal = Deal::parse(&cards).map_err(|error| FenFlaw::Cards(error.to_string()))?;
     if let Some(surplus) = fields.next() {
-        return Err(FenError::Surplus(surplus.into()));
+        return Err(FenFlaw::Surplus(surplus.into()));
     }
 
     let masters = ["MK", "mk"].map(|letters| grid.squares_with(letters) as u32);
     let pawns = ["P", "p"].map(|letter| grid.squares_with(letter) as u32);
     if let Some(side) = (0..2).find(|&side| masters[side].count() > 1 || pawns[side].count() > 4) {
         let reason = format!("{} has more than one master or more than four pawns", Position::PLAYERS[side]);
-        return Err(FenError::impossible(board, reason));
+        return Err(FenFlaw::impossible(board, reason));
     }
     let men = [masters[0] | pawns[0], masters[1] | pawns[1]];
     let position = Position::new(men, masters.map(|set| set.lowest().min(OFF_BOARD)), deal, turn);
     if position.has_won(US) && position.has_won(THEM) {
         let reason = if masters == [0, 0] { "neither side has a master" } else { "both sides have won" };
-        return Err(FenError::impossible(board, reason));
+        return Err(FenFlaw::impossible(board, reason));
     }
     Ok(position)
 }

@@ -1,19 +1,21 @@
 //! The rules of Onitama, as the engine asks for them.
 
-use super::eval::Evaluator;
+use std::fmt;
+
 use super::moves::Move;
 use super::notation;
 use super::notation::square_name;
 use super::position::{OFF_BOARD, Position, THEM, US, temple};
-use crate::game::{BoardView, Ending, FenError, HeldCard, MoveError, MoveView, Piece, Rules, Side};
-use crate::util::simd::{compiled_for, with_cpu};
+use crate::game::{BoardView, Ending, FenFlaw, HeldCard, MoveError, MoveView, Piece, Rules, Side};
+use crate::util::simd::{InstructionSet, with_cpu};
 
 impl Rules for Position {
     type Move = Move;
 
+    const NAME: &str = "Onitama";
     const PLAYERS: [&str; 2] = ["Red", "Blue"];
 
-    fn from_fen(fen: &str) -> Result<Self, FenError> {
+    fn from_fen(fen: &str) -> Result<Self, FenFlaw> {
         notation::parse_fen(fen)
     }
 
@@ -44,8 +46,16 @@ impl Rules for Position {
         notation::parse_move(self, text)
     }
 
-    fn move_text(&self, action: Move) -> String {
-        action.to_string()
+    fn pack(&self, action: Move) -> u32 {
+        action.0.into()
+    }
+
+    fn unpack(code: u32) -> Move {
+        Move(code as u16)
+    }
+
+    fn write_move(code: u32, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", Self::unpack(code))
     }
 
     fn move_view(&self, action: Move) -> MoveView {
@@ -75,12 +85,7 @@ impl Rules for Position {
         }
     }
 
-    fn perft(&self, depth: u32, stopped: &dyn Fn() -> bool) -> Option<u64> {
-        with_cpu!(|cpu| self.count_sequences(cpu, depth, stopped))
-    }
-
-    fn evaluate(&self) -> i32 {
-        let evaluator = Evaluator::new(self.cards());
-        with_cpu!(|cpu| compiled_for!(cpu, evaluator.evaluate(cpu, self, self.threats())))
+    fn perft(&self, depth: u32, instruction_set: InstructionSet, stopped: &dyn Fn() -> bool) -> Option<u64> {
+        with_cpu!(instruction_set, |cpu| self.count_sequences(cpu, depth, stopped))
     }
 }

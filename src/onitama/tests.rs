@@ -1,10 +1,11 @@
 //! The bitboard code against plain code that follows the cards step by step.
 
 use super::deal::Deal;
-use super::eval::Evaluator;
+use super::eval::{Evaluator, Network};
 use super::moves::Move;
 use super::position::{Position, THEM, US};
 use crate::game::{Rules, Side};
+use crate::search::{Options, Searchable, Weights};
 use crate::util::bits::Bits;
 use crate::util::random::Random;
 use crate::util::simd::Scalar;
@@ -86,8 +87,8 @@ fn threats_agree_with_playing_the_moves() {
 fn every_instruction_set_gives_the_same_scores() {
     for position in positions(4, 100) {
         assert_eq!(
-            position.evaluate(),
-            Evaluator::new(position.cards()).evaluate(Scalar, &position, position.threats())
+            position.evaluate(&Options::default()),
+            Evaluator::new(position.cards(), Network::built_in()).evaluate(Scalar, &position, position.threats())
         );
     }
 }

@@ -1,81 +1,73 @@
-//! The arguments of `go`. A host waits for a `bestmove` whatever it sent, so a bad word is noted
-//! and the rest is read.
+//! The limits of a search as a host gives them, with both sides' clocks.
 
 use std::time::Duration;
 
-use super::command::{Command, CommandError, number_in};
-use crate::engine::Go;
-use crate::util::words::{Words, integer};
+use crate::game::Side;
+use crate::search::{Clock, Limits};
 
-const MAX_PERFT_DEPTH: u64 = 64;
-/// About thirty years. Longer times are cut to this, so that sums of them cannot overflow.
-const MAX_MILLISECONDS: u64 = 1 << 40;
-
-const KEYWORDS: [&str; 18] = [
-    "depth",
-    "nodes",
-    "movetime",
-    "mate",
-    "infinite",
-    "ponder",
-    "solve",
-    "searchmoves",
-    "movestogo",
-    "perft",
-    "wtime",
-    "btime",
-    "winc",
-    "binc",
-    "p1time",
-    "p2time",
-    "p1inc",
-    "p2inc",
-];
-
-fn is_value(word: &str) -> bool {
-    !KEYWORDS.iter().any(|keyword| word.eq_ignore_ascii_case(keyword))
+/// One limit after `go`.
+#[derive(Clone)]
+pub enum Limit {
+    Depth(u64),
+    Nodes(u64),
+    Mate(u64),
+    MoveTime(Duration),
+    Time(Side, Duration),
+    Increment(Side, Duration),
+    MovesToGo(u64),
+    Solve,
+    Infinite,
+    Ponder,
+    SearchMoves(Vec<String>),
 }
 
-pub fn parse(words: &mut Words) -> Result<Command, CommandError> {
-    if words.next_if(|word| word.eq_ignore_ascii_case("perft")).is_some() {
-        return Ok(Command::Perft(number_in(0..=MAX_PERFT_DEPTH, "perft", words.next())? as u32));
-    }
-    let (mut go, mut flaw) = (Box::<Go>::default(), None);
-    while let Some(name) = words.next() {
-        let error = read_limit(&mut go, name, words).err();
-        flaw = flaw.or(error);
-    }
-    Ok(Command::Go { go, flaw })
+/// All of them together.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Go {
+    /// All but the clock, which depends on whose turn it is.
+    pub limits: Limits,
+    pub times: [Option<Duration>; 2],
+    pub increments: [Option<Duration>; 2],
+    pub moves_to_go: Option<u32>,
+    pub search_moves: Vec<String>,
 }
 
-fn read_limit(go: &mut Go, name: &str, words: &mut Words) -> Result<(), CommandError> {
-    // Any number will do: a negative clock still has to give a move.
-    let mut number = |most: u64| {
-        let text = words.next_if(is_value);
-        let number = text.and_then(integer).ok_or_else(|| CommandError::expected(name, "a whole number", text));
-        number.map(|number| number.clamp(0, most.into()) as u64)
-    };
-    let time = |milliseconds| Some(Duration::from_millis(milliseconds));
-    match name.to_ascii_lowercase().as_str() {
-        "depth" => go.limits.depth = Some(number(u32::MAX.into())? as u32),
-        "mate" => go.limits.mate = Some(number(u32::MAX.into())? as u32),
-        "nodes" => go.limits.nodes = Some(number(u64::MAX)?),
-        "movetime" => go.limits.movetime = time(number(MAX_MILLISECONDS)?),
-        "wtime" | "p1time" => go.times[0] = time(number(MAX_MILLISECONDS)?),
-        "btime" | "p2time" => go.times[1] = time(number(MAX_MILLISECONDS)?),
-        "winc" | "p1inc" => go.increments[0] = time(number(MAX_MILLISECONDS)?),
-        "binc" | "p2inc" => go.increments[1] = time(number(MAX_MILLISECONDS)?),
-        "movestogo" => go.moves_to_go = Some(number(u32::MAX.into())? as u32),
-        "infinite" => go.limits.infinite = true,
-        "ponder" => go.limits.ponder = true,
-        "solve" => go.limits.solve = true,
-        "searchmoves" => {
-            go.search_moves.extend(std::iter::from_fn(|| words.next_if(is_value)).map(String::from));
-            if go.search_moves.is_empty() {
-                return Err(CommandError::expected(name, "a move", None));
-            }
+impl Go {
+    pub fn add(&mut self, limit: Limit) {
+        let small = |count: u64| Some(u32::try_from(count).unwrap_or(u32::MAX));
+        match limit {
+            Limit::Depth(depth) => self.limits.depth = small(depth),
+            Limit::Nodes(nodes) => self.limits.nodes = Some(nodes),
+            Limit::Mate(moves) => self.limits.mate = small(moves),
+            Limit::MoveTime(time) => self.limits.movetime = Some(time),
+            Limit::Time(side, time) => self.times[side.index()] = Some(time),
+            Limit::Increment(side, time) => self.increments[side.index()] = Some(time),
+            Limit::MovesToGo(moves) => self.moves_to_go = small(moves),
+            Limit::Solve => self.limits.solve = true,
+            Limit::Infinite => self.limits.infinite = true,
+            Limit::Ponder => self.limits.ponder = true,
+            Limit::SearchMoves(moves) => self.search_moves.extend(moves),
         }
-        _ => return Err(CommandError::expected("go", "a limit such as depth, nodes or movetime", Some(name))),
     }
-    Ok(())
+
+    /// Whether it says when to answer. One that does not is infinite.
+    pub fn has_limit(&self) -> bool {
+        self.limits.infinite || !self.limits_for(Side::P1, Duration::ZERO).infinite
+    }
+
+    pub fn limits_for(&self, mover: Side, overhead: Duration) -> Limits {
+        // With only the opponent's time given, that is the best guess at the mover's.
+        let guess = self.times[mover.other().index()].or(self.increments[mover.index()]).filter(|_| !self.limits.any());
+        let clock = self.times[mover.index()].or(guess).map(|time| Clock {
+            time,
+            increment: self.increments[mover.index()].unwrap_or_default(),
+            moves_to_go: self.moves_to_go.filter(|&moves| moves > 0),
+            overhead,
+        });
+        let mut limits = Limits { clock, ..self.limits };
+        if !limits.any() && (self.moves_to_go.is_some() || self.increments != [None; 2]) {
+            limits.clock = Some(Clock::default());
+        }
+        Limits { infinite: limits.infinite || !limits.any(), ..limits }
+    }
 }

@@ -1,15 +1,29 @@
-//! The line protocol: lines become typed commands, a session orders them, and typed replies
-//! become lines. `protocol.md` is the reference for users.
+//! The line protocol: lines become typed commands, a session orders them, and typed replies become
+//! lines for a sink. `protocol.md` is the reference for users.
 
+mod combinators;
 mod command;
 mod diagram;
+mod error;
 mod go;
+mod grammar;
+mod job;
 mod options;
 mod reply;
 mod runner;
 mod session;
+mod setup;
+mod sink;
+#[cfg(test)]
+mod tests;
 
-pub use command::{Command, Dialect, parse_command};
+pub use command::{Command, Dialect, Setting};
 pub use diagram::{Colours, diagram};
-pub use runner::run_alone;
-pub use session::serve_standard_streams;
+pub use go::Go;
+pub use grammar::parse_command;
+pub use job::Job;
+pub use reply::Conclusion;
+pub use runner::Runner;
+pub use session::{Message, Session};
+pub use setup::Setup;
+pub use sink::Sink;

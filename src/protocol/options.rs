@@ -1,10 +1,15 @@
 //! The options by name: how each is announced and how its value is read.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::command::{CommandError, number_in};
-use crate::engine::{DEFAULT_HASH, Options, Setting, Variant};
-use crate::onitama::{DEFAULT_TABLEBASE_MEN, Deal};
+use super::combinators::number_in;
+use super::command::Setting;
+use super::error::CommandError;
+use crate::engine::{DEFAULT_HASH, HASH_RANGE, MULTIPV_RANGE, THREADS_RANGE, Variant};
+use crate::game::DEFAULT_REPETITIONS;
+use crate::onitama::{DEFAULT_TABLEBASE_MEN, Deal, MAX_TABLEBASE_MEN};
+use crate::search::{DEFAULT_OVERHEAD, Options, Skill};
 
 enum OptionKind {
     Spin { default: u64, min: u64, max: u64, setting: fn(u64) -> Setting },
@@ -14,28 +19,28 @@ enum OptionKind {
     Cards,
 }
 
-fn spin(default: impl TryInto<u64>, min: u64, max: u64, setting: fn(u64) -> Setting) -> OptionKind {
-    OptionKind::Spin { default: default.try_into().unwrap_or(max), min, max, setting }
+fn spin<T: TryInto<u64>>(default: T, range: RangeInclusive<T>, setting: fn(u64) -> Setting) -> OptionKind {
+    let (min, max) = range.into_inner();
+    let [default, min, max] = [default, min, max].map(|number| number.try_into().unwrap_or(u64::MAX));
+    OptionKind::Spin { default, min, max, setting }
 }
 
 fn table() -> Vec<(&'static str, OptionKind)> {
-    let defaults = Options::new(Variant::default());
+    let Options { threads, multipv, skill, .. } = Options::default();
+    let overhead = |n| Setting::MoveOverhead(Duration::from_millis(n));
     vec![
         ("UCI_Variant", OptionKind::Variant),
-        ("Threads", spin(defaults.threads, 1, 256, |n| Setting::Threads(n as usize))),
-        ("Hash", spin(DEFAULT_HASH, 1, 1 << 20, |n| Setting::Hash(n as usize))),
+        ("Threads", spin(threads, THREADS_RANGE, |n| Setting::Threads(n as usize))),
+        ("Hash", spin(DEFAULT_HASH, HASH_RANGE, |n| Setting::Hash(n as usize))),
         ("Clear Hash", OptionKind::ClearHash),
-        ("MultiPV", spin(defaults.multipv, 1, 500, |n| Setting::MultiPv(n as usize))),
+        ("MultiPV", spin(multipv, MULTIPV_RANGE, |n| Setting::MultiPv(n as usize))),
         ("Ponder", OptionKind::Ponder),
-        (
-            "Move Overhead",
-            spin(defaults.move_overhead.as_millis(), 0, 5000, |n| Setting::MoveOverhead(Duration::from_millis(n))),
-        ),
-        ("Skill Level", spin(defaults.skill.level, 0, 20, |n| Setting::SkillLevel(n as u32))),
-        ("Seed", spin(defaults.skill.seed, 0, i32::MAX as u64, Setting::Seed)),
+        ("Move Overhead", spin(DEFAULT_OVERHEAD.as_millis(), 0..=5000, overhead)),
+        ("Skill Level", spin(skill.level, 0..=Skill::FULL.level, |n| Setting::SkillLevel(n as u32))),
+        ("Seed", spin(skill.seed, 0..=i32::MAX as u64, Setting::Seed)),
         ("Cards", OptionKind::Cards),
-        ("Repetitions", spin(defaults.repetitions, 0, 100, |n| Setting::Repetitions(n as u32))),
-        ("Tablebase Men", spin(DEFAULT_TABLEBASE_MEN, 0, 6, |n| Setting::TablebaseMen(n as usize))),
+        ("Repetitions", spin(DEFAULT_REPETITIONS, 0..=100, |n| Setting::Repetitions(n as u32))),
+        ("Tablebase Men", spin(DEFAULT_TABLEBASE_MEN, 0..=MAX_TABLEBASE_MEN, |n| Setting::TablebaseMen(n as usize))),
     ]
 }
 
@@ -45,7 +50,7 @@ pub fn announcements(variant: Variant) -> impl Iterator<Item = String> {
         let description = match kind {
             OptionKind::Spin { default, min, max, .. } => format!("spin default {default} min {min} max {max}"),
             OptionKind::Variant => {
-                format!("combo default {variant} var {}", Variant::ALL.map(Variant::name).join(" var "))
+                format!("combo default {variant} var {}", Variant::names().join(" var "))
             }
             OptionKind::ClearHash => "button".into(),
             OptionKind::Ponder => "check default false".into(),
@@ -55,7 +60,7 @@ pub fn announcements(variant: Variant) -> impl Iterator<Item = String> {
     })
 }
 
-pub fn parse(name: &str, value: Option<&str>) -> Result<Setting, CommandError> {
+pub fn read_setting(name: &str, value: Option<&str>) -> Result<Setting, CommandError> {
     let spaced = name.split_whitespace().take(4).collect::<Vec<_>>().join(" ");
     let known = table().into_iter().find(|(known, _)| known.eq_ignore_ascii_case(&spaced));
     let (name, kind) = known.ok_or_else(|| CommandError::UnknownOption(name.into()))?;

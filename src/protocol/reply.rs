@@ -1,27 +1,31 @@
 //! From a typed reply to its lines.
 
 use std::fmt::{self, Display};
-use std::io::{self, Write};
-use std::process;
 use std::time::Duration;
 
 use super::command::Dialect;
 use super::diagram::{Colours, diagram};
 use super::options;
-use crate::engine::{Conclusion, Event, Variant};
-use crate::game::State;
-use crate::search::{Info, Progress, Proof, Score};
-use crate::util::simd;
-use crate::util::text::for_log;
+use crate::engine::Variant;
+use crate::game::{Move, State};
+use crate::search::{Analysis, Progress, Proof, Score};
+use crate::util::simd::InstructionSet;
 
-/// Prints a reply at once. Without a reader there is nothing left to do.
-pub fn say(reply: Reply) {
-    let text = reply.to_string();
-    text.lines().for_each(|line| log::debug!(">> {}", for_log(line)));
-    let mut stdout = io::stdout().lock();
-    if stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).is_err() {
-        process::exit(0);
-    }
+/// What a job says when it ends.
+pub enum Conclusion {
+    Move {
+        best: Move,
+        ponder: Option<Move>,
+        verdict: Option<Proof>,
+    },
+    NoMove,
+    Perft(u64),
+    Bench {
+        nodes: u64,
+        time: Duration,
+    },
+    /// A perft or a benchmark that did not finish has no total.
+    Unfinished,
 }
 
 pub enum Reply<'a> {
@@ -32,9 +36,12 @@ pub enum Reply<'a> {
     CutShortByQuit,
     TablebaseMemory { mebibytes: usize },
     Board(&'a State),
-    Evaluation { mover: &'a str, centipawns: i32 },
+    Evaluation { mover: &'a str, centipawns: i32, instruction_set: InstructionSet },
     Help,
-    Event(Event),
+    Progress(Progress<Move>),
+    GameOver,
+    Perft { action: Move, count: u64 },
+    Bench { variant: Variant, nodes: u64, time: Duration, instruction_set: InstructionSet },
     Conclusion(Conclusion),
 }
 
@@ -60,11 +67,18 @@ impl Display for Reply<'_> {
                 )
             }
             Self::Board(state) => writeln!(f, "{}\nFen: {}", diagram(state, Colours::Plain), state.fen),
-            Self::Evaluation { mover, centipawns } => {
-                writeln!(f, "Evaluation: {centipawns:+} cp for {mover} ({})", simd::name())
+            Self::Evaluation { mover, centipawns, instruction_set } => {
+                writeln!(f, "Evaluation: {centipawns:+} cp for {mover} ({})", instruction_set.name())
             }
             Self::Help => f.write_str(include_str!("help.txt")),
-            Self::Event(event) => write_event(f, event),
+            Self::Progress(Progress::Analysis(analysis)) => write_analysis(f, analysis),
+            Self::Progress(Progress::Note(text)) => writeln!(f, "info string {text}"),
+            Self::GameOver => writeln!(f, "info depth 0 score mate 0"),
+            Self::Perft { action, count } => writeln!(f, "{action}: {count}"),
+            Self::Bench { variant, nodes, time, instruction_set } => {
+                let nps = per_second(*nodes, *time);
+                writeln!(f, "info string {variant}: nodes {nodes} nps {nps} ({})", instruction_set.name())
+            }
             Self::Conclusion(conclusion) => write_conclusion(f, conclusion),
         }
     }
@@ -74,24 +88,19 @@ fn per_second(nodes: u64, time: Duration) -> u128 {
     u128::from(nodes) * 1_000_000 / time.as_micros().max(1)
 }
 
-fn write_event(f: &mut fmt::Formatter, event: &Event) -> fmt::Result {
-    match event {
-        Event::Search(Progress::Info(Info { depth, seldepth, multipv, nodes, time, line })) => {
-            let (score, nps, time) = (line.score, per_second(*nodes, *time), time.as_millis());
-            write!(f, "info depth {depth} seldepth {seldepth} multipv {multipv} score {score}")?;
-            writeln!(f, " nodes {nodes} nps {nps} time {time} pv {}", line.moves.join(" "))
-        }
-        Event::Search(Progress::Tablebase(progress)) => {
-            let (men, percent) = (progress.men, progress.percent_decided);
-            let state = if progress.complete { "complete".into() } else { format!("at ply {}", progress.plies) };
-            writeln!(f, "info string tablebase: {men} men {state}, {percent}% of positions decided")
-        }
-        Event::GameOver => writeln!(f, "info depth 0 score mate 0"),
-        Event::Perft { action, count } => writeln!(f, "{action}: {count}"),
-        Event::Bench { variant, nodes, time } => {
-            writeln!(f, "info string {variant}: nodes {nodes} nps {} ({})", per_second(*nodes, *time), simd::name())
-        }
+fn write_analysis(f: &mut fmt::Formatter, analysis: &Analysis) -> fmt::Result {
+    let (depth, seldepth, nodes) = (analysis.depth(), analysis.seldepth, analysis.nodes());
+    let (nps, time) = (per_second(nodes, analysis.time()), analysis.time().as_millis());
+    for (place, line) in (1..).zip(analysis.lines()) {
+        // Some hosts take a zero score with a one-move line for the end of a drawn game.
+        let looks_drawn = place == 1 && line.score == Score::Estimate(0) && line.moves.len() == 1;
+        let score = if looks_drawn { Score::Estimate(1) } else { line.score };
+        write!(f, "info depth {depth} seldepth {seldepth} multipv {place} score {score}")?;
+        write!(f, " nodes {nodes} nps {nps} time {time} pv")?;
+        line.moves.iter().try_for_each(|action| write!(f, " {action}"))?;
+        writeln!(f)?;
     }
+    Ok(())
 }
 
 fn write_conclusion(f: &mut fmt::Formatter, conclusion: &Conclusion) -> fmt::Result {
@@ -112,14 +121,5 @@ fn write_conclusion(f: &mut fmt::Formatter, conclusion: &Conclusion) -> fmt::Res
         Conclusion::Perft(total) => writeln!(f, "\nNodes searched: {total}"),
         Conclusion::Bench { nodes, time } => writeln!(f, "{nodes} nodes {} nps", per_second(*nodes, *time)),
         Conclusion::Unfinished => Ok(()),
-    }
-}
-
-impl Display for Score {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.mate() {
-            Some(moves) => write!(f, "mate {moves}"),
-            None => write!(f, "cp {}", self.rank()),
-        }
     }
 }

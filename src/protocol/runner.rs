@@ -1,52 +1,39 @@
-//! Runs one job at a time on a thread of its own, and prints what the job says.
+//! Runs one job at a time on a thread of its own, and passes on what the job says.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, Thread};
-use std::{io, panic, process};
+use std::{io, panic};
 
-use super::reply::{Reply, say};
-use crate::engine::{Conclusion, Job};
+use super::job::Job;
+use super::reply::{Conclusion, Reply};
+use super::sink::Sink;
 use crate::search::{Limits, Signals};
 use crate::util::threads;
-use crate::util::threads::NoThreads;
-
-fn run(job: Job, signals: &Signals) -> Conclusion {
-    (job.work)(signals, &|event| say(Reply::Event(event)))
-}
-
-/// For the two threads that a session needs.
-pub fn thread_builder() -> io::Result<thread::Builder> {
-    threads::builder().ok_or_else(|| io::Error::other(NoThreads(2)))
-}
-
-/// Runs a job to its end, outside any session.
-pub fn run_alone(job: Job) {
-    say(Reply::Conclusion(run(job, &Signals::default())));
-}
 
 pub struct Runner {
     jobs: Sender<(Job, Arc<Signals>)>,
-    conclusions: Receiver<Conclusion>,
+    conclusions: Receiver<thread::Result<Conclusion>>,
+    pub sink: Sink,
     thread: Thread,
     running: Option<(Limits, Arc<Signals>)>,
 }
 
 impl Runner {
     /// `on_finish` is called from the other thread whenever there is something to [`Self::collect`].
-    pub fn new(on_finish: impl Fn() + Send + 'static) -> io::Result<Self> {
+    pub fn new(sink: Sink, on_finish: impl Fn() + Send + 'static) -> io::Result<Self> {
         let (jobs, queue) = mpsc::channel::<(Job, Arc<Signals>)>();
         let (conclude, conclusions) = mpsc::channel();
-        let handle = thread_builder()?.spawn(move || {
+        let own_sink = sink.clone();
+        let handle = threads::builder()?.spawn(move || {
             for (job, signals) in queue {
-                // A host copes better with an engine that dies than with one that never answers.
-                let conclusion = panic::catch_unwind(panic::AssertUnwindSafe(|| run(job, &signals)));
-                if conclude.send(conclusion.unwrap_or_else(|_| process::exit(101))).is_ok() {
+                let work = panic::AssertUnwindSafe(|| (job.work)(&signals, &own_sink));
+                if conclude.send(panic::catch_unwind(work)).is_ok() {
                     on_finish();
                 }
             }
         })?;
-        Ok(Self { jobs, conclusions, thread: handle.thread().clone(), running: None })
+        Ok(Self { jobs, conclusions, sink, thread: handle.thread().clone(), running: None })
     }
 
     pub fn is_idle(&self) -> bool {
@@ -66,7 +53,7 @@ impl Runner {
             signals.stop();
         }
         self.running = Some((job.limits, Arc::clone(&signals)));
-        self.jobs.send((job, signals)).expect("the thread lives as long as the process");
+        self.jobs.send((job, signals)).expect("the thread lives as long as the runner");
     }
 
     pub fn ponder_hit(&self) {
@@ -81,7 +68,7 @@ impl Runner {
         if let Some((_, signals)) = self.running.take() {
             signals.stop();
             self.thread.unpark();
-            say(Reply::Conclusion(self.conclusions.recv().expect("the thread lives as long as the process")));
+            self.conclude(self.conclusions.recv().expect("the thread lives as long as the runner"));
         }
     }
 
@@ -89,7 +76,12 @@ impl Runner {
     pub fn collect(&mut self) {
         if let Ok(conclusion) = self.conclusions.try_recv() {
             self.running = None;
-            say(Reply::Conclusion(conclusion));
+            self.conclude(conclusion);
         }
+    }
+
+    /// A host copes better with an engine that dies than with one that never answers, so a panic is passed on.
+    fn conclude(&self, conclusion: thread::Result<Conclusion>) {
+        self.sink.say(Reply::Conclusion(conclusion.unwrap_or_else(|panic| panic::resume_unwind(panic))));
     }
 }

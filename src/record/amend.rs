@@ -65,7 +65,7 @@ pub fn amend(text: &str, state: &State, lines: &[Vec<String>]) -> Option<String>
         let new_move = new_move.map(|text| numbered(&state.start, ply, text, ply == layout.moves.len()) + " ");
         edits.push((at..at, new_move.unwrap_or_default() + &variations));
     }
-    if main.len() > layout.moves.len() && state.result != GameResult::None {
+    if main.len() > layout.moves.len() && state.result != GameResult::Unfinished {
         edits.push((layout.result.clone(), result_text(state.result).into()));
         let ended = Record::casual(state, ["?"; 2]);
         for (name, span) in layout.tags {

@@ -2,13 +2,18 @@
 
 use std::fmt;
 
+use crate::engine::Game;
 use crate::game::{GameResult, State};
 use crate::util::text::excerpt;
 
 const LINE_WIDTH: usize = 79;
 const MAX_TAG_VALUE: usize = 400;
-pub const RESULTS: [(GameResult, &str); 4] =
-    [(GameResult::P1Win, "1-0"), (GameResult::P2Win, "0-1"), (GameResult::Draw, "1/2-1/2"), (GameResult::None, "*")];
+pub const RESULTS: [(GameResult, &str); 4] = [
+    (GameResult::P1Win, "1-0"),
+    (GameResult::P2Win, "0-1"),
+    (GameResult::Draw, "1/2-1/2"),
+    (GameResult::Unfinished, "*"),
+];
 
 pub fn result_text(result: GameResult) -> &'static str {
     RESULTS.iter().find(|(known, _)| *known == result).map_or("*", |(_, text)| text)
@@ -20,11 +25,25 @@ pub struct Ply {
     pub comment: Option<String>,
 }
 
+/// One game as PGN: its tags, its main line and its result. It displays as the whole record. A tag's
+/// value is cut at 400 characters and a comment at 200, and variations that were read are not kept.
+///
+/// ```
+/// use kyudo::{Game, Record, Variant};
+///
+/// let mut game = Game::new(Variant::Onitama);
+/// game.play(game.parse_move("ox:c1c2")?);
+/// let mut record = Record::from_game(&game);
+/// record.set_tag("White", "Ann");
+/// let pgn = record.to_string();
+/// assert!(pgn.contains("[White \"Ann\"]") && pgn.ends_with("1. ox:c1c2 *\n\n"));
+/// # Ok::<(), kyudo::MoveError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
-    pub tags: Vec<(String, String)>,
-    pub plies: Vec<Ply>,
-    pub result: GameResult,
+    pub(crate) tags: Vec<(String, String)>,
+    pub(crate) plies: Vec<Ply>,
+    pub(crate) result: GameResult,
 }
 
 /// The tags that every record of ours starts with.
@@ -39,12 +58,16 @@ pub struct Heading<'a> {
 }
 
 impl Record {
-    pub fn new(heading: Heading, plies: Vec<Ply>, result: GameResult) -> Self {
-        let today = jiff::Timestamp::now().strftime("%Y.%m.%d").to_string();
+    /// The game so far, with `?` for its players and its date.
+    pub fn from_game(game: &Game) -> Self {
+        Self::casual(&game.state(), ["?"; 2])
+    }
+
+    pub(crate) fn new(heading: Heading, plies: Vec<Ply>, result: GameResult) -> Self {
         let tags = [
             ("Event", heading.event),
             ("Site", "?"),
-            ("Date", &today),
+            ("Date", "????.??.??"),
             ("Round", heading.round),
             ("White", heading.players[0]),
             ("Black", heading.players[1]),
@@ -59,14 +82,37 @@ impl Record {
     }
 
     /// The record of a game on one of the boards for people.
-    pub fn casual(state: &State, players: [&str; 2]) -> Self {
-        let termination = if state.result == GameResult::None { "unterminated" } else { "normal" };
+    pub(crate) fn casual(state: &State, players: [&str; 2]) -> Self {
+        let termination = if state.result == GameResult::Unfinished { "unterminated" } else { "normal" };
         let (variant, fen, reason) = (&state.variant, &state.start, state.reason.as_deref());
         let heading = Heading { event: "Casual game", round: "-", players, variant, fen, termination, reason };
         let plies = state.history.iter().map(|text| Ply { text: text.clone(), comment: None });
         Self::new(heading, plies.collect(), state.result)
     }
 
+    /// The result that ends the moves. It may be that of a resignation or a loss on time.
+    pub fn result(&self) -> GameResult {
+        self.result
+    }
+
+    /// Every tag's name and value, in order.
+    pub fn tags(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.tags.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// Replaces a tag's value, or adds the tag. In a name, all but letters and digits become `_`.
+    pub fn set_tag(&mut self, name: &str, value: &str) {
+        let mut name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        if name.is_empty() {
+            name.push('_');
+        }
+        match self.tags.iter_mut().find(|(known, _)| known.eq_ignore_ascii_case(&name)) {
+            Some((_, old)) => *old = value.into(),
+            None => self.tags.push((name, value.into())),
+        }
+    }
+
+    /// The value of the tag with this name, in any letter case.
     pub fn tag(&self, name: &str) -> Option<&str> {
         self.tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }

@@ -1,7 +1,9 @@
-//! Reads records one at a time, so that a file of any size takes little memory.
+//! Reads records one at a time, and finds the next after a bad one.
 
 use std::fmt;
 use std::io::Read;
+
+use thiserror::Error;
 
 use super::draft::{Draft, PgnError};
 use super::lookahead::Lookahead;
@@ -10,7 +12,7 @@ use super::token::{Token, comment_text, tag, token};
 use crate::game::GameResult;
 use crate::util::lines::{BadLine, decoded_lines};
 
-/// Where a record starts, or where its fault is.
+/// Where a record starts, or where its flaw is.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Place {
     /// Counted from 1, bad ones too. What stands between games has no number.
@@ -25,7 +27,33 @@ impl fmt::Display for Place {
     }
 }
 
-/// The records of a file. A bad one is an error in its place, and the rest follow.
+/// A record that cannot be read as PGN. It displays with the game and the line.
+#[derive(Debug, Error)]
+#[error("{place}: {cause}")]
+pub struct ReadError {
+    place: Place,
+    cause: PgnError,
+}
+
+impl ReadError {
+    /// The line of the fault, counted from 1.
+    pub fn line(&self) -> usize {
+        self.place.line
+    }
+}
+
+/// The records of a PGN file, one at a time, so that a file of any size takes little memory. A bad
+/// one is an error in its place, and the rest follow.
+///
+/// ```
+/// use kyudo::Records;
+///
+/// let pgn = "[Variant \"onitama\"]\n1. ox:c1c2\n\n[Variant \"amazons\"]\n1. d1d7,d7g7 *";
+/// let mut records = Records::new(pgn.as_bytes());
+/// assert_eq!(records.next().unwrap().unwrap_err().line(), 1);
+/// assert_eq!(records.next().unwrap()?.replay()?.moves().len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Records<'a> {
     lines: Lookahead<'a>,
     current: String,
@@ -50,27 +78,28 @@ pub struct Text {
 }
 
 impl<'a> Records<'a> {
+    /// Takes UTF-8, or UTF-16 with a byte order mark, with any line ending.
     pub fn new(input: impl Read + 'a) -> Self {
         let (current, column, place, text, bad_tag, is_unreadable) = Default::default();
         let lines = Lookahead::new(decoded_lines(input));
         Self { lines, current, column, after_empty_line: true, place, games: 0, text, bad_tag, is_unreadable }
     }
 
-    pub fn keeping_text(input: impl Read + 'a) -> Self {
+    pub(crate) fn keeping_text(input: impl Read + 'a) -> Self {
         Self { text: Some(Text::default()), ..Self::new(input) }
     }
 
     /// The text of the last record, or at the end of the file what came after it.
-    pub fn take_text(&mut self) -> Text {
+    pub(crate) fn take_text(&mut self) -> Text {
         self.text.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
-    pub fn place(&self) -> Place {
+    pub(crate) fn place(&self) -> Place {
         self.place
     }
 
     /// The bytes up to the end of the last line read.
-    pub fn offset(&self) -> u64 {
+    pub(crate) fn offset(&self) -> u64 {
         self.lines.offset
     }
 
@@ -162,7 +191,7 @@ fn after_fault<'a>(draft: &mut Draft, text: &'a str) -> &'a str {
 }
 
 impl Iterator for Records<'_> {
-    type Item = Result<Record, PgnError>;
+    type Item = Result<Record, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let mut draft = Draft::default();
@@ -171,9 +200,6 @@ impl Iterator for Records<'_> {
         self.games += usize::from(draft.has_heading);
         self.place = Place { game: draft.has_heading.then_some(self.games), line: draft.start.unwrap_or_default() };
         let record = if let Some(result) = result { draft.finish(result) } else { Err(draft.abandon()?) };
-        Some(record.map_err(|(error, line)| {
-            self.place.line = line;
-            error
-        }))
+        Some(record.map_err(|(cause, line)| ReadError { place: Place { line, ..self.place }, cause }))
     }
 }

@@ -1,14 +1,14 @@
 //! The link between a running search and the world: signals in, progress out, and the limits.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
-use std::thread;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::analysis::{Analysis, Info, Progress};
+use super::analysis::{Analysis, Progress};
 use super::limits::{Budget, Limits};
-use super::memory::Searchable;
 use super::request::Request;
+use super::signals::Signals;
+use crate::game::Rules;
 
 /// The longest silence of a search; hosts are promised a line every second.
 const HEARTBEAT: Duration = Duration::from_millis(800);
@@ -19,40 +19,6 @@ const AMPLE_ERRAND_NODES: u64 = 1_000_000;
 
 /// A limit ended the work before it had an answer.
 pub struct Aborted;
-
-/// What a host can tell a search while it runs. Unpark the searching thread after setting one.
-#[derive(Default)]
-pub struct Signals {
-    stop: AtomicBool,
-    ponder_hit: OnceLock<Instant>,
-}
-
-impl Signals {
-    pub fn stop(&self) {
-        self.stop.store(true, Relaxed);
-    }
-
-    pub fn stopped(&self) -> bool {
-        self.stop.load(Relaxed)
-    }
-
-    pub fn ponder_hit(&self) {
-        self.ponder_hit.get_or_init(Instant::now);
-    }
-
-    /// Whether a search with these limits would wait for the host, however long it ran.
-    pub fn open_ended(&self, limits: &Limits) -> bool {
-        limits.infinite || limits.ponder && self.ponder_hit.get().is_none()
-    }
-
-    /// Waits until the host allows an answer, and calls `meanwhile` several times a second.
-    pub fn await_leave(&self, limits: &Limits, meanwhile: impl Fn()) {
-        while self.open_ended(limits) && !self.stopped() {
-            thread::park_timeout(HEARTBEAT / 8);
-            meanwhile();
-        }
-    }
-}
 
 pub struct Control<'a, M> {
     /// The request's limits, with the depth that the skill level allows.
@@ -69,22 +35,27 @@ pub struct Control<'a, M> {
 }
 
 impl<'a, M: Copy> Control<'a, M> {
-    pub fn new<G: Searchable<Move = M>>(
+    pub fn new<G: Rules<Move = M>>(
         request: &Request<G>,
+        moves_to_plan: u32,
         signals: &'a Signals,
         report: &'a (dyn Fn(Progress<M>) + Sync),
     ) -> Self {
-        let depth =
-            request.limits.depth.into_iter().chain(request.skill.depth().filter(|_| !request.limits.solve)).min();
+        let depth = request
+            .limits
+            .depth
+            .into_iter()
+            .chain(request.options.skill.depth().filter(|_| !request.limits.solve))
+            .min();
         Self {
             limits: Limits { depth, ..request.limits },
             signals,
             started: Instant::now(),
-            budget: request.limits.clock.map(|clock| clock.budget(request.position.moves_to_plan())),
+            budget: request.limits.clock.map(|clock| clock.budget(moves_to_plan)),
             nodes: AtomicU64::new(0),
             dismissed: AtomicBool::new(false),
             report,
-            lines_shown: request.multipv,
+            lines_shown: request.options.multipv,
             latest: Mutex::new(None),
             next_heartbeat_ms: AtomicU64::new(0),
         }
@@ -92,14 +63,14 @@ impl<'a, M: Copy> Control<'a, M> {
 
     /// The time that counts against the limits: none until a ponder search is hit.
     pub fn charged(&self) -> Duration {
-        match (self.limits.ponder, self.signals.ponder_hit.get()) {
+        match (self.limits.ponder, self.signals.hit_at()) {
             (false, _) => self.started.elapsed(),
-            (true, hit) => hit.map_or(Duration::ZERO, Instant::elapsed),
+            (true, hit) => hit.map_or(Duration::ZERO, |hit| hit.elapsed()),
         }
     }
 
     pub fn is_pondering(&self) -> bool {
-        self.limits.ponder && self.signals.ponder_hit.get().is_none()
+        self.limits.ponder && self.signals.hit_at().is_none()
     }
 
     /// How long the search will probably be charged for.
@@ -108,8 +79,8 @@ impl<'a, M: Copy> Control<'a, M> {
         times.min().filter(|_| !self.limits.infinite).unwrap_or(Duration::MAX)
     }
 
-    pub fn report(&self, progress: Progress<M>) {
-        (self.report)(progress);
+    pub fn note(&self, text: String) {
+        (self.report)(Progress::Note(text));
     }
 
     pub fn count_nodes(&self, nodes: u64) {
@@ -146,15 +117,17 @@ impl<'a, M: Copy> Control<'a, M> {
         self.dismissed.store(true, Relaxed);
     }
 
-    pub fn publish(&self, analysis: &Analysis<M>) {
-        let mut latest = self.latest.lock().expect("no reporter panics");
-        self.show(latest.insert(analysis.clone()));
+    /// Shows `analysis`, and again whenever the search has been silent for too long.
+    pub fn publish(&self, analysis: Analysis<M>) -> Analysis<M> {
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        self.show(latest.insert(analysis))
     }
 
-    /// Publishes the answer, once the host allows an answer.
-    pub fn conclude(&self, analysis: &Analysis<M>) {
-        self.publish(analysis);
+    /// Publishes the answer, and returns it once the host allows an answer.
+    pub fn conclude(&self, analysis: Analysis<M>) -> Analysis<M> {
+        let shown = self.publish(analysis);
         self.signals.await_leave(&self.limits, || self.beat());
+        shown
     }
 
     fn beat(&self) {
@@ -168,19 +141,11 @@ impl<'a, M: Copy> Control<'a, M> {
         }
     }
 
-    fn show(&self, analysis: &Analysis<M>) {
+    fn show(&self, analysis: &Analysis<M>) -> Analysis<M> {
         let (nodes, time) = (self.nodes.load(Relaxed), self.started.elapsed());
         self.next_heartbeat_ms.store((time + HEARTBEAT).as_millis() as u64, Relaxed);
-        let (depth, seldepth) = (analysis.depth, analysis.seldepth);
-        for (index, line) in analysis.lines().iter().take(self.lines_shown).enumerate() {
-            (self.report)(Progress::Info(Info {
-                depth,
-                seldepth,
-                multipv: index + 1,
-                nodes,
-                time,
-                line: line.clone(),
-            }));
-        }
+        let shown = analysis.snapshot(self.lines_shown, nodes, time);
+        (self.report)(Progress::Analysis(shown.clone()));
+        shown
     }
 }

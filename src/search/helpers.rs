@@ -17,8 +17,9 @@ pub fn with_helpers<M: Copy + Send, R>(
                 break;
             }
         }
-        let result = main();
+        // Should `main` panic, as a caller's report may, the helpers must not be waited for in vain.
+        let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(main));
         control.dismiss_helpers();
-        result
+        result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

@@ -2,34 +2,92 @@
 
 use std::time::Duration;
 
+/// When a search ends: at the first limit that it reaches, or once it knows the result exactly.
+/// The default is no limit, for a search that a [`Stopper`](crate::Stopper) will end.
+///
+/// ```
+/// use std::time::Duration;
+/// use kyudo::Limits;
+///
+/// let proof_or_a_second = Limits::solve().or(Limits::movetime(Duration::from_secs(1)));
+/// assert_ne!(proof_or_a_second, Limits::solve());
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Limits {
-    pub depth: Option<u32>,
-    pub nodes: Option<u64>,
-    pub movetime: Option<Duration>,
+    pub(crate) depth: Option<u32>,
+    pub(crate) nodes: Option<u64>,
+    pub(crate) movetime: Option<Duration>,
     /// Look for a win within this many moves.
-    pub mate: Option<u32>,
-    pub clock: Option<Clock>,
+    pub(crate) mate: Option<u32>,
+    pub(crate) clock: Option<Clock>,
     /// End as soon as the result is proved, and put the effort into proving it.
-    pub solve: bool,
+    pub(crate) solve: bool,
     /// Hold the answer back until `stop`.
-    pub infinite: bool,
+    pub(crate) infinite: bool,
     /// Hold the answer and the clock back until `ponderhit`.
-    pub ponder: bool,
+    pub(crate) ponder: bool,
 }
 
 impl Limits {
+    /// Plies in Onitama. In Amazons, depth 1 evaluates every move and each further depth doubles the effort.
+    pub fn depth(depth: u32) -> Self {
+        Self { depth: Some(depth), ..Self::default() }
+    }
+
+    /// Positions looked at. On one thread, this and [`depth`](Self::depth) give the same answer on every run.
+    pub fn nodes(nodes: u64) -> Self {
+        Self { nodes: Some(nodes), ..Self::default() }
+    }
+
+    /// The time for this move.
+    pub fn movetime(time: Duration) -> Self {
+        Self { movetime: Some(time), ..Self::default() }
+    }
+
+    /// The mover's time for the rest of the game, and what each move adds to it.
+    pub fn clock(time: Duration, increment: Duration) -> Self {
+        let (time, increment) = (time.min(LONGEST_TIME), increment.min(LONGEST_TIME));
+        Self {
+            clock: Some(Clock { time, increment, moves_to_go: None, overhead: DEFAULT_OVERHEAD }),
+            ..Self::default()
+        }
+    }
+
+    /// Until the result is proved, with the effort put into proving it.
+    pub fn solve() -> Self {
+        Self { solve: true, ..Self::default() }
+    }
+
+    /// Whichever comes first. Of two clocks, this one's counts.
+    #[must_use]
+    pub fn or(self, other: Self) -> Self {
+        fn least<T: Ord>(a: Option<T>, b: Option<T>) -> Option<T> {
+            a.into_iter().chain(b).min()
+        }
+        Self {
+            depth: least(self.depth, other.depth),
+            nodes: least(self.nodes, other.nodes),
+            movetime: least(self.movetime, other.movetime),
+            clock: self.clock.or(other.clock),
+            solve: self.solve || other.solve,
+            ..self
+        }
+    }
+
     /// Whether anything but `stop` ends the search.
-    pub fn any(&self) -> bool {
+    pub(crate) fn any(&self) -> bool {
         Self { infinite: false, ponder: false, ..*self } != Self::default()
     }
 
     /// Whether the search must give the same answer on every run.
-    pub fn repeatable(&self) -> bool {
+    pub(crate) fn repeatable(&self) -> bool {
         self.depth.is_some() || self.nodes.is_some()
     }
 }
 
+pub const DEFAULT_OVERHEAD: Duration = Duration::from_millis(10);
+/// About thirty years. Longer times are cut to this, so that sums of them cannot overflow.
+pub const LONGEST_TIME: Duration = Duration::from_millis(1 << 40);
 const RESERVE_OVERHEADS: u32 = 15;
 
 /// The mover's clock.

@@ -1,42 +1,40 @@
-//! The weights of a network: little-endian 16-bit integers in the order of its fields, as
-//! `scripts/train.py` writes them.
+//! The networks that an engine evaluates with. A file of weights holds little-endian 16-bit
+//! integers in the order of the network's fields, as `scripts/train.py` writes them.
 
-use std::path::Path;
-use std::sync::OnceLock;
-use std::{fs, io};
+use std::any::Any;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 
-pub struct Weights<Network> {
-    embedded: &'static [u8],
-    loaded: OnceLock<Box<Network>>,
-}
+/// A network, as nothing but its weights.
+pub trait Weights: Pod + Send + Sync {
+    fn built_in() -> Arc<Self>;
 
-impl<Network: Pod> Weights<Network> {
-    pub const fn new(embedded: &'static [u8]) -> Self {
-        Self { embedded, loaded: OnceLock::new() }
-    }
-
-    pub fn network(&self) -> &Network {
-        self.loaded.get_or_init(|| decode(self.embedded).expect("the embedded weights fit their network"))
-    }
-
-    /// Uses the weights in `file` rather than the embedded ones. Call it before any evaluation.
-    pub fn replace(&self, file: &Path) -> io::Result<()> {
-        let wrong_size = || io::Error::other(format!("this game's weights take {} bytes", size_of::<Network>()));
-        if fs::metadata(file)?.len() != size_of::<Network>() as u64 {
-            return Err(wrong_size());
+    /// `None` unless there are exactly as many bytes as the network takes.
+    fn decode(bytes: &[u8]) -> Option<Arc<Self>> {
+        let mut network = bytemuck::zeroed_box::<Self>();
+        let weights: &mut [i16] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut *network));
+        for (weight, pair) in weights.iter_mut().zip(bytes.as_chunks().0) {
+            *weight = i16::from_le_bytes(*pair);
         }
-        let network = decode(&fs::read(file)?).ok_or_else(wrong_size)?;
-        self.loaded.set(network).map_err(|_| io::Error::other("the weights are already in use"))
+        (bytes.len() == size_of::<Self>()).then(|| network.into())
     }
 }
 
-fn decode<Network: Pod>(bytes: &[u8]) -> Option<Box<Network>> {
-    let mut network = bytemuck::zeroed_box::<Network>();
-    let weights: &mut [i16] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut *network));
-    for (weight, pair) in weights.iter_mut().zip(bytes.as_chunks().0) {
-        *weight = i16::from_le_bytes(*pair);
+/// Those that replace the built-in ones.
+#[derive(Clone, Default)]
+pub struct Networks(Vec<Arc<dyn Any + Send + Sync>>);
+
+impl Networks {
+    pub fn get<N: Weights>(&self) -> Arc<N> {
+        self.0.iter().find_map(|network| Arc::clone(network).downcast().ok()).unwrap_or_else(N::built_in)
     }
-    (bytes.len() == size_of::<Network>()).then_some(network)
+
+    /// Fails with the number of bytes that the network takes.
+    pub fn replace<N: Weights>(&mut self, bytes: &[u8]) -> Result<(), usize> {
+        let network = N::decode(bytes).ok_or(size_of::<N>())?;
+        self.0.retain(|old| !old.is::<N>());
+        self.0.push(network);
+        Ok(())
+    }
 }

@@ -1,8 +1,27 @@
 //! What a search is asked.
 
 use super::limits::Limits;
+use super::networks::Networks;
 use super::skill::Skill;
 use crate::game::Rules;
+use crate::util::simd::InstructionSet;
+
+/// What stays the same from one search to the next.
+#[derive(Clone)]
+pub struct Options {
+    pub threads: usize,
+    pub multipv: usize,
+    pub skill: Skill,
+    pub instruction_set: InstructionSet,
+    pub networks: Networks,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let (instruction_set, networks) = (InstructionSet::best(), Networks::default());
+        Self { threads: 1, multipv: 1, skill: Skill::FULL, instruction_set, networks }
+    }
+}
 
 /// Everything that decides what a search answers, apart from what earlier searches learned.
 #[derive(Clone)]
@@ -13,23 +32,20 @@ pub struct Request<G: Rules> {
     /// The positions that draw the game by repetition if they occur again.
     pub drawing: Vec<G>,
     pub limits: Limits,
-    pub threads: usize,
-    pub multipv: usize,
-    pub skill: Skill,
+    pub options: Options,
 }
 
 impl<G: Rules> Request<G> {
     pub fn new(position: G, limits: Limits) -> Self {
-        let moves = position.legal_moves();
-        Self { position, moves, drawing: Vec::new(), limits, threads: 1, multipv: 1, skill: Skill::FULL }
+        Self { position, moves: position.legal_moves(), drawing: Vec::new(), limits, options: Options::default() }
     }
 
     /// How many moves need a score: those shown, and those that a low skill level picks from.
     pub fn lines_wanted(&self) -> usize {
-        self.multipv.max(self.skill.candidates(self.moves.len())).min(self.moves.len())
+        self.options.multipv.max(self.options.skill.candidates(self.moves.len())).min(self.moves.len())
     }
 
     pub fn is_restricted(&self) -> bool {
-        self.position.perft(1, &|| false) != Some(self.moves.len() as u64)
+        self.position.perft(1, self.options.instruction_set, &|| false) != Some(self.moves.len() as u64)
     }
 }

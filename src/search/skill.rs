@@ -1,6 +1,6 @@
 //! Weaker play for people: a shallower search, and a misjudged choice among more moves.
 
-use super::analysis::Line;
+use super::score::Score;
 use crate::util::random::{Random, combine};
 
 #[derive(Clone, Copy, Debug)]
@@ -36,16 +36,14 @@ impl Skill {
         }
     }
 
-    /// Puts first the line that looks best once each score is misjudged.
-    pub fn choose<M>(self, lines: &mut [Line<M>], position_key: u64) {
-        if self.handicap() == 0 {
-            return;
+    /// Which of `scores` looks best once each is misjudged.
+    pub fn choose(self, scores: impl Iterator<Item = Score>, position_key: u64) -> usize {
+        if self.is_full() {
+            return 0;
         }
         let most_error = f64::from(self.handicap().pow(3)) / 4.0 + 10.0;
         let mut random = Random::new(combine(self.seed, position_key));
-        let misjudged = lines.iter().map(|line| f64::from(line.score.rank()) + most_error * random.fraction());
-        if let Some((chosen, _)) = misjudged.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)) {
-            lines[..=chosen].rotate_right(1);
-        }
+        let misjudged = scores.map(|score| f64::from(score.rank()) + most_error * random.fraction());
+        misjudged.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(chosen, _)| chosen)
     }
 }

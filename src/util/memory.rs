@@ -14,7 +14,7 @@ pub const LEAST_HEADROOM: usize = 6 * MEBIBYTE;
 
 #[derive(Debug, Error)]
 #[error("the machine cannot spare {} MiB", .0.div_ceil(MEBIBYTE))]
-pub struct OutOfMemory(usize);
+pub struct OutOfMemory(pub usize);
 
 /// Takes no time: the system supplies each zeroed page when it is first touched. Huge pages are
 /// not asked for, because a virtual machine can take a tenth of a second to find one.
@@ -31,17 +31,6 @@ pub fn reserve(bytes: usize) -> Result<MmapMut, OutOfMemory> {
 /// Takes address space, which is what `ulimit -v` bounds, and no memory.
 pub fn hold(bytes: usize) -> Result<MmapMut, OutOfMemory> {
     MmapMut::map_anon(bytes).map_err(|_| OutOfMemory(bytes))
-}
-
-/// glibc sets aside 64 MiB of address space for each thread that allocates, at a moment of its own
-/// choosing. Under a limit that would take the room that [`reserve`] has left.
-#[allow(unsafe_code)]
-pub fn keep_allocator_within_limit() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    if rustix::process::getrlimit(rustix::process::Resource::As).current.is_some() {
-        // SAFETY: this only sets a number that the allocator reads under its own lock.
-        unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
-    }
 }
 
 fn free_bytes() -> Option<u64> {

@@ -2,25 +2,30 @@
 
 use nom::bytes::complete::{take_till1, take_while};
 use nom::character::complete::{digit1, one_of};
-use nom::combinator::{all_consuming, opt, recognize, verify};
+use nom::combinator::{all_consuming, not, opt, recognize, verify};
+use nom::error::ParseError;
 use nom::multi::many0_count;
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-pub fn word(input: &str) -> IResult<&str, &str> {
+pub fn word<'a, E: ParseError<&'a str>>(input: &'a str) -> IResult<&'a str, &'a str, E> {
     preceded(take_while(char::is_whitespace), take_till1(char::is_whitespace)).parse(input)
 }
 
 /// A given word in any letter case.
-pub fn keyword<'a>(expected: &str) -> impl Parser<&'a str, Output = &'a str, Error = nom::error::Error<&'a str>> {
+pub fn keyword<'a, E: ParseError<&'a str>>(expected: &str) -> impl Parser<&'a str, Output = &'a str, Error = E> {
     verify(word, move |found: &str| found.eq_ignore_ascii_case(expected))
+}
+
+/// The words up to the keyword `end` or the end of the line, which may be none.
+pub fn words_until<'a, E: ParseError<&'a str>>(end: &str) -> impl Parser<&'a str, Output = &'a str, Error = E> {
+    recognize(many0_count(preceded(not(keyword(end)), word))).map(str::trim)
 }
 
 /// Splits `input` at the keyword `end`: the words before it, and those after it if it is there.
 pub fn split_at_keyword<'a>(input: &'a str, end: &str) -> (&'a str, Option<&'a str>) {
-    let other_word = verify(word, |found: &str| !found.eq_ignore_ascii_case(end));
-    let (rest, before) = recognize(many0_count(other_word)).parse(input).unwrap_or((input, ""));
-    (before.trim(), keyword(end).parse(rest).ok().map(|(after, _)| after.trim()))
+    let (rest, before) = words_until::<()>(end).parse(input).unwrap_or((input, ""));
+    (before, keyword::<()>(end).parse(rest).ok().map(|(after, _)| after.trim()))
 }
 
 /// A whole number. One too large to hold becomes the nearest that is not.
@@ -39,20 +44,13 @@ impl<'a> Iterator for Words<'a> {
     type Item = &'a str;
 
     fn next(&mut self) -> Option<&'a str> {
-        let (rest, found) = word(self.0).ok()?;
+        let (rest, found) = word::<()>(self.0).ok()?;
         self.0 = rest;
         Some(found)
     }
 }
 
 impl<'a> Words<'a> {
-    /// Takes the next word if it passes `test`.
-    pub fn next_if(&mut self, test: impl Fn(&str) -> bool) -> Option<&'a str> {
-        let (rest, found) = verify(word, |found: &str| test(found)).parse(self.0).ok()?;
-        self.0 = rest;
-        Some(found)
-    }
-
     /// Takes all that is left.
     pub fn rest(&mut self) -> &'a str {
         std::mem::take(&mut self.0).trim()

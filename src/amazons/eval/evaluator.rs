@@ -1,21 +1,24 @@
 //! Scores Amazons boards in batches, one to a vector lane.
 
+use std::sync::Arc;
+
 use super::features::Features;
-use super::network::{Inputs, Network, WEIGHTS};
+use super::network::{Inputs, Network};
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::util::simd::{Cpu, Lanes, MAX_LANES, compiled_for};
 
+#[derive(Clone)]
 pub struct Evaluator<W: Word, C> {
-    cpu: C,
-    geometry: &'static Geometry<W>,
-    network: &'static Network,
+    pub cpu: C,
+    pub geometry: &'static Geometry<W>,
+    network: Arc<Network>,
     features: Features,
 }
 
 impl<W: Word, C: Cpu> Evaluator<W, C> {
-    pub fn new(cpu: C, geometry: &'static Geometry<W>) -> Self {
-        Self { cpu, geometry, network: WEIGHTS.network(), features: Features::default() }
+    pub fn new(cpu: C, geometry: &'static Geometry<W>, network: Arc<Network>) -> Self {
+        Self { cpu, geometry, network, features: Features::default() }
     }
 
     /// The features of the boards evaluated last.

@@ -16,7 +16,7 @@ type Both<L> = [L; 2];
 /// How many pairs of counts describe one amazon.
 pub const AMAZON_PAIRS: usize = 4;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Features {
     /// By lane.
     pub board: [[i16; BOARD_FEATURES]; MAX_LANES],

@@ -6,4 +6,4 @@ mod network;
 
 pub use evaluator::Evaluator;
 pub use features::AMAZON_PAIRS;
-pub use network::{Inputs, WEIGHTS};
+pub use network::{Inputs, Network};

@@ -1,19 +1,17 @@
 //! The network that turns a board's features into a score. `scripts/training/amazons.py` is its twin.
 
+use std::sync::{Arc, LazyLock};
+
 use bytemuck::{Pod, Zeroable};
 
 use super::features::{AMAZON_PAIRS, BOARD_FEATURES, Features};
 use crate::amazons::board::{Board, Stage};
 use crate::amazons::geometry::Word;
-use crate::search::Weights;
+use crate::search::{Weights, centipawns_of_output};
 use crate::util::simd::{Cpu, DenseWeights};
-
-pub static WEIGHTS: Weights<Network> = Weights::new(include_bytes!("weights.bin"));
 
 const FIRST: usize = 32;
 const SECOND: usize = 16;
-/// Estimates stay well below every proved score.
-const MOST_CENTIPAWNS: i32 = 9000;
 
 /// A number of squares matters less precisely the larger it is, so it falls into one of 12 bands.
 const BANDS: usize = 12;
@@ -43,6 +41,14 @@ pub struct Network {
     second_bias: [i16; SECOND],
     second: DenseWeights<{ FIRST / 2 }, SECOND>,
     output: [i16; SECOND],
+}
+
+impl Weights for Network {
+    fn built_in() -> Arc<Self> {
+        static NETWORK: LazyLock<Arc<Network>> =
+            LazyLock::new(|| Network::decode(include_bytes!("weights.bin")).expect("the weights fit their network"));
+        Arc::clone(&NETWORK)
+    }
 }
 
 /// What the network sees of the board in one lane.
@@ -92,7 +98,6 @@ impl Network {
         cpu.accumulate(&mut first, &cpu.dense::<4, _, _, _>(inputs.counts(), &self.counts));
         let mut second = self.second_bias;
         cpu.accumulate(&mut second, &cpu.dense::<10, _, _, _>(&first, &self.second));
-        // One unit of output is 200 centipawns.
-        (((cpu.rectified_dot(&second, &self.output) >> 8) * 200) >> 10).clamp(-MOST_CENTIPAWNS, MOST_CENTIPAWNS)
+        centipawns_of_output(cpu.rectified_dot(&second, &self.output))
     }
 }

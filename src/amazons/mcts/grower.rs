@@ -30,10 +30,9 @@ pub struct Grower<W: Word, C> {
 }
 
 impl<W: Word, C: Cpu> Grower<W, C> {
-    pub fn new(cpu: C, geometry: &'static Geometry<W>) -> Self {
-        let evaluator = Evaluator::new(cpu, geometry);
+    pub fn new(evaluator: Evaluator<W, C>) -> Self {
         Self {
-            geometry,
+            geometry: evaluator.geometry,
             evaluator,
             chunk: Chunk::default(),
             steps: Vec::new(),

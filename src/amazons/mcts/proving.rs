@@ -42,6 +42,7 @@ pub struct RootSolver<'a, W: Word, C> {
     lines: usize,
     /// The solver's nodes for every 16 of the tree's.
     share: u64,
+    is_filling: bool,
 }
 
 impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
@@ -54,14 +55,24 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         request: &Request<Position>,
     ) -> Option<Self> {
         let board = request.position.board.narrow();
-        let share = match Zones::of(geometry, &board).contested().count() {
+        let contested = Zones::of(geometry, &board).contested().count();
+        let share = match contested {
             _ if request.limits.solve => 256,
-            _ if !request.skill.solves_endings() => return None,
+            _ if !request.options.skill.solves_endings() => return None,
             ..=14 => 32,
             15..=30 => 4,
             _ => return None,
         };
-        Some(Self { solver: solver(), allowance, geometry, board, root, lines: request.multipv, share })
+        Some(Self {
+            solver: solver(),
+            allowance,
+            geometry,
+            board,
+            root,
+            lines: request.options.multipv,
+            share,
+            is_filling: contested == 0,
+        })
     }
 
     /// Takes a turn if the tree, at `tree_nodes`, has earned the solver one. Turns grow in length,
@@ -77,8 +88,9 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
 
     fn work(&mut self, first_turn: bool) -> Result<(), Aborted> {
         let mut order = self.root.ranking(self.root.moves.len());
-        if first_turn && !Zones::of(self.geometry, &self.board).contested().any() {
-            self.rank_by_counting(&mut order).ok();
+        if first_turn && self.is_filling {
+            self.count_margins(&order).ok();
+            order.sort_by_key(|&index| Reverse(self.root.margin(index)));
         }
         if first_turn {
             self.prove_each(&order, Solver::look_up)?;
@@ -87,20 +99,17 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
     }
 
     /// When only filling is left, the best move is the one that wastes least, win or lose.
-    fn rank_by_counting(&mut self, order: &mut [usize]) -> Result<(), Aborted> {
-        let ideal = self.solver.margin(self.board)? - 1;
-        let mut counted = 0;
-        let result = order.iter().try_for_each(|&index| {
-            if counted < self.lines {
-                let node = Node(&self.root.moves[index]);
-                let margin = self.solver.margin(self.board.play(node.step()).passed())?;
-                self.root.set_margin(index, margin);
-                counted += usize::from(margin >= ideal);
+    fn count_margins(&mut self, order: &[usize]) -> Result<(), Aborted> {
+        let (ideal, mut wanted) = (self.solver.margin(self.board)? - 1, self.lines);
+        for &index in order {
+            let margin = self.solver.margin(self.board.play(Node(&self.root.moves[index]).step()).passed())?;
+            self.root.set_margin(index, margin);
+            wanted -= usize::from(margin >= ideal);
+            if wanted == 0 {
+                break;
             }
-            Ok(())
-        });
-        order.sort_by_key(|&index| Reverse(self.root.margin(index)));
-        result
+        }
+        Ok(())
     }
 
     fn prove_each(

@@ -9,7 +9,7 @@ use super::node::{Mate, Node, NodeWords, centipawns_of, value_of};
 use super::selection::prior_weight;
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::eval::Evaluator;
-use crate::amazons::geometry::{Geometry, Word};
+use crate::amazons::geometry::Word;
 use crate::amazons::position::Position;
 use crate::game::Rules;
 use crate::search::{Proof, Score};
@@ -27,10 +27,10 @@ pub struct Root {
 }
 
 impl Root {
-    pub fn new<W: Word, C: Cpu>(cpu: C, geometry: &'static Geometry<W>, position: Position, moves: &[Move]) -> Self {
+    pub fn new<W: Word, C: Cpu>(evaluator: &mut Evaluator<W, C>, position: Position, moves: &[Move]) -> Self {
         let board: Board<W> = position.board.narrow();
         let mut replies = vec![0; moves.len()];
-        Evaluator::new(cpu, geometry).evaluate_all(&mut replies, |index| (board.play(moves[index]), Stage::ToSlide));
+        evaluator.evaluate_all(&mut replies, |index| (board.play(moves[index]), Stage::ToSlide));
         let mut scored: Vec<(i32, Move)> = replies.iter().map(|reply| -reply).zip(moves.iter().copied()).collect();
         scored.sort_by_key(|&(score, _)| Reverse(score));
 
@@ -39,7 +39,7 @@ impl Root {
         let node = |&(score, action): &(i32, Move)| {
             let words = NodeWords::default();
             Node(&words).initialise(action, value_of(score), prior_weight(best - score) / total);
-            if !board.play(action).can_move(geometry) {
+            if !board.play(action).can_move(evaluator.geometry) {
                 Node(&words).prove(Mate(0));
             }
             words

@@ -11,11 +11,12 @@ use super::node::Node;
 use super::proving::{Allowance, RootSolver};
 use super::root::Root;
 use super::selection::{Selection, exploration, select};
-use crate::amazons::board::{Board, Move};
-use crate::amazons::geometry::{Geometry, Word};
+use crate::amazons::board::{Board, Move, Stage};
+use crate::amazons::eval::{Evaluator, Network};
+use crate::amazons::geometry::Word;
 use crate::amazons::position::{Position, with_word};
 use crate::amazons::solver::{Solver, Zones};
-use crate::search::{Analysis, Control, Memory, PoolUser, Proof, Request, Searchable, Table, with_helpers};
+use crate::search::{Analysis, Control, Options, Pool, Proof, Request, SearchState, Searchable, Table, with_helpers};
 use crate::util::bits::Bits;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
@@ -33,41 +34,57 @@ pub struct Kept {
     root: Option<Root>,
 }
 
+impl SearchState for Kept {
+    fn forget(&mut self) {
+        *self = Self::default();
+    }
+}
+
 impl Searchable for Position {
+    type State = Kept;
+    type Network = Network;
+
+    const BENCH_DEPTH: u32 = 8;
+
     fn moves_to_plan(&self) -> u32 {
         // The last moves of a game fill territory, and need no thought.
         3 + Zones::of(self.geometry, &self.board).contested().count() / 6
     }
 
-    fn search(memory: &mut Memory, request: &Request<Self>, control: &Control<Move>) -> Analysis<Move> {
-        memory.hand_pool_to(PoolUser::Tree);
-        with_word!(request.position, |geometry, board| with_cpu!(|cpu| search(
-            cpu, geometry, board, memory, request, control
-        )))
+    fn evaluate(&self, options: &Options) -> i32 {
+        with_word!(self, |geometry, board| with_cpu!(options.instruction_set, |cpu| {
+            Evaluator::new(cpu, geometry, options.networks.get()).evaluate(board, Stage::ToSlide)
+        }))
+    }
+
+    fn search(kept: &mut Kept, pool: &mut Pool, request: &Request<Self>, control: &Control<Move>) -> Analysis<Move> {
+        let Options { instruction_set, networks, .. } = &request.options;
+        with_word!(request.position, |geometry, board| with_cpu!(*instruction_set, |cpu| {
+            search(Evaluator::new(cpu, geometry, networks.get()), board, kept, pool, request, control)
+        }))
     }
 }
 
 fn search<W: Word, C: Cpu>(
-    cpu: C,
-    geometry: &'static Geometry<W>,
+    mut evaluator: Evaluator<W, C>,
     board: Board<W>,
-    memory: &mut Memory,
+    kept: &mut Kept,
+    pool: &mut Pool,
     request: &Request<Position>,
     control: &Control<Move>,
 ) -> Analysis<Move> {
-    let (proofs, for_tree) = memory.pool.split(memory.pool.bytes() / 4);
-    let arena = Arena::new(for_tree, memory.tree.age);
-    let mut root = Root::new(cpu, geometry, request.position, &request.moves);
+    let (proofs, for_tree) = pool.split(pool.bytes() / 4);
+    let arena = Arena::new(for_tree, kept.age);
+    let mut root = Root::new(&mut evaluator, request.position, &request.moves);
     control.count_nodes(request.moves.len() as u64);
-    if let Some(earlier) = &memory.tree.root {
+    if let Some(earlier) = &kept.root {
         root.graft(&arena.enter(), earlier);
     }
     let (visits, seldepth) = (AtomicU64::new(0), AtomicU32::new(1));
     let inherited_visits = root.moves.iter().map(|node| u64::from(Node(node).visits())).sum();
     let search = TreeSearch {
         inherited_visits,
-        cpu,
-        geometry,
+        evaluator,
         board,
         request,
         control,
@@ -77,15 +94,15 @@ fn search<W: Word, C: Cpu>(
         visits,
         seldepth,
     };
-    with_helpers(request.threads, control, |_| search.help(), || search.lead());
+    with_helpers(request.options.threads, control, |_| search.help(), || search.lead());
     let analysis = search.analysis();
-    memory.tree = Kept { age: arena.age(), root: Some(root) };
+    *kept = Kept { age: arena.age(), root: Some(root) };
     analysis
 }
 
 struct TreeSearch<'a, W: Word, C> {
-    cpu: C,
-    geometry: &'static Geometry<W>,
+    /// Each thread and the solver get a copy.
+    evaluator: Evaluator<W, C>,
     board: Board<W>,
     request: &'a Request<Position>,
     control: &'a Control<'a, Move>,
@@ -101,7 +118,7 @@ struct TreeSearch<'a, W: Word, C> {
 
 impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
     fn help(&self) {
-        let mut grower = Grower::new(self.cpu, self.geometry);
+        let mut grower = Grower::new(self.evaluator.clone());
         while !self.control.must_stop() && self.grow(&mut grower, &[]) {}
     }
 
@@ -110,11 +127,11 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         let limits = self.control.limits;
         // A tree has no horizon, so `mate N` buys the effort that such a proof usually takes.
         let last_depth = limits.depth.into_iter().chain(limits.mate.map(|moves| 8 + moves.min(6))).min();
-        let mut grower = Grower::new(self.cpu, self.geometry);
+        let mut grower = Grower::new(self.evaluator.clone());
         let allowance = Allowance::default();
         let poll = |nodes| allowance.spend(nodes, self.control);
-        let solver = || Solver::new(self.cpu, self.geometry, self.proofs, &poll);
-        let mut root_solver = RootSolver::new(solver, &allowance, self.geometry, self.root, self.request);
+        let solver = || Solver::new(self.evaluator.clone(), self.proofs, &poll);
+        let mut root_solver = RootSolver::new(solver, &allowance, self.evaluator.geometry, self.root, self.request);
         let (mut reported_depth, mut reported_at) = (0, Instant::now());
         let mut leaders = Vec::new();
         for batch in 0.. {
@@ -126,13 +143,13 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
                 return;
             }
             if depth > reported_depth || reported_at.elapsed() > REPORT_INTERVAL {
-                self.control.publish(&self.analysis());
+                self.control.publish(self.analysis());
                 (reported_depth, reported_at) = (depth, Instant::now());
             }
             // Line n of several gets its share of the effort by searching without the better ones.
-            let place = batch % self.request.multipv.min(self.root.moves.len());
+            let place = batch % self.request.options.multipv.min(self.root.moves.len());
             if place == 1 {
-                leaders = self.root.ranking(self.request.multipv);
+                leaders = self.root.ranking(self.request.options.multipv);
             }
             if !self.grow(&mut grower, &leaders[..place]) && self.all_lines_proved() {
                 return;
@@ -156,12 +173,15 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
     }
 
     fn all_lines_proved(&self) -> bool {
-        self.root.ranking(self.request.multipv).into_iter().all(|index| Node(&self.root.moves[index]).mate().is_some())
+        self.root
+            .ranking(self.request.options.multipv)
+            .into_iter()
+            .all(|index| Node(&self.root.moves[index]).mate().is_some())
     }
 
     /// Makes one batch of visits to the moves not `excluded`. False once their result is proved.
     fn grow(&self, grower: &mut Grower<W, C>, excluded: &[usize]) -> bool {
-        compiled_for!(self.cpu, {
+        compiled_for!(self.evaluator.cpu, {
             let tree = self.arena.enter();
             let (nodes_before, nodes_left) = (grower.nodes, self.control.nodes_left());
             let exploration = ROOT_C_PUCT_FACTOR * exploration(self.inherited_visits + self.visits.load(Relaxed));
@@ -203,9 +223,10 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         let line = |index: usize| {
             let mut line = line_in_tree(&self.arena.enter(), Node(&self.root.moves[index]));
             shown += 1;
-            if let Some(plies) = scores[index].proof().and_then(Proof::plies).filter(|_| shown <= self.request.multipv)
+            if let Some(plies) =
+                scores[index].proof().and_then(Proof::plies).filter(|_| shown <= self.request.options.multipv)
             {
-                let solver = solver.get_or_insert_with(|| Solver::new(self.cpu, self.geometry, self.proofs, &poll));
+                let solver = solver.get_or_insert_with(|| Solver::new(self.evaluator.clone(), self.proofs, &poll));
                 spell_out(solver, &mut line, self.board, plies).ok();
             }
             line

@@ -4,7 +4,7 @@ use super::bounds::{Counter, Endgame, Zones};
 use super::filling::Filler;
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::eval::Evaluator;
-use crate::amazons::geometry::{Geometry, Word};
+use crate::amazons::geometry::Word;
 use crate::search::{Aborted, Table};
 use crate::util::simd::{Cpu, compiled_for};
 
@@ -43,12 +43,13 @@ pub struct Solver<'a, W: Word, C> {
 }
 
 impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
-    pub fn new(cpu: C, geometry: &'static Geometry<W>, table: Table<'a>, poll: &'a dyn Fn(u64) -> bool) -> Self {
+    pub fn new(evaluator: Evaluator<W, C>, table: Table<'a>, poll: &'a dyn Fn(u64) -> bool) -> Self {
+        let (cpu, geometry) = (evaluator.cpu, evaluator.geometry);
         Self {
             cpu,
             counter: Counter { geometry, filler: Filler::new(geometry, table) },
             table,
-            evaluator: Evaluator::new(cpu, geometry),
+            evaluator,
             poll,
             nodes: 0,
             polled: 0,

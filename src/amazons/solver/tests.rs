@@ -6,12 +6,13 @@ use std::sync::atomic::AtomicU64;
 use super::filling::{Filler, Territory};
 use super::search::Solver;
 use crate::amazons::board::Board;
+use crate::amazons::eval::{Evaluator, Network};
 use crate::amazons::geometry::Geometry;
 use crate::amazons::position::with_word;
 use crate::amazons::tests::random_position;
-use crate::search::Table;
+use crate::search::{Table, Weights};
 use crate::util::random::Random;
-use crate::util::simd::with_cpu;
+use crate::util::simd::{InstructionSet, with_cpu};
 
 fn children(geometry: &Geometry<u128>, board: Board<u128>) -> Vec<Board<u128>> {
     let mut moves = Vec::new();
@@ -45,8 +46,10 @@ fn the_solver_agrees_with_brute_force() {
     let (mut random, memory, mut won) = (Random::new(1), memory(), 0);
     for round in 0..1500 {
         let position = random_position(&mut random, if round % 10 == 0 { 10 } else { 6 }, 9);
-        let solved = with_word!(position, |geometry, board| with_cpu!(|cpu| {
-            Solver::new(cpu, geometry, Table::new(&memory, 1), &|_| true).solve(board).ok()
+        let solved = with_word!(position, |geometry, board| with_cpu!(InstructionSet::best(), |cpu| {
+            Solver::new(Evaluator::new(cpu, geometry, Network::built_in()), Table::new(&memory, 1), &|_| true)
+                .solve(board)
+                .ok()
         }));
         assert_eq!(solved, Some(wins(position.geometry, position.board, &mut HashMap::new())), "{position}");
         won += usize::from(solved == Some(true));

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use crate::engine::{AnyGame, DEFAULT_REPETITIONS, Variant};
+use crate::engine::{Game, Variant};
 use crate::onitama::{Deal, Deck};
 use crate::util::lines::decoded_lines;
 use crate::util::random::{Random, combine};
@@ -36,25 +36,25 @@ impl Openings {
             // A spreadsheet quotes a field that has a comma.
             let text = line.split(['#', ';']).next().unwrap_or_default().trim().trim_matches('"');
             if !text.is_empty() {
-                listed.push(parse(variant, text).map_err(at_line)?.position_arguments(variant));
+                listed.push(parse(variant, text).map_err(at_line)?.position_arguments());
             }
         }
         if listed.is_empty() { Err("the file has no opening".into()) } else { Ok(Self::Listed(listed)) }
     }
 
     /// The opening of a round, which is the same on every run and machine.
-    pub fn game(&self, variant: Variant, round: u64) -> AnyGame {
+    pub fn game(&self, variant: Variant, round: u64) -> Game {
         match *self {
             Self::Listed(ref lines) => {
                 parse(variant, &lines[(round % lines.len() as u64) as usize]).expect("the line was checked")
             }
             Self::Random { seed, plies, deck } => {
                 let mut random = Random::new(combine(combine(0, seed), round));
-                let mut game = variant.start(Deal::shuffled(random.word(), deck));
+                let mut game = Game::new(variant).with_deal(Deal::shuffled(random.word(), deck));
                 while game.plies() < plies {
-                    game.play_random(&mut random);
-                    if game.ending(DEFAULT_REPETITIONS).is_some() {
-                        game.truncate(game.plies() - 1);
+                    random.pick(&game.legal_moves()).into_iter().for_each(|&action| game.play(action));
+                    if game.ending().is_some() {
+                        game.undo();
                         break;
                     }
                 }
@@ -80,14 +80,13 @@ impl Openings {
 }
 
 /// A FEN or `startpos`, perhaps with `moves`: what follows `position` in the protocol.
-fn parse(variant: Variant, text: &str) -> Result<AnyGame, String> {
+fn parse(variant: Variant, text: &str) -> Result<Game, String> {
     let (start, moves) = split_at_keyword(text, "moves");
     let mut game = match split_at_keyword(start, "fen") {
-        _ if start.eq_ignore_ascii_case("startpos") => variant.start(Deal::default()),
-        ("", Some(fen)) | (fen, None) => variant.game_from(fen).map_err(|error| error.to_string())?,
+        _ if start.eq_ignore_ascii_case("startpos") => Game::new(variant),
+        ("", Some(fen)) | (fen, None) => Game::from_fen(variant, fen).map_err(|error| error.to_string())?,
         _ => return Err("a line must be a FEN or startpos, and then perhaps moves".into()),
     };
-    game.play(moves.unwrap_or_default().split_whitespace()).map_err(|error| error.to_string())?;
-    game.ending(DEFAULT_REPETITIONS)
-        .map_or(Ok(game), |ending| Err(format!("the game is already over: {}", ending.reason)))
+    game.play_texts(moves.unwrap_or_default().split_whitespace()).map_err(|error| error.to_string())?;
+    game.ending().map_or(Ok(game), |ending| Err(format!("the game is already over: {}", ending.reason)))
 }

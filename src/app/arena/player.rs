@@ -7,7 +7,7 @@ use super::entrant::{EngineProtocol, Entrant};
 use super::limits::GameClock;
 use super::plan::Plan;
 use crate::app::client::{Answer, Cancel, Client, Fault};
-use crate::engine::{AnyGame, Variant};
+use crate::engine::Game;
 use crate::protocol::Dialect;
 
 const VARIANT_OPTION: &str = "UCI_Variant";
@@ -27,7 +27,7 @@ impl Player {
         let variant = plan.variant.name();
         match client
             .option(VARIANT_OPTION)
-            .map(|known| known.is_empty() || known.iter().any(|name| name.eq_ignore_ascii_case(variant)))
+            .map(|(_, known)| known.is_empty() || known.iter().any(|name| name.eq_ignore_ascii_case(variant)))
         {
             Some(true) => client.set_option(VARIANT_OPTION, variant)?,
             Some(false) => return Err(Fault::UnknownVariant(variant.into())),
@@ -44,8 +44,8 @@ impl Player {
             && client.option(VARIANT_OPTION).is_none()
         {
             let mut game = plan.openings.game(plan.variant, 0);
-            let answer = client.search(Some(&game.position_arguments(plan.variant)), "movetime 50", plan.patience);
-            if !answer.is_ok_and(|answer| game.play([answer.best.as_str()]).is_ok()) {
+            let answer = client.search(Some(&game.position_arguments()), "movetime 50", plan.patience);
+            if !answer.is_ok_and(|answer| game.play_texts([answer.best.as_str()]).is_ok()) {
                 return Err(Fault::UnknownVariant(format!(
                     "{}: it has no {VARIANT_OPTION} and gave no legal move",
                     plan.variant
@@ -63,17 +63,11 @@ impl Player {
         Ok(())
     }
 
-    pub fn search(
-        &mut self,
-        variant: Variant,
-        game: &AnyGame,
-        clocks: &[GameClock; 2],
-        allowed: Duration,
-    ) -> Result<Answer, Fault> {
+    pub fn search(&mut self, game: &Game, clocks: &[GameClock; 2], allowed: Duration) -> Result<Answer, Fault> {
         match self {
             Self::Engine(client) => {
                 let limits = go_arguments(client.dialect, clocks, &clocks[game.turn().index()]);
-                client.search(Some(&game.position_arguments(variant)), &limits, allowed)
+                client.search(Some(&game.position_arguments()), &limits, allowed)
             }
             Self::Bot(bot) => bot.search(&game.move_texts(), allowed),
         }

@@ -6,7 +6,8 @@ use super::plan::{Fixture, Plan};
 use super::player::Player;
 use super::settings::Stamp;
 use crate::app::client::{Answer, Cancel, Fault};
-use crate::engine::{AnyGame, DEFAULT_REPETITIONS};
+use crate::app::today::dated;
+use crate::engine::Game;
 use crate::game::{GameResult, Side};
 use crate::record::{Heading, Ply, Record};
 use crate::util::text::quote;
@@ -14,8 +15,8 @@ use crate::util::text::quote;
 pub const EVENT: &str = "kyudo match";
 
 // The values of the Termination tag, as other arenas use them.
-pub const NORMAL: &str = "normal";
-pub const ADJUDICATION: &str = "adjudication";
+const NORMAL: &str = "normal";
+const ADJUDICATION: &str = "adjudication";
 const TIME_FORFEIT: &str = "time forfeit";
 const ILLEGAL_MOVE: &str = "illegal move";
 const ABANDONED: &str = "abandoned";
@@ -97,7 +98,7 @@ impl<'a> Referee<'a> {
         };
         let plies =
             game.move_texts().into_iter().zip(comments).map(|(text, comment)| Ply { text, comment: Some(comment) });
-        let mut record = Record::new(heading, plies.collect(), decision.result);
+        let mut record = dated(Record::new(heading, plies.collect(), decision.result));
         self.stamp.apply(&mut record, fixture.players);
         (!self.cancel.is_set()).then_some(record)
     }
@@ -105,7 +106,7 @@ impl<'a> Referee<'a> {
     fn play_out(
         &mut self,
         players: [usize; 2],
-        game: &mut AnyGame,
+        game: &mut Game,
         comments: &mut Vec<String>,
     ) -> Result<Decision, Forfeit> {
         let plan = self.plan;
@@ -115,7 +116,7 @@ impl<'a> Referee<'a> {
         let mut clocks = players.map(|index| GameClock::new(plan.entrants[index].limits));
         let (mut claims, mut claim) = (Claims::new(plan.trust_mate), None);
         loop {
-            if let Some(ending) = game.ending(DEFAULT_REPETITIONS) {
+            if let Some(ending) = game.ending() {
                 return Ok(Decision { result: ending.result, termination: NORMAL, reason: ending.reason });
             } else if let Some(decision) = claim {
                 return Ok(decision);
@@ -127,11 +128,11 @@ impl<'a> Referee<'a> {
             let allowed = clocks[mover.index()].allowance(plan.entrants[entrant].margin);
             let answer = self
                 .player(entrant)
-                .and_then(|player| player.search(plan.variant, game, &clocks, allowed.unwrap_or(plan.patience)))
+                .and_then(|player| player.search(game, &clocks, allowed.unwrap_or(plan.patience)))
                 .map_err(|fault| Forfeit::new(mover, &fault, allowed.is_some()))?;
             let illegal =
                 |error| Forfeit { loser: mover, termination: ILLEGAL_MOVE, offence: format!("forfeits: {error}") };
-            game.play([answer.best.as_str()]).map_err(illegal)?;
+            game.play_texts([answer.best.as_str()]).map_err(illegal)?;
             clocks[mover.index()].charge(answer.time);
             comments.push(comment(&answer));
             if let Some((winner, score)) = claims.hear(mover, answer.score).zip(answer.score) {

@@ -30,9 +30,10 @@ impl Report {
         };
         let mut alike = HashMap::new();
         while let Some(record) = records.next() {
-            let record = record.map_err(|error| error.to_string());
-            if let Err(reason) = record.and_then(|record| replay(&record).map(|game| self.add(&game, &mut alike))) {
-                complain(format!("{}: {}: {reason}", path.display(), records.place()));
+            let at_place = |reason| format!("{}: {reason}", records.place());
+            let add = |record| replay(&record).map(|game| self.add(&game, &mut alike)).map_err(at_place);
+            if let Err(reason) = record.map_err(|error| error.to_string()).and_then(add) {
+                complain(format!("{}: {reason}", path.display()));
             }
         }
     }

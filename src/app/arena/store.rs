@@ -58,7 +58,7 @@ impl Store {
                         .map_err(io_failure)?;
                     break;
                 }
-                Err(error) => return Err(failure(format!("{}: {error}", records.place()))),
+                Err(error) => return Err(failure(error.to_string())),
             }
             whole = records.offset();
         }

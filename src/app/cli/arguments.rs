@@ -1,18 +1,25 @@
 //! The top of the command line, and the start of each mode.
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
+use super::allocator::keep_allocator_within_limit;
 use super::common::{CliResult, Interrupted};
 use super::{boards, matches, training};
 use crate::app::client::Launch;
-use crate::engine::{Job, Variant};
-use crate::protocol;
-use crate::util::{memory, simd};
+use crate::app::stdio::{serve_standard_streams, standard_output};
+use crate::engine::{EngineError, Variant};
+use crate::protocol::Job;
+use crate::search::Options;
+use crate::util::simd::InstructionSet;
+
+/// No network is as large, and a device may have no end.
+const MAX_WEIGHTS_BYTES: u64 = 64 << 20;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -84,17 +91,14 @@ enum Mode {
 }
 
 fn variant_parser() -> impl TypedValueParser<Value = Variant> {
-    PossibleValuesParser::new(Variant::ALL.map(Variant::name)).try_map(|name| name.parse::<Variant>())
+    PossibleValuesParser::new(Variant::names()).try_map(|name| name.parse::<Variant>())
 }
 
 /// Runs the program with the process's arguments.
 pub fn run() -> ExitCode {
-    memory::keep_allocator_within_limit();
+    keep_allocator_within_limit();
     let arguments = Arguments::parse();
     env_logger::init();
-    if arguments.simd == Simd::Scalar {
-        simd::force_scalar();
-    }
     match start(arguments) {
         Ok(()) => ExitCode::SUCCESS,
         // The reader of a pipe has seen enough.
@@ -113,19 +117,23 @@ pub fn run() -> ExitCode {
 
 fn start(arguments: Arguments) -> CliResult {
     let variant = arguments.game.unwrap_or_default();
+    let mut options = Options::default();
+    if arguments.simd == Simd::Scalar {
+        options.instruction_set = InstructionSet::SCALAR;
+    }
     if let Some(file) = &arguments.weights {
-        variant.replace_weights(file).map_err(|error| format!("cannot use {}: {error}", file.display()))?;
+        load_weights(&mut options, variant, file).map_err(|error| format!("cannot use {}: {error}", file.display()))?;
     }
     let launch = Launch { variant, scalar: arguments.simd == Simd::Scalar, weights: arguments.weights };
     match arguments.mode {
-        None => protocol::serve_standard_streams(variant, arguments.strict)?,
+        None => serve_standard_streams(variant, options, arguments.strict)?,
         Some(_) if arguments.strict => return Err("--strict is for the protocol, and takes no command".into()),
         Some(Mode::Play(arguments)) => arguments.run(&launch)?,
         Some(Mode::Serve(arguments)) => arguments.run(&launch)?,
         Some(Mode::Match(arguments)) => arguments.run(&launch)?,
         Some(Mode::Report(arguments)) => arguments.run()?,
-        Some(Mode::Bench) => protocol::run_alone(Job::bench()),
-        Some(Mode::Training(training)) => training.run(variant)?,
+        Some(Mode::Bench) => Job::bench(&options)?.run_alone(&standard_output()),
+        Some(Mode::Training(training)) => training.run(variant, options)?,
         Some(Mode::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "kyudo", &mut script);
@@ -133,4 +141,10 @@ fn start(arguments: Arguments) -> CliResult {
         }
     }
     Ok(())
+}
+
+fn load_weights(options: &mut Options, variant: Variant, file: &Path) -> CliResult {
+    let mut bytes = Vec::new();
+    File::open(file)?.take(MAX_WEIGHTS_BYTES).read_to_end(&mut bytes)?;
+    Ok((variant.spec().load_weights)(&mut options.networks, &bytes).map_err(EngineError::Weights)?)
 }

@@ -8,9 +8,10 @@ use super::common::{CliResult, DeckChoice};
 use crate::app::client::Launch;
 use crate::app::terminal::{PlayError, PlaySettings};
 use crate::app::{terminal, web};
-use crate::engine::Variant;
+use crate::engine::Game;
 use crate::game::Side;
 use crate::onitama::Deal;
+use crate::search::Skill;
 use crate::util::random::fresh_seed;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -26,8 +27,8 @@ enum Colour {
 #[derive(Args)]
 pub struct PlayArguments {
     /// The engine's skill, from 0 for a beginner to 20 for full strength
-    #[arg(long, default_value_t = 5, value_parser = value_parser!(u8).range(..=20))]
-    level: u8,
+    #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(..=i64::from(Skill::FULL.level)))]
+    level: u32,
     /// Your colour; white and red are the same side
     #[arg(long, default_value = "white", ignore_case = true)]
     side: Colour,
@@ -51,13 +52,13 @@ pub struct PlayArguments {
 impl PlayArguments {
     pub fn run(self, launch: &Launch) -> CliResult {
         let variant = launch.variant;
-        if self.cards.is_some() && variant != Variant::Onitama {
+        if self.cards.is_some() && !variant.spec().has_cards {
             return Err("--cards needs --game onitama".into());
         }
         let seed = self.seed.unwrap_or_else(fresh_seed);
         let start = match &self.fen {
-            Some(fen) => variant.game_from(fen)?,
-            None => variant.start(self.cards.unwrap_or(Deal::shuffled(seed, self.deck.deck()))),
+            Some(fen) => Game::from_fen(variant, fen)?,
+            None => Game::new(variant).with_deal(self.cards.unwrap_or(Deal::shuffled(seed, self.deck.deck()))),
         };
         let settings = PlaySettings {
             engine: launch.program(&[])?,

@@ -1,5 +1,6 @@
 //! The command line: picks a mode and starts it.
 
+mod allocator;
 mod arguments;
 mod boards;
 mod common;

@@ -5,9 +5,10 @@ use std::io::{self, BufWriter, Write};
 use clap::Subcommand;
 
 use super::common::CliResult;
-use crate::app::training::{SelfPlay, write_inputs};
-use crate::engine::Variant;
-use crate::search::{Memory, Pool};
+use crate::engine::{Game, Variant};
+use crate::onitama::Deal;
+use crate::search::{Memory, Options, SelfPlay};
+use crate::util::random::{Random, combine};
 
 #[derive(Subcommand)]
 pub enum Training {
@@ -27,14 +28,20 @@ pub enum Training {
 }
 
 impl Training {
-    pub fn run(self, variant: Variant) -> CliResult {
+    pub fn run(self, variant: Variant, options: Options) -> CliResult {
+        let trainer = variant.spec().training.ok_or("this game has no network to train")?;
         let mut output = BufWriter::new(io::stdout().lock());
         match self {
             Self::Games { seed, games, nodes } => {
-                let mut self_play = SelfPlay { memory: Memory::new(Pool::new(2)?), nodes };
-                (0..games).try_for_each(|game| self_play.write_game(variant, seed.wrapping_add(game), &mut output))?;
+                let mut self_play = SelfPlay { memory: Memory::new(2)?, options, nodes };
+                for seed in (0..games).map(|game| seed.wrapping_add(game)) {
+                    let mut random = Random::new(combine(seed, variant as u64));
+                    let start = Game::new(variant).with_deal(Deal::shuffled(random.word(), None));
+                    let fen = (trainer.other_start)(&mut random).unwrap_or_else(|| start.fen());
+                    (trainer.write_game)(&mut self_play, &fen, &mut random, &mut output)?;
+                }
             }
-            Self::Inputs => write_inputs(variant, io::stdin().lock(), &mut output)?,
+            Self::Inputs => (trainer.write_inputs)(&options, &mut io::stdin().lock(), &mut output)?,
         }
         Ok(output.flush()?)
     }

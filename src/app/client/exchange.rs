@@ -9,7 +9,6 @@ use super::reply;
 use super::reply::{EngineLine, ReportedScore};
 use super::stopwatch::Stopwatch;
 use crate::protocol::Dialect;
-use crate::util::text::excerpt;
 
 /// The most options that are remembered from a handshake.
 const MAX_OPTIONS: usize = 1000;
@@ -73,7 +72,7 @@ impl Client {
         let mut outcome = Ok(());
         self.exchange("isready", self.patience, |reply| {
             if let EngineLine::Error(error) = reply {
-                outcome = Err(Fault::Refused(excerpt(error, 300)));
+                outcome = Err(Fault::refused(error));
             }
             (reply == EngineLine::Acknowledgement("readyok".into())).then_some(())
         })?;
@@ -84,20 +83,19 @@ impl Client {
     pub fn ask(&mut self, line: &str) -> Result<String, Fault> {
         let answer = self.exchange(line, self.patience, |reply| match reply {
             EngineLine::Response(response) => Some(Ok(response.into())),
-            EngineLine::Error(error) => Some(Err(Fault::Refused(excerpt(error, 300)))),
+            EngineLine::Error(error) => Some(Err(Fault::refused(error))),
             _ => None,
         });
         answer?.0
     }
 
-    /// The option's choices, if the engine has it.
-    pub fn option(&self, name: &str) -> Option<&[String]> {
-        self.options.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, choices)| &choices[..])
+    /// The option's name as the engine spells it, and its choices.
+    pub fn option(&self, name: &str) -> Option<&(String, Vec<String>)> {
+        self.options.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
     }
 
     pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), Fault> {
-        let known = self.options.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        let (name, _) = known.ok_or_else(|| Fault::UnknownOption(name.into()))?;
+        let (name, _) = self.option(name).ok_or_else(|| Fault::UnknownOption(name.into()))?;
         self.command(&format!("setoption name {name} value {value}"))
     }
 

@@ -26,3 +26,8 @@ pub enum Fault {
     #[error("was interrupted")]
     Cancelled,
 }
+impl Fault {
+    pub fn refused(error: &str) -> Self {
+        Self::Refused(excerpt(error, 300))
+    }
+}

@@ -2,10 +2,10 @@
 
 use crate::app::arena::{Openings, botzone, replay};
 use crate::app::client::{EngineLine, ReportedScore, reply};
-use crate::engine::{Conclusion, DEFAULT_REPETITIONS, Engine, Go, Setting, Variant};
+use crate::engine::{Engine, Game, Variant};
 use crate::game::Rules;
 use crate::onitama::Deal;
-use crate::protocol::{Command, parse_command};
+use crate::protocol::{Command, Conclusion, Go, Setting, Setup, Sink, parse_command};
 use crate::record::{Records, amend};
 use crate::search::{Limits, Signals};
 use crate::util::lines::decoded_lines;
@@ -21,35 +21,35 @@ fn accepted<T>(result: Result<T, impl ToString>) -> Option<T> {
 
 /// Lines of commands, carried out as far as they take little time and memory.
 pub fn fuzz_protocol(input: &[u8]) -> bool {
-    let mut engine = Engine::new(Variant::Amazons6).expect("there is room for an engine");
+    let mut setup = Setup::new(Engine::new().expect("there is room for an engine"), Variant::Amazons6);
     let mut refusals = 0;
     for line in decoded_lines(input).flatten() {
         let command = accepted(line).and_then(|line| accepted(parse_command(&line)));
-        let obeyed = command.and_then(|command| command.map_or(Some(()), |command| obey(&mut engine, command)));
+        let obeyed = command.and_then(|command| command.map_or(Some(()), |command| obey(&mut setup, command)));
         refusals += usize::from(obeyed.is_none());
     }
-    let state = engine.state();
-    let again = state.variant.parse::<Variant>().ok().and_then(|variant| variant.game_from(&state.fen).ok());
+    let state = setup.game().state();
+    let again = state.variant.parse::<Variant>().ok().and_then(|variant| Game::from_fen(variant, &state.fen).ok());
     assert_eq!(again.map(|game| game.fen()), Some(state.fen));
     refusals == 0
 }
 
-fn obey(engine: &mut Engine, command: Command) -> Option<()> {
+fn obey(setup: &mut Setup, command: Command) -> Option<()> {
     match command {
         Command::SetOption(Setting::Threads(_) | Setting::Hash(_) | Setting::TablebaseMen(_)) => Some(()),
-        Command::SetOption(setting) => accepted(engine.apply(setting)),
-        Command::Position { fen, moves } => accepted(engine.set_position(fen.as_deref(), &moves)),
-        Command::Play(moves) => accepted(engine.play(&moves)),
-        Command::Undo(plies) => accepted(engine.undo(plies)),
+        Command::SetOption(setting) => accepted(setup.apply(setting)).map(drop),
+        Command::Position { fen, moves } => accepted(setup.set_position(fen.as_deref(), &moves)),
+        Command::Play(moves) => accepted(setup.play(&moves)),
+        Command::Undo(plies) => accepted(setup.undo(plies)),
         Command::Deal { seed, deck } => {
-            engine.deal(Deal::shuffled(seed.unwrap_or(0), deck));
+            setup.deal(Deal::shuffled(seed.unwrap_or(0), deck));
             Some(())
         }
         Command::Go { go, flaw } => {
             let limits = Limits { nodes: Some(20), infinite: false, ponder: false, ..go.limits };
-            let (job, illegal) = accepted(engine.search_job(&Go { limits, ..*go }))?;
-            let legal = engine.game().legal_moves();
-            match (job.work)(&Signals::default(), &|_| ()) {
+            let (job, illegal) = accepted(setup.search_job(&Go { limits, ..*go }))?;
+            let legal = setup.game().legal_moves();
+            match (job.work)(&Signals::default(), &Sink::new(|_| ())) {
                 Conclusion::Move { best, .. } => assert!(legal.contains(&best), "{best}"),
                 _ => assert!(legal.is_empty()),
             }
@@ -67,6 +67,7 @@ fn read_fen<G: Rules>(text: &str) -> Option<G> {
     Some(position)
 }
 
+/// A FEN of either game.
 pub fn fuzz_fens(input: &[u8]) -> bool {
     let text = String::from_utf8_lossy(input);
     read_fen::<amazons::Position>(&text).is_some() | read_fen::<onitama::Position>(&text).is_some()
@@ -76,7 +77,7 @@ fn read_move<G: Rules>(fen: &str, text: &str) -> bool {
     let Ok(position) = G::from_fen(fen) else { return false };
     let Some(action) = accepted(position.parse_move(text)) else { return false };
     assert!(position.legal_moves().contains(&action));
-    assert_eq!(position.parse_move(&position.move_text(action)), Ok(action));
+    assert_eq!(position.parse_move(&position.move_view(action).text), Ok(action));
     true
 }
 
@@ -87,9 +88,10 @@ pub fn fuzz_moves(input: &[u8]) -> bool {
     read_move::<amazons::Position>(fen, text) | read_move::<onitama::Position>(fen, text)
 }
 
+/// A PGN file.
 pub fn fuzz_records(input: &[u8]) -> bool {
     let (mut records, mut all_sound) = (Records::keeping_text(input), true);
-    let mut state = Variant::Amazons6.start(Deal::default()).state(Variant::Amazons6, DEFAULT_REPETITIONS);
+    let mut state = Game::new(Variant::Amazons6).state();
     while let Some(record) = records.next() {
         let Some(record) = accepted(record).filter(|record| !record.tags.is_empty()) else {
             all_sound = false;
@@ -109,10 +111,11 @@ pub fn fuzz_records(input: &[u8]) -> bool {
     all_sound
 }
 
+/// A file for `--openings`.
 pub fn fuzz_openings(input: &[u8]) -> bool {
     [Variant::Amazons8, Variant::Onitama].into_iter().any(|variant| {
         let openings = accepted(Openings::read(variant, input));
-        openings.inspect(|openings| assert!(openings.game(variant, 1).ending(DEFAULT_REPETITIONS).is_none())).is_some()
+        openings.inspect(|openings| assert!(openings.game(variant, 1).ending().is_none())).is_some()
     })
 }
 

@@ -1,21 +1,22 @@
 //! One sitting at the terminal: the player's commands and the engine's moves.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::time::Duration;
 
 use thiserror::Error;
 
 use super::input::Keyboard;
 use crate::app::client::{Cancel, Client, Fault, Program};
+use crate::app::today::dated;
 use crate::game::{GameResult, Side, State};
 use crate::protocol::{Colours, Dialect, diagram};
 use crate::record::Record;
+use crate::search::Skill;
 use crate::util::text::{for_log, quote};
 use crate::util::words::Words;
 
 const PATIENCE: Duration = Duration::from_secs(60);
-const FULL_STRENGTH: u8 = 20;
 const COMMANDS: [&str; 7] = ["hint", "undo", "moves", "board", "save", "help", "quit"];
 const HELP: &str = "\
 MOVE         make a move; Tab completes it
@@ -41,7 +42,7 @@ pub struct PlaySettings {
     /// The command that sets the first position.
     pub setup: String,
     pub human: Side,
-    pub level: u8,
+    pub level: u32,
     pub seed: u32,
     pub movetime: Duration,
 }
@@ -87,7 +88,7 @@ struct Sitting {
 
 impl Sitting {
     fn is_over(&self) -> bool {
-        self.state.result != GameResult::None
+        self.state.result != GameResult::Unfinished
     }
 
     fn legal_moves(&self) -> Vec<String> {
@@ -110,7 +111,7 @@ impl Sitting {
             "save" => self.save(Some(words.rest()).filter(|name| !name.is_empty()).unwrap_or("game.pgn"))?,
             _ if self.is_over() => say("The game is over: you can undo, save or quit.")?,
             "moves" => say(&self.legal_moves().join(" "))?,
-            "hint" => say(&format!("Hint: {}", self.think(FULL_STRENGTH)?))?,
+            "hint" => say(&format!("Hint: {}", self.think(Skill::FULL.level)?))?,
             first => {
                 // People put spaces where the notation has none, or a colon.
                 let is_card = self.state.board.cards.iter().any(|held| held.card.name == first);
@@ -128,13 +129,11 @@ impl Sitting {
     }
 
     fn show(&self) -> io::Result<()> {
-        let plain = !io::stdout().is_terminal()
-            || std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-            || std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
-        say(&format!("{}\n", diagram(&self.state, if plain { Colours::Plain } else { Colours::Ansi })))
+        let is_plain = anstream::AutoStream::choice(&io::stdout()) == anstream::ColorChoice::Never;
+        say(&format!("{}\n", diagram(&self.state, if is_plain { Colours::Plain } else { Colours::Ansi })))
     }
 
-    fn think(&mut self, level: u8) -> Result<String, Fault> {
+    fn think(&mut self, level: u32) -> Result<String, Fault> {
         self.engine.set_option("Skill Level", &level.to_string())?;
         let time = self.settings.movetime;
         Ok(self.engine.search(None, &format!("movetime {}", time.as_millis()), time + PATIENCE)?.best)
@@ -161,7 +160,9 @@ impl Sitting {
         let engine = format!("kyudo level {}", self.settings.level);
         let players = Side::BOTH.map(|side| if side == self.settings.human { "Human" } else { &engine });
         let file = if self.saved_to.as_deref() == Some(name) { File::create(name) } else { File::create_new(name) };
-        match file.and_then(|mut file| file.write_all(Record::casual(&self.state, players).to_string().as_bytes())) {
+        match file
+            .and_then(|mut file| file.write_all(dated(Record::casual(&self.state, players)).to_string().as_bytes()))
+        {
             Ok(()) => say(&format!("Saved to {}", for_log(self.saved_to.insert(name.into())))),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 say(&format!("{} already exists: name another file.", quote(name)))

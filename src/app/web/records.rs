@@ -7,6 +7,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 
+use crate::app::today::dated;
 use crate::game::{GameResult, State};
 use crate::record::{Record, Records, amend};
 
@@ -55,7 +56,7 @@ fn read_file(file: &[u8]) -> Option<String> {
             None => break,
             _ if count == MAX_RECORDS => return None,
             Some(Ok(record)) => held = Some((record, text.before + &text.record)),
-            Some(Err(error)) => problems.push(format!("{}: {error}", records.place())),
+            Some(Err(error)) => problems.push(error.to_string()),
         }
     }
     if let more @ 1.. = problems.len().saturating_sub(MAX_NAMED_PROBLEMS) {
@@ -90,8 +91,9 @@ pub struct GameToWrite {
 }
 
 pub async fn write(Json(game): Json<GameToWrite>) -> Result<String, (StatusCode, &'static str)> {
-    let text =
-        game.pgn.unwrap_or_else(|| Record::casual(&game.state, [&game.players[0], &game.players[1]]).to_string());
+    let text = game
+        .pgn
+        .unwrap_or_else(|| dated(Record::casual(&game.state, [&game.players[0], &game.players[1]])).to_string());
     amend(&text, &game.state, &game.variations)
         .ok_or((StatusCode::UNPROCESSABLE_ENTITY, "The pgn is no record that the state goes on from.\n"))
 }

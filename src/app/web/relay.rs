@@ -9,15 +9,14 @@ use axum::response::{IntoResponse, Response};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use crate::app::client::{Cancel, Process, ProcessInput, Program};
-use crate::engine::Setting;
-use crate::protocol::{Command, parse_command};
+use crate::onitama::DEFAULT_TABLEBASE_MEN;
+use crate::protocol::{Command, Setting, parse_command};
 use crate::util::lines::Lines;
 
 const MAX_ENGINES: usize = 8;
 const MAX_MESSAGE: usize = 256 << 10;
 const MAX_THREADS: usize = 4;
 const MAX_HASH: usize = 256;
-const MAX_TABLEBASE_MEN: usize = 4;
 const QUEUED_LINES: usize = 64;
 
 #[derive(Clone)]
@@ -79,8 +78,8 @@ fn forward(message: &str, input: &ProcessInput) -> Vec<String> {
             Some(format!("Threads up to {MAX_THREADS}"))
         }
         Ok(Some(Command::SetOption(Setting::Hash(size)))) if size > MAX_HASH => Some(format!("Hash up to {MAX_HASH}")),
-        Ok(Some(Command::SetOption(Setting::TablebaseMen(men)))) if men > MAX_TABLEBASE_MEN => {
-            Some(format!("Tablebase Men up to {MAX_TABLEBASE_MEN}"))
+        Ok(Some(Command::SetOption(Setting::TablebaseMen(men)))) if men > DEFAULT_TABLEBASE_MEN => {
+            Some(format!("Tablebase Men up to {DEFAULT_TABLEBASE_MEN}"))
         }
         _ => (!input.send(&line)).then(|| "only as many commands as the engine can read".into()),
     };

@@ -1,7 +1,7 @@
 //! Whatever a search claims to have proved must be true.
 
 use crate::game::{History, Rules};
-use crate::search::{Analysis, Limits, Memory, Pool, Proof, Request, Score, Searchable, Signals};
+use crate::search::{Analysis, Limits, Memory, Proof, Request, Score, Searchable, Signals};
 use crate::util::random::Random;
 use crate::{amazons, onitama};
 
@@ -26,7 +26,7 @@ fn ends_within(history: &mut History<onitama::Position>, plies: u32) -> bool {
 
 #[test]
 fn onitama_mates_are_real_exact_and_never_missed() {
-    let (mut memory, mut mates) = (Memory::new(Pool::new(1).unwrap()), 0);
+    let (mut memory, mut mates) = (Memory::new(1).unwrap(), 0);
     for position in onitama::tests::positions(1, 400).filter(|position| !position.wins_at_once()) {
         let analysis = search(&mut memory, &Request::new(position, Limits { depth: Some(5), ..Limits::default() }));
         let mut history = History::new(position);
@@ -47,7 +47,7 @@ fn onitama_mates_are_real_exact_and_never_missed() {
 fn long_onitama_mates_found_without_a_tablebase_agree_with_one() {
     let (mut random, deal, mut mates) = (Random::new(2), onitama::Deal::shuffled(7, None), 0);
     // One mebibyte is too little for a tablebase.
-    let [mut plain, mut informed] = [1, 64].map(|size| Memory::new(Pool::new(size).unwrap()));
+    let [mut plain, mut informed] = [1, 64].map(|size| Memory::new(size).unwrap());
     for _ in 0..150 {
         let request = Request::new(
             onitama::tests::random_position(&mut random, deal, [1, 1]),
@@ -65,7 +65,7 @@ fn long_onitama_mates_found_without_a_tablebase_agree_with_one() {
 
 #[test]
 fn a_proved_amazons_win_is_kept_to_the_end_with_no_time_to_think() {
-    let (mut random, mut memory, mut wins) = (Random::new(3), Memory::new(Pool::new(4).unwrap()), 0);
+    let (mut random, mut memory, mut wins) = (Random::new(3), Memory::new(4).unwrap(), 0);
     for _ in 0..300 {
         let mut position = amazons::tests::random_position(&mut random, 9, 20);
         let (winner, mut limits, mut promised) =
@@ -94,7 +94,7 @@ fn a_proved_amazons_win_is_kept_to_the_end_with_no_time_to_think() {
 #[test]
 fn a_proved_onitama_win_is_kept_to_the_end_with_no_time_to_think() {
     let (mut random, mut wins) = (Random::new(4), 0);
-    let mut memories = [1, 64].map(|size| Memory::new(Pool::new(size).unwrap()));
+    let mut memories = [1, 64].map(|size| Memory::new(size).unwrap());
     for (round, position) in onitama::tests::positions(5, 2000).enumerate() {
         let (memory, mut history, repetitions) =
             (&mut memories[usize::from(round % 100 == 0)], History::new(position), 2 + round as u32 % 2);

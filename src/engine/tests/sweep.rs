@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::truth::{TooHard, Truth};
 use crate::game::Rules;
-use crate::search::{Info, Limits, Memory, Pool, Progress, Proof, Request, Score, Searchable, Signals, Skill};
+use crate::search::{Limits, Memory, Options, Progress, Proof, Request, Score, Searchable, Signals, Skill};
 use crate::util::random::Random;
 use crate::{amazons, onitama};
 
@@ -151,13 +151,13 @@ fn search_and_check<G: Swept>(
     let stop_if_due = |heard: usize| stop_at.filter(|&due| heard >= due).into_iter().for_each(|_| signals.stop());
     stop_if_due(0);
     let analysis = memory.search(request, &signals, &|progress| {
-        if let (Progress::Info(Info { multipv, line, .. }), mut infos) = (progress, infos.lock().unwrap()) {
-            infos.push((multipv, line));
+        if let (Progress::Analysis(analysis), mut infos) = (progress, infos.lock().unwrap()) {
+            infos.extend((1..).zip(analysis.lines().iter().cloned()));
             stop_if_due(infos.len());
         }
     });
-    let Request { position, drawing, limits, threads, multipv, .. } = request;
-    let texts = |moves: &[G::Move]| moves.iter().map(|&action| position.move_text(action)).collect::<Vec<_>>();
+    let Request { position, drawing, limits, options: Options { threads, multipv, .. }, .. } = request;
+    let texts = |moves: &[G::Move]| moves.iter().map(|&action| position.move_view(action).text).collect::<Vec<_>>();
     let mut count = |holds: Result<bool, TooHard>, claim: &dyn Fn() -> String| match holds {
         Ok(true) => {
             (counts.claims, counts.with_history) = (counts.claims + 1, counts.with_history + !drawing.is_empty() as u64)
@@ -233,9 +233,10 @@ fn drawing_positions<G: Rules>(
 }
 
 fn vary<G: Rules>(request: &mut Request<G>, random: &mut Random) {
-    request.threads = if random.below(12) == 0 { 2 + random.below(3) } else { 1 };
-    request.multipv = if random.below(4) == 0 { 2 + random.below(5) } else { 1 };
-    request.skill = if random.below(20) == 0 { Skill { level: random.below(20) as u32, seed: 0 } } else { Skill::FULL };
+    request.options.threads = if random.below(12) == 0 { 2 + random.below(3) } else { 1 };
+    request.options.multipv = if random.below(4) == 0 { 2 + random.below(5) } else { 1 };
+    request.options.skill =
+        if random.below(20) == 0 { Skill { level: random.below(20) as u32, seed: 0 } } else { Skill::FULL };
     request.moves = request.position.legal_moves();
     if random.below(5) == 0 {
         random.shuffle(&mut request.moves);
@@ -247,7 +248,7 @@ fn sweep<G: Swept>(is_reachable: impl Fn(&G, &G) -> bool) -> Counts {
     let setting = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
     let (mut random, mut counts) = (Random::new(setting("SWEEP_SEED").unwrap_or(1)), Counts::default());
     // The larger has room for a tablebase of three men.
-    let mut memories = [1, 12].map(|size| Memory::new(Pool::new(size).unwrap()));
+    let mut memories = [1, 12].map(|size| Memory::new(size).unwrap());
     let mut sequel = None;
     while counts.claims < setting("SWEEP_CLAIMS").unwrap_or(G::QUICK_CLAIMS) {
         // Half the time the game goes on, so that what the last search kept is put to use.

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::game::Rules;
+use crate::util::simd::InstructionSet;
 
 /// The question took more positions than are allowed.
 #[derive(Debug)]
@@ -46,7 +47,7 @@ impl<G: Rules> Truth<G> {
         }
         self.effort_left = self.effort_left.checked_sub(1).ok_or(TooHard)?;
         let mut children: Vec<G> = position.legal_moves().into_iter().map(|action| position.play(action)).collect();
-        children.sort_by_cached_key(|child| child.perft(1, &|| false));
+        children.sort_by_cached_key(|child| child.perft(1, InstructionSet::best(), &|| false));
         // In a game without a natural end, a long way to a short win would never be left.
         let mut result = is_win && plies > 1 && longest.is_none() && self.ends_within(position, plies - 2)?;
         if !result {

@@ -1,70 +1,21 @@
 //! The network, and the rows of weights that it is worked into for one deal.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 
-use crate::game::Side;
+use super::network::{HIDDEN, Inputs, MEN, Network, Row, TRAITS, step_sets};
 use crate::onitama::cards::Card;
 use crate::onitama::deal::Arrangement;
-use crate::onitama::position::{Position, THEM, US, rotated};
+use crate::onitama::position::{Position, THEM, US};
 use crate::onitama::threats::Threats;
-use crate::search::Weights;
+use crate::search::centipawns_of_output;
 use crate::util::bits::Bits;
 use crate::util::simd::Cpu;
 
-pub static WEIGHTS: Weights<Network> = Weights::new(include_bytes!("weights.bin"));
-
-const HIDDEN: usize = 32;
-/// How many numbers sum up an arrangement of the cards.
-const TRAITS: usize = 12;
-/// The mover's pawns, its master, the opponent's pawns and its master, each on 25 squares.
-const MEN: usize = 4 * 25;
-const MOST_CENTIPAWNS: i32 = 9000;
-
-type Row = [i16; HIDDEN];
-
-/// Activations are in 256ths, and all other weights in 1024ths.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(32))]
-pub struct Network {
-    bias: Row,
-    /// By whether the man is attacked and whether it is defended.
-    men: [[Row; 4]; MEN],
-    /// By side, by rank, and by the squares of the rank that the side attacks.
-    attacks: [[[Row; 32]; 5]; 2],
-    men_by_trait: [[Row; TRAITS]; MEN],
-    output: Row,
-    /// For the mover's hand, the opponent's and the side card, by step. Padded to the alignment.
-    traits: [[[i16; TRAITS]; 28]; 3],
-}
-
-/// A position as the network sees it: from the mover's seat.
-pub struct Inputs {
-    pub men: [u32; 2],
-    pub masters: [u32; 2],
-    pub attacks: [u32; 2],
-}
-
-impl Inputs {
-    #[inline(always)]
-    pub fn new(position: &Position, threats: Threats) -> Self {
-        let seat = |sets: [u32; 2]| if position.turn == Side::P1 { sets } else { [rotated(sets[0]), rotated(sets[1])] };
-        Self {
-            men: seat(position.men),
-            masters: seat([u32::bit(position.masters[US]), u32::bit(position.masters[THEM])]),
-            attacks: seat([threats.covered, threats.attacked]),
-        }
-    }
-}
-
-/// The steps of the mover's hand, the opponent's and the side card, as targets from the centre.
-pub fn step_sets([a, b, c, d, side]: [Card; 5]) -> [u32; 3] {
-    let steps = |card: Card| card.targets(Side::P1, 12);
-    [steps(a) | steps(b), steps(c) | steps(d), steps(side)]
-}
-
 pub struct Evaluator {
-    pub cards: [Card; 5],
-    network: &'static Network,
+    cards: [Card; 5],
+    network: Arc<Network>,
     deal: Box<DealRows>,
 }
 
@@ -75,8 +26,7 @@ struct DealRows([[Row; MEN]; 32]);
 
 impl Evaluator {
     /// `cards` are in alphabetical order.
-    pub fn new(cards: [Card; 5]) -> Self {
-        let network = WEIGHTS.network();
+    pub fn new(cards: [Card; 5], network: Arc<Network>) -> Self {
         let mut deal = bytemuck::zeroed_box::<DealRows>();
         for (arrangement, rows) in Arrangement::all().zip(&mut deal.0) {
             let mut traits = [0i16; TRAITS];
@@ -102,7 +52,7 @@ impl Evaluator {
     #[inline(always)]
     pub fn evaluate<C: Cpu>(&self, cpu: C, position: &Position, threats: Threats) -> i32 {
         let Inputs { men, masters, attacks } = Inputs::new(position, threats);
-        let (network, by_cards) = (self.network, &self.deal.0[position.arrangement.index()]);
+        let (network, by_cards) = (&*self.network, &self.deal.0[position.arrangement.index()]);
         let mut sums = network.bias;
         for who in [US, THEM] {
             for square in men[who].squares() {
@@ -115,7 +65,17 @@ impl Evaluator {
                 cpu.accumulate(&mut sums, &rows[(attacks[who] >> (5 * rank)) as usize % 32]);
             }
         }
-        // One unit of output is 200 centipawns.
-        (((cpu.rectified_dot(&sums, &network.output) >> 8) * 200) >> 10).clamp(-MOST_CENTIPAWNS, MOST_CENTIPAWNS)
+        centipawns_of_output(cpu.rectified_dot(&sums, &network.output))
+    }
+}
+
+/// The evaluator of the last deal, since working out its rows takes as long as thousands of nodes.
+#[derive(Default)]
+pub struct LastEvaluator(Option<Evaluator>);
+
+impl LastEvaluator {
+    pub fn get(&mut self, cards: [Card; 5], network: Arc<Network>) -> &Evaluator {
+        self.0.take_if(|last| last.cards != cards || !Arc::ptr_eq(&last.network, &network));
+        self.0.get_or_insert_with(|| Evaluator::new(cards, network))
     }
 }

@@ -1,9 +1,10 @@
 //! Scores an Onitama position with a network that knows the cards by their steps.
-//! `scripts/training/onitama.py` is its twin.
 //!
 //! Every move changes the cards, and with them every man's row of weights. So nothing is updated
 //! incrementally: the rows are worked out once for each deal, and an evaluation adds them up.
 
 mod evaluator;
+mod network;
 
-pub use evaluator::{Evaluator, Inputs, WEIGHTS, step_sets};
+pub use evaluator::{Evaluator, LastEvaluator};
+pub use network::{Inputs, Network, step_sets};

@@ -74,7 +74,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
             if !is_whole || self.worker.aborted || self.depth >= last_depth || self.is_decided(&analysis) {
                 return analysis;
             }
-            control.publish(&analysis);
+            control.publish(analysis);
         }
     }
 
@@ -236,7 +236,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
 
     fn analysis(&mut self) -> Analysis<Move> {
         let request = self.worker.shared.request;
-        for root in self.moves.iter_mut().take(request.multipv).filter(|root| !root.is_spelled_out) {
+        for root in self.moves.iter_mut().take(request.options.multipv).filter(|root| !root.is_spelled_out) {
             if let Some(plies) = root.plies() {
                 let (child, exact) = (request.position.after(root.action), root.is_exact());
                 root.sequel.clear();

@@ -19,4 +19,4 @@ mod wins;
 mod worker;
 
 pub use search::Kept;
-pub use tablebases::{DEFAULT_TABLEBASE_MEN, Tablebases};
+pub use tablebases::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, Tablebases};

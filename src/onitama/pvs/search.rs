@@ -5,12 +5,13 @@ use super::oracle::Oracle;
 use super::ordering::MoveHistory;
 use super::repetitions::Repetitions;
 use super::shared::Shared;
+use super::tablebases::Tablebases;
 use super::worker::Worker;
-use crate::onitama::eval::Evaluator;
+use crate::onitama::eval::{Evaluator, LastEvaluator, Network};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
-use crate::search::{Analysis, Control, Memory, PoolUser, Proof, Request, Searchable, with_helpers};
-use crate::util::simd::{Cpu, with_cpu};
+use crate::search::{Analysis, Control, Options, Pool, Proof, Request, SearchState, Searchable, with_helpers};
+use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
 const SHALLOW_TABLE_BYTES: usize = 256 << 10;
 
@@ -19,15 +20,20 @@ const SHALLOW_TABLE_BYTES: usize = 256 << 10;
 pub struct Kept {
     generation: u8,
     history: Option<MoveHistory>,
-    evaluator: Option<Evaluator>,
+    pub evaluator: LastEvaluator,
+    pub tablebases: Tablebases,
     /// For each side.
     promises: [Option<Promise>; 2],
 }
 
-impl Kept {
-    /// The evaluator stays, since it follows from the cards alone.
-    pub fn forget(&mut self) {
-        *self = Self { evaluator: self.evaluator.take(), ..Self::default() };
+impl SearchState for Kept {
+    /// The evaluator and the tablebases stay, since they follow from the cards alone.
+    fn forget(&mut self) {
+        (self.generation, self.history, self.promises) = Default::default();
+    }
+
+    fn release_hash(&mut self) {
+        self.tablebases.release_hash();
     }
 }
 
@@ -47,18 +53,26 @@ impl Promise {
 }
 
 impl Searchable for Position {
+    type State = Kept;
+    type Network = Network;
+
+    const BENCH_DEPTH: u32 = 13;
+
     fn moves_to_plan(&self) -> u32 {
         20
     }
 
-    fn search(memory: &mut Memory, request: &Request<Self>, control: &Control<Move>) -> Analysis<Move> {
-        memory.hand_pool_to(PoolUser::AlphaBeta);
-        let Memory { pool, alphabeta: kept, tablebases, .. } = memory;
-        let (cards, hash_bytes) = (request.position.cards(), pool.bytes());
-        kept.evaluator.take_if(|evaluator| evaluator.cards != cards);
+    fn evaluate(&self, options: &Options) -> i32 {
+        let evaluator = Evaluator::new(self.cards(), options.networks.get());
+        with_cpu!(options.instruction_set, |cpu| compiled_for!(cpu, evaluator.evaluate(cpu, self, self.threats())))
+    }
+
+    fn search(kept: &mut Kept, pool: &mut Pool, request: &Request<Self>, control: &Control<Move>) -> Analysis<Move> {
+        let (tablebases, hash_bytes, instruction_set) =
+            (&mut kept.tablebases, pool.bytes(), request.options.instruction_set);
         kept.generation = kept.generation.wrapping_add(1);
         let table = pool.split(hash_bytes - tablebases.bytes_within(hash_bytes)).0;
-        let (shallow_tables, table) = table.split((request.threads * SHALLOW_TABLE_BYTES).min(hash_bytes / 4));
+        let (shallow_tables, table) = table.split((request.options.threads * SHALLOW_TABLE_BYTES).min(hash_bytes / 4));
         let repetitions = Repetitions::new(&request.position, &request.drawing);
         let shared = Shared {
             request,
@@ -66,14 +80,16 @@ impl Searchable for Position {
             table,
             shallow_tables,
             generation: kept.generation,
-            evaluator: kept.evaluator.get_or_insert_with(|| Evaluator::new(cards)),
+            evaluator: kept.evaluator.get(request.position.cards(), request.options.networks.get()),
             oracle: None,
             repetitions: &repetitions,
         };
         let history = kept.history.get_or_insert_with(MoveHistory::new);
 
         let glance = |history: &mut MoveHistory| {
-            control.publish(&with_cpu!(|cpu| Deepening::new(Worker::new(cpu, &shared, 0, history)).glance()));
+            control.publish(
+                with_cpu!(instruction_set, |cpu| Deepening::new(Worker::new(cpu, &shared, 0, history)).glance())
+            );
         };
         let kept_promise = &mut kept.promises[request.position.turn.index()];
         let promise = kept_promise.filter(|promise| promise.covers(&request.position));
@@ -83,7 +99,8 @@ impl Searchable for Position {
         let shared = Shared { oracle: oracle.as_ref(), ..shared };
         let known = shared.oracle.and_then(|oracle| oracle.analysis(request));
         let promised = promise.map(|promise| promise.plies - 1);
-        let analysis = known.unwrap_or_else(|| with_cpu!(|cpu| search(cpu, &shared, history, promised)));
+        let analysis =
+            known.unwrap_or_else(|| with_cpu!(instruction_set, |cpu| search(cpu, &shared, history, promised)));
         // Until the opponent has moved, the promise must hold for every other reply too.
         if !control.is_pondering() {
             let (position, by_tablebase) = (request.position.after(analysis.best().moves[0]), table.is_some());
@@ -99,5 +116,5 @@ impl Searchable for Position {
 fn search<C: Cpu>(cpu: C, shared: &Shared, history: &mut MoveHistory, promised: Option<u32>) -> Analysis<Move> {
     let help = |index| Deepening::new(Worker::new(cpu, shared, index, &mut MoveHistory::new())).help(index);
     let lead = || Deepening::new(Worker::new(cpu, shared, 0, history)).lead(promised);
-    with_helpers(shared.request.threads, shared.control, help, lead)
+    with_helpers(shared.request.options.threads, shared.control, help, lead)
 }

@@ -6,9 +6,10 @@ use crate::onitama::cards::Card;
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
 use crate::onitama::tablebase::{BuildProgress, Tablebase};
-use crate::search::{Control, Progress, Request};
+use crate::search::{Control, Request};
 use crate::util::memory::{MEBIBYTE, OutOfMemory};
 
+pub const MAX_TABLEBASE_MEN: usize = 6;
 /// The largest table that counts as part of `Hash`.
 pub const DEFAULT_TABLEBASE_MEN: usize = 4;
 /// What a table must leave of `Hash` for the search.
@@ -65,10 +66,11 @@ impl Tablebases {
         publish_first_line: impl FnOnce(),
     ) -> Option<&Tablebase> {
         let (limits, cards) = (control.limits, request.position.cards());
+        let instruction_set = request.options.instruction_set;
         let near = request.position.man_count() <= NEAR_SMALL;
         let deep = limits.depth.is_none_or(|depth| depth >= LEAST_DEPTH)
             && limits.nodes.is_none_or(|nodes| nodes >= LEAST_NODES);
-        if !request.skill.is_full() {
+        if !request.options.skill.is_full() {
             return None;
         } else if limits.repeatable() && !(near && deep) {
             return self.complete_for(cards).filter(|_| is_relied_on);
@@ -87,14 +89,14 @@ impl Tablebases {
         };
         if let Some(men) = self.men_within(hash_bytes).filter(|_| time >= least_time) {
             self.small = self.small.take().or_else(|| Tablebase::new(men).ok());
-            self.small.iter_mut().for_each(|table| table.build(cards, 1, &stopped, &|_| ()));
+            self.small.iter_mut().for_each(|table| table.build(cards, 1, instruction_set, &stopped, &|_| ()));
         }
         let small = self.small.as_ref().filter(|table| is_built(table));
         if let Some(large) = self.large.as_mut().filter(|_| !limits.repeatable() && time >= AMPLE_TIME)
             && small.is_none_or(|table| table.probe(&request.position).is_none())
         {
-            let report = |progress: BuildProgress| control.report(Progress::Tablebase(progress));
-            large.build(cards, request.threads, &stopped, &report);
+            let report = |progress: BuildProgress| control.note(format!("tablebase: {progress}"));
+            large.build(cards, request.options.threads, instruction_set, &stopped, &report);
         }
         if limits.repeatable() && !is_relied_on { small } else { self.complete_for(cards) }
     }

@@ -41,7 +41,7 @@ pub struct Worker<'a, C> {
 impl<'a, C: Cpu> Worker<'a, C> {
     pub fn new(cpu: C, shared: &'a Shared<'a>, thread: usize, history: &'a mut MoveHistory) -> Self {
         Self {
-            shallow_table: shared.shallow_tables.part(thread, shared.request.threads),
+            shallow_table: shared.shallow_tables.part(thread, shared.request.options.threads),
             cpu,
             shared,
             history,

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
-use std::thread;
+use std::{fmt, thread};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use memmap2::MmapMut;
@@ -15,7 +15,7 @@ use crate::game::Side;
 use crate::onitama::cards::Card;
 use crate::onitama::position::{Position, THEM, US};
 use crate::util::memory::{MEBIBYTE, OutOfMemory};
-use crate::util::simd::{compiled_for, with_cpu};
+use crate::util::simd::{InstructionSet, compiled_for, with_cpu};
 use crate::util::{memory, threads};
 
 /// The result of a position under the printed rules and best play.
@@ -34,6 +34,13 @@ pub struct BuildProgress {
     pub plies: u8,
     pub percent_decided: u64,
     pub complete: bool,
+}
+
+impl fmt::Display for BuildProgress {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let state = if self.complete { "complete".into() } else { format!("at ply {}", self.plies) };
+        write!(f, "{} men {state}, {}% of positions decided", self.men, self.percent_decided)
+    }
 }
 
 pub struct Tablebase {
@@ -75,6 +82,7 @@ impl Tablebase {
         &mut self,
         cards: [Card; 5],
         threads: usize,
+        instruction_set: InstructionSet,
         stopped: &(dyn Fn() -> bool + Sync),
         report: &dyn Fn(BuildProgress),
     ) {
@@ -87,7 +95,7 @@ impl Tablebase {
             Build { cards, steps: Steps::new(cards), plies: 1, next_strip: 0, changed, decided: 0, complete: false }
         });
         while !build.complete && !stopped() {
-            build.continue_level(&self.layout, &mut self.memory, threads, stopped);
+            build.continue_level(&self.layout, &mut self.memory, threads, instruction_set, stopped);
             if build.next_strip == STRIPS {
                 let found_none = build.changed[usize::from(build.plies % 2)].iter().all(|&rows| rows == 0);
                 build.complete = found_none || build.plies == u8::MAX;
@@ -128,6 +136,7 @@ impl Build {
         layout: &MemoryLayout,
         memory: &mut [u8],
         threads: usize,
+        instruction_set: InstructionSet,
         stopped: &(dyn Fn() -> bool + Sync),
     ) {
         let (matrices, distances) = memory.split_at_mut(3 * layout.matrix_bytes());
@@ -159,7 +168,7 @@ impl Build {
             while !stopped()
                 && let Some(strip) = take()
             {
-                decided.fetch_add(with_cpu!(|cpu| compiled_for!(cpu, level.sweep(strip))), Relaxed);
+                decided.fetch_add(with_cpu!(instruction_set, |cpu| compiled_for!(cpu, level.sweep(strip))), Relaxed);
             }
         };
         thread::scope(|scope| {

@@ -8,12 +8,13 @@ use crate::onitama::deal::Deal;
 use crate::onitama::position::Position;
 use crate::onitama::tests::random_position;
 use crate::util::random::Random;
+use crate::util::simd::InstructionSet;
 
 fn built(table: &mut Tablebase, deal: Deal, threads: usize) -> &Tablebase {
     let (cards, polls) = (Position::start(deal).cards(), AtomicUsize::new(0));
     // Interrupting the build again and again must change nothing.
     while !table.is_complete_for(cards) {
-        table.build(cards, threads, &|| polls.fetch_add(1, Relaxed) % 300 == 299, &|_| ());
+        table.build(cards, threads, InstructionSet::best(), &|| polls.fetch_add(1, Relaxed) % 300 == 299, &|_| ());
     }
     table
 }

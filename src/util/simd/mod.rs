@@ -12,8 +12,8 @@ mod scalar;
 #[cfg(test)]
 mod tests;
 
+pub use choice::InstructionSet;
 pub(crate) use choice::with_cpu;
-pub use choice::{AnyCpu, best, force_scalar, name};
 pub(crate) use cpu::compiled_for;
 pub use cpu::{Cpu, DenseWeights, Lanes, MAX_LANES};
 pub use scalar::Scalar;

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::choice::with_cpu;
+use super::choice::{InstructionSet, with_cpu};
 use super::cpu::{Cpu, DenseWeights, Lanes, MAX_LANES};
 use super::scalar::Scalar;
 use crate::util::random::Random;
@@ -39,5 +39,5 @@ fn compare<C: Cpu>(cpu: C) {
 
 #[test]
 fn every_kernel_equals_its_scalar_twin() {
-    with_cpu!(|cpu| compare(cpu));
+    with_cpu!(InstructionSet::best(), |cpu| compare(cpu));
 }

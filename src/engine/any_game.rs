@@ -1,0 +1,121 @@
+//! A game in progress of whichever kind. All that is generic over the rules ends here.
+
+use std::collections::HashSet;
+
+use crate::game::{Ending, GameResult, History, Move, MoveError, Players, Side, State};
+use crate::search::{Analysis, Limits, Memory, Options, Progress, Request, Searchable, Signals};
+use crate::util::simd::InstructionSet;
+
+pub trait AnyGame: Send + Sync {
+    fn boxed_clone(&self) -> Box<dyn AnyGame>;
+    fn fen(&self) -> String;
+    fn start_fen(&self) -> String;
+    fn turn(&self) -> Side;
+    fn plies(&self) -> usize;
+    fn move_at(&self, ply: usize) -> Move;
+    fn legal_moves(&self) -> Vec<Move>;
+    fn parse_move(&self, text: &str) -> Result<Move, MoveError>;
+    /// False if the move is not legal.
+    fn try_play(&mut self, action: Move) -> bool;
+    fn truncate(&mut self, plies: usize);
+    fn ending(&self, repetitions: u32) -> Option<Ending>;
+    fn state(&self, variant: &str, repetitions: u32) -> State;
+    fn perft(&self, depth: u32, instruction_set: InstructionSet, stopped: &dyn Fn() -> bool) -> Option<u64>;
+    fn evaluate(&self, options: &Options) -> i32;
+    /// There must be a legal move.
+    fn search(&self, memory: &mut Memory, order: Order) -> Analysis;
+}
+
+/// A [`Request`] for whichever game, with where its search is heard and stopped.
+pub struct Order<'a> {
+    pub limits: Limits,
+    /// The legal moves to choose from; empty for all.
+    pub moves: &'a HashSet<Move>,
+    pub repetitions: u32,
+    pub options: &'a Options,
+    pub signals: &'a Signals,
+    pub report: &'a (dyn Fn(Progress<Move>) + Sync),
+}
+
+impl<G: Searchable> AnyGame for History<G> {
+    fn boxed_clone(&self) -> Box<dyn AnyGame> {
+        Box::new(self.clone())
+    }
+
+    fn fen(&self) -> String {
+        self.current().to_string()
+    }
+
+    fn start_fen(&self) -> String {
+        self.start().to_string()
+    }
+
+    fn turn(&self) -> Side {
+        self.current().turn()
+    }
+
+    fn plies(&self) -> usize {
+        self.moves().len()
+    }
+
+    fn move_at(&self, ply: usize) -> Move {
+        Move::of(self.start(), self.moves()[ply])
+    }
+
+    fn legal_moves(&self) -> Vec<Move> {
+        self.current().legal_moves().into_iter().map(|action| Move::of(self.start(), action)).collect()
+    }
+
+    fn parse_move(&self, text: &str) -> Result<Move, MoveError> {
+        self.current().parse_move(text).map(|action| Move::of(self.start(), action))
+    }
+
+    fn try_play(&mut self, action: Move) -> bool {
+        action.legal_in(self.current()).map(|action| self.push(action)).is_some()
+    }
+
+    fn truncate(&mut self, plies: usize) {
+        History::truncate(self, plies);
+    }
+
+    fn ending(&self, repetitions: u32) -> Option<Ending> {
+        History::ending(self, repetitions)
+    }
+
+    fn state(&self, variant: &str, repetitions: u32) -> State {
+        let (position, ending) = (self.current(), self.ending(repetitions));
+        State {
+            variant: variant.into(),
+            fen: self.fen(),
+            start: self.start_fen(),
+            history: (0..self.plies()).map(|ply| self.move_at(ply).to_string()).collect(),
+            players: Players { p1: G::PLAYERS[0].into(), p2: G::PLAYERS[1].into() },
+            turn: position.turn(),
+            board: position.board_view(),
+            moves: position.legal_moves().into_iter().map(|action| position.move_view(action)).collect(),
+            last: self.moves().last().map(|&action| position.move_view(action)),
+            result: ending.as_ref().map_or(GameResult::Unfinished, |ending| ending.result),
+            reason: ending.map(|ending| ending.reason),
+        }
+    }
+
+    fn perft(&self, depth: u32, instruction_set: InstructionSet, stopped: &dyn Fn() -> bool) -> Option<u64> {
+        self.current().perft(depth, instruction_set, stopped)
+    }
+
+    fn evaluate(&self, options: &Options) -> i32 {
+        self.current().evaluate(options)
+    }
+
+    fn search(&self, memory: &mut Memory, order: Order) -> Analysis {
+        let (position, drawing) = (*self.current(), self.drawing_positions(order.repetitions));
+        let any = |action| Move::of(&position, action);
+        let mut request = Request { drawing, options: order.options.clone(), ..Request::new(position, order.limits) };
+        request.moves.retain(|&action| order.moves.is_empty() || order.moves.contains(&any(action)));
+        let report = |progress| match progress {
+            Progress::Analysis(analysis) => (order.report)(Progress::Analysis(Analysis::map_moves(analysis, any))),
+            Progress::Note(text) => (order.report)(Progress::Note(text)),
+        };
+        memory.search(&request, order.signals, &report).map_moves(any)
+    }
+}

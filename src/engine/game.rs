@@ -1,0 +1,198 @@
+//! A game as the library's users and the protocol hold it.
+
+use std::fmt;
+
+use super::any_game::AnyGame;
+use super::variant::Variant;
+use crate::game::{DEFAULT_REPETITIONS, Ending, FenError, GameResult, History, Move, MoveError, Side, State};
+use crate::onitama;
+use crate::onitama::Deal;
+use crate::util::simd::InstructionSet;
+
+/// A position of any variant, with the moves that led to it.
+///
+/// ```
+/// use kyudo::{Game, GameResult, Variant};
+///
+/// let mut game = Game::from_fen(Variant::Amazons, "Q1q w")?;
+/// let only_move = game.legal_moves()[0];
+/// game.play(only_move);
+/// assert_eq!(game.result(), GameResult::P1Win);
+/// assert_eq!(game.undo(), Some(only_move));
+/// assert_eq!(game.fen(), "Q1q w - - 0 1");
+/// # Ok::<(), kyudo::FenError>(())
+/// ```
+pub struct Game {
+    variant: Variant,
+    pub(crate) history: Box<dyn AnyGame>,
+    /// The occurrence of a position that draws, or 0 for none.
+    pub(crate) repetitions: u32,
+}
+
+impl Game {
+    /// The variant's start position.
+    pub fn new(variant: Variant) -> Self {
+        Self::from_fen(variant, variant.spec().start).expect("the start positions are valid")
+    }
+
+    /// Any position of the variant's game. Under an Amazons variant, the board may be any rectangle
+    /// of up to 12 files, 12 ranks and 128 squares.
+    ///
+    /// ```
+    /// use kyudo::{Game, Side, Variant};
+    ///
+    /// let game = Game::from_fen(Variant::Onitama, "ppmpp/5/5/5/PPMPP b tiger,crab monkey,eel rabbit")?;
+    /// assert_eq!(game.turn(), Side::P2);
+    /// let refusal = Game::from_fen(Variant::Onitama, "ppmpp/5/5/5/PPMPP b").unwrap_err();
+    /// assert_eq!(refusal.to_string(), "the FEN lacks Red's hand");
+    /// # Ok::<(), kyudo::FenError>(())
+    /// ```
+    pub fn from_fen(variant: Variant, fen: &str) -> Result<Self, FenError> {
+        let history = (variant.spec().read_fen)(fen).map_err(FenError::new)?;
+        Ok(Self { variant, history, repetitions: DEFAULT_REPETITIONS })
+    }
+
+    /// The variant that the game was made with.
+    pub fn variant(&self) -> Variant {
+        self.variant
+    }
+
+    /// The present position.
+    pub fn fen(&self) -> String {
+        self.history.fen()
+    }
+
+    /// The position before the first of [`moves`](Self::moves).
+    pub fn start_fen(&self) -> String {
+        self.history.start_fen()
+    }
+
+    /// The side to move.
+    pub fn turn(&self) -> Side {
+        self.history.turn()
+    }
+
+    /// The moves played so far.
+    pub fn moves(&self) -> Vec<Move> {
+        (0..self.plies()).map(|ply| self.history.move_at(ply)).collect()
+    }
+
+    /// Empty exactly when the game has been won.
+    pub fn legal_moves(&self) -> Vec<Move> {
+        self.history.legal_moves()
+    }
+
+    /// Reads a move that is legal now, such as `d1d7,d7g7` or `tiger:c1c3`, or says why it is none.
+    ///
+    /// ```
+    /// use kyudo::{Game, MoveError, Variant};
+    ///
+    /// let game = Game::new(Variant::Onitama);
+    /// assert!(game.parse_move("ox:c1c2").is_ok());
+    /// assert!(matches!(game.parse_move("c1c2"), Err(MoveError::Ambiguous { .. })));
+    /// ```
+    pub fn parse_move(&self, text: &str) -> Result<Move, MoveError> {
+        self.history.parse_move(text.trim())
+    }
+
+    /// Plays a move that is known to be legal.
+    ///
+    /// # Panics
+    /// If it is not. [`try_play`](Self::try_play) returns an error instead.
+    #[track_caller]
+    pub fn play(&mut self, action: Move) {
+        if let Err(error) = self.try_play(action) {
+            panic!("{error}");
+        }
+    }
+
+    /// Plays a move, or leaves the game as it was and says why the move is not legal.
+    pub fn try_play(&mut self, action: Move) -> Result<(), MoveError> {
+        if self.history.try_play(action) {
+            return Ok(());
+        }
+        let text = action.to_string();
+        Err(match self.parse_move(&text) {
+            Err(illegal @ MoveError::Illegal { .. }) => illegal,
+            _ => MoveError::illegal(&text, "it belongs to another game or board"),
+        })
+    }
+
+    /// Takes the last move back and returns it, if any has been played.
+    pub fn undo(&mut self) -> Option<Move> {
+        let ply = self.plies().checked_sub(1)?;
+        let last = self.history.move_at(ply);
+        self.history.truncate(ply);
+        Some(last)
+    }
+
+    /// How the game stands. The third occurrence of an Onitama position is a draw, but only as a
+    /// claim: further moves are still legal.
+    pub fn result(&self) -> GameResult {
+        self.ending().map_or(GameResult::Unfinished, |ending| ending.result)
+    }
+
+    /// The number of move sequences of length `depth`. A game that is won sooner adds nothing.
+    ///
+    /// ```
+    /// use kyudo::{Game, Variant};
+    ///
+    /// assert_eq!(Game::new(Variant::Amazons).perft(2), 4_307_152);
+    /// ```
+    pub fn perft(&self, depth: u32) -> u64 {
+        self.history.perft(depth, InstructionSet::best(), &|| false).expect("nothing stops it")
+    }
+}
+
+/// What only the program needs.
+impl Game {
+    /// The start with these cards, if the variant has cards.
+    pub(crate) fn with_deal(self, deal: Deal) -> Self {
+        if !self.variant.spec().has_cards {
+            return self;
+        }
+        Self { history: Box::new(History::new(onitama::Position::start(deal))), ..self }
+    }
+
+    pub(crate) fn plies(&self) -> usize {
+        self.history.plies()
+    }
+
+    pub(crate) fn move_texts(&self) -> Vec<String> {
+        self.moves().iter().map(Move::to_string).collect()
+    }
+
+    /// Plays all of `texts`, or none of them.
+    pub(crate) fn play_texts<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>) -> Result<(), MoveError> {
+        let plies = self.plies();
+        let played = texts.into_iter().try_for_each(|text| self.try_play(self.parse_move(text)?));
+        played.inspect_err(|_| self.history.truncate(plies))
+    }
+
+    pub(crate) fn ending(&self) -> Option<Ending> {
+        self.history.ending(self.repetitions)
+    }
+
+    pub(crate) fn state(&self) -> State {
+        self.history.state(self.variant.name(), self.repetitions)
+    }
+
+    /// What follows `position` in the protocol. With cards, `startpos` would depend on an option.
+    pub(crate) fn position_arguments(&self) -> String {
+        let (fen, spec) = (self.start_fen(), self.variant.spec());
+        let start = if fen == spec.start && !spec.has_cards { "startpos".into() } else { format!("fen {fen}") };
+        if self.plies() == 0 { start } else { format!("{start} moves {}", self.move_texts().join(" ")) }
+    }
+}
+
+impl Clone for Game {
+    fn clone(&self) -> Self {
+        Self { history: self.history.boxed_clone(), ..*self }
+    }
+}
+
+impl fmt::Debug for Game {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.variant, self.position_arguments())
+    }
+}

@@ -1,0 +1,54 @@
+//! All that the engine knows about one variant.
+
+use std::error::Error;
+use std::io::{self, BufRead, Write};
+
+use super::any_game::AnyGame;
+use crate::game::{FenFlaw, History};
+use crate::search::{Networks, Options, Searchable, SelfPlay, Trainable, write_inputs};
+use crate::util::random::Random;
+
+type ReadFen = fn(&str) -> Result<Box<dyn AnyGame>, FenFlaw>;
+type WriteInputs = fn(&Options, &mut dyn BufRead, &mut dyn Write) -> Result<(), Box<dyn Error>>;
+
+pub struct Spec {
+    pub name: &'static str,
+    /// The FEN of the start, as the game itself writes it.
+    pub start: &'static str,
+    /// Whether the start is dealt from Onitama's cards.
+    pub has_cards: bool,
+    pub bench_depth: u32,
+    pub read_fen: ReadFen,
+    pub load_weights: fn(&mut Networks, &[u8]) -> Result<(), usize>,
+    pub training: Option<Trainer>,
+}
+
+pub struct Trainer {
+    /// Perhaps a FEN to play from in place of the start.
+    pub other_start: fn(&mut Random) -> Option<String>,
+    pub write_game: fn(&mut SelfPlay, &str, &mut Random, &mut dyn Write) -> io::Result<()>,
+    pub write_inputs: WriteInputs,
+}
+
+impl Spec {
+    pub fn of<G: Searchable>(name: &'static str, start: &'static str) -> Self {
+        Self {
+            name,
+            start,
+            has_cards: false,
+            bench_depth: G::BENCH_DEPTH,
+            read_fen: |fen| Ok(Box::new(History::new(G::from_fen(fen)?))),
+            load_weights: Networks::replace::<G::Network>,
+            training: None,
+        }
+    }
+
+    pub fn trained<G: Trainable>(
+        name: &'static str,
+        start: &'static str,
+        other_start: fn(&mut Random) -> Option<String>,
+    ) -> Self {
+        let training = Trainer { other_start, write_game: SelfPlay::write_game::<G>, write_inputs: write_inputs::<G> };
+        Self { training: Some(training), ..Self::of::<G>(name, start) }
+    }
+}

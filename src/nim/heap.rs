@@ -1,0 +1,118 @@
+//! The rules and the search.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::game::{BoardView, Ending, FenFlaw, MoveError, MoveView, Rules, Side};
+use crate::search::{Analysis, Control, Options, Pool, Proof, Request, Score, SearchState, Searchable, Weights};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Heap {
+    stones: u32,
+    turn: Side,
+}
+
+impl fmt::Display for Heap {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.stones, ['w', 'b'][self.turn.index()])
+    }
+}
+
+impl Rules for Heap {
+    /// The stones taken.
+    type Move = u32;
+
+    const NAME: &str = "Nim";
+    const PLAYERS: [&str; 2] = ["White", "Black"];
+
+    fn from_fen(fen: &str) -> Result<Self, FenFlaw> {
+        let (stones, turn) = fen.split_once(' ').ok_or(FenFlaw::Missing("the side to move"))?;
+        let stones: u8 = stones.parse().map_err(|_| FenFlaw::unexpected(stones, "a number of stones"))?;
+        Ok(Self { stones: stones.into(), turn: if turn == "b" { Side::P2 } else { Side::P1 } })
+    }
+
+    fn turn(&self) -> Side {
+        self.turn
+    }
+
+    fn key(&self) -> u64 {
+        self.stones.into()
+    }
+
+    fn legal_moves(&self) -> Vec<u32> {
+        (1..=self.stones.min(3)).collect()
+    }
+
+    fn play(&self, taken: u32) -> Self {
+        Self { stones: self.stones - taken, turn: self.turn.other() }
+    }
+
+    fn ending(&self) -> Option<Ending> {
+        (self.stones == 0).then(|| Ending::won_by(self.turn.other(), "the last stone is taken".into()))
+    }
+
+    fn parse_move(&self, text: &str) -> Result<u32, MoveError> {
+        let taken = text.parse().ok().filter(|&taken| self.is_legal(taken));
+        taken.ok_or_else(|| MoveError::illegal(text, "take one to three of the stones"))
+    }
+
+    fn pack(&self, taken: u32) -> u32 {
+        taken
+    }
+
+    fn unpack(code: u32) -> u32 {
+        code
+    }
+
+    fn write_move(code: u32, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{code}")
+    }
+
+    fn move_view(&self, taken: u32) -> MoveView {
+        MoveView { text: taken.to_string(), path: Vec::new(), card: None }
+    }
+
+    fn board_view(&self) -> BoardView {
+        BoardView { files: 1, ranks: 1, ..BoardView::default() }
+    }
+}
+
+/// This search learns nothing and evaluates nothing.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Nothing([i16; 1]);
+
+impl SearchState for Nothing {
+    fn forget(&mut self) {}
+}
+
+impl Weights for Nothing {
+    fn built_in() -> Arc<Self> {
+        Arc::default()
+    }
+}
+
+impl Searchable for Heap {
+    type State = Nothing;
+    type Network = Nothing;
+
+    const BENCH_DEPTH: u32 = 1;
+
+    fn moves_to_plan(&self) -> u32 {
+        self.stones / 4
+    }
+
+    fn evaluate(&self, _: &Options) -> i32 {
+        0
+    }
+
+    /// Whoever leaves a multiple of four wins, with two plies for each four.
+    fn search(_: &mut Nothing, _: &mut Pool, request: &Request<Self>, _: &Control<u32>) -> Analysis<u32> {
+        let score = |&taken: &u32| {
+            let left = request.position.play(taken).stones;
+            Score::Proved(Proof::ending_in(left / 4 * 2 + if left % 4 == 0 { 1 } else { 2 }))
+        };
+        let scores: Vec<Score> = request.moves.iter().map(score).collect();
+        Analysis::new(request, &scores, |index| scores[index].rank(), |index| vec![request.moves[index]])
+    }
+}

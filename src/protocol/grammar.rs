@@ -1,0 +1,191 @@
+//! From a line to a command. Each parser is headed by its form in `protocol.md`.
+
+use std::time::Duration;
+
+use nom::branch::alt;
+use nom::combinator::{opt, peek, value, verify};
+use nom::multi::{many0_count, many1};
+use nom::sequence::preceded;
+use nom::{Err, Parser};
+
+use super::combinators::{Parsed, Snag, end_of_line, needs, next_word, number, refusal, text, whole_number};
+use super::command::{Command, Dialect, Query};
+use super::error::CommandError;
+use super::go::{Go, Limit};
+use super::options::read_setting;
+use crate::game::Side;
+use crate::onitama::Deck;
+use crate::search::LONGEST_TIME;
+use crate::util::words::{integer, keyword, word, words_until};
+
+const MAX_PERFT_DEPTH: u64 = 64;
+
+/// Reads one line. Empty lines and comments give `None`.
+pub fn parse_command(line: &str) -> Result<Option<Command>, CommandError> {
+    let Some(name) = next_word(line).filter(|name| !name.starts_with('#')) else { return Ok(None) };
+    let mut command =
+        alt((own_command.map(|command| (command, true)), standard_command.map(|command| (command, false))));
+    match command.parse(line).map(|(rest, (command, is_own))| (command, next_word(rest).filter(|_| is_own))) {
+        Ok((command, None)) => Ok(Some(command)),
+        Ok((_, Some(surplus))) => Err(CommandError::Surplus { command: name.into(), found: surplus.into() }),
+        Err(Err::Failure(Snag(Some(error)))) => Err(error),
+        Err(_) => Err(CommandError::Unknown(name.into())),
+    }
+}
+
+/// The commands of UCI and UGI, which tell an engine to pass over any words that follow.
+fn standard_command(input: &str) -> Parsed<'_, Command> {
+    alt((
+        value(Command::Handshake(Dialect::Uci), keyword("uci")),
+        value(Command::Handshake(Dialect::Ugi), keyword("ugi")),
+        value(Command::IsReady, keyword("isready")),
+        value(Command::NewGame, alt((keyword("ucinewgame"), keyword("uginewgame")))),
+        value(Command::Debug, (keyword("debug"), needs("debug", "on or off", alt((keyword("on"), keyword("off")))))),
+        preceded(keyword("setoption"), set_option),
+        preceded(keyword("position"), position),
+        preceded(keyword("query"), query),
+        preceded(keyword("go"), go),
+        value(Command::Stop, keyword("stop")),
+        value(Command::PonderHit, keyword("ponderhit")),
+        value(Command::Quit, keyword("quit")),
+    ))
+    .parse(input)
+}
+
+fn own_command(input: &str) -> Parsed<'_, Command> {
+    alt((
+        preceded((keyword("go"), keyword("perft")), perft),
+        preceded(keyword("play"), play),
+        preceded(keyword("undo"), undo),
+        preceded(keyword("deal"), deal),
+        value(Command::Display, keyword("d")),
+        value(Command::Eval, keyword("eval")),
+        value(Command::Help, keyword("help")),
+        value(Command::Bench, keyword("bench")),
+    ))
+    .parse(input)
+}
+
+/// `setoption name N [value V]`
+fn set_option(input: &str) -> Parsed<'_, Command> {
+    let name = preceded(needs("setoption", "'name'", keyword("name")), words_until("value"));
+    let value = opt(preceded(keyword("value"), opt(text).map(Option::unwrap_or_default)));
+    match (name, value).parse(input)? {
+        (_, ("", _)) => Err(refusal(CommandError::expected("name", "an option", None))),
+        (rest, (name, value)) => Ok((rest, Command::SetOption(read_setting(name, value).map_err(refusal)?))),
+    }
+}
+
+/// `position startpos|fen F [moves M…]`
+fn position(input: &str) -> Parsed<'_, Command> {
+    let moves_or_end = alt((peek(keyword("moves")).map(drop), end_of_line));
+    let startpos = value(None, (keyword("startpos"), needs("startpos", "'moves' next", moves_or_end)));
+    let fen = preceded(keyword("fen"), words_until("moves")).map(Some);
+    let moves = opt(preceded(keyword("moves"), text)).map(Option::unwrap_or_default);
+    match (needs("position", "startpos or fen", alt((startpos, fen))), moves).parse(input)? {
+        (_, (Some(""), _)) => Err(refusal(CommandError::expected("fen", "a FEN", None))),
+        (rest, (fen, moves)) => Ok((rest, Command::Position { fen: fen.map(String::from), moves: moves.into() })),
+    }
+}
+
+/// `play M…`
+fn play(input: &str) -> Parsed<'_, Command> {
+    needs("play", "a move", text).map(|moves| Command::Play(moves.into())).parse(input)
+}
+
+/// `undo [N]`
+fn undo(input: &str) -> Parsed<'_, Command> {
+    let plies = alt((value(1, end_of_line), number("undo", 0..=u32::MAX.into())));
+    plies.map(|plies| Command::Undo(plies as usize)).parse(input)
+}
+
+/// `deal [SEED] [base|sensei|all]`, in either order
+fn deal(input: &str) -> Parsed<'_, Command> {
+    let seed = || preceded(peek(whole_number), number("deal", 0..=u64::MAX));
+    let deck = || {
+        let names = (value(Some(Deck::Base), keyword("base")), value(Some(Deck::Sensei), keyword("sensei")));
+        let deck = alt((alt(names), value(None, keyword("all")), value(Some(Deck::Base), end_of_line)));
+        needs("deal", "a seed, then base, sensei or all", deck)
+    };
+    let seed_first = (seed(), deck()).map(|(seed, deck)| Command::Deal { seed: Some(seed), deck });
+    alt((seed_first, (deck(), opt(seed())).map(|(deck, seed)| Command::Deal { seed, deck }))).parse(input)
+}
+
+/// `query p1turn|gameover|result|fen|moves|state|cards`
+fn query(input: &str) -> Parsed<'_, Command> {
+    let question = alt((
+        value(Query::P1Turn, keyword("p1turn")),
+        value(Query::GameOver, keyword("gameover")),
+        value(Query::Result, keyword("result")),
+        value(Query::Fen, keyword("fen")),
+        value(Query::Moves, keyword("moves")),
+        value(Query::State, keyword("state")),
+        value(Query::Cards, keyword("cards")),
+    ));
+    needs("query", "p1turn, gameover, result, fen, moves, state or cards", question).map(Command::Query).parse(input)
+}
+
+/// `go perft N`
+fn perft(input: &str) -> Parsed<'_, Command> {
+    number("perft", 0..=MAX_PERFT_DEPTH).map(|depth| Command::Perft(depth as u32)).parse(input)
+}
+
+/// `go [LIMIT…]`. A host waits for a `bestmove` whatever it sent, so a bad word is noted and the rest is read.
+fn go(mut input: &str) -> Parsed<'_, Command> {
+    let (mut go, mut flaw) = (Box::<Go>::default(), None);
+    while next_word(input).is_some() {
+        match needs("go", "a limit such as depth, nodes or movetime", limit).parse(input) {
+            Ok((rest, limit)) => {
+                go.add(limit);
+                input = rest;
+            }
+            Err(Err::Failure(Snag(error))) => {
+                (input, flaw) = ((word, many0_count(operand)).parse(input)?.0, flaw.or(error))
+            }
+            Err(mismatch) => return Err(mismatch),
+        }
+    }
+    Ok((input, Command::Go { go, flaw }))
+}
+
+fn limit(input: &str) -> Parsed<'_, Limit> {
+    let moves = needs("searchmoves", "a move", many1(operand.map(String::from)));
+    alt((
+        count("depth").map(Limit::Depth),
+        count("nodes").map(Limit::Nodes),
+        count("mate").map(Limit::Mate),
+        milliseconds("movetime").map(Limit::MoveTime),
+        alt((milliseconds("wtime"), milliseconds("p1time"))).map(|time| Limit::Time(Side::P1, time)),
+        alt((milliseconds("btime"), milliseconds("p2time"))).map(|time| Limit::Time(Side::P2, time)),
+        alt((milliseconds("winc"), milliseconds("p1inc"))).map(|time| Limit::Increment(Side::P1, time)),
+        alt((milliseconds("binc"), milliseconds("p2inc"))).map(|time| Limit::Increment(Side::P2, time)),
+        count("movestogo").map(Limit::MovesToGo),
+        value(Limit::Solve, keyword("solve")),
+        value(Limit::Infinite, keyword("infinite")),
+        value(Limit::Ponder, keyword("ponder")),
+        preceded(keyword("searchmoves"), moves).map(Limit::SearchMoves),
+    ))
+    .parse(input)
+}
+
+/// `name N`. Any number will do: a negative clock still has to give a move.
+fn count<'a>(name: &str) -> impl Parser<&'a str, Output = u64, Error = Snag> {
+    move |input| {
+        let (rest, (name, text)) = (keyword(name), opt(operand)).parse(input)?;
+        let number =
+            text.and_then(integer).ok_or_else(|| refusal(CommandError::expected(name, "a whole number", text)))?;
+        Ok((rest, number.clamp(0, u64::MAX.into()) as u64))
+    }
+}
+
+/// `name MS`
+fn milliseconds<'a>(name: &str) -> impl Parser<&'a str, Output = Duration, Error = Snag> {
+    count(name).map(|milliseconds| Duration::from_millis(milliseconds).min(LONGEST_TIME))
+}
+
+/// A word after `go` that starts no limit.
+fn operand(input: &str) -> Parsed<'_, &str> {
+    const LIMITS: &str = "depth nodes mate movetime wtime btime winc binc p1time p2time p1inc p2inc movestogo \
+                          solve infinite ponder searchmoves perft";
+    verify(word, |found: &str| !LIMITS.split(' ').any(|limit| found.eq_ignore_ascii_case(limit))).parse(input)
+}

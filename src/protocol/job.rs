@@ -1,0 +1,79 @@
+//! Work that takes time: a search, a perft or the benchmark. A job owns a copy of the game, so
+//! the session stays free to answer questions while the job runs on another thread.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use super::reply::{Conclusion, Reply};
+use super::sink::Sink;
+use crate::engine::{Engine, EngineError, Game, Variant, bench_engine, bench_nodes};
+use crate::game::Move;
+use crate::search::{Limits, Options, Signals};
+use crate::util::simd::InstructionSet;
+
+type Work = dyn FnOnce(&Signals, &Sink) -> Conclusion + Send;
+
+pub struct Job {
+    pub limits: Limits,
+    pub work: Box<Work>,
+}
+
+impl Job {
+    /// Among `moves`, or if there are none among all. With `names_reply` the answer has the expected reply too.
+    pub fn search(engine: Engine, game: Game, limits: Limits, moves: HashSet<Move>, names_reply: bool) -> Self {
+        let work = move |signals: &Signals, sink: &Sink| {
+            let Ok(analysis) =
+                engine.run(&game, limits, &moves, signals, &|progress| sink.say(Reply::Progress(progress)))
+            else {
+                // There is nothing to search, but an infinite or pondering `go` still must not answer unasked.
+                sink.say(Reply::GameOver);
+                signals.await_leave(&limits, || ());
+                return Conclusion::NoMove;
+            };
+            let ponder = analysis.best().moves.get(1).copied().filter(|_| names_reply);
+            Conclusion::Move { best: analysis.best_move(), ponder, verdict: analysis.verdict() }
+        };
+        Self { limits, work: Box::new(work) }
+    }
+
+    pub fn perft(mut game: Game, depth: u32, instruction_set: InstructionSet) -> Self {
+        Self::finite(move |signals, sink| {
+            let Some(depth) = depth.checked_sub(1) else { return Some(Conclusion::Perft(1)) };
+            let mut total = 0;
+            for action in game.legal_moves() {
+                game.play(action);
+                let count = game.history.perft(depth, instruction_set, &|| signals.stopped());
+                let count = count.filter(|_| !signals.stopped())?;
+                sink.say(Reply::Perft { action, count });
+                total += count;
+                game.undo();
+            }
+            Some(Conclusion::Perft(total))
+        })
+    }
+
+    pub fn bench(options: &Options) -> Result<Self, EngineError> {
+        let mut engine = bench_engine(options)?;
+        Ok(Self::finite(move |signals, sink| {
+            let (started, mut total, instruction_set) = (Instant::now(), 0, engine.options.instruction_set);
+            for &variant in Variant::ALL {
+                let variant_started = Instant::now();
+                let nodes = bench_nodes(&mut engine, variant, signals)?;
+                sink.say(Reply::Bench { variant, nodes, time: variant_started.elapsed(), instruction_set });
+                total += nodes;
+            }
+            Some(Conclusion::Bench { nodes: total, time: started.elapsed() })
+        }))
+    }
+
+    /// `work` gives `None` when it is stopped.
+    fn finite(work: impl FnOnce(&Signals, &Sink) -> Option<Conclusion> + Send + 'static) -> Self {
+        let work = |signals: &Signals, sink: &Sink| work(signals, sink).unwrap_or(Conclusion::Unfinished);
+        Self { limits: Limits::default(), work: Box::new(work) }
+    }
+
+    /// Runs to the end on this thread, outside any session.
+    pub fn run_alone(self, sink: &Sink) {
+        sink.say(Reply::Conclusion((self.work)(&Signals::default(), sink)));
+    }
+}

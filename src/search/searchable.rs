@@ -1,0 +1,41 @@
+//! What a game brings to be searched.
+
+use std::any::Any;
+
+use super::analysis::Analysis;
+use super::control::Control;
+use super::networks::Weights;
+use super::pool::Pool;
+use super::request::{Options, Request};
+use crate::game::Rules;
+
+/// What one game's search keeps from move to move, beside what it has in the pool.
+pub trait SearchState: Any + Send {
+    /// Drops what searches have learned.
+    fn forget(&mut self);
+
+    /// Gives back any memory that counts as part of `Hash`.
+    fn release_hash(&mut self) {}
+}
+
+pub trait Searchable: Rules {
+    type State: SearchState + Default;
+    type Network: Weights;
+
+    /// The depth to which `bench` searches.
+    const BENCH_DEPTH: u32;
+
+    /// How many more moves the clock should be spread over.
+    fn moves_to_plan(&self) -> u32;
+
+    /// The static evaluation for the side to move, in centipawns.
+    fn evaluate(&self, options: &Options) -> i32;
+
+    /// Searches until `control` ends it.
+    fn search(
+        state: &mut Self::State,
+        pool: &mut Pool,
+        request: &Request<Self>,
+        control: &Control<Self::Move>,
+    ) -> Analysis<Self::Move>;
+}
