@@ -1,6 +1,7 @@
 //! The men on an Amazons board and how they move, seen from the side to move.
 
 use super::geometry::{Geometry, Word};
+use crate::util::bits::{Bitboard128, Square};
 use crate::util::simd::{Cpu, compiled_for};
 
 pub const MAX_AMAZONS: usize = 8;
@@ -8,9 +9,21 @@ pub const MAX_AMAZONS: usize = 8;
 /// A whole turn: the slide, then the shot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Move {
-    pub from: u8,
-    pub to: u8,
-    pub arrow: u8,
+    pub from: Square,
+    pub to: Square,
+    pub arrow: Square,
+}
+
+impl Move {
+    #[inline(always)]
+    pub fn to_bytes(self) -> [u8; 3] {
+        [self.from.0, self.to.0, self.arrow.0]
+    }
+
+    #[inline(always)]
+    pub fn from_bytes([from, to, arrow]: [u8; 3]) -> Self {
+        Self { from: Square(from), to: Square(to), arrow: Square(arrow) }
+    }
 }
 
 /// How far the side to move has got with its turn.
@@ -18,7 +31,7 @@ pub struct Move {
 pub enum Stage {
     ToSlide,
     /// The amazon on this square has slid and is about to shoot.
-    ToShoot(u8),
+    ToShoot(Square),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,7 +41,7 @@ pub struct Board<W> {
     pub empty: W,
 }
 
-impl Board<u128> {
+impl Board<Bitboard128> {
     pub fn narrow<W: Word>(&self) -> Board<W> {
         Board { ours: W::narrow(self.ours), theirs: W::narrow(self.theirs), empty: W::narrow(self.empty) }
     }
@@ -37,14 +50,16 @@ impl Board<u128> {
 impl<W: Word> Board<W> {
     /// The first half of a turn, after which the same side is still to shoot.
     #[inline(always)]
-    pub fn slide(&self, from: u8, to: u8) -> Self {
+    pub fn slide(&self, from: Square, to: Square) -> Self {
+        debug_assert!(self.ours.has(from) && self.empty.has(to));
         let both = W::bit(from) | W::bit(to);
         Self { ours: self.ours ^ both, theirs: self.theirs, empty: self.empty ^ both }
     }
 
     /// The second half of a turn, which hands the board to the other side.
     #[inline(always)]
-    pub fn shoot(&self, arrow: u8) -> Self {
+    pub fn shoot(&self, arrow: Square) -> Self {
+        debug_assert!(self.empty.has(arrow));
         Self { ours: self.theirs, theirs: self.ours, empty: self.empty ^ W::bit(arrow) }
     }
 

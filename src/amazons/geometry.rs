@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::game::{Coordinates, MAX_SIDE};
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard64, Bitboard128, Bits, Square};
 use crate::util::simd::{Cpu, Lanes};
 
 /// A word that can hold a board.
@@ -18,22 +18,22 @@ pub trait Word: Bits {
 
 type Geometries<W> = [OnceLock<Box<Geometry<W>>>; MAX_SIDE * MAX_SIDE];
 
-impl Word for u64 {
+impl Word for Bitboard64 {
     type Lanes<C: Cpu> = C::Lanes64;
     const LONGEST_SIDE: u8 = 8;
 
     fn geometries() -> &'static Geometries<Self> {
-        static GEOMETRIES: Geometries<u64> = [const { OnceLock::new() }; _];
+        static GEOMETRIES: Geometries<Bitboard64> = [const { OnceLock::new() }; _];
         &GEOMETRIES
     }
 }
 
-impl Word for u128 {
+impl Word for Bitboard128 {
     type Lanes<C: Cpu> = C::Lanes128;
     const LONGEST_SIDE: u8 = MAX_SIDE as u8;
 
     fn geometries() -> &'static Geometries<Self> {
-        static GEOMETRIES: Geometries<u128> = [const { OnceLock::new() }; _];
+        static GEOMETRIES: Geometries<Bitboard128> = [const { OnceLock::new() }; _];
         &GEOMETRIES
     }
 }
@@ -65,20 +65,20 @@ impl<W: Word> Geometry<W> {
 
     fn new(files: u8, ranks: u8) -> Self {
         let set = |member: &dyn Fn(Coordinates) -> bool| {
-            let members = (0..files * ranks).filter(|&index| member(Coordinates::at(index, files)));
+            let members = (0..files * ranks).map(Square).filter(|&index| member(Coordinates::at(index, files)));
             members.fold(W::NONE, |set, index| set | W::bit(index))
         };
         let mut rays = [[Rays::default(); 4]; 128];
         let mut neighbours = [W::NONE; 128];
-        for index in 0..files * ranks {
-            let Coordinates { file, rank } = Coordinates::at(index, files);
+        for origin in (0..files * ranks).map(Square) {
+            let Coordinates { file, rank } = Coordinates::at(origin, files);
             let offset = |to: Coordinates| (to.file as i8 - file as i8, to.rank as i8 - rank as i8);
-            let lower = W::bit(index).wrapping_minus(W::bit(0));
-            rays[usize::from(index)] = [(1, 0), (0, 1), (1, 1), (-1, 1)].map(|(east, north)| {
-                let line = set(&|to| offset(to).0 * north == offset(to).1 * east) ^ W::bit(index);
+            let lower = W::below(origin);
+            rays[origin.index()] = [(1, 0), (0, 1), (1, 1), (-1, 1)].map(|(east, north)| {
+                let line = set(&|to| offset(to).0 * north == offset(to).1 * east) ^ W::bit(origin);
                 Rays { below: line & lower, above: line & !lower }
             });
-            neighbours[usize::from(index)] = set(&|to| offset(to).0.abs().max(offset(to).1.abs()) == 1);
+            neighbours[origin.index()] = set(&|to| offset(to).0.abs().max(offset(to).1.abs()) == 1);
         }
         let all = set(&|_| true);
         let not_west_edge = set(&|square| square.file > 0);
@@ -88,11 +88,11 @@ impl<W: Word> Geometry<W> {
 
     /// The squares of `empty` that a queen on `square` reaches in one move.
     #[inline(always)]
-    pub fn queen_reach(&self, square: u8, empty: W) -> W {
+    pub fn queen_reach(&self, square: Square, empty: W) -> W {
         let mut reach = W::NONE;
-        for line in &self.rays[usize::from(square & 127)] {
+        for line in &self.rays[square.index() & 127] {
             // The subtraction borrows through exactly the squares between the nearest blockers.
-            let blocker_below = W::bit((line.below & !empty | W::bit(0)).highest());
+            let blocker_below = W::bit((line.below & !empty | W::bit(Square(0))).highest());
             let blockers_above = line.above & !empty;
             let between = blockers_above ^ blockers_above.wrapping_minus(blocker_below);
             reach |= between & (line.below | line.above);
@@ -101,8 +101,8 @@ impl<W: Word> Geometry<W> {
     }
 
     #[inline(always)]
-    pub fn neighbours(&self, square: u8) -> W {
-        self.neighbours[usize::from(square & 127)]
+    pub fn neighbours(&self, square: Square) -> W {
+        self.neighbours[square.index() & 127]
     }
 
     /// `set` and every square next to it.

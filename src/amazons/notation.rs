@@ -12,7 +12,7 @@ use super::board::{Board, MAX_AMAZONS, Move};
 use super::geometry::Geometry;
 use super::position::Position;
 use crate::game::{Coordinates, FenFlaw, Grid, MoveError, Rules, Side};
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard128, Bits};
 
 /// The board field. A pocket after it, in which some sites keep the unused arrows, is dropped.
 fn board_field(fen: &str) -> IResult<&str, &str> {
@@ -47,7 +47,7 @@ pub fn parse_fen(fen: &str) -> Result<Position, FenFlaw> {
             return Err(FenFlaw::impossible(field, reason));
         }
     }
-    let geometry = Geometry::<u128>::of(grid.files, grid.ranks);
+    let geometry = Geometry::<Bitboard128>::of(grid.files, grid.ranks);
     let empty = geometry.all & !grid.squares_with("Qq*Pp");
     let board = Board { ours: amazons[turn.index()], theirs: amazons[turn.other().index()], empty };
     Ok(Position { geometry, board, turn, halfmoves, fullmoves })
@@ -84,7 +84,7 @@ fn check_move(position: &Position, [from, to, archer, arrow]: [Coordinates; 4]) 
         return Err(format!("the game is over, {}", ending.reason));
     }
     let Position { geometry, board, .. } = position;
-    let index = |square: Coordinates| square.index(geometry.files, geometry.ranks);
+    let index = |square: Coordinates| square.square(geometry.files, geometry.ranks);
     let action = Move { from: index(from)?, to: index(to)?, arrow: index(arrow)? };
     if !board.ours.has(action.from) {
         return Err(format!("{} has no amazon on {from}", Position::PLAYERS[position.turn.index()]));

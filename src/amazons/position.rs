@@ -3,15 +3,15 @@
 use super::board::Board;
 use super::geometry::Geometry;
 use crate::game::{Coordinates, Side};
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard128, Bits, Square};
 
 /// Evaluates `$body` with the position's geometry and board in the smallest word that holds them.
 macro_rules! with_word {
     ($position:expr, |$geometry:ident, $board:ident| $body:expr) => {{
         let (files, ranks) = ($position.geometry.files, $position.geometry.ranks);
-        if files.max(ranks) <= <u64 as $crate::amazons::Word>::LONGEST_SIDE {
-            let $geometry = $crate::amazons::Geometry::<u64>::of(files, ranks);
-            let $board = $position.board.narrow::<u64>();
+        if files.max(ranks) <= <$crate::util::bits::Bitboard64 as $crate::amazons::Word>::LONGEST_SIDE {
+            let $geometry = $crate::amazons::Geometry::<$crate::util::bits::Bitboard64>::of(files, ranks);
+            let $board = $position.board.narrow::<$crate::util::bits::Bitboard64>();
             $body
         } else {
             let ($geometry, $board) = ($position.geometry, $position.board);
@@ -23,8 +23,8 @@ pub(crate) use with_word;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Position {
-    pub geometry: &'static Geometry<u128>,
-    pub board: Board<u128>,
+    pub geometry: &'static Geometry<Bitboard128>,
+    pub board: Board<Bitboard128>,
     pub turn: Side,
     /// The two counters at the end of the FEN.
     pub halfmoves: u32,
@@ -32,16 +32,16 @@ pub struct Position {
 }
 
 impl Position {
-    pub fn square_name(&self, index: u8) -> String {
-        Coordinates::at(index, self.geometry.files).to_string()
+    pub fn square_name(&self, square: Square) -> String {
+        Coordinates::at(square, self.geometry.files).to_string()
     }
 
     /// The letter and the owner of whatever stands on a square.
-    pub fn occupant(&self, index: u8) -> Option<(char, Option<Side>)> {
+    pub fn occupant(&self, square: Square) -> Option<(char, Option<Side>)> {
         let owner = match self.board {
-            Board { empty, .. } if empty.has(index) => return None,
-            Board { ours, .. } if ours.has(index) => self.turn,
-            Board { theirs, .. } if theirs.has(index) => self.turn.other(),
+            Board { empty, .. } if empty.has(square) => return None,
+            Board { ours, .. } if ours.has(square) => self.turn,
+            Board { theirs, .. } if theirs.has(square) => self.turn.other(),
             _ => return Some(('*', None)),
         };
         Some((['Q', 'q'][owner.index()], Some(owner)))

@@ -59,13 +59,14 @@ impl Rules for Position {
         notation::parse_move(self, text)
     }
 
-    fn pack(&self, Move { from, to, arrow }: Move) -> u32 {
+    fn pack(&self, action: Move) -> u32 {
+        let [from, to, arrow] = action.to_bytes();
         u32::from_le_bytes([from, to, arrow, self.geometry.files])
     }
 
     fn unpack(code: u32) -> Move {
         let [from, to, arrow, _] = code.to_le_bytes();
-        Move { from, to, arrow }
+        Move::from_bytes([from, to, arrow])
     }
 
     fn write_move(code: u32, f: &mut fmt::Formatter) -> fmt::Result {

@@ -8,7 +8,7 @@ use super::geometry::{Geometry, Word};
 use super::position::{Position, with_word};
 use crate::game::{Coordinates, Grid, Rules};
 use crate::search::Weights;
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard128, Bits, Square};
 use crate::util::random::Random;
 use crate::util::simd::{Cpu, InstructionSet, Scalar, with_cpu};
 
@@ -37,7 +37,7 @@ fn positions(seed: u64, count: usize) -> impl Iterator<Item = Position> {
     (0..count).map(move |_| random_position(&mut random, 12, 128))
 }
 
-fn walk(position: &Position, from: u8, empty: u128, most_steps: i8) -> Vec<u8> {
+fn walk(position: &Position, from: Square, empty: Bitboard128, most_steps: i8) -> Vec<Square> {
     let (files, ranks) = (position.geometry.files, position.geometry.ranks);
     let start = Coordinates::at(from, files);
     let ray = |(east, north): (i8, i8)| {
@@ -47,20 +47,20 @@ fn walk(position: &Position, from: u8, empty: u128, most_steps: i8) -> Vec<u8> {
         };
         let on_board = (1..=most_steps).map(step).take_while(|square| square.file < files && square.rank < ranks);
         on_board
-            .map(|square| square.rank * files + square.file)
+            .map(|square| Square(square.rank * files + square.file))
             .take_while(|&square| empty.has(square))
             .collect::<Vec<_>>()
     };
     DIRECTIONS.into_iter().flat_map(ray).collect()
 }
 
-fn distances(position: &Position, amazons: u128, most_steps: i8) -> [u8; 128] {
+fn distances(position: &Position, amazons: Bitboard128, most_steps: i8) -> [u8; 128] {
     let mut distances = [u8::MAX; 128];
     let mut queue: VecDeque<_> = amazons.squares().map(|square| (square, 0)).collect();
     while let Some((from, distance)) = queue.pop_front() {
         for to in walk(position, from, position.board.empty, most_steps) {
-            if distances[usize::from(to)] == u8::MAX {
-                distances[usize::from(to)] = distance + 1;
+            if distances[to.index()] == u8::MAX {
+                distances[to.index()] = distance + 1;
                 queue.push_back((to, distance + 1));
             }
         }
@@ -75,7 +75,7 @@ fn moves_agree_with_a_naive_generator() {
         let mut expected = Vec::new();
         for from in ours.squares() {
             for to in walk(&position, from, empty, 12) {
-                expected.extend(walk(&position, to, empty | 1 << from, 12).into_iter().map(|arrow| Move {
+                expected.extend(walk(&position, to, empty | Bits::bit(from), 12).into_iter().map(|arrow| Move {
                     from,
                     to,
                     arrow,

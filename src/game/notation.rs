@@ -9,6 +9,7 @@ use nom::multi::{many_m_n, separated_list1};
 use nom::{IResult, Parser};
 
 use super::errors::FenFlaw;
+use crate::util::bits::{Bitboard, Bitboard128, Square};
 
 /// The most files or ranks that any board has.
 pub const MAX_SIDE: usize = 12;
@@ -23,15 +24,15 @@ pub struct Coordinates {
 }
 
 impl Coordinates {
-    /// The square numbered `index` on a board of `files` files.
-    pub fn at(index: u8, files: u8) -> Self {
+    /// Those of a square on a board of `files` files.
+    pub fn at(Square(index): Square, files: u8) -> Self {
         Self { file: index % files, rank: index / files }
     }
 
-    /// The square's number, or the reason why it has none on this board.
-    pub fn index(self, files: u8, ranks: u8) -> Result<u8, String> {
+    /// The square, or the reason why there is none on this board.
+    pub fn square(self, files: u8, ranks: u8) -> Result<Square, String> {
         if self.file < files && self.rank < ranks {
-            Ok(self.rank * files + self.file)
+            Ok(Square(self.rank * files + self.file))
         } else {
             Err(format!("{self} is off the board"))
         }
@@ -87,9 +88,9 @@ impl Grid {
     }
 
     /// The set of squares that hold one of `letters`.
-    pub fn squares_with(&self, letters: &str) -> u128 {
+    pub fn squares_with(&self, letters: &str) -> Bitboard128 {
         let holds = |cell: &Option<char>| cell.is_some_and(|letter| letters.contains(letter));
-        self.cells.iter().rev().fold(0, |set, cell| set << 1 | u128::from(holds(cell)))
+        Bitboard(self.cells.iter().rev().fold(0, |set, cell| set << 1 | u128::from(holds(cell))))
     }
 }
 

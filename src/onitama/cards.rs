@@ -5,6 +5,7 @@ use std::fmt;
 use Deck::{Base, Sensei};
 
 use crate::game::{CardView, Side};
+use crate::util::bits::{Bitboard, Bitboard32, Square};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deck {
@@ -111,8 +112,8 @@ impl Card {
 
     /// The squares that a man of `side` reaches from `square`.
     #[inline(always)]
-    pub fn targets(self, side: Side, square: u8) -> u32 {
-        TARGETS[self.index()][side.index()][usize::from(square & 31)]
+    pub fn targets(self, side: Side, square: Square) -> Bitboard32 {
+        Bitboard(TARGETS[self.index()][side.index()][square.index() & 31])
     }
 
     pub fn view(self) -> CardView {

@@ -3,13 +3,13 @@
 use std::ops::{Deref, DerefMut};
 
 use super::cards::Card;
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard32, Bits, Square};
 
 const MOST_STEPS: usize = 4;
 /// Five men and two cards.
 pub const MAX_MOVES: usize = 5 * 2 * MOST_STEPS;
 /// A pass goes from here to here, which is no square of the board.
-const NOWHERE: u8 = 30;
+const NOWHERE: Square = Square(30);
 
 /// The card, the origin and the destination, five bits each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -17,8 +17,8 @@ pub struct Move(pub u16);
 
 impl Move {
     #[inline(always)]
-    pub fn new(card: Card, from: u8, to: u8) -> Self {
-        Self((card.index() as u16) << 10 | u16::from(from) << 5 | u16::from(to))
+    pub fn new(card: Card, from: Square, to: Square) -> Self {
+        Self((card.index() as u16) << 10 | u16::from(from.0) << 5 | u16::from(to.0))
     }
 
     #[inline(always)]
@@ -32,13 +32,13 @@ impl Move {
     }
 
     #[inline(always)]
-    pub fn from(self) -> u8 {
-        (self.0 >> 5) as u8 & 31
+    pub fn from(self) -> Square {
+        Square((self.0 >> 5) as u8 & 31)
     }
 
     #[inline(always)]
-    pub fn to(self) -> u8 {
-        self.0 as u8 & 31
+    pub fn to(self) -> Square {
+        Square(self.0 as u8 & 31)
     }
 
     #[inline(always)]
@@ -66,8 +66,9 @@ impl MoveList {
 
     /// Writes as many moves as any card has steps, and keeps those that are real.
     #[inline(always)]
-    pub fn push_steps(&mut self, card: Card, from: u8, mut targets: u32) {
+    pub fn push_steps(&mut self, card: Card, from: Square, mut targets: Bitboard32) {
         let count = targets.count() as usize;
+        debug_assert!(count <= MOST_STEPS);
         for slot in &mut self.moves[self.length..self.length + MOST_STEPS] {
             *slot = Move::new(card, from, targets.lowest());
             targets = targets.without_lowest();

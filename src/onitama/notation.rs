@@ -12,17 +12,17 @@ use nom::{IResult, Parser};
 use super::cards::Card;
 use super::deal::Deal;
 use super::moves::Move;
-use super::position::{OFF_BOARD, Position, THEM, US};
+use super::position::{BOARD, OFF_BOARD, Position, THEM, US};
 use crate::game::{Coordinates, FenFlaw, Grid, MoveError, Piece, Rules, Side};
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard32, Bits, Square};
 use crate::util::text::quote;
 
-pub fn square_name(square: u8) -> String {
+pub fn square_name(square: Square) -> String {
     Coordinates::at(square, 5).to_string()
 }
 
 impl Position {
-    pub fn piece(&self, square: u8) -> Option<Piece> {
+    pub fn piece(&self, square: Square) -> Option<Piece> {
         let who = [US, THEM].into_iter().find(|&who| self.men[who].has(square))?;
         let (kind, symbols) = if self.masters[who] == square { ("master", ['M', 'm']) } else { ("pawn", ['P', 'p']) };
         let owner = self.colour(who);
@@ -59,8 +59,8 @@ pub fn parse_fen(fen: &str) -> Result<Position, FenFlaw> {
         return Err(FenFlaw::Surplus(surplus.into()));
     }
 
-    let masters = ["MK", "mk"].map(|letters| grid.squares_with(letters) as u32);
-    let pawns = ["P", "p"].map(|letter| grid.squares_with(letter) as u32);
+    let masters = ["MK", "mk"].map(|letters| Bitboard32::narrow(grid.squares_with(letters)));
+    let pawns = ["P", "p"].map(|letter| Bitboard32::narrow(grid.squares_with(letter)));
     if let Some(side) = (0..2).find(|&side| masters[side].count() > 1 || pawns[side].count() > 4) {
         let reason = format!("{} has more than one master or more than four pawns", Position::PLAYERS[side]);
         return Err(FenFlaw::impossible(board, reason));
@@ -68,7 +68,7 @@ pub fn parse_fen(fen: &str) -> Result<Position, FenFlaw> {
     let men = [masters[0] | pawns[0], masters[1] | pawns[1]];
     let position = Position::new(men, masters.map(|set| set.lowest().min(OFF_BOARD)), deal, turn);
     if position.has_won(US) && position.has_won(THEM) {
-        let reason = if masters == [0, 0] { "neither side has a master" } else { "both sides have won" };
+        let reason = if masters == [Bitboard32::NONE; 2] { "neither side has a master" } else { "both sides have won" };
         return Err(FenFlaw::impossible(board, reason));
     }
     Ok(position)
@@ -76,7 +76,7 @@ pub fn parse_fen(fen: &str) -> Result<Position, FenFlaw> {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let cells = (0..25).map(|square| self.piece(square).map(|piece| piece.symbol)).collect();
+        let cells = BOARD.squares().map(|square| self.piece(square).map(|piece| piece.symbol)).collect();
         let [[a, b], [c, d]] = Side::BOTH.map(|side| self.hands[usize::from(side != self.turn)]);
         let turn = ['w', 'b'][self.turn.index()];
         write!(f, "{} {turn} {a},{b} {c},{d} {}", Grid { files: 5, ranks: 5, cells }, self.side_card)
@@ -124,7 +124,7 @@ fn fitting_moves(position: &Position, (name, step): Written) -> Result<(Move, Op
         return Err(format!("{player} holds {} and {}, not {card}", hand[0], hand[1]));
     }
     let squares = match step {
-        Some((from, to)) => Some((from.index(5, 5)?, to.index(5, 5)?)),
+        Some((from, to)) => Some((from.square(5, 5)?, to.square(5, 5)?)),
         None => None,
     };
     let moves = position.moves();

@@ -4,7 +4,7 @@ use super::cards::Card;
 use super::deal::{Arrangement, Deal};
 use super::moves::{Move, MoveList};
 use crate::game::Side;
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard, Bitboard32, Bits, Square};
 use crate::util::random::mix;
 use crate::util::simd::{Cpu, compiled_for};
 
@@ -12,26 +12,27 @@ use crate::util::simd::{Cpu, compiled_for};
 pub const US: usize = 0;
 pub const THEM: usize = 1;
 
+pub const BOARD: Bitboard32 = Bitboard((1 << 25) - 1);
 /// Where a captured master is kept: no card leads to it or from it.
-pub const OFF_BOARD: u8 = 31;
+pub const OFF_BOARD: Square = Square(31);
 
 /// The square on which the master of `side` starts.
 #[inline(always)]
-pub fn temple(side: Side) -> u8 {
-    [2, 22][side.index()]
+pub fn temple(side: Side) -> Square {
+    Square([2, 22][side.index()])
 }
 
 /// A set of squares as seen from the other seat.
 #[inline(always)]
-pub fn rotated(squares: u32) -> u32 {
-    squares.reverse_bits() >> 7
+pub fn rotated(squares: Bitboard32) -> Bitboard32 {
+    Bitboard(squares.0.reverse_bits() >> 7)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     /// Each side's master and pawns. Bit 0 is a1.
-    pub men: [u32; 2],
-    pub masters: [u8; 2],
+    pub men: [Bitboard32; 2],
+    pub masters: [Square; 2],
     /// Each side's cards in alphabetical order.
     pub hands: [[Card; 2]; 2],
     pub side_card: Card,
@@ -47,7 +48,7 @@ fn hand(first: Card, second: Card) -> [Card; 2] {
 
 impl Position {
     /// A position from Red's and Blue's men and masters.
-    pub fn new(men: [u32; 2], masters: [u8; 2], Deal(cards): Deal, turn: Side) -> Self {
+    pub fn new(men: [Bitboard32; 2], masters: [Square; 2], Deal(cards): Deal, turn: Side) -> Self {
         let order = [turn.index(), turn.other().index()];
         let hands = order.map(|side| hand(cards[2 * side], cards[2 * side + 1]));
         let slot = |card: Card| cards.iter().filter(|&&other| other < card).count() as u8;
@@ -63,7 +64,7 @@ impl Position {
 
     /// The start of a game, in which the side card's stamp says who moves.
     pub fn start(deal: Deal) -> Self {
-        Self::new([0b11111, 0b11111 << 20], Side::BOTH.map(temple), deal, deal.0[4].stamp())
+        Self::new([0b11111, 0b11111 << 20].map(Bitboard), Side::BOTH.map(temple), deal, deal.0[4].stamp())
     }
 
     /// The game's five cards in alphabetical order.
@@ -81,8 +82,8 @@ impl Position {
     }
 
     #[inline(always)]
-    pub fn pawns(&self, who: usize) -> u32 {
-        self.men[who] & !u32::bit(self.masters[who])
+    pub fn pawns(&self, who: usize) -> Bitboard32 {
+        self.men[who] & !Bitboard32::bit(self.masters[who])
     }
 
     #[inline(always)]
@@ -94,22 +95,22 @@ impl Position {
     #[inline(always)]
     pub fn hash(&self) -> u64 {
         // A master is told by its place among its side's men.
-        let side = |who: usize| self.men[who] << 3 | (self.men[who] & (u32::bit(self.masters[who]) - 1)).count();
+        let side = |who: usize| self.men[who].0 << 3 | (self.men[who] & Bitboard32::below(self.masters[who])).count();
         let cards_and_turn = (self.arrangement.index() << 1 | self.turn.index()) as u64;
         mix(u64::from(side(US)) | u64::from(side(THEM)) << 28 | cards_and_turn << 56)
     }
 
     /// Where either card of `who` leads from `square`.
     #[inline(always)]
-    pub fn targets(&self, who: usize, square: u8) -> u32 {
+    pub fn targets(&self, who: usize, square: Square) -> Bitboard32 {
         let [first, second] = self.hands[who];
         first.targets(self.colour(who), square) | second.targets(self.colour(who), square)
     }
 
     /// Every square that a man of `who` steps to, whatever stands there.
     #[inline(always)]
-    pub fn attacks(&self, who: usize) -> u32 {
-        let mut attacks = 0;
+    pub fn attacks(&self, who: usize) -> Bitboard32 {
+        let mut attacks = Bitboard32::NONE;
         for square in self.men[who].squares() {
             attacks |= self.targets(who, square);
         }
@@ -118,7 +119,7 @@ impl Position {
 
     /// The men of `who` that step to `square`: a step backwards is the other colour's step.
     #[inline(always)]
-    pub fn attackers(&self, who: usize, square: u8) -> u32 {
+    pub fn attackers(&self, who: usize, square: Square) -> Bitboard32 {
         let ([first, second], reverse) = (self.hands[who], self.colour(1 - who));
         (first.targets(reverse, square) | second.targets(reverse, square)) & self.men[who]
     }
@@ -153,11 +154,14 @@ impl Position {
     #[inline(always)]
     pub fn after(&self, action: Move) -> Self {
         let (card, from, to) = (action.card(), action.from(), action.to());
+        debug_assert!(
+            self.hands[US].contains(&card) && (action.is_pass() || self.men[US].has(from) && !self.men[US].has(to))
+        );
         let used = usize::from(card == self.hands[US][1]);
         let our_master = if from == self.masters[US] { to } else { self.masters[US] };
         let their_master = if to == self.masters[THEM] { OFF_BOARD } else { self.masters[THEM] };
         Self {
-            men: [self.men[THEM] & !u32::bit(to), self.men[US] ^ u32::bit(from) ^ u32::bit(to)],
+            men: [self.men[THEM] & !Bitboard32::bit(to), self.men[US] ^ Bitboard32::bit(from) ^ Bitboard32::bit(to)],
             masters: [their_master, our_master],
             hands: [self.hands[THEM], hand(self.hands[US][1 - used], self.side_card)],
             side_card: card,
@@ -168,7 +172,7 @@ impl Position {
 
     /// Adds the moves of the men on `origins` that end on `destinations`.
     #[inline(always)]
-    pub fn add_moves(&self, moves: &mut MoveList, origins: u32, destinations: u32) {
+    pub fn add_moves(&self, moves: &mut MoveList, origins: Bitboard32, destinations: Bitboard32) {
         let destinations = destinations & !self.men[US];
         for from in origins.squares() {
             for card in self.hands[US] {
@@ -187,7 +191,7 @@ impl Position {
     pub fn moves(&self) -> MoveList {
         let mut moves = MoveList::new();
         if !self.is_over() {
-            self.add_moves(&mut moves, self.men[US], !0);
+            self.add_moves(&mut moves, self.men[US], !Bitboard32::NONE);
             if moves.is_empty() {
                 self.add_passes(&mut moves);
             }

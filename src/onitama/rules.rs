@@ -5,8 +5,9 @@ use std::fmt;
 use super::moves::Move;
 use super::notation;
 use super::notation::square_name;
-use super::position::{OFF_BOARD, Position, THEM, US, temple};
+use super::position::{BOARD, OFF_BOARD, Position, THEM, US, temple};
 use crate::game::{BoardView, Ending, FenFlaw, HeldCard, MoveError, MoveView, Piece, Rules, Side};
+use crate::util::bits::Bits;
 use crate::util::simd::{InstructionSet, with_cpu};
 
 impl Rules for Position {
@@ -78,7 +79,7 @@ impl Rules for Position {
         BoardView {
             files: 5,
             ranks: 5,
-            pieces: (0..25).filter_map(|square| self.piece(square)).collect(),
+            pieces: BOARD.squares().filter_map(|square| self.piece(square)).collect(),
             marks: temples.into(),
             cards: cards.collect(),
             prompts: ["Pick a piece", "Pick a square to move to"].map(String::from).into(),

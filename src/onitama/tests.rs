@@ -3,19 +3,19 @@
 use super::deal::Deal;
 use super::eval::{Evaluator, Network};
 use super::moves::Move;
-use super::position::{Position, THEM, US};
+use super::position::{BOARD, Position, THEM, US};
 use crate::game::{Rules, Side};
 use crate::search::{Options, Searchable, Weights};
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard32, Bits, Square};
 use crate::util::random::Random;
 use crate::util::simd::Scalar;
 
 /// A game in progress with these numbers of pawns, anywhere on the board.
 pub fn random_position(random: &mut Random, deal: Deal, pawns: [usize; 2]) -> Position {
-    let mut squares: Vec<u8> = (0..25).collect();
+    let mut squares: Vec<Square> = BOARD.squares().collect();
     random.shuffle(&mut squares);
     let sides = [&squares[..=pawns[0]], &squares[10..=10 + pawns[1]]];
-    let men = sides.map(|side| side.iter().fold(0, |set, &square| set | u32::bit(square)));
+    let men = sides.map(|side| side.iter().fold(Bitboard32::NONE, |set, &square| set | Bitboard32::bit(square)));
     let mut cards = deal.0;
     random.shuffle(&mut cards);
     let position = Position::new(men, sides.map(|side| side[0]), Deal(cards), Side::BOTH[random.below(2)]);
@@ -43,9 +43,12 @@ fn moves_agree_with_a_naive_generator() {
         let (facing, mut expected) = (if position.turn == Side::P1 { 1 } else { -1 }, Vec::new());
         for (from, card) in position.men[US].squares().flat_map(|from| position.hands[US].map(|card| (from, card))) {
             for [right, forward] in card.steps() {
-                let (file, rank) = (from as i8 % 5 + right * facing, from as i8 / 5 + forward * facing);
-                if (0..5).contains(&file) && (0..5).contains(&rank) && !position.men[US].has((5 * rank + file) as u8) {
-                    expected.push(Move::new(card, from, (5 * rank + file) as u8));
+                let (file, rank) = (from.0 as i8 % 5 + right * facing, from.0 as i8 / 5 + forward * facing);
+                if (0..5).contains(&file)
+                    && (0..5).contains(&rank)
+                    && !position.men[US].has(Square((5 * rank + file) as u8))
+                {
+                    expected.push(Move::new(card, from, Square((5 * rank + file) as u8)));
                 }
             }
         }

@@ -2,16 +2,16 @@
 
 use super::moves::{Move, MoveList};
 use super::position::{Position, THEM, US, temple};
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard32, Bits};
 
 /// What the opponent could do if it were its turn.
 #[derive(Clone, Copy)]
 pub struct Threats {
-    pub attacked: u32,
+    pub attacked: Bitboard32,
     /// The squares that our own men step to.
-    pub covered: u32,
+    pub covered: Bitboard32,
     /// The men that attack our master.
-    pub checkers: u32,
+    pub checkers: Bitboard32,
     /// Only taking the enemy master stops it from entering our temple.
     pub temple_falls: bool,
 }
@@ -37,15 +37,16 @@ impl Position {
     #[inline(always)]
     pub fn surviving_moves(&self, threats: Threats) -> MoveList {
         let mut moves = MoveList::new();
+        debug_assert!(!self.wins_at_once());
         if threats.temple_falls {
             return moves;
         }
         match threats.checkers.count() {
-            0 => self.add_moves(&mut moves, self.pawns(US), !0),
+            0 => self.add_moves(&mut moves, self.pawns(US), !Bitboard32::NONE),
             1 => self.add_moves(&mut moves, self.pawns(US), threats.checkers),
             _ => {}
         }
-        self.add_moves(&mut moves, u32::bit(self.masters[US]), !threats.attacked);
+        self.add_moves(&mut moves, Bitboard32::bit(self.masters[US]), !threats.attacked);
         if moves.is_empty() && !threats.checkers.any() && !(threats.covered & !self.men[US]).any() {
             self.add_passes(&mut moves);
         }
@@ -57,11 +58,13 @@ impl Position {
     #[inline(always)]
     pub fn forcing_moves(&self, threats: Threats, checks: bool) -> MoveList {
         let mut moves = MoveList::new();
+        debug_assert!(!threats.checkers.any());
         let (master, reverse) = (self.masters[US], self.turn.other());
         for (used, card) in self.hands[US].into_iter().enumerate() {
             let next_hand = [self.hands[US][1 - used], self.side_card];
             let doorstep = |square| next_hand[0].targets(reverse, square) | next_hand[1].targets(reverse, square);
-            let wanted = self.men[THEM] | if checks { doorstep(self.masters[THEM]) & !self.men[US] } else { 0 };
+            let wanted =
+                self.men[THEM] | if checks { doorstep(self.masters[THEM]) & !self.men[US] } else { Bitboard32::NONE };
             for to in (wanted & threats.covered).squares() {
                 for from in (card.targets(reverse, to) & self.pawns(US)).squares() {
                     moves.push(Move::new(card, from, to));

@@ -22,6 +22,6 @@ impl Trainable for Position {
         row.push(with_cpu!(options.instruction_set, |cpu| evaluator.evaluate(cpu, self, self.threats())));
         let Inputs { men, masters, attacks } = Inputs::new(self, self.threats());
         let steps = step_sets(self.arrangement.lay_out(self.cards()));
-        row.extend([men, masters, attacks].as_flattened().iter().chain(&steps).map(|&set| set as i32));
+        row.extend([men, masters, attacks].as_flattened().iter().chain(&steps).map(|set| set.0 as i32));
     }
 }

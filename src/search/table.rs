@@ -21,6 +21,7 @@ pub struct Table<'a> {
 impl<'a> Table<'a> {
     /// Era 0 is that of untouched memory, and must not be used.
     pub fn new(words: &'a [AtomicU64], era: u8) -> Self {
+        debug_assert_ne!(era, 0);
         Self { buckets: words.as_chunks().0.as_chunks().0, era }
     }
 

@@ -1,10 +1,31 @@
-//! Sets of squares held in one machine word.
+//! Squares, and sets of them held in one machine word.
 
 use std::fmt::Debug;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not, Shl, Shr};
 
 use super::random::combine;
 
+/// A square by its number, `rank * files + file`, counted from 0 at a1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Square(pub u8);
+
+impl Square {
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// A set of squares, each of which is the bit of its number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Bitboard<W>(pub W);
+
+pub type Bitboard32 = Bitboard<u32>;
+pub type Bitboard64 = Bitboard<u64>;
+pub type Bitboard128 = Bitboard<u128>;
+
+/// A [`Bitboard`] of any width.
 pub trait Bits:
     'static
     + Copy
@@ -25,12 +46,12 @@ pub trait Bits:
 {
     const NONE: Self;
 
-    fn bit(square: u8) -> Self;
+    fn bit(square: Square) -> Self;
     /// Keeps as many low bits of `wide` as fit.
-    fn narrow(wide: u128) -> Self;
+    fn narrow(wide: Bitboard128) -> Self;
     fn count(self) -> u32;
-    fn lowest(self) -> u8;
-    fn highest(self) -> u8;
+    fn lowest(self) -> Square;
+    fn highest(self) -> Square;
     fn wrapping_minus(self, other: Self) -> Self;
     fn hash_into(self, hash: u64) -> u64;
 
@@ -40,13 +61,19 @@ pub trait Bits:
     }
 
     #[inline(always)]
-    fn has(self, square: u8) -> bool {
+    fn has(self, square: Square) -> bool {
         (self & Self::bit(square)).any()
     }
 
     #[inline(always)]
     fn without_lowest(self) -> Self {
-        self & self.wrapping_minus(Self::bit(0))
+        self & self.wrapping_minus(Self::bit(Square(0)))
+    }
+
+    /// The squares with lower numbers.
+    #[inline(always)]
+    fn below(square: Square) -> Self {
+        Self::bit(square).wrapping_minus(Self::bit(Square(0)))
     }
 
     #[inline(always)]
@@ -59,10 +86,10 @@ pub trait Bits:
 pub struct Squares<B>(B);
 
 impl<B: Bits> Iterator for Squares<B> {
-    type Item = u8;
+    type Item = Square;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<u8> {
+    fn next(&mut self) -> Option<Square> {
         if !self.0.any() {
             return None;
         }
@@ -72,45 +99,106 @@ impl<B: Bits> Iterator for Squares<B> {
     }
 }
 
-macro_rules! implement_bits {
-    ($($word:ty),*) => {$(
-        impl Bits for $word {
-            const NONE: Self = 0;
+/// The places of the ones in a word that is no set of squares.
+#[inline(always)]
+pub fn ones(word: u32) -> impl Iterator<Item = usize> {
+    Bitboard(word).squares().map(Square::index)
+}
+
+macro_rules! implement_operator {
+    ($($operator:ident $method:ident $assign:ident $assign_method:ident),*) => {$(
+        impl<W: $operator<Output = W>> $operator for Bitboard<W> {
+            type Output = Self;
 
             #[inline(always)]
-            fn bit(square: u8) -> Self {
-                1 << square
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
+        }
+
+        impl<W: $assign> $assign for Bitboard<W> {
+            #[inline(always)]
+            fn $assign_method(&mut self, other: Self) {
+                self.0.$assign_method(other.0);
+            }
+        }
+    )*};
+}
+
+implement_operator!(
+    BitAnd bitand BitAndAssign bitand_assign,
+    BitOr bitor BitOrAssign bitor_assign,
+    BitXor bitxor BitXorAssign bitxor_assign
+);
+
+impl<W: Not<Output = W>> Not for Bitboard<W> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}
+
+impl<W: Shl<u32, Output = W>> Shl<u32> for Bitboard<W> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn shl(self, squares: u32) -> Self {
+        Self(self.0 << squares)
+    }
+}
+
+impl<W: Shr<u32, Output = W>> Shr<u32> for Bitboard<W> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn shr(self, squares: u32) -> Self {
+        Self(self.0 >> squares)
+    }
+}
+
+macro_rules! implement_bits {
+    ($($word:ty),*) => {$(
+        impl Bits for Bitboard<$word> {
+            const NONE: Self = Self(0);
+
+            #[inline(always)]
+            fn bit(square: Square) -> Self {
+                debug_assert!(u32::from(square.0) < <$word>::BITS);
+                Self(1 << square.0)
             }
 
             #[inline(always)]
-            fn narrow(wide: u128) -> Self {
-                wide as Self
+            fn narrow(wide: Bitboard128) -> Self {
+                Self(wide.0 as $word)
             }
 
             #[inline(always)]
             fn count(self) -> u32 {
-                self.count_ones()
+                self.0.count_ones()
             }
 
             #[inline(always)]
-            fn lowest(self) -> u8 {
-                self.trailing_zeros() as u8
+            fn lowest(self) -> Square {
+                Square(self.0.trailing_zeros() as u8)
             }
 
             #[inline(always)]
-            fn highest(self) -> u8 {
-                (Self::BITS - 1 - self.leading_zeros()) as u8
+            fn highest(self) -> Square {
+                debug_assert!(self.any());
+                Square((<$word>::BITS - 1 - self.0.leading_zeros()) as u8)
             }
 
             #[inline(always)]
             fn wrapping_minus(self, other: Self) -> Self {
-                self.wrapping_sub(other)
+                Self(self.0.wrapping_sub(other.0))
             }
 
             #[inline(always)]
             fn hash_into(self, hash: u64) -> u64 {
-                let low = combine(hash, self as u64);
-                match self.checked_shr(64) {
+                let low = combine(hash, self.0 as u64);
+                match self.0.checked_shr(64) {
                     Some(high) => combine(low, high as u64),
                     None => low,
                 }

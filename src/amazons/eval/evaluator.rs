@@ -6,6 +6,7 @@ use super::features::Features;
 use super::network::{Inputs, Network};
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::geometry::{Geometry, Word};
+use crate::util::bits::Square;
 use crate::util::simd::{Cpu, Lanes, MAX_LANES, compiled_for};
 
 #[derive(Clone)]
@@ -41,7 +42,7 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
             Stage::ToSlide => {
                 for from in board.ours.squares() {
                     for to in self.geometry.queen_reach(from, board.empty).squares() {
-                        steps.push(Move { from, to, arrow: 0 });
+                        steps.push(Move { from, to, arrow: Square::default() });
                     }
                 }
                 scores.resize(steps.len(), 0);

@@ -70,7 +70,7 @@ impl<'a, W: Word> Inputs<'a, W> {
     pub fn for_each_amazon_row(self, mut visit: impl FnMut(usize)) {
         let band = |count: i16| usize::from(BAND_OF[count as usize % 64]);
         let archer = match self.stage {
-            Stage::ToShoot(square) => (self.board.ours & W::bit(square).wrapping_minus(W::bit(0))).count() as usize,
+            Stage::ToShoot(square) => (self.board.ours & W::below(square)).count() as usize,
             Stage::ToSlide => usize::MAX,
         };
         for (side, set) in [self.board.ours, self.board.theirs].into_iter().enumerate() {

@@ -123,6 +123,7 @@ impl<W: Word, C: Cpu> Grower<W, C> {
             Node(child).initialise(self.steps[index], value_of(score), prior_weight(best - score) / total);
         }
         for (child, old) in children.iter().zip(old) {
+            debug_assert_eq!(Node(child).step(), Node(old).step(), "evaluating again must give the same order");
             Node(child).inherit(Node(old));
         }
         node.set_link(link);

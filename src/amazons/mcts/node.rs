@@ -67,7 +67,8 @@ impl Node<'_> {
         let static_value = (static_value * f32::from(i16::MAX)) as i16 as u16;
         // The high half of a float keeps small shares distinct.
         let prior = prior.to_bits() >> 16;
-        let step = u32::from_le_bytes([0, step.from, step.to, step.arrow]);
+        let [from, to, arrow] = step.to_bytes();
+        let step = u32::from_le_bytes([0, from, to, arrow]);
         self.0[FACTS].store(u64::from(step) | u64::from(static_value) << 32 | u64::from(prior) << 48, Relaxed);
         self.0[STATISTICS].store(0, Relaxed);
         self.0[LINK].store(0, Relaxed);
@@ -92,7 +93,7 @@ impl Node<'_> {
     #[inline(always)]
     pub fn step(self) -> Move {
         let [_, from, to, arrow, ..] = self.0[FACTS].load(Relaxed).to_le_bytes();
-        Move { from, to, arrow }
+        Move::from_bytes([from, to, arrow])
     }
 
     /// The static evaluation.

@@ -13,6 +13,7 @@ use crate::amazons::geometry::Word;
 use crate::amazons::position::Position;
 use crate::game::Rules;
 use crate::search::{Proof, Score};
+use crate::util::bits::Bits;
 use crate::util::simd::Cpu;
 
 const LCB_WIDTH: f32 = 0.31;
@@ -82,7 +83,7 @@ impl Root {
             for (action, node) in moves {
                 // Burnt squares stay burnt, which rules out nearly every move at once.
                 let burnt = !(target.board.empty | target.board.ours | target.board.theirs);
-                if burnt >> action.arrow & 1 == 1 && node.link().is_some() {
+                if burnt.has(action.arrow) && node.link().is_some() {
                     frontier.push((position.play(action), replies(tree, node).collect()));
                 }
             }

@@ -3,6 +3,7 @@
 
 use crate::amazons::geometry::{Geometry, Word};
 use crate::search::Table;
+use crate::util::bits::Square;
 
 /// How many positions may be tried to reach one number of moves.
 const EFFORT: u32 = 400;
@@ -64,6 +65,7 @@ impl<'a, W: Word> Filler<'a, W> {
             };
             total = Capacity { least: total.least + capacity.least, most: total.most + capacity.most };
         }
+        debug_assert!(total.least <= total.most && total.most <= territory.empty.count() as i32);
         total
     }
 
@@ -76,12 +78,12 @@ impl<'a, W: Word> Filler<'a, W> {
                 let mut tightest = u32::MAX;
                 for next in (self.geometry.neighbours(square) & empty).squares() {
                     let ways_on = (self.geometry.neighbours(next) & empty).count();
-                    tightest = tightest.min((ways_on.wrapping_sub(1) & 15) << 8 | u32::from(next));
+                    tightest = tightest.min((ways_on.wrapping_sub(1) & 15) << 8 | u32::from(next.0));
                 }
                 if tightest == u32::MAX {
                     break;
                 }
-                square = tightest as u8;
+                square = Square(tightest as u8);
                 empty ^= W::bit(square);
                 moves += 1;
             }
@@ -125,7 +127,7 @@ impl<'a, W: Word> Filler<'a, W> {
         self.push_moves(territory);
         let mut outcome = Some(false);
         while outcome == Some(false) && self.stack.len() > base {
-            let [_, from, to, arrow] = self.stack.pop()?;
+            let [_, from, to, arrow] = self.stack.pop()?.map(Square);
             let slide = W::bit(from) | W::bit(to);
             let (amazons, empty) = (territory.amazons ^ slide, territory.empty ^ slide ^ W::bit(arrow));
             outcome = self.can_make(Territory { amazons, empty, blockers: territory.blockers & amazons }, target - 1);
@@ -149,7 +151,7 @@ impl<'a, W: Word> Filler<'a, W> {
                     if blockers.has(from) { W::bit(from) } else { self.geometry.queen_reach(to, empty | W::bit(from)) };
                 for arrow in arrows.squares() {
                     let neighbours = |square| (self.geometry.neighbours(square) & (empty | amazons)).count() as u8;
-                    self.stack.push([16 * (8 - neighbours(arrow)) + neighbours(to), from, to, arrow]);
+                    self.stack.push([16 * (8 - neighbours(arrow)) + neighbours(to), from.0, to.0, arrow.0]);
                 }
             }
         }

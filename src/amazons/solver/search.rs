@@ -150,6 +150,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
             let nodes_before = self.nodes;
             let wins = self.has_winning_move(endgame, ply)?;
             *(if wins { &mut known.wins_with } else { &mut known.loses_with }) = endgame.spare as i8;
+            debug_assert!(known.loses_with < known.wins_with, "more spare moves never hurt");
             let worth = (self.nodes - nodes_before + 2).ilog2() as u8;
             let entry = [known.loses_with as u8, known.wins_with as u8, 0, 0, 0, 0, 0, worth];
             self.table.put(key, u64::from_le_bytes(entry), |old| (old >> 56) as i32);

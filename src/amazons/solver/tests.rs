@@ -11,16 +11,17 @@ use crate::amazons::geometry::Geometry;
 use crate::amazons::position::with_word;
 use crate::amazons::tests::random_position;
 use crate::search::{Table, Weights};
+use crate::util::bits::{Bitboard128, Bits};
 use crate::util::random::Random;
 use crate::util::simd::{InstructionSet, with_cpu};
 
-fn children(geometry: &Geometry<u128>, board: Board<u128>) -> Vec<Board<u128>> {
+fn children(geometry: &Geometry<Bitboard128>, board: Board<Bitboard128>) -> Vec<Board<Bitboard128>> {
     let mut moves = Vec::new();
     board.add_moves(geometry, &mut moves);
     moves.into_iter().map(|action| board.play(action)).collect()
 }
 
-fn wins(geometry: &Geometry<u128>, board: Board<u128>, known: &mut HashMap<u64, bool>) -> bool {
+fn wins(geometry: &Geometry<Bitboard128>, board: Board<Bitboard128>, known: &mut HashMap<u64, bool>) -> bool {
     known.get(&board.key(0)).copied().unwrap_or_else(|| {
         let result = children(geometry, board).into_iter().any(|child| !wins(geometry, child, known));
         known.insert(board.key(0), result);
@@ -28,7 +29,7 @@ fn wins(geometry: &Geometry<u128>, board: Board<u128>, known: &mut HashMap<u64, 
     })
 }
 
-fn most_moves(geometry: &Geometry<u128>, board: Board<u128>, known: &mut HashMap<u64, i32>) -> i32 {
+fn most_moves(geometry: &Geometry<Bitboard128>, board: Board<Bitboard128>, known: &mut HashMap<u64, i32>) -> i32 {
     known.get(&board.key(0)).copied().unwrap_or_else(|| {
         let after = children(geometry, board).into_iter().map(|child| 1 + most_moves(geometry, child.passed(), known));
         let most = after.max().unwrap_or(0);
@@ -63,11 +64,14 @@ fn territories_hold_the_moves_that_brute_force_finds() {
     for _ in 0..1500 {
         let position = random_position(&mut random, 5, 9);
         let (geometry, Board { ours, empty, .. }) = (position.geometry, position.board);
-        let capacity =
-            Filler::new(geometry, Table::new(&memory, 1)).capacity(Territory { amazons: ours, empty, blockers: 0 });
+        let capacity = Filler::new(geometry, Table::new(&memory, 1)).capacity(Territory {
+            amazons: ours,
+            empty,
+            blockers: Bits::NONE,
+        });
         let most = most_moves(geometry, position.board, &mut HashMap::new());
         assert_eq!((capacity.least, capacity.most), (most, most), "{position}");
-        defective += usize::from(most < (geometry.flood(ours, empty) & empty).count_ones() as i32);
+        defective += usize::from(most < (geometry.flood(ours, empty) & empty).count() as i32);
     }
     assert!(defective > 10, "defective territories should be among them: {defective}");
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::truth::{TooHard, Truth};
 use crate::game::Rules;
 use crate::search::{Limits, Memory, Options, Progress, Proof, Request, Score, Searchable, Signals, Skill};
+use crate::util::bits::Bits;
 use crate::util::random::Random;
 use crate::{amazons, onitama};
 
@@ -65,13 +66,13 @@ impl Swept for amazons::Position {
     /// Every ply burns one of the free squares that an amazon can reach.
     fn longest_game(&self) -> Option<u32> {
         let amazons::Board { ours, theirs, empty } = self.board;
-        Some((self.geometry.flood(ours | theirs, empty) & empty).count_ones())
+        Some((self.geometry.flood(ours | theirs, empty) & empty).count())
     }
 
     fn is_only_filling(&self) -> bool {
         let amazons::Board { ours, theirs, empty } = self.board;
         let [ours, theirs] = [ours, theirs].map(|side| self.geometry.flood(side, empty | ours | theirs));
-        ours & theirs & empty == 0
+        !(ours & theirs & empty).any()
     }
 }
 

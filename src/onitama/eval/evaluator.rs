@@ -10,7 +10,7 @@ use crate::onitama::deal::Arrangement;
 use crate::onitama::position::{Position, THEM, US};
 use crate::onitama::threats::Threats;
 use crate::search::centipawns_of_output;
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard32, Bits};
 use crate::util::simd::Cpu;
 
 pub struct Evaluator {
@@ -31,7 +31,7 @@ impl Evaluator {
         for (arrangement, rows) in Arrangement::all().zip(&mut deal.0) {
             let mut traits = [0i16; TRAITS];
             for (steps, by_step) in step_sets(arrangement.lay_out(cards)).into_iter().zip(&network.traits) {
-                for weights in steps.squares().map(|step| by_step[usize::from(step)]) {
+                for weights in steps.squares().map(|step| by_step[step.index()]) {
                     traits.iter_mut().zip(weights).for_each(|(sum, weight)| *sum = sum.wrapping_add(weight));
                 }
             }
@@ -56,13 +56,13 @@ impl Evaluator {
         let mut sums = network.bias;
         for who in [US, THEM] {
             for square in men[who].squares() {
-                let on = |set: u32| usize::from(set.has(square));
-                let man = 50 * who + 25 * on(masters[who]) + usize::from(square);
+                let on = |set: Bitboard32| usize::from(set.has(square));
+                let man = 50 * who + 25 * on(masters[who]) + square.index();
                 cpu.accumulate(&mut sums, &by_cards[man]);
                 cpu.accumulate(&mut sums, &network.men[man][2 * on(attacks[1 - who]) + on(attacks[who])]);
             }
             for (rank, rows) in network.attacks[who].iter().enumerate() {
-                cpu.accumulate(&mut sums, &rows[(attacks[who] >> (5 * rank)) as usize % 32]);
+                cpu.accumulate(&mut sums, &rows[(attacks[who].0 >> (5 * rank)) as usize % 32]);
             }
         }
         centipawns_of_output(cpu.rectified_dot(&sums, &network.output))

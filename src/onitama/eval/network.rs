@@ -9,7 +9,7 @@ use crate::onitama::cards::Card;
 use crate::onitama::position::{Position, THEM, US, rotated};
 use crate::onitama::threats::Threats;
 use crate::search::Weights;
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard32, Bits, Square};
 
 pub const HIDDEN: usize = 32;
 /// How many numbers sum up an arrangement of the cards.
@@ -44,25 +44,26 @@ impl Weights for Network {
 
 /// A position as the network sees it: from the mover's seat.
 pub struct Inputs {
-    pub men: [u32; 2],
-    pub masters: [u32; 2],
-    pub attacks: [u32; 2],
+    pub men: [Bitboard32; 2],
+    pub masters: [Bitboard32; 2],
+    pub attacks: [Bitboard32; 2],
 }
 
 impl Inputs {
     #[inline(always)]
     pub fn new(position: &Position, threats: Threats) -> Self {
-        let seat = |sets: [u32; 2]| if position.turn == Side::P1 { sets } else { [rotated(sets[0]), rotated(sets[1])] };
+        let seat =
+            |sets: [Bitboard32; 2]| if position.turn == Side::P1 { sets } else { [rotated(sets[0]), rotated(sets[1])] };
         Self {
             men: seat(position.men),
-            masters: seat([u32::bit(position.masters[US]), u32::bit(position.masters[THEM])]),
+            masters: seat([Bitboard32::bit(position.masters[US]), Bitboard32::bit(position.masters[THEM])]),
             attacks: seat([threats.covered, threats.attacked]),
         }
     }
 }
 
 /// The steps of the mover's hand, the opponent's and the side card, as targets from the centre.
-pub fn step_sets([a, b, c, d, side]: [Card; 5]) -> [u32; 3] {
-    let steps = |card: Card| card.targets(Side::P1, 12);
+pub fn step_sets([a, b, c, d, side]: [Card; 5]) -> [Bitboard32; 3] {
+    let steps = |card: Card| card.targets(Side::P1, Square(12));
     [steps(a) | steps(b), steps(c) | steps(d), steps(side)]
 }

@@ -90,6 +90,7 @@ impl<C: Cpu> Worker<'_, C> {
         alpha: i32,
         beta: i32,
     ) -> i32 {
+        debug_assert!(alpha < beta && (PV || beta == alpha + 1) && depth > 0);
         // Nothing found here can beat a quicker result found elsewhere.
         let (alpha, beta) = (alpha.max(-win_at(ply + 2)), beta.min(win_at(ply + 3)));
         let threats = position.threats();

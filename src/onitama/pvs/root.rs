@@ -37,6 +37,7 @@ impl RootMove {
 
     /// Notes that the game ends within `plies`, unless more is known.
     pub fn prove(&mut self, plies: u32) {
+        debug_assert!(self.score.proof().is_none_or(|known| known.plies().is_some_and(|known| known % 2 == plies % 2)));
         if self.plies().is_none_or(|known| plies < known) {
             (self.score, self.is_spelled_out) = (Score::Proved(Proof::ending_in(plies)), false);
             self.sequel.clear();

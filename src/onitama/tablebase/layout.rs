@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::placing::{MOST_PAWNS, PLACINGS, Placing, STARTS, STRIP, placings_below};
 use crate::onitama::deal::Arrangement;
+use crate::util::bits::{Bitboard32, Bits};
 
 /// A set of arrangements for each pair of placings from two strips.
 pub type Block = [[u32; STRIP]; STRIP];
@@ -41,7 +42,7 @@ impl MemoryLayout {
             pawns,
             blocks: running_totals(PLACINGS.iter().step_by(STRIP).map(|first| STARTS[classes(first)] / STRIP)),
             distances: running_totals(
-                PLACINGS.iter().map(|placing| if placing.men == 0 { 0 } else { rivals(placing) }),
+                PLACINGS.iter().map(|placing| if !placing.men.any() { 0 } else { rivals(placing) }),
             ),
         }
     }
@@ -69,7 +70,7 @@ impl MemoryLayout {
 
     /// `taken` is the men of placing number `waiting`, from the mover's seat.
     #[inline(always)]
-    pub fn distances_index(&self, mover: Placing, waiting: usize, taken: u32) -> usize {
+    pub fn distances_index(&self, mover: Placing, waiting: usize, taken: Bitboard32) -> usize {
         self.distances[waiting] + mover.number_beside(taken)
     }
 }

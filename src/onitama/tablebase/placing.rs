@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use crate::game::Side;
-use crate::onitama::position::{rotated, temple};
-use crate::util::bits::Bits;
+use crate::onitama::position::{BOARD, rotated, temple};
+use crate::util::bits::{Bitboard32, Bits, Square};
 
 /// Placings are worked on in strips of this many, all with the same number of pawns.
 pub const STRIP: usize = 16;
@@ -12,14 +12,15 @@ pub const MOST_PAWNS: usize = 2;
 /// Where the placings with no, one and two pawns start, and where they end. A master on the enemy
 /// temple has ended the game, which leaves it 24 squares; the first strips are padded.
 pub const STARTS: [usize; MOST_PAWNS + 2] = [0, 32, 32 + 24 * 24, 32 + 24 * 24 + 24 * 276];
-const BOARD: u32 = (1 << 25) - 1;
 
 /// All placings in the order of their numbers. The padding has no men.
 pub static PLACINGS: LazyLock<Vec<Placing>> = LazyLock::new(|| {
     let mut placings = vec![Placing::default(); STARTS[MOST_PAWNS + 1]];
-    for master in (0..25).filter(|&square| square != goal()) {
-        for (first, second) in (0..25).flat_map(|first| (0..=first).map(move |second| (first, second))) {
-            let placing = Placing { master, men: u32::bit(master) | u32::bit(first) | u32::bit(second) };
+    for master in BOARD.squares().filter(|&square| square != goal()) {
+        for (first, second) in (0..25).flat_map(|first| (0..=first).map(move |second| (Square(first), Square(second))))
+        {
+            let placing =
+                Placing { master, men: Bitboard32::bit(master) | Bitboard32::bit(first) | Bitboard32::bit(second) };
             placings[placing.number()] = placing;
         }
     }
@@ -28,20 +29,20 @@ pub static PLACINGS: LazyLock<Vec<Placing>> = LazyLock::new(|| {
 
 /// The enemy temple.
 #[inline(always)]
-pub fn goal() -> u8 {
+pub fn goal() -> Square {
     temple(Side::P2)
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Placing {
-    pub master: u8,
-    pub men: u32,
+    pub master: Square,
+    pub men: Bitboard32,
 }
 
 /// A square's number among those not `taken`.
 #[inline(always)]
-fn among_free(square: u8, taken: u32) -> usize {
-    usize::from(square) - (taken & (u32::bit(square) - 1)).count() as usize
+fn among_free(square: Square, taken: Bitboard32) -> usize {
+    square.index() - (taken & Bitboard32::below(square)).count() as usize
 }
 
 /// The ways to put `pawns` on `squares`.
@@ -65,25 +66,25 @@ impl Placing {
     /// The same men as seen from the other seat.
     #[inline(always)]
     pub fn rotated(self) -> Self {
-        Self { master: 24 - self.master, men: rotated(self.men) }
+        Self { master: Square(24 - self.master.0), men: rotated(self.men) }
     }
 
-    pub fn moved(self, from: u8, to: u8) -> Self {
+    pub fn moved(self, from: Square, to: Square) -> Self {
         Self {
             master: if from == self.master { to } else { self.master },
-            men: self.men ^ u32::bit(from) ^ u32::bit(to),
+            men: self.men ^ Bitboard32::bit(from) ^ Bitboard32::bit(to),
         }
     }
 
     #[inline(always)]
     pub fn number(self) -> usize {
-        let master = among_free(self.master, u32::bit(goal()));
-        STARTS[self.pawns()] + master * ways(24, self.pawns()) + self.number_of_pawns(0)
+        let master = among_free(self.master, Bitboard32::bit(goal()));
+        STARTS[self.pawns()] + master * ways(24, self.pawns()) + self.number_of_pawns(Bitboard32::NONE)
     }
 
     /// A number without gaps among the placings that avoid `taken`.
     #[inline(always)]
-    pub fn number_beside(self, taken: u32) -> usize {
+    pub fn number_beside(self, taken: Bitboard32) -> usize {
         let free = (BOARD & !taken).count() as usize;
         placings_below(self.pawns(), free)
             + among_free(self.master, taken) * ways(free - 1, self.pawns())
@@ -91,10 +92,10 @@ impl Placing {
     }
 
     #[inline(always)]
-    fn number_of_pawns(self, taken: u32) -> usize {
+    fn number_of_pawns(self, taken: Bitboard32) -> usize {
         let mut number = 0;
-        for (earlier, square) in (self.men ^ u32::bit(self.master)).squares().enumerate() {
-            number += ways(among_free(square, taken | u32::bit(self.master)), earlier + 1);
+        for (earlier, square) in (self.men ^ Bitboard32::bit(self.master)).squares().enumerate() {
+            number += ways(among_free(square, taken | Bitboard32::bit(self.master)), earlier + 1);
         }
         number
     }

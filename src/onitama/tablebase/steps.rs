@@ -7,7 +7,8 @@ use super::placing::{PLACINGS, Placing, goal};
 use crate::game::Side;
 use crate::onitama::cards::Card;
 use crate::onitama::deal::Arrangement;
-use crate::util::bits::Bits;
+use crate::onitama::position::BOARD;
+use crate::util::bits::{Bitboard32, Bits, Square};
 
 pub const ALL_ARRANGEMENTS: u32 = (1 << Arrangement::COUNT) - 1;
 
@@ -57,29 +58,32 @@ impl Steps {
         let mut steps = Box::new(Self { mobility: Vec::new(), by_side_card: [[0; 25]; 25], unswapped: [[0; 1024]; 3] });
         for arrangement in Arrangement::all() {
             let (index, [.., side_card]) = (arrangement.index(), arrangement.lay_out(cards));
-            for from in 0..25 {
+            for from in BOARD.squares() {
                 for to in side_card.targets(Side::P1, from).squares() {
-                    steps.by_side_card[usize::from(from)][usize::from(to)] |= 1 << index;
+                    steps.by_side_card[from.index()][to.index()] |= 1 << index;
                 }
             }
             for (bits, set) in steps.unswapped[index / 10].iter_mut().enumerate() {
                 *set |= (bits as u32 >> (index % 10) & 1) << arrangement.swapped().index();
             }
         }
-        let reach =
-            |side| std::array::from_fn(|from| cards.iter().fold(0, |set, card| set | card.targets(side, from as u8)));
+        let reach = |side| {
+            std::array::from_fn(|from| {
+                cards.iter().fold(Bitboard32::NONE, |set, card| set | card.targets(side, Square(from as u8)))
+            })
+        };
         let (forwards, backwards) = (reach(Side::P1), reach(Side::P2));
         steps.mobility = PLACINGS.iter().map(|&placing| steps.mobility_of(placing, &forwards, &backwards)).collect();
         steps
     }
 
-    fn mobility_of(&self, placing: Placing, forwards: &[u32; 25], backwards: &[u32; 25]) -> Mobility {
+    fn mobility_of(&self, placing: Placing, forwards: &[Bitboard32; 25], backwards: &[Bitboard32; 25]) -> Mobility {
         let (mut steps, mut origins) = (Vec::with_capacity(48), Vec::with_capacity(49));
         let (mut stepping, mut entering_temple) = (0, 0);
         for man in placing.men.squares() {
             let ends_game = |square| man == placing.master && square == goal();
-            for to in (forwards[usize::from(man)] & !placing.men).squares() {
-                let after = self.by_side_card[usize::from(man)][usize::from(to)];
+            for to in (forwards[man.index()] & !placing.men).squares() {
+                let after = self.by_side_card[man.index()][to.index()];
                 stepping |= earlier_arrangements(after);
                 if ends_game(to) {
                     entering_temple = earlier_arrangements(after);
@@ -87,7 +91,7 @@ impl Steps {
                     steps.push(Step { to: placing.moved(man, to).number() as u32, after });
                 }
             }
-            let earlier = (backwards[usize::from(man)] & !placing.men).squares().filter(|&from| !ends_game(from));
+            let earlier = (backwards[man.index()] & !placing.men).squares().filter(|&from| !ends_game(from));
             origins.extend(earlier.map(|from| placing.moved(man, from).number() as u16));
         }
         let passing = if placing.men.any() { ALL_ARRANGEMENTS & !stepping } else { 0 };
@@ -99,10 +103,10 @@ impl Steps {
 
     /// The swapped set of the arrangements in which a man of `placing` steps to `square`.
     #[inline(always)]
-    pub fn attacking(&self, placing: Placing, square: u8) -> u32 {
+    pub fn attacking(&self, placing: Placing, square: Square) -> u32 {
         let mut after = 0;
         for man in placing.men.squares() {
-            after |= self.by_side_card[usize::from(man)][usize::from(square)];
+            after |= self.by_side_card[man.index()][square.index()];
         }
         earlier_arrangements(after)
     }

@@ -8,7 +8,7 @@
 use super::layout::{Block, Distances, MemoryLayout, STRIPS};
 use super::placing::{MOST_PAWNS, PLACINGS, Placing, STRIP};
 use super::steps::{ALL_ARRANGEMENTS, Steps, earlier_arrangements};
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard32, Bits, ones};
 
 /// What all strips of one level read.
 pub struct Level<'a> {
@@ -78,8 +78,8 @@ impl Level<'_> {
         let (mut blocks, mut affected) = ([0; STRIPS], [false; STRIPS * STRIP]);
         for (index, block) in blocks.iter_mut().enumerate().take(width) {
             *block = self.layout.blocks_of(index).start + strip.index;
-            for row in u32::from(self.fresh[*block]).squares() {
-                for &origin in &self.steps.mobility[index * STRIP + usize::from(row)].origins {
+            for row in ones(self.fresh[*block].into()) {
+                for &origin in &self.steps.mobility[index * STRIP + row].origins {
                     affected[usize::from(origin)] = true;
                 }
             }
@@ -117,9 +117,9 @@ impl Level<'_> {
             lanes |= u32::from(set != 0) << lane;
         }
         let (mover, first, mut decided) = (PLACINGS[row], self.layout.distances_of(strip.index).start, 0);
-        for lane in lanes.squares().map(usize::from) {
+        for lane in ones(lanes) {
             let (other, arrangements) = (waiting[lane], self.steps.unswap(results[lane]));
-            decided += u64::from(arrangements.count());
+            decided += u64::from(arrangements.count_ones());
             let mut mark = |column: usize| {
                 strip.found[column / STRIP][lane][column % STRIP] |= arrangements;
                 strip.changed[column / STRIP] |= 1 << lane;
@@ -127,14 +127,14 @@ impl Level<'_> {
             mark(row);
             if mover.pawns() < MOST_PAWNS && mover.pawns() + other.pawns() < self.layout.pawns {
                 for square in other.men.squares() {
-                    mark(Placing { men: mover.men | u32::bit(square), ..mover }.number());
+                    mark(Placing { men: mover.men | Bitboard32::bit(square), ..mover }.number());
                 }
             }
             // A win at once is quicker to see than to look up.
             if self.plies > 1 {
                 let index = self.layout.distances_index(mover, strip.index * STRIP + lane, other.men);
-                for arrangement in arrangements.squares() {
-                    strip.distances[index - first][usize::from(arrangement)] = self.plies;
+                for arrangement in ones(arrangements) {
+                    strip.distances[index - first][arrangement] = self.plies;
                 }
             }
         }

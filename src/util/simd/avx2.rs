@@ -7,6 +7,7 @@ use std::ops::{BitAnd, BitOr};
 use bytemuck::cast;
 
 use super::cpu::{Cpu, DenseWeights, Lanes, MAX_LANES};
+use crate::util::bits::{Bitboard, Bitboard64, Bitboard128, Bits};
 
 #[derive(Clone, Copy)]
 pub struct Avx2(());
@@ -157,11 +158,12 @@ impl BitOr for Narrow {
 
 impl Lanes for Narrow {
     type Cpu = Avx2;
-    type Word = u64;
+    type Word = Bitboard64;
     const COUNT: usize = 4;
 
     #[inline(always)]
-    fn load(_: Avx2, [a, b, c, d]: [u64; MAX_LANES]) -> Self {
+    fn load(_: Avx2, words: [Bitboard64; MAX_LANES]) -> Self {
+        let [Bitboard(a), Bitboard(b), Bitboard(c), Bitboard(d)] = words;
         // SAFETY: the first argument proves AVX2.
         Self(unsafe { _mm256_setr_epi64x(a as i64, b as i64, c as i64, d as i64) })
     }
@@ -231,13 +233,14 @@ impl BitOr for Wide {
 
 impl Lanes for Wide {
     type Cpu = Avx2;
-    type Word = u128;
+    type Word = Bitboard128;
     const COUNT: usize = 4;
 
     #[inline(always)]
-    fn load(cpu: Avx2, [a, b, c, d]: [u128; MAX_LANES]) -> Self {
-        let high = [(a >> 64) as u64, (b >> 64) as u64, (c >> 64) as u64, (d >> 64) as u64];
-        Self { low: Narrow::load(cpu, [a as u64, b as u64, c as u64, d as u64]), high: Narrow::load(cpu, high) }
+    fn load(cpu: Avx2, [a, b, c, d]: [Bitboard128; MAX_LANES]) -> Self {
+        let high = [Bits::narrow(a >> 64), Bits::narrow(b >> 64), Bits::narrow(c >> 64), Bits::narrow(d >> 64)];
+        let low = [Bits::narrow(a), Bits::narrow(b), Bits::narrow(c), Bits::narrow(d)];
+        Self { low: Narrow::load(cpu, low), high: Narrow::load(cpu, high) }
     }
 
     #[inline(always)]

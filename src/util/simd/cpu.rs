@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard64, Bitboard128, Bits};
 
 /// The most bitboards that any [`Lanes`] holds.
 pub const MAX_LANES: usize = 4;
@@ -24,8 +24,8 @@ pub(crate) use compiled_for;
 
 /// Proof that the processor has an instruction set.
 pub trait Cpu: Copy + Send + Sync + 'static {
-    type Lanes64: Lanes<Cpu = Self, Word = u64>;
-    type Lanes128: Lanes<Cpu = Self, Word = u128>;
+    type Lanes64: Lanes<Cpu = Self, Word = Bitboard64>;
+    type Lanes128: Lanes<Cpu = Self, Word = Bitboard128>;
 
     fn name(self) -> &'static str;
 

@@ -1,14 +1,14 @@
 //! The portable twin of every vector kernel: one lane, in ordinary integers.
 
 use super::cpu::{Cpu, DenseWeights, Lanes, MAX_LANES};
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard64, Bitboard128, Bits};
 
 #[derive(Clone, Copy)]
 pub struct Scalar;
 
 impl Cpu for Scalar {
-    type Lanes64 = u64;
-    type Lanes128 = u128;
+    type Lanes64 = Bitboard64;
+    type Lanes128 = Bitboard128;
 
     fn name(self) -> &'static str {
         "scalar"

@@ -5,6 +5,7 @@ use std::array::from_fn;
 use super::choice::{InstructionSet, with_cpu};
 use super::cpu::{Cpu, DenseWeights, Lanes, MAX_LANES};
 use super::scalar::Scalar;
+use crate::util::bits::{Bitboard, Bitboard64, Bitboard128, Bits};
 use crate::util::random::Random;
 
 fn network_kernels(cpu: impl Cpu, seed: u64) -> ([i16; 32], i32, [i16; 32]) {
@@ -27,13 +28,19 @@ fn compare<C: Cpu>(cpu: C) {
     for seed in 0..500 {
         assert_eq!(network_kernels(cpu, seed), network_kernels(Scalar, seed));
         let mut random = Random::new(seed);
-        let wide: [[u128; 4]; 2] =
-            from_fn(|_| from_fn(|_| u128::from(random.word()) << 64 | u128::from(random.word())));
+        let wide: [[Bitboard128; 4]; 2] =
+            from_fn(|_| from_fn(|_| Bitboard(u128::from(random.word()) << 64 | u128::from(random.word()))));
         let (shift, lane) = (1 + random.below(63) as u32, random.below(C::Lanes64::COUNT));
-        let (narrow, alone) = (wide.map(|words| words.map(|word| word as u64)), wide.map(|words| [words[lane]; 4]));
-        assert_eq!(lane_kernels::<C::Lanes128>(cpu, wide, shift, lane), lane_kernels::<u128>(Scalar, alone, shift, 0));
+        let (narrow, alone) = (wide.map(|words| words.map(Bitboard64::narrow)), wide.map(|words| [words[lane]; 4]));
+        assert_eq!(
+            lane_kernels::<C::Lanes128>(cpu, wide, shift, lane),
+            lane_kernels::<Bitboard128>(Scalar, alone, shift, 0)
+        );
         let alone = narrow.map(|words| [words[lane]; 4]);
-        assert_eq!(lane_kernels::<C::Lanes64>(cpu, narrow, shift, lane), lane_kernels::<u64>(Scalar, alone, shift, 0));
+        assert_eq!(
+            lane_kernels::<C::Lanes64>(cpu, narrow, shift, lane),
+            lane_kernels::<Bitboard64>(Scalar, alone, shift, 0)
+        );
     }
 }
 
