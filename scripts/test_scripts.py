@@ -1,10 +1,13 @@
 """Runs the scripts against the binary that KYUDO names."""
 
 import os
+import re
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+
+from training import amazons, fit
 
 SCRIPTS = Path(__file__).resolve().parent
 KYUDO = os.environ.setdefault("KYUDO", str(SCRIPTS.parent / "target/debug/kyudo"))
@@ -36,6 +39,16 @@ class Scripts(unittest.TestCase):
             for _ in range(2):
                 command = [str(SCRIPTS / "spread.sh"), folder, "3", "--jobs", "2", "--", *match]
                 self.assertEqual(subprocess.check_output(command, text=True), whole[whole.index("Games: 10") :])
+
+    def test_the_trainer_and_the_page_agree_with_the_engine_on_names_and_numbers(self) -> None:
+        def source(name: str) -> str:
+            return (SCRIPTS.parent / "src" / name).read_text()
+
+        variants = re.findall(r"^    (\w+),$", source("amazons/eval/features.rs"), re.MULTILINE)
+        names = amazons.SIDE_FEATURES + amazons.SHARED_FEATURES
+        self.assertEqual([name.title().replace("_", "") for name in names], variants)
+        for name in "search/score.rs", "app/web/page/analysis.js":
+            self.assertRegex(source(name), rf"const CENTIPAWNS_PER_LOGIT.* = {fit.CENTIPAWNS_PER_LOGIT};")
 
     def test_training_writes_weights_that_the_engine_agrees_with(self) -> None:
         for game in "amazons", "onitama":

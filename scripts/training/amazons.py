@@ -6,7 +6,33 @@ import numpy as np
 
 from .model import Model, Parameters, noise, quantised
 
-COUNTS, FIRST, SECOND, BANDS, ROLES, PAIRS = 32, 32, 16, 12, 3, 4
+# As src/amazons/eval/features.rs describes them. Each of the first is counted for the mover, then for its opponent.
+SIDE_FEATURES = (
+    "queen_first",
+    "king_first",
+    "king_first_far_off",
+    "first_both_ways",
+    "king_first_dead_ends",
+    "king_first_frontier",
+    "king_first_by_two",
+    "within_two_king_moves",
+    "territory",
+    "within_one_queen_move",
+    "within_two_queen_moves",
+    "one_queen_move_against_three",
+    "two_queen_moves_against_four",
+)
+SHARED_FEATURES = (
+    "queen_ties",
+    "king_ties",
+    "both_within_one_queen_move",
+    "both_within_two_queen_moves",
+    "contested",
+    "contested_dead_ends",
+)
+SIDE_COUNTS = 2 * len(SIDE_FEATURES)
+COUNTS = SIDE_COUNTS + len(SHARED_FEATURES)
+FIRST, SECOND, BANDS, ROLES, PAIRS = 32, 16, 12, 3, 4
 TRAINING_AMAZONS = 8
 
 
@@ -24,7 +50,7 @@ STEPS = band_steps()
 # Counts come in pairs for the two sides. Their differences are small and decide the game, so the
 # fit sees differences and sums; being linear, that folds into the weights.
 BASIS = np.eye(COUNTS, dtype="float32") / 16
-BASIS[:26, :26] = np.kron(np.eye(13), [[1 / 4, 1 / 32], [-1 / 4, 1 / 32]])
+BASIS[:SIDE_COUNTS, :SIDE_COUNTS] = np.kron(np.eye(len(SIDE_FEATURES)), [[1 / 4, 1 / 32], [-1 / 4, 1 / 32]])
 
 
 def initialise(random: np.random.Generator) -> Parameters:

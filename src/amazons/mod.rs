@@ -12,6 +12,7 @@ mod solver;
 pub mod tests;
 mod training;
 
+#[cfg(test)]
 pub use board::Board;
 pub use geometry::{Geometry, Word};
 pub use position::Position;

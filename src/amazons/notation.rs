@@ -93,7 +93,7 @@ fn check_move(position: &Position, [from, to, archer, arrow]: [Coordinates; 4]) 
         return Err(format!("the arrow must start from {to}, where the amazon lands"));
     }
     let slide = ("amazon", action.from, action.to, board.empty);
-    let shot = ("arrow", action.to, action.arrow, board.slide(action.from, action.to).empty);
+    let shot = ("arrow", action.to, action.arrow, board.empty | Bits::bit(action.from));
     for (what, start, end, empty) in [slide, shot] {
         if !geometry.queen_reach(start, empty).has(end) {
             let in_line = geometry.queen_reach(start, geometry.all).has(end);

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Write};
 
 use super::any_game::AnyGame;
 use crate::game::{FenFlaw, History};
-use crate::search::{Networks, Options, Searchable, SelfPlay, Trainable, write_inputs};
+use crate::search::{Networks, Options, Searchable, SelfPlay, Trainable, Tunable, write_inputs};
 use crate::util::random::Random;
 
 type ReadFen = fn(&str) -> Result<Box<dyn AnyGame>, FenFlaw>;
@@ -18,6 +18,7 @@ pub struct Spec {
     /// Whether the start is dealt from Onitama's cards.
     pub has_cards: bool,
     pub bench_depth: u32,
+    pub tunables: fn() -> Vec<&'static Tunable>,
     pub read_fen: ReadFen,
     pub load_weights: fn(&mut Networks, &[u8]) -> Result<(), usize>,
     pub training: Option<Trainer>,
@@ -37,6 +38,7 @@ impl Spec {
             start,
             has_cards: false,
             bench_depth: G::BENCH_DEPTH,
+            tunables: G::tunables,
             read_fen: |fen| Ok(Box::new(History::new(G::from_fen(fen)?))),
             load_weights: Networks::replace::<G::Network>,
             training: None,

@@ -7,7 +7,7 @@ use thiserror::Error;
 
 use super::spec::Spec;
 use crate::util::text::quote;
-use crate::{amazons, nim, onitama};
+use crate::{amazons, onitama};
 
 /// A game with its start position. It displays and parses as its name in the protocol.
 ///
@@ -60,7 +60,7 @@ impl Variant {
                 Spec { has_cards: true, ..Spec::trained::<onitama::Position>("onitama", start, |_| None) }
             }
             #[cfg(test)]
-            Self::Nim => Spec::of::<nim::Heap>("nim", "10 w"),
+            Self::Nim => Spec::of::<crate::nim::Heap>("nim", "10 w"),
         }
     }
 

@@ -41,10 +41,7 @@ impl Move {
 
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match f.width() {
-            Some(_) => f.pad(&format!("{self}")),
-            None => (self.notation.write)(self.code, f),
-        }
+        (self.notation.write)(self.code, f)
     }
 }
 

@@ -66,9 +66,10 @@ pub trait Rules: 'static + Copy + Debug + Display + Send + Sync {
     fn board_view(&self) -> BoardView;
 
     /// Counts the move sequences of length `depth`; `None` once `stopped` says so.
-    fn perft(&self, depth: u32, _instruction_set: InstructionSet, stopped: &dyn Fn() -> bool) -> Option<u64> {
+    #[allow(clippy::only_used_in_recursion)]
+    fn perft(&self, depth: u32, instruction_set: InstructionSet, stopped: &dyn Fn() -> bool) -> Option<u64> {
         let Some(depth) = depth.checked_sub(1) else { return Some(1) };
-        let count = |action| self.play(action).perft(depth, _instruction_set, stopped).filter(|_| !stopped());
+        let count = |action| self.play(action).perft(depth, instruction_set, stopped).filter(|_| !stopped());
         self.legal_moves().into_iter().map(count).sum()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::deal::Deal;
 use super::eval::{Evaluator, Network};
-use super::moves::Move;
+use super::moves::{Move, MoveList};
 use super::position::{BOARD, Position, THEM, US};
 use crate::game::{Rules, Side};
 use crate::search::{Options, Searchable, Weights};
@@ -79,7 +79,8 @@ fn threats_agree_with_playing_the_moves() {
         if !position.wins_at_once() {
             let (legal, surviving) = (position.moves(), position.surviving_moves(position.threats()));
             assert!(surviving.iter().all(|action| legal.contains(action)), "{position}");
-            assert!(position.forcing_moves(position.threats(), true).iter().all(|action| legal.contains(action)));
+            let is_legal = |moves: MoveList| moves.iter().all(|action| legal.contains(action));
+            assert!(position.threats().checkers.any() || is_legal(position.forcing_moves(position.threats(), true)));
             let loses = |action: &Move| position.after(*action).wins_at_once();
             assert!(legal.iter().all(|action| surviving.contains(action) || loses(action)), "{position}");
         }

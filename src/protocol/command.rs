@@ -6,6 +6,7 @@ use super::error::CommandError;
 use super::go::Go;
 use crate::engine::Variant;
 use crate::onitama::{Deal, Deck};
+use crate::search::Tunable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -48,6 +49,7 @@ pub enum Setting {
     Cards(Deal),
     Repetitions(u32),
     TablebaseMen(usize),
+    Tunable(&'static Tunable, u64),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -19,11 +19,11 @@ mod tests;
 
 pub use command::{Command, Dialect, Setting};
 pub use diagram::{Colours, diagram};
-pub use go::Go;
 pub use grammar::parse_command;
 pub use job::Job;
-pub use reply::Conclusion;
 pub use runner::Runner;
 pub use session::{Message, Session};
 pub use setup::Setup;
 pub use sink::Sink;
+#[cfg(any(test, feature = "fuzz"))]
+pub use {go::Go, reply::Conclusion};

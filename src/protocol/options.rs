@@ -9,7 +9,7 @@ use super::error::CommandError;
 use crate::engine::{DEFAULT_HASH, HASH_RANGE, MULTIPV_RANGE, THREADS_RANGE, Variant};
 use crate::game::DEFAULT_REPETITIONS;
 use crate::onitama::{DEFAULT_TABLEBASE_MEN, Deal, MAX_TABLEBASE_MEN};
-use crate::search::{DEFAULT_OVERHEAD, Options, Skill};
+use crate::search::{DEFAULT_OVERHEAD, Options, Skill, Tunable};
 
 enum OptionKind {
     Spin { default: u64, min: u64, max: u64, setting: fn(u64) -> Setting },
@@ -17,6 +17,7 @@ enum OptionKind {
     ClearHash,
     Ponder,
     Cards,
+    Tunable(&'static Tunable),
 }
 
 fn spin<T: TryInto<u64>>(default: T, range: RangeInclusive<T>, setting: fn(u64) -> Setting) -> OptionKind {
@@ -28,7 +29,7 @@ fn spin<T: TryInto<u64>>(default: T, range: RangeInclusive<T>, setting: fn(u64) 
 fn table() -> Vec<(&'static str, OptionKind)> {
     let Options { threads, multipv, skill, .. } = Options::default();
     let overhead = |n| Setting::MoveOverhead(Duration::from_millis(n));
-    vec![
+    let mut options = vec![
         ("UCI_Variant", OptionKind::Variant),
         ("Threads", spin(threads, THREADS_RANGE, |n| Setting::Threads(n as usize))),
         ("Hash", spin(DEFAULT_HASH, HASH_RANGE, |n| Setting::Hash(n as usize))),
@@ -41,14 +42,23 @@ fn table() -> Vec<(&'static str, OptionKind)> {
         ("Cards", OptionKind::Cards),
         ("Repetitions", spin(DEFAULT_REPETITIONS, 0..=100, |n| Setting::Repetitions(n as u32))),
         ("Tablebase Men", spin(DEFAULT_TABLEBASE_MEN, 0..=MAX_TABLEBASE_MEN, |n| Setting::TablebaseMen(n as usize))),
-    ]
+    ];
+    for tunable in Variant::ALL.iter().flat_map(|variant| (variant.spec().tunables)()) {
+        // The variants of one game share theirs.
+        if options.iter().all(|&(name, _)| name != tunable.name) {
+            options.push((tunable.name, OptionKind::Tunable(tunable)));
+        }
+    }
+    options
 }
 
 /// The `option` lines of the handshake. Hosts take the variant's default for the one in force.
 pub fn announcements(variant: Variant) -> impl Iterator<Item = String> {
     table().into_iter().map(move |(name, kind)| {
         let description = match kind {
-            OptionKind::Spin { default, min, max, .. } => format!("spin default {default} min {min} max {max}"),
+            OptionKind::Spin { default, min, max, .. } | OptionKind::Tunable(&Tunable { default, min, max, .. }) => {
+                format!("spin default {default} min {min} max {max}")
+            }
             OptionKind::Variant => {
                 format!("combo default {variant} var {}", Variant::names().join(" var "))
             }
@@ -71,6 +81,9 @@ pub fn read_setting(name: &str, value: Option<&str>) -> Result<Setting, CommandE
             Setting::Repetitions(1) => wrong("0, or 2 and more"),
             setting => Ok(setting),
         },
+        (OptionKind::Tunable(tunable), _) => {
+            Ok(Setting::Tunable(tunable, number_in(tunable.min..=tunable.max, name, value)?))
+        }
         (OptionKind::ClearHash, _) => Ok(Setting::ClearHash),
         (OptionKind::Ponder, _) => match value.unwrap_or_default().to_ascii_lowercase().parse() {
             Ok(ponder) => Ok(Setting::Ponder(ponder)),

@@ -79,6 +79,11 @@ impl Setup {
                 let mebibytes = self.engine.set_tablebase_men(men).map_err(unchanged("Tablebase Men"))?;
                 return Ok((mebibytes > 0).then_some(Reply::TablebaseMemory { mebibytes }));
             }
+            Setting::Tunable(tunable, value) => {
+                tunable.set(value);
+                // What was learned under other constants need not fit these.
+                self.engine.clear();
+            }
             Setting::ClearHash => self.engine.clear(),
             Setting::MultiPv(lines) => self.engine.set_multipv(lines)?,
             Setting::Ponder(ponder) => self.ponder = ponder,

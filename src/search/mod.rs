@@ -15,6 +15,7 @@ mod selfplay;
 mod signals;
 mod skill;
 mod table;
+mod tunable;
 
 pub use analysis::{Analysis, Line, Progress};
 pub use control::{Aborted, Control};
@@ -30,3 +31,5 @@ pub use selfplay::{Sample, SelfPlay, Trainable, write_inputs};
 pub use signals::{Signals, Stopper};
 pub use skill::Skill;
 pub use table::Table;
+pub use tunable::Tunable;
+pub(crate) use tunable::tunables;

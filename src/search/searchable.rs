@@ -7,6 +7,7 @@ use super::control::Control;
 use super::networks::Weights;
 use super::pool::Pool;
 use super::request::{Options, Request};
+use super::tunable::Tunable;
 use crate::game::Rules;
 
 /// What one game's search keeps from move to move, beside what it has in the pool.
@@ -24,6 +25,10 @@ pub trait Searchable: Rules {
 
     /// The depth to which `bench` searches.
     const BENCH_DEPTH: u32;
+
+    fn tunables() -> Vec<&'static Tunable> {
+        Vec::new()
+    }
 
     /// How many more moves the clock should be spread over.
     fn moves_to_plan(&self) -> u32;

@@ -7,13 +7,59 @@ use crate::amazons::board::{Board, MAX_AMAZONS};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::util::simd::{Cpu, Lanes, MAX_LANES};
 
+/// The sets of empty squares that are counted for the mover and then for its opponent, in the order of the inputs.
+#[derive(Clone, Copy)]
+enum SideFeature {
+    /// Reached in fewer queen moves than by the opponent, up to three.
+    QueenFirst,
+    /// Reached in fewer king moves.
+    KingFirst,
+    /// Those of them that are beyond three queen moves of both sides.
+    KingFirstFarOff,
+    /// Reached first by queen moves and by king moves.
+    FirstBothWays,
+    /// Reached first by king moves, and with fewer than two free neighbours.
+    KingFirstDeadEnds,
+    /// Reached first by king moves, and next to other squares that the opponent can reach.
+    KingFirstFrontier,
+    /// Reached at least two king moves sooner.
+    KingFirstByTwo,
+    WithinTwoKingMoves,
+    /// Out of the opponent's reach altogether.
+    Territory,
+    WithinOneQueenMove,
+    WithinTwoQueenMoves,
+    /// Within one queen move, and not within two for the opponent.
+    OneQueenMoveAgainstThree,
+    /// Within two queen moves, and not within three for the opponent.
+    TwoQueenMovesAgainstFour,
+}
+
+/// Those that follow, and belong to neither side.
+#[derive(Clone, Copy)]
+enum SharedFeature {
+    /// Within three queen moves, and reached first by neither.
+    QueenTies,
+    /// Contested, and reached first by neither in king moves.
+    KingTies,
+    BothWithinOneQueenMove,
+    BothWithinTwoQueenMoves,
+    /// Within both sides' reach.
+    Contested,
+    ContestedDeadEnds,
+}
+
+const SIDE_FEATURES: usize = 2 * (SideFeature::TwoQueenMovesAgainstFour as usize + 1);
 /// How many counts describe the board as a whole.
-pub const BOARD_FEATURES: usize = 32;
+pub const BOARD_FEATURES: usize = SIDE_FEATURES + SharedFeature::ContestedDeadEnds as usize + 1;
 
 /// Something known for the side to move, then for its opponent.
 type Both<L> = [L; 2];
 
-/// How many pairs of counts describe one amazon.
+/// How many pairs of counts describe one amazon: its free neighbours and its reach; the part of that which
+/// the opponent has within two moves, and the part that no fellow shares; the squares within three
+/// king moves that its side reaches first, and the rest; its neighbours that the opponent reaches at
+/// once, and the squares within two king moves.
 pub const AMAZON_PAIRS: usize = 4;
 
 #[derive(Clone, Default)]
@@ -189,22 +235,25 @@ impl Features {
                 one[side].without(one[other]) | two[side].without(two[other]) | three[side].without(three[other]);
             untaken = untaken.without(queen_first);
             let sets = [
-                queen_first,
-                king.first[side],
-                king.first[side].without(near),
-                king.first[side] & queen_first,
-                king.first[side] & dead_ends,
-                king.first[side] & terrain.king_step(king.ever[other].without(king.first[side])),
-                king.first_by_two[side],
-                king.within_two[side],
-                king.ever[side].without(king.ever[other]),
-                one[side],
-                two[side],
-                one[side].without(two[other]),
-                two[side].without(three[other]),
+                (SideFeature::QueenFirst, queen_first),
+                (SideFeature::KingFirst, king.first[side]),
+                (SideFeature::KingFirstFarOff, king.first[side].without(near)),
+                (SideFeature::FirstBothWays, king.first[side] & queen_first),
+                (SideFeature::KingFirstDeadEnds, king.first[side] & dead_ends),
+                (
+                    SideFeature::KingFirstFrontier,
+                    king.first[side] & terrain.king_step(king.ever[other].without(king.first[side])),
+                ),
+                (SideFeature::KingFirstByTwo, king.first_by_two[side]),
+                (SideFeature::WithinTwoKingMoves, king.within_two[side]),
+                (SideFeature::Territory, king.ever[side].without(king.ever[other])),
+                (SideFeature::WithinOneQueenMove, one[side]),
+                (SideFeature::WithinTwoQueenMoves, two[side]),
+                (SideFeature::OneQueenMoveAgainstThree, one[side].without(two[other])),
+                (SideFeature::TwoQueenMovesAgainstFour, two[side].without(three[other])),
             ];
-            for (index, set) in sets.iter().enumerate() {
-                counted[2 * index + side] = *set;
+            for (feature, set) in sets {
+                counted[2 * feature as usize + side] = set;
             }
             for (amazon, &[reach, neighbours]) in self.amazons[side].iter_mut().zip(&reaches[side]).take(numbers[side])
             {
@@ -223,8 +272,17 @@ impl Features {
         }
         let contested = king.ever[0] & king.ever[1];
         let king_ties = contested.without(king.first[0] | king.first[1]);
-        let neutral = [untaken, king_ties, one[0] & one[1], two[0] & two[1], contested, contested & dead_ends];
-        counted[BOARD_FEATURES - neutral.len()..].copy_from_slice(&neutral);
+        let sets = [
+            (SharedFeature::QueenTies, untaken),
+            (SharedFeature::KingTies, king_ties),
+            (SharedFeature::BothWithinOneQueenMove, one[0] & one[1]),
+            (SharedFeature::BothWithinTwoQueenMoves, two[0] & two[1]),
+            (SharedFeature::Contested, contested),
+            (SharedFeature::ContestedDeadEnds, contested & dead_ends),
+        ];
+        for (feature, set) in sets {
+            counted[SIDE_FEATURES + feature as usize] = set;
+        }
         for (index, &sets) in counted.as_chunks().0.iter().enumerate() {
             for (board, counts) in self.board.iter_mut().zip(Lanes::counts(sets)) {
                 board.as_chunks_mut().0[index] = counts;

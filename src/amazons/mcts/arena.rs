@@ -1,4 +1,4 @@
-//! Room for an ever-growing tree in fixed memory.
+//! The arena of nodes: room for an ever-growing tree in fixed memory.
 //!
 //! The memory has two halves. New nodes go into the young one, and a visited node's children are
 //! copied there from the old one. When the young half is full the halves swap roles and a new
@@ -15,7 +15,7 @@ const CHUNK: usize = 512;
 /// The young half is full: let go of the tree and call [`Arena::start_epoch`].
 pub struct ArenaFull;
 
-/// How far the nursery had got when the last search ended.
+/// How far the arena had got when the last search ended.
 #[derive(Clone, Copy, Default)]
 pub struct Age {
     epoch: u32,

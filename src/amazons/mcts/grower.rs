@@ -2,17 +2,13 @@
 
 use super::arena::{ArenaFull, Chunk, Tree};
 use super::node::{Mate, Node, NodeWords, value_of};
+use super::params;
 use super::selection::{Selection, exploration, longest_defence, prior_weight, select};
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::eval::Evaluator;
 use crate::amazons::geometry::{Geometry, Word};
 use crate::util::simd::Cpu;
 
-/// Most nodes are visited once or twice, so a node starts with only its best few children, and
-/// has this many times more whenever all have been tried.
-const WIDENING: usize = 4;
-/// 1 would make a node's value the plain mean of its visits; less favours the early ones.
-const RECENCY: f32 = 0.78;
 /// Two levels for each square that can be burnt.
 const MAX_LEVELS: usize = 2 * 128;
 
@@ -102,7 +98,7 @@ impl<W: Word, C: Cpu> Grower<W, C> {
     ) -> Result<f32, ArenaFull> {
         self.evaluator.score_steps(board, stage, &mut self.steps, &mut self.scores);
         self.nodes += self.steps.len() as u64;
-        let count = (old.len().max(1) * WIDENING).min(self.steps.len());
+        let count = (old.len().max(1) * params::widening()).min(self.steps.len());
         self.order.clear();
         self.order.extend(self.scores.iter().enumerate().map(|(index, score)| -score << 9 | index as i32));
         // Only a few of many are wanted, which a selection sort finds without a branch to miss.
@@ -144,7 +140,7 @@ fn settle(node: Node, stage: Stage, child: Mate) -> f32 {
 fn back_up(path: &[Node], mut value: f32) {
     for (level, node) in path.iter().enumerate().rev() {
         let visits = node.visits().max(1);
-        let weight = RECENCY / (visits as f32 + RECENCY - 1.0);
+        let weight = params::recency() / (visits as f32 + params::recency() - 1.0);
         node.set_statistics(visits, node.value() + (value - node.value()) * weight);
         if level % 2 == 1 {
             value = -value;

@@ -5,6 +5,7 @@ mod arena;
 mod grower;
 mod lines;
 mod node;
+mod params;
 mod proving;
 mod root;
 mod search;

@@ -4,22 +4,20 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::*};
 
+use super::params;
 use crate::amazons::board::Move;
 
 pub type NodeWords = [AtomicU64; 3];
-
-/// Values run from -1 to 1. This many centipawns give about 0.7.
-const VALUE_SCALE: f32 = 475.0;
 
 /// Only exactly rounded operations are used, so that every processor grows the same tree.
 #[inline(always)]
 pub fn value_of(centipawns: i32) -> f32 {
     let score = centipawns as f32;
-    score / (score * score + VALUE_SCALE * VALUE_SCALE).sqrt()
+    score / (score * score + params::value_scale() * params::value_scale()).sqrt()
 }
 
 pub fn centipawns_of(value: f32) -> i32 {
-    (VALUE_SCALE * value / (1.0 - value * value).max(0.005).sqrt()).round() as i32
+    (params::value_scale() * value / (1.0 - value * value).max(0.005).sqrt()).round() as i32
 }
 
 /// A proof that the game ends within so many plies after a node's turn is complete.
@@ -61,7 +59,7 @@ const STATISTICS: usize = 1;
 const LINK: usize = 2;
 
 impl Node<'_> {
-    /// `prior` is the step's share of its parent's attention before any visit.
+    /// `prior` is the step's share of its parent's exploration.
     #[inline(always)]
     pub fn initialise(self, step: Move, static_value: f32, prior: f32) {
         let static_value = (static_value * f32::from(i16::MAX)) as i16 as u16;
@@ -122,7 +120,7 @@ impl Node<'_> {
         self.0[STATISTICS].load(Relaxed) as u32
     }
 
-    /// The mean of the visits' values, or the prior before the first.
+    /// The mean of the visits' values, or the static value before the first.
     #[inline(always)]
     pub fn value(self) -> f32 {
         match self.0[STATISTICS].load(Relaxed) {

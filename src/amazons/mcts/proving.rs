@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::cmp::Reverse;
 
 use super::node::{Mate, Node};
+use super::params;
 use super::root::Root;
 use crate::amazons::board::{Board, Move};
 use crate::amazons::geometry::{Geometry, Word};
@@ -59,8 +60,8 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         let share = match contested {
             _ if request.limits.solve => 256,
             _ if !request.options.skill.solves_endings() => return None,
-            ..=14 => 32,
-            15..=30 => 4,
+            _ if contested <= params::near_contested() => params::near_solver_share(),
+            _ if contested <= params::far_contested() => params::far_solver_share(),
             _ => return None,
         };
         Some(Self {

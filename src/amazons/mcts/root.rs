@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use super::arena::Tree;
 use super::lines::replies;
 use super::node::{Mate, Node, NodeWords, centipawns_of, value_of};
+use super::params;
 use super::selection::prior_weight;
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::eval::Evaluator;
@@ -16,12 +17,11 @@ use crate::search::{Proof, Score};
 use crate::util::bits::Bits;
 use crate::util::simd::Cpu;
 
-const LCB_WIDTH: f32 = 0.31;
 const UNCOUNTED: i32 = -200;
 
 pub struct Root {
     position: Position,
-    /// Visited moves first, then in the order of their priors.
+    /// Visited moves first, then in the order of their static values.
     pub moves: Vec<NodeWords>,
     /// When only filling is left, the lead in moves that each move keeps, if it has been counted.
     margins: Vec<AtomicI32>,
@@ -123,7 +123,7 @@ impl Root {
             // Of lost moves, the one that looks best or was hardest to refute tests the opponent most.
             Score::Proved(_) => node.static_value() + (1.0 + node.visits() as f32).sqrt() * 0.01,
             Score::Estimate(_) if node.visits() == 0 => node.static_value() - 3.0,
-            Score::Estimate(_) => node.value() - LCB_WIDTH / (node.visits() as f32).sqrt(),
+            Score::Estimate(_) => node.value() - params::lcb_width() / (node.visits() as f32).sqrt(),
         };
         (self.margin(index), (worth * 1e6) as i32)
     }

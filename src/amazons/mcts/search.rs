@@ -8,6 +8,7 @@ use super::arena::{Age, Arena, ArenaFull};
 use super::grower::Grower;
 use super::lines::{line_in_tree, spell_out};
 use super::node::Node;
+use super::params;
 use super::proving::{Allowance, RootSolver};
 use super::root::Root;
 use super::selection::{Selection, exploration, select};
@@ -16,15 +17,15 @@ use crate::amazons::eval::{Evaluator, Network};
 use crate::amazons::geometry::Word;
 use crate::amazons::position::{Position, with_word};
 use crate::amazons::solver::{Solver, Zones};
-use crate::search::{Analysis, Control, Options, Pool, Proof, Request, SearchState, Searchable, Table, with_helpers};
+use crate::search::{
+    Analysis, Control, Options, Pool, Proof, Request, SearchState, Searchable, Table, Tunable, with_helpers,
+};
 use crate::util::bits::Bits;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
 /// How many visits a thread makes between looks at the limits.
 const BATCH: u64 = 16;
 const VISITS_PER_REPEAT: u64 = 8;
-/// Trying a bad move spoils no parent's value at the root, so the search is wider there.
-const ROOT_C_PUCT_FACTOR: f32 = 2.0;
 const REPORT_INTERVAL: Duration = Duration::from_millis(500);
 
 /// What the search keeps from move to move, beside the nodes in the pool.
@@ -46,9 +47,13 @@ impl Searchable for Position {
 
     const BENCH_DEPTH: u32 = 8;
 
+    fn tunables() -> Vec<&'static Tunable> {
+        params::all()
+    }
+
     fn moves_to_plan(&self) -> u32 {
         // The last moves of a game fill territory, and need no thought.
-        3 + Zones::of(self.geometry, &self.board).contested().count() / 6
+        params::spare_moves() + Zones::of(self.geometry, &self.board).contested().count() / params::squares_per_move()
     }
 
     fn evaluate(&self, options: &Options) -> i32 {
@@ -169,7 +174,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         }
         let visits = self.root.moves.iter().map(|node| Node(node).visits()).take_while(|&visits| visits > 0);
         let (most, total) = visits.fold((0, 1.0), |(most, total), visits| (most.max(visits), total + visits as f32));
-        self.control.has_spent(1.7 - 1.2 * most as f32 / total)
+        self.control.has_spent((params::most_effort() - params::focus_discount() * most as f32 / total).max(0.0))
     }
 
     fn all_lines_proved(&self) -> bool {
@@ -184,7 +189,8 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         compiled_for!(self.evaluator.cpu, {
             let tree = self.arena.enter();
             let (nodes_before, nodes_left) = (grower.nodes, self.control.nodes_left());
-            let exploration = ROOT_C_PUCT_FACTOR * exploration(self.inherited_visits + self.visits.load(Relaxed));
+            let exploration =
+                params::root_c_puct_factor() * exploration(self.inherited_visits + self.visits.load(Relaxed));
             let (mut open, mut full, mut made) = (true, None, 0);
             while open && full.is_none() && made < BATCH && grower.nodes - nodes_before < nodes_left {
                 match select(&self.root.moves, exploration, |index| excluded.contains(&index)) {

@@ -1,11 +1,7 @@
 //! Which child of a node to look at next.
 
 use super::node::{Mate, Node, NodeWords};
-
-const C_PUCT: f32 = 0.66;
-/// A step this many centipawns behind the best gets a sixteenth of its attention.
-const PRIOR_SPAN: f32 = 195.0;
-const FPU_REDUCTION: f32 = 0.025;
+use super::params;
 
 pub enum Selection<'a> {
     Visit(Node<'a>),
@@ -15,10 +11,10 @@ pub enum Selection<'a> {
     Winning(Mate),
 }
 
-/// How much attention a step deserves that looks `gap` centipawns worse than the best one.
+/// The prior, before it is normalised, of a step that looks `gap` centipawns worse than the best one.
 #[inline(always)]
 pub fn prior_weight(gap: i32) -> f32 {
-    let root = 1.0 + gap as f32 / PRIOR_SPAN;
+    let root = 1.0 + gap as f32 / params::prior_span();
     1.0 / (root * root * root * root)
 }
 
@@ -27,7 +23,7 @@ pub fn prior_weight(gap: i32) -> f32 {
 #[inline(always)]
 pub fn select<'a>(children: &'a [NodeWords], exploration: f32, skip: impl Fn(usize) -> bool) -> Selection<'a> {
     let (mut best, mut best_puct) = (None, f32::MIN);
-    // How visits have tended to correct the priors here predicts the same for a new child.
+    // How visits have tended to correct the static values here predicts the same for a new child.
     let (mut total_visits, mut correction) = (1.0, 0.0);
     for (index, child) in children.iter().map(Node).enumerate() {
         match child.mate() {
@@ -39,7 +35,7 @@ pub fn select<'a>(children: &'a [NodeWords], exploration: f32, skip: impl Fn(usi
         let (visits, value) = (child.visits() as f32, child.value());
         let puct = value + exploration * child.prior() / (1.0 + visits);
         if visits == 0.0 {
-            let is_best = puct + correction / total_visits - FPU_REDUCTION > best_puct;
+            let is_best = puct + correction / total_visits - params::fpu_reduction() > best_puct;
             return Selection::Visit(best.filter(|_| !is_best).unwrap_or(child));
         }
         total_visits += visits;
@@ -51,10 +47,10 @@ pub fn select<'a>(children: &'a [NodeWords], exploration: f32, skip: impl Fn(usi
     Selection::Exhausted(best)
 }
 
-/// The weight of the children's policies at a node with so many visits.
+/// The weight of the children's priors at a node with so many visits.
 #[inline(always)]
 pub fn exploration(visits: u64) -> f32 {
-    C_PUCT * (visits as f32).max(1.0).sqrt()
+    params::c_puct() * (visits as f32).max(1.0).sqrt()
 }
 
 /// The proof of the child that holds out longest, when all of them lose.

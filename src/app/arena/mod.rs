@@ -24,6 +24,7 @@ pub use entrant::{Entrant, make_names_distinct};
 pub use limits::{Allotment, MAX_SECONDS, TimeControl, seconds};
 pub use openings::Openings;
 pub use plan::{Plan, Shard};
+#[cfg(any(test, feature = "fuzz"))]
 pub use replay::replay;
 pub use report::Report;
 pub use statistics::Sprt;

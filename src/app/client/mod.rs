@@ -13,5 +13,7 @@ pub use exchange::{Answer, Client};
 pub use fault::Fault;
 pub use launch::Launch;
 pub use process::{Cancel, Process, ProcessInput};
-pub use reply::{EngineLine, ReportedScore};
+#[cfg(any(test, feature = "fuzz"))]
+pub use reply::EngineLine;
+pub use reply::ReportedScore;
 pub use stopwatch::Stopwatch;

@@ -91,7 +91,7 @@ pub fn fuzz_moves(input: &[u8]) -> bool {
 /// A PGN file.
 pub fn fuzz_records(input: &[u8]) -> bool {
     let (mut records, mut all_sound) = (Records::keeping_text(input), true);
-    let mut state = Game::new(Variant::Amazons6).state();
+    let mut state = Game::from_fen(Variant::Amazons, "Q1q").expect("the FEN is valid").state();
     while let Some(record) = records.next() {
         let Some(record) = accepted(record).filter(|record| !record.tags.is_empty()) else {
             all_sound = false;

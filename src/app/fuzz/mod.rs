@@ -5,4 +5,5 @@ mod checks;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "fuzz")]
 pub use checks::{fuzz_fens, fuzz_moves, fuzz_openings, fuzz_protocol, fuzz_records, fuzz_replies};

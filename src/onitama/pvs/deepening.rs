@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::params;
 use super::root::RootMove;
 use super::value::{INFINITE, is_proved, win_at};
 use super::worker::Worker;
@@ -14,7 +15,6 @@ const MAX_DEPTH: u32 = 100;
 const EXACT_PLIES: u32 = 16;
 /// A search to a given depth, up to this one, misses no forced win within that many plies.
 const THOROUGH_DEPTH: u32 = 11;
-const ASPIRATION: i32 = 30;
 
 pub struct Deepening<'a, C> {
     worker: Worker<'a, C>,
@@ -88,7 +88,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         let focus = self.moves[0].nodes as f32 / self.worker.nodes.max(1) as f32;
         (0..self.lines).all(is_final)
             || control.limits.solve && analysis.best().score.mate().is_some()
-            || control.has_spent(if self.moves.len() == 1 { 0.1 } else { 1.25 - focus })
+            || control.has_spent(if self.moves.len() == 1 { 0.1 } else { params::most_effort() - focus })
     }
 
     fn deepen(&mut self) {
@@ -114,7 +114,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
                 self.search_moves(place, win_at(plies as usize), INFINITE);
                 return;
             }
-            score if self.depth >= 4 && score.mate().is_none() => (score.rank(), ASPIRATION),
+            score if self.depth >= 4 && score.mate().is_none() => (score.rank(), params::aspiration()),
             _ => (0, INFINITE),
         };
         let (mut alpha, mut beta) = (expected - margin, expected + margin);

@@ -6,6 +6,7 @@ mod entry;
 mod node;
 mod oracle;
 mod ordering;
+mod params;
 mod path;
 mod prover;
 mod quiescence;

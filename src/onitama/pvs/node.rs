@@ -1,10 +1,11 @@
 //! The principal variation search below the root.
 //!
 //! A proved score must be true. So a guess never returns one, and moves that are skipped count
-//! as worth the estimate.
+//! as worth the static evaluation.
 
 use super::entry::TableEntry;
 use super::ordering::MovePicker;
+use super::params;
 use super::value::{DRAW, PROVED, delayed, is_proved, win_at};
 use super::worker::{MAX_PLY, Worker};
 use crate::onitama::moves::{Move, MoveList};
@@ -26,16 +27,20 @@ struct Frame<'a> {
     in_check: bool,
 }
 
-/// Whether the estimate is so far above `beta` that no search is needed.
+/// Reverse futility: the static evaluation is so far above `beta` that no search is needed.
 #[inline(always)]
 fn is_reverse_futile(static_eval: i32, depth: i32, beta: i32) -> bool {
-    depth <= 6 && !is_proved(beta) && static_eval - 90 * depth >= beta
+    depth <= params::reverse_futility_depth()
+        && !is_proved(beta)
+        && static_eval - params::reverse_futility_margin() * depth >= beta
 }
 
-/// Whether the estimate is so far below `alpha` that only a forcing move can help.
+/// Futility: the static evaluation is so far below `alpha` that only a forcing move can help.
 #[inline(always)]
 fn is_futile(static_eval: i32, depth: i32, alpha: i32) -> bool {
-    depth <= 3 && !is_proved(alpha) && static_eval + 60 + 70 * depth <= alpha
+    depth <= params::futility_depth()
+        && !is_proved(alpha)
+        && static_eval + params::futility_base() + params::futility_margin() * depth <= alpha
 }
 
 impl<C: Cpu> Worker<'_, C> {
@@ -116,8 +121,8 @@ impl<C: Cpu> Worker<'_, C> {
             if !PV && (too_good || too_bad) {
                 return value;
             }
-        } else if depth >= 4 {
-            // With no move to try first, a shallower search finds one more cheaply.
+        } else if depth >= params::iir_depth() {
+            // Internal iterative reduction: with no move to try first, a shallower search finds one more cheaply.
             depth -= 1;
         }
 
@@ -160,9 +165,12 @@ impl<C: Cpu> Worker<'_, C> {
             let quiet = !position.is_capture(action) && !in_check;
             let next_depth = depth - 1 + i32::from(in_check && moves.len() == 1);
             let mut value = alpha + 1;
-            if quiet && depth >= 3 && tried.len() >= 2 {
+            // Late move reductions.
+            if quiet && depth >= params::lmr_depth() && tried.len() >= params::lmr_moves() {
                 let lateness = (depth.ilog2() * (tried.len() + 1).ilog2()) as i32;
-                let reduction = (1 + lateness / 3 - i32::from(PV) - i32::from(child.is_threatened())).min(depth - 2);
+                let reduction =
+                    (1 + lateness / params::lmr_divisor() - i32::from(PV) - i32::from(child.is_threatened()))
+                        .min(depth - 2);
                 if reduction > 0 {
                     value = self.descend::<false>(&child, next_depth - reduction, ply + 1, alpha, alpha + 1);
                 }
@@ -206,7 +214,7 @@ impl<C: Cpu> Worker<'_, C> {
         if !node.position.is_capture(refutation) {
             self.killers[node.ply] = refutation;
         }
-        let bonus = (node.depth * node.depth * 8).min(750);
+        let bonus = (node.depth * node.depth * params::history_bonus()).min(params::most_history_bonus());
         self.history.reward(node.position, refutation, bonus);
         for &failure in failures {
             self.history.reward(node.position, failure, -bonus);

@@ -3,6 +3,7 @@
 use super::deepening::Deepening;
 use super::oracle::Oracle;
 use super::ordering::MoveHistory;
+use super::params;
 use super::repetitions::Repetitions;
 use super::shared::Shared;
 use super::tablebases::Tablebases;
@@ -10,7 +11,7 @@ use super::worker::Worker;
 use crate::onitama::eval::{Evaluator, LastEvaluator, Network};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
-use crate::search::{Analysis, Control, Options, Pool, Proof, Request, SearchState, Searchable, with_helpers};
+use crate::search::{Analysis, Control, Options, Pool, Proof, Request, SearchState, Searchable, Tunable, with_helpers};
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
 const SHALLOW_TABLE_BYTES: usize = 256 << 10;
@@ -58,8 +59,12 @@ impl Searchable for Position {
 
     const BENCH_DEPTH: u32 = 13;
 
+    fn tunables() -> Vec<&'static Tunable> {
+        params::all()
+    }
+
     fn moves_to_plan(&self) -> u32 {
-        20
+        params::moves_to_plan()
     }
 
     fn evaluate(&self, options: &Options) -> i32 {

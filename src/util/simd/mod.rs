@@ -16,4 +16,5 @@ pub use choice::InstructionSet;
 pub(crate) use choice::with_cpu;
 pub(crate) use cpu::compiled_for;
 pub use cpu::{Cpu, DenseWeights, Lanes, MAX_LANES};
+#[cfg(test)]
 pub use scalar::Scalar;

@@ -10,6 +10,8 @@ export class Disconnected extends Error {
 /** @typedef {{resolve: (move: string) => void, reject: (error: Error) => void, onInfo: (info: Info) => void}} Search */
 
 export class Engine {
+  /** The highest skill level, as the handshake gives it. */
+  fullStrength = 0;
   /** Answers come in the order of their questions. @type {Exchange[]} */
   #exchanges = [];
   /** @type {Search[]} */

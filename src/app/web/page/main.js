@@ -72,8 +72,11 @@ function wireControls(table) {
 
 /** Learns the variants and the cards from the engine, and sets the table. */
 async function setUp() {
-  const combo = (await engine.run("uci")).find((line) => line.includes("UCI_Variant")) ?? "";
-  const [first, ...variants] = combo.split(/ default | var /).slice(1);
+  const handshake = await engine.run("uci");
+  const option = (/** @type {string} */ name) => handshake.find((line) => line.includes(name)) ?? "";
+  const [first, ...variants] = option("UCI_Variant").split(/ default | var /).slice(1);
+  engine.fullStrength = Number(option("Skill Level").split(" max ")[1]);
+  byId("level").setAttribute("max", String(engine.fullStrength));
   /** @type {(variant: string, ...commands: string[]) => Promise<State>} */
   const stateOf = (variant, ...commands) =>
     engine.ask(`setoption name UCI_Variant value ${variant}`, ...commands, "query state");

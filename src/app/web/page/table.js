@@ -8,7 +8,6 @@ import { Picker } from "./picker.js";
 
 /** @import {Engine} from "./engine.js" */
 
-const FULL_STRENGTH = 20;
 const [MOVE_MS, HINT_MS, REVIEW_MS] = [1000, 500, 150];
 /** A move that comes sooner than this is hard to follow. */
 const LEAST_MOVE_MS = 300;
@@ -99,7 +98,7 @@ export class Table {
       return;
     }
     if (wantsHint && !this.isOver) {
-      const best = await this.#search(FULL_STRENGTH, 1, `movetime ${HINT_MS}`, onInfo);
+      const best = await this.#search(this.engine.fullStrength, 1, `movetime ${HINT_MS}`, onInfo);
       if (!isCurrent()) return;
       this.hint = this.state.moves.find(({ move }) => move === best);
       this.draw.all(this);
@@ -109,7 +108,7 @@ export class Table {
     }
     if (isCurrent() && this.game.reviewing) await this.stateAt(this.game.cursor);
     if (isCurrent() && this.game.analysing && !this.isOver)
-      await this.#search(FULL_STRENGTH, ANALYSIS_LINES, "infinite", onInfo);
+      await this.#search(this.engine.fullStrength, ANALYSIS_LINES, "infinite", onInfo);
   }
 
   /** @param {() => boolean} isCurrent */
@@ -118,8 +117,8 @@ export class Table {
     const state = await this.stateAt(evaluations.length);
     let chance = FINAL_CHANCE[state.result] ?? 0.5;
     const onInfo = (/** @type {Info} */ info) => (chance = chanceOf(info, state.turn));
-    const best =
-      state.result === "none" && isCurrent() && (await this.#search(FULL_STRENGTH, 1, `movetime ${REVIEW_MS}`, onInfo));
+    const isWanted = state.result === "none" && isCurrent();
+    const best = isWanted && (await this.#search(this.engine.fullStrength, 1, `movetime ${REVIEW_MS}`, onInfo));
     if (!isCurrent()) return;
     evaluations.push({ chance, turn: state.turn, best: state.moves.find(({ move }) => move === best) ?? null });
     keepGame(this.game);

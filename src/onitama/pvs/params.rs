@@ -1,0 +1,35 @@
+//! The constants of the Onitama search. Margins are in centipawns.
+
+use crate::search::tunables;
+
+tunables! {
+    "onitama":
+    /// Half the width of the first aspiration window.
+    aspiration: i32 = 30, 5..=200;
+
+    /// Reverse futility pruning: up to this depth, with this margin for each ply.
+    reverse_futility_depth: i32 = 6, 0..=12;
+    reverse_futility_margin: i32 = 90, 20..=300;
+
+    /// Futility pruning: up to this depth, with a margin and more for each ply.
+    futility_depth: i32 = 3, 0..=8;
+    futility_base: i32 = 60, 0..=300;
+    futility_margin: i32 = 70, 10..=300;
+
+    /// Internal iterative reduction, from this depth on.
+    iir_depth: i32 = 4, 2..=10;
+
+    /// Late move reductions: from this depth, after so many moves, and growing more slowly with the divisor.
+    lmr_depth: i32 = 3, 2..=6;
+    lmr_moves: usize = 2, 1..=8;
+    lmr_divisor: i32 = 3, 1..=8;
+
+    /// A refutation's history grows by the square of the depth times this, up to the most.
+    history_bonus: i32 = 8, 1..=40;
+    most_history_bonus: i32 = 750, 100..=3000;
+
+    /// The clock is spread over this many more moves.
+    moves_to_plan: u32 = 20, 5..=50;
+    /// A move takes this many ordinary moves' time, less the best move's share of the nodes.
+    most_effort: f32 = 1.25, 1.0..=3.0;
+}
