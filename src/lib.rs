@@ -43,7 +43,7 @@ pub use app::cli::run;
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
 pub use app::fuzz::{fuzz_fens, fuzz_moves, fuzz_openings, fuzz_protocol, fuzz_records, fuzz_replies};
-pub use engine::{Engine, EngineError, Game, UnknownVariant, Variant};
+pub use engine::{Analysis, Engine, EngineError, Game, Line, UnknownVariant, Variant};
 pub use game::{FenError, GameResult, Move, MoveError, Side};
 pub use record::{ReadError, Record, Records, ReplayError};
-pub use search::{Analysis, Limits, Line, Proof, Score, Stopper};
+pub use search::{Limits, Proof, Score, Stopper};

@@ -2,10 +2,10 @@
 
 use super::board::{MAX_AMAZONS, Move, Stage};
 use super::eval::{AMAZON_PAIRS, Evaluator, Inputs};
-use super::mcts::Kept;
+use super::mcts::MctsState;
 use super::position::{Position, with_word};
 use crate::game::{Grid, Rules};
-use crate::search::{Line, Options, Sample, SelfPlay, Trainable};
+use crate::search::{Options, RootLine, Sample, SelfPlay, Trainable};
 use crate::util::random::Random;
 use crate::util::simd::with_cpu;
 
@@ -24,7 +24,7 @@ pub fn crowded_board(random: &mut Random) -> Option<String> {
 impl Trainable for Position {
     /// The evaluation has to rank bad slides and shots as well as good ones, so besides the move
     /// played this labels another slide and another shot.
-    fn samples(&self, line: &Line<Move>, self_play: &mut SelfPlay, random: &mut Random) -> Vec<Sample> {
+    fn samples(&self, line: &RootLine<Move>, self_play: &mut SelfPlay, random: &mut Random) -> Vec<Sample> {
         let (moves, nodes) = (self.legal_moves(), self_play.nodes / 4);
         let sharing_slide = |with: Move| {
             moves.iter().copied().filter(|other| (other.from, other.to) == (with.from, with.to)).collect::<Vec<_>>()
@@ -33,13 +33,13 @@ impl Trainable for Position {
         let other_shot = self_play.search(self, vec![shots[random.below(shots.len())]], nodes);
         let other_slide = self_play.search(self, sharing_slide(moves[random.below(moves.len())]), nodes);
 
-        let after = |line: &Line<Move>| Sample::of(&self.play(line.moves[0]), line.score, true);
-        let halfway = |line: &Line<Move>| Sample::halfway(self, line.moves[0], line.score);
+        let after = |line: &RootLine<Move>| Sample::of(&self.play(line.moves[0]), line.score, true);
+        let halfway = |line: &RootLine<Move>| Sample::halfway(self, line.moves[0], line.score);
         vec![halfway(line), halfway(&other_slide), after(line), after(&other_slide), after(&other_shot)]
     }
 
     /// The counts, then the rows that the amazons pick, padded with -1.
-    fn add_inputs(&self, half_made: Option<Move>, _: &mut Kept, options: &Options, row: &mut Vec<i32>) {
+    fn add_inputs(&self, half_made: Option<Move>, _: &mut MctsState, options: &Options, row: &mut Vec<i32>) {
         with_word!(self, |geometry, board| with_cpu!(options.instruction_set, |cpu| {
             let (board, stage) = match half_made {
                 Some(action) => (board.slide(action.from, action.to), Stage::ToShoot(action.to)),

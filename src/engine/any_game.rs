@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::game::{Ending, GameResult, History, Move, MoveError, Players, Side, State};
-use crate::search::{Analysis, Limits, Memory, Options, Progress, Request, Searchable, Signals};
+use crate::search::{Findings, Limits, Memory, Options, Progress, Request, Searchable, Signals};
 use crate::util::simd::InstructionSet;
 
 pub trait AnyGame: Send + Sync {
@@ -23,11 +23,11 @@ pub trait AnyGame: Send + Sync {
     fn perft(&self, depth: u32, instruction_set: InstructionSet, stopped: &dyn Fn() -> bool) -> Option<u64>;
     fn evaluate(&self, options: &Options) -> i32;
     /// There must be a legal move.
-    fn search(&self, memory: &mut Memory, order: Order) -> Analysis;
+    fn search(&self, memory: &mut Memory, asked: AnyRequest) -> Findings<Move>;
 }
 
 /// A [`Request`] for whichever game, with where its search is heard and stopped.
-pub struct Order<'a> {
+pub struct AnyRequest<'a> {
     pub limits: Limits,
     /// The legal moves to choose from; empty for all.
     pub moves: &'a HashSet<Move>,
@@ -107,15 +107,15 @@ impl<G: Searchable> AnyGame for History<G> {
         self.current().evaluate(options)
     }
 
-    fn search(&self, memory: &mut Memory, order: Order) -> Analysis {
-        let (position, drawing) = (*self.current(), self.drawing_positions(order.repetitions));
+    fn search(&self, memory: &mut Memory, asked: AnyRequest) -> Findings<Move> {
+        let (position, drawing) = (*self.current(), self.drawing_positions(asked.repetitions));
         let any = |action| Move::of(&position, action);
-        let mut request = Request { drawing, options: order.options.clone(), ..Request::new(position, order.limits) };
-        request.moves.retain(|&action| order.moves.is_empty() || order.moves.contains(&any(action)));
+        let mut request = Request { drawing, options: asked.options.clone(), ..Request::new(position, asked.limits) };
+        request.moves.retain(|&action| asked.moves.is_empty() || asked.moves.contains(&any(action)));
         let report = |progress| match progress {
-            Progress::Analysis(analysis) => (order.report)(Progress::Analysis(Analysis::map_moves(analysis, any))),
-            Progress::Note(text) => (order.report)(Progress::Note(text)),
+            Progress::Findings(findings) => (asked.report)(Progress::Findings(Findings::map_moves(findings, any))),
+            Progress::Note(text) => (asked.report)(Progress::Note(text)),
         };
-        memory.search(&request, order.signals, &report).map_moves(any)
+        memory.search(&request, asked.signals, &report).map_moves(any)
     }
 }

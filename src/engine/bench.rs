@@ -24,10 +24,10 @@ pub fn bench_nodes(engine: &mut Engine, variant: Variant, signals: &Signals) -> 
     engine.clear();
     while game.plies() < PLIES
         && !signals.stopped()
-        && let Ok(analysis) = engine.run(&game, limits, &HashSet::new(), signals, &|_| ())
+        && let Ok(findings) = engine.run(&game, limits, &HashSet::new(), signals, &|_| ())
     {
-        nodes += analysis.nodes();
-        game.play(analysis.best_move());
+        nodes += findings.nodes;
+        game.play(findings.best().moves[0]);
     }
     (!signals.stopped()).then_some(nodes)
 }

@@ -4,8 +4,7 @@ use std::fmt;
 
 use super::any_game::AnyGame;
 use super::variant::Variant;
-use crate::game::{DEFAULT_REPETITIONS, Ending, FenError, GameResult, History, Move, MoveError, Side, State};
-use crate::onitama;
+use crate::game::{DEFAULT_REPETITIONS, Ending, FenError, GameResult, Move, MoveError, Side, State};
 use crate::onitama::Deal;
 use crate::util::simd::InstructionSet;
 
@@ -148,10 +147,7 @@ impl Game {
 impl Game {
     /// The start with these cards, if the variant has cards.
     pub(crate) fn with_deal(self, deal: Deal) -> Self {
-        if !self.variant.spec().has_cards {
-            return self;
-        }
-        Self { history: Box::new(History::new(onitama::Position::start(deal))), ..self }
+        Self { history: self.variant.spec().deal.map_or(self.history, |start| start(deal)), ..self }
     }
 
     pub(crate) fn plies(&self) -> usize {
@@ -180,7 +176,7 @@ impl Game {
     /// What follows `position` in the protocol. With cards, `startpos` would depend on an option.
     pub(crate) fn position_arguments(&self) -> String {
         let (fen, spec) = (self.start_fen(), self.variant.spec());
-        let start = if fen == spec.start && !spec.has_cards { "startpos".into() } else { format!("fen {fen}") };
+        let start = if fen == spec.start && spec.deal.is_none() { "startpos".into() } else { format!("fen {fen}") };
         if self.plies() == 0 { start } else { format!("{start} moves {}", self.move_texts().join(" ")) }
     }
 }

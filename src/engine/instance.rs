@@ -7,13 +7,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use thiserror::Error;
 
-use super::any_game::Order;
+use super::analysis::Analysis;
+use super::any_game::AnyRequest;
 use super::game::Game;
 use super::variant::Variant;
 use crate::game::Move;
 use crate::onitama;
 use crate::onitama::Tablebases;
-use crate::search::{Analysis, Limits, Memory, Options, Progress, Signals, Stopper};
+use crate::search::{Findings, Limits, Memory, Options, Progress, Signals, Stopper};
 use crate::util::memory::{MEBIBYTE, OutOfMemory};
 use crate::util::{memory, threads};
 
@@ -26,29 +27,49 @@ pub const MULTIPV_RANGE: RangeInclusive<usize> = 1..=500;
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EngineError {
-    /// The machine cannot spare this many mebibytes.
-    #[error("the machine cannot spare {0} MiB")]
-    Memory(usize),
-    /// The machine cannot start this many threads.
-    #[error("the machine cannot start {0} threads")]
-    Threads(usize),
-    /// A setting is not in this range.
-    #[error("the value must be from {} to {}", .0.start(), .0.end())]
-    OutOfRange(RangeInclusive<usize>),
-    /// The weights are not of this size in bytes.
-    #[error("this game's weights take {0} bytes")]
-    Weights(usize),
+    /// The machine cannot spare the memory.
+    #[error("{}", OutOfMemory(*.bytes))]
+    #[non_exhaustive]
+    Memory {
+        /// What was asked for.
+        bytes: usize,
+    },
+    /// The machine cannot start the threads.
+    #[error("the machine cannot start {threads} threads")]
+    #[non_exhaustive]
+    Threads {
+        /// What was asked for.
+        threads: usize,
+    },
+    /// A setting is too small or too large.
+    #[error("the value must be from {} to {}", .range.start(), .range.end())]
+    #[non_exhaustive]
+    OutOfRange {
+        /// The values that it can have.
+        range: RangeInclusive<usize>,
+    },
+    /// The bytes are no weights for this game.
+    #[error("this game's weights take {bytes} bytes")]
+    #[non_exhaustive]
+    Weights {
+        /// The size of the game's network.
+        bytes: usize,
+    },
     /// The game has been won, so there is no move to search.
     #[error("the game is over")]
     GameOver,
 }
 
 fn out_of_memory(OutOfMemory(bytes): OutOfMemory) -> EngineError {
-    EngineError::Memory(bytes.div_ceil(MEBIBYTE))
+    EngineError::Memory { bytes }
+}
+
+pub fn load_weights(options: &mut Options, variant: Variant, bytes: &[u8]) -> Result<(), EngineError> {
+    (variant.spec().load_weights)(&mut options.networks, bytes).map_err(|bytes| EngineError::Weights { bytes })
 }
 
 fn within(range: RangeInclusive<usize>, value: usize) -> Result<usize, EngineError> {
-    if range.contains(&value) { Ok(value) } else { Err(EngineError::OutOfRange(range)) }
+    if range.contains(&value) { Ok(value) } else { Err(EngineError::OutOfRange { range }) }
 }
 
 /// Searches games of any variant, and keeps what it learns from one move to the next. Engines share
@@ -79,7 +100,7 @@ impl Engine {
 
     /// Finds the best move.
     pub fn search(&mut self, game: &Game, limits: Limits) -> Result<Analysis, EngineError> {
-        self.run(game, limits, &HashSet::new(), &Signals::default(), &|_| ())
+        self.run(game, limits, &HashSet::new(), &Signals::default(), &|_| ()).map(|findings| Analysis::of(&findings))
     }
 
     /// Searches like [`search`](Self::search), and also until `stopper` is used. It calls `progress` at
@@ -108,10 +129,11 @@ impl Engine {
     ) -> Result<Analysis, EngineError> {
         let progress = Mutex::new(progress);
         self.run(game, limits, &HashSet::new(), &stopper.0, &|event| {
-            if let (Progress::Analysis(analysis), Ok(mut progress)) = (event, progress.lock()) {
-                progress(&analysis);
+            if let (Progress::Findings(findings), Ok(mut progress)) = (event, progress.lock()) {
+                progress(&Analysis::of(&findings));
             }
         })
+        .map(|findings| Analysis::of(&findings))
     }
 
     /// Forgets what earlier searches learned.
@@ -128,7 +150,7 @@ impl Engine {
     /// The threads that share one search, from 1 to 256.
     pub fn set_threads(&mut self, threads: usize) -> Result<(), EngineError> {
         if !threads::can_have(within(THREADS_RANGE, threads)?) {
-            return Err(EngineError::Threads(threads));
+            return Err(EngineError::Threads { threads });
         }
         self.options.threads = threads;
         Ok(())
@@ -142,7 +164,7 @@ impl Engine {
 
     /// Evaluates the variant's game with the weights of a file that `scripts/train.py` wrote.
     pub fn load_weights(&mut self, variant: Variant, bytes: &[u8]) -> Result<(), EngineError> {
-        (variant.spec().load_weights)(&mut self.options.networks, bytes).map_err(EngineError::Weights)?;
+        load_weights(&mut self.options, variant, bytes)?;
         self.clear();
         Ok(())
     }
@@ -164,7 +186,7 @@ impl Engine {
         self.reserve(|memory| {
             let tablebases = Tablebases::new(men)?;
             let mebibytes = tablebases.bytes_beyond_hash().div_ceil(MEBIBYTE);
-            memory.state::<onitama::Kept>().tablebases = tablebases;
+            memory.state::<onitama::PvsState>().tablebases = tablebases;
             memory.release();
             Ok(mebibytes)
         })
@@ -178,12 +200,13 @@ impl Engine {
         moves: &HashSet<Move>,
         signals: &Signals,
         report: &(dyn Fn(Progress<Move>) + Sync),
-    ) -> Result<Analysis, EngineError> {
+    ) -> Result<Findings<Move>, EngineError> {
         if game.result().winner().is_some() {
             return Err(EngineError::GameOver);
         }
-        let order = Order { limits, moves, repetitions: game.repetitions, options: &self.options, signals, report };
-        Ok(game.history.search(&mut self.memory(), order))
+        let asked =
+            AnyRequest { limits, moves, repetitions: game.repetitions, options: &self.options, signals, report };
+        Ok(game.history.search(&mut self.memory(), asked))
     }
 
     /// Waits for a running search.

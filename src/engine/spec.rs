@@ -5,6 +5,7 @@ use std::io::{self, BufRead, Write};
 
 use super::any_game::AnyGame;
 use crate::game::{FenFlaw, History};
+use crate::onitama::Deal;
 use crate::search::{Networks, Options, Searchable, SelfPlay, Trainable, Tunable, write_inputs};
 use crate::util::random::Random;
 
@@ -15,8 +16,8 @@ pub struct Spec {
     pub name: &'static str,
     /// The FEN of the start, as the game itself writes it.
     pub start: &'static str,
-    /// Whether the start is dealt from Onitama's cards.
-    pub has_cards: bool,
+    /// The start for a deal, if the game has cards.
+    pub deal: Option<fn(Deal) -> Box<dyn AnyGame>>,
     pub bench_depth: u32,
     pub tunables: fn() -> Vec<&'static Tunable>,
     pub read_fen: ReadFen,
@@ -36,7 +37,7 @@ impl Spec {
         Self {
             name,
             start,
-            has_cards: false,
+            deal: None,
             bench_depth: G::BENCH_DEPTH,
             tunables: G::tunables,
             read_fen: |fen| Ok(Box::new(History::new(G::from_fen(fen)?))),

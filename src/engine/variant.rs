@@ -6,6 +6,7 @@ use std::str::FromStr;
 use thiserror::Error;
 
 use super::spec::Spec;
+use crate::game::History;
 use crate::util::text::quote;
 use crate::{amazons, onitama};
 
@@ -57,7 +58,10 @@ impl Variant {
             Self::Amazons8x4 => amazons("amazons8x4", "2q2q2/8/q6q/8/8/Q6Q/8/2Q2Q2 w - - 0 1", |_| None),
             Self::Onitama => {
                 let start = "ppmpp/5/5/5/PPMPP w crab,ox elephant,horse boar";
-                Spec { has_cards: true, ..Spec::trained::<onitama::Position>("onitama", start, |_| None) }
+                Spec {
+                    deal: Some(|deal| Box::new(History::new(onitama::Position::start(deal)))),
+                    ..Spec::trained::<onitama::Position>("onitama", start, |_| None)
+                }
             }
             #[cfg(test)]
             Self::Nim => Spec::of::<crate::nim::Heap>("nim", "10 w"),
@@ -66,6 +70,10 @@ impl Variant {
 
     pub(crate) fn name(self) -> &'static str {
         self.spec().name
+    }
+
+    pub(crate) fn has_cards(self) -> bool {
+        self.spec().deal.is_some()
     }
 
     pub(crate) fn names() -> Vec<&'static str> {

@@ -21,7 +21,8 @@ impl Ending {
     }
 }
 
-/// A position of one game. It displays as its FEN.
+/// A position of one game, in which the side that makes the last move wins and only a repetition
+/// draws. It displays as its FEN, whose second field is `w` or `b`.
 pub trait Rules: 'static + Copy + Debug + Display + Send + Sync {
     type Move: Copy + Debug + Eq + Hash + Send + Sync;
 
@@ -59,6 +60,7 @@ pub trait Rules: 'static + Copy + Debug + Display + Send + Sync {
 
     fn unpack(code: u32) -> Self::Move;
 
+    /// In letters, digits, `,` and `:`, which is all that a record keeps of a move.
     fn write_move(code: u32, f: &mut fmt::Formatter) -> fmt::Result;
 
     fn move_view(&self, action: Self::Move) -> MoveView;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::game::{BoardView, Ending, FenFlaw, MoveError, MoveView, Rules, Side};
-use crate::search::{Analysis, Control, Options, Pool, Proof, Request, Score, SearchState, Searchable, Weights};
+use crate::search::{Control, Findings, Options, Pool, Proof, Request, Score, SearchState, Searchable, Weights};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Heap {
@@ -93,7 +93,7 @@ impl Weights for Nothing {
 }
 
 impl Searchable for Heap {
-    type State = Nothing;
+    type SearchState = Nothing;
     type Network = Nothing;
 
     const BENCH_DEPTH: u32 = 1;
@@ -107,12 +107,12 @@ impl Searchable for Heap {
     }
 
     /// Whoever leaves a multiple of four wins, with two plies for each four.
-    fn search(_: &mut Nothing, _: &mut Pool, request: &Request<Self>, _: &Control<u32>) -> Analysis<u32> {
+    fn search(_: &mut Nothing, _: &mut Pool, request: &Request<Self>, _: &Control<u32>) -> Findings<u32> {
         let score = |&taken: &u32| {
             let left = request.position.play(taken).stones;
             Score::Proved(Proof::ending_in(left / 4 * 2 + if left % 4 == 0 { 1 } else { 2 }))
         };
         let scores: Vec<Score> = request.moves.iter().map(score).collect();
-        Analysis::new(request, &scores, |index| scores[index].rank(), |index| vec![request.moves[index]])
+        Findings::new(request, &scores, |index| scores[index].rank(), |index| vec![request.moves[index]])
     }
 }

@@ -17,4 +17,4 @@ mod training;
 pub use cards::{Card, Deck};
 pub use deal::{Deal, DealError};
 pub use position::Position;
-pub use pvs::{DEFAULT_TABLEBASE_MEN, Kept, MAX_TABLEBASE_MEN, Tablebases};
+pub use pvs::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, PvsState, Tablebases};

@@ -55,6 +55,14 @@ pub fn end_of_line(input: &str) -> Parsed<'_, ()> {
     eof(input.trim_start()).map(|(rest, _)| (rest, ()))
 }
 
+/// Refuses any further word after `command`.
+pub fn nothing_more<'a>(command: &str) -> impl Parser<&'a str, Output = (), Error = Snag> {
+    move |input| match next_word(input) {
+        Some(found) => Err(refusal(CommandError::Surplus { command: command.into(), found: found.into() })),
+        None => Ok((input, ())),
+    }
+}
+
 pub fn whole_number(input: &str) -> Parsed<'_, i128> {
     map_opt(word, integer).parse(input)
 }

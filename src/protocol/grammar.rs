@@ -5,10 +5,12 @@ use std::time::Duration;
 use nom::branch::alt;
 use nom::combinator::{opt, peek, value, verify};
 use nom::multi::{many0_count, many1};
-use nom::sequence::preceded;
+use nom::sequence::{preceded, terminated};
 use nom::{Err, Parser};
 
-use super::combinators::{Parsed, Snag, end_of_line, needs, next_word, number, refusal, text, whole_number};
+use super::combinators::{
+    Parsed, Snag, end_of_line, needs, next_word, nothing_more, number, refusal, text, whole_number,
+};
 use super::command::{Command, Dialect, Query};
 use super::error::CommandError;
 use super::go::{Go, Limit};
@@ -16,6 +18,7 @@ use super::options::read_setting;
 use crate::game::Side;
 use crate::onitama::Deck;
 use crate::search::LONGEST_TIME;
+use crate::util::text::quote;
 use crate::util::words::{integer, keyword, word, words_until};
 
 const MAX_PERFT_DEPTH: u64 = 64;
@@ -23,11 +26,11 @@ const MAX_PERFT_DEPTH: u64 = 64;
 /// Reads one line. Empty lines and comments give `None`.
 pub fn parse_command(line: &str) -> Result<Option<Command>, CommandError> {
     let Some(name) = next_word(line).filter(|name| !name.starts_with('#')) else { return Ok(None) };
-    let mut command =
-        alt((own_command.map(|command| (command, true)), standard_command.map(|command| (command, false))));
-    match command.parse(line).map(|(rest, (command, is_own))| (command, next_word(rest).filter(|_| is_own))) {
-        Ok((command, None)) => Ok(Some(command)),
-        Ok((_, Some(surplus))) => Err(CommandError::Surplus { command: name.into(), found: surplus.into() }),
+    match alt((terminated(own_command, nothing_more(name)), standard_command)).parse(line) {
+        Ok((rest, command)) => {
+            next_word(rest).into_iter().for_each(|found| log::warn!("ignoring {} after {}", quote(found), quote(name)));
+            Ok(Some(command))
+        }
         Err(Err::Failure(Snag(Some(error)))) => Err(error),
         Err(_) => Err(CommandError::Unknown(name.into())),
     }
@@ -185,7 +188,6 @@ fn milliseconds<'a>(name: &str) -> impl Parser<&'a str, Output = Duration, Error
 
 /// A word after `go` that starts no limit.
 fn operand(input: &str) -> Parsed<'_, &str> {
-    const LIMITS: &str = "depth nodes mate movetime wtime btime winc binc p1time p2time p1inc p2inc movestogo \
-                          solve infinite ponder searchmoves perft";
-    verify(word, |found: &str| !LIMITS.split(' ').any(|limit| found.eq_ignore_ascii_case(limit))).parse(input)
+    let is_limit = |found: &str| found.eq_ignore_ascii_case("perft") || !matches!(limit(found), Err(Err::Error(_)));
+    verify(word, |found: &str| !is_limit(found)).parse(input)
 }

@@ -22,7 +22,7 @@ impl Job {
     /// Among `moves`, or if there are none among all. With `names_reply` the answer has the expected reply too.
     pub fn search(engine: Engine, game: Game, limits: Limits, moves: HashSet<Move>, names_reply: bool) -> Self {
         let work = move |signals: &Signals, sink: &Sink| {
-            let Ok(analysis) =
+            let Ok(findings) =
                 engine.run(&game, limits, &moves, signals, &|progress| sink.say(Reply::Progress(progress)))
             else {
                 // There is nothing to search, but an infinite or pondering `go` still must not answer unasked.
@@ -30,8 +30,8 @@ impl Job {
                 signals.await_leave(&limits, || ());
                 return Conclusion::NoMove;
             };
-            let ponder = analysis.best().moves.get(1).copied().filter(|_| names_reply);
-            Conclusion::Move { best: analysis.best_move(), ponder, verdict: analysis.verdict() }
+            let ponder = findings.best().moves.get(1).copied().filter(|_| names_reply);
+            Conclusion::Move { best: findings.best().moves[0], ponder, verdict: findings.verdict() }
         };
         Self { limits, work: Box::new(work) }
     }

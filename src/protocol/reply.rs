@@ -8,7 +8,7 @@ use super::diagram::{Colours, diagram};
 use super::options;
 use crate::engine::Variant;
 use crate::game::{Move, State};
-use crate::search::{Analysis, Progress, Proof, Score};
+use crate::search::{Findings, Progress, Proof, Score};
 use crate::util::simd::InstructionSet;
 
 /// What a job says when it ends.
@@ -71,7 +71,7 @@ impl Display for Reply<'_> {
                 writeln!(f, "Evaluation: {centipawns:+} cp for {mover} ({})", instruction_set.name())
             }
             Self::Help => f.write_str(include_str!("help.txt")),
-            Self::Progress(Progress::Analysis(analysis)) => write_analysis(f, analysis),
+            Self::Progress(Progress::Findings(findings)) => write_findings(f, findings),
             Self::Progress(Progress::Note(text)) => writeln!(f, "info string {text}"),
             Self::GameOver => writeln!(f, "info depth 0 score mate 0"),
             Self::Perft { action, count } => writeln!(f, "{action}: {count}"),
@@ -88,10 +88,10 @@ fn per_second(nodes: u64, time: Duration) -> u128 {
     u128::from(nodes) * 1_000_000 / time.as_micros().max(1)
 }
 
-fn write_analysis(f: &mut fmt::Formatter, analysis: &Analysis) -> fmt::Result {
-    let (depth, seldepth, nodes) = (analysis.depth(), analysis.seldepth, analysis.nodes());
-    let (nps, time) = (per_second(nodes, analysis.time()), analysis.time().as_millis());
-    for (place, line) in (1..).zip(analysis.lines()) {
+fn write_findings(f: &mut fmt::Formatter, findings: &Findings<Move>) -> fmt::Result {
+    let (depth, seldepth, nodes) = (findings.depth, findings.seldepth, findings.nodes);
+    let (nps, time) = (per_second(nodes, findings.time), findings.time.as_millis());
+    for (place, line) in (1..).zip(findings.lines()) {
         // Some hosts take a zero score with a one-move line for the end of a drawn game.
         let looks_drawn = place == 1 && line.score == Score::Estimate(0) && line.moves.len() == 1;
         let score = if looks_drawn { Score::Estimate(1) } else { line.score };

@@ -1,17 +1,17 @@
 //! The lines of a file, with a look at those to come.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead};
+use std::io::{self, Read};
 
-use crate::util::lines::{BadLine, Lines};
+use crate::util::lines::{BadLine, Decoded, Lines};
 
 /// How far ahead a comment's end is looked for.
 const MAX_BYTES_AHEAD: u64 = 64 << 10;
 
 type RawLine = io::Result<Result<String, BadLine>>;
 
-pub struct Lookahead<'a> {
-    lines: Lines<Box<dyn BufRead + 'a>>,
+pub struct Lookahead<R> {
+    lines: Lines<Decoded<R>>,
     /// Each with the offset of its end.
     ahead: VecDeque<(RawLine, u64)>,
     /// Those of the last line handed out.
@@ -21,8 +21,8 @@ pub struct Lookahead<'a> {
     closing_line: usize,
 }
 
-impl<'a> Lookahead<'a> {
-    pub fn new(lines: Lines<Box<dyn BufRead + 'a>>) -> Self {
+impl<R: Read> Lookahead<R> {
+    pub fn new(lines: Lines<Decoded<R>>) -> Self {
         Self { lines, ahead: VecDeque::new(), number: 0, offset: 0, closing_line: 0 }
     }
 
@@ -46,7 +46,7 @@ impl<'a> Lookahead<'a> {
     }
 }
 
-impl Iterator for Lookahead<'_> {
+impl<R: Read> Iterator for Lookahead<R> {
     type Item = RawLine;
 
     fn next(&mut self) -> Option<RawLine> {

@@ -29,7 +29,7 @@ pub struct Ply {
 /// value is cut at 400 characters and a comment at 200, and variations that were read are not kept.
 ///
 /// ```
-/// use kyudo::{Game, Record, Variant};
+/// use kyudo::{Game, GameResult, Record, Variant};
 ///
 /// let mut game = Game::new(Variant::Onitama);
 /// game.play(game.parse_move("ox:c1c2")?);
@@ -37,6 +37,9 @@ pub struct Ply {
 /// record.set_tag("White", "Ann");
 /// let pgn = record.to_string();
 /// assert!(pgn.contains("[White \"Ann\"]") && pgn.ends_with("1. ox:c1c2 *\n\n"));
+///
+/// record.set_result(GameResult::P1Win);
+/// assert!(record.replay().is_ok() && record.to_string().ends_with(" 1-0\n\n"));
 /// # Ok::<(), kyudo::MoveError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,6 +96,19 @@ impl Record {
     /// The result that ends the moves. It may be that of a resignation or a loss on time.
     pub fn result(&self) -> GameResult {
         self.result
+    }
+
+    /// Ends the game otherwise than by the rules, as a resignation does. It sets the tags `Result` and `Termination` too.
+    pub fn set_result(&mut self, result: GameResult) {
+        if std::mem::replace(&mut self.result, result) != result {
+            self.set_tag("Termination", if result == GameResult::Unfinished { "unterminated" } else { "adjudication" });
+        }
+        self.set_tag("Result", result_text(result));
+    }
+
+    /// The moves of the main line as they are written, legal or not.
+    pub fn moves(&self) -> impl Iterator<Item = &str> {
+        self.plies.iter().map(|ply| ply.text.as_str())
     }
 
     /// Every tag's name and value, in order.

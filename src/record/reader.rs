@@ -54,8 +54,8 @@ impl ReadError {
 /// assert_eq!(records.next().unwrap()?.replay()?.moves().len(), 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Records<'a> {
-    lines: Lookahead<'a>,
+pub struct Records<R> {
+    lines: Lookahead<R>,
     current: String,
     /// How much of `current` has been read.
     column: usize,
@@ -77,15 +77,15 @@ pub struct Text {
     pub record: String,
 }
 
-impl<'a> Records<'a> {
+impl<R: Read> Records<R> {
     /// Takes UTF-8, or UTF-16 with a byte order mark, with any line ending.
-    pub fn new(input: impl Read + 'a) -> Self {
+    pub fn new(input: R) -> Self {
         let (current, column, place, text, bad_tag, is_unreadable) = Default::default();
         let lines = Lookahead::new(decoded_lines(input));
         Self { lines, current, column, after_empty_line: true, place, games: 0, text, bad_tag, is_unreadable }
     }
 
-    pub(crate) fn keeping_text(input: impl Read + 'a) -> Self {
+    pub(crate) fn keeping_text(input: R) -> Self {
         Self { text: Some(Text::default()), ..Self::new(input) }
     }
 
@@ -190,7 +190,7 @@ fn after_fault<'a>(draft: &mut Draft, text: &'a str) -> &'a str {
     }
 }
 
-impl Iterator for Records<'_> {
+impl<R: Read> Iterator for Records<R> {
     type Item = Result<Record, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {

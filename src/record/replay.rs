@@ -20,12 +20,22 @@ pub enum ReplayError {
     /// Its `FEN` tag is refused.
     #[error(transparent)]
     Fen(#[from] FenError),
-    /// The move at this ply, counted from 1, is refused.
-    #[error("ply {0}: {1}")]
-    Move(usize, MoveError),
-    /// Its result contradicts its moves or its tags, as this says.
-    #[error("{0}")]
-    Result(String),
+    /// One of its moves is refused.
+    #[error("ply {ply}: {error}")]
+    #[non_exhaustive]
+    Move {
+        /// Counted from 1.
+        ply: usize,
+        /// What is wrong with it.
+        error: MoveError,
+    },
+    /// Its result contradicts its moves or its tags.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Result {
+        /// In words for people.
+        reason: String,
+    },
 }
 
 impl Record {
@@ -34,9 +44,9 @@ impl Record {
         let variant = self.tag("Variant").ok_or(ReplayError::NoVariant)?.trim().parse()?;
         let mut game = self.tag("FEN").map_or_else(|| Ok(Game::new(variant)), |fen| Game::from_fen(variant, fen))?;
         for (number, ply) in (1..).zip(&self.plies) {
-            game.play_texts([ply.text.as_str()]).map_err(|error| ReplayError::Move(number, error))?;
+            game.play_texts([ply.text.as_str()]).map_err(|error| ReplayError::Move { ply: number, error })?;
         }
-        self.contradiction(&game).map_or(Ok(game), |reason| Err(ReplayError::Result(reason)))
+        self.contradiction(&game).map_or(Ok(game), |reason| Err(ReplayError::Result { reason }))
     }
 
     fn contradiction(&self, game: &Game) -> Option<String> {

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::analysis::{Analysis, Progress};
+use super::findings::{Findings, Progress};
 use super::limits::{Budget, Limits};
 use super::request::Request;
 use super::signals::Signals;
@@ -30,7 +30,7 @@ pub struct Control<'a, M> {
     dismissed: AtomicBool,
     report: &'a (dyn Fn(Progress<M>) + Sync),
     lines_shown: usize,
-    latest: Mutex<Option<Analysis<M>>>,
+    latest: Mutex<Option<Findings<M>>>,
     next_heartbeat_ms: AtomicU64,
 }
 
@@ -117,15 +117,15 @@ impl<'a, M: Copy> Control<'a, M> {
         self.dismissed.store(true, Relaxed);
     }
 
-    /// Shows `analysis`, and again whenever the search has been silent for too long.
-    pub fn publish(&self, analysis: Analysis<M>) -> Analysis<M> {
+    /// Shows `findings`, and again whenever the search has been silent for too long.
+    pub fn publish(&self, findings: Findings<M>) -> Findings<M> {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        self.show(latest.insert(analysis))
+        self.show(latest.insert(findings))
     }
 
     /// Publishes the answer, and returns it once the host allows an answer.
-    pub fn conclude(&self, analysis: Analysis<M>) -> Analysis<M> {
-        let shown = self.publish(analysis);
+    pub fn conclude(&self, findings: Findings<M>) -> Findings<M> {
+        let shown = self.publish(findings);
         self.signals.await_leave(&self.limits, || self.beat());
         shown
     }
@@ -134,18 +134,18 @@ impl<'a, M: Copy> Control<'a, M> {
         let due = || self.started.elapsed().as_millis() as u64 >= self.next_heartbeat_ms.load(Relaxed);
         if due()
             && let Ok(latest) = self.latest.try_lock()
-            && let Some(analysis) = latest.as_ref()
+            && let Some(findings) = latest.as_ref()
             && due()
         {
-            self.show(analysis);
+            self.show(findings);
         }
     }
 
-    fn show(&self, analysis: &Analysis<M>) -> Analysis<M> {
+    fn show(&self, findings: &Findings<M>) -> Findings<M> {
         let (nodes, time) = (self.nodes.load(Relaxed), self.started.elapsed());
         self.next_heartbeat_ms.store((time + HEARTBEAT).as_millis() as u64, Relaxed);
-        let shown = analysis.snapshot(self.lines_shown, nodes, time);
-        (self.report)(Progress::Analysis(shown.clone()));
+        let shown = findings.snapshot(self.lines_shown, nodes, time);
+        (self.report)(Progress::Findings(shown.clone()));
         shown
     }
 }

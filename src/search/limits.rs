@@ -34,7 +34,8 @@ impl Limits {
         Self { depth: Some(depth), ..Self::default() }
     }
 
-    /// Positions looked at. On one thread, this and [`depth`](Self::depth) give the same answer on every run.
+    /// Positions looked at. On one thread, a new or cleared engine gives the same answer to this and
+    /// to [`depth`](Self::depth) on every run.
     pub fn nodes(nodes: u64) -> Self {
         Self { nodes: Some(nodes), ..Self::default() }
     }

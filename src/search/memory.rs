@@ -2,8 +2,8 @@
 
 use std::any::{Any, TypeId};
 
-use super::analysis::{Analysis, Progress};
 use super::control::Control;
+use super::findings::{Findings, Progress};
 use super::pool::Pool;
 use super::request::Request;
 use super::searchable::{SearchState, Searchable};
@@ -59,16 +59,16 @@ impl Memory {
         request: &Request<G>,
         signals: &Signals,
         report: &(dyn Fn(Progress<G::Move>) + Sync),
-    ) -> Analysis<G::Move> {
+    ) -> Findings<G::Move> {
         debug_assert!(!request.moves.is_empty());
         let control = Control::new(request, request.position.moves_to_plan(), signals, report);
         // Each game lays the pool out in its own way, so one cannot inherit it from another.
-        let user = TypeId::of::<G::State>();
+        let user = TypeId::of::<G::SearchState>();
         if self.user.replace(user).is_some_and(|previous| previous != user) {
             self.release();
         }
-        let mut analysis = G::search(state_of(&mut self.states), &mut self.pool, request, &control);
-        analysis.misjudge(request.options.skill, request.position.key());
-        control.conclude(analysis)
+        let mut findings = G::search(state_of(&mut self.states), &mut self.pool, request, &control);
+        findings.misjudge(request.options.skill, request.position.key());
+        control.conclude(findings)
     }
 }

@@ -1,8 +1,8 @@
 //! Finds the best move: a best-first tree for Amazons, alpha-beta for Onitama, and the limits,
 //! clock, memory and skill levels that they share.
 
-mod analysis;
 mod control;
+mod findings;
 mod helpers;
 mod limits;
 mod memory;
@@ -17,8 +17,8 @@ mod skill;
 mod table;
 mod tunable;
 
-pub use analysis::{Analysis, Line, Progress};
 pub use control::{Aborted, Control};
+pub use findings::{Findings, Progress, RootLine};
 pub use helpers::with_helpers;
 pub use limits::{Clock, DEFAULT_OVERHEAD, LONGEST_TIME, Limits};
 pub use memory::Memory;

@@ -2,8 +2,8 @@
 
 use std::any::Any;
 
-use super::analysis::Analysis;
 use super::control::Control;
+use super::findings::Findings;
 use super::networks::Weights;
 use super::pool::Pool;
 use super::request::{Options, Request};
@@ -20,7 +20,7 @@ pub trait SearchState: Any + Send {
 }
 
 pub trait Searchable: Rules {
-    type State: SearchState + Default;
+    type SearchState: SearchState + Default;
     type Network: Weights;
 
     /// The depth to which `bench` searches.
@@ -38,9 +38,9 @@ pub trait Searchable: Rules {
 
     /// Searches until `control` ends it.
     fn search(
-        state: &mut Self::State,
+        state: &mut Self::SearchState,
         pool: &mut Pool,
         request: &Request<Self>,
         control: &Control<Self::Move>,
-    ) -> Analysis<Self::Move>;
+    ) -> Findings<Self::Move>;
 }

@@ -4,7 +4,7 @@
 use std::error::Error;
 use std::io::{self, BufRead, Write};
 
-use super::analysis::Line;
+use super::findings::RootLine;
 use super::limits::Limits;
 use super::memory::Memory;
 use super::request::{Options, Request};
@@ -27,11 +27,17 @@ const LABEL_SCALE: f32 = 10_000.0;
 /// A game whose network learns from self-play.
 pub trait Trainable: Searchable {
     /// What to learn from a position whose search gave `line`.
-    fn samples(&self, line: &Line<Self::Move>, self_play: &mut SelfPlay, random: &mut Random) -> Vec<Sample>;
+    fn samples(&self, line: &RootLine<Self::Move>, self_play: &mut SelfPlay, random: &mut Random) -> Vec<Sample>;
 
     /// Adds to `row` the present evaluation, by which the trainer checks its twin of the network,
     /// and then the inputs. `half_made` is that of the [`Sample`].
-    fn add_inputs(&self, half_made: Option<Self::Move>, state: &mut Self::State, options: &Options, row: &mut Vec<i32>);
+    fn add_inputs(
+        &self,
+        half_made: Option<Self::Move>,
+        state: &mut Self::SearchState,
+        options: &Options,
+        row: &mut Vec<i32>,
+    );
 }
 
 pub struct SelfPlay {
@@ -117,7 +123,7 @@ impl SelfPlay {
         plies
     }
 
-    pub fn search<G: Searchable>(&mut self, position: &G, moves: Vec<G::Move>, nodes: u64) -> Line<G::Move> {
+    pub fn search<G: Searchable>(&mut self, position: &G, moves: Vec<G::Move>, nodes: u64) -> RootLine<G::Move> {
         let request = Request { moves, options: self.options.clone(), ..Request::new(*position, Limits::nodes(nodes)) };
         self.memory.search(&request, &Signals::default(), &|_| ()).best().clone()
     }
@@ -129,7 +135,7 @@ pub fn write_inputs<G: Trainable>(
     lines: &mut dyn BufRead,
     output: &mut dyn Write,
 ) -> Result<(), Box<dyn Error>> {
-    let mut state = G::State::default();
+    let mut state = G::SearchState::default();
     for line in lines.lines() {
         let line = line?;
         let [label, fen, half_made] = line.split('\t').collect::<Vec<_>>()[..] else {

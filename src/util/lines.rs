@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
+use either::Either;
 use encoding_rs_io::DecodeReaderBytes;
 use thiserror::Error;
 
@@ -72,15 +73,19 @@ impl<R: BufRead> Lines<R> {
     }
 }
 
+/// A file or a pipe as UTF-8.
+pub type Decoded<R> = Either<BufReader<R>, BufReader<DecodeReaderBytes<BufReader<R>, Vec<u8>>>>;
+
 /// The lines of a file or a pipe that may be UTF-16, as PowerShell writes them.
-pub fn decoded_lines<'a>(input: impl Read + 'a) -> Lines<Box<dyn BufRead + 'a>> {
+pub fn decoded_lines<R: Read>(input: R) -> Lines<Decoded<R>> {
     let mut input = BufReader::new(input);
     // The decoder waits for three bytes, which a person typing `d` has not sent; so look at one.
-    if matches!(input.fill_buf(), Ok([0xfe | 0xff, ..])) {
-        Lines::new(Box::new(BufReader::new(DecodeReaderBytes::new(input))))
+    let is_utf16 = matches!(input.fill_buf(), Ok([0xfe | 0xff, ..]));
+    Lines::new(if is_utf16 {
+        Either::Right(BufReader::new(DecodeReaderBytes::new(input)))
     } else {
-        Lines::new(Box::new(input))
-    }
+        Either::Left(input)
+    })
 }
 
 impl<R: BufRead> Iterator for Lines<R> {

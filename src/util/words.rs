@@ -1,4 +1,4 @@
-//! The smallest pieces of the protocol: words and numbers with any space between them.
+//! The smallest pieces of a line: words and numbers with any space between them.
 
 use nom::bytes::complete::{take_till1, take_while};
 use nom::character::complete::{digit1, one_of};

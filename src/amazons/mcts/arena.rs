@@ -12,7 +12,7 @@ use super::node::{EPOCH_MASK, Link, Node, NodeWords};
 /// A thread reserves this many nodes at a time; more than any node has children.
 const CHUNK: usize = 512;
 
-/// The young half is full: let go of the tree and call [`Arena::start_epoch`].
+/// The young half is full: let go of the tree and call [`NodeArena::start_epoch`].
 pub struct ArenaFull;
 
 /// How far the arena had got when the last search ended.
@@ -22,7 +22,7 @@ pub struct Age {
     used: usize,
 }
 
-pub struct Arena<'a> {
+pub struct NodeArena<'a> {
     halves: [&'a [NodeWords]; 2],
     /// Held for reading while a thread is in the tree.
     epoch: RwLock<u32>,
@@ -39,7 +39,7 @@ pub struct Chunk {
 
 /// Access to the tree, during which no epoch can start.
 pub struct Tree<'a> {
-    arena: &'a Arena<'a>,
+    arena: &'a NodeArena<'a>,
     epoch: RwLockReadGuard<'a, u32>,
 }
 
@@ -49,7 +49,7 @@ pub struct Children<'a> {
     pub complete: bool,
 }
 
-impl<'a> Arena<'a> {
+impl<'a> NodeArena<'a> {
     pub fn new(words: &'a [AtomicU64], age: Age) -> Self {
         let nodes: &[NodeWords] = words.as_chunks().0;
         let half = (nodes.len() / 2).min(u32::MAX as usize);

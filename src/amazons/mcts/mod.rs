@@ -11,4 +11,4 @@ mod root;
 mod search;
 mod selection;
 
-pub use search::Kept;
+pub use search::MctsState;

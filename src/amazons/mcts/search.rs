@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::arena::{Age, Arena, ArenaFull};
+use super::arena::{Age, ArenaFull, NodeArena};
 use super::grower::Grower;
 use super::lines::{line_in_tree, spell_out};
 use super::node::Node;
@@ -18,7 +18,7 @@ use crate::amazons::geometry::Word;
 use crate::amazons::position::{Position, with_word};
 use crate::amazons::solver::{Solver, Zones};
 use crate::search::{
-    Analysis, Control, Options, Pool, Proof, Request, SearchState, Searchable, Table, Tunable, with_helpers,
+    Control, Findings, Options, Pool, Proof, Request, SearchState, Searchable, Table, Tunable, with_helpers,
 };
 use crate::util::bits::Bits;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
@@ -30,19 +30,19 @@ const REPORT_INTERVAL: Duration = Duration::from_millis(500);
 
 /// What the search keeps from move to move, beside the nodes in the pool.
 #[derive(Default)]
-pub struct Kept {
+pub struct MctsState {
     age: Age,
     root: Option<Root>,
 }
 
-impl SearchState for Kept {
+impl SearchState for MctsState {
     fn forget(&mut self) {
         *self = Self::default();
     }
 }
 
 impl Searchable for Position {
-    type State = Kept;
+    type SearchState = MctsState;
     type Network = Network;
 
     const BENCH_DEPTH: u32 = 8;
@@ -62,10 +62,15 @@ impl Searchable for Position {
         }))
     }
 
-    fn search(kept: &mut Kept, pool: &mut Pool, request: &Request<Self>, control: &Control<Move>) -> Analysis<Move> {
+    fn search(
+        state: &mut MctsState,
+        pool: &mut Pool,
+        request: &Request<Self>,
+        control: &Control<Move>,
+    ) -> Findings<Move> {
         let Options { instruction_set, networks, .. } = &request.options;
         with_word!(request.position, |geometry, board| with_cpu!(*instruction_set, |cpu| {
-            search(Evaluator::new(cpu, geometry, networks.get()), board, kept, pool, request, control)
+            search(Evaluator::new(cpu, geometry, networks.get()), board, state, pool, request, control)
         }))
     }
 }
@@ -73,16 +78,16 @@ impl Searchable for Position {
 fn search<W: Word, C: Cpu>(
     mut evaluator: Evaluator<W, C>,
     board: Board<W>,
-    kept: &mut Kept,
+    state: &mut MctsState,
     pool: &mut Pool,
     request: &Request<Position>,
     control: &Control<Move>,
-) -> Analysis<Move> {
+) -> Findings<Move> {
     let (proofs, for_tree) = pool.split(pool.bytes() / 4);
-    let arena = Arena::new(for_tree, kept.age);
+    let arena = NodeArena::new(for_tree, state.age);
     let mut root = Root::new(&mut evaluator, request.position, &request.moves);
     control.count_nodes(request.moves.len() as u64);
-    if let Some(earlier) = &kept.root {
+    if let Some(earlier) = &state.root {
         root.graft(&arena.enter(), earlier);
     }
     let (visits, seldepth) = (AtomicU64::new(0), AtomicU32::new(1));
@@ -100,9 +105,9 @@ fn search<W: Word, C: Cpu>(
         seldepth,
     };
     with_helpers(request.options.threads, control, |_| search.help(), || search.lead());
-    let analysis = search.analysis();
-    *kept = Kept { age: arena.age(), root: Some(root) };
-    analysis
+    let findings = search.findings();
+    *state = MctsState { age: arena.age(), root: Some(root) };
+    findings
 }
 
 struct TreeSearch<'a, W: Word, C> {
@@ -111,7 +116,7 @@ struct TreeSearch<'a, W: Word, C> {
     board: Board<W>,
     request: &'a Request<Position>,
     control: &'a Control<'a, Move>,
-    arena: &'a Arena<'a>,
+    arena: &'a NodeArena<'a>,
     /// The solver's table.
     proofs: Table<'a>,
     root: &'a Root,
@@ -148,7 +153,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
                 return;
             }
             if depth > reported_depth || reported_at.elapsed() > REPORT_INTERVAL {
-                self.control.publish(self.analysis());
+                self.control.publish(self.findings());
                 (reported_depth, reported_at) = (depth, Instant::now());
             }
             // Line n of several gets its share of the effort by searching without the better ones.
@@ -220,7 +225,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         })
     }
 
-    fn analysis(&self) -> Analysis<Move> {
+    fn findings(&self) -> Findings<Move> {
         // Other threads go on proving moves, so all that is said follows from one reading.
         let scores = self.root.scores();
         let (spent, mut shown) = (Cell::new(0), 0);
@@ -237,7 +242,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
             }
             line
         };
-        let analysis = Analysis::new(self.request, &scores, |index| self.root.preference(index, scores[index]), line);
-        analysis.at_depth(self.depth(), self.seldepth.load(Relaxed))
+        let findings = Findings::new(self.request, &scores, |index| self.root.preference(index, scores[index]), line);
+        findings.at_depth(self.depth(), self.seldepth.load(Relaxed))
     }
 }

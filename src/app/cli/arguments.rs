@@ -13,7 +13,7 @@ use super::common::{CliResult, Interrupted};
 use super::{boards, matches, training};
 use crate::app::client::Launch;
 use crate::app::stdio::{serve_standard_streams, standard_output};
-use crate::engine::{EngineError, Variant};
+use crate::engine::{Variant, load_weights};
 use crate::protocol::Job;
 use crate::search::Options;
 use crate::util::simd::InstructionSet;
@@ -122,7 +122,7 @@ fn start(arguments: Arguments) -> CliResult {
         options.instruction_set = InstructionSet::SCALAR;
     }
     if let Some(file) = &arguments.weights {
-        load_weights(&mut options, variant, file).map_err(|error| format!("cannot use {}: {error}", file.display()))?;
+        read_weights(&mut options, variant, file).map_err(|error| format!("cannot use {}: {error}", file.display()))?;
     }
     let launch = Launch { variant, scalar: arguments.simd == Simd::Scalar, weights: arguments.weights };
     match arguments.mode {
@@ -143,8 +143,8 @@ fn start(arguments: Arguments) -> CliResult {
     Ok(())
 }
 
-fn load_weights(options: &mut Options, variant: Variant, file: &Path) -> CliResult {
+fn read_weights(options: &mut Options, variant: Variant, file: &Path) -> CliResult {
     let mut bytes = Vec::new();
     File::open(file)?.take(MAX_WEIGHTS_BYTES).read_to_end(&mut bytes)?;
-    Ok((variant.spec().load_weights)(&mut options.networks, &bytes).map_err(EngineError::Weights)?)
+    Ok(load_weights(options, variant, &bytes)?)
 }

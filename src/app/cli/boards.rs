@@ -52,7 +52,7 @@ pub struct PlayArguments {
 impl PlayArguments {
     pub fn run(self, launch: &Launch) -> CliResult {
         let variant = launch.variant;
-        if self.cards.is_some() && !variant.spec().has_cards {
+        if self.cards.is_some() && !variant.has_cards() {
             return Err("--cards needs --game onitama".into());
         }
         let seed = self.seed.unwrap_or_else(fresh_seed);

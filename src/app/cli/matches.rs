@@ -181,7 +181,7 @@ impl MatchArguments {
         let mut entrants = entrants.collect::<Result<Vec<_>, _>>()?;
         make_names_distinct(&mut entrants);
 
-        let plies = self.plies.map_or(if variant.spec().has_cards { 0 } else { 2 }, usize::from);
+        let plies = self.plies.map_or(if variant.has_cards() { 0 } else { 2 }, usize::from);
         let openings = match &self.openings {
             Some(path) => Openings::from_file(variant, path)?,
             None => Openings::Random { seed: self.seed, plies, deck: self.deck.deck() },

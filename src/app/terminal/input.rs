@@ -1,13 +1,13 @@
 //! The player's lines: edited and completed on a terminal, or read from a pipe.
 
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config, Context, Editor};
 
-use crate::util::lines::{Lines, decoded_lines};
+use crate::util::lines::{Decoded, Lines, decoded_lines};
 use crate::util::text::for_log;
 
 /// What may be typed now.
@@ -31,13 +31,13 @@ impl rustyline::Helper for Choices {}
 
 pub enum Keyboard {
     Terminal(Box<Editor<Choices, DefaultHistory>>),
-    Pipe(Lines<Box<dyn BufRead>>),
+    Pipe(Box<Lines<Decoded<io::Stdin>>>),
 }
 
 impl Keyboard {
     pub fn new() -> io::Result<Self> {
         if !io::stdin().is_terminal() {
-            return Ok(Self::Pipe(decoded_lines(io::stdin())));
+            return Ok(Self::Pipe(Box::new(decoded_lines(io::stdin()))));
         }
         let config = Config::builder().completion_type(CompletionType::List).auto_add_history(true).build();
         Ok(Self::Terminal(Box::new(Editor::with_config(config).map_err(io::Error::other)?)))

@@ -72,7 +72,7 @@ fn game(record: &Record, pgn: String) -> ReadGame<'_> {
         fen: record.tag("FEN"),
         round: record.tag("Round"),
         players: [record.tag("White"), record.tag("Black")],
-        moves: record.plies.iter().map(|ply| ply.text.as_str()).collect(),
+        moves: record.moves().collect(),
         result: record.result,
         reason: record.tag("Reason").or(record.tag("Termination")),
         pgn,

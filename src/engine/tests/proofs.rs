@@ -1,11 +1,11 @@
 //! Whatever a search claims to have proved must be true.
 
 use crate::game::{History, Rules};
-use crate::search::{Analysis, Limits, Memory, Proof, Request, Score, Searchable, Signals};
+use crate::search::{Findings, Limits, Memory, Proof, Request, Score, Searchable, Signals};
 use crate::util::random::Random;
 use crate::{amazons, onitama};
 
-fn search<G: Searchable>(memory: &mut Memory, request: &Request<G>) -> Analysis<G::Move> {
+fn search<G: Searchable>(memory: &mut Memory, request: &Request<G>) -> Findings<G::Move> {
     memory.search(request, &Signals::default(), &|_| ())
 }
 
@@ -28,12 +28,12 @@ fn ends_within(history: &mut History<onitama::Position>, plies: u32) -> bool {
 fn onitama_mates_are_real_exact_and_never_missed() {
     let (mut memory, mut mates) = (Memory::new(1).unwrap(), 0);
     for position in onitama::tests::positions(1, 400).filter(|position| !position.wins_at_once()) {
-        let analysis = search(&mut memory, &Request::new(position, Limits { depth: Some(5), ..Limits::default() }));
+        let findings = search(&mut memory, &Request::new(position, Limits { depth: Some(5), ..Limits::default() }));
         let mut history = History::new(position);
-        match analysis.best().score {
+        match findings.best().score {
             Score::Proved(Proof::Win(plies @ ..=6) | Proof::Loss(plies @ ..=6)) => {
                 assert!(ends_within(&mut history, plies) && !ends_within(&mut history, plies - 2), "{position}");
-                history.push(analysis.best().moves[0]);
+                history.push(findings.best().moves[0]);
                 assert!(ends_within(&mut history, plies - 1), "{position}");
                 mates += 1;
             }
@@ -103,16 +103,16 @@ fn a_proved_onitama_win_is_kept_to_the_end_with_no_time_to_think() {
         while history.ending(repetitions).is_none() {
             let request =
                 Request { drawing: history.drawing_positions(repetitions), ..Request::new(*history.current(), limits) };
-            let analysis = search(memory, &request);
-            let Some(Proof::Win(plies)) = analysis.verdict() else {
+            let findings = search(memory, &request);
+            let Some(Proof::Win(plies)) = findings.verdict() else {
                 assert_eq!(promised, None, "the win from {position} was lost at {}", history.current());
                 break;
             };
             assert!(promised.is_none_or(|promised| plies < promised), "{position}");
             wins += usize::from(promised.is_none() && plies > 5);
             (promised, limits) = (Some(plies), Limits { nodes: Some(1), ..Limits::default() });
-            history.push(analysis.best().moves[0]);
-            let hardest = analysis.best().moves.get(1).filter(|_| random.below(2) == 0);
+            history.push(findings.best().moves[0]);
+            let hardest = findings.best().moves.get(1).filter(|_| random.below(2) == 0);
             hardest
                 .or(random.pick(&history.current().legal_moves()))
                 .into_iter()

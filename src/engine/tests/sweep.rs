@@ -151,9 +151,9 @@ fn search_and_check<G: Swept>(
     let (request, signals, infos) = (case.request, Signals::default(), Mutex::new(Vec::new()));
     let stop_if_due = |heard: usize| stop_at.filter(|&due| heard >= due).into_iter().for_each(|_| signals.stop());
     stop_if_due(0);
-    let analysis = memory.search(request, &signals, &|progress| {
-        if let (Progress::Analysis(analysis), mut infos) = (progress, infos.lock().unwrap()) {
-            infos.extend((1..).zip(analysis.lines().iter().cloned()));
+    let findings = memory.search(request, &signals, &|progress| {
+        if let (Progress::Findings(findings), mut infos) = (progress, infos.lock().unwrap()) {
+            infos.extend((1..).zip(findings.lines().iter().cloned()));
             stop_if_due(infos.len());
         }
     });
@@ -184,9 +184,9 @@ fn search_and_check<G: Swept>(
             });
         }
     }
-    let best = analysis.best();
+    let best = findings.best();
     let is_whole = stop_at.is_none() && limits.nodes.is_none() && limits.movetime.is_none();
-    if let Some(verdict) = analysis.verdict() {
+    if let Some(verdict) = findings.verdict() {
         let holds = case
             .holds(&position.legal_moves(), verdict)
             .map(|holds| holds && best.score.standing() == Score::Proved(verdict).standing());

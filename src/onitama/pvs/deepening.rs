@@ -7,7 +7,7 @@ use super::root::RootMove;
 use super::value::{INFINITE, is_proved, win_at};
 use super::worker::Worker;
 use crate::onitama::moves::Move;
-use crate::search::{Aborted, Analysis, Proof, Score};
+use crate::search::{Aborted, Findings, Proof, Score};
 use crate::util::simd::Cpu;
 
 const MAX_DEPTH: u32 = 100;
@@ -52,13 +52,13 @@ impl<'a, C: Cpu> Deepening<'a, C> {
     }
 
     /// The analysis at depth 1.
-    pub fn glance(mut self) -> Analysis<Move> {
+    pub fn glance(mut self) -> Findings<Move> {
         self.deepen();
-        self.analysis()
+        self.findings()
     }
 
     /// `promised` is the most plies to a win, if the mover's last search proved one.
-    pub fn lead(mut self, promised: Option<u32>) -> Analysis<Move> {
+    pub fn lead(mut self, promised: Option<u32>) -> Findings<Move> {
         let (request, control) = (self.worker.shared.request, self.worker.shared.control);
         let mate_plies = control.limits.mate.map(|moves| moves.clamp(1, MAX_DEPTH / 2) * 2 - 1);
         let last_depth = control.limits.depth.into_iter().chain(mate_plies).fold(MAX_DEPTH, u32::min);
@@ -70,15 +70,15 @@ impl<'a, C: Cpu> Deepening<'a, C> {
             let horizon = mate_plies.into_iter().chain(thorough).find(|&plies| plies == self.depth);
             let is_whole = self.look_for_win(horizon).and_then(|()| self.make_distances_exact()).is_ok();
             self.worker.poll();
-            let analysis = self.analysis();
-            if !is_whole || self.worker.aborted || self.depth >= last_depth || self.is_decided(&analysis) {
-                return analysis;
+            let findings = self.findings();
+            if !is_whole || self.worker.aborted || self.depth >= last_depth || self.is_decided(&findings) {
+                return findings;
             }
-            control.publish(analysis);
+            control.publish(findings);
         }
     }
 
-    fn is_decided(&self, analysis: &Analysis<Move>) -> bool {
+    fn is_decided(&self, findings: &Findings<Move>) -> bool {
         let control = self.worker.shared.control;
         let is_final = |place: usize| match self.moves[place].score {
             Score::Proved(Proof::Draw) => self.moves[place..].iter().all(|root| root.score.proof().is_some()),
@@ -87,7 +87,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         // A move whose rivals are refuted quickly needs less of the clock.
         let focus = self.moves[0].nodes as f32 / self.worker.nodes.max(1) as f32;
         (0..self.lines).all(is_final)
-            || control.limits.solve && analysis.best().score.mate().is_some()
+            || control.limits.solve && findings.best().score.mate().is_some()
             || control.has_spent(if self.moves.len() == 1 { 0.1 } else { params::most_effort() - focus })
     }
 
@@ -234,7 +234,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         Some(EXACT_PLIES - plies % 2).filter(|&short| self.worker.shared.control.limits.solve && root.outlasts < short)
     }
 
-    fn analysis(&mut self) -> Analysis<Move> {
+    fn findings(&mut self) -> Findings<Move> {
         let request = self.worker.shared.request;
         for root in self.moves.iter_mut().take(request.options.multipv).filter(|root| !root.is_spelled_out) {
             if let Some(plies) = root.plies() {
@@ -246,6 +246,6 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         }
         let scores: Vec<Score> = self.moves.iter().map(|root| root.score).collect();
         let line = |index: usize| [&[self.moves[index].action], &self.moves[index].sequel[..]].concat();
-        Analysis::new(request, &scores, |_| (), line).at_depth(self.depth, self.depth.max(self.worker.seldepth as u32))
+        Findings::new(request, &scores, |_| (), line).at_depth(self.depth, self.depth.max(self.worker.seldepth as u32))
     }
 }

@@ -19,5 +19,5 @@ mod value;
 mod wins;
 mod worker;
 
-pub use search::Kept;
+pub use search::PvsState;
 pub use tablebases::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, Tablebases};

@@ -5,7 +5,7 @@ use super::value::{DRAW, plies_of, win_at};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
 use crate::onitama::tablebase::{Distance, Tablebase};
-use crate::search::{Analysis, Proof, Request, Score};
+use crate::search::{Findings, Proof, Request, Score};
 
 /// The plies shown of a drawn line.
 const DRAWN_LINE: usize = 6;
@@ -42,7 +42,7 @@ impl<'a> Oracle<'a> {
     }
 
     /// The whole answer, if the table has the value of every root move.
-    pub fn analysis(&self, request: &Request<Position>) -> Option<Analysis<Move>> {
+    pub fn findings(&self, request: &Request<Position>) -> Option<Findings<Move>> {
         let child = |index: usize| request.position.after(request.moves[index]);
         let score = |index| {
             let value = self.value_of_move(&child(index))?;
@@ -51,9 +51,9 @@ impl<'a> Oracle<'a> {
         let scores: Vec<Score> = (0..request.moves.len()).map(score).collect::<Option<_>>()?;
         let preference = |index: usize| (scores[index].rank(), self.share_of_blunders(&child(index)));
         let line = |index| self.line(child(index), request.moves[index]);
-        let analysis = Analysis::new(request, &scores, preference, line);
-        let depth = analysis.best().moves.len() as u32;
-        Some(analysis.at_depth(depth, depth))
+        let findings = Findings::new(request, &scores, preference, line);
+        let depth = findings.best().moves.len() as u32;
+        Some(findings.at_depth(depth, depth))
     }
 
     /// The value of the move that leads to `child`, for the side that makes it.

@@ -11,14 +11,14 @@ use super::worker::Worker;
 use crate::onitama::eval::{Evaluator, LastEvaluator, Network};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
-use crate::search::{Analysis, Control, Options, Pool, Proof, Request, SearchState, Searchable, Tunable, with_helpers};
+use crate::search::{Control, Findings, Options, Pool, Proof, Request, SearchState, Searchable, Tunable, with_helpers};
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
 const SHALLOW_TABLE_BYTES: usize = 256 << 10;
 
 /// What the search keeps from move to move, beside the table in the pool.
 #[derive(Default)]
-pub struct Kept {
+pub struct PvsState {
     generation: u8,
     history: Option<MoveHistory>,
     pub evaluator: LastEvaluator,
@@ -27,7 +27,7 @@ pub struct Kept {
     promises: [Option<Promise>; 2],
 }
 
-impl SearchState for Kept {
+impl SearchState for PvsState {
     /// The evaluator and the tablebases stay, since they follow from the cards alone.
     fn forget(&mut self) {
         (self.generation, self.history, self.promises) = Default::default();
@@ -54,7 +54,7 @@ impl Promise {
 }
 
 impl Searchable for Position {
-    type State = Kept;
+    type SearchState = PvsState;
     type Network = Network;
 
     const BENCH_DEPTH: u32 = 13;
@@ -72,10 +72,15 @@ impl Searchable for Position {
         with_cpu!(options.instruction_set, |cpu| compiled_for!(cpu, evaluator.evaluate(cpu, self, self.threats())))
     }
 
-    fn search(kept: &mut Kept, pool: &mut Pool, request: &Request<Self>, control: &Control<Move>) -> Analysis<Move> {
+    fn search(
+        state: &mut PvsState,
+        pool: &mut Pool,
+        request: &Request<Self>,
+        control: &Control<Move>,
+    ) -> Findings<Move> {
         let (tablebases, hash_bytes, instruction_set) =
-            (&mut kept.tablebases, pool.bytes(), request.options.instruction_set);
-        kept.generation = kept.generation.wrapping_add(1);
+            (&mut state.tablebases, pool.bytes(), request.options.instruction_set);
+        state.generation = state.generation.wrapping_add(1);
         let table = pool.split(hash_bytes - tablebases.bytes_within(hash_bytes)).0;
         let (shallow_tables, table) = table.split((request.options.threads * SHALLOW_TABLE_BYTES).min(hash_bytes / 4));
         let repetitions = Repetitions::new(&request.position, &request.drawing);
@@ -84,41 +89,41 @@ impl Searchable for Position {
             control,
             table,
             shallow_tables,
-            generation: kept.generation,
-            evaluator: kept.evaluator.get(request.position.cards(), request.options.networks.get()),
+            generation: state.generation,
+            evaluator: state.evaluator.get(request.position.cards(), request.options.networks.get()),
             oracle: None,
             repetitions: &repetitions,
         };
-        let history = kept.history.get_or_insert_with(MoveHistory::new);
+        let history = state.history.get_or_insert_with(MoveHistory::new);
 
         let glance = |history: &mut MoveHistory| {
             control.publish(
                 with_cpu!(instruction_set, |cpu| Deepening::new(Worker::new(cpu, &shared, 0, history)).glance())
             );
         };
-        let kept_promise = &mut kept.promises[request.position.turn.index()];
+        let kept_promise = &mut state.promises[request.position.turn.index()];
         let promise = kept_promise.filter(|promise| promise.covers(&request.position));
         let is_relied_on = promise.is_some_and(|promise| promise.by_tablebase);
         let table = tablebases.prepare(hash_bytes, request, control, is_relied_on, || glance(history));
         let oracle = table.map(|table| Oracle::new(table, request, &repetitions));
         let shared = Shared { oracle: oracle.as_ref(), ..shared };
-        let known = shared.oracle.and_then(|oracle| oracle.analysis(request));
+        let known = shared.oracle.and_then(|oracle| oracle.findings(request));
         let promised = promise.map(|promise| promise.plies - 1);
-        let analysis =
+        let findings =
             known.unwrap_or_else(|| with_cpu!(instruction_set, |cpu| search(cpu, &shared, history, promised)));
         // Until the opponent has moved, the promise must hold for every other reply too.
         if !control.is_pondering() {
-            let (position, by_tablebase) = (request.position.after(analysis.best().moves[0]), table.is_some());
-            *kept_promise = match analysis.verdict() {
+            let (position, by_tablebase) = (request.position.after(findings.best().moves[0]), table.is_some());
+            *kept_promise = match findings.verdict() {
                 Some(Proof::Win(plies)) => Some(Promise { position, plies: plies - 1, by_tablebase }),
                 _ => None,
             };
         }
-        analysis
+        findings
     }
 }
 
-fn search<C: Cpu>(cpu: C, shared: &Shared, history: &mut MoveHistory, promised: Option<u32>) -> Analysis<Move> {
+fn search<C: Cpu>(cpu: C, shared: &Shared, history: &mut MoveHistory, promised: Option<u32>) -> Findings<Move> {
     let help = |index| Deepening::new(Worker::new(cpu, shared, index, &mut MoveHistory::new())).help(index);
     let lead = || Deepening::new(Worker::new(cpu, shared, 0, history)).lead(promised);
     with_helpers(shared.request.options.threads, shared.control, help, lead)

@@ -1,0 +1,82 @@
+//! The public library, off the happy path that its examples take.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use kyudo::{
+    Analysis, Engine, EngineError, Game, GameResult, Limits, MoveError, Record, Records, ReplayError, Score, Stopper,
+    Variant,
+};
+
+#[test]
+fn every_variant_is_played_recorded_and_taken_back() {
+    let mut engine = Engine::new().unwrap();
+    for &variant in Variant::ALL {
+        let mut game = Game::new(variant);
+        while game.result() == GameResult::Unfinished {
+            game.play(engine.search(&game, Limits::nodes(300)).unwrap().best_move());
+        }
+        let pgn = Record::from_game(&game).to_string();
+        let replayed = Records::new(pgn.as_bytes()).next().unwrap().unwrap().replay().unwrap();
+        assert_eq!((replayed.moves(), replayed.result()), (game.moves(), game.result()));
+        assert_eq!(engine.search(&game, Limits::depth(1)).err(), game.result().winner().map(|_| EngineError::GameOver));
+        while game.undo().is_some() {}
+        assert_eq!(game.fen(), Game::new(variant).fen());
+    }
+}
+
+#[test]
+fn a_move_of_another_game_or_board_is_refused() {
+    for (&ours, &theirs) in Variant::ALL.iter().flat_map(|ours| Variant::ALL.iter().map(move |theirs| (ours, theirs))) {
+        let mut game = Game::new(ours);
+        let (legal, fen) = (game.legal_moves(), game.fen());
+        for action in Game::new(theirs).legal_moves() {
+            match game.try_play(action) {
+                Ok(()) => assert!(legal.contains(&action) && game.undo() == Some(action)),
+                Err(error) => {
+                    assert!(matches!(error, MoveError::Illegal { .. }) && !legal.contains(&action), "{error}")
+                }
+            }
+            assert_eq!(game.fen(), fen);
+        }
+    }
+}
+
+#[test]
+fn weights_belong_to_one_engine_and_one_game() {
+    let [mut blind, mut other] = [(); 2].map(|()| Engine::new().unwrap());
+    let Err(EngineError::Weights { bytes, .. }) = blind.load_weights(Variant::Amazons, &[]) else {
+        panic!("no weights were taken")
+    };
+    blind.load_weights(Variant::Amazons, &vec![0; bytes]).unwrap();
+    let score = |engine: &mut Engine, variant| engine.search(&Game::new(variant), Limits::depth(1)).unwrap().score();
+    assert_eq!(score(&mut blind, Variant::Amazons8), Score::Estimate(0));
+    assert_ne!(score(&mut other, Variant::Amazons8), Score::Estimate(0));
+    assert_eq!(score(&mut blind, Variant::Onitama), score(&mut other, Variant::Onitama));
+}
+
+#[test]
+fn an_engine_outlives_refusals_a_used_stopper_and_a_panic_in_its_callback() {
+    let (mut engine, game, stopper) = (Engine::new().unwrap(), Game::new(Variant::Amazons), Stopper::new());
+    assert!(matches!(engine.set_hash(0), Err(EngineError::OutOfRange { .. })));
+    assert!(matches!(engine.set_hash(1 << 20), Err(EngineError::Memory { .. })));
+    engine.set_threads(2).and(engine.set_multipv(3)).unwrap();
+    let panicking = || engine.analyse(&game, Limits::default(), &stopper, |_| panic!("the caller's fault"));
+    assert!(catch_unwind(AssertUnwindSafe(panicking)).is_err());
+    stopper.stop();
+    let analysis = engine.analyse(&game, Limits::default(), &stopper, |_| ()).unwrap();
+    assert!(analysis.lines().len() == 3 && game.legal_moves().contains(&analysis.best_move()));
+}
+
+#[test]
+fn a_record_says_what_is_wrong_with_it() {
+    let replay = |pgn: &str| Records::new(pgn.as_bytes()).next().unwrap().unwrap().replay().unwrap_err();
+    assert_eq!(replay("[White \"a\"] *"), ReplayError::NoVariant);
+    assert!(matches!(replay("[Variant \"onitama\"] 1. ox:c1c2 ox:c5c4 *"), ReplayError::Move { ply: 2, .. }));
+    assert!(matches!(replay("[Variant \"amazons\"] [FEN \"Qq w\"] 1-0"), ReplayError::Result { .. }));
+}
+
+/// Losing one of these would break programs, so the compiler checks them.
+const _: fn() = || {
+    fn shareable<T: Send + Sync>() {}
+    shareable::<(Engine, Game, Analysis, Stopper, Record, Records<std::fs::File>, EngineError, kyudo::ReadError)>();
+};
