@@ -73,6 +73,13 @@ fn a_record_says_what_is_wrong_with_it() {
     assert_eq!(replay("[White \"a\"] *"), ReplayError::NoVariant);
     assert!(matches!(replay("[Variant \"onitama\"] 1. ox:c1c2 ox:c5c4 *"), ReplayError::Move { ply: 2, .. }));
     assert!(matches!(replay("[Variant \"amazons\"] [FEN \"Qq w\"] 1-0"), ReplayError::Result { .. }));
+    for text in ["ox:c\\1c2", "%ox:c1c2", "1-0!"] {
+        let damaged = Records::new(format!("[Variant \"onitama\"] {text} *").as_bytes()).next().unwrap().unwrap();
+        assert!(
+            matches!(replay(&damaged.to_string()), ReplayError::Move { ply: 1, .. }),
+            "writing must not mend {text}"
+        );
+    }
 }
 
 /// Losing one of these would break programs, so the compiler checks them.

@@ -138,8 +138,8 @@ impl Game {
     ///
     /// assert_eq!(Game::new(Variant::Amazons).perft(2), 4_307_152);
     /// ```
-    pub fn perft(&self, depth: u32) -> u64 {
-        self.history.perft(depth, InstructionSet::best(), &|| false).expect("nothing stops it")
+    pub fn perft(&self, depth: u8) -> u64 {
+        self.history.perft(depth.into(), InstructionSet::best(), &|| false).expect("nothing stops it")
     }
 }
 

@@ -60,7 +60,7 @@ pub trait Rules: 'static + Copy + Debug + Display + Send + Sync {
 
     fn unpack(code: u32) -> Self::Move;
 
-    /// In letters, digits, `,` and `:`, which is all that a record keeps of a move.
+    /// In letters, digits and the signs `,:-/`, which is all that a record keeps of a move.
     fn write_move(code: u32, f: &mut fmt::Formatter) -> fmt::Result;
 
     fn move_view(&self, action: Self::Move) -> MoveView;

@@ -25,8 +25,8 @@ pub struct Ply {
     pub comment: Option<String>,
 }
 
-/// One game as PGN: its tags, its main line and its result. It displays as the whole record. A tag's
-/// value is cut at 400 characters and a comment at 200, and variations that were read are not kept.
+/// One game as PGN: its tags, its main line and its result. It displays as the whole record, in which
+/// a tag's value is cut at 400 characters and a comment at 200. Variations that were read are not kept.
 ///
 /// ```
 /// use kyudo::{Game, GameResult, Record, Variant};
@@ -98,9 +98,11 @@ impl Record {
         self.result
     }
 
-    /// Ends the game otherwise than by the rules, as a resignation does. It sets the tags `Result` and `Termination` too.
+    /// Ends the game otherwise than by the rules, as a resignation does. It sets the tag `Result`, and
+    /// `Termination` unless that has been given a cause of its own.
     pub fn set_result(&mut self, result: GameResult) {
-        if std::mem::replace(&mut self.result, result) != result {
+        let has_cause = self.tag("Termination").is_some_and(|cause| !["normal", "unterminated"].contains(&cause));
+        if std::mem::replace(&mut self.result, result) != result && !has_cause {
             self.set_tag("Termination", if result == GameResult::Unfinished { "unterminated" } else { "adjudication" });
         }
         self.set_tag("Result", result_text(result));
@@ -148,7 +150,9 @@ impl Record {
 pub fn numbered(fen: &str, ply: usize, text: &str, is_first: bool) -> String {
     // Both games' FENs give the side to move second.
     let place = ply + usize::from(fen.split_whitespace().nth(1) == Some("b"));
-    let text: String = text.chars().filter(|&c| c.is_ascii_alphanumeric() || ",:".contains(c)).collect();
+    // No text may end the record, and one that is no move must not become one.
+    let is_result = RESULTS.iter().any(|(_, result)| *result == text);
+    let text = text.replace(|c: char| is_result || !(c.is_ascii_alphanumeric() || ",:-/".contains(c)), "_");
     match (place / 2 + 1, place % 2) {
         (number, 0) => format!("{number}. {text}"),
         (number, _) if is_first => format!("{number}... {text}"),
