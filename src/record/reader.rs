@@ -114,7 +114,7 @@ impl<R: Read> Records<R> {
                 return None;
             }
             // A comment that is never closed must not swallow the games after it.
-            let looks_like_heading = || self.column == 0 && tag(text).is_ok_and(|(rest, _)| !rest.contains('}'));
+            let looks_like_heading = || self.column == 0 && tag(text).is_ok() && !text.contains('}');
             if draft.in_comment() && looks_like_heading() && !self.lines.closes_comment() {
                 return None;
             }
