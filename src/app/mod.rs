@@ -3,6 +3,7 @@
 mod arena;
 pub mod cli;
 mod client;
+mod contests;
 #[cfg(any(test, feature = "fuzz"))]
 pub mod fuzz;
 mod stdio;

@@ -27,13 +27,18 @@ fn every_variant_is_played_in_pairs_and_reported_alike() {
 #[test]
 fn merged_shards_are_the_whole_match() {
     let folder = Folder::new();
-    let whole = folder.run(&format!("{QUICK} --games 9 --pgn whole.pgn --json")).json();
+    let untimed = |arguments: &str| {
+        let mut report = folder.run(arguments).json();
+        report["engines"].as_array_mut().unwrap().iter_mut().for_each(|engine| engine["usage"] = ().into());
+        report
+    };
+    let whole = untimed(&format!("{QUICK} --games 9 --pgn whole.pgn --json"));
     for shard in 1..=2 {
         folder.run(&format!("{QUICK} --games 9 --shard {shard}/2 --concurrency 2 --pgn {shard}.pgn")).success();
     }
     assert_eq!(folder.games(&["1.pgn", "2.pgn"]), folder.games(&["whole.pgn"]));
-    assert_eq!(folder.run("report --json 2.pgn 1.pgn").json(), whole);
-    assert_eq!(folder.run("report --json 1.pgn whole.pgn").json(), whole, "a game counts once");
+    assert_eq!(untimed("report --json 2.pgn 1.pgn"), whole);
+    assert_eq!(untimed("report --json 1.pgn whole.pgn"), whole, "a game counts once");
 }
 
 #[test]

@@ -97,6 +97,16 @@ impl Folder {
         fs::write(self.path(name), content).unwrap();
     }
 
+    /// A shell script that can be run.
+    #[cfg(unix)]
+    pub fn write_script(&self, name: &str, body: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        // A file that this process had open for writing could be busy in another test's child.
+        let mut shell = Command::new("sh");
+        shell.args(["-c", r#"cat >"$0" && chmod +x "$0""#]).arg(self.path(name));
+        run(&mut shell, format!("#!/bin/sh\n{body}\n")).success();
+    }
+
     /// The records of the files in the order of their numbers, without dates and times.
     pub fn games(&self, files: &[&str]) -> Vec<String> {
         let text: String = files.iter().map(|file| self.read(file)).collect();

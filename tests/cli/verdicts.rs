@@ -106,12 +106,12 @@ fn a_match_is_resumed_only_with_the_same_programs() {
     with("dir=v1").success();
     let before = folder.read("g.pgn");
     for (settings, cause) in [
-        ("dir=v2", "sh's dir was 'v1' and is now 'v2'"),
-        ("dir=v1 proto=ugi", "sh's proto was 'uci' and is now 'ugi'"),
-        ("dir=v1 timemargin=5", "sh's timemargin was not set and is now '5'"),
-        ("dir=v1 option.Hash=2", "sh's options was not set and is now 'Hash=2'"),
-        ("dir=v1 nodes=9", "sh's limit was 'nodes 300' and is now 'nodes 9'"),
-        ("dir=v1 name=x", "an engine was 'sh' and is now 'x'"),
+        ("dir=v2", "eng's dir was 'v1' and is now 'v2'"),
+        ("dir=v1 proto=ugi", "eng's proto was 'uci' and is now 'ugi'"),
+        ("dir=v1 timemargin=5", "eng's timemargin was not set and is now '5'"),
+        ("dir=v1 option.Hash=2", "eng's options was not set and is now 'Hash=2'"),
+        ("dir=v1 nodes=9", "eng's limit was 'nodes 300' and is now 'nodes 9'"),
+        ("dir=v1 name=x", "an engine was 'eng' and is now 'x'"),
         ("dir=v1 --seed 2", "openings changed"),
         ("dir=v1 --trust-mate", "trust-mate was 'false' and is now 'true'"),
     ] {
@@ -120,7 +120,7 @@ fn a_match_is_resumed_only_with_the_same_programs() {
     assert_eq!(folder.read("g.pgn"), before);
     assert_eq!(with("dir=./v1/").stderr, "");
     folder.write("v1/eng", format!("exec '{KYUDO}' --game amazons6 # a new version"));
-    assert!(with("dir=v1").stderr.contains("the program of 'sh', or a file among its arguments, has changed"));
+    assert!(with("dir=v1").stderr.contains("the program of 'eng', or a file among its arguments, has changed"));
 }
 
 #[cfg(unix)]

@@ -9,15 +9,14 @@ use std::thread;
 use super::plan;
 use super::plan::Plan;
 use super::progress::ProgressDisplay;
-use super::referee::Referee;
+use super::referee::{Played, Referee};
 use super::replay::replay;
 use super::settings::Stamp;
 use super::standings::{GameId, Standings};
 use super::statistics::Sprt;
 use super::store::Store;
 use super::summary::Summary;
-use crate::app::client::Cancel;
-use crate::record::Record;
+use crate::app::client::{Cancel, TrafficLog};
 use crate::util::text::quote;
 
 pub struct Match {
@@ -25,6 +24,7 @@ pub struct Match {
     pub concurrency: usize,
     pub sprt: Option<Sprt>,
     pub pgn: Option<PathBuf>,
+    pub log: Option<PathBuf>,
     pub resume: bool,
     pub json: bool,
 }
@@ -35,7 +35,11 @@ impl Match {
         let plan = &self.plan;
         plan.check()?;
         let stamp = Stamp::new(plan);
-        let mut referees: Vec<_> = (0..self.concurrency).map(|_| Referee::new(plan, &stamp, cancel)).collect();
+        let open_log =
+            |path: &PathBuf| TrafficLog::open(path).map_err(|error| format!("cannot open {}: {error}", path.display()));
+        let log = self.log.as_ref().map(open_log).transpose()?;
+        let mut referees: Vec<_> =
+            (0..self.concurrency).map(|_| Referee::new(plan, &stamp, cancel, log.as_ref())).collect();
         referees[0].inspect_engines()?;
         let mut standings = Standings::new(plan.variant);
         for entrant in &plan.entrants {
@@ -48,12 +52,12 @@ impl Match {
         };
 
         if !self.is_over(&standings) {
-            let progress = ProgressDisplay::new(plan.size(), self.json);
+            let mut progress = ProgressDisplay::new(plan.size(), self.sprt, self.json);
             let fixtures = plan.fixtures().filter(|fixture| !played.contains(&fixture.number));
-            run(referees, fixtures, cancel, |record| {
+            run(referees, fixtures, cancel, |Played { record, explanation }| {
                 store.iter_mut().try_for_each(|store| store.append(&record))?;
                 standings.add(&replay(&record)?);
-                progress.show(&record, &standings);
+                progress.show(&record, explanation, &standings);
                 Ok(!self.is_over(&standings))
             })?;
         }
@@ -91,7 +95,7 @@ fn run(
     referees: Vec<Referee>,
     fixtures: impl Iterator<Item = plan::Fixture> + Send,
     cancel: &Cancel,
-    mut keep: impl FnMut(Record) -> Result<bool, String>,
+    mut keep: impl FnMut(Played) -> Result<bool, String>,
 ) -> Result<(), String> {
     let fixtures = Mutex::new(fixtures);
     let next_fixture = || fixtures.lock().expect("no referee panics").next();

@@ -1,76 +1,151 @@
 //! An engine as the command line describes it: `cmd=./new name=new option.Threads=2`.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
-use super::limits::{Allotment, MAX_SECONDS, seconds};
+use super::limits::{Allotment, ClockChoice, MAX_SECONDS, seconds};
 use crate::app::client::Program;
+use crate::app::contests::botzone::Form;
+use crate::app::contests::codingame;
+use crate::engine::Variant;
 use crate::protocol::Dialect;
 use crate::util::text::{excerpt, quote};
 
-const MAX_NAME: usize = 80;
+pub const MAX_NAME: usize = 80;
 const KEYS: &str = "cmd, name, arg, args, dir, proto, option.NAME, tc, st, movetime, nodes, depth or timemargin";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BuiltIn {
+    Random,
+    /// Leaves the fewest replies.
+    Greedy,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EngineProtocol {
     Lines(Dialect),
-    Botzone,
+    Botzone(Form),
+    CodinGame,
+    BuiltIn(BuiltIn),
 }
 
 impl EngineProtocol {
+    const SPOKEN: [Self; 5] = [
+        Self::Lines(Dialect::Uci),
+        Self::Lines(Dialect::Ugi),
+        Self::Botzone(Form::Simple),
+        Self::Botzone(Form::Json),
+        Self::CodinGame,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Lines(dialect) => dialect.name(),
-            Self::Botzone => "botzone",
+            Self::Botzone(Form::Simple) => "botzone",
+            Self::Botzone(Form::Json) => "botzone-json",
+            Self::CodinGame => "codingame",
+            Self::BuiltIn(BuiltIn::Random) => "random",
+            Self::BuiltIn(BuiltIn::Greedy) => "greedy",
         }
     }
+
+    pub fn is_botzone(self) -> bool {
+        matches!(self, Self::Botzone(_))
+    }
+}
+
+/// How long a Botzone bot runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    OneTurn,
+    Game { reads_data: bool },
 }
 
 #[derive(Clone, Debug)]
 pub struct Entrant {
     pub name: String,
+    /// The name that the first release gave it, on which the match's identity rests.
+    pub stable_name: String,
     pub program: Program,
     /// Whether no command was given, so that the program is this one.
     pub is_kyudo: bool,
     pub protocol: EngineProtocol,
     pub options: Vec<(String, String)>,
     pub limits: Allotment,
+    /// Whether it has `tc=inf`.
+    refuses_clock: bool,
     pub margin: Option<Duration>,
+    /// A Botzone bot's, once it is known.
+    pub lifetime: OnceLock<Lifetime>,
 }
 
 impl Entrant {
     /// Later settings override earlier ones. An engine with no limit of its own gets `limits`.
     pub fn parse<'a>(
         settings: impl Iterator<Item = &'a String>,
+        variant: Variant,
         limits: Allotment,
         margin: Option<Duration>,
     ) -> Result<Self, String> {
         let mut entrant = Self {
             name: String::new(),
+            stable_name: String::new(),
             program: Program::default(),
             is_kyudo: true,
             protocol: EngineProtocol::Lines(Dialect::Uci),
             options: Vec::new(),
             limits: Allotment::default(),
+            refuses_clock: false,
             margin,
+            lifetime: OnceLock::new(),
         };
         for setting in settings {
-            let (key, value) = setting.split_once('=').ok_or_else(|| format!("{} is not KEY=VALUE", quote(setting)))?;
-            entrant.set(key, value).map_err(|reason| format!("in {}: {reason}", quote(setting)))?;
-        }
-        if entrant.name.is_empty() {
-            let file = entrant.program.command.file_stem().filter(|_| !entrant.is_kyudo);
-            entrant.name = excerpt(&file.map_or("kyudo".into(), |file| file.to_string_lossy()), MAX_NAME);
-        }
-        if entrant.protocol == EngineProtocol::Botzone {
-            if !entrant.options.is_empty() || (Allotment { movetime: None, ..entrant.limits }) != Allotment::default() {
-                return Err(format!(
-                    "the Botzone bot {} can be given no option, and no limit but movetime",
-                    quote(&entrant.name)
-                ));
+            let built_ins = [BuiltIn::Random, BuiltIn::Greedy].map(EngineProtocol::BuiltIn);
+            match (
+                built_ins.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(setting)),
+                setting.split_once('='),
+            ) {
+                (Some(kind), _) => {
+                    entrant.protocol = kind;
+                    Ok(())
+                }
+                (None, Some((key, value))) => entrant.set(key, value),
+                (None, None) if setting.to_ascii_lowercase().starts_with("option.") => entrant.set(setting, ""),
+                (None, None) => return Err(format!("{} is not KEY=VALUE, random or greedy", quote(setting))),
             }
-            entrant.limits.movetime.get_or_insert(Duration::from_secs(1));
+            .map_err(|reason| format!("in {}: {reason}", quote(setting)))?;
         }
-        Ok(Self { limits: entrant.limits.or(limits), ..entrant })
+        entrant.settle_limits(variant, limits).map(|()| entrant)
+    }
+
+    fn settle_limits(&mut self, variant: Variant, of_match: Allotment) -> Result<(), String> {
+        let site_ms = match self.protocol {
+            EngineProtocol::Botzone(_) => 1000,
+            EngineProtocol::CodinGame => codingame::turn_ms(variant),
+            EngineProtocol::BuiltIn(_) if !self.is_kyudo => {
+                return Err(format!("{} takes no cmd", self.protocol.name()));
+            }
+            EngineProtocol::BuiltIn(_) => {
+                (self.limits, self.options) = Default::default();
+                return Ok(());
+            }
+            EngineProtocol::Lines(_) => {
+                self.limits =
+                    self.limits.or(Allotment { clock: of_match.clock.filter(|_| !self.refuses_clock), ..of_match });
+                let is_limited = self.limits != Allotment::default();
+                return is_limited
+                    .then_some(())
+                    .ok_or("without a clock, an engine needs nodes, depth or movetime".into());
+            }
+        };
+        if !self.options.is_empty() || (Allotment { movetime: None, ..self.limits }) != Allotment::default() {
+            return Err(format!(
+                "a bot with proto={} can be given no option, and no limit but movetime",
+                self.protocol.name()
+            ));
+        }
+        self.limits.movetime.get_or_insert(Duration::from_millis(site_ms));
+        Ok(())
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
@@ -89,14 +164,17 @@ impl Entrant {
             "args" => self.program.arguments.extend(shlex::split(value).ok_or("a quote is not closed")?),
             "dir" => self.program.directory = Some(value.into()),
             "proto" => {
-                self.protocol = match value.to_ascii_lowercase().as_str() {
-                    "uci" => EngineProtocol::Lines(Dialect::Uci),
-                    "ugi" => EngineProtocol::Lines(Dialect::Ugi),
-                    "botzone" => EngineProtocol::Botzone,
-                    _ => return Err("the protocols are uci, ugi and botzone".into()),
-                }
+                let known =
+                    EngineProtocol::SPOKEN.into_iter().find(|protocol| protocol.name().eq_ignore_ascii_case(value));
+                self.protocol = known.ok_or(format!(
+                    "the protocols are {}",
+                    EngineProtocol::SPOKEN.map(EngineProtocol::name).join(", ")
+                ))?;
             }
-            "tc" => self.limits.clock = Some(value.parse()?),
+            "tc" => {
+                self.limits.clock = value.parse::<ClockChoice>()?.0;
+                self.refuses_clock = self.limits.clock.is_none();
+            }
             "st" => self.limits.movetime = Some(seconds(value)?),
             "movetime" => self.limits.movetime = Some(milliseconds()?),
             "nodes" => self.limits.nodes = Some(number(u64::MAX)?),
@@ -109,18 +187,5 @@ impl Entrant {
             _ => return Err(format!("the keys are {KEYS}")),
         }
         Ok(())
-    }
-}
-
-/// Numbers the entrants that share a name, since results are kept by name.
-pub fn make_names_distinct(entrants: &mut [Entrant]) {
-    for index in 1..entrants.len() {
-        let base = entrants[index].name.clone();
-        for number in 2.. {
-            if entrants[..index].iter().all(|earlier| earlier.name != entrants[index].name) {
-                break;
-            }
-            entrants[index].name = format!("{base}-{number}");
-        }
     }
 }

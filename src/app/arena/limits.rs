@@ -45,14 +45,32 @@ impl FromStr for TimeControl {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let before = |separator| opt(terminated(count, char(separator)));
+        let seconds = || terminated(double, opt(char('s')));
         let parsed: IResult<_, _> =
-            all_consuming((before('/'), before(':'), double, opt(preceded(char('+'), double)))).parse(text);
+            all_consuming((before('/'), before(':'), seconds(), opt(preceded(char('+'), seconds())))).parse(text);
         let control = parsed.ok().and_then(|(_, (moves, minutes, seconds, increment))| {
             let time = duration(60.0 * f64::from(minutes.unwrap_or(0)) + seconds)?;
             let increment = duration(increment.unwrap_or(0.0))?;
             (moves != Some(0) && !time.is_zero()).then_some(Self { moves, time, increment })
         });
         control.ok_or_else(|| format!("{} is not a time control such as 10+0.1 or 40/1:30", quote(text)))
+    }
+}
+
+/// A time control, or `inf` for none.
+#[derive(Clone, Copy, Debug)]
+pub struct ClockChoice(pub Option<TimeControl>);
+
+impl FromStr for ClockChoice {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim().to_ascii_lowercase();
+        if ["inf", "infinite"].contains(&text.as_str()) {
+            Ok(Self(None))
+        } else {
+            text.parse().map(|control| Self(Some(control)))
+        }
     }
 }
 

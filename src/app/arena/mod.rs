@@ -1,14 +1,17 @@
 //! Engine matches. The arena is the referee, and reaches engines only through their protocols.
 
-pub mod botzone;
+mod book;
 mod claims;
 mod contest;
+mod diagnosis;
 mod entrant;
 mod limits;
+mod names;
 mod openings;
 mod plan;
-mod player;
+mod players;
 mod progress;
+mod random_openings;
 mod referee;
 mod replay;
 mod report;
@@ -17,13 +20,17 @@ mod standings;
 mod statistics;
 mod store;
 mod summary;
+mod usage;
 
+pub use book::Book;
 pub use claims::Trust;
 pub use contest::Match;
-pub use entrant::{Entrant, make_names_distinct};
-pub use limits::{Allotment, MAX_SECONDS, TimeControl, seconds};
+pub use entrant::{EngineProtocol, Entrant};
+pub use limits::{Allotment, ClockChoice, MAX_SECONDS, TimeControl, seconds};
+pub use names::give_names;
 pub use openings::Openings;
 pub use plan::{Plan, Shard};
+pub use random_openings::RandomOpenings;
 #[cfg(any(test, feature = "fuzz"))]
 pub use replay::replay;
 pub use report::Report;

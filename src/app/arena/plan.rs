@@ -9,6 +9,7 @@ use super::claims::Trust;
 use super::entrant::{EngineProtocol, Entrant};
 use super::openings::Openings;
 use crate::app::client::{Launch, Program};
+use crate::app::contests::codingame;
 use crate::engine::Variant;
 use crate::util::random::hash_text;
 use crate::util::text::quote;
@@ -37,6 +38,8 @@ pub struct Plan {
     pub openings: Openings,
     /// The games between each two entrants.
     pub games: u64,
+    /// Whether only the first entrant meets the others.
+    pub gauntlet: bool,
     pub shard: Shard,
     pub max_plies: usize,
     pub trust_mate: Option<Trust>,
@@ -56,7 +59,11 @@ pub struct Fixture {
 
 impl Plan {
     fn pairings(&self) -> Vec<[usize; 2]> {
-        (0..self.entrants.len()).flat_map(|second| (0..second).map(move |first| [first, second])).collect()
+        (0..self.entrants.len())
+            .flat_map(|second| {
+                (0..second).take(if self.gauntlet { 1 } else { second }).map(move |first| [first, second])
+            })
+            .collect()
     }
 
     /// In each round every two entrants play its opening with both colours.
@@ -76,12 +83,14 @@ impl Plan {
     }
 
     pub fn program(&self, entrant: &Entrant) -> io::Result<Program> {
-        let own = entrant.program.clone();
-        Ok(if entrant.is_kyudo {
-            Program { directory: own.directory, ..self.launch.program(&own.arguments)? }
-        } else {
-            own
-        })
+        let Program { arguments, directory, .. } = entrant.program.clone();
+        let mode = match entrant.protocol {
+            _ if !entrant.is_kyudo => return Ok(entrant.program.clone()),
+            EngineProtocol::Botzone(_) => vec!["bot".into(), "botzone".into()],
+            EngineProtocol::CodinGame => vec!["bot".into(), "codingame".into()],
+            EngineProtocol::Lines(_) | EngineProtocol::BuiltIn(_) => Vec::new(),
+        };
+        Ok(Program { directory, ..self.launch.program(&[mode, arguments].concat())? })
     }
 
     /// How many games [`Self::fixtures`] has.
@@ -93,15 +102,26 @@ impl Plan {
     }
 
     pub fn check(&self) -> Result<(), String> {
-        match self.entrants.iter().find(|entrant| entrant.protocol == EngineProtocol::Botzone) {
-            Some(bot) if self.variant != Variant::Amazons8x4 => {
-                Err(format!("{} does not play {}: Botzone bots know only amazons8x4", quote(&bot.name), self.variant))
-            }
-            Some(bot) if !self.openings.all_begin_at_start() => {
-                Err(format!("{} cannot be given a FEN: write the openings as 'startpos moves ...'", quote(&bot.name)))
-            }
-            _ => Ok(()),
+        let variant = self.variant;
+        for Entrant { name, protocol, .. } in &self.entrants {
+            let reason = match protocol {
+                EngineProtocol::Botzone(_) if variant != Variant::Amazons8x4 => {
+                    format!("does not play {variant}: Botzone bots know only amazons8x4")
+                }
+                EngineProtocol::Botzone(_) if !self.openings.all_begin_at_start() => {
+                    "cannot be given a FEN: write the openings as 'startpos moves ...'".into()
+                }
+                EngineProtocol::CodinGame if ![Variant::Amazons8x4, Variant::Onitama].contains(&variant) => {
+                    format!("does not play {variant}: CodinGame bots know only amazons8x4 and onitama")
+                }
+                EngineProtocol::CodinGame if !self.openings.sample(variant).all(|game| codingame::knows(&game)) => {
+                    "cannot play these openings: CodinGame has only the 8×8 board and the base deck".into()
+                }
+                _ => continue,
+            };
+            return Err(format!("{} {reason}", quote(name)));
         }
+        Ok(())
     }
 
     /// Stands for all that decides what game a number is. Records carry it, so it must not change
@@ -109,12 +129,17 @@ impl Plan {
     pub fn identity(&self) -> String {
         let mut facts = vec![self.variant.to_string(), self.max_plies.to_string(), self.trust_text().into()];
         for entrant in &self.entrants {
-            facts.extend([entrant.name.clone(), entrant.limits.to_string()]);
+            facts.extend([entrant.stable_name.clone(), entrant.limits.to_string()]);
             facts.extend((!entrant.is_kyudo).then(|| entrant.program.command.display().to_string()));
             facts.extend(entrant.program.arguments.iter().cloned());
             facts.extend(entrant.options.iter().map(|(name, value)| format!("{name}={value}")));
         }
+        facts.extend(self.is_gauntlet().then(|| "gauntlet".into()));
         format!("{:016x}", hash_text(facts.into_iter().chain(self.opening_facts())))
+    }
+
+    pub fn is_gauntlet(&self) -> bool {
+        self.gauntlet && self.entrants.len() > 2
     }
 
     pub fn trust_text(&self) -> &'static str {
@@ -128,7 +153,7 @@ impl Plan {
     pub fn opening_facts(&self) -> Vec<String> {
         match &self.openings {
             Openings::Listed(lines) => lines.clone(),
-            Openings::Random { .. } => (0..4).map(|round| self.openings.game(self.variant, round).fen()).collect(),
+            Openings::Random(_) => (0..4).map(|round| self.openings.game(self.variant, round).fen()).collect(),
         }
     }
 }

@@ -1,11 +1,14 @@
 //! Plays one game at a time by the rules and the clock, and writes down what happened.
 
+use std::time::Duration;
+
 use super::claims::Claims;
-use super::limits::GameClock;
+use super::diagnosis::{Diagnosis, Offence};
+use super::limits::{Allotment, GameClock};
 use super::plan::{Fixture, Plan};
-use super::player::Player;
+use super::players::{Player, Question, start_player};
 use super::settings::Stamp;
-use crate::app::client::{Answer, Cancel, Fault};
+use crate::app::client::{Answer, Cancel, Fault, Tap, TrafficLog};
 use crate::app::today::dated;
 use crate::engine::Game;
 use crate::game::{GameResult, Side};
@@ -32,60 +35,106 @@ struct Decision {
 
 struct Forfeit {
     loser: Side,
-    termination: &'static str,
-    offence: String,
+    offence: Offence,
+    on_the_clock: bool,
 }
 
 impl Forfeit {
-    fn new(loser: Side, fault: &Fault, on_the_clock: bool) -> Self {
-        let termination = match fault {
-            Fault::Silent if on_the_clock => TIME_FORFEIT,
-            Fault::Silent => STALLED,
-            Fault::Flood => INFRACTION,
-            _ => ABANDONED,
-        };
-        Self { loser, termination, offence: fault.to_string() }
+    fn termination(&self) -> &'static str {
+        match self.offence {
+            Offence::Illegal(..) => ILLEGAL_MOVE,
+            Offence::Fault(Fault::Silent) if self.on_the_clock => TIME_FORFEIT,
+            Offence::Fault(Fault::Silent) => STALLED,
+            Offence::Fault(Fault::Flood) => INFRACTION,
+            Offence::Fault(_) => ABANDONED,
+        }
     }
+}
+
+pub struct Played {
+    pub record: Record,
+    /// After a forfeit, whose it was and what explains it.
+    pub explanation: Option<(usize, String)>,
 }
 
 pub struct Referee<'a> {
     plan: &'a Plan,
     stamp: &'a Stamp<'a>,
     cancel: &'a Cancel,
-    /// By entrant. An engine is started when it is needed, and dropped after any offence.
-    players: Vec<Option<Player>>,
+    /// By entrant. A player is started when it is needed, and dropped after any offence.
+    players: Vec<Option<Box<dyn Player>>>,
+    taps: Vec<Tap>,
 }
 
 impl<'a> Referee<'a> {
-    pub fn new(plan: &'a Plan, stamp: &'a Stamp, cancel: &'a Cancel) -> Self {
-        Self { plan, stamp, cancel, players: plan.entrants.iter().map(|_| None).collect() }
+    pub fn new(plan: &'a Plan, stamp: &'a Stamp, cancel: &'a Cancel, log: Option<&TrafficLog>) -> Self {
+        let taps = plan.entrants.iter().map(|entrant| Tap::new(&entrant.name, log.cloned())).collect();
+        Self { plan, stamp, cancel, players: plan.entrants.iter().map(|_| None).collect(), taps }
     }
 
-    /// Starts every engine, so that one that cannot play is reported before any game.
+    /// Starts every player, so that one that cannot play is reported before any game.
     pub fn inspect_engines(&mut self) -> Result<(), String> {
-        let plan = self.plan;
-        plan.entrants.iter().enumerate().try_for_each(|(index, entrant)| {
-            let checked = self.player(index).and_then(|player| player.check_variant(plan));
-            checked.map_err(|fault| format!("the engine {} {fault}", quote(&entrant.name)))
-        })
+        let (plan, opening) = (self.plan, self.plan.openings.game(self.plan.variant, 0));
+        for (index, entrant) in plan.entrants.iter().enumerate() {
+            let (offence, game, problem) = match self.player(index).map(|player| player.needs_trial()) {
+                Ok(false) => continue,
+                Ok(true) => match self.try_out(index, &opening) {
+                    Ok(()) => continue,
+                    Err(offence) => {
+                        let problem =
+                            format!("does not play {}: it has no UCI_Variant, and {}", plan.variant, offence.text());
+                        (offence, Some((&opening, opening.plies())), problem)
+                    }
+                },
+                Err(fault @ (Fault::UnknownOption(_) | Fault::BadValue(_) | Fault::UnknownVariant(_))) => {
+                    return Err(format!("the engine {} {fault}", quote(&entrant.name)));
+                }
+                Err(fault) => {
+                    let problem = fault.to_string();
+                    (Offence::Fault(fault), None, problem)
+                }
+            };
+            return Err(format!(
+                "the engine {} {problem}{}",
+                quote(&entrant.name),
+                self.dismiss(index, &offence, game)
+            ));
+        }
+        Ok(())
     }
 
-    fn player(&mut self, entrant: usize) -> Result<&mut Player, Fault> {
+    fn try_out(&mut self, entrant: usize, opening: &Game) -> Result<(), Offence> {
+        let clocks =
+            [GameClock::new(Allotment { movetime: Some(Duration::from_millis(50)), ..Allotment::default() }); 2];
+        self.ask(entrant, &mut opening.clone(), &clocks, self.plan.patience).map(drop)
+    }
+
+    fn player(&mut self, entrant: usize) -> Result<&mut Box<dyn Player>, Fault> {
+        let (plan, tap) = (self.plan, &self.taps[entrant]);
         match &mut self.players[entrant] {
             Some(player) => Ok(player),
-            absent => Ok(absent.insert(Player::start(self.plan, &self.plan.entrants[entrant], self.cancel)?)),
+            absent => Ok(absent.insert(start_player(plan, &plan.entrants[entrant], self.cancel, tap)?)),
         }
     }
 
+    /// Kills a player that has failed, and explains the failure.
+    fn dismiss(&mut self, index: usize, offence: &Offence, game: Option<(&Game, usize)>) -> String {
+        self.players[index] = None;
+        let entrant = &self.plan.entrants[index];
+        let program = self.plan.program(entrant).unwrap_or_default();
+        Diagnosis { offence, protocol: entrant.protocol, program: &program, game }.text(&self.taps[index])
+    }
+
     /// `None` if the match was cancelled meanwhile.
-    pub fn play(&mut self, fixture: Fixture) -> Option<Record> {
+    pub fn play(&mut self, fixture: Fixture) -> Option<Played> {
         let entrants = fixture.players.map(|index| &self.plan.entrants[index]);
         let mut game = self.plan.openings.game(self.plan.variant, fixture.round);
-        let mut comments = vec!["book".to_owned(); game.plies()];
-        let decision = self.play_out(fixture.players, &mut game, &mut comments).unwrap_or_else(|forfeit| {
-            self.players[fixture.players[forfeit.loser.index()]] = None;
-            let reason = format!("{} {}", entrants[forfeit.loser.index()].name, forfeit.offence);
-            Decision { result: GameResult::win_for(forfeit.loser.other()), termination: forfeit.termination, reason }
+        let (opening, mut answers, mut explanation) = (game.plies(), Vec::new(), None);
+        let decision = self.play_out(fixture, &mut game, &mut answers).unwrap_or_else(|forfeit| {
+            let index = fixture.players[forfeit.loser.index()];
+            explanation = Some((index, self.dismiss(index, &forfeit.offence, Some((&game, opening)))));
+            let reason = format!("{} {}", entrants[forfeit.loser.index()].name, forfeit.offence.text());
+            Decision { result: GameResult::win_for(forfeit.loser.other()), termination: forfeit.termination(), reason }
         });
         let heading = Heading {
             event: EVENT,
@@ -96,22 +145,29 @@ impl<'a> Referee<'a> {
             termination: decision.termination,
             reason: Some(&decision.reason),
         };
+        let comments =
+            std::iter::repeat_n("book".into(), opening).chain(answers.iter().map(|(_, answer)| comment(answer)));
         let plies =
             game.move_texts().into_iter().zip(comments).map(|(text, comment)| Ply { text, comment: Some(comment) });
         let mut record = dated(Record::new(heading, plies.collect(), decision.result));
+        for (side, tag) in Side::BOTH.into_iter().zip(["WhiteNodes", "BlackNodes"]) {
+            let nodes = answers.iter().filter(|(mover, _)| *mover == side).filter_map(|(_, answer)| answer.nodes);
+            nodes.reduce(u64::saturating_add).into_iter().for_each(|nodes| record.set_tag(tag, &nodes.to_string()));
+        }
         self.stamp.apply(&mut record, fixture.players);
-        (!self.cancel.is_set()).then_some(record)
+        (!self.cancel.is_set()).then_some(Played { record, explanation })
     }
 
     fn play_out(
         &mut self,
-        players: [usize; 2],
+        fixture: Fixture,
         game: &mut Game,
-        comments: &mut Vec<String>,
+        answers: &mut Vec<(Side, Answer)>,
     ) -> Result<Decision, Forfeit> {
-        let plan = self.plan;
-        for side in Side::BOTH {
-            self.prepare(players[side.index()]).map_err(|fault| Forfeit::new(side, &fault, false))?;
+        let (plan, players) = (self.plan, fixture.players);
+        for loser in Side::BOTH {
+            let prepared = self.prepare(players[loser.index()], fixture.number);
+            prepared.map_err(|fault| Forfeit { loser, offence: Offence::Fault(fault), on_the_clock: false })?;
         }
         let mut clocks = players.map(|index| GameClock::new(plan.entrants[index].limits));
         let (mut claims, mut claim) = (Claims::new(plan.trust_mate), None);
@@ -126,29 +182,42 @@ impl<'a> Referee<'a> {
             }
             let (mover, entrant) = (game.turn(), players[game.turn().index()]);
             let allowed = clocks[mover.index()].allowance(plan.entrants[entrant].margin);
-            let answer = self
-                .player(entrant)
-                .and_then(|player| player.search(game, &clocks, allowed.unwrap_or(plan.patience)))
-                .map_err(|fault| Forfeit::new(mover, &fault, allowed.is_some()))?;
-            let illegal =
-                |error| Forfeit { loser: mover, termination: ILLEGAL_MOVE, offence: format!("forfeits: {error}") };
-            game.play_texts([answer.best.as_str()]).map_err(illegal)?;
+            let answer = self.ask(entrant, game, &clocks, allowed.unwrap_or(plan.patience));
+            let answer =
+                answer.map_err(|offence| Forfeit { loser: mover, offence, on_the_clock: allowed.is_some() })?;
             clocks[mover.index()].charge(answer.time);
-            comments.push(comment(&answer));
             if let Some((winner, score)) = claims.hear(mover, answer.score).zip(answer.score) {
                 let reason = format!("{} reported {score}", plan.entrants[entrant].name);
                 claim = Some(Decision { result: GameResult::win_for(winner), termination: ADJUDICATION, reason });
             }
+            answers.push((mover, answer));
         }
     }
 
-    /// An engine that died after its last game gets a fresh start, since that is no fault in this one.
-    fn prepare(&mut self, entrant: usize) -> Result<(), Fault> {
-        if self.players[entrant].as_mut().is_some_and(|player| player.new_game().is_ok()) {
+    /// Gets a move and plays it.
+    fn ask(
+        &mut self,
+        entrant: usize,
+        game: &mut Game,
+        clocks: &[GameClock; 2],
+        allowed: Duration,
+    ) -> Result<Answer, Offence> {
+        let answer = self.player(entrant).and_then(|player| player.answer(&Question { game, clocks, allowed }));
+        let answer = answer.map_err(Offence::Fault)?;
+        match game.play_texts([answer.best.as_str()]) {
+            Ok(()) => Ok(answer),
+            Err(error) => Err(Offence::Illegal(answer.best, error.to_string())),
+        }
+    }
+
+    /// A player that died after its last game gets a fresh start, since that is no fault in this one.
+    fn prepare(&mut self, entrant: usize, number: u64) -> Result<(), Fault> {
+        self.taps[entrant].relabel(format!("game {number} {}", self.plan.entrants[entrant].name));
+        if self.players[entrant].as_mut().is_some_and(|player| player.new_game(number).is_ok()) {
             return Ok(());
         }
         self.players[entrant] = None;
-        self.player(entrant)?.new_game()
+        self.player(entrant)?.new_game(number)
     }
 }
 

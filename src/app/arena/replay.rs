@@ -1,12 +1,17 @@
 //! Checks a record against the rules. Only a record that has passed can be counted.
 
 use crate::engine::Variant;
+use crate::game::{GameResult, Side};
 use crate::record::{Ply, Record, result_text};
 use crate::util::random::hash_text;
+use crate::util::text::excerpt;
 
 pub struct Replayed<'a> {
     pub record: &'a Record,
     pub variant: Variant,
+    pub first_mover: Side,
+    /// How the game ended, in words that name no side.
+    pub ending: String,
     /// A hash of the players, the start, the moves and the result, however they were spelt.
     pub fingerprint: u64,
     /// The same up to the first report of a mate. What follows decides nothing, and `--trust-mate` leaves it out.
@@ -25,5 +30,11 @@ pub fn replay(record: &Record) -> Result<Replayed<'_>, String> {
         |ply: &&Ply| !ply.comment.as_ref().is_some_and(|text| text.starts_with("+M") || text.starts_with("-M"));
     let (moves, open) = (game.move_texts(), record.plies.iter().take_while(is_open).count());
     let [fingerprint, course] = [moves.len(), open].map(|plies| hash_text(heading().chain(moves[..plies].to_vec())));
-    Ok(Replayed { record, variant: game.variant(), fingerprint, course })
+    let first_mover = if moves.len() % 2 == 0 { game.turn() } else { game.turn().other() };
+    let ending = match (game.ending(), record.tag("Termination")) {
+        (Some(ending), _) if ending.result == GameResult::Draw => "repetition".into(),
+        (Some(ending), _) => ending.reason.split_once(' ').map_or(ending.reason.clone(), |(_, deed)| deed.into()),
+        (None, termination) => excerpt(&termination.unwrap_or("unknown").to_lowercase(), 40),
+    };
+    Ok(Replayed { record, variant: game.variant(), first_mover, ending, fingerprint, course })
 }

@@ -24,6 +24,7 @@ impl SettingList {
     fn of_match(plan: &Plan) -> Self {
         Self(vec![
             ("engines", plan.entrants.len().to_string()),
+            ("gauntlet", if plan.is_gauntlet() { "true".into() } else { String::new() }),
             ("maxmoves", (plan.max_plies / 2).to_string()),
             ("trust-mate", plan.trust_text().into()),
             ("openings", digest(hash_text(plan.opening_facts()))),

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::referee::FORFEITS;
 use super::replay::Replayed;
 use super::statistics::Pairs;
+use super::usage::Usage;
 use crate::engine::Variant;
-use crate::game::GameResult;
+use crate::game::{GameResult, Side};
 use crate::record::Record;
 use crate::util::text::excerpt;
 
@@ -55,6 +56,10 @@ pub struct Standings {
     pub tallies: BTreeMap<[usize; 2], Tally>,
     /// Each engine's losses by forfeit, by their termination.
     pub forfeits: BTreeMap<usize, BTreeMap<String, u64>>,
+    /// By engine: what it spent, and its games as the first and as the second side.
+    pub usage: BTreeMap<usize, Usage>,
+    pub by_side: BTreeMap<usize, [[u64; 3]; 2]>,
+    pub endings: BTreeMap<String, u64>,
     unpaired: HashMap<GameId, Vec<Leg>>,
     /// For each pair, the sum of its games' courses.
     courses: HashSet<u64>,
@@ -69,7 +74,7 @@ pub struct Standings {
 
 impl Standings {
     pub fn new(variant: Variant) -> Self {
-        let (names, indices, tallies, forfeits, unpaired, courses) = Default::default();
+        let (names, indices, tallies, forfeits, usage, by_side, endings, unpaired, courses) = Default::default();
         let [games, unfinished, repeated, repeated_pairs_in_a_row] = [0; 4];
         Self {
             variant,
@@ -77,6 +82,9 @@ impl Standings {
             indices,
             tallies,
             forfeits,
+            usage,
+            by_side,
+            endings,
             unpaired,
             courses,
             games,
@@ -111,6 +119,12 @@ impl Standings {
         self.tallies.entry(players).or_default().games[points] += 1;
         self.tallies.entry([second, first]).or_default().games[2 - points] += 1;
 
+        *self.endings.entry(game.ending.clone()).or_default() += 1;
+        let first_side = if swapped { Side::P2 } else { Side::P1 };
+        for (engine, side, points) in [(first, first_side, points), (second, first_side.other(), 2 - points)] {
+            self.usage.entry(engine).or_default().add(game, side);
+            self.by_side.entry(engine).or_default()[side.index()][points] += 1;
+        }
         let termination = record.tag("Termination").unwrap_or_default().to_ascii_lowercase();
         if FORFEITS.contains(&termination.as_str()) {
             *self.forfeits.entry(players[points / 2]).or_default().entry(termination).or_default() += 1;

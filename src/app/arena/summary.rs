@@ -1,12 +1,16 @@
 //! The statistics of a match as people and programs get them. The JSON's fields are promised.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use serde::Serialize;
 
 use super::standings::{Standings, Tally};
 use super::statistics::{Hypothesis, Pairs, Sprt, elo_of};
+use super::usage::MeanUsage;
+
+/// The best so many engines are in the crosstable.
+const MAX_CROSSTABLE: usize = 64;
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -16,6 +20,8 @@ pub struct Summary {
     /// By variant, and there best first.
     engines: Vec<EngineResults>,
     pairings: Vec<Pairing>,
+    /// By variant, and there by how they ended.
+    endings: BTreeMap<&'static str, BTreeMap<String, u64>>,
     sprt: Option<SprtResults>,
 }
 
@@ -26,6 +32,22 @@ struct EngineResults {
     #[serde(flatten)]
     results: Results,
     forfeits: BTreeMap<String, u64>,
+    as_white: SideResults,
+    as_black: SideResults,
+    usage: MeanUsage,
+}
+
+#[derive(Serialize)]
+struct SideResults {
+    wins: u64,
+    draws: u64,
+    losses: u64,
+}
+
+impl fmt::Display for SideResults {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "+{} ={} -{}", self.wins, self.draws, self.losses)
+    }
 }
 
 #[derive(Serialize)]
@@ -56,6 +78,7 @@ pub struct Results {
     score_interval: Option<[f64; 2]>,
     elo: Option<f64>,
     elo_interval: Option<[f64; 2]>,
+    los: Option<f64>,
     pairs: Pairs,
     /// The score of `pairs`, if repeated games make it another thing than `score`.
     #[serde(skip)]
@@ -75,6 +98,7 @@ impl Results {
             score_interval,
             elo,
             elo_interval: score_interval.map(|ends| ends.map(elo_of)),
+            los: pairs.superiority(),
             pairs,
             distinct_score: paired.filter(|_| repeated_pairs > 0).map(|[mean, ..]| mean),
         }
@@ -101,11 +125,18 @@ impl fmt::Display for Results {
 }
 
 fn engines(standings: &Standings) -> Vec<EngineResults> {
+    let as_side = |index: usize, side: usize| {
+        let [losses, draws, wins] = standings.by_side.get(&index).map_or([0; 3], |sides| sides[side]);
+        SideResults { wins, draws, losses }
+    };
     let engine = |(index, name): (usize, &String)| EngineResults {
         variant: standings.variant.name(),
         name: name.clone(),
         results: Results::new(standings.total(index)),
         forfeits: standings.forfeits.get(&index).cloned().unwrap_or_default(),
+        as_white: as_side(index, 0),
+        as_black: as_side(index, 1),
+        usage: standings.usage.get(&index).copied().unwrap_or_default().means(),
     };
     let mut engines: Vec<_> = standings.names.iter().enumerate().map(engine).collect();
     engines.sort_by(|a, b| b.results.score.total_cmp(&a.results.score));
@@ -133,6 +164,7 @@ impl Summary {
             repeated: sum(|standings| standings.repeated),
             engines: variants.iter().flat_map(engines).collect(),
             pairings: variants.iter().flat_map(pairings).collect(),
+            endings: variants.iter().map(|standings| (standings.variant.name(), standings.endings.clone())).collect(),
             sprt: sprt.map(|test| SprtResults {
                 settings: test,
                 llr: test.log_likelihood_ratio(&pairs),
@@ -150,15 +182,59 @@ impl Summary {
     fn write_variant(&self, f: &mut fmt::Formatter, engines: &[EngineResults]) -> fmt::Result {
         if engines.len() > 2 {
             Self::write_table(f, engines)?;
+            self.write_crosstable(f, engines)?;
         }
         let pairings = self.pairings.iter().filter(|pairing| pairing.variant == engines[0].variant);
         for Pairing { first, second, results, .. } in pairings {
             writeln!(f, "{first} vs {second}: {results}, pairs {:?}", results.pairs.0)?;
+            results
+                .los
+                .iter()
+                .try_for_each(|los| writeln!(f, "  Likelihood that {first} is stronger: {:.1}%", 100.0 * los))?;
+        }
+        for EngineResults { name, as_white, as_black, usage, .. } in engines {
+            writeln!(f, "{name}: as White {as_white}, as Black {as_black}")?;
+            if usage.is_known() {
+                writeln!(f, "  Used {usage}")?;
+            }
+        }
+        let endings: Vec<_> =
+            self.endings[engines[0].variant].iter().map(|(ending, count)| format!("{ending} {count}")).collect();
+        if !endings.is_empty() {
+            writeln!(f, "Endings: {}", endings.join(", "))?;
         }
         for engine in engines {
             for (termination, count) in &engine.forfeits {
                 writeln!(f, "Forfeits by {}: {count} ({termination})", engine.name)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Each row's points against each column, out of their games.
+    fn write_crosstable(&self, f: &mut fmt::Formatter, engines: &[EngineResults]) -> fmt::Result {
+        let mut cells = HashMap::new();
+        for Pairing { first, second, results, .. } in
+            self.pairings.iter().filter(|pairing| pairing.variant == engines[0].variant)
+        {
+            let Results { wins, draws, losses, .. } = *results;
+            let cell = |wins: u64| format!("{}/{}", wins as f64 + draws as f64 / 2.0, results.wins + draws + losses);
+            cells.extend([((first, second), cell(wins)), ((second, first), cell(losses))]);
+        }
+        let shown = &engines[..engines.len().min(MAX_CROSSTABLE)];
+        let width = shown.iter().map(|engine| engine.name.chars().count()).fold(4, usize::max);
+        let column = cells.values().map(String::len).fold(2, usize::max) + 2;
+        writeln!(
+            f,
+            "Rank  {:width$}{}",
+            "Name",
+            (1..=shown.len()).map(|rank| format!("{rank:>column$}")).collect::<String>()
+        )?;
+        for (rank, EngineResults { name, .. }) in (1..).zip(shown) {
+            let row = shown
+                .iter()
+                .map(|other| format!("{:>column$}", cells.get(&(name, &other.name)).map_or("-", String::as_str)));
+            writeln!(f, "{rank:4}  {name:width$}{}", row.collect::<String>())?;
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
 use super::allocator::keep_allocator_within_limit;
 use super::common::{CliResult, Interrupted};
-use super::{boards, matches, training};
+use super::{boards, book, bot, matches, training};
 use crate::app::client::Launch;
 use crate::app::stdio::{serve_standard_streams, standard_output};
 use crate::engine::{Variant, load_weights};
@@ -81,6 +81,10 @@ enum Mode {
     Match(Box<matches::MatchArguments>),
     /// Check game records and print their statistics
     Report(matches::ReportArguments),
+    /// Print distinct, balanced openings for `match --openings`
+    Book(book::BookArguments),
+    /// Speak a contest's dialect in place of UCI
+    Bot(bot::BotArguments),
     /// Search a fixed set of positions, and print the nodes and the speed
     Bench,
     /// Make training data for the evaluations
@@ -132,6 +136,8 @@ fn start(arguments: Arguments) -> CliResult {
         Some(Mode::Serve(arguments)) => arguments.run(&launch)?,
         Some(Mode::Match(arguments)) => arguments.run(&launch)?,
         Some(Mode::Report(arguments)) => arguments.run()?,
+        Some(Mode::Book(arguments)) => arguments.run(variant, options)?,
+        Some(Mode::Bot(arguments)) => arguments.run(options)?,
         Some(Mode::Bench) => Job::bench(&options)?.run_alone(&standard_output()),
         Some(Mode::Training(training)) => training.run(variant, options)?,
         Some(Mode::Completions { shell }) => {

@@ -1,5 +1,6 @@
 //! `kyudo match` and `kyudo report`.
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,10 +12,14 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_pars
 use super::common::{CliResult, DeckChoice, Interrupted};
 use super::signals::on_interrupt;
 use crate::app::arena::{
-    Allotment, Entrant, MAX_SECONDS, Match, Openings, Plan, Report, Shard, Sprt, Summary, TimeControl, Trust,
-    make_names_distinct, seconds,
+    Allotment, ClockChoice, EngineProtocol, Entrant, MAX_SECONDS, Match, Openings, Plan, RandomOpenings, Report, Shard,
+    Sprt, Summary, TimeControl, Trust, give_names, seconds,
 };
 use crate::app::client::{Cancel, Launch};
+use crate::app::contests::codingame;
+use crate::engine::Variant;
+use crate::onitama::Deal;
+use crate::record::Records;
 use crate::util::text::quote;
 
 const MAX_GAMES: u64 = 1_000_000_000;
@@ -38,12 +43,15 @@ pub struct MatchArguments {
     /// The games between each two engines [default: 100, or with --sprt until it decides]
     #[arg(long, value_parser = value_parser!(u64).range(1..=MAX_GAMES))]
     games: Option<u64>,
+    /// Play only the first engine against each other one
+    #[arg(long)]
+    gauntlet: bool,
     /// The games played at a time
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u16).range(1..=256))]
     concurrency: u16,
-    /// The clock in seconds, as [MOVES/]TIME[+INCREMENT] [default without any limit: 1+0.01]
+    /// The clock in seconds, as [MOVES/]TIME[+INCREMENT], or inf [default without any limit: 1+0.01]
     #[arg(long, help_heading = "Limits")]
-    tc: Option<TimeControl>,
+    tc: Option<ClockChoice>,
     /// The time for each move
     #[arg(long, value_name = "MS", help_heading = "Limits", value_parser = milliseconds())]
     movetime: Option<u64>,
@@ -59,9 +67,9 @@ pub struct MatchArguments {
     /// The longest wait for an answer that no time limit bounds
     #[arg(long, value_name = "SECONDS", default_value = "30", help_heading = "Limits", value_parser = seconds)]
     timeout: Duration,
-    /// Draw a game after this many moves by each side
-    #[arg(long, default_value_t = 200, help_heading = "Limits", value_parser = value_parser!(u16).range(1..=10_000))]
-    maxmoves: u16,
+    /// Draw a game after this many moves by each side [default: 200, or 100 with a CodinGame bot]
+    #[arg(long, help_heading = "Limits", value_parser = value_parser!(u16).range(1..=10_000))]
+    maxmoves: Option<u16>,
     /// End a game as soon as either engine reports a mate score, or when both do
     #[arg(long, value_name = "WHO", num_args = 0..=1, default_missing_value = "either")]
     #[arg(ignore_case = true, help_heading = "Limits")]
@@ -69,18 +77,24 @@ pub struct MatchArguments {
     /// Decides the random openings
     #[arg(long, default_value_t = 1, help_heading = "Openings")]
     seed: u64,
-    /// The random plies of an opening [default: 2 in Amazons, 0 in Onitama]
+    /// The random plies of an opening, or the most taken from a file [default: 2, or 0 with random deals or CodinGame's starts]
     #[arg(long, help_heading = "Openings", value_parser = value_parser!(u8).range(..=100))]
     plies: Option<u8>,
     /// The Onitama cards to deal from
     #[arg(long, default_value = "base", ignore_case = true, help_heading = "Openings")]
     deck: DeckChoice,
-    /// A file with a FEN on each line, in place of random openings
-    #[arg(long, value_name = "FILE", help_heading = "Openings", conflicts_with_all = ["plies", "deck"])]
+    /// One Onitama deal for every game: Red's two cards, Blue's two and the side card
+    #[arg(long, value_parser = Deal::parse, help_heading = "Openings", conflicts_with = "deck")]
+    cards: Option<Deal>,
+    /// A file with a FEN on each line, or PGN, in place of random openings
+    #[arg(long, value_name = "FILE", help_heading = "Openings", conflicts_with_all = ["cards", "deck"])]
     openings: Option<PathBuf>,
     /// Write each game here as it ends
     #[arg(long, value_name = "FILE", help_heading = "Results")]
     pgn: Option<PathBuf>,
+    /// Add all that engines are sent and say to this file, with the times
+    #[arg(long, value_name = "FILE", help_heading = "Results")]
+    log: Option<PathBuf>,
     /// Play the games that the PGN file lacks
     #[arg(long, requires = "pgn", help_heading = "Results")]
     resume: bool,
@@ -122,9 +136,11 @@ struct Engines(Vec<Vec<String>>);
 
 impl Args for Engines {
     fn augment_args(command: Command) -> Command {
-        let help = "An engine: cmd=PATH name=NAME arg=WORD args='WORDS' dir=PATH proto=uci|ugi|botzone \
+        let help = "An engine: cmd=PATH name=NAME arg=WORD args='WORDS' dir=PATH \
+                    proto=uci|ugi|botzone|botzone-json|codingame \
                     option.NAME=VALUE, and its own tc=, movetime=, nodes=, depth= or timemargin=. \
-                    Without cmd it is kyudo, which also fills the places left open";
+                    Without cmd it is kyudo, which also fills the places left open. \
+                    The word random or greedy is a weak opponent";
         command.arg(
             Arg::new("engine")
                 .long("engine")
@@ -166,6 +182,30 @@ impl MatchArguments {
         if interrupted.load(Relaxed) { Err(Interrupted { resumable: contest.pgn.is_some() }.into()) } else { Ok(()) }
     }
 
+    fn openings(&self, variant: Variant, as_codingame: bool) -> Result<Openings, String> {
+        let (plies, cards) = (self.plies.map(usize::from), self.cards);
+        if cards.is_some() && !variant.has_cards() {
+            return Err("--cards needs --game onitama".into());
+        }
+        let starts_vary = if variant.has_cards() { cards.is_none() } else { as_codingame };
+        let random = RandomOpenings {
+            seed: self.seed,
+            plies: plies.unwrap_or(if starts_vary { 0 } else { 2 }),
+            deck: self.deck.deck(),
+            cards,
+            as_codingame,
+        };
+        self.openings.as_ref().map_or(Ok(Openings::Random(random)), |path| Openings::from_file(variant, path, plies))
+    }
+
+    /// Whether the file to resume has records without settings, whose engines must keep their names.
+    fn resumes_first_release(&self) -> bool {
+        let file =
+            self.pgn.as_ref().filter(|path| self.resume && path.is_file()).and_then(|path| File::open(path).ok());
+        file.and_then(|file| Records::new(file).next()?.ok())
+            .is_some_and(|record| record.tag("MatchSettings").is_none())
+    }
+
     fn into_match(mut self, launch: &Launch) -> Result<Match, String> {
         let variant = launch.variant;
         let Engines(engines) = &mut self.engines;
@@ -174,26 +214,29 @@ impl MatchArguments {
         }
         engines.resize(engines.len().max(2), Vec::new());
         let (movetime, depth) = (self.movetime.map(Duration::from_millis), self.depth.map(u64::from));
-        let limits = Allotment { clock: self.tc, movetime, nodes: self.nodes, depth };
-        let limits = limits.or(Allotment { clock: Some(TimeControl::DEFAULT), ..limits });
+        let limits = Allotment { clock: self.tc.and_then(|choice| choice.0), movetime, nodes: self.nodes, depth };
+        let limits = limits.or(Allotment { clock: self.tc.is_none().then_some(TimeControl::DEFAULT), ..limits });
         let margin = self.timemargin.map(Duration::from_millis);
-        let entrants = engines.iter().map(|own| Entrant::parse(self.each.iter().chain(own), limits, margin));
+        let entrants = engines.iter().map(|own| Entrant::parse(self.each.iter().chain(own), variant, limits, margin));
         let mut entrants = entrants.collect::<Result<Vec<_>, _>>()?;
-        make_names_distinct(&mut entrants);
+        give_names(&mut entrants, self.resumes_first_release());
+        if self.log.is_some() && self.log == self.pgn {
+            return Err("--log and --pgn need a file each".into());
+        }
 
-        let plies = self.plies.map_or(if variant.has_cards() { 0 } else { 2 }, usize::from);
-        let openings = match &self.openings {
-            Some(path) => Openings::from_file(variant, path)?,
-            None => Openings::Random { seed: self.seed, plies, deck: self.deck.deck() },
-        };
+        let has_codingame = entrants.iter().any(|entrant| entrant.protocol == EngineProtocol::CodinGame);
+        let openings =
+            self.openings(variant, has_codingame && !entrants.iter().any(|entrant| entrant.protocol.is_botzone()))?;
         let sprt = self.statistics.sprt(entrants.len())?;
         let games = self.games.unwrap_or(if sprt.is_some() { MAX_GAMES } else { 100 });
-        let max_plies = 2 * usize::from(self.maxmoves);
+        let max_plies =
+            2 * usize::from(self.maxmoves.unwrap_or(if has_codingame { codingame::MAX_MOVES } else { 200 }));
         let plan = Plan {
             variant,
             entrants,
             openings,
             games,
+            gauntlet: self.gauntlet,
             shard: self.shard,
             max_plies,
             trust_mate: self.trust_mate,
@@ -205,6 +248,7 @@ impl MatchArguments {
             concurrency: self.concurrency.into(),
             sprt,
             pgn: self.pgn,
+            log: self.log,
             resume: self.resume,
             json: self.statistics.json,
         })

@@ -3,6 +3,8 @@
 mod allocator;
 mod arguments;
 mod boards;
+mod book;
+mod bot;
 mod common;
 mod matches;
 mod signals;

@@ -1,28 +1,9 @@
 //! A child process that does not outlive its parent, and nor does anything that it starts.
 
 use std::io;
-use std::path::PathBuf;
-use std::process::{self, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::process::{self, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 
-/// How to start a program. No shell is involved.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Program {
-    pub command: PathBuf,
-    pub arguments: Vec<String>,
-    pub directory: Option<PathBuf>,
-}
-
-impl Program {
-    /// A path is relative to the program's own directory, as in other arenas. A bare name is for `PATH`.
-    pub fn path(&self) -> io::Result<PathBuf> {
-        match &self.directory {
-            Some(directory) if self.command.components().count() > 1 => {
-                std::path::absolute(directory.join(&self.command))
-            }
-            _ => Ok(self.command.clone()),
-        }
-    }
-}
+use super::program::Program;
 
 pub struct Child {
     process: process::Child,
@@ -32,18 +13,18 @@ pub struct Child {
 }
 
 impl Child {
-    pub fn start(program: &Program) -> io::Result<(Self, ChildStdin, ChildStdout)> {
+    pub fn start(program: &Program) -> io::Result<(Self, (ChildStdin, ChildStdout, ChildStderr))> {
         let mut command = Command::new(program.path()?);
-        let stderr = if log::log_enabled!(log::Level::Debug) { Stdio::inherit() } else { Stdio::null() };
-        command.args(&program.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr);
+        command.args(&program.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         if let Some(directory) = &program.directory {
             command.current_dir(directory);
         }
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut process = command.spawn()?;
+        let mut process = command.spawn().map_err(|error| program.explain(error))?;
+        let stderr = process.stderr.take().expect("it is piped");
         let (stdin, stdout) = process.stdin.take().zip(process.stdout.take()).expect("both are piped");
-        Ok((Self { watchdog: watchdog(&process), process, ended: None }, stdin, stdout))
+        Ok((Self { watchdog: watchdog(&process), process, ended: None }, (stdin, stdout, stderr)))
     }
 
     /// How it has ended, if it has. What it started may still hold its pipes.

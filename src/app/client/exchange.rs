@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use super::child::Program;
 use super::fault::Fault;
+use super::option::EngineOption;
 use super::process::{Cancel, Process};
+use super::program::Program;
 use super::reply;
 use super::reply::{EngineLine, ReportedScore};
 use super::stopwatch::Stopwatch;
+use super::tap::Tap;
 use crate::protocol::Dialect;
 
 /// The most options that are remembered from a handshake.
@@ -21,27 +23,41 @@ pub struct Answer {
     pub best: String,
     pub score: Option<ReportedScore>,
     pub depth: Option<i32>,
+    pub nodes: Option<u64>,
     pub time: Duration,
 }
 
 pub struct Client {
     process: Process,
     pub dialect: Dialect,
-    /// Each option's name and its choices.
-    options: Vec<(String, Vec<String>)>,
+    options: Vec<EngineOption>,
+    /// All that was sent before the first game. It and one request are enough to replay that request.
+    setup: Option<String>,
     /// The longest wait for an answer that needs no thought.
     patience: Duration,
 }
 
 impl Client {
-    pub fn start(program: &Program, dialect: Dialect, patience: Duration, cancel: Cancel) -> Result<Self, Fault> {
-        let mut client = Self { process: Process::start(program, cancel)?, dialect, options: Vec::new(), patience };
+    pub fn start(
+        program: &Program,
+        dialect: Dialect,
+        patience: Duration,
+        cancel: Cancel,
+        tap: Tap,
+    ) -> Result<Self, Fault> {
+        let mut client = Self {
+            process: Process::start(program, cancel, tap)?,
+            dialect,
+            options: Vec::new(),
+            setup: None,
+            patience,
+        };
         let (mut options, done) = (Vec::new(), EngineLine::Acknowledgement(format!("{}ok", dialect.name())));
-        client.exchange(dialect.name(), patience, |reply| {
-            if let EngineLine::Option { name, choices } = &reply
+        client.exchange(dialect.name(), &format!("{}ok", dialect.name()), patience, |reply| {
+            if let EngineLine::Option(option) = &reply
                 && options.len() < MAX_OPTIONS
             {
-                options.push((name.to_string(), choices.iter().map(ToString::to_string).collect()));
+                options.push(option.clone());
             }
             (reply == done).then_some(())
         })?;
@@ -53,11 +69,12 @@ impl Client {
     fn exchange<T>(
         &mut self,
         line: &str,
+        awaited: &str,
         limit: Duration,
         mut take: impl FnMut(EngineLine) -> Option<T>,
     ) -> Result<(T, Duration), Fault> {
         let mut stopwatch = Stopwatch::start(limit);
-        self.process.send(line);
+        self.process.send(line, awaited);
         loop {
             let received = self.process.receive(&mut stopwatch)?;
             if let Some(taken) = take(reply::parse(&received.line)) {
@@ -68,9 +85,8 @@ impl Client {
 
     /// Sends a command that has no answer, and waits until it has been carried out or refused.
     pub fn command(&mut self, line: &str) -> Result<(), Fault> {
-        self.process.send(line);
         let mut outcome = Ok(());
-        self.exchange("isready", self.patience, |reply| {
+        self.exchange(&format!("{line}\nisready"), "readyok", self.patience, |reply| {
             if let EngineLine::Error(error) = reply {
                 outcome = Err(Fault::refused(error));
             }
@@ -81,7 +97,7 @@ impl Client {
 
     /// Sends a command that is answered with `response`.
     pub fn ask(&mut self, line: &str) -> Result<String, Fault> {
-        let answer = self.exchange(line, self.patience, |reply| match reply {
+        let answer = self.exchange(line, "response", self.patience, |reply| match reply {
             EngineLine::Response(response) => Some(Ok(response.into())),
             EngineLine::Error(error) => Some(Err(Fault::refused(error))),
             _ => None,
@@ -89,27 +105,30 @@ impl Client {
         answer?.0
     }
 
-    /// The option's name as the engine spells it, and its choices.
-    pub fn option(&self, name: &str) -> Option<&(String, Vec<String>)> {
-        self.options.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
+    pub fn option(&self, name: &str) -> Option<&EngineOption> {
+        self.options.iter().find(|option| option.name.eq_ignore_ascii_case(name))
     }
 
     pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), Fault> {
-        let (name, _) = self.option(name).ok_or_else(|| Fault::UnknownOption(name.into()))?;
-        self.command(&format!("setoption name {name} value {value}"))
+        let option = self.option(name).ok_or_else(|| Fault::UnknownOption(name.into()))?;
+        self.command(&option.command(value).map_err(Fault::BadValue)?)
     }
 
     pub fn new_game(&mut self) -> Result<(), Fault> {
+        self.shorten_script();
         self.command(&format!("{}newgame", self.dialect.name()))
     }
 
     /// Sends `position`, if any, then `go` with `limits`, and waits for the move.
     pub fn search(&mut self, position: Option<&str>, limits: &str, allowed: Duration) -> Result<Answer, Fault> {
+        self.shorten_script();
         let position = position.map(|position| format!("position {position}\n")).unwrap_or_default();
         let mut answer = Answer::default();
-        let (best, time) = self.exchange(&format!("{position}go {limits}"), allowed, |reply| {
+        let (best, time) = self.exchange(&format!("{position}go {limits}"), "bestmove", allowed, |reply| {
             match reply {
-                EngineLine::ReportedScore { score, depth } => (answer.score, answer.depth) = (score, depth),
+                EngineLine::Score { score, depth, nodes } => {
+                    (answer.score, answer.depth, answer.nodes) = (score, depth, nodes)
+                }
                 EngineLine::BestMove(best) => return Some(best.into()),
                 _ => {}
             }
@@ -118,8 +137,13 @@ impl Client {
         Ok(Answer { best, time, ..answer })
     }
 
+    fn shorten_script(&mut self) {
+        let script = &mut self.process.tap.traffic().script;
+        *script = Some(self.setup.get_or_insert_with(|| script.clone().unwrap_or_default()).clone());
+    }
+
     /// Lets the engine exit by itself. Dropping a client kills it.
     pub fn quit(mut self) {
-        self.exchange("quit", FAREWELL, |_| None::<()>).ok();
+        self.exchange("quit", "its end", FAREWELL, |_| None::<()>).ok();
     }
 }

@@ -19,6 +19,8 @@ pub enum Fault {
     Flood,
     #[error("has no option {}", quote(.0))]
     UnknownOption(String),
+    #[error("cannot be set up: {}", excerpt(.0, 400))]
+    BadValue(String),
     #[error("does not play {0}")]
     UnknownVariant(String),
     #[error("reported an error: {0}")]

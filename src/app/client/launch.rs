@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::child::Program;
+use super::program::Program;
 use crate::engine::Variant;
 
 /// The flags of this process that its own engines must have too.

@@ -1,18 +1,19 @@
 //! A child process that is talked to in lines, and that cannot block its parent.
 
 use std::io::{BufReader, Write};
-use std::process::ChildStdout;
+use std::process::{ChildStderr, ChildStdout};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::child::{Child, Program};
+use super::child::Child;
 use super::fault::Fault;
+use super::program::Program;
 use super::stopwatch::{Stopwatch, TICK};
+use super::tap::Tap;
 use crate::util::lines::{BadLine, Lines};
-use crate::util::text::for_log;
 
 /// Output beyond this much, between one line sent and the next, is a flood.
 const FLOOD_LINES: usize = 200_000;
@@ -44,13 +45,12 @@ type Arrival = Result<(String, Instant), Fault>;
 
 /// The way to a process's standard input.
 #[derive(Clone)]
-pub struct ProcessInput(SyncSender<String>);
+pub struct ProcessInput(SyncSender<Option<String>>);
 
 impl ProcessInput {
     /// False if the process has long stopped reading. The wait for its answer will tell too.
     pub fn send(&self, line: &str) -> bool {
-        log::debug!("to engine: {}", for_log(line));
-        self.0.try_send(format!("{line}\n")).is_ok()
+        self.0.try_send(Some(format!("{line}\n"))).is_ok()
     }
 }
 
@@ -59,25 +59,36 @@ pub struct Process {
     pub input: ProcessInput,
     output: Receiver<Arrival>,
     cancel: Cancel,
+    pub tap: Tap,
     /// The lines and bytes received since a line was sent.
     volume: (usize, usize),
 }
 
 impl Process {
-    pub fn start(program: &Program, cancel: Cancel) -> Result<Self, Fault> {
+    pub fn start(program: &Program, cancel: Cancel, tap: Tap) -> Result<Self, Fault> {
+        tap.restart();
         let cannot_start = |error| Fault::CannotStart(program.command.display().to_string(), error);
-        let (child, mut stdin, stdout) = Child::start(program).map_err(cannot_start)?;
-        let (input, lines) = mpsc::sync_channel::<String>(QUEUED_INPUT);
+        let (child, (mut stdin, stdout, stderr)) = Child::start(program).map_err(cannot_start)?;
+        let (input, lines) = mpsc::sync_channel::<Option<String>>(QUEUED_INPUT);
         let (sender, output) = mpsc::sync_channel(QUEUED_OUTPUT);
-        let write = move || lines.iter().try_for_each(|line| stdin.write_all(line.as_bytes()));
+        let write = move || lines.iter().map_while(|line| line).try_for_each(|line| stdin.write_all(line.as_bytes()));
         thread::Builder::new().spawn(write).map_err(cannot_start)?;
-        thread::Builder::new().spawn(move || forward_output(stdout, &sender)).map_err(cannot_start)?;
-        Ok(Self { child, input: ProcessInput(input), output, cancel, volume: (0, 0) })
+        let (output_tap, stderr_tap) = (tap.clone(), tap.clone());
+        thread::Builder::new().spawn(move || forward_output(stdout, &sender, &output_tap)).map_err(cannot_start)?;
+        tap.traffic().open_streams += 1;
+        thread::Builder::new().spawn(move || keep_stderr(stderr, &stderr_tap)).map_err(cannot_start)?;
+        Ok(Self { child, input: ProcessInput(input), output, cancel, tap, volume: (0, 0) })
     }
 
-    pub fn send(&mut self, line: &str) {
+    /// `awaited` says in words what should answer it.
+    pub fn send(&mut self, request: &str, awaited: &str) {
         self.volume = (0, 0);
-        self.input.send(line);
+        self.tap.sending(request, awaited);
+        self.input.send(request);
+    }
+
+    pub fn close_input(&mut self) {
+        self.input.0.try_send(None).ok();
     }
 
     /// The next line, if it arrives in time and is no part of a flood.
@@ -101,7 +112,7 @@ impl Process {
         while !self.cancel.is_set() {
             let left = stopwatch.left();
             match self.output.recv_timeout(left.min(TICK)) {
-                Ok(arrival) => return arrival.inspect(|(line, _)| log::debug!("from engine: {}", for_log(line))),
+                Ok(arrival) => return arrival,
                 // What a dead engine started can hold its output open. Its last words get one more
                 // tick to arrive, and a launcher that has left the real engine running gets all.
                 Err(RecvTimeoutError::Timeout) if !has_crashed => match self.child.exit_status() {
@@ -116,14 +127,23 @@ impl Process {
     }
 }
 
-fn forward_output(stdout: ChildStdout, sender: &SyncSender<Arrival>) {
+fn forward_output(stdout: ChildStdout, sender: &SyncSender<Arrival>, tap: &Tap) {
     for line in Lines::new(BufReader::new(stdout)).map_while(Result::ok) {
         let arrival = match line {
             Ok(line) | Err(BadLine::NotText(line)) => Ok((line, Instant::now())),
             Err(BadLine::TooLong(_)) => Err(Fault::Flood),
         };
+        arrival.iter().for_each(|(line, _)| tap.hear(line));
         if sender.send(arrival).is_err() {
             return;
         }
     }
+}
+
+/// Reading all of it, however much, keeps the process from blocking.
+fn keep_stderr(stderr: ChildStderr, tap: &Tap) {
+    for line in Lines::new(BufReader::new(stderr)).map_while(Result::ok) {
+        tap.hear_stderr(line.as_deref().unwrap_or_else(BadLine::beginning));
+    }
+    tap.traffic().open_streams -= 1;
 }

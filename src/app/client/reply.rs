@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::util::words::{Words, integer, split_at_keyword};
+use super::option::EngineOption;
+use crate::util::words::{Words, integer};
 
 /// A score as an engine reports it, for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,14 +26,12 @@ impl fmt::Display for ReportedScore {
 pub enum EngineLine<'a> {
     /// `uciok`, `ugiok` or `readyok`, in lower case.
     Acknowledgement(String),
-    Option {
-        name: &'a str,
-        choices: Vec<&'a str>,
-    },
+    Option(EngineOption),
     /// The best line's score. A mate that is only a bound proves nothing, and is `None`.
-    ReportedScore {
+    Score {
         score: Option<ReportedScore>,
         depth: Option<i32>,
+        nodes: Option<u64>,
     },
     BestMove(&'a str),
     Response(&'a str),
@@ -47,25 +46,19 @@ pub fn parse(line: &str) -> EngineLine<'_> {
         "uciok" | "ugiok" | "readyok" => EngineLine::Acknowledgement(first),
         "bestmove" => EngineLine::BestMove(words.next().unwrap_or_default()),
         "response" => EngineLine::Response(words.rest()),
-        "option" if words.next() == Some("name") => {
-            let (name, description) = split_at_keyword(words.rest(), "type");
-            let mut words = Words(description.unwrap_or_default());
-            EngineLine::Option {
-                name,
-                choices: std::iter::from_fn(|| words.find(|&word| word == "var").and(words.next())).collect(),
-            }
-        }
+        "option" if words.next() == Some("name") => EngineLine::Option(EngineOption::parse(words.rest())),
         "info" => info(words),
         _ => EngineLine::Other,
     }
 }
 
 fn info(mut words: Words<'_>) -> EngineLine<'_> {
-    let (mut score, mut depth, mut is_bound) = (None, None, false);
+    let (mut score, mut depth, mut nodes, mut is_bound) = (None, None, None, false);
     while let Some(word) = words.next() {
         let mut number = || words.next().and_then(integer).map(|number| number.clamp(-999_999, 999_999) as i32);
         match word.to_ascii_lowercase().as_str() {
             "depth" => depth = number(),
+            "nodes" => nodes = words.next().and_then(|number| number.parse().ok()),
             "cp" => score = number().map(ReportedScore::Centipawns),
             "mate" => score = number().map(ReportedScore::Mate),
             "lowerbound" | "upperbound" => is_bound = true,
@@ -76,8 +69,8 @@ fn info(mut words: Words<'_>) -> EngineLine<'_> {
         }
     }
     match score {
-        Some(ReportedScore::Mate(_)) if is_bound => EngineLine::ReportedScore { score: None, depth },
-        Some(_) => EngineLine::ReportedScore { score, depth },
+        Some(ReportedScore::Mate(_)) if is_bound => EngineLine::Score { score: None, depth, nodes },
+        Some(_) => EngineLine::Score { score, depth, nodes },
         None => EngineLine::Other,
     }
 }
@@ -85,15 +78,16 @@ fn info(mut words: Words<'_>) -> EngineLine<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::app::client::OptionType;
 
     #[test]
     fn reads_the_best_line_and_nothing_else() {
-        let best = EngineLine::ReportedScore { score: Some(ReportedScore::Centipawns(-7)), depth: Some(3) };
+        let best = EngineLine::Score { score: Some(ReportedScore::Centipawns(-7)), depth: Some(3), nodes: None };
         assert_eq!(parse("info  depth 3 multipv 1 score cp -7 lowerbound pv mate 2"), best);
         assert_eq!(parse("info depth 3 multipv 2 score cp 9"), EngineLine::Other);
         assert_eq!(parse("info string score cp 9"), EngineLine::Other);
         assert_eq!(parse("bestmove a1a2,a2a3 ponder b1b2,b2b3"), EngineLine::BestMove("a1a2,a2a3"));
-        let option = EngineLine::Option { name: "Play Style", choices: vec!["a", "b"] };
-        assert_eq!(parse("option name Play Style type combo default a var a var b"), option);
+        let option = EngineOption { name: "Play Type".into(), kind: OptionType::Combo(vec!["a".into(), "b c".into()]) };
+        assert_eq!(parse("option name Play Type type combo default a var a var b c"), EngineLine::Option(option));
     }
 }

@@ -1,7 +1,9 @@
 //! A check for each kind of input.
 
-use crate::app::arena::{Openings, botzone, replay};
+use crate::app::arena::{Openings, replay};
 use crate::app::client::{EngineLine, ReportedScore, reply};
+use crate::app::contests::botzone::Turn;
+use crate::app::contests::codingame;
 use crate::engine::{Engine, Game, Variant};
 use crate::game::Rules;
 use crate::onitama::Deal;
@@ -9,6 +11,7 @@ use crate::protocol::{Command, Conclusion, Go, Setting, Setup, Sink, parse_comma
 use crate::record::{Records, amend};
 use crate::search::{Limits, Signals};
 use crate::util::lines::decoded_lines;
+use crate::util::random::Random;
 use crate::{amazons, onitama};
 
 /// An error must fit on one short line.
@@ -114,19 +117,26 @@ pub fn fuzz_records(input: &[u8]) -> bool {
 /// A file for `--openings`.
 pub fn fuzz_openings(input: &[u8]) -> bool {
     [Variant::Amazons8, Variant::Onitama].into_iter().any(|variant| {
-        let openings = accepted(Openings::read(variant, input));
+        let openings = accepted(Openings::read(variant, input, None));
         openings.inspect(|openings| assert!(openings.game(variant, 1).ending().is_none())).is_some()
     })
 }
 
-/// A line from an engine or a Botzone bot.
+/// A line from an engine or a Botzone bot, or a turn of CodinGame.
 pub fn fuzz_replies(input: &[u8]) -> bool {
     let text = String::from_utf8_lossy(input);
+    let mut lines = text.lines().map(String::from);
+    let (greeting, first) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
+    if let Some(game) = accepted(codingame::read_request(&greeting, first, || lines.next().ok_or("the end".into()))) {
+        codingame::read_answer(&game, &lines.next().unwrap_or_default(), &mut Random::new(0));
+        return codingame::knows(&game);
+    }
     match reply::parse(&text) {
-        EngineLine::Other => {
-            botzone::move_text(&text).inspect(|action| assert_eq!(action.len(), "a1a2,a2a3".len())).is_some()
-        }
-        EngineLine::ReportedScore { score: Some(score @ ReportedScore::Mate(_)), .. } => {
+        EngineLine::Other => Turn::from_words(&text)
+            .and_then(Turn::move_text)
+            .inspect(|action| assert_eq!(action.len(), "a1a2,a2a3".len()))
+            .is_some(),
+        EngineLine::Score { score: Some(score @ ReportedScore::Mate(_)), .. } => {
             assert!(text.to_ascii_lowercase().contains("mate") && score.to_string().len() < 10, "{score}");
             true
         }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use thiserror::Error;
 
 use super::input::Keyboard;
-use crate::app::client::{Cancel, Client, Fault, Program};
+use crate::app::client::{Cancel, Client, Fault, Program, Tap};
 use crate::app::today::dated;
 use crate::game::{GameResult, Side, State};
 use crate::protocol::{Colours, Dialect, diagram};
@@ -48,7 +48,7 @@ pub struct PlaySettings {
 }
 
 pub fn play(settings: PlaySettings) -> Result<(), PlayError> {
-    let mut engine = Client::start(&settings.engine, Dialect::Uci, PATIENCE, Cancel::default())?;
+    let mut engine = Client::start(&settings.engine, Dialect::Uci, PATIENCE, Cancel::default(), Tap::default())?;
     engine.set_option("Seed", &settings.seed.to_string())?;
     engine.command(&settings.setup)?;
     let mut sitting = Sitting { state: query_state(&mut engine)?, engine, settings, saved_to: None };

@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
-use crate::app::client::{Cancel, Process, ProcessInput, Program};
+use crate::app::client::{Cancel, Process, ProcessInput, Program, Tap};
 use crate::onitama::DEFAULT_TABLEBASE_MEN;
 use crate::protocol::{Command, Setting, parse_command};
 use crate::util::lines::Lines;
@@ -36,7 +36,7 @@ pub async fn connect(State(relays): State<Relays>, upgrade: WebSocketUpgrade) ->
         return (StatusCode::SERVICE_UNAVAILABLE, format!("{MAX_ENGINES} boards are open already\n")).into_response();
     };
     let cancel = Cancel::default();
-    match Process::start(&relays.engine, cancel.clone()) {
+    match Process::start(&relays.engine, cancel.clone(), Tap::default()) {
         Ok(process) => {
             upgrade.max_message_size(MAX_MESSAGE).max_frame_size(MAX_MESSAGE).on_upgrade(async move |socket| {
                 relay(socket, process, place).await;

@@ -32,6 +32,15 @@ impl Pairs {
         Some([moments(&self.0.map(|pairs| pairs as f64 / count)).0, self.lower_bound(), 1.0 - reversed.lower_bound()])
     }
 
+    /// The likelihood of superiority: how surely the lead in points is more than luck, by the normal approximation.
+    pub fn superiority(&self) -> Option<f64> {
+        let sum = |power: i32| {
+            self.0.iter().zip(PAIR_SCORES).map(|(&pairs, score)| pairs as f64 * (score - 0.5).powi(power)).sum::<f64>()
+        };
+        let deviations = if sum(2) > 0.0 { sum(1) / sum(2).sqrt() } else { 0.0 };
+        (self.count() > 0).then(|| libm::erfc(-deviations / std::f64::consts::SQRT_2) / 2.0)
+    }
+
     /// Gaffke's bound: add one pair that is lost outright, weigh the pairs at random, and take the
     /// mean that only 2.5% fall below. For pairs that are all won or lost outright, this is the
     /// Clopper-Pearson bound. The tail comes from the saddlepoint approximation.

@@ -1,0 +1,112 @@
+//! Explains a player's failure: what was sent, what came, the likely cause, and how to see it again.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use super::entrant::EngineProtocol;
+use crate::app::client::{Fault, Program, Tail, Tap, Traffic, shell_word};
+use crate::engine::Game;
+use crate::util::text::excerpt;
+
+pub enum Offence {
+    Fault(Fault),
+    /// The move, and what is wrong with it.
+    Illegal(String, String),
+}
+
+impl Offence {
+    /// In words that follow the player's name.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Fault(fault) => fault.to_string(),
+            Self::Illegal(_, error) => format!("forfeits: {error}"),
+        }
+    }
+}
+
+pub struct Diagnosis<'a> {
+    pub offence: &'a Offence,
+    pub protocol: EngineProtocol,
+    pub program: &'a Program,
+    /// The game, if one had begun, and how many of its moves were the opening.
+    pub game: Option<(&'a Game, usize)>,
+}
+
+impl Diagnosis<'_> {
+    /// Indented lines, each after a line feed. The player must have been killed.
+    pub fn text(&self, tap: &Tap) -> String {
+        // Its last words may still be on their way.
+        (0..40)
+            .take_while(|_| tap.traffic().open_streams > 0)
+            .for_each(|_| std::thread::sleep(Duration::from_millis(5)));
+        let (traffic, mut text) = (tap.traffic().clone(), String::new());
+        let mut add = |heading: &str, lines: Vec<String>| {
+            for (index, line) in lines.iter().enumerate() {
+                write!(text, "\n  {:10}{line}", if index == 0 { heading } else { "" }).expect("a string takes all");
+            }
+        };
+        if !traffic.sent.is_empty() {
+            add("position", self.game.iter().map(|(game, _)| game.fen()).collect());
+            add("sent", traffic.sent.lines().map(|line| excerpt(line, 2000)).collect());
+            add("awaited", vec![traffic.awaited.clone()]);
+            add("came", if traffic.came.count == 0 { vec!["nothing".into()] } else { shown(&traffic.came) });
+            add("stderr", shown(&traffic.stderr));
+            add("cause?", self.causes(&traffic));
+            add("replay", vec![self.replay(&traffic)]);
+        }
+        text
+    }
+
+    fn causes(&self, traffic: &Traffic) -> Vec<String> {
+        let is_move =
+            |text: &str| self.game.is_some_and(|(game, _)| text.split(' ').any(|word| game.parse_move(word).is_ok()));
+        let said = traffic.came.lines.iter().rfind(|line| !line.starts_with("info") && !line.is_empty());
+        let cause = match (self.offence, said) {
+            (Offence::Fault(Fault::Silent), Some(line)) if traffic.awaited == "bestmove" && is_move(line) => {
+                "the move lacks the word bestmove before it"
+            }
+            (Offence::Fault(Fault::Silent), None) => {
+                "it is too slow, it waits for more input, or its answer is not flushed: in Python, print(..., flush=True)"
+            }
+            (Offence::Fault(Fault::Silent), Some(_)) => {
+                "what came is not what was awaited, or came late; is proto= right?"
+            }
+            (Offence::Fault(Fault::Exited(_)), _) if traffic.stderr.count > 0 => {
+                "it crashed; the end of its stderr says where"
+            }
+            (Offence::Fault(Fault::Exited(_)), _) => "it ended before it answered; is proto= right?",
+            (Offence::Fault(Fault::Flood), _) => "it prints without end; debugging belongs on stderr",
+            (Offence::Illegal(text, _), _) if self.was_legal_earlier(text) => {
+                "the move was legal earlier in this game, so it may ignore the opening's moves or lose track of the position"
+            }
+            (Offence::Illegal(..), _) => {
+                "its rules or its notation differ from the game's, or it printed something else first"
+            }
+            (Offence::Fault(_), _) => "",
+        };
+        let has_opening = self.protocol.is_botzone() && self.game.is_some_and(|(_, opening)| opening > 1);
+        let advice = "a bot that ignores the opening's moves can play only from the start position: try --plies 0";
+        [cause, if has_opening { advice } else { "" }]
+            .into_iter()
+            .filter(|text| !text.is_empty())
+            .map(String::from)
+            .collect()
+    }
+
+    fn was_legal_earlier(&self, text: &str) -> bool {
+        let Some(mut game) = self.game.map(|(game, _)| game.clone()) else { return false };
+        std::iter::from_fn(|| game.undo().map(|_| game.parse_move(text).is_ok())).any(|is_legal| is_legal)
+    }
+
+    fn replay(&self, traffic: &Traffic) -> String {
+        traffic.script.as_ref().map_or("too much has been sent to show; --log keeps all of it".into(), |script| {
+            let lines: Vec<_> = script.lines().map(shell_word).collect();
+            format!("printf '%s\\n' {} | {}", lines.join(" "), self.program.shell_text())
+        })
+    }
+}
+
+fn shown(tail: &Tail) -> Vec<String> {
+    let earlier = tail.count - tail.lines.len();
+    (earlier > 0).then(|| format!("({earlier} earlier lines)")).into_iter().chain(tail.lines.iter().cloned()).collect()
+}

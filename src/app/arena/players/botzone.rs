@@ -1,0 +1,144 @@
+//! Bots written for Botzone, which are started anew for each turn unless they ask to keep running.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::player::{Player, Question};
+use crate::app::arena::entrant::{Entrant, Lifetime};
+use crate::app::client::{Answer, Cancel, Fault, Process, Program, Stopwatch, Tap};
+use crate::app::contests::botzone::{Form, KEEP_RUNNING, Turn, turns};
+
+/// However late the answer came, what follows it has this long.
+const AFTERWORD: Duration = Duration::from_millis(100);
+/// The site keeps no more of a bot's data.
+const MAX_DATA_BYTES: usize = 100 << 10;
+
+pub struct BotzoneBot {
+    program: Program,
+    form: Form,
+    cancel: Cancel,
+    tap: Tap,
+    lifetime: Lifetime,
+    running: Option<Process>,
+    has_moved: bool,
+    /// What the bot has left for its next turn, and for its next games.
+    data: Value,
+    global_data: Value,
+}
+
+impl BotzoneBot {
+    pub fn new(entrant: &Entrant, program: Program, form: Form, cancel: Cancel, tap: Tap) -> Result<Self, Fault> {
+        let (lifetime, running, data, global_data) = (Lifetime::OneTurn, None, json!(""), json!(""));
+        let mut bot = Self { program, form, cancel, tap, lifetime, running, has_moved: false, data, global_data };
+        let first_turn = 2 * entrant.limits.movetime.unwrap_or_default() + Duration::from_secs(1);
+        bot.lifetime = match entrant.lifetime.get() {
+            Some(&known) => known,
+            None => bot.find_lifetime(first_turn).map(|found| *entrant.lifetime.get_or_init(|| found))?,
+        };
+        (bot.running, bot.data, bot.global_data) = (None, json!(""), json!(""));
+        Ok(bot)
+    }
+
+    /// A bot for one turn may read to the end of its input, which must stay open for one that keeps
+    /// running. Only a trial turn tells them apart.
+    fn find_lifetime(&mut self, allowed: Duration) -> Result<Lifetime, Fault> {
+        match self.take_turn(&[Turn::NONE], allowed, true) {
+            Err(fault @ Fault::CannotStart(..)) => return Err(fault),
+            Ok(_) if self.running.take().is_some() => self.lifetime = Lifetime::Game { reads_data: false },
+            _ => return Ok(Lifetime::OneTurn),
+        }
+        let reads_data = self.form == Form::Simple && self.take_turn(&[Turn::NONE], allowed, true).is_err();
+        Ok(Lifetime::Game { reads_data })
+    }
+
+    fn first_request(&self, turns: &[Turn]) -> String {
+        if self.form == Form::Json {
+            let [requests, responses] =
+                [0, 1].map(|first| turns.iter().skip(first).step_by(2).map(|turn| turn.json()).collect::<Value>());
+            return json!({ "requests": requests, "responses": responses, "data": self.data, "globaldata": self.global_data }).to_string();
+        }
+        let mut lines = vec![turns.len().div_ceil(2).to_string()];
+        lines.extend(turns.iter().map(|turn| turn.words()));
+        if self.lifetime != (Lifetime::Game { reads_data: false }) {
+            lines.extend([&self.data, &self.global_data].map(|data| data.as_str().unwrap_or_default().into()));
+        }
+        lines.join("\n")
+    }
+
+    /// With `may_stay`, it waits for the request to keep running for as long as the turn may take.
+    fn take_turn(&mut self, turns: &[Turn], allowed: Duration, may_stay: bool) -> Result<Answer, Fault> {
+        let (mut stopwatch, last) = (Stopwatch::start(allowed), turns[turns.len() - 1]);
+        let (mut process, request) = match (self.running.take(), self.form) {
+            (Some(process), Form::Simple) => (process, last.words()),
+            (Some(process), Form::Json) => (process, last.json().to_string()),
+            (None, _) => {
+                (Process::start(&self.program, self.cancel.clone(), self.tap.clone())?, self.first_request(turns))
+            }
+        };
+        process.send(&request, if self.form == Form::Json { r#"{"response":{"x0":…}}"# } else { "six coordinates" });
+        if self.lifetime == Lifetime::OneTurn {
+            process.close_input();
+        }
+        let answer = self.read_answer(&mut process, &mut stopwatch)?;
+
+        let mut afterword = Stopwatch::start(if may_stay { stopwatch.left().max(AFTERWORD) } else { AFTERWORD });
+        let (mut lines, mut bytes) = (Vec::new(), 0);
+        while let Ok(received) = process.receive(&mut afterword) {
+            if received.line == KEEP_RUNNING {
+                self.running = Some(process).filter(|_| may_stay);
+                break;
+            }
+            bytes += received.line.len() + 1;
+            lines.extend((bytes <= MAX_DATA_BYTES).then_some(received.line));
+        }
+        if self.form == Form::Simple {
+            // The first of these lines is for debugging.
+            self.data = lines.get(1).cloned().unwrap_or_default().into();
+            lines
+                .get(2..)
+                .filter(|rest| !rest.is_empty())
+                .into_iter()
+                .for_each(|rest| self.global_data = rest.join("\n").into());
+        }
+        Ok(answer)
+    }
+
+    /// An answer that is no move is handed on as it is, for the referee to quote.
+    fn read_answer(&mut self, process: &mut Process, stopwatch: &mut Stopwatch) -> Result<Answer, Fault> {
+        let mut text = String::new();
+        loop {
+            let received = process.receive(stopwatch)?;
+            text += &received.line;
+            let turn = match (self.form, serde_json::from_str::<Value>(&text)) {
+                _ if text.is_empty() => continue,
+                (Form::Simple, _) => Turn::from_words(&text),
+                (Form::Json, Err(error)) if error.is_eof() && text.len() < 2 * MAX_DATA_BYTES => continue,
+                (Form::Json, Err(_)) => None,
+                (Form::Json, Ok(output)) => {
+                    self.data = output.get("data").cloned().unwrap_or(json!(""));
+                    output.get("globaldata").into_iter().for_each(|data| self.global_data = data.clone());
+                    Turn::from_json(&output["response"])
+                }
+            };
+            return Ok(Answer {
+                best: turn.and_then(Turn::move_text).unwrap_or(text),
+                time: received.time,
+                ..Answer::default()
+            });
+        }
+    }
+}
+
+impl Player for BotzoneBot {
+    fn new_game(&mut self, _: u64) -> Result<(), Fault> {
+        (self.running, self.has_moved, self.data) = (None, false, json!(""));
+        Ok(())
+    }
+
+    /// A bot's first turn is twice as long.
+    fn answer(&mut self, question: &Question) -> Result<Answer, Fault> {
+        let allowed = question.allowed * if std::mem::replace(&mut self.has_moved, true) { 1 } else { 2 };
+        self.take_turn(&turns(question.game), allowed, self.lifetime != Lifetime::OneTurn)
+    }
+}

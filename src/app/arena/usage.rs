@@ -1,0 +1,73 @@
+//! What an engine spent on its moves, as far as its records tell.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::replay::Replayed;
+use crate::game::Side;
+
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    moves: u64,
+    milliseconds: u64,
+    /// Each sum with what it is a sum over: the moves that have a depth, and the time of the games that have nodes.
+    depths: (u64, u64),
+    nodes: (u64, u64),
+}
+
+/// Means, where they are known.
+#[derive(Serialize)]
+pub struct MeanUsage {
+    depth: Option<f64>,
+    nps: Option<f64>,
+    /// In all, and for a move.
+    seconds: f64,
+    seconds_per_move: Option<f64>,
+}
+
+impl Usage {
+    /// Reads comments such as `+0.35/9 0.051s`.
+    pub fn add(&mut self, game: &Replayed, side: Side) {
+        let own = game.record.plies.iter().skip(usize::from(side != game.first_mover)).step_by(2);
+        let before = self.milliseconds;
+        for comment in own.filter_map(|ply| ply.comment.as_deref()) {
+            let (score, time) = comment.split_once(' ').unwrap_or(("", comment));
+            let Some(seconds) = time.strip_suffix('s').and_then(|seconds| seconds.parse::<f64>().ok()) else {
+                continue;
+            };
+            self.moves += 1;
+            self.milliseconds += u64::from((seconds * 1000.0).round() as u32);
+            if let Some(depth @ 1..) = score.split_once('/').and_then(|(_, depth)| depth.parse::<u32>().ok()) {
+                self.depths = (self.depths.0 + u64::from(depth), self.depths.1 + 1);
+            }
+        }
+        if let Some(nodes) =
+            game.record.tag(["WhiteNodes", "BlackNodes"][side.index()]).and_then(|nodes| nodes.parse().ok())
+        {
+            self.nodes = (self.nodes.0.saturating_add(nodes), self.nodes.1 + self.milliseconds - before);
+        }
+    }
+
+    pub fn means(self) -> MeanUsage {
+        let mean = |(sum, count): (u64, u64)| (count > 0).then(|| sum as f64 / count as f64);
+        // Times are kept to the millisecond, which says nothing of the speed of quicker moves.
+        let nps = mean(self.nodes).filter(|_| self.milliseconds >= self.moves).map(|nodes| 1000.0 * nodes);
+        let seconds_per_move = mean((self.milliseconds, self.moves)).map(|time| time / 1000.0);
+        MeanUsage { depth: mean(self.depths), nps, seconds: self.milliseconds as f64 / 1000.0, seconds_per_move }
+    }
+}
+
+impl MeanUsage {
+    pub fn is_known(&self) -> bool {
+        self.seconds_per_move.is_some()
+    }
+}
+
+impl fmt::Display for MeanUsage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:.1} s, {:.3} s a move", self.seconds, self.seconds_per_move.unwrap_or_default())?;
+        self.depth.iter().try_for_each(|depth| write!(f, ", depth {depth:.1}"))?;
+        self.nps.iter().try_for_each(|nps| write!(f, ", {nps:.0} nodes/s"))
+    }
+}

@@ -1,0 +1,56 @@
+//! How to start a program, and why it does not start.
+
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
+
+use crate::util::text::excerpt;
+
+/// No shell is involved.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Program {
+    pub command: PathBuf,
+    pub arguments: Vec<String>,
+    pub directory: Option<PathBuf>,
+}
+
+impl Program {
+    /// A path is relative to the program's own directory, as in other arenas. A bare name is looked
+    /// for there, if there is one, and then in `PATH`.
+    pub fn path(&self) -> io::Result<PathBuf> {
+        match self.directory.as_ref().map(|directory| directory.join(&self.command)) {
+            Some(path) if self.command.components().count() > 1 || path.is_file() => std::path::absolute(path),
+            _ => Ok(self.command.clone()),
+        }
+    }
+
+    /// Adds the likely cause to the system's refusal to start it.
+    pub fn explain(&self, error: io::Error) -> io::Error {
+        if let Some(directory) = self.directory.as_ref().filter(|directory| !directory.is_dir()) {
+            return io::Error::other(format!("its dir '{}' is no folder", excerpt(&directory.to_string_lossy(), 200)));
+        }
+        let (command, path) = (excerpt(&self.command.to_string_lossy(), 200), self.path().unwrap_or_default());
+        let cause = match error.kind() {
+            _ if !path.is_file() => return error,
+            _ if path.components().count() == 1 => format!("a bare name is looked for in PATH; try cmd=./{command}"),
+            ErrorKind::PermissionDenied => "try chmod +x on it, or name its interpreter, as in cmd=python3 arg=FILE".into(),
+            _ => "a script's first line must name an interpreter that exists, as #!/usr/bin/env python3 does, without CRLF".into(),
+        };
+        io::Error::other(format!("{error}; {cause}"))
+    }
+
+    /// A shell command that starts it.
+    pub fn shell_text(&self) -> String {
+        let path = self.path().ok().filter(|path| *path != self.command).unwrap_or_else(|| self.command.clone());
+        let words = [path.to_string_lossy().into_owned()].into_iter().chain(self.arguments.iter().cloned());
+        let command = words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ");
+        match &self.directory {
+            Some(directory) => format!("(cd -- {} && {command})", shell_word(&directory.to_string_lossy())),
+            None => command,
+        }
+    }
+}
+
+/// `text` as one word of a shell command, and safe to show.
+pub fn shell_word(text: &str) -> String {
+    shlex::try_quote(&excerpt(text, usize::MAX)).expect("an excerpt has no NUL").into_owned()
+}

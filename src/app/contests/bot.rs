@@ -1,0 +1,146 @@
+//! `kyudo bot`: the engine as a contestant, on standard input and output.
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use super::botzone::{Form, KEEP_RUNNING, Turn};
+use super::codingame;
+use crate::engine::{Engine, Game, Variant};
+use crate::game::Move;
+use crate::search::Limits;
+use crate::util::lines::{Decoded, Lines, decoded_lines};
+use crate::util::text::quote;
+
+/// Of the site's time for a turn. The rest is for starting, ending and a busy machine.
+const SHARE_OF_TURN: f64 = 0.7;
+const BOTZONE_TURN_MS: u64 = 1000;
+/// No game has more plies.
+const MAX_TURNS: usize = 64;
+
+type Failure = Box<dyn Error>;
+
+pub struct ContestBot {
+    engine: Engine,
+    /// In place of the site's time.
+    limits: Option<Limits>,
+    input: Lines<Decoded<io::Stdin>>,
+    /// When the present request began to arrive.
+    asked_at: Instant,
+}
+
+fn say(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    writeln!(stdout, "{text}").and_then(|()| stdout.flush())
+}
+
+impl ContestBot {
+    pub fn new(engine: Engine, limits: Option<Limits>) -> Self {
+        Self { engine, limits, input: decoded_lines(io::stdin()), asked_at: Instant::now() }
+    }
+
+    /// The next line that is not empty, unless the input has ended.
+    fn next_line(&mut self) -> Result<Option<String>, String> {
+        let line = self.input.find(|line| !matches!(line, Ok(Ok(line)) if line.is_empty()));
+        line.map(|line| line.map_err(|error| error.to_string())?.map_err(|error| error.to_string())).transpose()
+    }
+
+    fn line(&mut self) -> Result<String, String> {
+        self.next_line()?.ok_or_else(|| "the input ends in the middle of a request".into())
+    }
+
+    /// `None` when there is no move.
+    fn think(&mut self, game: &Game, turn_ms: u64) -> Option<Move> {
+        let time = Duration::from_millis(turn_ms).mul_f64(SHARE_OF_TURN).saturating_sub(self.asked_at.elapsed());
+        self.engine.search(game, self.limits.unwrap_or(Limits::movetime(time))).ok().map(|found| found.best_move())
+    }
+
+    /// Answers one request in either form, and with `keep_running` all that follow.
+    pub fn play_botzone(mut self, keep_running: bool) -> Result<(), Failure> {
+        let first = self.line()?;
+        let form = if first.starts_with('{') { Form::Json } else { Form::Simple };
+        let mut turns = self.read_history(form, first)?;
+        let mut game = Game::new(Variant::Amazons8x4);
+        loop {
+            for turn in turns.iter().filter_map(|turn| turn.move_text()) {
+                game.play_texts([turn.as_str()])?;
+            }
+            let action = self.think(&game, BOTZONE_TURN_MS * if game.plies() < 2 { 2 } else { 1 });
+            action.into_iter().for_each(|action| game.play(action));
+            let answer = action.map_or(Turn::NONE, |action| Turn::of(&action.to_string()));
+            say(&if form == Form::Json { json!({ "response": answer.json() }).to_string() } else { answer.words() })?;
+            if !keep_running {
+                return Ok(());
+            }
+            say(KEEP_RUNNING)?;
+            let Some(line) = self.next_line()? else { return Ok(()) };
+            self.asked_at = Instant::now();
+            turns =
+                vec![if form == Form::Json { turn_of_json(&self.read_json(line)?)? } else { turn_of_words(&line)? }];
+        }
+    }
+
+    fn read_history(&mut self, form: Form, first: String) -> Result<Vec<Turn>, String> {
+        if form == Form::Simple {
+            let number = first.parse().ok().filter(|number| (1..=MAX_TURNS).contains(number));
+            let number: usize =
+                number.ok_or_else(|| format!("{} is neither a turn's number nor JSON", quote(&first)))?;
+            return (0..2 * number - 1).map(|_| turn_of_words(&self.line()?)).collect();
+        }
+        let input = self.read_json(first)?;
+        let [requests, responses] =
+            ["requests", "responses"].map(|name| input[name].as_array().map_or(&[][..], Vec::as_slice));
+        if requests.len() != responses.len() + 1 {
+            return Err("the JSON must have one more of 'requests' than of 'responses'".into());
+        }
+        (0..2 * requests.len() - 1).map(|index| turn_of_json(&[requests, responses][index % 2][index / 2])).collect()
+    }
+
+    /// A value may take several lines.
+    fn read_json(&mut self, mut text: String) -> Result<Value, String> {
+        loop {
+            match serde_json::from_str(&text) {
+                Err(error) if error.is_eof() && text.len() < 1 << 16 => text += &self.line()?,
+                value => return value.map_err(|error| format!("the request is not JSON: {error}")),
+            }
+        }
+    }
+
+    /// Plays either game until the input ends. The first line tells which.
+    pub fn play_codingame(mut self) -> Result<(), Failure> {
+        let greeting = self.line()?;
+        if !["0", "1", "8"].contains(&greeting.as_str()) {
+            return Err(format!(
+                "the first line must be 8 for Amazons, or 0 or 1 for Onitama, not {}",
+                quote(&greeting)
+            )
+            .into());
+        }
+        let mut is_first = true;
+        while let Some(line) = self.next_line()? {
+            if !is_first {
+                self.asked_at = Instant::now();
+            }
+            let game = codingame::read_request(&greeting, line, || self.line())?;
+            let turn_ms = if std::mem::take(&mut is_first) {
+                codingame::FIRST_TURN_MS
+            } else {
+                codingame::turn_ms(game.variant())
+            };
+            let action = self.think(&game, turn_ms).ok_or("the game is over")?;
+            say(&codingame::write_move(&game, action))?;
+        }
+        Ok(())
+    }
+}
+
+fn turn_of_words(line: &str) -> Result<Turn, String> {
+    Turn::from_words(line).ok_or_else(|| format!("{} is not six coordinates from 0 to 7", quote(line)))
+}
+
+fn turn_of_json(object: &Value) -> Result<Turn, String> {
+    Turn::from_json(object)
+        .ok_or_else(|| format!("{} is not a move with x0 y0 x1 y1 x2 y2", quote(&object.to_string())))
+}

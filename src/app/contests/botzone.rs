@@ -1,0 +1,65 @@
+//! Botzone's notation for `amazons8x4`: a move is six coordinates, as words or as a JSON object.
+
+use serde_json::{Value, json};
+
+use crate::engine::Game;
+use crate::util::words::{Words, integer};
+
+pub const KEEP_RUNNING: &str = ">>>BOTZONE_REQUEST_KEEP_RUNNING<<<";
+const FIELDS: [&str; 6] = ["x0", "y0", "x1", "y1", "x2", "y2"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Simple,
+    Json,
+}
+
+/// The file and the rank, from 0, of the origin, the destination and the arrow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Turn([i8; 6]);
+
+impl Turn {
+    /// The first mover's first request, and the answer of a bot that cannot move.
+    pub const NONE: Self = Self([-1; 6]);
+
+    /// From `c1c6,c6d6`.
+    pub fn of(action: &str) -> Self {
+        Self([0, 1, 2, 3, 7, 8].map(|index| (action.as_bytes()[index] & 0x0f).cast_signed() - 1))
+    }
+
+    fn of_numbers(numbers: impl Iterator<Item = Option<i128>>) -> Option<Self> {
+        let numbers: Option<Vec<i8>> = numbers.map(|number| number?.try_into().ok()).collect();
+        let turn = Self(numbers?.try_into().ok()?);
+        (turn == Self::NONE || turn.0.iter().all(|number| (0..8).contains(number))).then_some(turn)
+    }
+
+    /// Words after the sixth are ignored.
+    pub fn from_words(line: &str) -> Option<Self> {
+        Self::of_numbers(Words(line).take(6).map(integer))
+    }
+
+    pub fn from_json(object: &Value) -> Option<Self> {
+        Self::of_numbers(FIELDS.iter().map(|&field| object[field].as_i64().map(i128::from)))
+    }
+
+    pub fn words(self) -> String {
+        self.0.map(|number| number.to_string()).join(" ")
+    }
+
+    pub fn json(self) -> Value {
+        FIELDS.into_iter().zip(self.0).map(|(field, number)| (field, json!(number))).collect()
+    }
+
+    /// In kyudo's notation, unless it is no move.
+    pub fn move_text(self) -> Option<String> {
+        let square =
+            |index: usize| format!("{}{}", char::from(b'a' + self.0[index].cast_unsigned()), self.0[index + 1] + 1);
+        (self != Self::NONE).then(|| format!("{0}{1},{1}{2}", square(0), square(2), square(4)))
+    }
+}
+
+/// The mover's requests and its own answers by turns, from the start position. The last is a request.
+pub fn turns(game: &Game) -> Vec<Turn> {
+    let first = game.plies().is_multiple_of(2).then_some(Turn::NONE);
+    first.into_iter().chain(game.move_texts().iter().map(|action| Turn::of(action))).collect()
+}

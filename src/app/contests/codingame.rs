@@ -1,0 +1,157 @@
+//! CodinGame's notation for Amazons on 8×8 and for Onitama with the base deck.
+
+use crate::engine::{Game, Variant};
+use crate::game::{Coordinates, Grid, Move, MoveView, Piece, Side, State};
+use crate::util::random::Random;
+use crate::util::text::quote;
+use crate::util::words::Words;
+
+pub const FIRST_TURN_MS: u64 = 1000;
+/// An Onitama game is drawn after so many moves by each side.
+pub const MAX_MOVES: u16 = 100;
+/// In the order of the site's numbers.
+const CARDS: [&str; 16] = [
+    "eel", "crane", "frog", "horse", "boar", "rooster", "crab", "ox", "cobra", "rabbit", "dragon", "monkey", "goose",
+    "elephant", "mantis", "tiger",
+];
+/// Each of kyudo's letters with the site's.
+const AMAZONS_LETTERS: [(char, char); 3] = [('Q', 'w'), ('q', 'b'), ('*', '-')];
+const ONITAMA_LETTERS: [(char, char); 4] = [('M', 'W'), ('P', 'w'), ('m', 'B'), ('p', 'b')];
+
+pub fn turn_ms(variant: Variant) -> u64 {
+    if variant.has_cards() { 50 } else { 100 }
+}
+
+fn letters(variant: Variant) -> &'static [(char, char)] {
+    if variant.has_cards() { &ONITAMA_LETTERS } else { &AMAZONS_LETTERS }
+}
+
+fn card_number(name: &str) -> Option<usize> {
+    CARDS.iter().position(|&card| card == name)
+}
+
+/// Whether the site has this board and these cards.
+pub fn knows(game: &Game) -> bool {
+    let board = game.state().board;
+    board.cards.iter().all(|held| card_number(&held.card.name).is_some())
+        && (game.variant().has_cards() || (board.files, board.ranks) == (8, 8))
+}
+
+/// Four amazons a side: White has one in each quarter, and Black's are those turned by half a turn.
+/// None is in a corner or next to another.
+pub fn amazons_start(random: &mut Random) -> String {
+    loop {
+        let white =
+            [(0, 0), (4, 0), (0, 4), (4, 4)].map(|(file, rank)| (file + random.below(4), rank + random.below(4)));
+        let all = [white, white.map(|(file, rank)| (7 - file, 7 - rank))].concat();
+        let is_alone = |&(file, rank): &(usize, usize)| {
+            all.iter().filter(|other| other.0.abs_diff(file) <= 1 && other.1.abs_diff(rank) <= 1).count() == 1
+        };
+        if all.iter().all(|square| is_alone(square) && (square.0 % 7, square.1 % 7) != (0, 0)) {
+            let mut cells = vec![None; 64];
+            all.iter()
+                .zip("QQQQqqqq".chars())
+                .for_each(|(&(file, rank), letter)| cells[8 * rank + file] = Some(letter));
+            return format!("{} w", Grid { files: 8, ranks: 8, cells });
+        }
+    }
+}
+
+/// What a bot is told once, before its first turn.
+pub fn greeting(game: &Game) -> String {
+    if game.variant().has_cards() { game.turn().index() } else { 8 }.to_string()
+}
+
+/// `d8d1d7`, `15 C1C3` or `3 PASS`.
+fn written(action: &MoveView) -> String {
+    match action.card.as_deref().and_then(card_number) {
+        None => action.path.concat(),
+        Some(number) if action.path.is_empty() => format!("{number} PASS"),
+        Some(number) => format!("{number} {}", action.path.concat().to_uppercase()),
+    }
+}
+
+pub fn write_move(game: &Game, action: Move) -> String {
+    let text = action.to_string();
+    game.state().moves.iter().find(|view| view.text == text).map(written).unwrap_or(text)
+}
+
+fn rows(state: &State, variant: Variant) -> impl Iterator<Item = String> {
+    let letter = move |file, rank| {
+        let name = Coordinates { file, rank }.to_string();
+        let symbol = state.board.pieces.iter().find(|piece| piece.square == name).map(|Piece { symbol, .. }| *symbol);
+        letters(variant).iter().find(|(ours, _)| Some(*ours) == symbol).map_or('.', |&(_, theirs)| theirs)
+    };
+    (0..state.board.ranks).rev().map(move |rank| (0..state.board.files).map(|file| letter(file, rank)).collect())
+}
+
+/// The lines of one turn.
+pub fn request(game: &Game) -> String {
+    let state = game.state();
+    let (rows, count) = (rows(&state, game.variant()), state.moves.len().to_string());
+    let lines: Vec<String> = if game.variant().has_cards() {
+        let cards = state.board.cards.iter().map(|held| {
+            // Steps are in the board's directions, so those of the far player are turned.
+            let facing = if held.holder.unwrap_or(state.turn) == Side::P1 { 1 } else { -1 };
+            let steps =
+                held.card.steps.iter().chain(&[[0, 0]; 4]).take(4).flatten().map(|step| format!(" {}", step * facing));
+            let owner = held.holder.map_or(-1, |side| side.index() as i32);
+            format!("{owner} {}{}", card_number(&held.card.name).unwrap_or_default(), steps.collect::<String>())
+        });
+        rows.chain(cards).chain([count]).chain(state.moves.iter().map(written)).collect()
+    } else {
+        let (colour, last) =
+            (["w", "b"][state.turn.index()].into(), state.last.as_ref().map_or("null".into(), written));
+        [colour].into_iter().chain(rows).chain([last, count]).collect()
+    };
+    lines.join("\n")
+}
+
+/// An answer in kyudo's notation, without its message. `random` picks with `random`.
+pub fn read_answer(game: &Game, line: &str, random: &mut Random) -> String {
+    let line = line.to_lowercase();
+    let mut words = Words(&line);
+    if game.variant().has_cards() {
+        let card = words.next().and_then(|number| CARDS.get(number.parse::<usize>().ok()?));
+        return card.zip(words.next()).map_or(line.clone(), |(card, step)| format!("{card}:{step}"));
+    }
+    match Words(line.split("msg").next().unwrap_or_default()).collect::<String>() {
+        answer if answer == "random" => random.pick(&game.legal_moves()).map_or(answer, Move::to_string),
+        answer => answer,
+    }
+}
+
+/// Reads one turn for the bot that was given `greeting`. `line` gives the next line.
+pub fn read_request(
+    greeting: &str,
+    first: String,
+    mut line: impl FnMut() -> Result<String, String>,
+) -> Result<Game, String> {
+    let mut lines = |count: usize| (0..count).map(|_| line()).collect::<Result<Vec<_>, _>>();
+    let (variant, rows, rest) = if greeting == "8" {
+        let rows = lines(10)?;
+        (Variant::Amazons8x4, rows[..8].to_vec(), first)
+    } else {
+        let (rows, cards) = ([vec![first], lines(4)?].concat(), lines(5)?);
+        let count = lines(1)?.remove(0);
+        lines(count.parse::<u8>().map_err(|_| format!("{} is no number of moves", quote(&count)))?.into())?;
+        let name = |line: &String| {
+            let card = Words(line).nth(1).and_then(|number| CARDS.get(number.parse::<usize>().ok()?));
+            card.ok_or_else(|| format!("{} names no card", quote(line)))
+        };
+        let cards = cards.iter().map(name).collect::<Result<Vec<_>, _>>()?;
+        let turn = if greeting == "0" { 'w' } else { 'b' };
+        (Variant::Onitama, rows, format!("{turn} {},{} {},{} {}", cards[0], cards[1], cards[2], cards[3], cards[4]))
+    };
+    let cell = |letter: char| match letters(variant).iter().find(|&&(_, theirs)| theirs == letter) {
+        None if letter != '.' => Err(format!("{} stands on the board", quote(&letter.to_string()))),
+        known => Ok(known.map(|&(ours, _)| ours)),
+    };
+    let size = rows.len();
+    if let Some(row) = rows.iter().find(|row| row.chars().count() != size) {
+        return Err(format!("the row {} does not have {size} squares", quote(row)));
+    }
+    let cells = rows.iter().rev().flat_map(|row| row.chars()).map(cell).collect::<Result<_, _>>()?;
+    let board = Grid { files: size as u8, ranks: size as u8, cells };
+    Game::from_fen(variant, &format!("{board} {rest}")).map_err(|error| error.to_string())
+}

@@ -1,0 +1,54 @@
+//! `kyudo book`, `--cards`, and the kinds of file that `--openings` reads.
+
+use std::collections::HashSet;
+
+use crate::support::{Folder, Session, tag};
+
+#[test]
+fn a_book_has_distinct_balanced_openings_that_a_match_plays() {
+    for game in ["amazons6", "onitama"] {
+        let folder = Folder::new();
+        let make = |seed: u8| folder.run(&format!("book --game {game} --count 6 --nodes 2000 --seed {seed}")).success();
+        let book = make(1);
+        assert!(book == make(1) && book != make(2));
+        let mut fens = HashSet::new();
+        for opening in book.lines() {
+            let mut engine = Session::new(&format!("--game {game}"));
+            engine.send(&format!("setoption name Hash value 8\nposition {opening}"));
+            fens.insert(engine.query("fen"));
+            assert!(engine.go("nodes 2000").field("cp").unwrap().parse::<i32>().unwrap().abs() <= 30, "{opening}");
+        }
+        assert_eq!(fens.len(), 6);
+        folder.write("book", book);
+        let report = folder.run(&format!("match --game {game} --games 12 --nodes 50 --openings book --json")).json();
+        assert_eq!((&report["games"], &report["repeated"]), (&12.into(), &0.into()));
+    }
+    Folder::new().run("book --plies 0 --count 2 --nodes 50").fails_with("raise --plies");
+}
+
+#[test]
+fn openings_come_from_pgn_and_epd() {
+    let folder = Folder::new();
+    let first_game = |text: &str, flags: &str| {
+        folder.write("openings", text);
+        folder.write("g.pgn", "");
+        folder
+            .run(&format!("match --game amazons8x4 --games 1 --nodes 50 --openings openings --pgn g.pgn {flags}"))
+            .success();
+        folder.games(&["g.pgn"]).remove(0)
+    };
+    let pgn = "[Variant \"amazons8x4\"]\n\n1. c1c6,c6d6 {a note} f8f7,f7f8 *\n";
+    assert!(first_game(pgn, "").contains("c1c6,c6d6 {book} f8f7,f7f8 {book}"));
+    assert_eq!(first_game(pgn, "--plies 1").matches("{book}").count(), 1);
+    let game = first_game("1q6/8/8/8/8/8/8/Q7 w - - hmvc 0; fmvn 1;", "");
+    assert_eq!(tag(&game, "FEN"), "1q6/8/8/8/8/8/8/Q7 w - - 0 1");
+}
+
+#[test]
+fn cards_fix_the_deal() {
+    let folder = Folder::new();
+    folder.run("match --game onitama --cards ox,boar,eel,frog,crab --games 6 --nodes 50 --pgn g.pgn").success();
+    let starts: HashSet<_> = folder.games(&["g.pgn"]).iter().map(|game| tag(game, "FEN").to_owned()).collect();
+    assert!(starts.len() == 1 && starts.iter().all(|fen| fen.contains("ox") && fen.contains(" crab")), "{starts:?}");
+    folder.run("match --cards ox,boar,eel,frog,crab").fails_with("--game onitama");
+}
