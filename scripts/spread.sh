@@ -15,15 +15,49 @@ while [[ $1 != -- ]]; do
 done
 shift
 
+# The statistics are those of all shards together, so their flags go to the report.
+match=() report=() inputs=()
+while (($#)); do
+    case $1 in
+    --json | --sprt=*) report+=("$1") ;;
+    --sprt)
+        report+=("$1")
+        while [[ $# -gt 1 && $2 != -* ]]; do
+            report+=("$2")
+            shift
+        done
+        ;;
+    --openings=* | --weights=*) set -- "" "${1%%=*}" "${1#*=}" "${@:2}" ;;
+    --openings | --weights)
+        inputs+=("${1#--}" "${2:?$1 needs a file}")
+        shift
+        ;;
+    *) match+=("$1") ;;
+    esac
+    shift
+done
+"$kyudo" report "${report[@]}" -- /dev/null >/dev/null
+
 mkdir -p -- "$folder"
+folder=$(cd -- "$folder" && pwd)
+# parallel would take these for its own {} strings, and rsync for patterns.
+[[ $folder != *[][{}*?]* ]] || { echo "the path $folder must not have any of [ ] { } * ?" >&2; exit 2; }
 files=()
 for ((shard = 1; shard <= shards; shard++)); do
     files+=("$folder/$shard-of-$shards.pgn")
     touch -- "${files[-1]}"
 done
-# On another host, a shard's file goes there before it is played and comes back afterwards.
-[[ " ${options[*]}" =~ \ (-S|--sshlogin|--slf) ]] && options+=(--transferfile '{}' --return '{}' --cleanup --workdir ...)
-# Quoted like this, no argument can be taken for shell code or for one of parallel's {} strings.
-command=$(printf '%q ' "$kyudo" match "$@")
-parallel "${options[@]}" --halt soon,fail=1 "$command --json --resume --shard {#}/$shards --pgn {} >/dev/null" ::: "${files[@]}"
-"$kyudo" report -- "${files[@]}"
+
+# Another host plays in a scratch folder, to which the files go and from which the shard comes back.
+# Here there is no such folder. Quoted like this, no argument can be taken for shell code or a {} string.
+command="at=.; [ \"\$PARALLEL_SSHLOGIN\" = : ] && at=$(printf %q "$folder"); $(printf '%q ' "$kyudo" match "${match[@]}")"
+transfers=(--transferfile "$folder/./{/}" --return "$folder/./{/}")
+for ((index = 0; index < ${#inputs[@]}; index += 2)); do
+    name=${inputs[index]}
+    [[ ${inputs[index + 1]} -ef $folder/$name ]] || cp -- "${inputs[index + 1]}" "$folder/$name"
+    command+="--$name \"\$at\"/$name "
+    transfers+=(--transferfile "$folder/./$name")
+done
+command+="--json --resume --shard {#}/$shards --pgn \"\$at\"/{/} >/dev/null"
+printf '%s\0' "${files[@]}" | parallel "${options[@]}" "${transfers[@]}" --cleanup --workdir ... --null --halt soon,fail=1 "$command"
+"$kyudo" report "${report[@]}" -- "${files[@]}"

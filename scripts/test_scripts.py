@@ -32,14 +32,6 @@ class Scripts(unittest.TestCase):
             self.assertIn("cannot read the move 'oops'", output)
             self.assertIn(f"p2win: {ending}", output.splitlines()[-1])
 
-    def test_spread_gives_the_whole_match_and_resumes(self) -> None:
-        match = ["--game", "amazons6", "--games", "10", "--nodes", "300", "--engine", "name=a {} $(b); 'c"]
-        whole = subprocess.check_output([KYUDO, "match", *match], text=True)
-        with tempfile.TemporaryDirectory(suffix=" x") as folder:
-            for _ in range(2):
-                command = [str(SCRIPTS / "spread.sh"), folder, "3", "--jobs", "2", "--", *match]
-                self.assertEqual(subprocess.check_output(command, text=True), whole[whole.index("Games: 10") :])
-
     def test_the_trainer_and_the_page_agree_with_the_engine_on_names_and_numbers(self) -> None:
         def source(name: str) -> str:
             return (SCRIPTS.parent / "src" / name).read_text()

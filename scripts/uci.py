@@ -1,11 +1,17 @@
 """A small protocol client for the scripts beside it."""
 
+import os
 import shlex
 import subprocess
 from pathlib import Path
 from typing import Self
 
 RELEASE = str(Path(__file__).resolve().parent.parent / "target/release/kyudo")
+
+
+def find_kyudo() -> str:
+    """The binary that KYUDO names, or else the release build, or else the one on the PATH."""
+    return os.environ.get("KYUDO", RELEASE if Path(RELEASE).exists() else "kyudo")
 
 
 class Engine:

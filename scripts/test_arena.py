@@ -1,0 +1,134 @@
+"""Runs the tutorial and the arena's scripts against the binary that KYUDO names. All servers are on loopback."""
+
+import http.server
+import json
+import os
+import re
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+import unittest
+from pathlib import Path
+
+SCRIPTS = Path(__file__).resolve().parent
+KYUDO = os.environ.setdefault("KYUDO", str(SCRIPTS.parent / "target/debug/kyudo"))
+WITH_KYUDO = {**os.environ, "PATH": f"{Path(KYUDO).parent}:{os.environ['PATH']}"}
+
+
+class InFolder(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def call(self, *command: str | Path, status: int = 0, **environment: str) -> subprocess.CompletedProcess[str]:
+        env = WITH_KYUDO | environment
+        done = subprocess.run(command, cwd=self.folder, env=env, text=True, capture_output=True, timeout=300)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+
+class Tutorial(InFolder):
+    def test_its_commands_lead_to_an_accepted_test(self) -> None:
+        (self.folder / "kyudo").symlink_to(SCRIPTS.parent)
+        blocks = re.findall(r"```sh\n(.*?)```", (SCRIPTS.parent / "docs/first-bot.md").read_text(), re.DOTALL)
+        done = self.call("bash", "-euc", "".join(blocks), HOME=str(self.folder))
+        self.assertEqual(re.findall("Forfeits by .*", done.stdout), ["Forfeits by broken: 1 (abandoned)"])
+        self.assertIn("ZeroDivisionError", done.stderr)
+        self.assertTrue(done.stdout.endswith("H1 accepted\n"), done.stdout)
+
+    def test_the_bot_is_short_and_plays_onitama_too(self) -> None:
+        bot = SCRIPTS.parent / "examples/bot.py"
+        self.assertLess(len(bot.read_text().splitlines()), 60)
+        match = ["match", "--game=onitama", "--games=4", "--movetime=9000", "--engine", f"cmd={bot}", "--engine=random"]
+        self.assertRegex(self.call(KYUDO, *match).stdout, r"Games: 4\n(?!(.|\n)*Forfeits)")
+
+
+class Spsa(InFolder):
+    def tune(self, state: str, *more: str, status: int = 0) -> subprocess.CompletedProcess[str]:
+        options = ["--engine", KYUDO, "--tune", "skill level=6:4", "--rounds=8", "--pairs=3", *more]
+        return self.call(SCRIPTS / "spsa.py", state, *options, "--", "--game=onitama", "--nodes=500", status=status)
+
+    def test_it_climbs_and_resumes(self) -> None:
+        whole = self.tune("whole.json")
+        self.assertGreater(int(whole.stdout.strip("'\n").removeprefix("option.Skill Level=")), 6)
+        state = json.loads((self.folder / "whole.json").read_text())
+        (self.folder / "cut.json").write_text(json.dumps(state | {"played": 6}))
+        self.assertEqual(re.findall(r"Round (\d+)", self.tune("cut.json").stderr), ["7", "8"])
+        self.assertEqual(self.tune("whole.json").stdout, whole.stdout)
+        self.assertIn("pairs changed", self.tune("whole.json", "--pairs=4", status=1).stderr)
+        self.assertIn("spin options", self.tune("new.json", "--tune=Luck", status=1).stderr)
+
+
+class Spread(InFolder):
+    def start_sshd(self) -> str:
+        """The ssh command that reaches it."""
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        key = self.folder / "key"
+        self.call("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
+        settings = [f"ListenAddress=127.0.0.1:{port}", f"HostKey={key}", f"AuthorizedKeysFile={key}.pub"]
+        settings += ["StrictModes=no", "PidFile=none", "PasswordAuthentication=no", f"SetEnv=HOME={self.folder}"]
+        if os.getuid() == 0:
+            Path("/run/sshd").mkdir(exist_ok=True)
+        log = self.folder / "sshd.log"
+        sshd = subprocess.Popen(["/usr/sbin/sshd", "-Df", "/dev/null", "-E", log, *(f"-o{each}" for each in settings)])
+        self.addCleanup(sshd.wait)
+        self.addCleanup(sshd.terminate)
+        while not (log.exists() and "listening" in log.read_text()):
+            self.assertIsNone(sshd.poll())
+            time.sleep(0.05)
+        (self.folder / "known").write_text(f"[127.0.0.1]:{port} {Path(f'{key}.pub').read_text()}")
+        return f"ssh -F /dev/null -p {port} -i {key} -oBatchMode=yes -oUserKnownHostsFile={self.folder}/known"
+
+    def check(self, *hosts: str) -> None:
+        """The shards must add up to the whole match, and again when more games are asked for."""
+
+        def untimed(*command: str | Path) -> object:
+            report = json.loads(self.call(*command).stdout)
+            return report | {"engines": [engine | {"usage": None} for engine in report["engines"]]}
+
+        (self.folder / "a {} book").write_text(self.call(KYUDO, "book", "--game=amazons6", "--nodes=300").stdout)
+        match = ["--game", "amazons6", "--nodes", "300", "--engine", "name=a {} $(b); 'c", "--openings=a {} book"]
+        match += ["--sprt", "elo0=0", "elo1=1", "--json"]
+        for games in "--games=6", "--games=10":
+            spread = untimed(SCRIPTS / "spread.sh", "the results", "3", *hosts, "--", *match, games)
+            self.assertEqual(spread, untimed(KYUDO, "match", *match, games))
+
+    def test_here(self) -> None:
+        self.check("--jobs", "2")
+
+    def test_here_by_name(self) -> None:
+        self.check("-S", ":")
+
+    def test_over_ssh(self) -> None:
+        self.check("--ssh", self.start_sshd(), "-S", "2/127.0.0.1")
+        self.assertIn("Accepted publickey", (self.folder / "sshd.log").read_text())
+
+
+class BotzoneFromHome(InFolder):
+    def test_it_answers_each_match_retries_and_keeps_the_secret(self) -> None:
+        first = json.dumps(dict.fromkeys(["x0", "y0", "x1", "y1", "x2", "y2"], -1))
+        news = [f"2 0\n5aB\n2 0 2 5 3 5\n6c\n{first}\n", 502, "1 1\n5aB\n5 0 6 0 7 0\n6c 0 2 2 0\n", 401]
+        polls = []
+
+        class Site(http.server.BaseHTTPRequestHandler):
+            def do_GET(self) -> None:
+                polls.append({name: value for name, value in self.headers.items() if name.startswith("X-Match")})
+                reply = news.pop(0) if self.path == "/SECRET/localai" else 404
+                self.send_response(200 if isinstance(reply, str) else reply)
+                self.end_headers()
+                self.wfile.write(str(reply).encode())
+
+            def log_message(self, *_: object) -> None:
+                pass
+
+        site = self.enterContext(http.server.HTTPServer(("127.0.0.1", 0), Site))
+        threading.Thread(target=site.serve_forever).start()
+        self.addCleanup(site.shutdown)
+        url = f"http://127.0.0.1:{site.server_port}/SECRET/localai"
+        done = self.call(SCRIPTS / "botzone_home.py", "--nodes=50", status=1, BOTZONE_URL=url)
+        self.assertEqual((done.stdout, done.stderr), ("Match 6c: seat 0, scores 2 0\n", "error: the secret is wrong\n"))
+        self.assertEqual((polls[0], polls[1], list(polls[3])), ({}, polls[2], ["X-Match-5aB"]))
+        self.assertRegex(polls[1]["X-Match-5aB"], r"^([25] 7|[07] 5)( [0-7]){4}$")
+        self.assertIn(json.loads(polls[1]["X-Match-6c"])["y0"], [0, 2])
