@@ -26,7 +26,10 @@ for line in sys.stdin:
     command = next(iter(line.split()), "")
     # Without flush=True, the arena would wait for ever for what is printed.
     if command == "uci":
-        print(f"option name UCI_Variant type combo default amazons8 {VARIANTS}\nuciok", flush=True)
+        print(f"option name UCI_Variant type combo default amazons8 {VARIANTS}")
+        print(f"option name Sample type spin default {SAMPLE} min 1 max 100\nuciok", flush=True)
+    elif line.startswith("setoption name Sample value"):
+        SAMPLE = int(line.split()[-1])
     elif command == "isready":
         print("readyok", flush=True)
     elif command in ("setoption", "position"):

@@ -49,15 +49,17 @@ for ((shard = 1; shard <= shards; shard++)); do
 done
 
 # Another host plays in a scratch folder, to which the files go and from which the shard comes back.
-# Here there is no such folder. Quoted like this, no argument can be taken for shell code or a {} string.
-command="at=.; [ \"\$PARALLEL_SSHLOGIN\" = : ] && at=$(printf %q "$folder"); $(printf '%q ' "$kyudo" match "${match[@]}")"
-transfers=(--transferfile "$folder/./{/}" --return "$folder/./{/}")
+# This one plays where it was asked to. Quoted like this, no argument can be taken for shell code or a {} string.
+command="at=.; [ \"\$PARALLEL_SSHLOGIN\" = : ] && cd $(printf %q "$PWD") && at=$(printf %q "$folder"); "
+command+=$(printf '%q ' "$kyudo" match "${match[@]}")
+transfers=(--transferfile "$folder/./{/}" --return "$folder/./{/}" --cleanup --workdir ...)
 for ((index = 0; index < ${#inputs[@]}; index += 2)); do
     name=${inputs[index]}
     [[ ${inputs[index + 1]} -ef $folder/$name ]] || cp -- "${inputs[index + 1]}" "$folder/$name"
     command+="--$name \"\$at\"/$name "
     transfers+=(--transferfile "$folder/./$name")
 done
+[[ " ${options[*]}" =~ \ (-S|--sshlogin|--slf) ]] && options+=("${transfers[@]}")
 command+="--json --resume --shard {#}/$shards --pgn \"\$at\"/{/} >/dev/null"
-printf '%s\0' "${files[@]}" | parallel "${options[@]}" "${transfers[@]}" --cleanup --workdir ... --null --halt soon,fail=1 "$command"
+printf '%s\0' "${files[@]}" | parallel "${options[@]}" --null --halt soon,fail=1 "$command"
 "$kyudo" report "${report[@]}" -- "${files[@]}"

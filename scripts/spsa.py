@@ -68,8 +68,9 @@ def play_round(arguments: argparse.Namespace, parameters: list[Parameter], numbe
         for each, nudge, rounding in zip(parameters, nudges, roundings, strict=True):
             command.append(f"option.{each.name}={math.floor(each.clamp(each.value + sign * nudge) + rounding)}")
     result = json.loads(subprocess.check_output(command + arguments.match))
-    if forfeits := [engine["forfeits"] for engine in result["engines"] if engine["forfeits"]]:
-        print(f"warning: round {number} had forfeits: {forfeits}", file=sys.stderr)
+    forfeits = sum(sum(engine["forfeits"].values()) for engine in result["engines"])
+    if forfeits == result["games"]:
+        raise ValueError(f"every game of round {number} was forfeited")
     lead = sum(engine["wins"] - engine["losses"] for engine in result["engines"] if engine["name"] == "plus")
     # By default, luck alone moves a value by about one nudge over the whole tuning.
     rate = arguments.rate or 0.5 / math.sqrt(2 * arguments.pairs * rounds)
@@ -79,7 +80,10 @@ def play_round(arguments: argparse.Namespace, parameters: list[Parameter], numbe
 
 
 def tune(arguments: argparse.Namespace) -> None:
-    plan = {name: getattr(arguments, name) for name in ("engine", "tune", "rounds", "pairs", "rate", "match")}
+    plan = {name: getattr(arguments, name) for name in ("engine", "tune", "rounds", "pairs", "rate")}
+    plan["match"] = re.sub(r" ?--concurrency[ =]\d+", "", shlex.join(arguments.match)).strip()
+    if own := re.search(r"--(pgn|sprt|games|shard|resume|engine)\b", plan["match"]):
+        raise ValueError(f"a round's match cannot be given {own[0]}")
     if arguments.state.exists():
         state = json.loads(arguments.state.read_text(encoding="utf-8-sig"))
         if changed := [name for name in plan if state["plan"][name] != plan[name]]:

@@ -45,19 +45,24 @@ class Tutorial(InFolder):
 
 
 class Spsa(InFolder):
-    def tune(self, state: str, *more: str, status: int = 0) -> subprocess.CompletedProcess[str]:
+    def command(self, state: str, *more: str) -> list[str]:
         options = ["--engine", KYUDO, "--tune", "skill level=6:4", "--rounds=8", "--pairs=3", *more]
-        return self.call(SCRIPTS / "spsa.py", state, *options, "--", "--game=onitama", "--nodes=500", status=status)
+        return [str(SCRIPTS / "spsa.py"), str(self.folder / state), *options, "--", "--game=onitama", "--nodes=500"]
 
     def test_it_climbs_and_resumes(self) -> None:
-        whole = self.tune("whole.json")
-        self.assertGreater(int(whole.stdout.strip("'\n").removeprefix("option.Skill Level=")), 6)
-        state = json.loads((self.folder / "whole.json").read_text())
-        (self.folder / "cut.json").write_text(json.dumps(state | {"played": 6}))
-        self.assertEqual(re.findall(r"Round (\d+)", self.tune("cut.json").stderr), ["7", "8"])
-        self.assertEqual(self.tune("whole.json").stdout, whole.stdout)
-        self.assertIn("pairs changed", self.tune("whole.json", "--pairs=4", status=1).stderr)
-        self.assertIn("spin options", self.tune("new.json", "--tune=Luck", status=1).stderr)
+        whole = self.call(*self.command("whole")).stdout
+        self.assertGreater(int(whole.strip("'\n").removeprefix("option.Skill Level=")), 6)
+        with subprocess.Popen(self.command("cut"), stderr=subprocess.PIPE, text=True) as cut:
+            next(line for line in cut.stderr or [] if line.startswith("Round 3"))
+            cut.kill()
+        self.assertNotIn("Round 3", self.call(*self.command("cut"), "--concurrency", "2").stderr)
+        self.assertEqual((self.folder / "cut").read_text(), (self.folder / "whole").read_text())
+
+    def test_it_refuses_what_it_cannot_do(self) -> None:
+        self.call(*self.command("state", "--rounds=1"))
+        self.assertIn("rounds changed", self.call(*self.command("state"), status=1).stderr)
+        self.assertIn("spin options", self.call(*self.command("new", "--tune=Luck"), status=1).stderr)
+        self.assertIn("--pgn", self.call(*self.command("new"), "--pgn=g.pgn", status=1).stderr)
 
 
 class Spread(InFolder):
@@ -81,7 +86,7 @@ class Spread(InFolder):
         (self.folder / "known").write_text(f"[127.0.0.1]:{port} {Path(f'{key}.pub').read_text()}")
         return f"ssh -F /dev/null -p {port} -i {key} -oBatchMode=yes -oUserKnownHostsFile={self.folder}/known"
 
-    def check(self, *hosts: str) -> None:
+    def check(self, engine: str, *hosts: str) -> None:
         """The shards must add up to the whole match, and again when more games are asked for."""
 
         def untimed(*command: str | Path) -> object:
@@ -89,20 +94,21 @@ class Spread(InFolder):
             return report | {"engines": [engine | {"usage": None} for engine in report["engines"]]}
 
         (self.folder / "a {} book").write_text(self.call(KYUDO, "book", "--game=amazons6", "--nodes=300").stdout)
-        match = ["--game", "amazons6", "--nodes", "300", "--engine", "name=a {} $(b); 'c", "--openings=a {} book"]
-        match += ["--sprt", "elo0=0", "elo1=1", "--json"]
+        match = ["--game", "amazons6", "--nodes", "300", "--engine", "name=a {} $(b); 'c", f"cmd={engine}"]
+        (self.folder / "eng").symlink_to(KYUDO)
+        match += ["--openings=a {} book", "--sprt", "elo0=0", "elo1=1", "--json"]
         for games in "--games=6", "--games=10":
             spread = untimed(SCRIPTS / "spread.sh", "the results", "3", *hosts, "--", *match, games)
             self.assertEqual(spread, untimed(KYUDO, "match", *match, games))
 
     def test_here(self) -> None:
-        self.check("--jobs", "2")
+        self.check("./eng", "--jobs", "2")
 
     def test_here_by_name(self) -> None:
-        self.check("-S", ":")
+        self.check("./eng", "-S", ":")
 
     def test_over_ssh(self) -> None:
-        self.check("--ssh", self.start_sshd(), "-S", "2/127.0.0.1")
+        self.check(KYUDO, "--ssh", self.start_sshd(), "-S", "2/127.0.0.1")
         self.assertIn("Accepted publickey", (self.folder / "sshd.log").read_text())
 
 

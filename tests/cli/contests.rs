@@ -86,6 +86,32 @@ fn a_forfeit_says_when_a_bot_ignores_the_opening() {
     let text =
         folder.run("match --game amazons8x4 --games 1 --openings opening --engine cmd=./bot proto=botzone").stderr;
     assert!(text.contains("may ignore the opening's moves") && text.contains("--plies 0"), "{text}");
+    folder.write_script("bot", "exit 1");
+    let text = folder.run("match --game amazons8x4 --games 1 --engine cmd=./bot proto=botzone").stderr;
+    assert!(text.contains("exit status: 1") && !text.contains("--plies"), "{text}");
+}
+
+#[test]
+fn an_answer_that_the_site_would_refuse_forfeits() {
+    for (game, protocol, opening, answer, form) in [
+        ("amazons8x4", "botzone", "startpos", "c1c6,c6d6", "six coordinates"),
+        ("amazons8x4", "botzone-json", "startpos", "2 0 2 5 3 5", "response"),
+        ("amazons8x4", "codingame", "startpos", "c1c6,c6d6", "d8d1d7"),
+        ("onitama", "codingame", "2m2/5/5/5/2M2 w tiger,eel ox,frog rabbit", "C1C3", "15 C1C3"),
+    ] {
+        let record = host(game, protocol, opening, &format!("echo '{answer}'"), 0).1;
+        assert!(tag(&record, "Termination") == "illegal move" && tag(&record, "Reason").contains(form), "{record}");
+    }
+}
+
+#[test]
+fn kyudo_as_a_bot_is_told_its_time() {
+    let bot = "--engine proto=botzone movetime=10 timemargin=20000";
+    let folder = Folder::new();
+    folder
+        .run(&format!("match --game amazons8x4 --games 1 {bot} --engine random --maxmoves 2 --plies 0 --pgn g.pgn"))
+        .success();
+    assert!(tag(&folder.read("g.pgn"), "WhiteSettings").contains("--movetime=7"), "{}", folder.read("g.pgn"));
 }
 
 #[test]

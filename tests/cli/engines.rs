@@ -10,7 +10,7 @@ const QUICK: &str = "match --game amazons6 --games 1 --plies 0 --nodes 50";
 fn engine(go: &str) -> String {
     format!(
         "while read -r line; do echo \"$line\" >>heard; case $line in
-        uci) echo 'option name UCI_Variant type combo default amazons6 var amazons6
+        uci) echo 'option name UCI_Variant type combo var chess var amazons6 default chess
 option name My Search Type type combo default Deep var Deep var Very Wide
 option name Width type spin default 3 min 1 max 10
 option name Clear Hash type button
@@ -41,6 +41,7 @@ fn a_crash_shows_the_end_of_stderr_and_a_command_that_repeats_it() {
     let replay = text.lines().find_map(|line| line.trim().strip_prefix("replay")).unwrap();
     run(Command::new("sh").args(["-c", replay]).current_dir(folder.path("")), "").fails_with("ZeroDivisionError");
     assert_has(&folder.read("traffic"), &["game 1 my bot > go nodes 50", "game 1 my bot < readyok", "oops"]);
+    folder.run(&format!("{QUICK} --pgn traffic --resume --log ./traffic")).fails_with("a file each");
 }
 
 #[test]
@@ -49,6 +50,7 @@ fn a_bad_answer_shows_what_was_sent_awaited_and_said() {
     for (go, parts) in [
         ("echo bestmove a1a2,a2a3", ["came      bestmove a1a2,a2a3", "its rules or its notation"]),
         ("echo c1c2,c2c3", ["came      c1c2,c2c3", "lacks the word bestmove"]),
+        ("printf 'bestmove c1c2,c2c3'", ["came      bestmove c1c2,c2c3", "newline"]),
         (":", ["came      nothing", "flush=True"]),
     ] {
         assert_has(&explanation(go).1, &[&asked[..], &parts].concat());
@@ -75,6 +77,8 @@ fn a_program_is_found_in_its_folder_or_the_mistake_is_named() {
         assert_has(&with(&format!("dir=engines cmd={command}")).success(), &["eng vs kyudo"]);
     }
     with("dir=nowhere cmd=eng").fails_with("nowhere");
+    with("'cmd=sh bot.py'").fails_with("arg=");
+    with("dir=engines cmd=engines/eng").fails_with("relative to it");
     with("cmd=bot.py").fails_with("try cmd=./bot.py");
 }
 

@@ -39,9 +39,23 @@ fn openings_come_from_pgn_and_epd() {
     };
     let pgn = "[Variant \"amazons8x4\"]\n\n1. c1c6,c6d6 {a note} f8f7,f7f8 *\n";
     assert!(first_game(pgn, "").contains("c1c6,c6d6 {book} f8f7,f7f8 {book}"));
+    folder.write("untagged", "1. c1c6,c6d6 f8f7,f7f8 *");
+    folder.run("match --openings untagged").fails_with("line 1: PGN needs a tag");
     assert_eq!(first_game(pgn, "--plies 1").matches("{book}").count(), 1);
     let game = first_game("1q6/8/8/8/8/8/8/Q7 w - - hmvc 0; fmvn 1;", "");
     assert_eq!(tag(&game, "FEN"), "1q6/8/8/8/8/8/8/Q7 w - - 0 1");
+}
+
+#[test]
+fn a_matchs_records_give_each_of_its_openings_once() {
+    let folder = Folder::new();
+    let command = "match --game amazons6 --games 6 --nodes 50";
+    folder.run(&format!("{command} --seed 5 --pgn first.pgn")).success();
+    folder.run(&format!("{command} --openings first.pgn --pgn second.pgn")).success();
+    let moves = |file| {
+        folder.games(&[file]).iter().map(|game| game.split_once("] 1.").unwrap().1.to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(moves("first.pgn"), moves("second.pgn"));
 }
 
 #[test]

@@ -38,6 +38,10 @@ impl Match {
         let open_log =
             |path: &PathBuf| TrafficLog::open(path).map_err(|error| format!("cannot open {}: {error}", path.display()));
         let log = self.log.as_ref().map(open_log).transpose()?;
+        let [log_file, pgn_file] = [&self.log, &self.pgn].map(|path| path.as_ref()?.canonicalize().ok());
+        if log_file.is_some() && log_file == pgn_file {
+            return Err("--log and --pgn need a file each".into());
+        }
         let mut referees: Vec<_> =
             (0..self.concurrency).map(|_| Referee::new(plan, &stamp, cancel, log.as_ref())).collect();
         referees[0].inspect_engines()?;

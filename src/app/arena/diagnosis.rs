@@ -51,17 +51,22 @@ impl Diagnosis<'_> {
             add("awaited", vec![traffic.awaited.clone()]);
             add("came", if traffic.came.count == 0 { vec!["nothing".into()] } else { shown(&traffic.came) });
             add("stderr", shown(&traffic.stderr));
-            add("cause?", self.causes(&traffic));
+            add("cause?", self.likely_cause(&traffic).into_iter().map(String::from).collect());
             add("replay", vec![self.replay(&traffic)]);
         }
         text
     }
 
-    fn causes(&self, traffic: &Traffic) -> Vec<String> {
+    fn likely_cause(&self, traffic: &Traffic) -> Option<&'static str> {
         let is_move =
             |text: &str| self.game.is_some_and(|(game, _)| text.split(' ').any(|word| game.parse_move(word).is_ok()));
         let said = traffic.came.lines.iter().rfind(|line| !line.starts_with("info") && !line.is_empty());
-        let cause = match (self.offence, said) {
+        let has_opening = self.protocol.is_botzone() && self.game.is_some_and(|(_, opening)| opening > 1);
+        let has_moved = self.game.is_some_and(|(game, opening)| game.plies() >= opening + 2);
+        Some(match (self.offence, said) {
+            (Offence::Fault(Fault::Silent), Some(line)) if line.starts_with(&traffic.awaited) => {
+                "the answer came too late, or its line does not end with a newline"
+            }
             (Offence::Fault(Fault::Silent), Some(line)) if traffic.awaited == "bestmove" && is_move(line) => {
                 "the move lacks the word bestmove before it"
             }
@@ -71,26 +76,27 @@ impl Diagnosis<'_> {
             (Offence::Fault(Fault::Silent), Some(_)) => {
                 "what came is not what was awaited, or came late; is proto= right?"
             }
-            (Offence::Fault(Fault::Exited(_)), _) if traffic.stderr.count > 0 => {
+            (Offence::Fault(Fault::Exited(_)), _) if traffic.stderr.count > 0 && has_moved => {
                 "it crashed; the end of its stderr says where"
             }
+            (Offence::Fault(Fault::Exited(_)), _) if traffic.stderr.count > 0 => {
+                "it crashed; the end of its stderr says where. If it could not read what was sent, check proto="
+            }
+            (Offence::Fault(Fault::Exited(_)), _) if has_moved => "it ended in the middle of the game",
             (Offence::Fault(Fault::Exited(_)), _) => "it ended before it answered; is proto= right?",
             (Offence::Fault(Fault::Flood), _) => "it prints without end; debugging belongs on stderr",
+            (Offence::Fault(Fault::Malformed(..)), _) => "the site would refuse this too, unless proto= is wrong",
+            (Offence::Illegal(text, _), _) if self.was_legal_earlier(text) && has_opening => {
+                "the move was legal earlier in this game, so it may ignore the opening's moves: try --plies 0"
+            }
             (Offence::Illegal(text, _), _) if self.was_legal_earlier(text) => {
-                "the move was legal earlier in this game, so it may ignore the opening's moves or lose track of the position"
+                "the move was legal earlier in this game, so it may lose track of the position, or answer twice"
             }
             (Offence::Illegal(..), _) => {
                 "its rules or its notation differ from the game's, or it printed something else first"
             }
-            (Offence::Fault(_), _) => "",
-        };
-        let has_opening = self.protocol.is_botzone() && self.game.is_some_and(|(_, opening)| opening > 1);
-        let advice = "a bot that ignores the opening's moves can play only from the start position: try --plies 0";
-        [cause, if has_opening { advice } else { "" }]
-            .into_iter()
-            .filter(|text| !text.is_empty())
-            .map(String::from)
-            .collect()
+            (Offence::Fault(_), _) => return None,
+        })
     }
 
     fn was_legal_earlier(&self, text: &str) -> bool {

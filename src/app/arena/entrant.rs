@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::limits::{Allotment, ClockChoice, MAX_SECONDS, seconds};
 use crate::app::client::Program;
+use crate::app::contests::SHARE_OF_TURN;
 use crate::app::contests::botzone::Form;
 use crate::app::contests::codingame;
 use crate::engine::Variant;
@@ -111,7 +112,12 @@ impl Entrant {
                 }
                 (None, Some((key, value))) => entrant.set(key, value),
                 (None, None) if setting.to_ascii_lowercase().starts_with("option.") => entrant.set(setting, ""),
-                (None, None) => return Err(format!("{} is not KEY=VALUE, random or greedy", quote(setting))),
+                (None, None) => {
+                    return Err(format!(
+                        "{} is not KEY=VALUE, random or greedy; a program is cmd=PATH",
+                        quote(setting)
+                    ));
+                }
             }
             .map_err(|reason| format!("in {}: {reason}", quote(setting)))?;
         }
@@ -143,6 +149,12 @@ impl Entrant {
                 "a bot with proto={} can be given no option, and no limit but movetime",
                 self.protocol.name()
             ));
+        }
+        let is_limit = |word: &String| word.starts_with("--movetime") || word.starts_with("--nodes");
+        if let Some(time) =
+            self.limits.movetime.filter(|_| self.is_kyudo && !self.program.arguments.iter().any(is_limit))
+        {
+            self.program.arguments.push(format!("--movetime={}", time.mul_f64(SHARE_OF_TURN).as_millis()));
         }
         self.limits.movetime.get_or_insert(Duration::from_millis(site_ms));
         Ok(())

@@ -1,5 +1,6 @@
 //! Where games start: random openings, or those of a file.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -104,6 +105,9 @@ fn read_records(variant: Variant, bytes: &[u8], plies: Option<usize>) -> Result<
         listed
             .push(game.and_then(|game| spell(game, plies)).map_err(|reason| format!("{}: {reason}", records.place()))?);
     }
+    // A match has played each opening twice.
+    let mut seen = HashSet::new();
+    listed.retain(|opening| seen.insert(opening.clone()));
     Ok(listed)
 }
 
@@ -127,6 +131,9 @@ fn parse(variant: Variant, text: &str) -> Result<Game, String> {
     let (start, moves) = split_at_keyword(text, "moves");
     let mut game = match split_at_keyword(start, "fen") {
         _ if start.eq_ignore_ascii_case("startpos") => Game::new(variant),
+        _ if start.starts_with("1.") => {
+            return Err("PGN needs a tag before its moves; or write startpos moves ...".into());
+        }
         ("", Some(fen)) | (fen, None) => Game::from_fen(variant, fen).map_err(|error| error.to_string())?,
         _ => return Err("a line must be a FEN or startpos, and then perhaps moves".into()),
     };

@@ -42,7 +42,7 @@ struct Forfeit {
 impl Forfeit {
     fn termination(&self) -> &'static str {
         match self.offence {
-            Offence::Illegal(..) => ILLEGAL_MOVE,
+            Offence::Illegal(..) | Offence::Fault(Fault::Malformed(..)) => ILLEGAL_MOVE,
             Offence::Fault(Fault::Silent) if self.on_the_clock => TIME_FORFEIT,
             Offence::Fault(Fault::Silent) => STALLED,
             Offence::Fault(Fault::Flood) => INFRACTION,

@@ -220,9 +220,6 @@ impl MatchArguments {
         let entrants = engines.iter().map(|own| Entrant::parse(self.each.iter().chain(own), variant, limits, margin));
         let mut entrants = entrants.collect::<Result<Vec<_>, _>>()?;
         give_names(&mut entrants, self.resumes_first_release());
-        if self.log.is_some() && self.log == self.pgn {
-            return Err("--log and --pgn need a file each".into());
-        }
 
         let has_codingame = entrants.iter().any(|entrant| entrant.protocol == EngineProtocol::CodinGame);
         let openings =

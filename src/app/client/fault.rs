@@ -17,6 +17,8 @@ pub enum Fault {
     Silent,
     #[error("flooded its output")]
     Flood,
+    #[error("answered {}, which is not {}", quote(.0), .1)]
+    Malformed(String, &'static str),
     #[error("has no option {}", quote(.0))]
     UnknownOption(String),
     #[error("cannot be set up: {}", excerpt(.0, 400))]
@@ -28,6 +30,7 @@ pub enum Fault {
     #[error("was interrupted")]
     Cancelled,
 }
+
 impl Fault {
     pub fn refused(error: &str) -> Self {
         Self::Refused(excerpt(error, 300))

@@ -29,11 +29,13 @@ impl EngineOption {
         let (name, description) =
             words.split_at(end.or(words.iter().rposition(|&word| word == "type")).unwrap_or(words.len()));
         let after = |key| description.iter().skip_while(|&&word| word != key).nth(1).copied().and_then(integer);
+        let choice = |words: &[&str]| {
+            words[..words.iter().rposition(|&word| word == "default").filter(|&at| at > 0).unwrap_or(words.len())]
+                .join(" ")
+        };
         let kind = match description.get(1).copied() {
             Some("spin") => OptionType::Spin(after("min").unwrap_or(i128::MIN)..=after("max").unwrap_or(i128::MAX)),
-            Some("combo") => OptionType::Combo(
-                description.split(|&word| word == "var").skip(1).map(|words| words.join(" ")).collect(),
-            ),
+            Some("combo") => OptionType::Combo(description.split(|&word| word == "var").skip(1).map(choice).collect()),
             Some("check") => OptionType::Check,
             Some("button") => OptionType::Button,
             _ => OptionType::Text,

@@ -30,6 +30,8 @@ impl Program {
         }
         let (command, path) = (excerpt(&self.command.to_string_lossy(), 200), self.path().unwrap_or_default());
         let cause = match error.kind() {
+            _ if !path.is_file() && command.contains(' ') => "cmd is one word; arguments go in arg= or args=".into(),
+            _ if !path.is_file() && self.command.is_file() => "with a dir, cmd is relative to it".into(),
             _ if !path.is_file() => return error,
             _ if path.components().count() == 1 => format!("a bare name is looked for in PATH; try cmd=./{command}"),
             ErrorKind::PermissionDenied => "try chmod +x on it, or name its interpreter, as in cmd=python3 arg=FILE".into(),

@@ -15,7 +15,7 @@ use crate::util::lines::{Decoded, Lines, decoded_lines};
 use crate::util::text::quote;
 
 /// Of the site's time for a turn. The rest is for starting, ending and a busy machine.
-const SHARE_OF_TURN: f64 = 0.7;
+pub const SHARE_OF_TURN: f64 = 0.7;
 const BOTZONE_TURN_MS: u64 = 1000;
 /// No game has more plies.
 const MAX_TURNS: usize = 64;

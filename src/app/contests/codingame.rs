@@ -107,17 +107,21 @@ pub fn request(game: &Game) -> String {
     lines.join("\n")
 }
 
-/// An answer in kyudo's notation, without its message. `random` picks with `random`.
-pub fn read_answer(game: &Game, line: &str, random: &mut Random) -> String {
+/// An answer in kyudo's notation, without its message, if it has the site's form. `random` picks with `random`.
+pub fn read_answer(game: &Game, line: &str, random: &mut Random) -> Option<String> {
     let line = line.to_lowercase();
-    let mut words = Words(&line);
+    let is_path = |text: &str, squares: usize| {
+        text.len() == 2 * squares
+            && text.as_bytes().chunks(2).all(|square| matches!(square, [b'a'..=b'h', b'1'..=b'8']))
+    };
     if game.variant().has_cards() {
-        let card = words.next().and_then(|number| CARDS.get(number.parse::<usize>().ok()?));
-        return card.zip(words.next()).map_or(line.clone(), |(card, step)| format!("{card}:{step}"));
+        let mut words = Words(&line);
+        let card = CARDS.get(words.next()?.parse::<usize>().ok()?)?;
+        return words.next().filter(|&step| step == "pass" || is_path(step, 2)).map(|step| format!("{card}:{step}"));
     }
-    match Words(line.split("msg").next().unwrap_or_default()).collect::<String>() {
-        answer if answer == "random" => random.pick(&game.legal_moves()).map_or(answer, Move::to_string),
-        answer => answer,
+    match Words(line.split("msg").next()?).collect::<String>() {
+        answer if answer == "random" => random.pick(&game.legal_moves()).map(Move::to_string),
+        answer => is_path(&answer, 3).then_some(answer),
     }
 }
 

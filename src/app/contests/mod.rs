@@ -4,4 +4,4 @@ mod bot;
 pub mod botzone;
 pub mod codingame;
 
-pub use bot::ContestBot;
+pub use bot::{ContestBot, SHARE_OF_TURN};

@@ -11,6 +11,8 @@ use crate::app::contests::botzone::{Form, KEEP_RUNNING, Turn, turns};
 
 /// However late the answer came, what follows it has this long.
 const AFTERWORD: Duration = Duration::from_millis(100);
+/// A slow start must not make a trial turn fail.
+const TRIAL_SLACK: Duration = Duration::from_secs(3);
 /// The site keeps no more of a bot's data.
 const MAX_DATA_BYTES: usize = 100 << 10;
 
@@ -31,7 +33,8 @@ impl BotzoneBot {
     pub fn new(entrant: &Entrant, program: Program, form: Form, cancel: Cancel, tap: Tap) -> Result<Self, Fault> {
         let (lifetime, running, data, global_data) = (Lifetime::OneTurn, None, json!(""), json!(""));
         let mut bot = Self { program, form, cancel, tap, lifetime, running, has_moved: false, data, global_data };
-        let first_turn = 2 * entrant.limits.movetime.unwrap_or_default() + Duration::from_secs(1);
+        let first_turn =
+            2 * (entrant.limits.movetime.unwrap_or_default() + entrant.margin.unwrap_or_default()) + TRIAL_SLACK;
         bot.lifetime = match entrant.lifetime.get() {
             Some(&known) => known,
             None => bot.find_lifetime(first_turn).map(|found| *entrant.lifetime.get_or_init(|| found))?,
@@ -76,7 +79,7 @@ impl BotzoneBot {
                 (Process::start(&self.program, self.cancel.clone(), self.tap.clone())?, self.first_request(turns))
             }
         };
-        process.send(&request, if self.form == Form::Json { r#"{"response":{"x0":…}}"# } else { "six coordinates" });
+        process.send(&request, self.awaited());
         if self.lifetime == Lifetime::OneTurn {
             process.close_input();
         }
@@ -95,16 +98,20 @@ impl BotzoneBot {
         if self.form == Form::Simple {
             // The first of these lines is for debugging.
             self.data = lines.get(1).cloned().unwrap_or_default().into();
-            lines
-                .get(2..)
-                .filter(|rest| !rest.is_empty())
-                .into_iter()
-                .for_each(|rest| self.global_data = rest.join("\n").into());
+            if lines.len() > 2 {
+                self.global_data = lines[2..].join("\n").into();
+            }
         }
         Ok(answer)
     }
 
-    /// An answer that is no move is handed on as it is, for the referee to quote.
+    fn awaited(&self) -> &'static str {
+        match self.form {
+            Form::Simple => "six coordinates from 0 to 7",
+            Form::Json => r#"{"response":{"x0":…,"y2":…}} with coordinates from 0 to 7"#,
+        }
+    }
+
     fn read_answer(&mut self, process: &mut Process, stopwatch: &mut Stopwatch) -> Result<Answer, Fault> {
         let mut text = String::new();
         loop {
@@ -121,11 +128,8 @@ impl BotzoneBot {
                     Turn::from_json(&output["response"])
                 }
             };
-            return Ok(Answer {
-                best: turn.and_then(Turn::move_text).unwrap_or(text),
-                time: received.time,
-                ..Answer::default()
-            });
+            let best = turn.and_then(Turn::move_text).ok_or(Fault::Malformed(text, self.awaited()))?;
+            return Ok(Answer { best, time: received.time, ..Answer::default() });
         }
     }
 }

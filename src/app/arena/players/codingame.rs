@@ -48,9 +48,11 @@ impl Player for CodinGameBot {
                 absent.insert(Process::start(&self.program, self.cancel.clone(), self.tap.clone())?)
             }
         };
-        process.send(&request, if game.variant().has_cards() { "a move like 15 C1C3" } else { "a move like d8d1d7" });
+        let awaited = if game.variant().has_cards() { "a move like 15 C1C3" } else { "a move like d8d1d7" };
+        process.send(&request, awaited);
         let received = process.receive(&mut stopwatch)?;
         let best = codingame::read_answer(game, &received.line, &mut self.random);
+        let best = best.ok_or(Fault::Malformed(received.line, awaited))?;
         Ok(Answer { best, time: received.time, ..Answer::default() })
     }
 }
