@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum, value_parser};
 
-use super::common::{CliResult, DeckChoice};
+use super::common::{CliResult, DeckChoice, check_cards};
 use crate::app::client::Launch;
 use crate::app::terminal::{PlayError, PlaySettings};
 use crate::app::{terminal, web};
@@ -52,9 +52,7 @@ pub struct PlayArguments {
 impl PlayArguments {
     pub fn run(self, launch: &Launch) -> CliResult {
         let variant = launch.variant;
-        if self.cards.is_some() && !variant.has_cards() {
-            return Err("--cards needs --game onitama".into());
-        }
+        check_cards(variant, self.cards)?;
         let seed = self.seed.unwrap_or_else(fresh_seed);
         let start = match &self.fen {
             Some(fen) => Game::from_fen(variant, fen)?,

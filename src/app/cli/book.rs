@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressFinish};
 
-use super::common::{CliResult, DeckChoice};
+use super::common::{CliResult, DeckChoice, check_cards};
 use crate::app::arena::{Book, RandomOpenings};
 use crate::engine::{Engine, Variant};
 use crate::onitama::Deal;
@@ -40,9 +40,7 @@ pub struct BookArguments {
 
 impl BookArguments {
     pub fn run(self, variant: Variant, options: Options) -> CliResult {
-        if self.cards.is_some() && !variant.has_cards() {
-            return Err("--cards needs --game onitama".into());
-        }
+        check_cards(variant, self.cards)?;
         let plies = self.plies.map_or(if variant.has_cards() { 2 } else { 4 }, usize::from);
         let candidates =
             RandomOpenings { seed: self.seed, plies, deck: self.deck.deck(), cards: self.cards, as_codingame: false };

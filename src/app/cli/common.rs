@@ -5,7 +5,8 @@ use std::error::Error;
 use clap::ValueEnum;
 use thiserror::Error;
 
-use crate::onitama::Deck;
+use crate::engine::Variant;
+use crate::onitama::{Deal, Deck};
 
 pub type CliResult = Result<(), Box<dyn Error>>;
 
@@ -24,6 +25,10 @@ impl DeckChoice {
             Self::All => None,
         }
     }
+}
+
+pub fn check_cards(variant: Variant, cards: Option<Deal>) -> Result<(), &'static str> {
+    if cards.is_some() && !variant.has_cards() { Err("--cards needs --game onitama") } else { Ok(()) }
 }
 
 #[derive(Debug, Error)]

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
-use super::common::{CliResult, DeckChoice, Interrupted};
+use super::common::{CliResult, DeckChoice, Interrupted, check_cards};
 use super::signals::on_interrupt;
 use crate::app::arena::{
     Allotment, ClockChoice, EngineProtocol, Entrant, MAX_SECONDS, Match, Openings, Plan, RandomOpenings, Report, Shard,
@@ -184,9 +184,7 @@ impl MatchArguments {
 
     fn openings(&self, variant: Variant, as_codingame: bool) -> Result<Openings, String> {
         let (plies, cards) = (self.plies.map(usize::from), self.cards);
-        if cards.is_some() && !variant.has_cards() {
-            return Err("--cards needs --game onitama".into());
-        }
+        check_cards(variant, cards)?;
         let starts_vary = if variant.has_cards() { cards.is_none() } else { as_codingame };
         let random = RandomOpenings {
             seed: self.seed,
