@@ -111,7 +111,10 @@ def main() -> None:
     if arguments.onitama_peer:
         ratio("Onitama nodes against the peer", rate("onitama"), rate("onitama", arguments.onitama_peer))
     for variant in "amazons8x4", "amazons":
-        ratio(f"AVX2 against scalar, {variant}", rate(variant), rate(variant, f"{kyudo} --simd scalar"))
+        avx2 = rate(variant, f"{kyudo} --simd avx2")
+        ratio(f"AVX2 against scalar, {variant}", avx2, rate(variant, f"{kyudo} --simd scalar"))
+        if subprocess.run([kyudo, "--simd", "avx512"], input=b"", capture_output=True).returncode == 0:
+            ratio(f"AVX-512 against AVX2, {variant}", rate(variant, f"{kyudo} --simd avx512"), avx2)
     for variant in "amazons", "onitama":
         ratio(f"Two threads against one, {variant}", rate(variant, threads=2), rate(variant))
     print(f"| Start to readyok | {median(start_milliseconds(kyudo) for _ in range(21)):.1f} ms |")

@@ -1,7 +1,7 @@
 """Runs the scripts against the binary that KYUDO names."""
 
+import json
 import os
-import re
 import subprocess
 import tempfile
 import unittest
@@ -32,13 +32,10 @@ class Scripts(unittest.TestCase):
             self.assertIn("cannot read the move 'oops'", output)
             self.assertIn(f"p2win: {ending}", output.splitlines()[-1])
 
-    def test_the_trainer_and_the_page_agree_with_the_engine_on_names_and_numbers(self) -> None:
+    def test_the_trainer_and_the_page_agree_with_the_engine_on_the_scale(self) -> None:
         def source(name: str) -> str:
             return (SCRIPTS.parent / "src" / name).read_text()
 
-        variants = re.findall(r"^    (\w+),$", source("amazons/eval/features.rs"), re.MULTILINE)
-        names = amazons.SIDE_FEATURES + amazons.SHARED_FEATURES
-        self.assertEqual([name.title().replace("_", "") for name in names], variants)
         for name in "search/score.rs", "app/web/page/analysis.js":
             self.assertRegex(source(name), rf"const CENTIPAWNS_PER_LOGIT.* = {fit.CENTIPAWNS_PER_LOGIT};")
 
@@ -50,3 +47,35 @@ class Scripts(unittest.TestCase):
                 output = subprocess.check_output([*command, "--epochs", "2"], text=True)
                 self.assertIn("1 of 2 batches to play", output)
                 self.assertIn("the engine's evaluation is within", output)
+
+    def test_amazons_weights_come_back_from_the_trainer_as_they_went_in(self) -> None:
+        weights = (SCRIPTS.parent / "src/amazons/eval/weights.bin").read_bytes()
+        self.assertEqual(amazons.write(amazons.read(weights)), weights)
+
+    def test_batches_of_format_1_are_learned_from(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            batch = (SCRIPTS.parent / "tests/data/batch-format-1-amazons8.tsv").read_bytes()
+            for index in range(2):
+                Path(folder, f"{index:06}-amazons8.tsv").write_bytes(batch)
+            command = [str(SCRIPTS / "train.py"), "amazons", folder, "--engine", KYUDO, "--games=100", "--epochs=1"]
+            output = subprocess.check_output(command, text=True)
+            self.assertIn("0 of 2 batches to play", output)
+            self.assertIn("the engine's evaluation is within", output)
+
+    def test_a_generation_replaces_the_best_weights_only_by_passing_its_gate(self) -> None:
+        with tempfile.TemporaryDirectory() as name:
+            root, embedded = Path(name, "run"), (SCRIPTS.parent / "src/onitama/eval/weights.bin").read_bytes()
+            command = [str(SCRIPTS / "generations.py"), "onitama", str(root), "--engine", KYUDO, "--games=100"]
+            command += ["--nodes=300", "--generations=1", "--epochs=1", "--elo=100"]
+            subprocess.check_output([*command, "--shard", "2/2"])
+            output = subprocess.check_output(command, text=True)
+            self.assertIn("1 of 2 batches to play", output)
+            self.assertIn("run-01 did not pass", output)
+            self.assertEqual((root / "best.bin").read_bytes(), embedded)
+
+            gate = json.loads((root / "run-01/gate.json").read_text())
+            self.assertEqual(gate["sprt"]["accepted"], "H0")
+            gate["sprt"]["accepted"] = "H1"
+            (root / "run-01/gate.json").write_text(json.dumps(gate))
+            self.assertRegex(subprocess.check_output(command, text=True), "^run-01 passed")
+            self.assertEqual((root / "best.bin").read_bytes(), (root / "run-01/weights.bin").read_bytes())

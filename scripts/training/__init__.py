@@ -1,1 +1,1 @@
-"""The parts of train.py: a model of each game's network, the games, and the fit."""
+"""The parts of train.py and generations.py: a twin of each network, the games, the fit and the gate."""

@@ -1,105 +1,89 @@
-"""The twin of src/amazons/eval/network.rs."""
+"""The twin of src/amazons/eval/weights.rs: all the networks of Amazons."""
 
-import jax
-import jax.numpy as jnp
+from functools import partial
+from types import ModuleType
+
 import numpy as np
 
-from .model import Model, Parameters, noise, quantised
+from . import amazons_policy, amazons_value
+from .fit import batch_of
+from .layers import decode, encode
+from .model import Data, Model, Parameters, Rows, Trained
 
-# As src/amazons/eval/features.rs describes them. Each of the first is counted for the mover, then for its opponent.
-SIDE_FEATURES = (
-    "queen_first",
-    "king_first",
-    "king_first_far_off",
-    "first_both_ways",
-    "king_first_dead_ends",
-    "king_first_frontier",
-    "king_first_by_two",
-    "within_two_king_moves",
-    "territory",
-    "within_one_queen_move",
-    "within_two_queen_moves",
-    "one_queen_move_against_three",
-    "two_queen_moves_against_four",
-)
-SHARED_FEATURES = (
-    "queen_ties",
-    "king_ties",
-    "both_within_one_queen_move",
-    "both_within_two_queen_moves",
-    "contested",
-    "contested_dead_ends",
-)
-SIDE_COUNTS = 2 * len(SIDE_FEATURES)
-COUNTS = SIDE_COUNTS + len(SHARED_FEATURES)
-FIRST, SECOND, BANDS, ROLES, PAIRS = 32, 16, 12, 3, 4
-TRAINING_AMAZONS = 8
+STAGES = ("slide", "shoot")
+# The files, the ranks and each side's amazons of the variants that have networks of their own.
+BOARDS = {"amazons8": (8, 8, 3), "amazons8x4": (8, 8, 4), "amazons": (10, 10, 4)}
+ANY_BOARD, HEAD_BYTES = (0, 0, 0), 64
+# Each twin with the kind of its rows.
+TWINS = {"inputs": amazons_value, "policy": amazons_policy}
+# Going on from earlier weights, and then from those for any board, takes smaller steps.
+WARM_PACE, BOARD_PACE = 0.5, 0.25
+
+Board = tuple[int, ...]
+Networks = dict[tuple[ModuleType, int], Parameters]
 
 
-def band_steps() -> np.ndarray:
-    """For each of an amazon's rows, the steps that its two bands have passed.
-
-    Rows are built from these, so that similar amazons get similar rows however rare they are.
-    """
-    passed = np.tril(np.ones((BANDS, BANDS)))
-    pair = [np.concatenate([passed[a], passed[b]]) for a in range(BANDS) for b in range(BANDS)]
-    return np.kron(np.eye(PAIRS), pair).astype("float32")
+def size_of(twin: ModuleType) -> int:
+    return sum(field.size for field in twin.FIELDS.values())
 
 
-STEPS = band_steps()
-# Counts come in pairs for the two sides. Their differences are small and decide the game, so the
-# fit sees differences and sums; being linear, that folds into the weights.
-BASIS = np.eye(COUNTS, dtype="float32") / 16
-BASIS[:SIDE_COUNTS, :SIDE_COUNTS] = np.kron(np.eye(len(SIDE_FEATURES)), [[1 / 4, 1 / 32], [-1 / 4, 1 / 32]])
+def read(content: bytes) -> dict[Board, Networks]:
+    """Nothing for a file in format 1, whose network has another shape."""
+    boards: dict[Board, Networks] = {}
+    if len(content) % (HEAD_BYTES + len(STAGES) * sum(map(size_of, TWINS.values()))):
+        return boards
+    while content:
+        networks = boards.setdefault(tuple(np.frombuffer(content, "<i2", 3).tolist()), {})
+        content = content[HEAD_BYTES:]
+        for twin in TWINS.values():
+            for stage in range(len(STAGES)):
+                networks[twin, stage], content = decode(twin.FIELDS, content), content[size_of(twin) :]
+    return boards
 
 
-def initialise(random: np.random.Generator) -> Parameters:
-    return {
-        "first_bias": jnp.zeros(FIRST),
-        "steps": noise(random, 0.02, ROLES, 2 * PAIRS * BANDS, FIRST),
-        "rows": jnp.zeros((ROLES, len(STEPS), FIRST)),
-        "counts": noise(random, 0.15, COUNTS, FIRST),
-        "second_bias": jnp.zeros(SECOND),
-        "second": noise(random, 0.2, FIRST, SECOND),
-        "output": noise(random, 0.3, SECOND),
-    }
-
-
-def amazon_rows(parameters: Parameters) -> jax.Array:
-    return (STEPS @ parameters["steps"] * 0.2 + parameters["rows"] * 0.1).reshape(-1, FIRST)
-
-
-def logits(parameters: Parameters, rows: jax.Array) -> jax.Array:
-    picked = rows[:, COUNTS : COUNTS + PAIRS * TRAINING_AMAZONS]
-    table = jnp.concatenate([amazon_rows(parameters), jnp.zeros((1, FIRST))])
-    first = parameters["first_bias"] + table[picked].sum(1) + rows[:, :COUNTS] @ (BASIS @ parameters["counts"])
-    second = parameters["second_bias"] + jax.nn.relu(first) @ parameters["second"]
-    return jax.nn.relu(second) @ parameters["output"]
-
-
-def paired(weights: jax.Array) -> jax.Array:
-    """A layer's weights in the order that the vector kernel reads them."""
-    return weights.reshape(-1, 2, weights.shape[1]).transpose(0, 2, 1)
-
-
-def export(parameters: Parameters) -> bytes:
-    return quantised(
-        (parameters["first_bias"], 256),
-        (amazon_rows(parameters), 256),
-        (paired(jnp.asarray(BASIS) @ parameters["counts"]), 4096),
-        (parameters["second_bias"], 256),
-        (paired(parameters["second"]), 1024),
-        (parameters["output"], 1024),
+def write(boards: dict[Board, Networks]) -> bytes:
+    return b"".join(
+        np.array(board, "<i2").tobytes().ljust(HEAD_BYTES, b"\0")
+        + b"".join(encode(twin.FIELDS, weights) for (twin, _), weights in networks.items())
+        for board, networks in boards.items()
     )
 
 
+def train(data: Data, start: bytes | None, epochs: int) -> Trained:
+    earlier = read(start or b"").get(ANY_BOARD, {})
+    boards: dict[Board, Networks] = {board: {} for board in [ANY_BOARD, *BOARDS.values()]}
+    for kind, twin in TWINS.items():
+        variants = data(kind, twin.ROW)
+        for stage, stage_name in enumerate(STAGES):
+            parts = {variant: rows[rows["stage"] == stage] for variant, rows in variants.items()}
+            name, weights = f"{twin.__name__.rpartition('_')[2]} to {stage_name}", earlier.get((twin, stage))
+            # The policy has many steps in a row, and few weights.
+            rounds = epochs if twin is amazons_value else -(-epochs // 4)
+            everything = np.concatenate(list(parts.values()))
+            if len(everything):
+                weights = twin.train(name, everything, stage, weights, rounds, WARM_PACE if weights else 1)
+            elif not weights:
+                raise ValueError("labelled positions teach no policy: add games, or weights to start from")
+            for networks in boards.values():
+                networks[twin, stage] = weights
+            for variant, board in BOARDS.items():
+                if len(rows := parts.get(variant, ())):
+                    tuned = twin.train(f"{name} on {variant}", rows, stage, weights, -(-rounds // 2), BOARD_PACE)
+                    boards[board][twin, stage] = tuned
+    weights_file = write(boards)
+    return Trained(weights_file, partial(logits, weights_file))
+
+
+def logits(content: bytes, variant: str, rows: Rows) -> np.ndarray:
+    boards = read(content)
+    networks = boards.get(BOARDS.get(variant, ANY_BOARD), boards[ANY_BOARD])
+    by_stage = [amazons_value.outputs(networks[amazons_value, stage], stage, batch_of(rows))[0] for stage in (0, 1)]
+    return np.where(rows["stage"] == 0, *by_stage)
+
+
 MODEL = Model(
-    variants={"amazons8": 3, "amazons8x4": 4, "amazons": 2, "amazons6": 1},
-    nodes=12_000,
-    columns=COUNTS + 16 * PAIRS,
-    initialise=initialise,
-    logits=logits,
-    # The features are the same for every reflection of a board.
-    augment=lambda rows: rows,
-    export=export,
+    variants={"amazons8": 2, "amazons8x4": 2, "amazons": 2, "amazons6": 1},
+    nodes=8000,
+    value_row=amazons_value.ROW,
+    train=train,
 )

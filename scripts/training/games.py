@@ -12,6 +12,8 @@ import numpy as np
 from .model import Model, Rows
 
 BATCH_GAMES = 50
+# Games, and the labelled positions of format 1.
+SUFFIXES = ".jsonl", ".tsv"
 
 
 @dataclass(frozen=True)
@@ -21,20 +23,25 @@ class Engine:
 
     def command(self, variant: str, *arguments: object) -> list[str]:
         weights = ["--weights", self.weights] if self.weights else []
-        return [str(word) for word in [self.binary, "--game", variant, *weights, "training", *arguments]]
+        return [str(word) for word in [self.binary.absolute(), "--game", variant, *weights, *arguments]]
 
     def play(self, file: Path, nodes: int) -> None:
         # The folder's name is part of the seed, so that each generation has its own openings.
         seed = zlib.crc32(f"{file.parent.name}/{file.name}".encode()) * BATCH_GAMES
-        command = self.command(variant_of(file), "games", "--seed", seed, "--games", BATCH_GAMES, "--nodes", nodes)
-        write_whole(file, subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+        command = self.command(variant_of(file), "selfplay", "--seed", seed, "--games", BATCH_GAMES, "--nodes", nodes)
+        write_whole(file, output_of(command, file))
 
-    def rows(self, model: Model, file: Path) -> Rows:
-        with file.open("rb") as lines:
-            run = subprocess.run(self.command(variant_of(file), "inputs"), stdin=lines, capture_output=True)
-        if run.returncode:
-            raise ValueError(f"{file}: {run.stderr.decode().strip()}")
-        return np.frombuffer(run.stdout, "<i4").reshape(-1, 2 + model.columns)
+    def rows(self, file: Path, kind: str, record: np.dtype) -> Rows:
+        return np.frombuffer(
+            output_of(self.command(variant_of(file), "training", kind), file, file.read_bytes()), record
+        )
+
+
+def output_of(command: list[str], about: Path, content: bytes = b"") -> bytes:
+    run = subprocess.run(command, input=content, capture_output=True)
+    if run.returncode:
+        raise ValueError(f"{about}: {run.stderr.decode().strip().removeprefix('error: ') or 'the engine was stopped'}")
+    return run.stdout
 
 
 def write_whole(file: Path, content: bytes) -> None:
@@ -47,14 +54,20 @@ def variant_of(file: Path) -> str:
     return file.stem.rpartition("-")[2]
 
 
+def batches_in(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.iterdir() if file.suffix in SUFFIXES)
+
+
 def batch_files(model: Model, folder: Path, games: int) -> Iterator[Path]:
     variants = [variant for variant, share in model.variants.items() for _ in range(share)]
     for index in range(-(-games // BATCH_GAMES)):
-        yield folder / f"{index:06}-{variants[index % len(variants)]}.tsv"
+        yield folder / f"{index:06}-{variants[index % len(variants)]}{SUFFIXES[0]}"
 
 
-def play_missing(engine: Engine, files: list[Path], nodes: int, jobs: int) -> None:
-    missing = [file for file in files if not file.exists()]
+def play_missing(engine: Engine, folder: Path, files: list[Path], nodes: int, jobs: int) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    played = {file.name.partition("-")[0] for file in batches_in(folder)}
+    missing = [file for file in files if file.name.partition("-")[0] not in played]
     print(f"{len(missing)} of {len(files)} batches to play", flush=True)
     with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(lambda file: engine.play(file, nodes), missing))

@@ -1,13 +1,32 @@
-"""What the fit needs to know about a network."""
+"""What the trainer needs to know about a game's networks."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import jax
 import numpy as np
 
 Parameters = dict[str, jax.Array]
 Rows = np.ndarray
+"""A structured array of the records that `kyudo training` writes."""
+Batch = dict[str, jax.Array]
+"""Some rows, by field."""
+
+VALUE_HEAD = [("label", "<i2"), ("margin", "<i2"), ("evaluation", "<i2")]
+"""How a row of `kyudo training inputs` starts, in every game."""
+
+
+class Data(Protocol):
+    def __call__(self, kind: str, record: np.dtype) -> dict[str, Rows]:
+        """Each variant's rows from `kyudo training KIND`, in the order of the games."""
+
+
+@dataclass(frozen=True)
+class Trained:
+    weights: bytes
+    logits: Callable[[str, Rows], np.ndarray]
+    """For rows of a variant, the log-odds that the mover wins."""
 
 
 @dataclass(frozen=True)
@@ -16,20 +35,16 @@ class Model:
     """The variants to play, each with its share of the games."""
     nodes: int
     """The default search effort behind a label."""
-    columns: int
-    """The inputs in a row of `kyudo training inputs`."""
-    initialise: Callable[[np.random.Generator], Parameters]
-    logits: Callable[[Parameters, jax.Array], jax.Array]
-    """The log-odds that the mover wins, for each row."""
-    augment: Callable[[jax.Array], jax.Array]
-    export: Callable[[Parameters], bytes]
+    value_row: np.dtype
+    train: Callable[[Data, bytes | None, int], Trained]
+    """Takes the data, perhaps earlier weights to go on from, and a number of epochs."""
 
 
 def noise(random: np.random.Generator, spread: float, *shape: int) -> jax.Array:
     return jax.numpy.asarray(random.normal(0, spread, shape), "float32")
 
 
-def quantised(*fields: tuple[jax.Array, int]) -> bytes:
+def quantised(*fields: tuple[jax.Array | np.ndarray, int]) -> bytes:
     """Each field times its scale, as little-endian 16-bit integers."""
     scaled = np.concatenate([np.rint(np.asarray(field) * scale).ravel() for field, scale in fields])
     if np.abs(scaled).max() > np.iinfo(np.int16).max:

@@ -4,10 +4,12 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from .model import Model, Parameters, noise, quantised
+from .fit import excess_loss, fit
+from .model import VALUE_HEAD, Batch, Data, Model, Parameters, Trained, noise, quantised
 
 HIDDEN, TRAITS, MEN = 32, 12, 100
 FIRST_FILE = 0b00001_00001_00001_00001_00001
+ROW = np.dtype([*VALUE_HEAD, ("sets", "<i4", 9)])
 
 
 def initialise(random: np.random.Generator) -> Parameters:
@@ -66,12 +68,15 @@ def export(parameters: Parameters) -> bytes:
     )
 
 
-MODEL = Model(
-    variants={"onitama": 1},
-    nodes=4000,
-    columns=9,
-    initialise=initialise,
-    logits=logits,
-    augment=mirror,
-    export=export,
-)
+def loss(parameters: Parameters, batch: Batch) -> jax.Array:
+    sets, half = batch["sets"], len(batch["sets"]) // 2
+    return excess_loss(logits(parameters, jnp.concatenate([sets[:half], mirror(sets[half:])])), batch)
+
+
+def train(data: Data, _start: bytes | None, epochs: int) -> Trained:
+    """Always from nothing, since the file holds sums of the parameters."""
+    parameters = fit("value", loss, initialise(np.random.default_rng(1)), data("inputs", ROW)["onitama"], epochs)
+    return Trained(export(parameters), lambda _, rows: np.asarray(logits(parameters, jnp.asarray(rows["sets"]))))
+
+
+MODEL = Model(variants={"onitama": 1}, nodes=4000, value_row=ROW, train=train)

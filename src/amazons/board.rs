@@ -2,6 +2,7 @@
 
 use super::geometry::{Geometry, Word};
 use crate::util::bits::{Bitboard128, Square};
+use crate::util::random::mix;
 use crate::util::simd::{Cpu, compiled_for};
 
 pub const MAX_AMAZONS: usize = 8;
@@ -15,6 +16,12 @@ pub struct Move {
 }
 
 impl Move {
+    /// The first half alone.
+    #[inline(always)]
+    pub fn slide(self) -> Self {
+        Self { arrow: Square::default(), ..self }
+    }
+
     #[inline(always)]
     pub fn to_bytes(self) -> [u8; 3] {
         [self.from.0, self.to.0, self.arrow.0]
@@ -32,6 +39,49 @@ pub enum Stage {
     ToSlide,
     /// The amazon on this square has slid and is about to shoot.
     ToShoot(Square),
+}
+
+impl Stage {
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        usize::from(self != Self::ToSlide)
+    }
+
+    /// A byte that differs for each stage.
+    #[inline(always)]
+    pub fn code(self) -> u64 {
+        match self {
+            Self::ToSlide => 0,
+            Self::ToShoot(archer) => 1 + u64::from(archer.0),
+        }
+    }
+
+    /// The amazons that may make the next step.
+    #[inline(always)]
+    pub fn origins<W: Word>(self, board: &Board<W>) -> W {
+        match self {
+            Self::ToSlide => board.ours,
+            Self::ToShoot(archer) => W::bit(archer),
+        }
+    }
+
+    /// Half a move: a slide has no arrow, and a shot does not slide.
+    #[inline(always)]
+    pub fn step(self, origin: Square, target: Square) -> Move {
+        match self {
+            Self::ToSlide => Move { from: origin, to: target, arrow: Square::default() },
+            Self::ToShoot(_) => Move { from: origin, to: origin, arrow: target },
+        }
+    }
+
+    /// The place of the amazon that is about to shoot, in the order of the squares.
+    #[inline(always)]
+    pub fn archer_among<W: Word>(self, amazons: W) -> Option<usize> {
+        match self {
+            Self::ToSlide => None,
+            Self::ToShoot(archer) => Some((amazons & W::below(archer)).count() as usize),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,6 +113,15 @@ impl<W: Word> Board<W> {
         Self { ours: self.theirs, theirs: self.ours, empty: self.empty ^ W::bit(arrow) }
     }
 
+    /// Makes the half of `action` that is due.
+    #[inline(always)]
+    pub fn after(&self, stage: Stage, action: Move) -> (Self, Stage) {
+        match stage {
+            Stage::ToSlide => (self.slide(action.from, action.to), Stage::ToShoot(action.to)),
+            Stage::ToShoot(_) => (self.shoot(action.arrow), Stage::ToSlide),
+        }
+    }
+
     #[inline(always)]
     pub fn play(&self, action: Move) -> Self {
         self.slide(action.from, action.to).shoot(action.arrow)
@@ -74,9 +133,10 @@ impl<W: Word> Board<W> {
         (geometry.widen(self.ours) & self.empty).any()
     }
 
+    /// The salt is scrambled first, or a change in it could make up for one in the amazons.
     #[inline(always)]
     pub fn key(&self, salt: u64) -> u64 {
-        self.empty.hash_into(self.theirs.hash_into(self.ours.hash_into(salt)))
+        self.empty.hash_into(self.theirs.hash_into(self.ours.hash_into(mix(salt))))
     }
 
     /// The same men with the other side to move.

@@ -53,6 +53,10 @@ pub struct Geometry<W> {
     /// The squares that a step to the east can land on.
     pub not_west_edge: W,
     pub not_east_edge: W,
+    pub rim: W,
+    /// The squares that are neither on the rim nor next to it.
+    pub centre: W,
+    coordinates: [[u8; 2]; 128],
     rays: [[Rays<W>; 4]; 128],
     neighbours: [W; 128],
 }
@@ -83,7 +87,16 @@ impl<W: Word> Geometry<W> {
         let all = set(&|_| true);
         let not_west_edge = set(&|square| square.file > 0);
         let not_east_edge = set(&|square| square.file + 1 < files);
-        Self { files, ranks, all, not_west_edge, not_east_edge, rays, neighbours }
+        let depth = |Coordinates { file, rank }| file.min(rank).min(files - 1 - file).min(ranks - 1 - rank);
+        let (rim, centre) = (set(&|square| depth(square) == 0), set(&|square| depth(square) > 1));
+        let coordinates = std::array::from_fn(|index| [index as u8 % files, index as u8 / files]);
+        Self { files, ranks, all, not_west_edge, not_east_edge, rim, centre, coordinates, rays, neighbours }
+    }
+
+    /// Tells this board's keys from those of other sizes, where the same bits may be ranked differently.
+    #[inline(always)]
+    pub fn salt(&self) -> u64 {
+        u64::from(self.ranks) << 8 | u64::from(self.files)
     }
 
     /// The squares of `empty` that a queen on `square` reaches in one move.
@@ -103,6 +116,13 @@ impl<W: Word> Geometry<W> {
     #[inline(always)]
     pub fn neighbours(&self, square: Square) -> W {
         self.neighbours[square.index() & 127]
+    }
+
+    /// How many files and how many ranks lie between two squares.
+    #[inline(always)]
+    pub fn offset(&self, from: Square, to: Square) -> [u8; 2] {
+        let (from, to) = (self.coordinates[from.index() & 127], self.coordinates[to.index() & 127]);
+        [from[0].abs_diff(to[0]), from[1].abs_diff(to[1])]
     }
 
     /// `set` and every square next to it.

@@ -25,7 +25,7 @@ impl Rules for Position {
     }
 
     fn key(&self) -> u64 {
-        self.board.key(u64::from(self.geometry.files))
+        self.board.key(self.geometry.salt())
     }
 
     fn legal_moves(&self) -> Vec<Move> {

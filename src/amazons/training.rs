@@ -1,14 +1,17 @@
 //! What the Amazons network learns from.
 
-use super::board::{MAX_AMAZONS, Move, Stage};
-use super::eval::{AMAZON_PAIRS, Evaluator, Inputs};
+use super::board::{Move, Stage};
+use super::eval::{Evaluator, add_policy_row, add_value_inputs};
 use super::mcts::MctsState;
 use super::position::{Position, with_word};
 use crate::game::{Grid, Rules};
-use crate::search::{Options, RootLine, Sample, SelfPlay, Trainable};
+use crate::search::{Candidate, Hindsight, Options, Sample, Trainable};
+use crate::util::bits::Bits;
 use crate::util::random::Random;
 use crate::util::simd::with_cpu;
 
+/// Of the positions with a proved result, which are many and easy, one in so many is learned.
+const PROVED_INTERVAL: usize = 3;
 /// Mostly a small rectangle with amazons anywhere, so that the network also knows crowded boards.
 pub fn crowded_board(random: &mut Random) -> Option<String> {
     if random.below(4) == 0 {
@@ -22,36 +25,73 @@ pub fn crowded_board(random: &mut Random) -> Option<String> {
 }
 
 impl Trainable for Position {
-    /// The evaluation has to rank bad slides and shots as well as good ones, so besides the move
-    /// played this labels another slide and another shot.
-    fn samples(&self, line: &RootLine<Move>, self_play: &mut SelfPlay, random: &mut Random) -> Vec<Sample> {
-        let (moves, nodes) = (self.legal_moves(), self_play.nodes / 4);
-        let sharing_slide = |with: Move| {
-            moves.iter().copied().filter(|other| (other.from, other.to) == (with.from, with.to)).collect::<Vec<_>>()
-        };
-        let shots = sharing_slide(line.moves[0]);
-        let other_shot = self_play.search(self, vec![shots[random.below(shots.len())]], nodes);
-        let other_slide = self_play.search(self, sharing_slide(moves[random.below(moves.len())]), nodes);
-
-        let after = |line: &RootLine<Move>| Sample::of(&self.play(line.moves[0]), line.score, true);
-        let halfway = |line: &RootLine<Move>| Sample::halfway(self, line.moves[0], line.score);
-        vec![halfway(line), halfway(&other_slide), after(line), after(&other_slide), after(&other_shot)]
+    fn visited(state: &MctsState) -> Vec<Candidate<Move>> {
+        state.visited()
     }
 
-    /// The counts, then the rows that the amazons pick, padded with -1.
-    fn add_inputs(&self, half_made: Option<Move>, _: &mut MctsState, options: &Options, row: &mut Vec<i32>) {
-        with_word!(self, |geometry, board| with_cpu!(options.instruction_set, |cpu| {
-            let (board, stage) = match half_made {
-                Some(action) => (board.slide(action.from, action.to), Stage::ToShoot(action.to)),
-                None => (board, Stage::ToSlide),
-            };
-            let mut evaluator = Evaluator::new(cpu, geometry, options.networks.get());
-            row.push(evaluator.evaluate(board, stage));
-            let inputs = Inputs { features: evaluator.features(), lane: 0, board: &board, stage };
-            row.extend(inputs.counts().iter().copied().map(i32::from));
-            let length = row.len() + 2 * MAX_AMAZONS * AMAZON_PAIRS;
-            inputs.for_each_amazon_row(|index| row.push(index as i32));
-            row.resize(length, -1);
-        }));
+    /// The squares that the winner can still walk to.
+    fn margin(&self) -> Option<u32> {
+        Some((self.geometry.flood(self.board.theirs, self.board.empty) & self.board.empty).count())
+    }
+
+    /// The evaluation has to rank bad slides and shots as well as good ones, so besides the best
+    /// move this labels another that the search visited.
+    fn samples(&self, candidates: &[Candidate<Move>], hindsight: Hindsight, random: &mut Random) -> Vec<Sample> {
+        let (best, others) = (candidates[0], &candidates[1..]);
+        if best.score.mate().is_some() && random.below(PROVED_INTERVAL) > 0 {
+            return Vec::new();
+        }
+        let (chance, margin) = (hindsight.label(best.score), hindsight.margin);
+        let mut samples = vec![Sample::of(self, chance, margin), Sample::halfway(self, best.action, chance, margin)];
+        // Beside a proof, an estimate is stale.
+        let mut draw = |among: Vec<&Candidate<Move>>| {
+            let drawn = among.get(random.weighted(among.iter().map(|other| f64::from(other.visits).sqrt())));
+            drawn.filter(|_| best.score.mate().is_none()).map(|other| (other.action, hindsight.label(other.score)))
+        };
+        if let Some((action, chance)) = draw(others.iter().collect()) {
+            samples.push(Sample::of(&self.play(action), 1.0 - chance, None));
+        }
+        // A slide is worth what its most visited shot is.
+        let is_first_of_slide = |&(index, other): &(usize, &Candidate<Move>)| {
+            candidates[..index].iter().all(|earlier| earlier.action.slide() != other.action.slide())
+        };
+        let slides = candidates.iter().enumerate().skip(1).filter(is_first_of_slide).map(|(_, other)| other);
+        if let Some((action, chance)) = draw(slides.collect()) {
+            samples.push(Sample::halfway(self, action, chance, None));
+        }
+        samples
+    }
+
+    fn add_inputs(
+        &self,
+        half_made: Option<Move>,
+        _: &mut MctsState,
+        options: &Options,
+        row: &mut Vec<u8>,
+    ) -> Option<i32> {
+        with_word!(self, |_geometry, board| with_cpu!(options.instruction_set, |cpu| {
+            let (board, stage) =
+                half_made.map_or((board, Stage::ToSlide), |action| board.after(Stage::ToSlide, action));
+            add_value_inputs(&mut Evaluator::new(cpu, self, &options.networks.get()), board, stage, row)
+        }))
+    }
+
+    /// A row for the slides, and one for the shots after the best slide.
+    fn add_policy_rows(&self, candidates: &[Candidate<Move>], random: &mut Random, rows: &mut Vec<u8>) {
+        let best = candidates[0];
+        if best.score.mate().is_some() && random.below(PROVED_INTERVAL) > 0 {
+            return;
+        }
+        // A proof says more than all visits.
+        let proved = [Candidate { visits: 1, ..best }];
+        let candidates = if best.score.mate().is_some() || best.visits == 0 { &proved } else { candidates };
+        with_word!(self, |geometry, board| {
+            let slides = candidates.iter().map(|other| (other.action.slide(), other.visits));
+            add_policy_row(geometry, (board, Stage::ToSlide), slides, random, rows);
+            let (board, stage) = board.after(Stage::ToSlide, best.action);
+            let shots = candidates.iter().filter(|other| other.action.slide() == best.action.slide());
+            let shots = shots.map(|other| (stage.step(other.action.to, other.action.arrow), other.visits));
+            add_policy_row(geometry, (board, stage), shots, random, rows);
+        });
     }
 }

@@ -1,16 +1,16 @@
 //! All that the engine knows about one variant.
 
-use std::error::Error;
-use std::io::{self, BufRead, Write};
-
 use super::any_game::AnyGame;
 use crate::game::{FenFlaw, History};
 use crate::onitama::Deal;
-use crate::search::{Networks, Options, Searchable, SelfPlay, Trainable, Tunable, write_inputs};
+use crate::search::{
+    Memory, Networks, Options, PlayedGame, Sample, Searchable, SelfPlay, Trainable, TrainingError, Tunable, samples_of,
+    write_policy_rows, write_value_row,
+};
 use crate::util::random::Random;
 
 type ReadFen = fn(&str) -> Result<Box<dyn AnyGame>, FenFlaw>;
-type WriteInputs = fn(&Options, &mut dyn BufRead, &mut dyn Write) -> Result<(), Box<dyn Error>>;
+type Trained<T> = Result<T, TrainingError>;
 
 pub struct Spec {
     pub name: &'static str,
@@ -28,8 +28,10 @@ pub struct Spec {
 pub struct Trainer {
     /// Perhaps a FEN to play from in place of the start.
     pub other_start: fn(&mut Random) -> Option<String>,
-    pub write_game: fn(&mut SelfPlay, &str, &mut Random, &mut dyn Write) -> io::Result<()>,
-    pub write_inputs: WriteInputs,
+    pub play: fn(&mut SelfPlay, &str, &mut Random) -> Result<PlayedGame, FenFlaw>,
+    pub samples: fn(&PlayedGame, &mut Random) -> Trained<Vec<Sample>>,
+    pub value_row: fn(&Sample, &Options, &mut Memory, &mut Vec<u8>) -> Trained<()>,
+    pub policy_rows: fn(&PlayedGame, &mut Random, &mut Vec<u8>) -> Trained<()>,
 }
 
 impl Spec {
@@ -51,7 +53,13 @@ impl Spec {
         start: &'static str,
         other_start: fn(&mut Random) -> Option<String>,
     ) -> Self {
-        let training = Trainer { other_start, write_game: SelfPlay::write_game::<G>, write_inputs: write_inputs::<G> };
+        let training = Trainer {
+            other_start,
+            play: SelfPlay::play::<G>,
+            samples: samples_of::<G>,
+            value_row: write_value_row::<G>,
+            policy_rows: write_policy_rows::<G>,
+        };
         Self { training: Some(training), ..Self::of::<G>(name, start) }
     }
 }

@@ -87,6 +87,12 @@ impl SearchState for Nothing {
 }
 
 impl Weights for Nothing {
+    const BYTES: usize = 0;
+
+    fn decode(_: &[u8]) -> Option<Arc<Self>> {
+        None
+    }
+
     fn built_in() -> Arc<Self> {
         Arc::default()
     }

@@ -6,19 +6,24 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
-/// A network, as nothing but its weights.
-pub trait Weights: Pod + Send + Sync {
+/// All that a game has learned.
+pub trait Weights: Sized + Send + Sync + 'static {
+    /// The size of the smallest file in today's format.
+    const BYTES: usize;
+
     fn built_in() -> Arc<Self>;
 
-    /// `None` unless there are exactly as many bytes as the network takes.
-    fn decode(bytes: &[u8]) -> Option<Arc<Self>> {
-        let mut network = bytemuck::zeroed_box::<Self>();
-        let weights: &mut [i16] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut *network));
-        for (weight, pair) in weights.iter_mut().zip(bytes.as_chunks().0) {
-            *weight = i16::from_le_bytes(*pair);
-        }
-        (bytes.len() == size_of::<Self>()).then(|| network.into())
+    fn decode(bytes: &[u8]) -> Option<Arc<Self>>;
+}
+
+/// `None` unless there are exactly as many bytes as the network takes.
+pub fn decode_network<N: Pod>(bytes: &[u8]) -> Option<Box<N>> {
+    let mut network = bytemuck::zeroed_box::<N>();
+    let weights: &mut [i16] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut *network));
+    for (weight, pair) in weights.iter_mut().zip(bytes.as_chunks().0) {
+        *weight = i16::from_le_bytes(*pair);
     }
+    (bytes.len() == size_of::<N>()).then_some(network)
 }
 
 /// Those that replace the built-in ones.
@@ -32,7 +37,7 @@ impl Networks {
 
     /// Fails with the number of bytes that the network takes.
     pub fn replace<N: Weights>(&mut self, bytes: &[u8]) -> Result<(), usize> {
-        let network = N::decode(bytes).ok_or(size_of::<N>())?;
+        let network = N::decode(bytes).ok_or(N::BYTES)?;
         self.0.retain(|old| !old.is::<N>());
         self.0.push(network);
         Ok(())

@@ -32,12 +32,21 @@ pub struct Request<G: Rules> {
     /// The positions that draw the game by repetition if they occur again.
     pub drawing: Vec<G>,
     pub limits: Limits,
+    /// Whether the line of a proof is worth a search of its own.
+    pub spells_out: bool,
     pub options: Options,
 }
 
 impl<G: Rules> Request<G> {
     pub fn new(position: G, limits: Limits) -> Self {
-        Self { position, moves: position.legal_moves(), drawing: Vec::new(), limits, options: Options::default() }
+        Self {
+            position,
+            moves: position.legal_moves(),
+            drawing: Vec::new(),
+            limits,
+            spells_out: true,
+            options: Options::default(),
+        }
     }
 
     /// How many moves need a score: those shown, and those that a low skill level picks from.

@@ -6,6 +6,8 @@ use std::fmt;
 const CENTIPAWNS_PER_LOGIT: i32 = 200;
 /// Estimates stay well below every proved score.
 const MOST_CENTIPAWNS: i32 = 9000;
+/// The rank of a win, less its plies.
+const PROVED: i32 = 30_000;
 
 /// A network's output is a logit, in units of 2⁻¹⁸.
 #[inline(always)]
@@ -85,12 +87,21 @@ impl Score {
 
     /// A number by which scores compare, with wins and losses beyond every estimate.
     pub(crate) fn rank(self) -> i32 {
-        const PROVED: i32 = 30_000;
         match self {
             Self::Estimate(centipawns) => centipawns,
             Self::Proved(Proof::Win(plies)) => PROVED - plies as i32,
             Self::Proved(Proof::Loss(plies)) => plies as i32 - PROVED,
             Self::Proved(Proof::Draw) => 0,
+        }
+    }
+
+    /// The score of a rank. A draw comes back as an estimate.
+    pub(crate) fn of_rank(rank: i32) -> Self {
+        let plies = PROVED.unsigned_abs().saturating_sub(rank.unsigned_abs());
+        match rank {
+            _ if rank.unsigned_abs() <= MOST_CENTIPAWNS.unsigned_abs() => Self::Estimate(rank),
+            1.. => Self::Proved(Proof::Win(plies)),
+            _ => Self::Proved(Proof::Loss(plies)),
         }
     }
 }

@@ -57,6 +57,16 @@ impl Random {
         items.get(self.below(items.len()))
     }
 
+    /// The index of one of `weights`, drawn in proportion to them; 0 if none is positive.
+    pub fn weighted(&mut self, mut weights: impl Iterator<Item = f64> + Clone) -> usize {
+        let mut left = self.fraction() * weights.clone().sum::<f64>();
+        let is_drawn = |weight| {
+            left -= weight;
+            left < 0.0
+        };
+        weights.position(is_drawn).unwrap_or(0)
+    }
+
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));

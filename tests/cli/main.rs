@@ -18,5 +18,6 @@ mod serve;
 mod stress;
 mod support;
 mod tables;
+mod training;
 mod transcripts;
 mod verdicts;

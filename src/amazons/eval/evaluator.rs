@@ -1,25 +1,58 @@
-//! Scores Amazons boards in batches, one to a vector lane.
+//! Scores Amazons boards in batches, one to a vector lane, and picks the steps that are worth it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::features::Features;
-use super::network::{Inputs, Network};
+use super::format1::Format1Network;
+use super::policy::SquareRows;
+use super::value::Judgement;
+use super::weights::{BoardNetworks, NetworkSet};
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::geometry::{Geometry, Word};
-use crate::util::bits::Square;
+use crate::amazons::position::Position;
 use crate::util::simd::{Cpu, Lanes, MAX_LANES, compiled_for};
+
+/// A step's place among its siblings fits so many bits.
+const INDEX_BITS: u32 = 9;
+
+/// A slide or a shot, with two opinions of it in centipawns for the side that makes it.
+#[derive(Clone, Copy)]
+pub struct ScoredStep {
+    pub step: Move,
+    pub score: i32,
+    /// How far the policy puts it behind its own first choice.
+    pub policy_gap: i32,
+}
 
 #[derive(Clone)]
 pub struct Evaluator<W: Word, C> {
     pub cpu: C,
     pub geometry: &'static Geometry<W>,
-    network: Arc<Network>,
+    networks: Arc<BoardNetworks>,
+    format1: Option<Arc<Format1Network>>,
     features: Features,
+    rows: SquareRows,
+    steps: Vec<Move>,
+    /// Each step's rating by the policy and its index, packed so that the best is the greatest.
+    ratings: Vec<i32>,
+    scores: Vec<i32>,
 }
 
 impl<W: Word, C: Cpu> Evaluator<W, C> {
-    pub fn new(cpu: C, geometry: &'static Geometry<W>, network: Arc<Network>) -> Self {
-        Self { cpu, geometry, network, features: Features::default() }
+    /// For `position` and all that follow from it.
+    pub fn new(cpu: C, position: &Position, weights: &NetworkSet) -> Self {
+        Self {
+            cpu,
+            geometry: Geometry::of(position.geometry.files, position.geometry.ranks),
+            networks: weights.for_position(position),
+            format1: weights.format1.clone(),
+            features: Features::default(),
+            rows: SquareRows::default(),
+            steps: Vec::new(),
+            ratings: Vec::new(),
+            scores: Vec::new(),
+        }
     }
 
     /// The features of the boards evaluated last.
@@ -34,56 +67,101 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
         score[0]
     }
 
-    /// Lists the slides or the shots that come next, each with its score for the side that makes it.
+    /// Scores the slides or the shots that come next, as far as the policy ranks them within
+    /// `places`. Returns whether those reach to the last.
     #[inline(always)]
-    pub fn score_steps(&mut self, board: &Board<W>, stage: Stage, steps: &mut Vec<Move>, scores: &mut Vec<i32>) {
-        steps.clear();
-        match stage {
-            Stage::ToSlide => {
-                for from in board.ours.squares() {
-                    for to in self.geometry.queen_reach(from, board.empty).squares() {
-                        steps.push(Move { from, to, arrow: Square::default() });
-                    }
-                }
-                scores.resize(steps.len(), 0);
-                self.evaluate_all(scores, |index| {
-                    (board.slide(steps[index].from, steps[index].to), Stage::ToShoot(steps[index].to))
-                });
-            }
-            Stage::ToShoot(archer) => {
-                for arrow in self.geometry.queen_reach(archer, board.empty).squares() {
-                    steps.push(Move { from: archer, to: archer, arrow });
-                }
-                scores.resize(steps.len(), 0);
-                self.evaluate_all(scores, |index| (board.shoot(steps[index].arrow), Stage::ToSlide));
-                for score in scores {
-                    *score = -*score;
-                }
+    pub fn score_steps(
+        &mut self,
+        board: &Board<W>,
+        stage: Stage,
+        places: Range<usize>,
+        scored: &mut Vec<ScoredStep>,
+    ) -> bool {
+        self.rate_steps(board, stage);
+        scored.clear();
+        let (mut last, mut best) = (i32::MAX, None);
+        for place in 0..places.end.min(self.steps.len()) {
+            // Only a few of many are wanted, and a maximum has no branch to miss.
+            last = self
+                .ratings
+                .iter()
+                .fold(i32::MIN, |most, &rating| most.max(if rating < last { rating } else { i32::MIN }));
+            let policy_gap = *best.get_or_insert(last >> INDEX_BITS) - (last >> INDEX_BITS);
+            if place >= places.start {
+                scored.push(ScoredStep { step: self.steps[last as usize % (1 << INDEX_BITS)], score: 0, policy_gap });
             }
         }
+        let mut scores = std::mem::take(&mut self.scores);
+        scores.resize(scored.len(), 0);
+        self.evaluate_all(&mut scores, |index| board.after(stage, scored[index].step));
+        for (scored, &score) in scored.iter_mut().zip(&scores) {
+            scored.score = if stage == Stage::ToSlide { score } else { -score };
+        }
+        self.scores = scores;
+        places.end >= self.steps.len()
+    }
+
+    #[inline(never)]
+    fn rate_steps(&mut self, board: &Board<W>, stage: Stage) {
+        compiled_for!(self.cpu, {
+            self.steps.clear();
+            self.ratings.clear();
+            let policy = &self.networks.policy[stage.index()];
+            policy.rate(self.cpu, self.geometry, (board, stage), &mut self.rows, |step, rating| {
+                self.ratings.push(rating << INDEX_BITS | self.steps.len() as i32);
+                self.steps.push(step);
+            });
+        })
     }
 
     /// Fills `scores[i]` with the score of `board_at(i)`. The boards must be siblings.
     #[inline(always)]
     pub fn evaluate_all(&mut self, scores: &mut [i32], board_at: impl Fn(usize) -> (Board<W>, Stage)) {
+        self.judge_all(scores, board_at, |judgement| judgement.centipawns);
+    }
+
+    /// The same for the lead of the side to move.
+    pub fn lead_all(&mut self, leads: &mut [i32], board_at: impl Fn(usize) -> (Board<W>, Stage)) {
+        self.judge_all(leads, board_at, |judgement| judgement.lead);
+    }
+
+    #[inline(always)]
+    fn judge_all(
+        &mut self,
+        results: &mut [i32],
+        board_at: impl Fn(usize) -> (Board<W>, Stage),
+        part: impl Fn(Judgement) -> i32,
+    ) {
         let lanes = W::Lanes::<C>::COUNT;
-        for (batch, scores) in scores.chunks_mut(lanes).enumerate() {
+        for (batch, results) in results.chunks_mut(lanes).enumerate() {
             let (mut boards, mut stages) = ([Board::default(); MAX_LANES], [Stage::ToSlide; MAX_LANES]);
             for lane in 0..lanes {
-                (boards[lane], stages[lane]) = board_at(batch * lanes + lane.min(scores.len() - 1));
+                (boards[lane], stages[lane]) = board_at(batch * lanes + lane.min(results.len() - 1));
             }
-            self.evaluate_batch(scores, &boards, &stages);
+            let judgements = self.judge_batch(&boards, &stages[..results.len()]);
+            for (result, judgement) in results.iter_mut().zip(judgements) {
+                *result = part(judgement);
+            }
         }
     }
 
+    /// Judges as many boards as there are `stages`.
     #[inline(never)]
-    fn evaluate_batch(&mut self, scores: &mut [i32], boards: &[Board<W>; MAX_LANES], stages: &[Stage; MAX_LANES]) {
+    fn judge_batch(&mut self, boards: &[Board<W>; MAX_LANES], stages: &[Stage]) -> [Judgement; MAX_LANES] {
         compiled_for!(self.cpu, {
             self.features.measure(self.cpu, self.geometry, boards);
-            for (lane, score) in scores.iter_mut().enumerate() {
-                let inputs = Inputs { features: &self.features, lane, board: &boards[lane], stage: stages[lane] };
-                *score = self.network.score(self.cpu, inputs);
+            let mut judgements = [Judgement::default(); MAX_LANES];
+            for (lane, (judgement, stage)) in judgements.iter_mut().zip(stages).enumerate() {
+                let archer = stage.archer_among(boards[lane].ours);
+                *judgement = match &self.format1 {
+                    None => self.networks.value[stage.index()].judge(self.cpu, &self.features, lane, archer),
+                    Some(network) => {
+                        let centipawns = network.score(self.cpu, &self.features, lane, archer);
+                        Judgement { centipawns, lead: centipawns }
+                    }
+                };
             }
+            judgements
         })
     }
 }

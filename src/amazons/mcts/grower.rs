@@ -1,25 +1,34 @@
 //! One thread's work on the tree: walk down, expand a leaf, carry its value back up.
 
-use super::arena::{ArenaFull, Chunk, Tree};
-use super::node::{Mate, Node, NodeWords, value_of};
+use std::cmp::Reverse;
+
+use super::arena::{ArenaFull, Children, Chunk, Tree};
+use super::node::{Mate, Node, NodeWords, centipawns_of, value_of};
 use super::params;
 use super::selection::{Selection, exploration, longest_defence, prior_weight, select};
 use crate::amazons::board::{Board, Move, Stage};
-use crate::amazons::eval::Evaluator;
+use crate::amazons::eval::{Evaluator, ScoredStep};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::util::simd::Cpu;
 
 /// Two levels for each square that can be burnt.
 const MAX_LEVELS: usize = 2 * 128;
+/// A node starts with the steps that the policy likes best, as many as the widest vectors score at once.
+const FIRST_CHILDREN: usize = 8;
+
+/// A child that is yet to be written.
+struct Sprout {
+    step: Move,
+    static_value: f32,
+    prior: f32,
+}
 
 pub struct Grower<W: Word, C> {
     geometry: &'static Geometry<W>,
     evaluator: Evaluator<W, C>,
     chunk: Chunk,
-    steps: Vec<Move>,
-    scores: Vec<i32>,
-    /// Each step's negated score and its index, packed so that sorting puts the best first.
-    order: Vec<i32>,
+    scored: Vec<ScoredStep>,
+    sprouts: Vec<Sprout>,
     /// The evaluations made.
     pub nodes: u64,
     pub seldepth: u32,
@@ -31,9 +40,8 @@ impl<W: Word, C: Cpu> Grower<W, C> {
             geometry: evaluator.geometry,
             evaluator,
             chunk: Chunk::default(),
-            steps: Vec::new(),
-            scores: Vec::new(),
-            order: Vec::new(),
+            scored: Vec::new(),
+            sprouts: Vec::new(),
             nodes: 0,
             seldepth: 1,
         }
@@ -55,76 +63,92 @@ impl<W: Word, C: Cpu> Grower<W, C> {
                 node.prove(Mate(0));
                 break 1.0;
             }
-            let children = tree.children(node, &mut self.chunk)?;
-            let child = match select(children.nodes, exploration(u64::from(node.visits()).saturating_sub(1)), |_| false)
-            {
+            let mut children = tree.children(node, &mut self.chunk)?;
+            if children.nodes.is_empty() {
+                let children = self.expand(tree, node, &board, stage, &[])?;
+                break leaf_value(node, stage, children.nodes);
+            }
+            let mut is_narrow = node.visits() as f32 > params::visits_per_child() * children.nodes.len() as f32;
+            let selection = loop {
+                if is_narrow && !children.complete {
+                    children = self.expand(tree, node, &board, stage, children.nodes)?;
+                }
+                match select(children.nodes, exploration(u64::from(node.visits()).saturating_sub(1)), |_| false) {
+                    Selection::AllLose if !children.complete => is_narrow = true,
+                    selection => break selection,
+                }
+            };
+            node = match selection {
                 Selection::Visit(child) => child,
-                Selection::Exhausted(Some(child)) if children.complete => child,
-                Selection::Exhausted(None) if children.complete => {
-                    break settle(node, stage, longest_defence(children.nodes));
-                }
+                Selection::AllLose => break settle(node, stage, longest_defence(children.nodes)),
                 Selection::Winning(proof) => break settle(node, stage, proof),
-                Selection::Exhausted(_) => {
-                    let best = self.expand(tree, node, &board, stage, children.nodes)?;
-                    break match stage {
-                        _ if !children.nodes.is_empty() => node.value(),
-                        Stage::ToSlide => -best,
-                        Stage::ToShoot(_) => best,
-                    };
-                }
             };
-            let Move { from, to, arrow } = child.step();
-            (board, stage) = match stage {
-                Stage::ToSlide => (board.slide(from, to), Stage::ToShoot(to)),
-                Stage::ToShoot(_) => (board.shoot(arrow), Stage::ToSlide),
-            };
-            node = child;
+            (board, stage) = board.after(stage, node.step());
         };
         self.seldepth = self.seldepth.max(path.len() as u32 / 2 + 1);
         back_up(&path, value);
         Ok(())
     }
 
-    /// Evaluates every step from `board` and gives `node` the best of them as children, keeping
-    /// the `old` ones. Returns the best step's value.
+    /// Gives `node` its first children, or doubles the `old` ones, with the next steps by the policy.
     #[inline(always)]
-    fn expand(
+    fn expand<'a>(
         &mut self,
-        tree: &Tree,
+        tree: &Tree<'a>,
         node: Node,
         board: &Board<W>,
         stage: Stage,
         old: &[NodeWords],
-    ) -> Result<f32, ArenaFull> {
-        self.evaluator.score_steps(board, stage, &mut self.steps, &mut self.scores);
-        self.nodes += self.steps.len() as u64;
-        let count = (old.len().max(1) * params::widening()).min(self.steps.len());
-        self.order.clear();
-        self.order.extend(self.scores.iter().enumerate().map(|(index, score)| -score << 9 | index as i32));
-        // Only a few of many are wanted, which a selection sort finds without a branch to miss.
-        for place in 0..count {
-            let mut best = self.order[place];
-            for other in &mut self.order[place + 1..] {
-                (best, *other) = (best.min(*other), best.max(*other));
-            }
-            self.order[place] = best;
+    ) -> Result<Children<'a>, ArenaFull> {
+        let key = board.key(self.geometry.salt() << 8 | stage.code());
+        if tree.share(node, key, old.len()) {
+            return tree.children(node, &mut self.chunk);
         }
+        let places = old.len()..FIRST_CHILDREN.max(2 * old.len());
+        let complete = self.evaluator.score_steps(board, stage, places, &mut self.scored);
+        self.nodes += self.scored.len() as u64;
 
-        let best = -(self.order[0] >> 9);
-        let total: f32 = self.scores.iter().map(|score| prior_weight(best - score)).sum();
-        let (children, link) = tree.allocate(count, count == self.steps.len(), &mut self.chunk)?;
-        for (child, packed) in children.iter().zip(&self.order) {
-            let index = (packed & 511) as usize;
-            let score = self.scores[index];
-            Node(child).initialise(self.steps[index], value_of(score), prior_weight(best - score) / total);
+        // The priors of the first children add up to 1, and later ones are measured against the best of those.
+        let merit = |step: &ScoredStep| step.score - (params::policy_weight() * step.policy_gap as f32) as i32;
+        let (best, best_prior) = match old.first().map(Node) {
+            Some(best) => (centipawns_of(best.static_value()), best.prior()),
+            None => {
+                let best = self.scored.iter().map(merit).fold(i32::MIN, i32::max);
+                (best, 1.0 / self.scored.iter().map(|step| prior_weight(best - merit(step))).sum::<f32>())
+            }
+        };
+        let visited = old.iter().take_while(|&child| Node(child).visits() > 0).count();
+        self.sprouts.clear();
+        self.sprouts.extend(old[visited..].iter().map(Node).map(|child| Sprout {
+            step: child.step(),
+            static_value: child.static_value(),
+            prior: child.prior(),
+        }));
+        self.sprouts.extend(self.scored.iter().map(|scored| Sprout {
+            step: scored.step,
+            static_value: value_of(scored.score),
+            prior: best_prior * prior_weight((best - merit(scored)).max(0)),
+        }));
+        self.sprouts.sort_by_key(|sprout| Reverse(sprout.prior.to_bits()));
+
+        let (nodes, link) = tree.allocate(visited + self.sprouts.len(), complete, &mut self.chunk)?;
+        for (child, old) in nodes.iter().zip(&old[..visited]) {
+            Node(child).copy_from(Node(old));
         }
-        for (child, old) in children.iter().zip(old) {
-            debug_assert_eq!(Node(child).step(), Node(old).step(), "evaluating again must give the same order");
-            Node(child).inherit(Node(old));
+        for (child, sprout) in nodes[visited..].iter().zip(&self.sprouts) {
+            Node(child).initialise(sprout.step, sprout.static_value, sprout.prior);
         }
-        node.set_link(link);
-        Ok(value_of(best))
+        tree.publish(node, key, link);
+        Ok(Children { nodes, complete })
     }
+}
+
+/// The value of a node that has just got its `children`, which may be shared and so have visits.
+#[inline(always)]
+fn leaf_value(node: Node, stage: Stage, children: &[NodeWords]) -> f32 {
+    let best = children.iter().fold(-1.0, |best: f32, child| best.max(Node(child).value()));
+    let best = if stage == Stage::ToSlide { -best } else { best };
+    best + params::static_weight() * (node.static_value() - best)
 }
 
 /// Proves `node` from the proof of its best child, and returns its value.

@@ -4,6 +4,7 @@
 mod arena;
 mod grower;
 mod lines;
+mod margin;
 mod node;
 mod params;
 mod proving;

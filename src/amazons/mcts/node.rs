@@ -47,6 +47,20 @@ pub struct Link {
     pub epoch: u32,
 }
 
+impl Link {
+    #[inline(always)]
+    pub fn pack(self) -> u64 {
+        let rest = u32::from(self.count) | u32::from(self.complete) << 9 | self.epoch << 10;
+        u64::from(self.first) | u64::from(rest) << 32
+    }
+
+    #[inline(always)]
+    pub fn unpack(word: u64) -> Self {
+        let (count, complete) = ((word >> 32) as u16 & 511, word >> 41 & 1 == 1);
+        Self { first: word as u32, count, complete, epoch: (word >> 42) as u32 }
+    }
+}
+
 /// Epochs are compared in as many bits as a link has room for.
 pub const EPOCH_MASK: u32 = (1 << 22) - 1;
 
@@ -137,13 +151,11 @@ impl Node<'_> {
     #[inline(always)]
     pub fn link(self) -> Option<Link> {
         let word = self.0[LINK].load(Acquire);
-        let (count, complete) = ((word >> 32) as u16 & 511, word >> 41 & 1 == 1);
-        (word != 0).then_some(Link { first: word as u32, count, complete, epoch: (word >> 42) as u32 })
+        (word != 0).then(|| Link::unpack(word))
     }
 
     #[inline(always)]
     pub fn set_link(self, link: Link) {
-        let rest = u32::from(link.count) | u32::from(link.complete) << 9 | link.epoch << 10;
-        self.0[LINK].store(u64::from(link.first) | u64::from(rest) << 32, Release);
+        self.0[LINK].store(link.pack(), Release);
     }
 }

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::cmp::Reverse;
 
+use super::margin::by_lead;
 use super::node::{Mate, Node};
 use super::params;
 use super::root::Root;
@@ -44,6 +45,8 @@ pub struct RootSolver<'a, W: Word, C> {
     /// The solver's nodes for every 16 of the tree's.
     share: u64,
     is_filling: bool,
+    /// Whether the move is to be played, rather than only the result to be proved.
+    is_playing: bool,
 }
 
 impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
@@ -73,6 +76,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
             lines: request.options.multipv,
             share,
             is_filling: contested == 0,
+            is_playing: !request.limits.solve && request.limits.mate.is_none(),
         })
     }
 
@@ -96,7 +100,35 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         if first_turn {
             self.prove_each(&order, Solver::look_up)?;
         }
-        self.prove_each(&order, |solver, board| solver.solve(board).map(Some))
+        self.prove_each(&order, |solver, board| solver.solve(board).map(Some))?;
+        if self.is_filling || !self.is_playing || params::margin_nodes() == 0 { Ok(()) } else { self.play_for_margin() }
+    }
+
+    /// With the result proved, prefers the move with the greatest lead that is proved to keep it.
+    fn play_for_margin(&mut self) -> Result<(), Aborted> {
+        let node = |index: usize| Node(&self.root.moves[index]);
+        let best = node(self.root.ranking(1)[0]);
+        let Some(proof) = best.mate() else { return Ok(()) };
+        // An end that comes sooner than by counting squares has been promised, and is kept to.
+        if proof.wins() && proof.0 < self.mate(&self.board.play(best.step()), true).0 {
+            return Ok(());
+        }
+        let moves: Vec<Move> = (0..self.root.moves.len()).map(|index| node(index).step()).collect();
+        let (order, nodes) = by_lead(self.solver.evaluator(), self.board, &moves);
+        self.solver.count_nodes(nodes);
+        self.allowance.granted.set(2 * self.allowance.spent.get() + params::margin_nodes());
+        for index in order {
+            let board = self.board.play(moves[index]);
+            if node(index).mate().is_none() {
+                let opponent_wins = self.solver.solve(board)?;
+                node(index).prove(self.mate(&board, !opponent_wins));
+            }
+            if node(index).mate().is_some_and(|own| own.wins() == proof.wins()) {
+                self.root.set_margin(index, 0);
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// When only filling is left, the best move is the one that wastes least, win or lose.

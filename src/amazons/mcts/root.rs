@@ -13,7 +13,7 @@ use crate::amazons::eval::Evaluator;
 use crate::amazons::geometry::Word;
 use crate::amazons::position::Position;
 use crate::game::Rules;
-use crate::search::{Proof, Score};
+use crate::search::{Candidate, Proof, Score};
 use crate::util::bits::Bits;
 use crate::util::simd::Cpu;
 
@@ -24,6 +24,7 @@ pub struct Root {
     /// Visited moves first, then in the order of their static values.
     pub moves: Vec<NodeWords>,
     /// When only filling is left, the lead in moves that each move keeps, if it has been counted.
+    /// Before that, a proved result has one for the move whose lead looks greatest.
     margins: Vec<AtomicI32>,
 }
 
@@ -112,6 +113,11 @@ impl Root {
             None => Score::Estimate(centipawns_of(node.value())),
         };
         self.moves.iter().map(Node).map(score).collect()
+    }
+
+    pub fn visited(&self) -> Vec<Candidate<Move>> {
+        let candidate = |(node, score): (Node, _)| Candidate { action: node.step(), score, visits: node.visits() };
+        self.moves.iter().map(Node).zip(self.scores()).map(candidate).filter(|candidate| candidate.visits > 0).collect()
     }
 
     /// Orders moves of equal standing: by margin, and then by what they can be trusted to be worth.

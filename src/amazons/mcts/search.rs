@@ -13,12 +13,12 @@ use super::proving::{Allowance, RootSolver};
 use super::root::Root;
 use super::selection::{Selection, exploration, select};
 use crate::amazons::board::{Board, Move, Stage};
-use crate::amazons::eval::{Evaluator, Network};
+use crate::amazons::eval::{Evaluator, NetworkSet};
 use crate::amazons::geometry::Word;
 use crate::amazons::position::{Position, with_word};
 use crate::amazons::solver::{Solver, Zones};
 use crate::search::{
-    Control, Findings, Options, Pool, Proof, Request, SearchState, Searchable, Table, Tunable, with_helpers,
+    Candidate, Control, Findings, Options, Pool, Proof, Request, SearchState, Searchable, Table, Tunable, with_helpers,
 };
 use crate::util::bits::Bits;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
@@ -35,6 +35,13 @@ pub struct MctsState {
     root: Option<Root>,
 }
 
+impl MctsState {
+    /// The moves that the last search visited.
+    pub fn visited(&self) -> Vec<Candidate<Move>> {
+        self.root.as_ref().map_or_else(Vec::new, Root::visited)
+    }
+}
+
 impl SearchState for MctsState {
     fn forget(&mut self) {
         *self = Self::default();
@@ -43,7 +50,7 @@ impl SearchState for MctsState {
 
 impl Searchable for Position {
     type SearchState = MctsState;
-    type Network = Network;
+    type Network = NetworkSet;
 
     const BENCH_DEPTH: u32 = 8;
 
@@ -57,8 +64,8 @@ impl Searchable for Position {
     }
 
     fn evaluate(&self, options: &Options) -> i32 {
-        with_word!(self, |geometry, board| with_cpu!(options.instruction_set, |cpu| {
-            Evaluator::new(cpu, geometry, options.networks.get()).evaluate(board, Stage::ToSlide)
+        with_word!(self, |_geometry, board| with_cpu!(options.instruction_set, |cpu| {
+            Evaluator::new(cpu, self, &options.networks.get()).evaluate(board, Stage::ToSlide)
         }))
     }
 
@@ -69,8 +76,8 @@ impl Searchable for Position {
         control: &Control<Move>,
     ) -> Findings<Move> {
         let Options { instruction_set, networks, .. } = &request.options;
-        with_word!(request.position, |geometry, board| with_cpu!(*instruction_set, |cpu| {
-            search(Evaluator::new(cpu, geometry, networks.get()), board, state, pool, request, control)
+        with_word!(request.position, |_geometry, board| with_cpu!(*instruction_set, |cpu| {
+            search(Evaluator::new(cpu, &request.position, &networks.get()), board, state, pool, request, control)
         }))
     }
 }
@@ -83,8 +90,10 @@ fn search<W: Word, C: Cpu>(
     request: &Request<Position>,
     control: &Control<Move>,
 ) -> Findings<Move> {
-    let (proofs, for_tree) = pool.split(pool.bytes() / 4);
-    let arena = NodeArena::new(for_tree, state.age);
+    let bytes = pool.bytes();
+    let (tables, for_tree) = pool.split(bytes / 4);
+    let (transpositions, proofs) = tables.split(bytes / 32);
+    let arena = NodeArena::new(for_tree, transpositions, state.age);
     let mut root = Root::new(&mut evaluator, request.position, &request.moves);
     control.count_nodes(request.moves.len() as u64);
     if let Some(earlier) = &state.root {
@@ -167,6 +176,12 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         }
     }
 
+    /// The value of the most visited move.
+    fn value(&self) -> f32 {
+        let visited = self.root.moves.iter().map(Node).take_while(|node| node.visits() > 0);
+        visited.max_by_key(|node| node.visits()).map_or(0.0, Node::value)
+    }
+
     /// Depth 1 evaluates every move, and each further depth doubles the visits.
     fn depth(&self) -> u32 {
         (self.visits.load(Relaxed) / BATCH + 1).ilog2() + 1
@@ -174,12 +189,13 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
 
     /// A move that draws most of the visits is played sooner than a doubtful one.
     fn has_had_its_time(&self) -> bool {
-        if !self.control.has_spent(0.5) {
+        if !self.control.has_spent(0.2) {
             return false;
         }
         let visits = self.root.moves.iter().map(|node| Node(node).visits()).take_while(|&visits| visits > 0);
         let (most, total) = visits.fold((0, 1.0), |(most, total), visits| (most.max(visits), total + visits as f32));
-        self.control.has_spent((params::most_effort() - params::focus_discount() * most as f32 / total).max(0.0))
+        let effort = params::most_effort() - params::focus_discount() * most as f32 / total;
+        self.control.has_spent((effort * (1.0 - params::decided_haste() * self.value().powi(2))).max(0.0))
     }
 
     fn all_lines_proved(&self) -> bool {
@@ -199,7 +215,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
             let (mut open, mut full, mut made) = (true, None, 0);
             while open && full.is_none() && made < BATCH && grower.nodes - nodes_before < nodes_left {
                 match select(&self.root.moves, exploration, |index| excluded.contains(&index)) {
-                    Selection::Visit(node) | Selection::Exhausted(Some(node)) => {
+                    Selection::Visit(node) => {
                         // The root has many moves to scan, and a few visits hardly change a well-tried one.
                         let repeats = (1 + u64::from(node.visits()) / VISITS_PER_REPEAT).min(BATCH - made);
                         let board = self.board.play(node.step());
@@ -234,8 +250,10 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         let line = |index: usize| {
             let mut line = line_in_tree(&self.arena.enter(), Node(&self.root.moves[index]));
             shown += 1;
-            if let Some(plies) =
-                scores[index].proof().and_then(Proof::plies).filter(|_| shown <= self.request.options.multipv)
+            if let Some(plies) = scores[index]
+                .proof()
+                .and_then(Proof::plies)
+                .filter(|_| self.request.spells_out && shown <= self.request.options.multipv)
             {
                 let solver = solver.get_or_insert_with(|| Solver::new(self.evaluator.clone(), self.proofs, &poll));
                 spell_out(solver, &mut line, self.board, plies).ok();

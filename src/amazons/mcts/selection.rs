@@ -5,8 +5,8 @@ use super::params;
 
 pub enum Selection<'a> {
     Visit(Node<'a>),
-    /// Every child has been tried. If there are steps without a child, it is their turn.
-    Exhausted(Option<Node<'a>>),
+    /// Every child is proved to lose. Steps without a child may not.
+    AllLose,
     /// This child wins.
     Winning(Mate),
 }
@@ -35,7 +35,7 @@ pub fn select<'a>(children: &'a [NodeWords], exploration: f32, skip: impl Fn(usi
         let (visits, value) = (child.visits() as f32, child.value());
         let puct = value + exploration * child.prior() / (1.0 + visits);
         if visits == 0.0 {
-            let is_best = puct + correction / total_visits - params::fpu_reduction() > best_puct;
+            let is_best = puct + correction / total_visits > best_puct;
             return Selection::Visit(best.filter(|_| !is_best).unwrap_or(child));
         }
         total_visits += visits;
@@ -44,13 +44,14 @@ pub fn select<'a>(children: &'a [NodeWords], exploration: f32, skip: impl Fn(usi
             (best, best_puct) = (Some(child), puct);
         }
     }
-    Selection::Exhausted(best)
+    best.map_or(Selection::AllLose, Selection::Visit)
 }
 
 /// The weight of the children's priors at a node with so many visits.
 #[inline(always)]
 pub fn exploration(visits: u64) -> f32 {
-    params::c_puct() * (visits as f32).max(1.0).sqrt()
+    let growth = 1.0 + params::c_puct_growth() * (visits | 1).ilog2() as f32;
+    params::c_puct() * growth * (visits as f32).max(1.0).sqrt()
 }
 
 /// The proof of the child that holds out longest, when all of them lose.

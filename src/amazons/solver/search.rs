@@ -3,12 +3,14 @@
 use super::bounds::{Counter, Endgame, Zones};
 use super::filling::Filler;
 use crate::amazons::board::{Board, Move, Stage};
-use crate::amazons::eval::Evaluator;
+use crate::amazons::eval::{Evaluator, ScoredStep};
 use crate::amazons::geometry::Word;
 use crate::search::{Aborted, Table};
 use crate::util::simd::{Cpu, compiled_for};
 
 const NODES_BETWEEN_POLLS: u64 = 1024;
+/// A guess at the best move scores so many slides, and as many shots after so many of them.
+const STEPS_FOR_A_GUESS: usize = 8;
 const SLIDES_FOR_A_GUESS: usize = 2;
 
 /// More spare moves never hurt, so two numbers sum up all that is known about some regions.
@@ -40,6 +42,8 @@ pub struct Solver<'a, W: Word, C> {
     stack: Vec<(i32, Move)>,
     steps: Vec<Move>,
     scores: Vec<i32>,
+    slides: Vec<ScoredStep>,
+    shots: Vec<ScoredStep>,
 }
 
 impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
@@ -57,6 +61,8 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
             stack: Vec::new(),
             steps: Vec::new(),
             scores: Vec::new(),
+            slides: Vec::new(),
+            shots: Vec::new(),
         }
     }
 
@@ -106,6 +112,14 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
             }
         }
         Ok(None)
+    }
+
+    pub fn evaluator(&mut self) -> &mut Evaluator<W, C> {
+        &mut self.evaluator
+    }
+
+    pub fn count_nodes(&mut self, nodes: u64) {
+        self.nodes += nodes;
     }
 
     /// Reports the nodes that have not been yet, and says whether to go on.
@@ -193,22 +207,17 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
     /// Guesses the best move from the shots that follow the best-looking slides.
     #[inline(always)]
     fn push_best_move(&mut self, board: &Board<W>) {
-        let base = self.stack.len();
-        self.evaluator.score_steps(board, Stage::ToSlide, &mut self.steps, &mut self.scores);
-        self.nodes += self.steps.len() as u64;
-        self.stack.extend(self.scores.iter().copied().zip(self.steps.iter().copied()));
-        self.stack[base..].sort_unstable_by_key(|&(score, _)| score);
+        self.evaluator.score_steps(board, Stage::ToSlide, 0..STEPS_FOR_A_GUESS, &mut self.slides);
+        self.nodes += self.slides.len() as u64;
+        self.slides.sort_by_key(|slide| -slide.score);
         let mut best = None;
-        for index in (base..self.stack.len()).rev().take(SLIDES_FOR_A_GUESS) {
-            let slide = self.stack[index].1;
-            let slid = board.slide(slide.from, slide.to);
-            self.evaluator.score_steps(&slid, Stage::ToShoot(slide.to), &mut self.steps, &mut self.scores);
-            self.nodes += self.steps.len() as u64;
-            for (&score, shot) in self.scores.iter().zip(&self.steps) {
-                best = best.max(Some((score, Move { arrow: shot.arrow, ..slide })));
-            }
+        for slide in self.slides.iter().take(SLIDES_FOR_A_GUESS) {
+            let (slid, stage) = board.after(Stage::ToSlide, slide.step);
+            self.evaluator.score_steps(&slid, stage, 0..STEPS_FOR_A_GUESS, &mut self.shots);
+            self.nodes += self.shots.len() as u64;
+            best = best
+                .max(self.shots.iter().map(|shot| (shot.score, Move { arrow: shot.step.arrow, ..slide.step })).max());
         }
-        self.stack.truncate(base);
         self.stack.extend(best);
     }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU64;
 use super::filling::{Filler, Territory};
 use super::search::Solver;
 use crate::amazons::board::Board;
-use crate::amazons::eval::{Evaluator, Network};
+use crate::amazons::eval::{Evaluator, NetworkSet};
 use crate::amazons::geometry::Geometry;
 use crate::amazons::position::with_word;
 use crate::amazons::tests::random_position;
@@ -47,8 +47,8 @@ fn the_solver_agrees_with_brute_force() {
     let (mut random, memory, mut won) = (Random::new(1), memory(), 0);
     for round in 0..1500 {
         let position = random_position(&mut random, if round % 10 == 0 { 10 } else { 6 }, 9);
-        let solved = with_word!(position, |geometry, board| with_cpu!(InstructionSet::best(), |cpu| {
-            Solver::new(Evaluator::new(cpu, geometry, Network::built_in()), Table::new(&memory, 1), &|_| true)
+        let solved = with_word!(position, |_geometry, board| with_cpu!(InstructionSet::best(), |cpu| {
+            Solver::new(Evaluator::new(cpu, &position, &NetworkSet::built_in()), Table::new(&memory, 1), &|_| true)
                 .solve(board)
                 .ok()
         }));

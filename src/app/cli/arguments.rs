@@ -10,7 +10,7 @@ use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
 use super::allocator::keep_allocator_within_limit;
 use super::common::{CliResult, Interrupted};
-use super::{boards, book, bot, matches, training};
+use super::{boards, book, bot, matches, selfplay, training};
 use crate::app::client::Launch;
 use crate::app::stdio::{serve_standard_streams, standard_output};
 use crate::engine::{Variant, load_weights};
@@ -64,10 +64,22 @@ struct Arguments {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Simd {
-    /// AVX2 where the processor has it
+    /// The best that the processor has
     Auto,
+    /// Eight boards at a time, from Ice Lake and Zen 4 on
+    Avx512,
+    /// Four boards at a time
+    Avx2,
     /// Portable code, which gives the same results more slowly
     Scalar,
+}
+
+impl Simd {
+    fn forced(self) -> Result<Option<InstructionSet>, String> {
+        let Some(value) = self.to_possible_value().filter(|_| self != Self::Auto) else { return Ok(None) };
+        let found = InstructionSet::available().find(|set| set.name() == value.get_name());
+        found.map(Some).ok_or_else(|| format!("this processor cannot run --simd {}", value.get_name()))
+    }
 }
 
 #[derive(Subcommand)]
@@ -87,7 +99,9 @@ enum Mode {
     Bot(bot::BotArguments),
     /// Search a fixed set of positions, and print the nodes and the speed
     Bench,
-    /// Make training data for the evaluations
+    /// Play games against itself, and print each as a line of JSON to train on
+    Selfplay(selfplay::SelfPlayArguments),
+    /// Turn games into what the networks learn
     #[command(subcommand, hide = true)]
     Training(training::Training),
     /// Print a completion script for a shell
@@ -122,13 +136,12 @@ pub fn run() -> ExitCode {
 fn start(arguments: Arguments) -> CliResult {
     let variant = arguments.game.unwrap_or_default();
     let mut options = Options::default();
-    if arguments.simd == Simd::Scalar {
-        options.instruction_set = InstructionSet::SCALAR;
-    }
+    let instruction_set = arguments.simd.forced()?;
+    options.instruction_set = instruction_set.unwrap_or(options.instruction_set);
     if let Some(file) = &arguments.weights {
         read_weights(&mut options, variant, file).map_err(|error| format!("cannot use {}: {error}", file.display()))?;
     }
-    let launch = Launch { variant, scalar: arguments.simd == Simd::Scalar, weights: arguments.weights };
+    let launch = Launch { variant, instruction_set, weights: arguments.weights };
     match arguments.mode {
         None => serve_standard_streams(variant, options, arguments.strict)?,
         Some(_) if arguments.strict => return Err("--strict is for the protocol, and takes no command".into()),
@@ -139,6 +152,7 @@ fn start(arguments: Arguments) -> CliResult {
         Some(Mode::Book(arguments)) => arguments.run(variant, options)?,
         Some(Mode::Bot(arguments)) => arguments.run(options)?,
         Some(Mode::Bench) => Job::bench(&options)?.run_alone(&standard_output()),
+        Some(Mode::Selfplay(arguments)) => arguments.run(variant, options)?,
         Some(Mode::Training(training)) => training.run(variant, options)?,
         Some(Mode::Completions { shell }) => {
             let mut script = Vec::new();

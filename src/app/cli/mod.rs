@@ -7,6 +7,7 @@ mod book;
 mod bot;
 mod common;
 mod matches;
+mod selfplay;
 mod signals;
 mod training;
 

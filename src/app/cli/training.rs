@@ -1,48 +1,67 @@
 //! `kyudo training`: the engine's half of `scripts/train.py`.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use clap::Subcommand;
 
 use super::common::CliResult;
-use crate::engine::{Game, Variant};
-use crate::onitama::Deal;
-use crate::search::{Memory, Options, SelfPlay};
-use crate::util::random::{Random, combine};
+use super::selfplay::SelfPlayArguments;
+use crate::engine::Variant;
+use crate::search::{Memory, Options};
+use crate::util::lines::decoded_lines;
+use crate::util::random::{Random, hash_text};
 
 #[derive(Subcommand)]
 pub enum Training {
     /// Play games and print their labelled positions
-    Games {
-        /// The seed of the first game; each further game takes the next
-        #[arg(long)]
-        seed: u64,
-        #[arg(long)]
-        games: u64,
-        /// The nodes to search for each move
-        #[arg(long)]
-        nodes: u64,
-    },
-    /// Turn labelled positions on standard input into rows of network inputs
+    Games(SelfPlayArguments),
+    /// Turn games or labelled positions on standard input into rows for the evaluation to learn
     Inputs,
+    /// Turn games on standard input into rows for the policy to learn
+    Policy,
 }
 
 impl Training {
     pub fn run(self, variant: Variant, options: Options) -> CliResult {
         let trainer = variant.spec().training.ok_or("this game has no network to train")?;
-        let mut output = BufWriter::new(io::stdout().lock());
         match self {
-            Self::Games { seed, games, nodes } => {
-                let mut self_play = SelfPlay { memory: Memory::new(2)?, options, nodes };
-                for seed in (0..games).map(|game| seed.wrapping_add(game)) {
-                    let mut random = Random::new(combine(seed, variant as u64));
-                    let start = Game::new(variant).with_deal(Deal::shuffled(random.word(), None));
-                    let fen = (trainer.other_start)(&mut random).unwrap_or_else(|| start.fen());
-                    (trainer.write_game)(&mut self_play, &fen, &mut random, &mut output)?;
-                }
+            Self::Games(arguments) => arguments.for_each_game(variant, options, |seed, game| {
+                let samples = (trainer.samples)(game, &mut Random::new(seed))?;
+                Ok(samples.iter().try_for_each(|sample| writeln!(io::stdout(), "{sample}"))?)
+            }),
+            Self::Inputs => {
+                let mut memory = Memory::new(1)?;
+                convert_lines(|line, random, rows| {
+                    let samples = if is_game(line) {
+                        (trainer.samples)(&serde_json::from_str(line)?, random)?
+                    } else {
+                        vec![line.parse()?]
+                    };
+                    samples.iter().try_for_each(|sample| (trainer.value_row)(sample, &options, &mut memory, rows))
+                })
             }
-            Self::Inputs => (trainer.write_inputs)(&options, &mut io::stdin().lock(), &mut output)?,
+            Self::Policy => convert_lines(|line, random, rows| {
+                if is_game(line) { (trainer.policy_rows)(&serde_json::from_str(line)?, random, rows) } else { Ok(()) }
+            }),
         }
-        Ok(output.flush()?)
     }
+}
+
+/// A batch holds games as `kyudo selfplay` prints them, or labelled positions.
+fn is_game(line: &str) -> bool {
+    line.starts_with('{')
+}
+
+/// Writes the rows that `convert` makes of each line of standard input.
+fn convert_lines(mut convert: impl FnMut(&str, &mut Random, &mut Vec<u8>) -> CliResult) -> CliResult {
+    let (mut output, mut rows) = (io::BufWriter::new(io::stdout().lock()), Vec::new());
+    for (number, line) in (1..).zip(decoded_lines(io::stdin().lock())) {
+        let line = line?.map_err(|error| format!("line {number}: {error}"))?;
+        if !line.is_empty() {
+            let mut random = Random::new(hash_text([&line]));
+            convert(&line, &mut random, &mut rows).map_err(|error| format!("line {number}: {error}"))?;
+            output.write_all(&std::mem::take(&mut rows))?;
+        }
+    }
+    Ok(output.flush()?)
 }

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use super::program::Program;
 use crate::engine::Variant;
+use crate::util::simd::InstructionSet;
 
 /// The flags of this process that its own engines must have too.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Launch {
     pub variant: Variant,
-    pub scalar: bool,
+    pub instruction_set: Option<InstructionSet>,
     pub weights: Option<PathBuf>,
 }
 
@@ -18,8 +19,8 @@ impl Launch {
     /// Flags among `arguments` come last, and so override the others.
     pub fn program(&self, arguments: &[String]) -> io::Result<Program> {
         let mut all = vec!["--game".into(), self.variant.to_string()];
-        if self.scalar {
-            all.push("--simd=scalar".into());
+        if let Some(instruction_set) = self.instruction_set {
+            all.push(format!("--simd={}", instruction_set.name()));
         }
         if let Some(file) = &self.weights {
             // The engine may be given another working directory.

@@ -8,7 +8,7 @@ use crate::game::Side;
 use crate::onitama::cards::Card;
 use crate::onitama::position::{Position, THEM, US, rotated};
 use crate::onitama::threats::Threats;
-use crate::search::Weights;
+use crate::search::{Weights, decode_network};
 use crate::util::bits::{Bitboard32, Bits, Square};
 
 pub const HIDDEN: usize = 32;
@@ -35,6 +35,12 @@ pub struct Network {
 }
 
 impl Weights for Network {
+    const BYTES: usize = size_of::<Self>();
+
+    fn decode(bytes: &[u8]) -> Option<Arc<Self>> {
+        decode_network(bytes).map(Arc::from)
+    }
+
     fn built_in() -> Arc<Self> {
         static NETWORK: LazyLock<Arc<Network>> =
             LazyLock::new(|| Network::decode(include_bytes!("weights.bin")).expect("the weights fit their network"));

@@ -6,8 +6,9 @@ use std::ops::{BitAnd, BitOr};
 
 use bytemuck::cast;
 
-use super::cpu::{Cpu, DenseWeights, Lanes, MAX_LANES};
-use crate::util::bits::{Bitboard, Bitboard64, Bitboard128, Bits};
+use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS};
+use super::wide::{Half, Wide};
+use crate::util::bits::{Bitboard, Bitboard64};
 
 #[derive(Clone, Copy)]
 pub struct Avx2(());
@@ -30,7 +31,7 @@ fn with_features<R>(work: impl FnOnce() -> R) -> R {
 
 impl Cpu for Avx2 {
     type Lanes64 = Narrow;
-    type Lanes128 = Wide;
+    type Lanes128 = Wide<Narrow>;
 
     fn name(self) -> &'static str {
         "avx2"
@@ -55,6 +56,40 @@ impl Cpu for Avx2 {
             // SAFETY: `self` proves AVX2.
             *sums = cast(unsafe { _mm256_add_epi16(cast(*sums), cast(*row)) });
         }
+    }
+
+    #[inline(always)]
+    fn accumulate_rectified(self, sums: &mut [i16; UNITS], row: &[i16; UNITS]) {
+        let [low, high]: [__m256i; 2] = cast(*row);
+        // SAFETY: `self` proves AVX2.
+        let positive =
+            unsafe { [_mm256_max_epi16(low, _mm256_setzero_si256()), _mm256_max_epi16(high, _mm256_setzero_si256())] };
+        self.accumulate(sums, &cast(positive));
+    }
+
+    #[inline(always)]
+    fn weigh<const GROUPS: usize>(
+        self,
+        sums: &[i16; UNITS],
+        counts: &[Counts; GROUPS],
+        lane: usize,
+        weights: &[CountWeights; GROUPS],
+    ) -> [i16; UNITS] {
+        let mut sums: [__m256i; 2] = cast(*sums);
+        for (counts, weights) in counts.iter().zip(weights) {
+            for (&pair, &weights) in counts.0[lane].as_chunks().0.iter().zip(weights) {
+                for (sum, weights) in sums.iter_mut().zip(cast::<_, [__m256i; 2]>(weights)) {
+                    // SAFETY: `self` proves AVX2.
+                    *sum = unsafe {
+                        _mm256_add_epi16(
+                            *sum,
+                            _mm256_maddubs_epi16(_mm256_set1_epi16(i16::from_le_bytes(pair)), weights),
+                        )
+                    };
+                }
+            }
+        }
+        cast(sums)
     }
 
     #[inline(always)]
@@ -110,29 +145,36 @@ impl Cpu for Avx2 {
 #[derive(Clone, Copy)]
 pub struct Narrow(__m256i);
 
-impl Narrow {
-    /// The number of set bits in each byte.
+impl Half for Narrow {
     #[inline(always)]
-    fn byte_counts(self) -> Self {
+    fn population(self) -> Self {
         // SAFETY: `self` proves AVX2.
         unsafe {
+            // 4 plus the ones of a byte's low half, and 4 less those of its high half, differ by all its ones.
             let nibble = _mm256_set1_epi8(0x0f);
-            let table = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
-            let low = _mm256_shuffle_epi8(table, _mm256_and_si256(self.0, nibble));
-            let high = _mm256_shuffle_epi8(table, _mm256_and_si256(_mm256_srli_epi16::<4>(self.0), nibble));
-            Self(_mm256_add_epi8(low, high))
+            let more = _mm256_broadcastsi128_si256(_mm_setr_epi8(4, 5, 5, 6, 5, 6, 6, 7, 5, 6, 6, 7, 6, 7, 7, 8));
+            let less = _mm256_broadcastsi128_si256(_mm_setr_epi8(4, 3, 3, 2, 3, 2, 2, 1, 3, 2, 2, 1, 2, 1, 1, 0));
+            let low = _mm256_shuffle_epi8(more, _mm256_and_si256(self.0, nibble));
+            let high = _mm256_shuffle_epi8(less, _mm256_and_si256(_mm256_srli_epi16::<4>(self.0), nibble));
+            Self(_mm256_sad_epu8(low, high))
         }
     }
 
     #[inline(always)]
-    fn byte_sums(self) -> Self {
+    fn plus(self, other: Self) -> Self {
         // SAFETY: `self` proves AVX2.
-        Self(unsafe { _mm256_sad_epu8(self.0, _mm256_setzero_si256()) })
+        Self(unsafe { _mm256_add_epi64(self.0, other.0) })
     }
 
     #[inline(always)]
-    fn sums_of_four([a, b, c, d]: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
-        cast((a.byte_sums() | b.byte_sums().up(16) | c.byte_sums().up(32) | d.byte_sums().up(48)).0)
+    fn where_empty(self, other: Self) -> Self {
+        // SAFETY: `self` proves AVX2.
+        self & Self(unsafe { _mm256_cmpeq_epi64(other.0, _mm256_setzero_si256()) })
+    }
+
+    #[inline(always)]
+    fn store(self, counts: &mut Counts) {
+        counts.0.as_chunks_mut::<4>().0[0] = cast(self.0);
     }
 }
 
@@ -163,7 +205,7 @@ impl Lanes for Narrow {
 
     #[inline(always)]
     fn load(_: Avx2, words: [Bitboard64; MAX_LANES]) -> Self {
-        let [Bitboard(a), Bitboard(b), Bitboard(c), Bitboard(d)] = words;
+        let [Bitboard(a), Bitboard(b), Bitboard(c), Bitboard(d), ..] = words;
         // SAFETY: the first argument proves AVX2.
         Self(unsafe { _mm256_setr_epi64x(a as i64, b as i64, c as i64, d as i64) })
     }
@@ -187,84 +229,22 @@ impl Lanes for Narrow {
     }
 
     #[inline(always)]
+    fn first(self) -> Self {
+        // SAFETY: `self` proves AVX2.
+        self & Self(unsafe { _mm256_sub_epi64(_mm256_setzero_si256(), self.0) })
+    }
+
+    #[inline(always)]
     fn all_empty(self) -> bool {
         // SAFETY: `self` proves AVX2.
         unsafe { _mm256_testz_si256(self.0, self.0) != 0 }
     }
 
     #[inline(always)]
-    fn counts([a, b, c, d]: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
-        Self::sums_of_four([a.byte_counts(), b.byte_counts(), c.byte_counts(), d.byte_counts()])
-    }
-}
-
-/// Four boards of up to 128 squares, as their low and their high halves.
-#[derive(Clone, Copy)]
-pub struct Wide {
-    low: Narrow,
-    high: Narrow,
-}
-
-impl Wide {
-    #[inline(always)]
-    fn byte_counts(self) -> Narrow {
-        // SAFETY: `self` proves AVX2.
-        Narrow(unsafe { _mm256_add_epi8(self.low.byte_counts().0, self.high.byte_counts().0) })
-    }
-}
-
-impl BitAnd for Wide {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        Self { low: self.low & other.low, high: self.high & other.high }
-    }
-}
-
-impl BitOr for Wide {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self { low: self.low | other.low, high: self.high | other.high }
-    }
-}
-
-impl Lanes for Wide {
-    type Cpu = Avx2;
-    type Word = Bitboard128;
-    const COUNT: usize = 4;
-
-    #[inline(always)]
-    fn load(cpu: Avx2, [a, b, c, d]: [Bitboard128; MAX_LANES]) -> Self {
-        let high = [Bits::narrow(a >> 64), Bits::narrow(b >> 64), Bits::narrow(c >> 64), Bits::narrow(d >> 64)];
-        let low = [Bits::narrow(a), Bits::narrow(b), Bits::narrow(c), Bits::narrow(d)];
-        Self { low: Narrow::load(cpu, low), high: Narrow::load(cpu, high) }
-    }
-
-    #[inline(always)]
-    fn up(self, squares: u32) -> Self {
-        Self { low: self.low.up(squares), high: self.high.up(squares) | self.low.down(64 - squares) }
-    }
-
-    #[inline(always)]
-    fn down(self, squares: u32) -> Self {
-        Self { low: self.low.down(squares) | self.high.up(64 - squares), high: self.high.down(squares) }
-    }
-
-    #[inline(always)]
-    fn without(self, other: Self) -> Self {
-        Self { low: self.low.without(other.low), high: self.high.without(other.high) }
-    }
-
-    #[inline(always)]
-    fn all_empty(self) -> bool {
-        (self.low | self.high).all_empty()
-    }
-
-    #[inline(always)]
-    fn counts([a, b, c, d]: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
-        Narrow::sums_of_four([a.byte_counts(), b.byte_counts(), c.byte_counts(), d.byte_counts()])
+    fn count_into(mut sets: [Self; 8], counts: &mut Counts) {
+        for set in &mut sets {
+            *set = set.population();
+        }
+        Self::store_numbers(sets, counts);
     }
 }

@@ -7,6 +7,8 @@ use super::scalar::Scalar;
 pub enum InstructionSet {
     #[cfg(target_arch = "x86_64")]
     Avx2(super::avx2::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(super::avx512::Avx512),
     Scalar(Scalar),
 }
 
@@ -16,6 +18,8 @@ macro_rules! with_cpu {
         match $instruction_set {
             #[cfg(target_arch = "x86_64")]
             $crate::util::simd::InstructionSet::Avx2($cpu) => $body,
+            #[cfg(target_arch = "x86_64")]
+            $crate::util::simd::InstructionSet::Avx512($cpu) => $body,
             $crate::util::simd::InstructionSet::Scalar($cpu) => $body,
         }
     };
@@ -23,15 +27,21 @@ macro_rules! with_cpu {
 pub(crate) use with_cpu;
 
 impl InstructionSet {
-    pub const SCALAR: Self = Self::Scalar(Scalar);
+    /// All that the processor has, best first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        [
+            #[cfg(target_arch = "x86_64")]
+            super::avx512::Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            super::avx2::Avx2::detect().map(Self::Avx2),
+            Some(Self::Scalar(Scalar)),
+        ]
+        .into_iter()
+        .flatten()
+    }
 
-    /// The best that the processor has.
     pub fn best() -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(cpu) = super::avx2::Avx2::detect() {
-            return Self::Avx2(cpu);
-        }
-        Self::SCALAR
+        Self::available().next().unwrap_or(Self::Scalar(Scalar))
     }
 
     pub fn name(self) -> &'static str {

@@ -5,7 +5,18 @@ use std::ops::{BitAnd, BitOr};
 use crate::util::bits::{Bitboard64, Bitboard128, Bits};
 
 /// The most bitboards that any [`Lanes`] holds.
-pub const MAX_LANES: usize = 4;
+pub const MAX_LANES: usize = 8;
+
+/// For each lane, the numbers of squares in eight sets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(align(64))]
+pub struct Counts(pub [[u8; 8]; MAX_LANES]);
+
+/// The outputs of a layer that weighs [`Counts`].
+pub const UNITS: usize = 32;
+
+/// For each pair of eight counts, and for each output, the pair's weights as the low and the high byte.
+pub type CountWeights = [[i16; UNITS]; 4];
 
 /// For each pair of inputs, and for each output, the pair's two weights.
 pub type DenseWeights<const PAIRS: usize, const OUTPUTS: usize> = [[[i16; 2]; OUTPUTS]; PAIRS];
@@ -38,6 +49,18 @@ pub trait Cpu: Copy + Send + Sync + 'static {
     /// Adds `row` to `sums`, wrapping.
     fn accumulate<const N: usize>(self, sums: &mut [i16; N], row: &[i16; N]);
 
+    /// Adds the positive values of `row` to `sums`, wrapping.
+    fn accumulate_rectified(self, sums: &mut [i16; UNITS], row: &[i16; UNITS]);
+
+    /// `sums` plus each output's weighted sum of one lane's counts, wrapping. No count may exceed 127.
+    fn weigh<const GROUPS: usize>(
+        self,
+        sums: &[i16; UNITS],
+        counts: &[Counts; GROUPS],
+        lane: usize,
+        weights: &[CountWeights; GROUPS],
+    ) -> [i16; UNITS];
+
     /// A layer of a network: each output's weighted sum of the positive inputs, shifted right and saturated.
     fn dense<const SHIFT: i32, const INPUTS: usize, const PAIRS: usize, const OUTPUTS: usize>(
         self,
@@ -57,12 +80,19 @@ pub trait Lanes: Copy + BitAnd<Output = Self> + BitOr<Output = Self> {
 
     /// Lane `i` takes `words[i]`.
     fn load(cpu: Self::Cpu, words: [Self::Word; MAX_LANES]) -> Self;
+    /// Every lane takes `word`.
+    #[inline(always)]
+    fn splat(cpu: Self::Cpu, word: Self::Word) -> Self {
+        Self::load(cpu, [word; MAX_LANES])
+    }
     /// Shifts towards higher squares, by 1 to 63.
     fn up(self, squares: u32) -> Self;
     /// Shifts towards lower squares, by 1 to 63.
     fn down(self, squares: u32) -> Self;
     fn without(self, other: Self) -> Self;
+    /// The lowest square alone, if there is one.
+    fn first(self) -> Self;
     fn all_empty(self) -> bool;
-    /// For each lane, the numbers of squares in four sets.
-    fn counts(sets: [Self; 4]) -> [[i16; 4]; MAX_LANES];
+    /// Fills as many lanes of `counts` as there are.
+    fn count_into(sets: [Self; 8], counts: &mut Counts);
 }

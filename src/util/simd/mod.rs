@@ -6,15 +6,19 @@
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx512;
 mod choice;
 mod cpu;
 mod scalar;
 #[cfg(test)]
 mod tests;
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
 pub use choice::InstructionSet;
 pub(crate) use choice::with_cpu;
 pub(crate) use cpu::compiled_for;
-pub use cpu::{Cpu, DenseWeights, Lanes, MAX_LANES};
-#[cfg(test)]
+pub use cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS};
 pub use scalar::Scalar;

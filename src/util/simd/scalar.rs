@@ -1,6 +1,6 @@
 //! The portable twin of every vector kernel: one lane, in ordinary integers.
 
-use super::cpu::{Cpu, DenseWeights, Lanes, MAX_LANES};
+use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS};
 use crate::util::bits::{Bitboard64, Bitboard128, Bits};
 
 #[derive(Clone, Copy)]
@@ -24,6 +24,30 @@ impl Cpu for Scalar {
         for (sum, &term) in sums.iter_mut().zip(row) {
             *sum = sum.wrapping_add(term);
         }
+    }
+
+    #[inline(always)]
+    fn accumulate_rectified(self, sums: &mut [i16; UNITS], row: &[i16; UNITS]) {
+        self.accumulate(sums, &row.map(|value| value.max(0)));
+    }
+
+    #[inline(always)]
+    fn weigh<const GROUPS: usize>(
+        self,
+        sums: &[i16; UNITS],
+        counts: &[Counts; GROUPS],
+        lane: usize,
+        weights: &[CountWeights; GROUPS],
+    ) -> [i16; UNITS] {
+        let mut sums = *sums;
+        for (counts, weights) in counts.iter().zip(weights) {
+            for (&[first, second], weights) in counts.0[lane].as_chunks().0.iter().zip(weights) {
+                for (sum, &pair) in sums.iter_mut().zip(weights) {
+                    *sum = sum.wrapping_add(i16::from(first) * i16::from(pair as i8) + i16::from(second) * (pair >> 8));
+                }
+            }
+        }
+        sums
     }
 
     #[inline(always)]
@@ -75,12 +99,19 @@ impl<B: Bits> Lanes for B {
     }
 
     #[inline(always)]
+    fn first(self) -> Self {
+        self ^ self.without_lowest()
+    }
+
+    #[inline(always)]
     fn all_empty(self) -> bool {
         !self.any()
     }
 
     #[inline(always)]
-    fn counts(sets: [Self; 4]) -> [[i16; 4]; MAX_LANES] {
-        [sets.map(|set| set.count() as i16), [0; 4], [0; 4], [0; 4]]
+    fn count_into(sets: [Self; 8], counts: &mut Counts) {
+        for (count, set) in counts.0[0].iter_mut().zip(sets) {
+            *count = set.count() as u8;
+        }
     }
 }

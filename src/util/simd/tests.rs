@@ -3,48 +3,70 @@
 use std::array::from_fn;
 
 use super::choice::{InstructionSet, with_cpu};
-use super::cpu::{Cpu, DenseWeights, Lanes, MAX_LANES};
+use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES};
 use super::scalar::Scalar;
 use crate::util::bits::{Bitboard, Bitboard64, Bitboard128, Bits};
 use crate::util::random::Random;
 
-fn network_kernels(cpu: impl Cpu, seed: u64) -> ([i16; 32], i32, [i16; 32]) {
+fn network_kernels(cpu: impl Cpu, seed: u64) -> (i32, Vec<i16>) {
     let mut random = Random::new(seed);
+    let counts: [Counts; 3] = from_fn(|_| Counts(from_fn(|_| from_fn(|_| random.below(128) as u8))));
+    let lane = random.below(MAX_LANES);
     // Large shifts give small numbers, and small ones give numbers that wrap and saturate.
     let mut number = || random.word() as i16 >> (seed % 12);
-    let (mut first, second): ([i16; 32], [i16; 32]) = (from_fn(|_| number()), from_fn(|_| number()));
-    let weights: DenseWeights<16, 32> = from_fn(|_| from_fn(|_| [number(), number()]));
-    cpu.accumulate(&mut first, &second);
-    (first, cpu.rectified_dot(&first, &second), cpu.dense::<4, _, _, _>(&first, &weights))
+    let [mut first, mut second, third]: [[i16; 32]; 3] = from_fn(|_| from_fn(|_| number()));
+    let long: [i16; 64] = from_fn(|_| number());
+    let widening: DenseWeights<32, 32> = from_fn(|_| from_fn(|_| [number(), number()]));
+    let narrowing: DenseWeights<16, 16> = from_fn(|_| from_fn(|_| [number(), number()]));
+    let bytes: [CountWeights; 3] = from_fn(|_| from_fn(|_| from_fn(|_| number())));
+    cpu.accumulate(&mut first, &third);
+    cpu.accumulate_rectified(&mut second, &third);
+    let mut short = cpu.dense::<10, _, _, _>(&first, &narrowing);
+    cpu.accumulate(&mut short, &from_fn(|_| number()));
+    let rows = [first, second, cpu.dense::<4, _, _, _>(&long, &widening), cpu.weigh(&third, &counts, lane, &bytes)];
+    (cpu.rectified_dot(&first, &second), [rows.as_flattened(), &short].concat())
 }
 
-fn lane_kernels<L: Lanes>(cpu: L::Cpu, words: [[L::Word; MAX_LANES]; 2], shift: u32, lane: usize) -> ([i16; 4], bool) {
+fn lane_kernels<L: Lanes>(cpu: L::Cpu, words: [[L::Word; MAX_LANES]; 2], shift: u32, lane: usize) -> ([u8; 8], bool) {
     let [a, b] = words.map(|words| L::load(cpu, words));
-    let sets = [a.up(shift) & b, a.down(shift) | b, a.without(b), b];
-    (L::counts(sets)[lane], a.without(a).all_empty() && !(a | b).all_empty())
+    let (sparse, same) = (a.up(shift).up(shift), L::splat(cpu, words[1][lane]));
+    let sets = [
+        a.up(shift) & b,
+        a.down(shift) | b,
+        a.without(b),
+        b,
+        a.first() & b,
+        sparse.first(),
+        sparse.first() & b,
+        same & a,
+    ];
+    let mut counts = Counts::default();
+    L::count_into(sets, &mut counts);
+    (counts.0[lane], a.without(a).all_empty() && !(a | b).all_empty())
 }
 
 fn compare<C: Cpu>(cpu: C) {
     for seed in 0..500 {
-        assert_eq!(network_kernels(cpu, seed), network_kernels(Scalar, seed));
+        assert_eq!(network_kernels(cpu, seed), network_kernels(Scalar, seed), "{}", cpu.name());
         let mut random = Random::new(seed);
-        let wide: [[Bitboard128; 4]; 2] =
+        let wide: [[Bitboard128; MAX_LANES]; 2] =
             from_fn(|_| from_fn(|_| Bitboard(u128::from(random.word()) << 64 | u128::from(random.word()))));
         let (shift, lane) = (1 + random.below(63) as u32, random.below(C::Lanes64::COUNT));
-        let (narrow, alone) = (wide.map(|words| words.map(Bitboard64::narrow)), wide.map(|words| [words[lane]; 4]));
+        let narrow = wide.map(|words| words.map(Bitboard64::narrow));
         assert_eq!(
             lane_kernels::<C::Lanes128>(cpu, wide, shift, lane),
-            lane_kernels::<Bitboard128>(Scalar, alone, shift, 0)
+            lane_kernels::<Bitboard128>(Scalar, wide.map(|words| [words[lane]; MAX_LANES]), shift, 0)
         );
-        let alone = narrow.map(|words| [words[lane]; 4]);
         assert_eq!(
             lane_kernels::<C::Lanes64>(cpu, narrow, shift, lane),
-            lane_kernels::<Bitboard64>(Scalar, alone, shift, 0)
+            lane_kernels::<Bitboard64>(Scalar, narrow.map(|words| [words[lane]; MAX_LANES]), shift, 0)
         );
     }
 }
 
 #[test]
 fn every_kernel_equals_its_scalar_twin() {
-    with_cpu!(InstructionSet::best(), |cpu| compare(cpu));
+    for instruction_set in InstructionSet::available() {
+        with_cpu!(instruction_set, |cpu| compare(cpu));
+    }
 }

@@ -1,0 +1,63 @@
+#!/usr/bin/env python3
+"""Improves a game's networks for generations: play, train, and keep the result if it wins a match.
+
+Run it again with the same arguments to resume. See docs/training.md.
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+from training.games import write_whole
+from training.gate import gate
+from training.generation import MODELS, common_arguments, embedded_weights, play, positive, run, train
+
+
+def has_passed(folder: Path) -> bool:
+    statistics = json.loads((folder / "gate.json").read_text())
+    new = next(engine for engine in statistics["engines"] if engine["name"] == "new")
+    passed = bool(statistics["sprt"]["accepted"] == "H1")
+    outcome = "passed" if passed else "did not pass"
+    print(
+        f"{folder.name} {outcome}: {new['wins']} wins and {new['losses']} losses in {statistics['games']} games",
+        flush=True,
+    )
+    return passed
+
+
+def main(arguments: argparse.Namespace) -> None:
+    root: Path = arguments.folder
+    root.mkdir(parents=True, exist_ok=True)
+    best = root / "start.bin"
+    if not best.exists():
+        write_whole(best, (arguments.weights or embedded_weights(arguments.game)).read_bytes())
+    folders: list[Path] = list(arguments.also)
+    for number in range(1, arguments.generations + 1):
+        # A generation's name seeds its games, so it includes that of the whole run.
+        folder = root / f"{root.resolve().name}-{number:02}"
+        folders.append(folder)
+        if not (folder / "weights.bin").exists():
+            play(arguments, folder, best)
+            if arguments.shard:
+                return
+            train(arguments, folders[::-1][: arguments.window], best, folder / "weights.bin")
+        if not (folder / "gate.json").exists():
+            statistics = gate(arguments, folder, best, arguments.nodes or MODELS[arguments.game].nodes)
+            write_whole(folder / "gate.json", json.dumps(statistics).encode())
+        if has_passed(folder):
+            best = folder / "weights.bin"
+        write_whole(root / "best.bin", best.read_bytes())
+
+
+if __name__ == "__main__":
+    parser = common_arguments(__doc__, "where all generations are kept, and the best weights as best.bin")
+    parser.add_argument(
+        "--generations", type=positive, default=3, help="how many there should be; default: %(default)s"
+    )
+    parser.add_argument(
+        "--window", type=positive, default=3, help="the latest folders to learn from; default: %(default)s"
+    )
+    parser.add_argument(
+        "--elo", type=positive, default=15, help="the gain that the gate tests for; default: %(default)s"
+    )
+    run(main, parser.parse_args())

@@ -1,0 +1,100 @@
+"""The steps of one generation, and the arguments that set them."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from . import amazons, onitama
+from .fit import CENTIPAWNS_PER_LOGIT
+from .games import Engine, batch_files, batches_in, play_missing, variant_of
+from .model import Rows
+
+ROOT = Path(__file__).resolve().parents[2]
+MODELS = {"amazons": amazons.MODEL, "onitama": onitama.MODEL}
+MOST_ROUNDING_ERROR, MOST_CENTIPAWNS = 15, 9000
+
+
+def shard(text: str) -> slice:
+    index, count = map(int, text.split("/"))
+    if not 1 <= index <= count:
+        raise ValueError(text)
+    return slice(index - 1, None, count)
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def common_arguments(description: str | None, folder: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("game", choices=MODELS, type=str.lower)
+    parser.add_argument("folder", type=Path, help=folder)
+    parser.add_argument("--games", type=int, default=5000, help="the games of a generation; default: %(default)s")
+    parser.add_argument("--nodes", type=positive, help="the search effort for each move")
+    parser.add_argument("--shard", type=shard, metavar="I/N", help="only play this part of the games")
+    parser.add_argument("--also", type=Path, nargs="*", default=[], help="folders of earlier games to learn from")
+    parser.add_argument("--epochs", type=positive, default=12, help="default: %(default)s")
+    parser.add_argument("--jobs", type=positive, default=os.cpu_count(), help="the games played at a time")
+    parser.add_argument("--engine", type=Path, default=ROOT / "target/release/kyudo")
+    parser.add_argument("--weights", type=Path, help="start from these weights rather than the embedded ones")
+    parser.add_argument("--afresh", action="store_true", help="fit from random weights")
+    return parser
+
+
+def run(main: Callable[[argparse.Namespace], None], arguments: argparse.Namespace) -> None:
+    try:
+        if not arguments.engine.exists():
+            raise ValueError(f"{arguments.engine} is missing: run cargo build --release")
+        for folder in arguments.also:
+            batches_in(folder)
+        main(arguments)
+    except (ValueError, OverflowError, OSError) as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def embedded_weights(game: str) -> Path:
+    return ROOT / "src" / game / "eval/weights.bin"
+
+
+def play(arguments: argparse.Namespace, folder: Path, weights: Path | None) -> None:
+    model = MODELS[arguments.game]
+    files = list(batch_files(model, folder, arguments.games))[arguments.shard or slice(None)]
+    play_missing(Engine(arguments.engine, weights), folder, files, arguments.nodes or model.nodes, arguments.jobs)
+
+
+def train(arguments: argparse.Namespace, folders: list[Path], start: Path | None, output: Path) -> None:
+    model, engine = MODELS[arguments.game], Engine(arguments.engine)
+    files = [file for folder in folders for file in batches_in(folder)]
+    if len(files) < 2:
+        raise ValueError("training needs at least 100 games")
+
+    def data(kind: str, record: np.dtype) -> dict[str, Rows]:
+        variants = {}
+        with ThreadPoolExecutor(arguments.jobs) as pool:
+            for variant in sorted(set(map(variant_of, files))):
+                batches = [file for file in files if variant_of(file) == variant]
+                variants[variant] = np.concatenate(
+                    list(pool.map(lambda file: engine.rows(file, kind, record), batches))
+                )
+        return variants
+
+    earlier = None if arguments.afresh else (start or embedded_weights(arguments.game)).read_bytes()
+    trained = model.train(data, earlier, arguments.epochs)
+    unchecked = output.with_suffix(".unchecked")
+    unchecked.write_bytes(trained.weights)
+    rows = Engine(arguments.engine, unchecked).rows(files[0], "inputs", model.value_row)
+    expected = trained.logits(variant_of(files[0]), rows) * CENTIPAWNS_PER_LOGIT
+    error = np.abs(expected.clip(-MOST_CENTIPAWNS, MOST_CENTIPAWNS) - rows["evaluation"]).mean()
+    if not error <= MOST_ROUNDING_ERROR:
+        raise ValueError(f"the engine's evaluation with {unchecked} is {error:.1f} cp from the model's on average")
+    unchecked.replace(output)
+    print(f"wrote {output}; the engine's evaluation is within {error:.1f} cp of the model's on average", flush=True)

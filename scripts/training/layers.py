@@ -1,0 +1,128 @@
+"""The layers of the Amazons networks, as the fit sees them and as the vector kernels read them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from .model import Parameters
+
+UNITS = 32
+ACTIVATION_SCALE, WEIGHT_SCALE = 256, 1024
+# The weight of a count is a byte, in the scale of the activations.
+MOST_COUNT_WEIGHT = 127 / ACTIVATION_SCALE
+RIDGE, MOST_SAMPLES = 1.0, 200_000
+
+Array = jax.Array | np.ndarray
+
+
+@dataclass(frozen=True)
+class Whitening:
+    """Counts rise and fall together, and their small differences decide the game. So the fit sees
+    uncorrelated mixtures of them; being linear, that folds into the weights."""
+
+    mean: np.ndarray
+    covariance: np.ndarray
+    basis: np.ndarray
+
+    @staticmethod
+    def of(counts: np.ndarray) -> "Whitening":
+        covariance = np.cov(counts, rowvar=False) + RIDGE * np.eye(counts.shape[1])
+        variances, axes = np.linalg.eigh(covariance)
+        basis = axes / np.sqrt(variances) @ axes.T
+        return Whitening(counts.mean(0).astype("float32"), covariance, basis.astype("float32"))
+
+    def fold(self, weights: jax.Array) -> tuple[jax.Array, jax.Array]:
+        """The weights of the counts themselves, and what they add to the bias."""
+        folded = self.basis @ weights
+        return folded, -(self.mean @ folded)
+
+    def unfold(self, weights: jax.Array) -> tuple[jax.Array, jax.Array]:
+        return jnp.asarray(np.linalg.inv(self.basis)) @ weights, self.mean @ weights
+
+    def rounded(self, weights: jax.Array) -> tuple[jax.Array, jax.Array]:
+        """Weights that fit bytes, and what they add to the bias. The counts that are still to be
+        rounded make up for each one's error, as far as they are correlated with it."""
+        spread = np.linalg.cholesky(np.linalg.inv(self.covariance)).T
+        result = np.array(weights, "float64")
+        for count in range(len(spread)):
+            exact = result[..., count, :].copy()
+            near = np.clip(np.rint(exact * ACTIVATION_SCALE) / ACTIVATION_SCALE, -MOST_COUNT_WEIGHT, MOST_COUNT_WEIGHT)
+            result -= (spread[count] / spread[count, count])[:, None] * (exact - near)[..., None, :]
+        return jnp.asarray(result, "float32"), jnp.asarray(self.mean @ (np.asarray(weights) - result), "float32")
+
+
+Conversion = Callable[[Whitening, jax.Array], tuple[jax.Array, jax.Array]]
+
+
+@dataclass(frozen=True)
+class CountLayers:
+    """A network's layers that weigh counts: the names of each one's weights and bias, and its whitening."""
+
+    layers: list[tuple[str, str, Whitening]]
+
+    def fit(self, train: Callable[[Parameters], Parameters], start: Parameters, is_trained: bool) -> Parameters:
+        """Runs `train` on whitened parameters, and returns weights that the engine can hold."""
+        whitened = train(self.converted(start, Whitening.unfold) if is_trained else start)
+        return self.converted(self.converted(whitened, Whitening.fold), Whitening.rounded)
+
+    def folded(self, whitened: Parameters) -> tuple[Parameters, jax.Array]:
+        """The weights of the counts themselves, and a penalty that keeps each within a byte."""
+        weights = self.converted(whitened, Whitening.fold)
+        excess = jnp.concatenate([jnp.abs(weights[name]).ravel() for name, _, _ in self.layers])
+        return weights, jnp.sum(jax.nn.relu(excess - 0.95 * MOST_COUNT_WEIGHT) ** 2)
+
+    def converted(self, parameters: Parameters, convert: Conversion) -> Parameters:
+        result = dict(parameters)
+        for name, bias, whitening in self.layers:
+            result[name], shift = convert(whitening, parameters[name])
+            result[bias] += shift
+        return result
+
+
+def thinned(rows: np.ndarray) -> np.ndarray:
+    """Enough of the rows to tell how their counts vary."""
+    return rows[:: 1 + len(rows) // MOST_SAMPLES]
+
+
+@dataclass(frozen=True)
+class Field:
+    """A field of a network in the engine. Those of a layer hold its inputs in pairs."""
+
+    shape: tuple[int, ...]
+    scale: int
+    is_layer: bool = False
+    number: str = "<i2"
+
+    @property
+    def size(self) -> int:
+        return int(np.prod(self.shape)) * np.dtype(self.number).itemsize
+
+    def encode(self, values: Array) -> bytes:
+        scaled = np.rint(np.asarray(values) * self.scale)
+        if np.abs(scaled).max() > np.iinfo(self.number).max:
+            raise OverflowError("a weight does not fit its bits; train with more games")
+        if self.is_layer:
+            scaled = scaled.reshape(-1, 2, self.shape[-1]).swapaxes(1, 2)
+        return scaled.astype(self.number).tobytes()
+
+    def decode(self, content: bytes) -> jax.Array:
+        scaled = np.frombuffer(content, self.number)
+        if self.is_layer:
+            scaled = scaled.reshape(-1, self.shape[-1], 2).swapaxes(1, 2)
+        return jnp.asarray(scaled.reshape(self.shape) / self.scale, "float32")
+
+
+def count_layer(*shape: int) -> Field:
+    return Field((*shape, UNITS), ACTIVATION_SCALE, is_layer=True, number="i1")
+
+
+def encode(fields: dict[str, Field], weights: dict[str, jax.Array]) -> bytes:
+    return b"".join(field.encode(weights[name]) for name, field in fields.items())
+
+
+def decode(fields: dict[str, Field], content: bytes) -> dict[str, jax.Array]:
+    ends = np.cumsum([field.size for field in fields.values()])
+    return {name: field.decode(content[end - field.size : end]) for (name, field), end in zip(fields.items(), ends)}

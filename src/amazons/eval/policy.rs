@@ -1,0 +1,79 @@
+//! The network that guesses which slides or shots are good, without making them.
+//! `scripts/training/amazons_policy.py` is its twin.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::squares::{SQUARE_GROUPS, SquareFeatures};
+use crate::amazons::board::{Board, Move, Stage};
+use crate::amazons::geometry::{Geometry, Word};
+use crate::search::centipawns_of_output;
+use crate::util::bits::Square;
+use crate::util::simd::{CountWeights, Counts, Cpu, Lanes, UNITS};
+
+/// Steps are told apart by their length up to this, and by whether they are diagonal.
+const LONGEST_LINE: u8 = 8;
+
+/// Activations and the weights of counts are in 256ths, and those of the output in 1024ths.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct PolicyNetwork {
+    origin: [CountWeights; SQUARE_GROUPS],
+    target: [CountWeights; SQUARE_GROUPS],
+    lines: [[i16; UNITS]; 2 * LONGEST_LINE as usize],
+    output: [i16; UNITS],
+}
+
+/// What each square adds to the hidden layer of a step that starts or ends there.
+#[derive(Clone)]
+#[repr(align(64))]
+pub struct SquareRows([[i16; UNITS]; 128]);
+
+impl Default for SquareRows {
+    fn default() -> Self {
+        Self([[0; UNITS]; 128])
+    }
+}
+
+/// The row of `lines` for a step.
+#[inline(always)]
+pub fn line_between<W: Word>(geometry: &Geometry<W>, origin: Square, target: Square) -> usize {
+    let [files, ranks] = geometry.offset(origin, target);
+    usize::from(2 * (files.max(ranks).clamp(1, LONGEST_LINE) - 1) + u8::from(files == ranks))
+}
+
+impl PolicyNetwork {
+    /// Lists the steps that come next, each with its log-odds in centipawns.
+    #[inline(always)]
+    pub fn rate<W: Word, C: Cpu>(
+        &self,
+        cpu: C,
+        geometry: &Geometry<W>,
+        (board, stage): (&Board<W>, Stage),
+        rows: &mut SquareRows,
+        mut take: impl FnMut(Move, i32),
+    ) {
+        let origins = stage.origins(board);
+        let mut targets = W::NONE;
+        for origin in origins.squares() {
+            targets |= geometry.queen_reach(origin, board.empty);
+        }
+        let features = SquareFeatures::<W::Lanes<C>>::new(cpu, geometry, board);
+        let (mut left, mut counts) = (origins | targets, [Counts::default(); SQUARE_GROUPS]);
+        while left.any() {
+            let squares = left.squares();
+            features.measure(&mut left, &mut counts);
+            for (lane, square) in (0..W::Lanes::<C>::COUNT).zip(squares) {
+                let weights = if origins.has(square) { &self.origin } else { &self.target };
+                rows.0[square.index() & 127] = cpu.weigh(&[0; UNITS], &counts, lane, weights);
+            }
+        }
+        for origin in origins.squares() {
+            for target in geometry.queen_reach(origin, board.empty).squares() {
+                let mut hidden = self.lines[line_between(geometry, origin, target)];
+                cpu.accumulate(&mut hidden, &rows.0[origin.index() & 127]);
+                cpu.accumulate(&mut hidden, &rows.0[target.index() & 127]);
+                take(stage.step(origin, target), centipawns_of_output(cpu.rectified_dot(&hidden, &self.output)));
+            }
+        }
+    }
+}

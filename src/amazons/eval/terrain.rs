@@ -1,0 +1,141 @@
+//! How sets of squares spread over a board, on a different board in each vector lane.
+//!
+//! Closures would not inherit the instruction set unless inlined, so loops stand in for them.
+
+use crate::amazons::geometry::{Geometry, Word};
+use crate::util::simd::{Cpu, Lanes};
+
+/// One of the eight directions, with the squares from which 1, 2 and 4 steps back are free.
+#[derive(Clone, Copy)]
+struct Ray<L> {
+    step: u32,
+    open: [L; 3],
+}
+
+#[inline(always)]
+fn shift<const UP: bool, L: Lanes>(set: L, squares: u32) -> L {
+    if UP { set.up(squares) } else { set.down(squares) }
+}
+
+impl<L: Lanes<Word: Word>> Ray<L> {
+    #[inline(always)]
+    fn new<const UP: bool>(step: u32, one: L) -> Self {
+        let two = one & shift::<UP, L>(one, step);
+        Self { step, open: [one, two, two & shift::<UP, L>(two, 2 * step)] }
+    }
+
+    /// `set` and all that it slides to: a Kogge-Stone fill.
+    #[inline(always)]
+    fn fill<const UP: bool>(&self, mut set: L) -> L {
+        set = set | self.open[0] & shift::<UP, L>(set, self.step);
+        set = set | self.open[1] & shift::<UP, L>(set, 2 * self.step);
+        set = set | self.open[2] & shift::<UP, L>(set, 4 * self.step);
+        if L::Word::LONGEST_SIDE > 8 {
+            set = set | self.open[2] & shift::<UP, L>(set, 4 * self.step);
+        }
+        set
+    }
+}
+
+pub struct Terrain<L> {
+    pub empty: L,
+    pub all: L,
+    files: u32,
+    not_west_edge: L,
+    not_east_edge: L,
+    upward: [Ray<L>; 4],
+    downward: [Ray<L>; 4],
+}
+
+impl<L: Lanes<Word: Word, Cpu: Cpu>> Terrain<L> {
+    #[inline(always)]
+    pub fn new(cpu: L::Cpu, geometry: &Geometry<L::Word>, empty: L) -> Self {
+        let files = u32::from(geometry.files);
+        let not_west_edge = L::splat(cpu, geometry.not_west_edge);
+        let not_east_edge = L::splat(cpu, geometry.not_east_edge);
+        let (east, west) = (empty & not_west_edge, empty & not_east_edge);
+        // With a single file `west` is empty, and any step in range will do.
+        let rising = (files - 1).max(1);
+        let upward = [
+            Ray::new::<true>(1, east),
+            Ray::new::<true>(rising, west),
+            Ray::new::<true>(files, empty),
+            Ray::new::<true>(files + 1, east),
+        ];
+        let downward = [
+            Ray::new::<false>(1, west),
+            Ray::new::<false>(rising, east),
+            Ray::new::<false>(files, empty),
+            Ray::new::<false>(files + 1, west),
+        ];
+        Self { empty, all: L::splat(cpu, geometry.all), files, not_west_edge, not_east_edge, upward, downward }
+    }
+
+    /// For each direction, `set` and all that it slides to.
+    #[inline(always)]
+    pub fn rays(&self, set: L) -> [L; 8] {
+        let mut rays = [set; 8];
+        for index in 0..4 {
+            rays[index] = self.upward[index].fill::<true>(set);
+            rays[index + 4] = self.downward[index].fill::<false>(set);
+        }
+        rays
+    }
+
+    /// The empty squares in `set` or a queen's move from it.
+    #[inline(always)]
+    pub fn queen_step(&self, set: L) -> L {
+        let [a, b, c, d, e, f, g, h] = self.rays(set);
+        (a | b | c | d | e | f | g | h) & self.empty
+    }
+
+    /// The empty squares in `set` or next to it.
+    #[inline(always)]
+    pub fn king_step(&self, set: L) -> L {
+        self.spread(set, self.empty)
+    }
+
+    /// The squares of `within` that are in `set` or next to it.
+    #[inline(always)]
+    pub fn spread(&self, set: L, within: L) -> L {
+        let row = set | set.up(1) & self.not_west_edge | set.down(1) & self.not_east_edge;
+        (row | row.up(self.files) | row.down(self.files)) & within
+    }
+
+    /// `set`, which must lie in `within`, and all of that which is connected to it.
+    #[inline(always)]
+    pub fn flood(&self, mut set: L, within: L) -> L {
+        loop {
+            let grown = self.spread(set, within);
+            if grown.without(set).all_empty() {
+                return set;
+            }
+            set = grown;
+        }
+    }
+
+    /// The empty squares whose neighbours in `free` fall into several groups: an arrow there may cut a region in two.
+    #[inline(always)]
+    pub fn chokes(&self, free: L) -> L {
+        let (west, east) = (free.up(1) & self.not_west_edge, free.down(1) & self.not_east_edge);
+        let (south, north) = (free.up(self.files), free.down(self.files));
+        // Going round a square, a group begins after each blocked side that a free corner or side follows.
+        let a = (east.down(self.files) | east).without(north);
+        let b = (east.up(self.files) | south).without(east);
+        let c = (west.up(self.files) | west).without(south);
+        let d = (west.down(self.files) | north).without(west);
+        (a & b | c & d | (a | b) & (c | d)) & self.empty
+    }
+
+    /// The empty squares with fewer than two neighbours in `free`: filling may strand them.
+    #[inline(always)]
+    pub fn dead_ends(&self, free: L) -> L {
+        let (east, west) = (free.up(1) & self.not_west_edge, free.down(1) & self.not_east_edge);
+        let beside = east | west;
+        let one_of_three = beside | free;
+        let two_of_three = east & west | beside & free;
+        let (below, above) = (one_of_three.up(self.files), one_of_three.down(self.files));
+        let in_one_rank = east & west | two_of_three.up(self.files) | two_of_three.down(self.files);
+        self.empty.without(in_one_rank | below & above | beside & (below | above))
+    }
+}

@@ -1,0 +1,67 @@
+//! The network that turns a board's features into a score. `scripts/training/amazons.py` is its twin.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::features::{AMAZON_GROUPS, BOARD_GROUPS, Features};
+use crate::search::centipawns_of_output;
+use crate::util::simd::{CountWeights, Cpu, DenseWeights, UNITS};
+
+const SECOND: usize = 16;
+
+/// The roles of an amazon are the mover's, the opponent's, and the one that is about to shoot.
+const ARCHER: usize = 2;
+
+/// The least sharpness, in the units of an output: a sixteenth.
+const BLUNTEST: i64 = 1 << 14;
+
+/// Activations and the weights of counts are in 256ths, and later weights in 1024ths.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct ValueNetwork {
+    amazon_biases: [[i16; UNITS]; 3],
+    amazons: [[CountWeights; AMAZON_GROUPS]; 3],
+    first_bias: [i16; UNITS],
+    board: [CountWeights; BOARD_GROUPS],
+    sides: DenseWeights<UNITS, UNITS>,
+    second: DenseWeights<{ UNITS / 2 }, SECOND>,
+    second_bias: [i16; SECOND],
+    /// A score is the lead that the mover can expect, times how surely such a lead wins. So it
+    /// goes on growing with the lead when the winner is no longer in doubt.
+    lead: [i16; SECOND],
+    sharpness: [i16; SECOND],
+    padding: [i16; SECOND],
+}
+
+/// What a board is worth to the side to move.
+#[derive(Clone, Copy, Default)]
+pub struct Judgement {
+    pub centipawns: i32,
+    /// In fiftieths of a move.
+    pub lead: i32,
+}
+
+impl ValueNetwork {
+    /// `archer` is the place among the mover's amazons of one that has slid.
+    #[inline(always)]
+    pub fn judge(&self, cpu: impl Cpu, features: &Features, lane: usize, archer: Option<usize>) -> Judgement {
+        // Each amazon is judged on its own, so that their number and order do not matter.
+        let mut sides = [[0; UNITS]; 2];
+        for (side, sums) in sides.iter_mut().enumerate() {
+            for (index, counts) in features.amazons(side).iter().enumerate() {
+                let role = if side == 0 && archer == Some(index) { ARCHER } else { side };
+                cpu.accumulate_rectified(
+                    sums,
+                    &cpu.weigh(&self.amazon_biases[role], counts, lane, &self.amazons[role]),
+                );
+            }
+        }
+        let mut first = cpu.weigh(&self.first_bias, &features.board, lane, &self.board);
+        cpu.accumulate(&mut first, &cpu.dense::<10, { 2 * UNITS }, _, _>(&bytemuck::cast(sides), &self.sides));
+        let mut second = self.second_bias;
+        cpu.accumulate(&mut second, &cpu.dense::<10, _, _, _>(&first, &self.second));
+        let lead = cpu.rectified_dot(&second, &self.lead);
+        let sharpness = i64::from(cpu.rectified_dot(&second, &self.sharpness)).abs() + BLUNTEST;
+        let logit = ((i64::from(lead) * sharpness) >> 18).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+        Judgement { centipawns: centipawns_of_output(logit), lead: centipawns_of_output(lead) }
+    }
+}

@@ -1,0 +1,67 @@
+//! `kyudo selfplay`.
+
+use std::io::{self, Write};
+
+use clap::{Args, value_parser};
+use serde::Serialize;
+
+use super::common::CliResult;
+use crate::engine::{Game, Variant};
+use crate::onitama::Deal;
+use crate::search::{Memory, Options, PlayedGame, SelfPlay};
+use crate::util::random::{Random, combine};
+
+/// The mebibytes of the search: enough for the nodes, and few, since each game clears them.
+const NODES_PER_MEBIBYTE: u64 = 10_000;
+const MOST_MEBIBYTES: u64 = 256;
+
+#[derive(Args)]
+pub struct SelfPlayArguments {
+    /// How many games to play
+    #[arg(long, default_value_t = 1)]
+    games: u64,
+    /// The nodes to search for each move
+    #[arg(long, default_value_t = 10_000, value_parser = value_parser!(u64).range(1..))]
+    nodes: u64,
+    /// Decides the first game; each further game takes the next seed
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+}
+
+/// A game, with what it takes to play it again.
+#[derive(Serialize)]
+struct Line<'a> {
+    variant: String,
+    seed: u64,
+    nodes: u64,
+    #[serde(flatten)]
+    game: &'a PlayedGame,
+}
+
+impl SelfPlayArguments {
+    pub fn run(self, variant: Variant, options: Options) -> CliResult {
+        self.for_each_game(variant, options, |seed, game| {
+            let line = serde_json::to_string(&Line { variant: variant.to_string(), seed, nodes: self.nodes, game })?;
+            Ok(writeln!(io::stdout(), "{line}")?)
+        })
+    }
+
+    /// Hands each game to `take` with its seed, as soon as it is over.
+    pub fn for_each_game(
+        &self,
+        variant: Variant,
+        options: Options,
+        mut take: impl FnMut(u64, &PlayedGame) -> CliResult,
+    ) -> CliResult {
+        let trainer = variant.spec().training.ok_or("this game has no network to train")?;
+        let memory = Memory::new((2 + self.nodes / NODES_PER_MEBIBYTE).min(MOST_MEBIBYTES) as usize)?;
+        let mut self_play = SelfPlay { memory, options, nodes: self.nodes };
+        for seed in (0..self.games).map(|game| self.seed.wrapping_add(game)) {
+            let mut random = Random::new(combine(seed, variant as u64));
+            let start = Game::new(variant).with_deal(Deal::shuffled(random.word(), None));
+            let fen = (trainer.other_start)(&mut random).unwrap_or_else(|| start.fen());
+            take(seed, &(trainer.play)(&mut self_play, &fen, &mut random)?)?;
+        }
+        Ok(())
+    }
+}

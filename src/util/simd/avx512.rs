@@ -1,0 +1,240 @@
+//! The AVX-512 kernels, for Ice Lake, Zen 4 and later. A value of any type here can only be made
+//! from an [`Avx512`], and that only by detecting the processor's features.
+
+use std::arch::x86_64::*;
+use std::ops::{BitAnd, BitOr};
+
+use bytemuck::cast;
+
+use super::avx2::Avx2;
+use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS};
+use super::wide::{Half, Wide};
+use crate::util::bits::Bitboard64;
+
+/// A dot product waits for the last one into the same sum, so a layer takes turns between so many.
+const CHAINS: usize = 4;
+
+#[derive(Clone, Copy)]
+pub struct Avx512(Avx2);
+
+impl Avx512 {
+    pub fn detect() -> Option<Self> {
+        let present = is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512vl")
+            && is_x86_feature_detected!("avx512vbmi2")
+            && is_x86_feature_detected!("avx512vnni")
+            && is_x86_feature_detected!("avx512vpopcntdq");
+        Avx2::detect().filter(|_| present).map(Self)
+    }
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+#[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vbmi2,avx512vnni,avx512vpopcntdq")]
+fn with_features<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+impl Cpu for Avx512 {
+    type Lanes64 = Narrow;
+    type Lanes128 = Wide<Narrow>;
+
+    fn name(self) -> &'static str {
+        "avx512"
+    }
+
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        // SAFETY: `self` proves that `detect` found each of these features.
+        unsafe { with_features(work) }
+    }
+
+    #[inline(always)]
+    fn prefetch<T>(self, data: &T) {
+        self.0.prefetch(data);
+    }
+
+    #[inline(always)]
+    fn accumulate<const N: usize>(self, sums: &mut [i16; N], row: &[i16; N]) {
+        if !N.is_multiple_of(32) {
+            return self.0.accumulate(sums, row);
+        }
+        for (sums, row) in sums.as_chunks_mut::<32>().0.iter_mut().zip(row.as_chunks::<32>().0) {
+            // SAFETY: `self` proves AVX-512.
+            *sums = cast(unsafe { _mm512_add_epi16(cast(*sums), cast(*row)) });
+        }
+    }
+
+    #[inline(always)]
+    fn accumulate_rectified(self, sums: &mut [i16; UNITS], row: &[i16; UNITS]) {
+        // SAFETY: `self` proves AVX-512.
+        self.accumulate(sums, &cast(unsafe { _mm512_max_epi16(cast(*row), _mm512_setzero_si512()) }));
+    }
+
+    #[inline(always)]
+    fn weigh<const GROUPS: usize>(
+        self,
+        sums: &[i16; UNITS],
+        counts: &[Counts; GROUPS],
+        lane: usize,
+        weights: &[CountWeights; GROUPS],
+    ) -> [i16; UNITS] {
+        let mut sums: __m512i = cast(*sums);
+        for (counts, weights) in counts.iter().zip(weights) {
+            for (&pair, &weights) in counts.0[lane].as_chunks().0.iter().zip(weights) {
+                // SAFETY: `self` proves AVX-512.
+                sums = unsafe {
+                    _mm512_add_epi16(
+                        sums,
+                        _mm512_maddubs_epi16(_mm512_set1_epi16(i16::from_le_bytes(pair)), cast(weights)),
+                    )
+                };
+            }
+        }
+        cast(sums)
+    }
+
+    #[inline(always)]
+    fn dense<const SHIFT: i32, const INPUTS: usize, const PAIRS: usize, const OUTPUTS: usize>(
+        self,
+        inputs: &[i16; INPUTS],
+        weights: &DenseWeights<PAIRS, OUTPUTS>,
+    ) -> [i16; OUTPUTS] {
+        const { assert!(INPUTS == 2 * PAIRS && INPUTS.is_multiple_of(32) && OUTPUTS.is_multiple_of(16)) };
+        let mut outputs = [0; OUTPUTS];
+        // SAFETY: `self` proves AVX-512.
+        unsafe {
+            let zero = _mm512_setzero_si512();
+            for (part, outputs) in outputs.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+                let mut sums = [zero; CHAINS];
+                for (&inputs, weights) in inputs.as_chunks::<32>().0.iter().zip(weights.as_chunks::<16>().0) {
+                    let positive = _mm512_max_epi16(cast(inputs), zero);
+                    for (index, weights) in weights.iter().enumerate() {
+                        let pair = _mm512_permutexvar_epi32(_mm512_set1_epi32(index as i32), positive);
+                        let sum = &mut sums[index % CHAINS];
+                        *sum = _mm512_dpwssd_epi32(*sum, pair, cast(weights.as_chunks::<16>().0[part]));
+                    }
+                }
+                let [a, b, c, d] = sums;
+                let sum = _mm512_add_epi32(_mm512_add_epi32(a, b), _mm512_add_epi32(c, d));
+                *outputs = cast(_mm512_cvtsepi32_epi16(_mm512_srav_epi32(sum, _mm512_set1_epi32(SHIFT))));
+            }
+        }
+        outputs
+    }
+
+    #[inline(always)]
+    fn rectified_dot<const N: usize>(self, values: &[i16; N], weights: &[i16; N]) -> i32 {
+        self.0.rectified_dot(values, weights)
+    }
+}
+
+/// Eight boards of up to 64 squares.
+#[derive(Clone, Copy)]
+pub struct Narrow(__m512i);
+
+impl Half for Narrow {
+    #[inline(always)]
+    fn population(self) -> Self {
+        // SAFETY: `self` proves AVX-512.
+        Self(unsafe { _mm512_popcnt_epi64(self.0) })
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        // SAFETY: `self` proves AVX-512.
+        Self(unsafe { _mm512_add_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn where_empty(self, other: Self) -> Self {
+        // SAFETY: `self` proves AVX-512.
+        Self(unsafe { _mm512_maskz_mov_epi64(_mm512_testn_epi64_mask(other.0, other.0), self.0) })
+    }
+
+    #[inline(always)]
+    fn store(self, counts: &mut Counts) {
+        counts.0 = cast(self.0);
+    }
+
+    #[inline(always)]
+    fn up_from(self, low: Self, squares: u32) -> Self {
+        // SAFETY: `self` proves AVX-512.
+        Self(unsafe { _mm512_shldv_epi64(self.0, low.0, _mm512_set1_epi64(squares.into())) })
+    }
+
+    #[inline(always)]
+    fn down_from(self, high: Self, squares: u32) -> Self {
+        // SAFETY: `self` proves AVX-512.
+        Self(unsafe { _mm512_shrdv_epi64(self.0, high.0, _mm512_set1_epi64(squares.into())) })
+    }
+}
+
+impl BitAnd for Narrow {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        // SAFETY: `self` proves AVX-512.
+        Self(unsafe { _mm512_and_si512(self.0, other.0) })
+    }
+}
+
+impl BitOr for Narrow {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        // SAFETY: `self` proves AVX-512.
+        Self(unsafe { _mm512_or_si512(self.0, other.0) })
+    }
+}
+
+impl Lanes for Narrow {
+    type Cpu = Avx512;
+    type Word = Bitboard64;
+    const COUNT: usize = 8;
+
+    #[inline(always)]
+    fn load(_: Avx512, words: [Bitboard64; MAX_LANES]) -> Self {
+        Self(cast(words.map(|word| word.0)))
+    }
+
+    #[inline(always)]
+    fn up(self, squares: u32) -> Self {
+        // SAFETY: `self` proves AVX-512.
+        Self(unsafe { _mm512_sllv_epi64(self.0, _mm512_set1_epi64(squares.into())) })
+    }
+
+    #[inline(always)]
+    fn down(self, squares: u32) -> Self {
+        // SAFETY: `self` proves AVX-512.
+        Self(unsafe { _mm512_srlv_epi64(self.0, _mm512_set1_epi64(squares.into())) })
+    }
+
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        // SAFETY: `self` proves AVX-512.
+        Self(unsafe { _mm512_andnot_si512(other.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn first(self) -> Self {
+        // SAFETY: `self` proves AVX-512.
+        self & Self(unsafe { _mm512_sub_epi64(_mm512_setzero_si512(), self.0) })
+    }
+
+    #[inline(always)]
+    fn all_empty(self) -> bool {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_test_epi64_mask(self.0, self.0) == 0 }
+    }
+
+    #[inline(always)]
+    fn count_into(mut sets: [Self; 8], counts: &mut Counts) {
+        for set in &mut sets {
+            *set = set.population();
+        }
+        Self::store_numbers(sets, counts);
+    }
+}

@@ -1,0 +1,102 @@
+//! Self-play, and the files that training has made.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::{Folder, Session, as_people_save_it, kyudo, project_file, run};
+
+fn games(arguments: &str) -> Vec<Value> {
+    let output = run(&mut kyudo(&format!("selfplay {arguments}")), "").success();
+    output.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// The bytes that `kyudo training` makes of `batch`.
+fn rows(arguments: &str, batch: impl AsRef<[u8]>) -> Vec<u8> {
+    let folder = Folder::new();
+    folder.write("batch", batch);
+    let output = kyudo(arguments).stdin(fs::File::open(folder.path("batch")).unwrap()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+#[test]
+fn a_game_of_self_play_replays_to_its_result() {
+    for variant in ["amazons8", "amazons6", "onitama"] {
+        let mut engine = Session::new(&format!("--game {variant}"));
+        let games = games(&format!("--game {variant} --games 3 --nodes 3000 --seed 5"));
+        assert_eq!(games.iter().map(|game| game["seed"].as_u64().unwrap()).collect::<Vec<_>>(), [5, 6, 7]);
+        for game in games {
+            let plies = game["plies"].as_array().unwrap();
+            let mut command = format!("position fen {} moves", plies[0]["fen"].as_str().unwrap());
+            for ply in plies {
+                engine.send(&command);
+                assert_eq!(engine.query("fen"), ply["fen"]);
+                let [moves, scores, visits] =
+                    ["moves", "scores", "visits"].map(|key| ply[key].as_array().unwrap().len());
+                assert!(moves > 0 && moves == scores && moves == visits, "{ply}");
+                command = format!("{command} {}", ply["played"].as_str().unwrap());
+            }
+            engine.send(&command);
+            assert_eq!(engine.query("result"), game["result"]);
+            assert_eq!(game["margin"].is_u64(), variant != "onitama");
+            assert!(variant != "amazons8" || plies[0]["visits"][0].as_u64() > Some(1), "{}", plies[0]);
+        }
+    }
+}
+
+#[test]
+fn a_seed_gives_the_same_game_alone_and_on_the_scalar_path() {
+    for variant in ["amazons8", "onitama"] {
+        let together = games(&format!("--game {variant} --games 2 --nodes 1500 --seed 8"));
+        assert_eq!(games(&format!("--game {variant} --nodes 1500 --seed 9 --simd scalar")), together[1..]);
+        assert_ne!(together[0]["plies"], together[1]["plies"]);
+    }
+}
+
+#[test]
+fn batches_of_format_1_give_a_row_for_each_line_however_they_were_saved() {
+    for (variant, row_bytes) in [("amazons8", 319), ("onitama", 42)] {
+        let batch = fs::read_to_string(project_file(&format!("tests/data/batch-format-1-{variant}.tsv"))).unwrap();
+        let command = format!("--game {variant} training inputs");
+        let clean = rows(&command, &batch);
+        assert_eq!(clean.len(), row_bytes * batch.lines().count());
+        for (row, line) in clean.chunks(row_bytes).zip(batch.lines()) {
+            assert_eq!(format!("{:.4}", f64::from(i16::from_le_bytes([row[0], row[1]])) / 1e4), line[..6]);
+        }
+        for (way, saved) in as_people_save_it(&batch) {
+            assert_eq!(rows(&command, saved), clean, "{way}");
+        }
+    }
+}
+
+#[test]
+fn a_bad_line_of_a_batch_is_named() {
+    let game = games("--nodes 100")[0].to_string();
+    let refusal = |line: &str| run(&mut kyudo("training inputs"), format!("\n{line}\n"));
+    refusal("nonsense").fails_with("line 2: 'nonsense' is not a label, a FEN and a move");
+    refusal("7\tQ1q w\t-").fails_with("line 2: the label '7' is not a number from 0 to 1");
+    refusal(&game[..game.len() / 2]).fails_with("line 2: EOF while parsing");
+    refusal(&game.replacen("\"visits\":[", "\"visits\":[1,", 1)).fails_with("a number of visits for each");
+}
+
+#[test]
+fn weights_of_format_1_evaluate_as_they_did() {
+    let mut command = kyudo("--game amazons --weights");
+    let mut engine = Session::start(command.arg(project_file("tests/data/amazons-weights-format-1.bin")));
+    for row in crate::support::table("amazons-evaluations-format-1.tsv") {
+        engine.send(&format!("position fen {}\neval", row[0]));
+        let answer = engine.until("Evaluation").pop().unwrap();
+        assert_eq!(answer.split(' ').nth(1), Some(row[1].as_str()), "{}", row[0]);
+    }
+    assert!(engine.go("depth 5").field("pv").is_some());
+}
+
+#[test]
+fn weights_that_are_cut_short_are_refused() {
+    let (folder, weights) = (Folder::new(), fs::read(project_file("src/amazons/eval/weights.bin")).unwrap());
+    for length in [0, 2, weights.len() - 2] {
+        folder.write("cut.bin", &weights[..length]);
+        folder.run("--weights cut.bin").fails_with("this game's weights take");
+    }
+}
