@@ -8,7 +8,7 @@ import numpy as np
 from . import amazons_policy, amazons_value
 from .fit import batch_of
 from .layers import decode, encode
-from .model import Data, Model, Parameters, Rows, Trained
+from .model import Data, Model, Parameters, Rows, Split, Trained
 
 STAGES = ("slide", "shoot")
 # The files, the ranks and each side's amazons of the variants that have networks of their own.
@@ -55,19 +55,19 @@ def train(data: Data, start: bytes | None, epochs: int) -> Trained:
     for kind, twin in TWINS.items():
         variants = data(kind, twin.ROW)
         for stage, stage_name in enumerate(STAGES):
-            parts = {variant: rows[rows["stage"] == stage] for variant, rows in variants.items()}
+            parts = {variant: rows.where("stage", stage) for variant, rows in variants.items()}
             name, weights = f"{twin.__name__.rpartition('_')[2]} to {stage_name}", earlier.get((twin, stage))
             # The policy has many steps in a row, and few weights.
             rounds = epochs if twin is amazons_value else -(-epochs // 4)
-            everything = np.concatenate(list(parts.values()))
-            if len(everything):
+            everything = Split.joined(list(parts.values()))
+            if len(everything.training):
                 weights = twin.train(name, everything, stage, weights, rounds, WARM_PACE if weights else 1)
             elif not weights:
                 raise ValueError("labelled positions teach no policy: add games, or weights to start from")
             for networks in boards.values():
                 networks[twin, stage] = weights
             for variant, board in BOARDS.items():
-                if len(rows := parts.get(variant, ())):
+                if (rows := parts.get(variant)) and len(rows.training):
                     tuned = twin.train(f"{name} on {variant}", rows, stage, weights, -(-rounds // 2), BOARD_PACE)
                     boards[board][twin, stage] = tuned
     weights_file = write(boards)

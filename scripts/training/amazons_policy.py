@@ -6,7 +6,7 @@ import numpy as np
 
 from .fit import fit
 from .layers import ACTIVATION_SCALE, UNITS, WEIGHT_SCALE, CountLayers, Field, Whitening, count_layer, thinned
-from .model import Batch, Parameters, Rows, noise
+from .model import Batch, Parameters, Split, noise
 
 SQUARE_COUNTS, SLOTS, LINES = 32, 16, 16
 # A slot holds a step's merit, how many steps it stands for, its line, and the counts of its two ends.
@@ -33,8 +33,8 @@ def logits(weights: Parameters, steps: jax.Array) -> jax.Array:
     return (jax.nn.relu(hidden) @ weights["output"]).reshape(-1, SLOTS)
 
 
-def train(name: str, rows: Rows, _stage: int, start: Parameters | None, epochs: int, pace: float) -> Parameters:
-    steps = thinned(rows)["steps"][:, ::5].reshape(-1, ROW["steps"].shape[1])
+def train(name: str, rows: Split, _stage: int, start: Parameters | None, epochs: int, pace: float) -> Parameters:
+    steps = thinned(rows.training)["steps"][:, ::5].reshape(-1, ROW["steps"].shape[1])
     layers = CountLayers(
         [("origin", "lines", Whitening.of(steps[:, ORIGIN])), ("target", "lines", Whitening.of(steps[:, TARGET]))]
     )

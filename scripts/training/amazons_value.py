@@ -7,7 +7,7 @@ import optax
 
 from .fit import excess_loss, fit
 from .layers import ACTIVATION_SCALE, UNITS, WEIGHT_SCALE, CountLayers, Field, Whitening, count_layer, thinned
-from .model import VALUE_HEAD, Batch, Parameters, Rows, noise
+from .model import VALUE_HEAD, Batch, Parameters, Split, noise
 
 BOARD_COUNTS, AMAZON_COUNTS, SLOTS, SECOND = 56, 32, 4, 16
 MOVER, OPPONENT, ARCHER = range(3)
@@ -56,12 +56,12 @@ def outputs(weights: Parameters, stage: int, batch: Batch) -> tuple[jax.Array, j
     return lead * (jnp.abs(second @ weights["sharpness"]) + BLUNTEST), lead
 
 
-def train(name: str, rows: Rows, stage: int, start: Parameters | None, epochs: int, pace: float) -> Parameters:
-    amazons = thinned(rows)["amazons"].reshape(-1, AMAZON_COUNTS)
+def train(name: str, rows: Split, stage: int, start: Parameters | None, epochs: int, pace: float) -> Parameters:
+    amazons = thinned(rows.training)["amazons"].reshape(-1, AMAZON_COUNTS)
     layers = CountLayers(
         [
             ("amazons", "amazon_biases", Whitening.of(amazons[amazons[:, -1] > 0])),
-            ("board", "first_bias", Whitening.of(thinned(rows)["board"])),
+            ("board", "first_bias", Whitening.of(thinned(rows.training)["board"])),
         ]
     )
 

@@ -7,13 +7,12 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from .model import Batch, Parameters, Rows
+from .model import Batch, Parameters, Rows, Split
 
 BATCH = 1024
 LEARNING_RATE, WEIGHT_DECAY = 1e-2, 0.02
 LABEL_SCALE, CENTIPAWNS_PER_LOGIT = 10_000, 200
-# Runs of rows are held out, since the positions of one game resemble each other.
-RUN, RUNS_PER_HELD_OUT, MOST_HELD_OUT = 1024, 32, 65_536
+MOST_HELD_OUT = 65_536
 
 Loss = Callable[[Parameters, Batch], jax.Array]
 
@@ -29,13 +28,11 @@ def excess_loss(logits: jax.Array, batch: Batch) -> jax.Array:
     return jnp.mean(optax.sigmoid_binary_cross_entropy(logits, labels) - least)
 
 
-def fit(name: str, loss: Loss, parameters: Parameters, rows: Rows, epochs: int, pace: float = 1) -> Parameters:
+def fit(name: str, loss: Loss, parameters: Parameters, rows: Split, epochs: int, pace: float = 1) -> Parameters:
     """`pace` scales the learning rate."""
     random = np.random.default_rng(1)
-    is_held_out = np.arange(len(rows)) // RUN % RUNS_PER_HELD_OUT == RUNS_PER_HELD_OUT - 1
-    training = np.flatnonzero(~is_held_out)
-    checked = np.flatnonzero(is_held_out) if is_held_out.any() else training
-    held_out = batch_of(rows[random.permutation(checked)[:MOST_HELD_OUT]])
+    training, checked = rows.training, rows.held_out if len(rows.held_out) else rows.training
+    held_out = batch_of(checked[random.permutation(len(checked))[:MOST_HELD_OUT]])
     size = min(BATCH, len(training))
     batches = len(training) // size
     schedule = optax.warmup_cosine_decay_schedule(0, LEARNING_RATE * pace, 100, epochs * batches + 100)
@@ -48,11 +45,11 @@ def fit(name: str, loss: Loss, parameters: Parameters, rows: Rows, epochs: int, 
 
     state, held_out_loss = optimiser.init(parameters), jax.jit(loss)
     print(f"{name}: {len(training)} rows; held-out loss {held_out_loss(parameters, held_out):.5f}", end="", flush=True)
-    raw = rows.view("u1").reshape(len(rows), -1)
+    raw = training.view("u1").reshape(len(training), -1)
     for _ in range(epochs):
-        for indices in random.permutation(training)[: batches * size].reshape(batches, size):
+        for indices in random.permutation(len(training))[: batches * size].reshape(batches, size):
             # Taking bytes is many times faster than taking records.
-            taken = raw.take(indices, 0).view(rows.dtype)[:, 0]
+            taken = raw.take(indices, 0).view(training.dtype)[:, 0]
             parameters, state = step(parameters, state, {field: taken[field] for field in held_out})
         print(f" {held_out_loss(parameters, held_out):.5f}", end="", flush=True)
     print()

@@ -12,10 +12,11 @@ import numpy as np
 from . import amazons, onitama
 from .fit import CENTIPAWNS_PER_LOGIT
 from .games import Engine, batch_files, batches_in, play_missing, variant_of
-from .model import Rows
+from .model import Split
 
 ROOT = Path(__file__).resolve().parents[2]
 MODELS = {"amazons": amazons.MODEL, "onitama": onitama.MODEL}
+HELD_OUT_INTERVAL = 31
 MOST_ROUNDING_ERROR, MOST_CENTIPAWNS = 15, 9000
 
 
@@ -77,15 +78,18 @@ def train(arguments: argparse.Namespace, folders: list[Path], start: Path | None
     if len(files) < 2:
         raise ValueError("training needs at least 100 games")
 
-    def data(kind: str, record: np.dtype) -> dict[str, Rows]:
-        variants = {}
+    def data(kind: str, record: np.dtype) -> dict[str, Split]:
+        def split(file: Path) -> Split:
+            # Whole batches are held out, since the positions of one game resemble each other.
+            rows, number = engine.rows(file, kind, record), file.name.partition("-")[0]
+            is_held_out = number.isdigit() and int(number) % HELD_OUT_INTERVAL == HELD_OUT_INTERVAL - 1
+            return Split(rows[:0], rows) if is_held_out else Split(rows, rows[:0])
+
+        variants = {
+            variant: [file for file in files if variant_of(file) == variant] for variant in map(variant_of, files)
+        }
         with ThreadPoolExecutor(arguments.jobs) as pool:
-            for variant in sorted(set(map(variant_of, files))):
-                batches = [file for file in files if variant_of(file) == variant]
-                variants[variant] = np.concatenate(
-                    list(pool.map(lambda file: engine.rows(file, kind, record), batches))
-                )
-        return variants
+            return {variant: Split.joined(list(pool.map(split, batches))) for variant, batches in variants.items()}
 
     earlier = None if arguments.afresh else (start or embedded_weights(arguments.game)).read_bytes()
     trained = model.train(data, earlier, arguments.epochs)

@@ -124,5 +124,7 @@ def encode(fields: dict[str, Field], weights: dict[str, jax.Array]) -> bytes:
 
 
 def decode(fields: dict[str, Field], content: bytes) -> dict[str, jax.Array]:
-    ends = np.cumsum([field.size for field in fields.values()])
-    return {name: field.decode(content[end - field.size : end]) for (name, field), end in zip(fields.items(), ends)}
+    weights = {}
+    for name, field in fields.items():
+        weights[name], content = field.decode(content[: field.size]), content[field.size :]
+    return weights

@@ -1,6 +1,6 @@
 """What the trainer needs to know about a game's networks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -17,9 +17,23 @@ VALUE_HEAD = [("label", "<i2"), ("margin", "<i2"), ("evaluation", "<i2")]
 """How a row of `kyudo training inputs` starts, in every game."""
 
 
+@dataclass(frozen=True)
+class Split:
+    training: Rows
+    held_out: Rows
+
+    @staticmethod
+    def joined(splits: Sequence["Split"]) -> "Split":
+        training, held_out = [split.training for split in splits], [split.held_out for split in splits]
+        return Split(np.concatenate(training), np.concatenate(held_out))
+
+    def where(self, field: str, value: int) -> "Split":
+        return Split(self.training[self.training[field] == value], self.held_out[self.held_out[field] == value])
+
+
 class Data(Protocol):
-    def __call__(self, kind: str, record: np.dtype) -> dict[str, Rows]:
-        """Each variant's rows from `kyudo training KIND`, in the order of the games."""
+    def __call__(self, kind: str, record: np.dtype) -> dict[str, Split]:
+        """Each variant's rows from `kyudo training KIND`."""
 
 
 @dataclass(frozen=True)
