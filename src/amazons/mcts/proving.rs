@@ -114,10 +114,8 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
             return Ok(());
         }
         let moves: Vec<Move> = (0..self.root.moves.len()).map(|index| node(index).step()).collect();
-        let (order, nodes) = by_lead(self.solver.evaluator(), self.board, &moves);
-        self.solver.count_nodes(nodes);
         self.allowance.granted.set(2 * self.allowance.spent.get() + params::margin_nodes());
-        for index in order {
+        for index in by_lead(&mut self.solver, self.geometry, self.board, &moves)? {
             let board = self.board.play(moves[index]);
             if node(index).mate().is_none() {
                 let opponent_wins = self.solver.solve(board)?;

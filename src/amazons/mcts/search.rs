@@ -26,6 +26,8 @@ use crate::util::simd::{Cpu, compiled_for, with_cpu};
 /// How many visits a thread makes between looks at the limits.
 const BATCH: u64 = 16;
 const VISITS_PER_REPEAT: u64 = 8;
+/// An evaluation takes as long as several of the nodes by which errands are limited.
+const ERRAND_NODE_COST: u64 = 3;
 const REPORT_INTERVAL: Duration = Duration::from_millis(500);
 
 /// What the search keeps from move to move, beside the nodes in the pool.
@@ -245,7 +247,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         // Other threads go on proving moves, so all that is said follows from one reading.
         let scores = self.root.scores();
         let (spent, mut shown) = (Cell::new(0), 0);
-        let poll = |nodes| self.control.allows_errand(spent.replace(spent.get() + nodes) + nodes);
+        let poll = |nodes| self.control.allows_errand(ERRAND_NODE_COST * (spent.replace(spent.get() + nodes) + nodes));
         let mut solver = None;
         let line = |index: usize| {
             let mut line = line_in_tree(&self.arena.enter(), Node(&self.root.moves[index]));

@@ -114,12 +114,13 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         Ok(None)
     }
 
-    pub fn evaluator(&mut self) -> &mut Evaluator<W, C> {
-        &mut self.evaluator
-    }
-
-    pub fn count_nodes(&mut self, nodes: u64) {
-        self.nodes += nodes;
+    /// The lead that the evaluation expects the mover to have after each of `moves`.
+    pub fn leads(&mut self, board: &Board<W>, moves: &[Move]) -> Result<Vec<i32>, Aborted> {
+        self.nodes += moves.len() as u64;
+        self.check_limits()?;
+        let mut leads = vec![0; moves.len()];
+        self.evaluator.lead_all(&mut leads, |index| (board.play(moves[index]), Stage::ToSlide));
+        Ok(leads.into_iter().map(|theirs| -theirs).collect())
     }
 
     /// Reports the nodes that have not been yet, and says whether to go on.
