@@ -8,10 +8,10 @@ import numpy as np
 from . import amazons_policy, amazons_value
 from .fit import batch_of
 from .layers import decode, encode
-from .model import Data, Model, Parameters, Rows, Split, Trained
+from .model import Data, Model, Parameters, Recipe, Rows, Split, Trained
 
 STAGES = ("slide", "shoot")
-# The files, the ranks and each side's amazons of the variants that have networks of their own.
+# The files, the ranks and each side's amazons of the variants that can have networks of their own.
 BOARDS = {"amazons8": (8, 8, 3), "amazons8x4": (8, 8, 4), "amazons": (10, 10, 4)}
 ANY_BOARD, HEAD_BYTES = (0, 0, 0), 64
 # Each twin with the kind of its rows.
@@ -49,16 +49,17 @@ def write(boards: dict[Board, Networks]) -> bytes:
     )
 
 
-def train(data: Data, start: bytes | None, epochs: int) -> Trained:
-    earlier = read(start or b"").get(ANY_BOARD, {})
-    boards: dict[Board, Networks] = {board: {} for board in [ANY_BOARD, *BOARDS.values()]}
+def train(data: Data, recipe: Recipe) -> Trained:
+    earlier = read(recipe.start or b"").get(ANY_BOARD, {})
+    own_boards = BOARDS if recipe.by_board else {}
+    boards: dict[Board, Networks] = {board: {} for board in [ANY_BOARD, *own_boards.values()]}
     for kind, twin in TWINS.items():
         variants = data(kind, twin.ROW)
         for stage, stage_name in enumerate(STAGES):
             parts = {variant: rows.where("stage", stage) for variant, rows in variants.items()}
             name, weights = f"{twin.__name__.rpartition('_')[2]} to {stage_name}", earlier.get((twin, stage))
             # The policy has many steps in a row, and few weights.
-            rounds = epochs if twin is amazons_value else -(-epochs // 4)
+            rounds = recipe.epochs if twin is amazons_value else -(-recipe.epochs // 4)
             everything = Split.joined(list(parts.values()))
             if len(everything.training):
                 weights = twin.train(name, everything, stage, weights, rounds, WARM_PACE if weights else 1)
@@ -66,7 +67,7 @@ def train(data: Data, start: bytes | None, epochs: int) -> Trained:
                 raise ValueError("labelled positions teach no policy: add games, or weights to start from")
             for networks in boards.values():
                 networks[twin, stage] = weights
-            for variant, board in BOARDS.items():
+            for variant, board in own_boards.items():
                 if (rows := parts.get(variant)) and len(rows.training):
                     tuned = twin.train(f"{name} on {variant}", rows, stage, weights, -(-rounds // 2), BOARD_PACE)
                     boards[board][twin, stage] = tuned

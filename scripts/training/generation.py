@@ -12,7 +12,7 @@ import numpy as np
 from . import amazons, onitama
 from .fit import CENTIPAWNS_PER_LOGIT
 from .games import Engine, batch_files, batches_in, play_missing, variant_of
-from .model import Split
+from .model import Recipe, Split
 
 ROOT = Path(__file__).resolve().parents[2]
 MODELS = {"amazons": amazons.MODEL, "onitama": onitama.MODEL}
@@ -46,6 +46,7 @@ def common_arguments(description: str | None, folder: str) -> argparse.ArgumentP
     parser.add_argument("--engine", type=Path, default=ROOT / "target/release/kyudo")
     parser.add_argument("--weights", type=Path, help="start from these weights rather than the embedded ones")
     parser.add_argument("--afresh", action="store_true", help="fit from random weights")
+    parser.add_argument("--by-board", action="store_true", help="give each main Amazons board networks of its own")
     return parser
 
 
@@ -92,7 +93,7 @@ def train(arguments: argparse.Namespace, folders: list[Path], start: Path | None
             return {variant: Split.joined(list(pool.map(split, batches))) for variant, batches in variants.items()}
 
     earlier = None if arguments.afresh else (start or embedded_weights(arguments.game)).read_bytes()
-    trained = model.train(data, earlier, arguments.epochs)
+    trained = model.train(data, Recipe(earlier, arguments.epochs, arguments.by_board))
     unchecked = output.with_suffix(".unchecked")
     unchecked.write_bytes(trained.weights)
     rows = Engine(arguments.engine, unchecked).rows(files[0], "inputs", model.value_row)

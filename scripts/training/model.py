@@ -37,6 +37,15 @@ class Data(Protocol):
 
 
 @dataclass(frozen=True)
+class Recipe:
+    start: bytes | None
+    """Earlier weights to go on from."""
+    epochs: int
+    by_board: bool
+    """Whether the main boards get networks of their own."""
+
+
+@dataclass(frozen=True)
 class Trained:
     weights: bytes
     logits: Callable[[str, Rows], np.ndarray]
@@ -50,8 +59,7 @@ class Model:
     nodes: int
     """The default search effort behind a label."""
     value_row: np.dtype
-    train: Callable[[Data, bytes | None, int], Trained]
-    """Takes the data, perhaps earlier weights to go on from, and a number of epochs."""
+    train: Callable[[Data, Recipe], Trained]
 
 
 def noise(random: np.random.Generator, spread: float, *shape: int) -> jax.Array:

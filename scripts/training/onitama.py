@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from .fit import excess_loss, fit
-from .model import VALUE_HEAD, Batch, Data, Model, Parameters, Trained, noise, quantised
+from .model import VALUE_HEAD, Batch, Data, Model, Parameters, Recipe, Trained, noise, quantised
 
 HIDDEN, TRAITS, MEN = 32, 12, 100
 FIRST_FILE = 0b00001_00001_00001_00001_00001
@@ -73,9 +73,9 @@ def loss(parameters: Parameters, batch: Batch) -> jax.Array:
     return excess_loss(logits(parameters, jnp.concatenate([sets[:half], mirror(sets[half:])])), batch)
 
 
-def train(data: Data, _start: bytes | None, epochs: int) -> Trained:
+def train(data: Data, recipe: Recipe) -> Trained:
     """Always from nothing, since the file holds sums of the parameters."""
-    parameters = fit("value", loss, initialise(np.random.default_rng(1)), data("inputs", ROW)["onitama"], epochs)
+    parameters = fit("value", loss, initialise(np.random.default_rng(1)), data("inputs", ROW)["onitama"], recipe.epochs)
     return Trained(export(parameters), lambda _, rows: np.asarray(logits(parameters, jnp.asarray(rows["sets"]))))
 
 

@@ -40,6 +40,4 @@ tunables! {
     /// A move takes this many ordinary moves' time, less the discount times the best move's share of the visits.
     most_effort: f32 = 1.7, 1.0..=3.0;
     focus_discount: f32 = 1.2, 0.0..=2.0;
-    /// A game that looks decided gets less of that, by this share.
-    decided_haste: f32 = 0.0, 0.0..=1.0;
 }

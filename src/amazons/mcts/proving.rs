@@ -101,7 +101,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
             self.prove_each(&order, Solver::look_up)?;
         }
         self.prove_each(&order, |solver, board| solver.solve(board).map(Some))?;
-        if self.is_filling || !self.is_playing || params::margin_nodes() == 0 { Ok(()) } else { self.play_for_margin() }
+        if self.is_filling || !self.is_playing { Ok(()) } else { self.play_for_margin() }
     }
 
     /// With the result proved, prefers the move with the greatest lead that is proved to keep it.

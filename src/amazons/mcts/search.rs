@@ -178,12 +178,6 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         }
     }
 
-    /// The value of the most visited move.
-    fn value(&self) -> f32 {
-        let visited = self.root.moves.iter().map(Node).take_while(|node| node.visits() > 0);
-        visited.max_by_key(|node| node.visits()).map_or(0.0, Node::value)
-    }
-
     /// Depth 1 evaluates every move, and each further depth doubles the visits.
     fn depth(&self) -> u32 {
         (self.visits.load(Relaxed) / BATCH + 1).ilog2() + 1
@@ -191,13 +185,12 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
 
     /// A move that draws most of the visits is played sooner than a doubtful one.
     fn has_had_its_time(&self) -> bool {
-        if !self.control.has_spent(0.2) {
+        if !self.control.has_spent(0.5) {
             return false;
         }
         let visits = self.root.moves.iter().map(|node| Node(node).visits()).take_while(|&visits| visits > 0);
         let (most, total) = visits.fold((0, 1.0), |(most, total), visits| (most.max(visits), total + visits as f32));
-        let effort = params::most_effort() - params::focus_discount() * most as f32 / total;
-        self.control.has_spent((effort * (1.0 - params::decided_haste() * self.value().powi(2))).max(0.0))
+        self.control.has_spent((params::most_effort() - params::focus_discount() * most as f32 / total).max(0.0))
     }
 
     fn all_lines_proved(&self) -> bool {
