@@ -96,7 +96,9 @@ fn the_sprt_stops_by_itself() {
 #[test]
 fn three_engines_play_a_round_robin() {
     let output = Folder::new()
-        .run(&format!("{QUICK} --games 4 --engine name=a --engine name=b --engine name=c 'option.Skill Level=0'"))
+        .run(&format!(
+            "{QUICK} --games 4 --engine name=a nodes=20000 --engine name=b nodes=20000 --engine name=c 'option.Skill Level=0'"
+        ))
         .success();
     assert!(output.contains("Games: 12\nRank  Name") && output.contains("   3  c         0      0      8"), "{output}");
     assert!(
