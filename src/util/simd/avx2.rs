@@ -10,6 +10,10 @@ use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNIT
 use super::wide::{Half, Wide};
 use crate::util::bits::{Bitboard, Bitboard64};
 
+/// 4 plus the ones of a byte's low half, and 4 less those of its high half, differ by all its ones.
+pub const FOUR_PLUS_ONES: [u8; 16] = [4, 5, 5, 6, 5, 6, 6, 7, 5, 6, 6, 7, 6, 7, 7, 8];
+pub const FOUR_LESS_ONES: [u8; 16] = [4, 3, 3, 2, 3, 2, 2, 1, 3, 2, 2, 1, 2, 1, 1, 0];
+
 #[derive(Clone, Copy)]
 pub struct Avx2(());
 
@@ -150,10 +154,8 @@ impl Half for Narrow {
     fn population(self) -> Self {
         // SAFETY: `self` proves AVX2.
         unsafe {
-            // 4 plus the ones of a byte's low half, and 4 less those of its high half, differ by all its ones.
             let nibble = _mm256_set1_epi8(0x0f);
-            let more = _mm256_broadcastsi128_si256(_mm_setr_epi8(4, 5, 5, 6, 5, 6, 6, 7, 5, 6, 6, 7, 6, 7, 7, 8));
-            let less = _mm256_broadcastsi128_si256(_mm_setr_epi8(4, 3, 3, 2, 3, 2, 2, 1, 3, 2, 2, 1, 2, 1, 1, 0));
+            let (more, less) = (cast([FOUR_PLUS_ONES; 2]), cast([FOUR_LESS_ONES; 2]));
             let low = _mm256_shuffle_epi8(more, _mm256_and_si256(self.0, nibble));
             let high = _mm256_shuffle_epi8(less, _mm256_and_si256(_mm256_srli_epi16::<4>(self.0), nibble));
             Self(_mm256_sad_epu8(low, high))

@@ -1,12 +1,12 @@
-//! The AVX-512 kernels, for Ice Lake, Zen 4 and later. A value of any type here can only be made
-//! from an [`Avx512`], and that only by detecting the processor's features.
+//! The AVX-512 kernels. A value of any type here can only be made from an [`Avx512`], and that
+//! only by detecting the processor's features.
 
 use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr};
 
 use bytemuck::cast;
 
-use super::avx2::Avx2;
+use super::avx2::{Avx2, FOUR_LESS_ONES, FOUR_PLUS_ONES};
 use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS};
 use super::wide::{Half, Wide};
 use crate::util::bits::Bitboard64;
@@ -14,30 +14,50 @@ use crate::util::bits::Bitboard64;
 /// A dot product waits for the last one into the same sum, so a layer takes turns between so many.
 const CHAINS: usize = 4;
 
+/// `ICE_LAKE` adds the instructions that came with that processor and with Zen 4: population
+/// counts, double shifts and dot products.
 #[derive(Clone, Copy)]
-pub struct Avx512(Avx2);
+pub struct Avx512<const ICE_LAKE: bool>(Avx2);
 
-impl Avx512 {
+impl<const ICE_LAKE: bool> Avx512<ICE_LAKE> {
     pub fn detect() -> Option<Self> {
-        let present = is_x86_feature_detected!("avx512f")
+        let basics = is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512bw")
-            && is_x86_feature_detected!("avx512vl")
-            && is_x86_feature_detected!("avx512vbmi2")
+            && is_x86_feature_detected!("avx512vl");
+        let additions = is_x86_feature_detected!("avx512vbmi2")
             && is_x86_feature_detected!("avx512vnni")
             && is_x86_feature_detected!("avx512vpopcntdq");
-        Avx2::detect().filter(|_| present).map(Self)
+        Avx2::detect().filter(|_| basics && (additions || !ICE_LAKE)).map(Self)
+    }
+
+    /// `sums` plus the dot products of pairs.
+    #[inline(always)]
+    fn add_products(self, sums: __m512i, left: __m512i, right: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512, and its additions if `ICE_LAKE`.
+        unsafe {
+            if ICE_LAKE {
+                _mm512_dpwssd_epi32(sums, left, right)
+            } else {
+                _mm512_add_epi32(sums, _mm512_madd_epi16(left, right))
+            }
+        }
     }
 }
 
-#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-#[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vbmi2,avx512vnni,avx512vpopcntdq")]
-fn with_features<R>(work: impl FnOnce() -> R) -> R {
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512vl")]
+fn with_basics<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
-impl Cpu for Avx512 {
-    type Lanes64 = Narrow;
-    type Lanes128 = Wide<Narrow>;
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512vl")]
+#[target_feature(enable = "avx512vbmi2,avx512vnni,avx512vpopcntdq")]
+fn with_additions<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+impl<const ICE_LAKE: bool> Cpu for Avx512<ICE_LAKE> {
+    type Lanes64 = Narrow<ICE_LAKE>;
+    type Lanes128 = Wide<Narrow<ICE_LAKE>>;
 
     fn name(self) -> &'static str {
         "avx512"
@@ -46,7 +66,7 @@ impl Cpu for Avx512 {
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
         // SAFETY: `self` proves that `detect` found each of these features.
-        unsafe { with_features(work) }
+        unsafe { if ICE_LAKE { with_additions(work) } else { with_basics(work) } }
     }
 
     #[inline(always)]
@@ -112,7 +132,7 @@ impl Cpu for Avx512 {
                     for (index, weights) in weights.iter().enumerate() {
                         let pair = _mm512_permutexvar_epi32(_mm512_set1_epi32(index as i32), positive);
                         let sum = &mut sums[index % CHAINS];
-                        *sum = _mm512_dpwssd_epi32(*sum, pair, cast(weights.as_chunks::<16>().0[part]));
+                        *sum = self.add_products(*sum, pair, cast(weights.as_chunks::<16>().0[part]));
                     }
                 }
                 let [a, b, c, d] = sums;
@@ -131,13 +151,21 @@ impl Cpu for Avx512 {
 
 /// Eight boards of up to 64 squares.
 #[derive(Clone, Copy)]
-pub struct Narrow(__m512i);
+pub struct Narrow<const ICE_LAKE: bool>(__m512i);
 
-impl Half for Narrow {
+impl<const ICE_LAKE: bool> Half for Narrow<ICE_LAKE> {
     #[inline(always)]
     fn population(self) -> Self {
-        // SAFETY: `self` proves AVX-512.
-        Self(unsafe { _mm512_popcnt_epi64(self.0) })
+        // SAFETY: `self` proves AVX-512, and its additions if `ICE_LAKE`.
+        unsafe {
+            if ICE_LAKE {
+                return Self(_mm512_popcnt_epi64(self.0));
+            }
+            let nibble = _mm512_set1_epi8(0x0f);
+            let (low, high) = (_mm512_and_si512(self.0, nibble), _mm512_and_si512(self.down(4).0, nibble));
+            let more = _mm512_shuffle_epi8(cast([FOUR_PLUS_ONES; 4]), low);
+            Self(_mm512_sad_epu8(more, _mm512_shuffle_epi8(cast([FOUR_LESS_ONES; 4]), high)))
+        }
     }
 
     #[inline(always)]
@@ -159,18 +187,24 @@ impl Half for Narrow {
 
     #[inline(always)]
     fn up_from(self, low: Self, squares: u32) -> Self {
-        // SAFETY: `self` proves AVX-512.
+        if !ICE_LAKE {
+            return self.up(squares) | low.down(64 - squares);
+        }
+        // SAFETY: `self` proves AVX-512 with its additions.
         Self(unsafe { _mm512_shldv_epi64(self.0, low.0, _mm512_set1_epi64(squares.into())) })
     }
 
     #[inline(always)]
     fn down_from(self, high: Self, squares: u32) -> Self {
-        // SAFETY: `self` proves AVX-512.
+        if !ICE_LAKE {
+            return self.down(squares) | high.up(64 - squares);
+        }
+        // SAFETY: `self` proves AVX-512 with its additions.
         Self(unsafe { _mm512_shrdv_epi64(self.0, high.0, _mm512_set1_epi64(squares.into())) })
     }
 }
 
-impl BitAnd for Narrow {
+impl<const ICE_LAKE: bool> BitAnd for Narrow<ICE_LAKE> {
     type Output = Self;
 
     #[inline(always)]
@@ -180,7 +214,7 @@ impl BitAnd for Narrow {
     }
 }
 
-impl BitOr for Narrow {
+impl<const ICE_LAKE: bool> BitOr for Narrow<ICE_LAKE> {
     type Output = Self;
 
     #[inline(always)]
@@ -190,13 +224,13 @@ impl BitOr for Narrow {
     }
 }
 
-impl Lanes for Narrow {
-    type Cpu = Avx512;
+impl<const ICE_LAKE: bool> Lanes for Narrow<ICE_LAKE> {
+    type Cpu = Avx512<ICE_LAKE>;
     type Word = Bitboard64;
     const COUNT: usize = 8;
 
     #[inline(always)]
-    fn load(_: Avx512, words: [Bitboard64; MAX_LANES]) -> Self {
+    fn load(_: Self::Cpu, words: [Bitboard64; MAX_LANES]) -> Self {
         Self(cast(words.map(|word| word.0)))
     }
 

@@ -8,7 +8,9 @@ pub enum InstructionSet {
     #[cfg(target_arch = "x86_64")]
     Avx2(super::avx2::Avx2),
     #[cfg(target_arch = "x86_64")]
-    Avx512(super::avx512::Avx512),
+    Avx512(super::avx512::Avx512<false>),
+    #[cfg(target_arch = "x86_64")]
+    IceLake(super::avx512::Avx512<true>),
     Scalar(Scalar),
 }
 
@@ -20,6 +22,8 @@ macro_rules! with_cpu {
             $crate::util::simd::InstructionSet::Avx2($cpu) => $body,
             #[cfg(target_arch = "x86_64")]
             $crate::util::simd::InstructionSet::Avx512($cpu) => $body,
+            #[cfg(target_arch = "x86_64")]
+            $crate::util::simd::InstructionSet::IceLake($cpu) => $body,
             $crate::util::simd::InstructionSet::Scalar($cpu) => $body,
         }
     };
@@ -30,6 +34,8 @@ impl InstructionSet {
     /// All that the processor has, best first.
     pub fn available() -> impl Iterator<Item = Self> {
         [
+            #[cfg(target_arch = "x86_64")]
+            super::avx512::Avx512::detect().map(Self::IceLake),
             #[cfg(target_arch = "x86_64")]
             super::avx512::Avx512::detect().map(Self::Avx512),
             #[cfg(target_arch = "x86_64")]
