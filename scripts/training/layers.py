@@ -89,7 +89,7 @@ def thinned(rows: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Field:
-    """A field of a network in the engine. Those of a layer hold its inputs in pairs."""
+    """A field of a network in the engine. A layer holds as many inputs side by side as fill 32 bits."""
 
     shape: tuple[int, ...]
     scale: int
@@ -100,18 +100,22 @@ class Field:
     def size(self) -> int:
         return int(np.prod(self.shape)) * np.dtype(self.number).itemsize
 
+    @property
+    def side_by_side(self) -> int:
+        return 4 // np.dtype(self.number).itemsize
+
     def encode(self, values: Array) -> bytes:
         scaled = np.rint(np.asarray(values) * self.scale)
         if np.abs(scaled).max() > np.iinfo(self.number).max:
             raise OverflowError("a weight does not fit its bits; train with more games")
         if self.is_layer:
-            scaled = scaled.reshape(-1, 2, self.shape[-1]).swapaxes(1, 2)
+            scaled = scaled.reshape(-1, self.side_by_side, self.shape[-1]).swapaxes(1, 2)
         return scaled.astype(self.number).tobytes()
 
     def decode(self, content: bytes) -> jax.Array:
         scaled = np.frombuffer(content, self.number)
         if self.is_layer:
-            scaled = scaled.reshape(-1, self.shape[-1], 2).swapaxes(1, 2)
+            scaled = scaled.reshape(-1, self.shape[-1], self.side_by_side).swapaxes(1, 2)
         return jnp.asarray(scaled.reshape(self.shape) / self.scale, "float32")
 
 

@@ -6,15 +6,13 @@ use std::sync::Arc;
 use super::features::Features;
 use super::format1::Format1Network;
 use super::policy::SquareRows;
+use super::ratings::Ratings;
 use super::value::Judgement;
 use super::weights::{BoardNetworks, NetworkSet};
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::amazons::position::Position;
 use crate::util::simd::{Cpu, Lanes, MAX_LANES, compiled_for};
-
-/// A step's place among its siblings fits so many bits.
-const INDEX_BITS: u32 = 9;
 
 /// A slide or a shot, with two opinions of it in centipawns for the side that makes it.
 #[derive(Clone, Copy)]
@@ -33,9 +31,7 @@ pub struct Evaluator<W: Word, C> {
     format1: Option<Arc<Format1Network>>,
     features: Features,
     rows: SquareRows,
-    steps: Vec<Move>,
-    /// Each step's rating by the policy and its index, packed so that the best is the greatest.
-    ratings: Vec<i32>,
+    ratings: Ratings,
     scores: Vec<i32>,
 }
 
@@ -49,8 +45,7 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
             format1: weights.format1.clone(),
             features: Features::default(),
             rows: SquareRows::default(),
-            steps: Vec::new(),
-            ratings: Vec::new(),
+            ratings: Ratings::default(),
             scores: Vec::new(),
         }
     }
@@ -77,20 +72,7 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
         places: Range<usize>,
         scored: &mut Vec<ScoredStep>,
     ) -> bool {
-        self.rate_steps(board, stage);
-        scored.clear();
-        let (mut last, mut best) = (i32::MAX, None);
-        for place in 0..places.end.min(self.steps.len()) {
-            // Only a few of many are wanted, and a maximum has no branch to miss.
-            last = self
-                .ratings
-                .iter()
-                .fold(i32::MIN, |most, &rating| most.max(if rating < last { rating } else { i32::MIN }));
-            let policy_gap = *best.get_or_insert(last >> INDEX_BITS) - (last >> INDEX_BITS);
-            if place >= places.start {
-                scored.push(ScoredStep { step: self.steps[last as usize % (1 << INDEX_BITS)], score: 0, policy_gap });
-            }
-        }
+        let complete = self.pick_steps(board, stage, places, scored);
         let mut scores = std::mem::take(&mut self.scores);
         scores.resize(scored.len(), 0);
         self.evaluate_all(&mut scores, |index| board.after(stage, scored[index].step));
@@ -98,19 +80,34 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
             scored.score = if stage == Stage::ToSlide { score } else { -score };
         }
         self.scores = scores;
-        places.end >= self.steps.len()
+        complete
     }
 
     #[inline(never)]
-    fn rate_steps(&mut self, board: &Board<W>, stage: Stage) {
+    fn pick_steps(
+        &mut self,
+        board: &Board<W>,
+        stage: Stage,
+        places: Range<usize>,
+        picked: &mut Vec<ScoredStep>,
+    ) -> bool {
         compiled_for!(self.cpu, {
-            self.steps.clear();
-            self.ratings.clear();
-            let policy = &self.networks.policy[stage.index()];
-            policy.rate(self.cpu, self.geometry, (board, stage), &mut self.rows, |step, rating| {
-                self.ratings.push(rating << INDEX_BITS | self.steps.len() as i32);
-                self.steps.push(step);
+            let (policy, ratings) = (&self.networks.policy[stage.index()], &mut self.ratings);
+            ratings.clear();
+            policy.rate(self.cpu, self.geometry, (board, stage), &mut self.rows, |origin, target, rating| {
+                ratings.push(origin, target, rating);
             });
+            picked.clear();
+            let (steps, mut best) = (ratings.len(), None);
+            let mut ranking = ratings.best_first();
+            for place in 0..places.end.min(steps) {
+                let (origin, target, rating) = ranking.next(self.cpu);
+                let policy_gap = *best.get_or_insert(rating) - rating;
+                if place >= places.start {
+                    picked.push(ScoredStep { step: stage.step(origin, target), score: 0, policy_gap });
+                }
+            }
+            places.end >= steps
         })
     }
 
@@ -150,18 +147,15 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
     fn judge_batch(&mut self, boards: &[Board<W>; MAX_LANES], stages: &[Stage]) -> [Judgement; MAX_LANES] {
         compiled_for!(self.cpu, {
             self.features.measure(self.cpu, self.geometry, boards);
-            let mut judgements = [Judgement::default(); MAX_LANES];
-            for (lane, (judgement, stage)) in judgements.iter_mut().zip(stages).enumerate() {
-                let archer = stage.archer_among(boards[lane].ours);
-                *judgement = match &self.format1 {
-                    None => self.networks.value[stage.index()].judge(self.cpu, &self.features, lane, archer),
-                    Some(network) => {
-                        let centipawns = network.score(self.cpu, &self.features, lane, archer);
-                        Judgement { centipawns, lead: centipawns }
-                    }
-                };
+            let mut archers = [None; MAX_LANES];
+            for ((archer, stage), board) in archers.iter_mut().zip(stages).zip(boards) {
+                *archer = stage.archer_among(board.ours);
             }
-            judgements
+            let archers = &archers[..stages.len()];
+            match &self.format1 {
+                None => self.networks.value[stages[0].index()].judge(self.cpu, &self.features, archers),
+                Some(network) => network.judge(self.cpu, &self.features, archers),
+            }
         })
     }
 }

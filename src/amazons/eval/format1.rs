@@ -3,8 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::features::{Features, SIDE_GROUPS};
+use super::value::Judgement;
 use crate::search::centipawns_of_output;
-use crate::util::simd::{Cpu, DenseWeights, compiled_for};
+use crate::util::simd::{Cpu, DenseWeights, MAX_LANES, compiled_for};
 
 /// Of the board it reads so many counts for each side in turn, and then so many for neither.
 const SIDE_COUNTS: usize = 13;
@@ -44,8 +45,16 @@ pub struct Format1Network {
 }
 
 impl Format1Network {
+    /// Judges a lane for each of `archers`. The score has to stand in for the lead.
+    pub fn judge(&self, cpu: impl Cpu, features: &Features, archers: &[Option<usize>]) -> [Judgement; MAX_LANES] {
+        std::array::from_fn(|lane| {
+            let centipawns = archers.get(lane).map_or(0, |&archer| self.score(cpu, features, lane, archer));
+            Judgement { centipawns, lead: centipawns }
+        })
+    }
+
     #[inline(never)]
-    pub fn score(&self, cpu: impl Cpu, features: &Features, lane: usize, archer: Option<usize>) -> i32 {
+    fn score(&self, cpu: impl Cpu, features: &Features, lane: usize, archer: Option<usize>) -> i32 {
         compiled_for!(cpu, {
             let band = |count: u8| usize::from(BAND_OF[usize::from(count) % 64]);
             let mut first = self.first_bias;
@@ -63,8 +72,9 @@ impl Format1Network {
                 features.board[part * SIDE_GROUPS + index / 8].0[lane][index % 8].into()
             });
             cpu.accumulate(&mut first, &cpu.dense::<4, _, _, _>(&counts, &self.counts));
-            let mut second = self.second_bias;
-            cpu.accumulate(&mut second, &cpu.dense::<10, _, _, _>(&first, &self.second));
+            let (mut active, mut second) = ([0; FIRST], self.second_bias);
+            cpu.accumulate_rectified(&mut active, &first);
+            cpu.accumulate(&mut second, &cpu.dense::<10, _, _, _>(&active, &self.second));
             centipawns_of_output(cpu.rectified_dot(&second, &self.output))
         })
     }

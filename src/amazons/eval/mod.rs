@@ -5,6 +5,7 @@ mod evaluator;
 mod features;
 mod format1;
 mod policy;
+mod ratings;
 mod rows;
 mod squares;
 mod survey;

@@ -1,10 +1,11 @@
 //! The network that guesses which slides or shots are good, without making them.
 //! `scripts/training/amazons_policy.py` is its twin.
 
+use arrayvec::ArrayVec;
 use bytemuck::{Pod, Zeroable};
 
 use super::squares::{SQUARE_GROUPS, SquareFeatures};
-use crate::amazons::board::{Board, Move, Stage};
+use crate::amazons::board::{Board, MAX_AMAZONS, Stage};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::search::centipawns_of_output;
 use crate::util::bits::Square;
@@ -42,7 +43,7 @@ pub fn line_between<W: Word>(geometry: &Geometry<W>, origin: Square, target: Squ
 }
 
 impl PolicyNetwork {
-    /// Lists the steps that come next, each with its log-odds in centipawns.
+    /// Lists the steps that come next: where each starts and ends, and its log-odds in centipawns.
     #[inline(always)]
     pub fn rate<W: Word, C: Cpu>(
         &self,
@@ -50,12 +51,14 @@ impl PolicyNetwork {
         geometry: &Geometry<W>,
         (board, stage): (&Board<W>, Stage),
         rows: &mut SquareRows,
-        mut take: impl FnMut(Move, i32),
+        mut take: impl FnMut(Square, Square, i32),
     ) {
         let origins = stage.origins(board);
-        let mut targets = W::NONE;
+        let (mut reaches, mut targets) = (ArrayVec::<_, MAX_AMAZONS>::new(), W::NONE);
         for origin in origins.squares() {
-            targets |= geometry.queen_reach(origin, board.empty);
+            let reach = geometry.queen_reach(origin, board.empty);
+            reaches.push((origin, reach));
+            targets |= reach;
         }
         let features = SquareFeatures::<W::Lanes<C>>::new(cpu, geometry, board);
         let (mut left, mut counts) = (origins | targets, [Counts::default(); SQUARE_GROUPS]);
@@ -67,12 +70,13 @@ impl PolicyNetwork {
                 rows.0[square.index() & 127] = cpu.weigh(&[0; UNITS], &counts, lane, weights);
             }
         }
-        for origin in origins.squares() {
-            for target in geometry.queen_reach(origin, board.empty).squares() {
+        for (origin, reach) in reaches {
+            let from_origin = rows.0[origin.index() & 127];
+            for target in reach.squares() {
                 let mut hidden = self.lines[line_between(geometry, origin, target)];
-                cpu.accumulate(&mut hidden, &rows.0[origin.index() & 127]);
+                cpu.accumulate(&mut hidden, &from_origin);
                 cpu.accumulate(&mut hidden, &rows.0[target.index() & 127]);
-                take(stage.step(origin, target), centipawns_of_output(cpu.rectified_dot(&hidden, &self.output)));
+                take(origin, target, centipawns_of_output(cpu.rectified_dot(&hidden, &self.output)));
             }
         }
     }

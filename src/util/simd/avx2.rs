@@ -14,6 +14,9 @@ use crate::util::bits::{Bitboard, Bitboard64};
 pub const FOUR_PLUS_ONES: [u8; 16] = [4, 5, 5, 6, 5, 6, 6, 7, 5, 6, 6, 7, 6, 7, 7, 8];
 pub const FOUR_LESS_ONES: [u8; 16] = [4, 3, 3, 2, 3, 2, 2, 1, 3, 2, 2, 1, 2, 1, 1, 0];
 
+/// Packing two vectors into one interleaves their halves. This order of quarters undoes that.
+const UNPACKED: i32 = 0b11_01_10_00;
+
 #[derive(Clone, Copy)]
 pub struct Avx2(());
 
@@ -79,21 +82,24 @@ impl Cpu for Avx2 {
         lane: usize,
         weights: &[CountWeights; GROUPS],
     ) -> [i16; UNITS] {
-        let mut sums: [__m256i; 2] = cast(*sums);
-        for (counts, weights) in counts.iter().zip(weights) {
-            for (&pair, &weights) in counts.0[lane].as_chunks().0.iter().zip(weights) {
-                for (sum, weights) in sums.iter_mut().zip(cast::<_, [__m256i; 2]>(weights)) {
-                    // SAFETY: `self` proves AVX2.
-                    *sum = unsafe {
-                        _mm256_add_epi16(
-                            *sum,
-                            _mm256_maddubs_epi16(_mm256_set1_epi16(i16::from_le_bytes(pair)), weights),
-                        )
-                    };
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            // Each output has two sums side by side, one for each pair of four counts.
+            let mut parts = [_mm256_setzero_si256(); 4];
+            for (counts, weights) in counts.iter().zip(weights) {
+                for (&four, &weights) in counts.0[lane].as_chunks().0.iter().zip(weights) {
+                    let four = _mm256_set1_epi32(i32::from_le_bytes(four));
+                    for (part, weights) in parts.iter_mut().zip(cast::<_, [__m256i; 4]>(weights)) {
+                        *part = _mm256_add_epi16(*part, _mm256_maddubs_epi16(four, weights));
+                    }
                 }
             }
+            let [a, b, c, d] = parts;
+            let low = _mm256_permute4x64_epi64::<UNPACKED>(_mm256_hadd_epi16(a, b));
+            let mut outputs = cast([low, _mm256_permute4x64_epi64::<UNPACKED>(_mm256_hadd_epi16(c, d))]);
+            self.accumulate(&mut outputs, sums);
+            outputs
         }
-        cast(sums)
     }
 
     #[inline(always)]
@@ -102,25 +108,20 @@ impl Cpu for Avx2 {
         inputs: &[i16; INPUTS],
         weights: &DenseWeights<PAIRS, OUTPUTS>,
     ) -> [i16; OUTPUTS] {
-        const { assert!(INPUTS == 2 * PAIRS && INPUTS.is_multiple_of(16) && OUTPUTS.is_multiple_of(16)) };
+        const { assert!(INPUTS == 2 * PAIRS && OUTPUTS.is_multiple_of(16)) };
         // SAFETY: `self` proves AVX2.
         unsafe {
-            let zero = _mm256_setzero_si256();
-            let mut sums = [[zero; 2]; OUTPUTS];
-            for (&inputs, weights) in inputs.as_chunks::<16>().0.iter().zip(weights.as_chunks::<8>().0) {
-                let positive = _mm256_max_epi16(cast(inputs), zero);
-                for (index, weights) in weights.iter().enumerate() {
-                    let pair = _mm256_permutevar8x32_epi32(positive, _mm256_set1_epi32(index as i32));
-                    for (sum, &weights) in sums.as_flattened_mut().iter_mut().zip(weights.as_chunks::<8>().0) {
-                        *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(pair, cast(weights)));
-                    }
+            let mut sums = [[_mm256_setzero_si256(); 2]; OUTPUTS];
+            for (&pair, weights) in inputs.as_chunks::<2>().0.iter().zip(weights) {
+                let pair = _mm256_set1_epi32(cast(pair));
+                for (sum, &weights) in sums.as_flattened_mut().iter_mut().zip(weights.as_chunks::<8>().0) {
+                    *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(pair, cast(weights)));
                 }
             }
             let mut outputs = [0; OUTPUTS];
             for (outputs, &[low, high]) in outputs.as_chunks_mut::<16>().0.iter_mut().zip(&sums) {
                 let packed = _mm256_packs_epi32(_mm256_srai_epi32::<SHIFT>(low), _mm256_srai_epi32::<SHIFT>(high));
-                // Packing interleaves the two vectors' halves.
-                *outputs = cast(_mm256_permute4x64_epi64::<0b11_01_10_00>(packed));
+                *outputs = cast(_mm256_permute4x64_epi64::<UNPACKED>(packed));
             }
             outputs
         }
@@ -141,6 +142,23 @@ impl Cpu for Avx2 {
             let four = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256::<1>(sums));
             let two = _mm_add_epi32(four, _mm_unpackhi_epi64(four, four));
             _mm_cvtsi128_si32(_mm_add_epi32(two, _mm_shuffle_epi32::<1>(two)))
+        }
+    }
+
+    #[inline(always)]
+    fn greatest_below(self, values: &[[i32; 16]], bound: i32) -> i32 {
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let (least, bound) = (_mm256_set1_epi32(i32::MIN), _mm256_set1_epi32(bound));
+            let mut most = least;
+            for &values in values {
+                for half in cast::<_, [__m256i; 2]>(values) {
+                    most = _mm256_max_epi32(most, _mm256_blendv_epi8(least, half, _mm256_cmpgt_epi32(bound, half)));
+                }
+            }
+            let four = _mm_max_epi32(_mm256_castsi256_si128(most), _mm256_extracti128_si256::<1>(most));
+            let two = _mm_max_epi32(four, _mm_unpackhi_epi64(four, four));
+            _mm_cvtsi128_si32(_mm_max_epi32(two, _mm_shuffle_epi32::<1>(two)))
         }
     }
 }

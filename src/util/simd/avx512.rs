@@ -14,6 +14,12 @@ use crate::util::bits::Bitboard64;
 /// A dot product waits for the last one into the same sum, so a layer takes turns between so many.
 const CHAINS: usize = 4;
 
+/// Picks the low half of each 32 bits from two vectors.
+const LOW_HALVES: [i16; UNITS] = [
+    0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58,
+    60, 62,
+];
+
 /// `ICE_LAKE` adds the instructions that came with that processor and with Zen 4: population
 /// counts, double shifts and dot products.
 #[derive(Clone, Copy)]
@@ -23,6 +29,7 @@ impl<const ICE_LAKE: bool> Avx512<ICE_LAKE> {
     pub fn detect() -> Option<Self> {
         let basics = is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512cd")
             && is_x86_feature_detected!("avx512vl");
         let additions = is_x86_feature_detected!("avx512vbmi2")
             && is_x86_feature_detected!("avx512vnni")
@@ -44,12 +51,12 @@ impl<const ICE_LAKE: bool> Avx512<ICE_LAKE> {
     }
 }
 
-#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512vl")]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512cd,avx512vl")]
 fn with_basics<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
-#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512vl")]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512cd,avx512vl")]
 #[target_feature(enable = "avx512vbmi2,avx512vnni,avx512vpopcntdq")]
 fn with_additions<R>(work: impl FnOnce() -> R) -> R {
     work()
@@ -99,19 +106,29 @@ impl<const ICE_LAKE: bool> Cpu for Avx512<ICE_LAKE> {
         lane: usize,
         weights: &[CountWeights; GROUPS],
     ) -> [i16; UNITS] {
-        let mut sums: __m512i = cast(*sums);
-        for (counts, weights) in counts.iter().zip(weights) {
-            for (&pair, &weights) in counts.0[lane].as_chunks().0.iter().zip(weights) {
-                // SAFETY: `self` proves AVX-512.
-                sums = unsafe {
-                    _mm512_add_epi16(
-                        sums,
-                        _mm512_maddubs_epi16(_mm512_set1_epi16(i16::from_le_bytes(pair)), cast(weights)),
-                    )
-                };
+        // SAFETY: `self` proves AVX-512, and its additions if `ICE_LAKE`.
+        unsafe {
+            let mut parts = [_mm512_setzero_si512(); 2];
+            for (counts, weights) in counts.iter().zip(weights) {
+                for (&four, &weights) in counts.0[lane].as_chunks().0.iter().zip(weights) {
+                    let four = _mm512_set1_epi32(i32::from_le_bytes(four));
+                    for (part, weights) in parts.iter_mut().zip(cast::<_, [__m512i; 2]>(weights)) {
+                        *part = if ICE_LAKE {
+                            _mm512_dpbusd_epi32(*part, four, weights)
+                        } else {
+                            _mm512_add_epi16(*part, _mm512_maddubs_epi16(four, weights))
+                        };
+                    }
+                }
             }
+            if !ICE_LAKE {
+                // Each output has two sums side by side, one for each pair of four counts.
+                for part in &mut parts {
+                    *part = _mm512_add_epi16(*part, _mm512_srli_epi32::<16>(*part));
+                }
+            }
+            cast(_mm512_add_epi16(cast(*sums), _mm512_permutex2var_epi16(parts[0], cast(LOW_HALVES), parts[1])))
         }
-        cast(sums)
     }
 
     #[inline(always)]
@@ -120,19 +137,17 @@ impl<const ICE_LAKE: bool> Cpu for Avx512<ICE_LAKE> {
         inputs: &[i16; INPUTS],
         weights: &DenseWeights<PAIRS, OUTPUTS>,
     ) -> [i16; OUTPUTS] {
-        const { assert!(INPUTS == 2 * PAIRS && INPUTS.is_multiple_of(32) && OUTPUTS.is_multiple_of(16)) };
+        const { assert!(INPUTS == 2 * PAIRS && PAIRS.is_multiple_of(CHAINS) && OUTPUTS.is_multiple_of(16)) };
         let mut outputs = [0; OUTPUTS];
         // SAFETY: `self` proves AVX-512.
         unsafe {
-            let zero = _mm512_setzero_si512();
             for (part, outputs) in outputs.as_chunks_mut::<16>().0.iter_mut().enumerate() {
-                let mut sums = [zero; CHAINS];
-                for (&inputs, weights) in inputs.as_chunks::<32>().0.iter().zip(weights.as_chunks::<16>().0) {
-                    let positive = _mm512_max_epi16(cast(inputs), zero);
-                    for (index, weights) in weights.iter().enumerate() {
-                        let pair = _mm512_permutexvar_epi32(_mm512_set1_epi32(index as i32), positive);
-                        let sum = &mut sums[index % CHAINS];
-                        *sum = self.add_products(*sum, pair, cast(weights.as_chunks::<16>().0[part]));
+                let mut sums = [_mm512_setzero_si512(); CHAINS];
+                let pairs = inputs.as_chunks::<2>().0.as_chunks::<CHAINS>().0;
+                for (pairs, weights) in pairs.iter().zip(weights.as_chunks::<CHAINS>().0) {
+                    for ((sum, &pair), weights) in sums.iter_mut().zip(pairs).zip(weights) {
+                        let weights = cast(weights.as_chunks::<16>().0[part]);
+                        *sum = self.add_products(*sum, _mm512_set1_epi32(cast(pair)), weights);
                     }
                 }
                 let [a, b, c, d] = sums;
@@ -146,6 +161,19 @@ impl<const ICE_LAKE: bool> Cpu for Avx512<ICE_LAKE> {
     #[inline(always)]
     fn rectified_dot<const N: usize>(self, values: &[i16; N], weights: &[i16; N]) -> i32 {
         self.0.rectified_dot(values, weights)
+    }
+
+    #[inline(always)]
+    fn greatest_below(self, values: &[[i32; 16]], bound: i32) -> i32 {
+        // SAFETY: `self` proves AVX-512.
+        unsafe {
+            let mut most = _mm512_set1_epi32(i32::MIN);
+            for &values in values {
+                let below = _mm512_cmplt_epi32_mask(cast(values), _mm512_set1_epi32(bound));
+                most = _mm512_mask_max_epi32(most, below, most, cast(values));
+            }
+            _mm512_reduce_max_epi32(most)
+        }
     }
 }
 

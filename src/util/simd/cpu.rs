@@ -15,8 +15,8 @@ pub struct Counts(pub [[u8; 8]; MAX_LANES]);
 /// The outputs of a layer that weighs [`Counts`].
 pub const UNITS: usize = 32;
 
-/// For each pair of eight counts, and for each output, the pair's weights as the low and the high byte.
-pub type CountWeights = [[i16; UNITS]; 4];
+/// For each half of eight counts, and for each output, its four weights in pairs: a low and a high byte.
+pub type CountWeights = [[[i16; 2]; UNITS]; 2];
 
 /// For each pair of inputs, and for each output, the pair's two weights.
 pub type DenseWeights<const PAIRS: usize, const OUTPUTS: usize> = [[[i16; 2]; OUTPUTS]; PAIRS];
@@ -61,7 +61,8 @@ pub trait Cpu: Copy + Send + Sync + 'static {
         weights: &[CountWeights; GROUPS],
     ) -> [i16; UNITS];
 
-    /// A layer of a network: each output's weighted sum of the positive inputs, shifted right and saturated.
+    /// A layer of a network: each output's weighted sum of the inputs, shifted right and saturated.
+    /// It is fastest when they come from memory, since loading one into every lane costs nothing more.
     fn dense<const SHIFT: i32, const INPUTS: usize, const PAIRS: usize, const OUTPUTS: usize>(
         self,
         inputs: &[i16; INPUTS],
@@ -70,6 +71,9 @@ pub trait Cpu: Copy + Send + Sync + 'static {
 
     /// The sum of `values[i] * weights[i]` over the positive values, wrapping.
     fn rectified_dot<const N: usize>(self, values: &[i16; N], weights: &[i16; N]) -> i32;
+
+    /// The greatest of `values` that is less than `bound`, or `i32::MIN`.
+    fn greatest_below(self, values: &[[i32; 16]], bound: i32) -> i32;
 }
 
 /// The bitboards of several positions, worked on side by side.

@@ -41,9 +41,11 @@ impl Cpu for Scalar {
     ) -> [i16; UNITS] {
         let mut sums = *sums;
         for (counts, weights) in counts.iter().zip(weights) {
-            for (&[first, second], weights) in counts.0[lane].as_chunks().0.iter().zip(weights) {
-                for (sum, &pair) in sums.iter_mut().zip(weights) {
-                    *sum = sum.wrapping_add(i16::from(first) * i16::from(pair as i8) + i16::from(second) * (pair >> 8));
+            for (four, weights) in counts.0[lane].as_chunks::<4>().0.iter().zip(weights) {
+                for (sum, weights) in sums.iter_mut().zip(weights) {
+                    for (&[low, high], &pair) in four.as_chunks().0.iter().zip(weights) {
+                        *sum = sum.wrapping_add(i16::from(low) * i16::from(pair as i8) + i16::from(high) * (pair >> 8));
+                    }
                 }
             }
         }
@@ -59,7 +61,7 @@ impl Cpu for Scalar {
         let mut sums = [0i32; OUTPUTS];
         for (pair, weights) in inputs.as_chunks::<2>().0.iter().zip(weights) {
             for (sum, weights) in sums.iter_mut().zip(weights) {
-                let product = |index: usize| i32::from(pair[index].max(0)) * i32::from(weights[index]);
+                let product = |index: usize| i32::from(pair[index]) * i32::from(weights[index]);
                 *sum = sum.wrapping_add(product(0).wrapping_add(product(1)));
             }
         }
@@ -70,6 +72,11 @@ impl Cpu for Scalar {
     fn rectified_dot<const N: usize>(self, values: &[i16; N], weights: &[i16; N]) -> i32 {
         let products = values.iter().zip(weights).map(|(&v, &w)| i32::from(v.max(0)) * i32::from(w));
         products.fold(0, i32::wrapping_add)
+    }
+
+    #[inline(always)]
+    fn greatest_below(self, values: &[[i32; 16]], bound: i32) -> i32 {
+        values.as_flattened().iter().map(|&value| if value < bound { value } else { i32::MIN }).fold(i32::MIN, i32::max)
     }
 }
 

@@ -8,7 +8,7 @@ use super::scalar::Scalar;
 use crate::util::bits::{Bitboard, Bitboard64, Bitboard128, Bits};
 use crate::util::random::Random;
 
-fn network_kernels(cpu: impl Cpu, seed: u64) -> (i32, Vec<i16>) {
+fn network_kernels(cpu: impl Cpu, seed: u64) -> ([i32; 2], Vec<i16>) {
     let mut random = Random::new(seed);
     let counts: [Counts; 3] = from_fn(|_| Counts(from_fn(|_| from_fn(|_| random.below(128) as u8))));
     let lane = random.below(MAX_LANES);
@@ -18,13 +18,15 @@ fn network_kernels(cpu: impl Cpu, seed: u64) -> (i32, Vec<i16>) {
     let long: [i16; 64] = from_fn(|_| number());
     let widening: DenseWeights<32, 32> = from_fn(|_| from_fn(|_| [number(), number()]));
     let narrowing: DenseWeights<16, 16> = from_fn(|_| from_fn(|_| [number(), number()]));
-    let bytes: [CountWeights; 3] = from_fn(|_| from_fn(|_| from_fn(|_| number())));
+    let bytes: [CountWeights; 3] = from_fn(|_| from_fn(|_| from_fn(|_| [number(), number()])));
+    let (ratings, bound): ([[i32; 16]; 3], _) = (from_fn(|_| from_fn(|_| number().into())), number().into());
     cpu.accumulate(&mut first, &third);
     cpu.accumulate_rectified(&mut second, &third);
     let mut short = cpu.dense::<10, _, _, _>(&first, &narrowing);
     cpu.accumulate(&mut short, &from_fn(|_| number()));
     let rows = [first, second, cpu.dense::<4, _, _, _>(&long, &widening), cpu.weigh(&third, &counts, lane, &bytes)];
-    (cpu.rectified_dot(&first, &second), [rows.as_flattened(), &short].concat())
+    let numbers = [cpu.rectified_dot(&first, &second), cpu.greatest_below(&ratings[lane % 4..], bound)];
+    (numbers, [rows.as_flattened(), &short].concat())
 }
 
 fn lane_kernels<L: Lanes>(cpu: L::Cpu, words: [[L::Word; MAX_LANES]; 2], shift: u32, lane: usize) -> ([u8; 8], bool) {
