@@ -66,7 +66,7 @@ struct Arguments {
 enum Simd {
     /// The best that the processor has
     Auto,
-    /// Eight boards at a time, from Ice Lake and Zen 4 on
+    /// Eight boards at a time
     Avx512,
     /// Four boards at a time
     Avx2,
