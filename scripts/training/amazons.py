@@ -16,8 +16,8 @@ BOARDS = {"amazons8": (8, 8, 3), "amazons8x4": (8, 8, 4), "amazons": (10, 10, 4)
 ANY_BOARD, HEAD_BYTES = (0, 0, 0), 64
 # Each twin with the kind of its rows.
 TWINS = {"inputs": amazons_value, "policy": amazons_policy}
-# Going on from earlier weights, and then from those for any board, takes smaller steps.
-WARM_PACE, BOARD_PACE = 0.5, 0.25
+# Going on from earlier weights, and then from those for any board, takes small steps, so that they keep what they know.
+WARM_PACE, BOARD_PACE = 0.1, 0.05
 
 Board = tuple[int, ...]
 Networks = dict[tuple[ModuleType, int], Parameters]

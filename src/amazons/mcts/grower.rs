@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::arena::{ArenaFull, Children, Chunk, Tree};
+use super::correction::CorrectionHistory;
 use super::node::{Mate, Node, NodeWords, centipawns_of, value_of};
 use super::params;
 use super::selection::{Selection, exploration, longest_defence, prior_weight, select};
@@ -27,6 +28,7 @@ pub struct Grower<W: Word, C> {
     geometry: &'static Geometry<W>,
     evaluator: Evaluator<W, C>,
     chunk: Chunk,
+    corrections: CorrectionHistory,
     scored: Vec<ScoredStep>,
     sprouts: Vec<Sprout>,
     /// The evaluations made.
@@ -40,6 +42,7 @@ impl<W: Word, C: Cpu> Grower<W, C> {
             geometry: evaluator.geometry,
             evaluator,
             chunk: Chunk::default(),
+            corrections: CorrectionHistory::default(),
             scored: Vec::new(),
             sprouts: Vec::new(),
             nodes: 0,
@@ -65,13 +68,13 @@ impl<W: Word, C: Cpu> Grower<W, C> {
             }
             let mut children = tree.children(node, &mut self.chunk)?;
             if children.nodes.is_empty() {
-                let children = self.expand(tree, node, &board, stage, &[])?;
-                break leaf_value(node, stage, children.nodes);
+                let children = self.expand(tree, &path, &board, stage, &[])?;
+                break self.leaf_value(&path, stage, children.nodes);
             }
             let mut is_narrow = node.visits() as f32 > params::visits_per_child() * children.nodes.len() as f32;
             let selection = loop {
                 if is_narrow && !children.complete {
-                    children = self.expand(tree, node, &board, stage, children.nodes)?;
+                    children = self.expand(tree, &path, &board, stage, children.nodes)?;
                 }
                 match select(children.nodes, exploration(u64::from(node.visits()).saturating_sub(1)), |_| false) {
                     Selection::AllLose if !children.complete => is_narrow = true,
@@ -87,19 +90,21 @@ impl<W: Word, C: Cpu> Grower<W, C> {
         };
         self.seldepth = self.seldepth.max(path.len() as u32 / 2 + 1);
         back_up(&path, value);
+        self.corrections.learn(&path);
         Ok(())
     }
 
-    /// Gives `node` its first children, or doubles the `old` ones, with the next steps by the policy.
+    /// Gives the last node of `path` its first children, or doubles the `old` ones, with the next steps by the policy.
     #[inline(always)]
     fn expand<'a>(
         &mut self,
         tree: &Tree<'a>,
-        node: Node,
+        path: &[Node],
         board: &Board<W>,
         stage: Stage,
         old: &[NodeWords],
     ) -> Result<Children<'a>, ArenaFull> {
+        let (node, level) = (path[path.len() - 1], path.len());
         let key = board.key(self.geometry.salt() << 8 | stage.code());
         if tree.share(node, key, old.len()) {
             return tree.children(node, &mut self.chunk);
@@ -108,8 +113,12 @@ impl<W: Word, C: Cpu> Grower<W, C> {
         let complete = self.evaluator.score_steps(board, stage, places, &mut self.scored);
         self.nodes += self.scored.len() as u64;
 
+        let merit = |scored: &ScoredStep| {
+            let correction =
+                params::prior_correction() * params::value_scale() * self.corrections.of(level, scored.step);
+            scored.score - (params::policy_weight() * scored.policy_gap as f32 - correction) as i32
+        };
         // The priors of the first children add up to 1, and later ones are measured against the best of those.
-        let merit = |step: &ScoredStep| step.score - (params::policy_weight() * step.policy_gap as f32) as i32;
         let (best, best_prior) = match old.first().map(Node) {
             Some(best) => (centipawns_of(best.static_value()), best.prior()),
             None => {
@@ -141,14 +150,19 @@ impl<W: Word, C: Cpu> Grower<W, C> {
         tree.publish(node, key, link);
         Ok(Children { nodes, complete })
     }
-}
 
-/// The value of a node that has just got its `children`, which may be shared and so have visits.
-#[inline(always)]
-fn leaf_value(node: Node, stage: Stage, children: &[NodeWords]) -> f32 {
-    let best = children.iter().fold(-1.0, |best: f32, child| best.max(Node(child).value()));
-    let best = if stage == Stage::ToSlide { -best } else { best };
-    best + params::static_weight() * (node.static_value() - best)
+    /// The value of the last node of `path`. It has just got its `children`, which may be shared and so have visits.
+    #[inline(always)]
+    fn leaf_value(&self, path: &[Node], stage: Stage, children: &[NodeWords]) -> f32 {
+        let (node, level) = (path[path.len() - 1], path.len());
+        let corrected = |child: Node| match child.visits() {
+            0 => child.value() + params::leaf_correction() * self.corrections.of(level, child.step()),
+            _ => child.value(),
+        };
+        let best = children.iter().map(Node).map(corrected).fold(-1.0, f32::max).min(1.0);
+        let best = if stage == Stage::ToSlide { -best } else { best };
+        best + params::static_weight() * (node.static_value() - best)
+    }
 }
 
 /// Proves `node` from the proof of its best child, and returns its value.

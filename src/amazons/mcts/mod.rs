@@ -2,6 +2,7 @@
 //! shot are separate levels, and all threads grow the one tree.
 
 mod arena;
+mod correction;
 mod grower;
 mod lines;
 mod margin;

@@ -25,6 +25,11 @@ tunables! {
     /// Most nodes are visited once or twice, so a node starts with a few children, and doubles
     /// them whenever it has had this many visits for each.
     visits_per_child: f32 = 3.0, 0.2..=20.0;
+    /// How far a node with one visit moves its square's correction towards its own error.
+    correction_rate: f32 = 0.1, 0.0..=1.0;
+    /// The share of a step's correction that counts towards its prior, and towards a leaf's value.
+    prior_correction: f32 = 0.6, 0.0..=2.0;
+    leaf_correction: f32 = 0.5, 0.0..=2.0;
 
     /// Up to so many contested squares, the solver gets so many nodes for every 16 of the tree's.
     near_contested: u32 = 14, 0..=30;
