@@ -39,8 +39,10 @@ tunables! {
     /// After a proof, proving a move with a greater lead may take as many nodes again, and these.
     margin_nodes: u64 = 20_000, 0..=1_000_000;
 
-    /// The clock is spread over a move for every so many contested squares, and a few more.
+    /// The clock is spread over a move for every so many contested squares, and a few more. The
+    /// last squares are left out: by then the result is known.
     squares_per_move: u32 = 6, 2..=16;
+    settled_squares: u32 = 16, 0..=40;
     spare_moves: u32 = 3, 1..=10;
     /// A move takes this many ordinary moves' time, less the discount times the best move's share of the visits.
     most_effort: f32 = 1.7, 1.0..=3.0;

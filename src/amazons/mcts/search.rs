@@ -61,8 +61,8 @@ impl Searchable for Position {
     }
 
     fn moves_to_plan(&self) -> u32 {
-        // The last moves of a game fill territory, and need no thought.
-        params::spare_moves() + Zones::of(self.geometry, &self.board).contested().count() / params::squares_per_move()
+        let contested = Zones::of(self.geometry, &self.board).contested().count();
+        params::spare_moves() + contested.saturating_sub(params::settled_squares()) / params::squares_per_move()
     }
 
     fn evaluate(&self, options: &Options) -> i32 {
