@@ -92,22 +92,24 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
         picked: &mut Vec<ScoredStep>,
     ) -> bool {
         compiled_for!(self.cpu, {
-            let (policy, ratings) = (&self.networks.policy[stage.index()], &mut self.ratings);
-            ratings.clear();
-            policy.rate(self.cpu, self.geometry, (board, stage), &mut self.rows, |origin, target, rating| {
-                ratings.push(origin, target, rating);
-            });
+            let policy = &self.networks.policy[stage.index()];
+            let mut ranking = self.ratings.rank(
+                #[inline(always)]
+                |ratings| {
+                    let take = |origin, target, rating| ratings.push(origin, target, rating);
+                    policy.rate(self.cpu, self.geometry, (board, stage), &mut self.rows, take);
+                },
+            );
             picked.clear();
-            let (steps, mut best) = (ratings.len(), None);
-            let mut ranking = ratings.best_first();
-            for place in 0..places.end.min(steps) {
-                let (origin, target, rating) = ranking.next(self.cpu);
+            let mut best = None;
+            for place in 0..places.end {
+                let Some((origin, target, rating)) = ranking.next(self.cpu) else { break };
                 let policy_gap = *best.get_or_insert(rating) - rating;
                 if place >= places.start {
                     picked.push(ScoredStep { step: stage.step(origin, target), score: 0, policy_gap });
                 }
             }
-            places.end >= steps
+            ranking.left == 0
         })
     }
 

@@ -7,18 +7,22 @@ use crate::util::simd::Cpu;
 #[derive(Clone, Default)]
 pub struct Ratings(Vec<i32>);
 
+/// The steps, best first.
 pub struct Ranking<'a> {
     packed: &'a [[i32; 16]],
     last: i32,
+    pub left: usize,
 }
 
 impl Ratings {
-    pub fn clear(&mut self) {
+    /// Ranks the steps that `rate` pushes.
+    #[inline(always)]
+    pub fn rank(&mut self, rate: impl FnOnce(&mut Self)) -> Ranking<'_> {
         self.0.clear();
-    }
-
-    pub fn len(&self) -> usize {
-        self.0.len()
+        rate(self);
+        let left = self.0.len();
+        self.0.extend([i32::MIN; 15]);
+        Ranking { packed: self.0.as_chunks().0, last: i32::MAX, left }
     }
 
     /// `rating` must fit 16 bits.
@@ -26,20 +30,14 @@ impl Ratings {
     pub fn push(&mut self, origin: Square, target: Square, rating: i32) {
         self.0.push(rating << 16 | i32::from(origin.0) << 8 | i32::from(target.0));
     }
-
-    /// Pads the list to whole vectors, so it must be cleared before it is used again.
-    #[inline(always)]
-    pub fn best_first(&mut self) -> Ranking<'_> {
-        self.0.extend([i32::MIN; 15]);
-        Ranking { packed: self.0.as_chunks().0, last: i32::MAX }
-    }
 }
 
 impl Ranking<'_> {
-    /// The origin, the target and the rating of the best step that is left. There must be one.
+    /// The origin, the target and the rating of the best step that is left.
     #[inline(always)]
-    pub fn next(&mut self, cpu: impl Cpu) -> (Square, Square, i32) {
+    pub fn next(&mut self, cpu: impl Cpu) -> Option<(Square, Square, i32)> {
+        self.left = self.left.checked_sub(1)?;
         self.last = cpu.greatest_below(self.packed, self.last);
-        (Square((self.last >> 8) as u8), Square(self.last as u8), self.last >> 16)
+        Some((Square((self.last >> 8) as u8), Square(self.last as u8), self.last >> 16))
     }
 }

@@ -17,6 +17,14 @@ const MAX_LEVELS: usize = 2 * 128;
 /// A node starts with the steps that the policy likes best, as many as the widest vectors score at once.
 const FIRST_CHILDREN: usize = 8;
 
+/// Where a visit has got to. `stage` and `level` are those of the node's children.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    node: Node<'a>,
+    stage: Stage,
+    level: usize,
+}
+
 /// A child that is yet to be written.
 struct Sprout {
     step: Move,
@@ -66,15 +74,16 @@ impl<W: Word, C: Cpu> Grower<W, C> {
                 node.prove(Mate(0));
                 break 1.0;
             }
+            let place = Place { node, stage, level: path.len() };
             let mut children = tree.children(node, &mut self.chunk)?;
             if children.nodes.is_empty() {
-                let children = self.expand(tree, &path, &board, stage, &[])?;
-                break self.leaf_value(&path, stage, children.nodes);
+                let children = self.expand(tree, place, &board, &[])?;
+                break self.leaf_value(place, children.nodes);
             }
             let mut is_narrow = node.visits() as f32 > params::visits_per_child() * children.nodes.len() as f32;
             let selection = loop {
                 if is_narrow && !children.complete {
-                    children = self.expand(tree, &path, &board, stage, children.nodes)?;
+                    children = self.expand(tree, place, &board, children.nodes)?;
                 }
                 match select(children.nodes, exploration(u64::from(node.visits()).saturating_sub(1)), |_| false) {
                     Selection::AllLose if !children.complete => is_narrow = true,
@@ -94,17 +103,15 @@ impl<W: Word, C: Cpu> Grower<W, C> {
         Ok(())
     }
 
-    /// Gives the last node of `path` its first children, or doubles the `old` ones, with the next steps by the policy.
+    /// Gives a node its first children, or doubles the `old` ones, with the next steps by the policy.
     #[inline(always)]
     fn expand<'a>(
         &mut self,
         tree: &Tree<'a>,
-        path: &[Node],
+        Place { node, stage, level }: Place,
         board: &Board<W>,
-        stage: Stage,
         old: &[NodeWords],
     ) -> Result<Children<'a>, ArenaFull> {
-        let (node, level) = (path[path.len() - 1], path.len());
         let key = board.key(self.geometry.salt() << 8 | stage.code());
         if tree.share(node, key, old.len()) {
             return tree.children(node, &mut self.chunk);
@@ -151,10 +158,9 @@ impl<W: Word, C: Cpu> Grower<W, C> {
         Ok(Children { nodes, complete })
     }
 
-    /// The value of the last node of `path`. It has just got its `children`, which may be shared and so have visits.
+    /// The value of a node that has just got its `children`, which may be shared and so have visits.
     #[inline(always)]
-    fn leaf_value(&self, path: &[Node], stage: Stage, children: &[NodeWords]) -> f32 {
-        let (node, level) = (path[path.len() - 1], path.len());
+    fn leaf_value(&self, Place { node, stage, level }: Place, children: &[NodeWords]) -> f32 {
         let corrected = |child: Node| match child.visits() {
             0 => child.value() + params::leaf_correction() * self.corrections.of(level, child.step()),
             _ => child.value(),
