@@ -59,18 +59,19 @@ impl Rules for Position {
         notation::parse_move(self, text)
     }
 
-    fn pack(&self, action: Move) -> u32 {
+    fn pack(&self, action: Move) -> u128 {
         let [from, to, arrow] = action.to_bytes();
-        u32::from_le_bytes([from, to, arrow, self.geometry.files])
+        u32::from_le_bytes([from, to, arrow, self.geometry.files]).into()
     }
 
-    fn unpack(code: u32) -> Move {
-        let [from, to, arrow, _] = code.to_le_bytes();
-        Move::from_bytes([from, to, arrow])
+    fn unpack(&self, code: u128) -> Option<Move> {
+        let [from, to, arrow, files, ..] = code.to_le_bytes();
+        (files == self.geometry.files).then(|| Move::from_bytes([from, to, arrow]))
     }
 
-    fn write_move(code: u32, f: &mut fmt::Formatter) -> fmt::Result {
-        let (Move { from, to, arrow }, [.., files]) = (Self::unpack(code), code.to_le_bytes());
+    fn write_move(code: u128, f: &mut fmt::Formatter) -> fmt::Result {
+        let [from, to, arrow, files, ..] = code.to_le_bytes();
+        let Move { from, to, arrow } = Move::from_bytes([from, to, arrow]);
         let [from, to, arrow] = [from, to, arrow].map(|square| Coordinates::at(square, files));
         write!(f, "{from}{to},{to}{arrow}")
     }

@@ -18,13 +18,13 @@ use super::rules::Rules;
 /// ```
 #[derive(Clone, Copy)]
 pub struct Move {
-    code: u32,
+    code: u128,
     notation: &'static Notation,
 }
 
 struct Notation {
     game: &'static str,
-    write: fn(u32, &mut fmt::Formatter) -> fmt::Result,
+    write: fn(u128, &mut fmt::Formatter) -> fmt::Result,
 }
 
 impl Move {
@@ -34,8 +34,7 @@ impl Move {
 
     /// The game's own form of the move, if it is legal in `position`.
     pub(crate) fn legal_in<G: Rules>(self, position: &G) -> Option<G::Move> {
-        let action = (self.notation.game == G::NAME).then(|| G::unpack(self.code))?;
-        (position.pack(action) == self.code && position.is_legal(action)).then_some(action)
+        (self.notation.game == G::NAME).then(|| position.unpack(self.code))?.filter(|&action| position.is_legal(action))
     }
 }
 

@@ -56,12 +56,13 @@ pub trait Rules: 'static + Copy + Debug + Display + Send + Sync {
     fn parse_move(&self, text: &str) -> Result<Self::Move, MoveError>;
 
     /// A move of this position, or of any other in the same game, as a number that is enough to name it.
-    fn pack(&self, action: Self::Move) -> u32;
+    fn pack(&self, action: Self::Move) -> u128;
 
-    fn unpack(code: u32) -> Self::Move;
+    /// None if this game has no such move, as on another board or with other cards.
+    fn unpack(&self, code: u128) -> Option<Self::Move>;
 
     /// In letters, digits and the signs `,:-/`, which is all that a record keeps of a move.
-    fn write_move(code: u32, f: &mut fmt::Formatter) -> fmt::Result;
+    fn write_move(code: u128, f: &mut fmt::Formatter) -> fmt::Result;
 
     fn move_view(&self, action: Self::Move) -> MoveView;
 

@@ -56,15 +56,15 @@ impl Rules for Heap {
         taken.ok_or_else(|| MoveError::illegal(text, "take one to three of the stones"))
     }
 
-    fn pack(&self, taken: u32) -> u32 {
-        taken
+    fn pack(&self, taken: u32) -> u128 {
+        taken.into()
     }
 
-    fn unpack(code: u32) -> u32 {
-        code
+    fn unpack(&self, code: u128) -> Option<u32> {
+        code.try_into().ok()
     }
 
-    fn write_move(code: u32, f: &mut fmt::Formatter) -> fmt::Result {
+    fn write_move(code: u128, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{code}")
     }
 

@@ -1,132 +1,129 @@
-//! The 32 cards: the base deck and Sensei's Path.
+//! A card, printed or invented: a name, a stamp and steps.
 
 use std::fmt;
+use std::ops::BitOr;
 
-use Deck::{Base, Sensei};
-
+use super::decks::{Deck, PRINTED};
 use crate::game::{CardView, Side};
-use crate::util::bits::{Bitboard, Bitboard32, Square};
+use crate::util::bits::{Bitboard, Bitboard32, Bits, Square};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Deck {
-    Base,
-    Sensei,
-}
+pub const CENTRE: Square = Square(12);
 
-const RED: Side = Side::P1;
-const BLUE: Side = Side::P2;
-
-/// Name, deck, stamp, and steps as right and forward from the mover's seat. In alphabetical order.
-const CARDS: [(&str, Deck, Side, &[[i8; 2]]); Card::COUNT] = [
-    ("bear", Sensei, BLUE, &[[-1, 1], [0, 1], [1, -1]]),
-    ("boar", Base, RED, &[[0, 1], [-1, 0], [1, 0]]),
-    ("cobra", Base, RED, &[[1, 1], [-1, 0], [1, -1]]),
-    ("crab", Base, BLUE, &[[0, 1], [-2, 0], [2, 0]]),
-    ("crane", Base, BLUE, &[[0, 1], [-1, -1], [1, -1]]),
-    ("dog", Sensei, BLUE, &[[-1, 1], [-1, 0], [-1, -1]]),
-    ("dragon", Base, RED, &[[-2, 1], [2, 1], [-1, -1], [1, -1]]),
-    ("eel", Base, BLUE, &[[-1, 1], [1, 0], [-1, -1]]),
-    ("elephant", Base, RED, &[[-1, 1], [1, 1], [-1, 0], [1, 0]]),
-    ("fox", Sensei, RED, &[[1, 1], [1, 0], [1, -1]]),
-    ("frog", Base, RED, &[[-1, 1], [-2, 0], [1, -1]]),
-    ("giraffe", Sensei, BLUE, &[[-2, 1], [2, 1], [0, -1]]),
-    ("goose", Base, BLUE, &[[-1, 1], [-1, 0], [1, 0], [1, -1]]),
-    ("horse", Base, RED, &[[0, 1], [-1, 0], [0, -1]]),
-    ("iguana", Sensei, RED, &[[-2, 1], [0, 1], [1, -1]]),
-    ("kirin", Sensei, RED, &[[-1, 2], [1, 2], [0, -2]]),
-    ("mantis", Base, RED, &[[-1, 1], [1, 1], [0, -1]]),
-    ("monkey", Base, BLUE, &[[-1, 1], [1, 1], [-1, -1], [1, -1]]),
-    ("mouse", Sensei, BLUE, &[[0, 1], [1, 0], [-1, -1]]),
-    ("otter", Sensei, RED, &[[-1, 1], [2, 0], [1, -1]]),
-    ("ox", Base, BLUE, &[[0, 1], [1, 0], [0, -1]]),
-    ("panda", Sensei, RED, &[[0, 1], [1, 1], [-1, -1]]),
-    ("phoenix", Sensei, BLUE, &[[-1, 1], [1, 1], [-2, 0], [2, 0]]),
-    ("rabbit", Base, BLUE, &[[1, 1], [2, 0], [-1, -1]]),
-    ("rat", Sensei, RED, &[[0, 1], [-1, 0], [1, -1]]),
-    ("rooster", Base, RED, &[[1, 1], [-1, 0], [1, 0], [-1, -1]]),
-    ("sable", Sensei, BLUE, &[[1, 1], [-2, 0], [-1, -1]]),
-    ("seasnake", Sensei, BLUE, &[[0, 1], [2, 0], [-1, -1]]),
-    ("tanuki", Sensei, BLUE, &[[0, 1], [2, 1], [-1, -1]]),
-    ("tiger", Base, BLUE, &[[0, 2], [0, -1]]),
-    ("turtle", Sensei, RED, &[[-2, 0], [2, 0], [-1, -1], [1, -1]]),
-    ("viper", Sensei, RED, &[[0, 1], [-2, 0], [1, -1]]),
-];
-
-/// Where each card leads from each square, for Red and for Blue. Padded so that a mask is the bounds check.
-static TARGETS: [[[u32; 32]; 2]; Card::COUNT] = {
-    let mut targets = [[[0; 32]; 2]; Card::COUNT];
-    let mut index = 0;
-    while index < Card::COUNT * 25 {
-        let (card, square) = (index / 25, index % 25);
-        let mut steps = CARDS[card].3;
-        while let [[right, forward], rest @ ..] = steps {
-            let (file, rank) = ((square % 5) as i8 + *right, (square / 5) as i8 + *forward);
-            if 0 <= file && file < 5 && 0 <= rank && rank < 5 {
-                targets[card][0][square] |= 1 << (rank * 5 + file);
-                targets[card][1][24 - square] |= 1 << (24 - rank * 5 - file);
-            }
-            steps = rest;
-        }
-        index += 1;
+/// For each square, the squares within two files of it. Padded with none, so that a mask is the bounds check.
+const NEAR_FILES: [u32; 32] = {
+    const FILE_A: u32 = 0x10_8421;
+    let (mut near, mut square) = ([0; 32], 0);
+    while square < 25 {
+        near[square] = FILE_A * ((0b11111 << (square % 5) >> 2) & 0b11111);
+        square += 1;
     }
-    targets
+    near
 };
 
-/// A card. Cards compare in alphabetical order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Card(u8);
+/// Small letters, padded with zeros, so that names compare in alphabetical order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CardName(pub [u8; Self::MOST_LETTERS]);
+
+impl CardName {
+    pub const MOST_LETTERS: usize = 12;
+
+    pub fn new(text: &str) -> Option<Self> {
+        let mut letters = [0; _];
+        letters.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+        let is_word = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphabetic());
+        is_word.then(|| Self(letters.map(|letter| letter.to_ascii_lowercase())))
+    }
+}
+
+impl fmt::Display for CardName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(String::from_utf8_lossy(&self.0).trim_end_matches('\0'))
+    }
+}
+
+impl fmt::Debug for CardName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Where the steps of a card, or of several, lead from the centre: for Red and for Blue.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Steps([Bitboard32; 2]);
+
+impl Steps {
+    /// The squares that a man of `side` reaches from `square`.
+    #[inline(always)]
+    pub fn targets(&self, side: Side, square: Square) -> Bitboard32 {
+        // A step over the edge of the board comes back in three files away or more.
+        let shifted = u64::from(self.0[side.index()].0) << square.0 >> CENTRE.0;
+        Bitboard(shifted as u32 & NEAR_FILES[square.index() & 31])
+    }
+
+    /// Different for different steps.
+    pub fn code(&self) -> u32 {
+        self.0[0].0
+    }
+
+    /// Each as right and forward, in the order in which a card is read.
+    pub fn iter(&self) -> impl Iterator<Item = [i8; 2]> {
+        let places = (-2..=2).rev().flat_map(|forward| (-2..=2).map(move |right| [right, forward]));
+        places.filter(|&step| self.0[0].has(from_centre(step)))
+    }
+}
+
+fn from_centre([right, forward]: [i8; 2]) -> Square {
+    debug_assert!(right.abs() <= 2 && forward.abs() <= 2);
+    Square(CENTRE.0.wrapping_add_signed(5 * forward + right))
+}
+
+impl FromIterator<[i8; 2]> for Steps {
+    fn from_iter<I: IntoIterator<Item = [i8; 2]>>(steps: I) -> Self {
+        let one =
+            |[right, forward]: [i8; 2]| Self([[right, forward], [-right, -forward]].map(from_centre).map(Bits::bit));
+        steps.into_iter().map(one).fold(Self::default(), Self::bitor)
+    }
+}
+
+impl BitOr for Steps {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self([self.0[0] | other.0[0], self.0[1] | other.0[1]])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Card {
+    pub name: CardName,
+    /// Who starts when this is the side card.
+    pub stamp: Side,
+    pub steps: Steps,
+}
 
 impl Card {
-    pub const COUNT: usize = 32;
+    pub fn printed() -> impl Iterator<Item = Self> {
+        PRINTED.iter().map(|&(card, _)| card)
+    }
 
-    pub fn all() -> impl Iterator<Item = Self> {
-        (0..Self::COUNT).map(Self::from_index)
+    /// The cards of one deck, or else of the base deck and Sensei's Path.
+    pub fn in_deck(deck: Option<Deck>) -> Vec<Self> {
+        let is_wanted = |own: Deck| deck.map_or(own != Deck::Promo, |deck| own == deck);
+        PRINTED.iter().filter(|&&(_, own)| is_wanted(own)).map(|&(card, _)| card).collect()
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::all().find(|card| CARDS[card.index()].0.eq_ignore_ascii_case(name))
+        CardName::new(name).and_then(|name| Self::printed().find(|card| card.name == name))
     }
 
-    #[inline(always)]
-    pub fn from_index(index: usize) -> Self {
-        Self((index % Self::COUNT) as u8)
-    }
-
-    #[inline(always)]
-    pub fn index(self) -> usize {
-        usize::from(self.0) % Self::COUNT
-    }
-
-    pub fn deck(self) -> Deck {
-        CARDS[self.index()].1
-    }
-
-    /// Who starts when this is the side card.
-    pub fn stamp(self) -> Side {
-        CARDS[self.index()].2
-    }
-
-    pub fn steps(self) -> &'static [[i8; 2]] {
-        CARDS[self.index()].3
-    }
-
-    /// The squares that a man of `side` reaches from `square`.
-    #[inline(always)]
-    pub fn targets(self, side: Side, square: Square) -> Bitboard32 {
-        Bitboard(TARGETS[self.index()][side.index()][square.index() & 31])
+    /// None for an invented card.
+    pub fn deck(&self) -> Option<Deck> {
+        PRINTED.iter().find(|(card, _)| card == self).map(|&(_, deck)| deck)
     }
 
     pub fn view(self) -> CardView {
-        let deck = match self.deck() {
-            Base => "base",
-            Sensei => "sensei",
-        };
-        CardView { name: self.to_string(), deck: deck.into(), stamp: self.stamp(), steps: self.steps().into() }
-    }
-}
-
-impl fmt::Display for Card {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(CARDS[self.index()].0)
+        let deck = self.deck().map_or("invented", Deck::name).into();
+        CardView { name: self.name.to_string(), deck, stamp: self.stamp, steps: self.steps.iter().collect() }
     }
 }

@@ -1,7 +1,10 @@
-//! Onitama with the base deck and Sensei's Path: rules, notation, evaluation and tablebases.
+//! Onitama: rules, notation, evaluation and tablebases.
 
+mod arrangement;
+mod card_notation;
 mod cards;
 mod deal;
+mod decks;
 mod eval;
 mod moves;
 mod notation;
@@ -14,7 +17,8 @@ pub mod tests;
 mod threats;
 mod training;
 
-pub use cards::{Card, Deck};
+pub use cards::Card;
 pub use deal::{Deal, DealError};
+pub use decks::Deck;
 pub use position::Position;
 pub use pvs::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, PvsState, Tablebases};

@@ -2,33 +2,36 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::cards::Card;
+use arrayvec::ArrayVec;
+
+use super::arrangement::Slot;
 use crate::util::bits::{Bitboard32, Bits, Square};
 
-const MOST_STEPS: usize = 4;
-/// Five men and two cards.
-pub const MAX_MOVES: usize = 5 * 2 * MOST_STEPS;
+/// No printed card has more steps.
+const BURST: usize = 4;
+/// Five men, two cards, and every other square.
+pub const MAX_MOVES: usize = 5 * 2 * 20;
 /// A pass goes from here to here, which is no square of the board.
 const NOWHERE: Square = Square(30);
 
-/// The card, the origin and the destination, five bits each.
+/// The card's slot in three bits, and the origin and the destination in five each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Move(pub u16);
 
 impl Move {
     #[inline(always)]
-    pub fn new(card: Card, from: Square, to: Square) -> Self {
-        Self((card.index() as u16) << 10 | u16::from(from.0) << 5 | u16::from(to.0))
+    pub fn new(card: Slot, from: Square, to: Square) -> Self {
+        Self((card as u16) << 10 | u16::from(from.0) << 5 | u16::from(to.0))
     }
 
     #[inline(always)]
-    pub fn pass(card: Card) -> Self {
+    pub fn pass(card: Slot) -> Self {
         Self::new(card, NOWHERE, NOWHERE)
     }
 
     #[inline(always)]
-    pub fn card(self) -> Card {
-        Card::from_index((self.0 >> 10).into())
+    pub fn card(self) -> Slot {
+        (self.0 >> 10).into()
     }
 
     #[inline(always)]
@@ -47,33 +50,34 @@ impl Move {
     }
 }
 
-pub struct MoveList {
-    moves: [Move; MAX_MOVES],
-    length: usize,
-}
+pub struct MoveList(ArrayVec<Move, { MAX_MOVES + BURST }>);
 
 impl MoveList {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { moves: [Move::default(); MAX_MOVES], length: 0 }
+        Self(ArrayVec::new())
     }
 
     #[inline(always)]
     pub fn push(&mut self, action: Move) {
-        self.moves[self.length] = action;
-        self.length += 1;
+        self.0.push(action);
     }
 
-    /// Writes as many moves as any card has steps, and keeps those that are real.
+    /// Writes whole bursts of moves, and keeps those that are real.
     #[inline(always)]
-    pub fn push_steps(&mut self, card: Card, from: Square, mut targets: Bitboard32) {
-        let count = targets.count() as usize;
-        debug_assert!(count <= MOST_STEPS);
-        for slot in &mut self.moves[self.length..self.length + MOST_STEPS] {
-            *slot = Move::new(card, from, targets.lowest());
-            targets = targets.without_lowest();
+    pub fn push_steps(&mut self, card: Slot, from: Square, mut targets: Bitboard32) {
+        let length = self.0.len() + targets.count() as usize;
+        loop {
+            let mut burst = [Move::default(); BURST];
+            for action in &mut burst {
+                *action = Move::new(card, from, targets.lowest());
+                targets = targets.without_lowest();
+            }
+            self.0.try_extend_from_slice(&burst).expect("there is room for a burst beyond the most moves");
+            if !targets.any() {
+                break self.0.truncate(length);
+            }
         }
-        self.length += count;
     }
 }
 
@@ -82,12 +86,12 @@ impl Deref for MoveList {
 
     #[inline(always)]
     fn deref(&self) -> &[Move] {
-        &self.moves[..self.length]
+        &self.0
     }
 }
 
 impl DerefMut for MoveList {
     fn deref_mut(&mut self) -> &mut [Move] {
-        &mut self.moves[..self.length]
+        &mut self.0
     }
 }

@@ -3,13 +3,13 @@
 use std::fmt;
 
 use nom::branch::alt;
-use nom::bytes::complete::tag_no_case;
+use nom::bytes::complete::{is_not, tag_no_case};
 use nom::character::complete::{alpha1, char};
 use nom::combinator::{all_consuming, opt};
 use nom::sequence::{separated_pair, terminated};
 use nom::{IResult, Parser};
 
-use super::cards::Card;
+use super::cards::{Card, CardName};
 use super::deal::Deal;
 use super::moves::Move;
 use super::position::{BOARD, OFF_BOARD, Position, THEM, US};
@@ -22,6 +22,18 @@ pub fn square_name(square: Square) -> String {
 }
 
 impl Position {
+    pub fn cards_of(&self, side: Side) -> [Card; 2] {
+        self.hand(usize::from(side != self.turn)).map(|slot| self.cards[slot])
+    }
+
+    pub fn side_card(&self) -> Card {
+        self.cards[self.arrangement.side_card()]
+    }
+
+    pub fn named(&self, action: Move) -> NamedMove {
+        NamedMove { card: self.cards[action.card()].name, from: action.from(), to: action.to() }
+    }
+
     pub fn piece(&self, square: Square) -> Option<Piece> {
         let who = [US, THEM].into_iter().find(|&who| self.men[who].has(square))?;
         let (kind, symbols) = if self.masters[who] == square { ("master", ['M', 'm']) } else { ("pawn", ['P', 'p']) };
@@ -50,7 +62,7 @@ pub fn parse_fen(fen: &str) -> Result<Position, FenFlaw> {
     };
     let mut hand = |what| {
         let field = next(what)?;
-        let names: IResult<_, _> = all_consuming(separated_pair(alpha1, char(','), alpha1)).parse(field);
+        let names: IResult<_, _> = all_consuming(separated_pair(is_not(","), char(','), is_not(","))).parse(field);
         names.map(|_| field).map_err(|_| FenFlaw::unexpected(field, "a hand like crab,ox"))
     };
     let cards = [hand("Red's hand")?, hand("Blue's hand")?, next("the side card")?].join(",");
@@ -77,18 +89,39 @@ pub fn parse_fen(fen: &str) -> Result<Position, FenFlaw> {
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let cells = BOARD.squares().map(|square| self.piece(square).map(|piece| piece.symbol)).collect();
-        let [[a, b], [c, d]] = Side::BOTH.map(|side| self.hands[usize::from(side != self.turn)]);
+        let [[a, b], [c, d]] = Side::BOTH.map(|side| self.cards_of(side));
         let turn = ['w', 'b'][self.turn.index()];
-        write!(f, "{} {turn} {a},{b} {c},{d} {}", Grid { files: 5, ranks: 5, cells }, self.side_card)
+        write!(f, "{} {turn} {a},{b} {c},{d} {}", Grid { files: 5, ranks: 5, cells }, self.side_card())
     }
 }
 
-impl fmt::Display for Move {
+/// A move that can be written without its position.
+pub struct NamedMove {
+    pub card: CardName,
+    pub from: Square,
+    pub to: Square,
+}
+
+impl NamedMove {
+    pub fn pack(self) -> u128 {
+        let mut bytes = [0; 16];
+        let [card @ .., from, to, _, _] = &mut bytes;
+        (*card, *from, *to) = (self.card.0, self.from.0, self.to.0);
+        u128::from_le_bytes(bytes)
+    }
+
+    pub fn unpack(code: u128) -> Self {
+        let [card @ .., from, to, _, _] = code.to_le_bytes();
+        Self { card: CardName(card), from: Square(from), to: Square(to) }
+    }
+}
+
+impl fmt::Display for NamedMove {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if self.is_pass() {
-            write!(f, "{}:pass", self.card())
+        if self.from == self.to {
+            write!(f, "{}:pass", self.card)
         } else {
-            write!(f, "{}:{}{}", self.card(), Coordinates::at(self.from(), 5), Coordinates::at(self.to(), 5))
+            write!(f, "{}:{}{}", self.card, Coordinates::at(self.from, 5), Coordinates::at(self.to, 5))
         }
     }
 }
@@ -108,7 +141,8 @@ pub fn parse_move(position: &Position, text: &str) -> Result<Move, MoveError> {
     match fitting_moves(position, written).map_err(|reason| MoveError::illegal(text, reason))? {
         (only, None) => Ok(only),
         (first, Some(second)) => {
-            Err(MoveError::Ambiguous { text: text.into(), first: first.to_string(), second: second.to_string() })
+            let [first, second] = [first, second].map(|action| position.named(action).to_string());
+            Err(MoveError::Ambiguous { text: text.into(), first, second })
         }
     }
 }
@@ -118,8 +152,11 @@ fn fitting_moves(position: &Position, (name, step): Written) -> Result<(Move, Op
     if let Some(ending) = position.ending() {
         return Err(format!("the game is over, {}", ending.reason));
     }
-    let (player, hand) = (Position::PLAYERS[position.turn.index()], position.hands[US]);
-    let card = name.map(|name| Card::named(name).ok_or_else(|| format!("unknown card {}", quote(name)))).transpose()?;
+    let (player, hand) =
+        (Position::PLAYERS[position.turn.index()], position.cards_of(position.turn).map(|card| card.name));
+    let is_known = |name: &CardName| position.cards.into_iter().chain(Card::printed()).any(|card| card.name == *name);
+    let known = |name| CardName::new(name).filter(is_known).ok_or_else(|| format!("unknown card {}", quote(name)));
+    let card = name.map(known).transpose()?;
     if let Some(card) = card.filter(|card| !hand.contains(card)) {
         return Err(format!("{player} holds {} and {}, not {card}", hand[0], hand[1]));
     }
@@ -129,7 +166,7 @@ fn fitting_moves(position: &Position, (name, step): Written) -> Result<(Move, Op
     };
     let moves = position.moves();
     let mut fitting = moves.iter().copied().filter(|action| {
-        card.is_none_or(|card| card == action.card())
+        card.is_none_or(|card| card == position.cards[action.card()].name)
             && squares == (!action.is_pass()).then_some((action.from(), action.to()))
     });
     if let Some(first) = fitting.next() {

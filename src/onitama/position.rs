@@ -1,7 +1,8 @@
 //! An Onitama position and how it changes. It is small enough to copy for every move.
 
-use super::cards::Card;
-use super::deal::{Arrangement, Deal};
+use super::arrangement::{Arrangement, Slot};
+use super::cards::{Card, Steps};
+use super::deal::Deal;
 use super::moves::{Move, MoveList};
 use crate::game::Side;
 use crate::util::bits::{Bitboard, Bitboard32, Bits, Square};
@@ -33,46 +34,42 @@ pub struct Position {
     /// Each side's master and pawns. Bit 0 is a1.
     pub men: [Bitboard32; 2],
     pub masters: [Square; 2],
-    /// Each side's cards in alphabetical order.
-    pub hands: [[Card; 2]; 2],
-    pub side_card: Card,
-    /// The same knowledge as `hands` and `side_card`, as an index for tables.
     pub arrangement: Arrangement,
     pub turn: Side,
-}
-
-#[inline(always)]
-fn hand(first: Card, second: Card) -> [Card; 2] {
-    [first.min(second), first.max(second)]
+    /// By slot, so they stay as they are for a whole game.
+    pub cards: [Card; 5],
 }
 
 impl Position {
     /// A position from Red's and Blue's men and masters.
-    pub fn new(men: [Bitboard32; 2], masters: [Square; 2], Deal(cards): Deal, turn: Side) -> Self {
+    pub fn new(men: [Bitboard32; 2], masters: [Square; 2], deal: Deal, turn: Side) -> Self {
         let order = [turn.index(), turn.other().index()];
-        let hands = order.map(|side| hand(cards[2 * side], cards[2 * side + 1]));
-        let slot = |card: Card| cards.iter().filter(|&&other| other < card).count() as u8;
+        let slots = deal.0.map(|card| deal.0.iter().filter(|other| other.name < card.name).count() as u8);
+        let [first, second] = [slots[2 * turn.index()], slots[2 * turn.index() + 1]];
         Self {
             men: order.map(|side| men[side]),
             masters: order.map(|side| masters[side]),
-            hands,
-            side_card: cards[4],
-            arrangement: Arrangement::of(hands[US].map(slot), slot(cards[4])),
+            arrangement: Arrangement::of([first.min(second), first.max(second)], slots[4]),
             turn,
+            cards: deal.sorted(),
         }
     }
 
     /// The start of a game, in which the side card's stamp says who moves.
     pub fn start(deal: Deal) -> Self {
-        Self::new([0b11111, 0b11111 << 20].map(Bitboard), Side::BOTH.map(temple), deal, deal.0[4].stamp())
+        Self::new([0b11111, 0b11111 << 20].map(Bitboard), Side::BOTH.map(temple), deal, deal.0[4].stamp)
     }
 
-    /// The game's five cards in alphabetical order.
-    pub fn cards(&self) -> [Card; 5] {
-        let [[a, b], [c, d]] = self.hands;
-        let mut cards = [a, b, c, d, self.side_card];
-        cards.sort();
-        cards
+    #[inline(always)]
+    pub fn hand(&self, who: usize) -> [Slot; 2] {
+        self.arrangement.hand(who)
+    }
+
+    /// The steps of both cards of `who`.
+    #[inline(always)]
+    fn steps(&self, who: usize) -> Steps {
+        let [first, second] = self.hand(who);
+        self.cards[first].steps | self.cards[second].steps
     }
 
     /// The colour of [`US`] or [`THEM`].
@@ -103,8 +100,7 @@ impl Position {
     /// Where either card of `who` leads from `square`.
     #[inline(always)]
     pub fn targets(&self, who: usize, square: Square) -> Bitboard32 {
-        let [first, second] = self.hands[who];
-        first.targets(self.colour(who), square) | second.targets(self.colour(who), square)
+        self.steps(who).targets(self.colour(who), square)
     }
 
     /// Every square that a man of `who` steps to, whatever stands there.
@@ -120,8 +116,7 @@ impl Position {
     /// The men of `who` that step to `square`: a step backwards is the other colour's step.
     #[inline(always)]
     pub fn attackers(&self, who: usize, square: Square) -> Bitboard32 {
-        let ([first, second], reverse) = (self.hands[who], self.colour(1 - who));
-        (first.targets(reverse, square) | second.targets(reverse, square)) & self.men[who]
+        self.steps(who).targets(self.colour(1 - who), square) & self.men[who]
     }
 
     /// Whether the master of `who` could step onto the enemy temple.
@@ -155,18 +150,16 @@ impl Position {
     pub fn after(&self, action: Move) -> Self {
         let (card, from, to) = (action.card(), action.from(), action.to());
         debug_assert!(
-            self.hands[US].contains(&card) && (action.is_pass() || self.men[US].has(from) && !self.men[US].has(to))
+            self.hand(US).contains(&card) && (action.is_pass() || self.men[US].has(from) && !self.men[US].has(to))
         );
-        let used = usize::from(card == self.hands[US][1]);
         let our_master = if from == self.masters[US] { to } else { self.masters[US] };
         let their_master = if to == self.masters[THEM] { OFF_BOARD } else { self.masters[THEM] };
         Self {
             men: [self.men[THEM] & !Bitboard32::bit(to), self.men[US] ^ Bitboard32::bit(from) ^ Bitboard32::bit(to)],
             masters: [their_master, our_master],
-            hands: [self.hands[THEM], hand(self.hands[US][1 - used], self.side_card)],
-            side_card: card,
-            arrangement: self.arrangement.after(used),
+            arrangement: self.arrangement.after(card),
             turn: self.turn.other(),
+            cards: self.cards,
         }
     }
 
@@ -175,15 +168,15 @@ impl Position {
     pub fn add_moves(&self, moves: &mut MoveList, origins: Bitboard32, destinations: Bitboard32) {
         let destinations = destinations & !self.men[US];
         for from in origins.squares() {
-            for card in self.hands[US] {
-                moves.push_steps(card, from, card.targets(self.turn, from) & destinations);
+            for card in self.hand(US) {
+                moves.push_steps(card, from, self.cards[card].steps.targets(self.turn, from) & destinations);
             }
         }
     }
 
     #[inline(always)]
     pub fn add_passes(&self, moves: &mut MoveList) {
-        self.hands[US].into_iter().for_each(|card| moves.push(Move::pass(card)));
+        self.hand(US).into_iter().for_each(|card| moves.push(Move::pass(card)));
     }
 
     /// Every legal move: none once the game is won, and the two passes when no man can step.

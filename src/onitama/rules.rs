@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::moves::Move;
 use super::notation;
-use super::notation::square_name;
+use super::notation::{NamedMove, square_name};
 use super::position::{BOARD, OFF_BOARD, Position, THEM, US, temple};
 use crate::game::{BoardView, Ending, FenFlaw, HeldCard, MoveError, MoveView, Piece, Rules, Side};
 use crate::util::bits::Bits;
@@ -47,22 +47,24 @@ impl Rules for Position {
         notation::parse_move(self, text)
     }
 
-    fn pack(&self, action: Move) -> u32 {
-        action.0.into()
+    fn pack(&self, action: Move) -> u128 {
+        self.named(action).pack()
     }
 
-    fn unpack(code: u32) -> Move {
-        Move(code as u16)
+    fn unpack(&self, code: u128) -> Option<Move> {
+        let NamedMove { card, from, to } = NamedMove::unpack(code);
+        Some(Move::new(self.cards.iter().position(|dealt| dealt.name == card)?, from, to))
     }
 
-    fn write_move(code: u32, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}", Self::unpack(code))
+    fn write_move(code: u128, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", NamedMove::unpack(code))
     }
 
     fn move_view(&self, action: Move) -> MoveView {
         let path =
             if action.is_pass() { Vec::new() } else { vec![square_name(action.from()), square_name(action.to())] };
-        MoveView { text: action.to_string(), path, card: Some(action.card().to_string()) }
+        let named = self.named(action);
+        MoveView { text: named.to_string(), path, card: Some(named.card.to_string()) }
     }
 
     fn board_view(&self) -> BoardView {
@@ -72,10 +74,8 @@ impl Rules for Position {
             owner: Some(side),
             symbol: '+',
         });
-        let held = Side::BOTH
-            .into_iter()
-            .flat_map(|side| self.hands[usize::from(side != self.turn)].map(|card| (card, Some(side))));
-        let cards = held.chain([(self.side_card, None)]).map(|(card, holder)| HeldCard { card: card.view(), holder });
+        let held = Side::BOTH.into_iter().flat_map(|side| self.cards_of(side).map(|card| (card, Some(side))));
+        let cards = held.chain([(self.side_card(), None)]).map(|(card, holder)| HeldCard { card: card.view(), holder });
         BoardView {
             files: 5,
             ranks: 5,

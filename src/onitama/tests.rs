@@ -1,6 +1,8 @@
 //! The bitboard code against plain code that follows the cards step by step.
 
+use super::cards::{Card, CardName};
 use super::deal::Deal;
+use super::decks::Deck;
 use super::eval::{Evaluator, Network};
 use super::moves::{Move, MoveList};
 use super::position::{BOARD, Position, THEM, US};
@@ -22,18 +24,30 @@ pub fn random_position(random: &mut Random, deal: Deal, pawns: [usize; 2]) -> Po
     if position.is_over() { random_position(random, deal, pawns) } else { position }
 }
 
+/// Printed cards of any deck, and invented ones with from one step to all 24.
+pub fn random_deal(random: &mut Random) -> Deal {
+    let mut deal = Deal::shuffled(random.word(), [None, Some(Deck::Promo)][random.below(2)]);
+    let mut places: Vec<[i8; 2]> = (0..25).map(|at| [at % 5 - 2, at / 5 - 2]).filter(|&step| step != [0, 0]).collect();
+    for (card, name) in deal.0.iter_mut().zip(["a", "wolf", "hippopotamus", "pass"]).take(random.below(5)) {
+        random.shuffle(&mut places);
+        let count = [1, 2, 3, 5, 8, 24][random.below(6)];
+        *card = Card { name: CardName::new(name).unwrap(), steps: places[..count].iter().copied().collect(), ..*card };
+    }
+    deal
+}
+
 pub fn positions(seed: u64, count: usize) -> impl Iterator<Item = Position> {
     let mut random = Random::new(seed);
     (0..count).map(move |_| {
-        let (deal, pawns) = (Deal::shuffled(random.word(), None), [random.below(5), random.below(5)]);
+        let (deal, pawns) = (random_deal(&mut random), [random.below(5), random.below(5)]);
         random_position(&mut random, deal, pawns)
     })
 }
 
-fn texts(moves: &[Move]) -> Vec<String> {
-    let mut texts: Vec<_> = moves.iter().map(Move::to_string).collect();
-    texts.sort();
-    texts
+fn sorted(moves: &[Move]) -> Vec<Move> {
+    let mut moves = moves.to_vec();
+    moves.sort_by_key(|action| action.0);
+    moves
 }
 
 #[test]
@@ -41,8 +55,8 @@ fn moves_agree_with_a_naive_generator() {
     let mut passes = 0;
     for position in positions(1, 20_000) {
         let (facing, mut expected) = (if position.turn == Side::P1 { 1 } else { -1 }, Vec::new());
-        for (from, card) in position.men[US].squares().flat_map(|from| position.hands[US].map(|card| (from, card))) {
-            for [right, forward] in card.steps() {
+        for (from, card) in position.men[US].squares().flat_map(|from| position.hand(US).map(|card| (from, card))) {
+            for [right, forward] in position.cards[card].steps.iter() {
                 let (file, rank) = (from.0 as i8 % 5 + right * facing, from.0 as i8 / 5 + forward * facing);
                 if (0..5).contains(&file)
                     && (0..5).contains(&rank)
@@ -53,10 +67,10 @@ fn moves_agree_with_a_naive_generator() {
             }
         }
         if expected.is_empty() {
-            expected.extend(position.hands[US].map(Move::pass));
+            expected.extend(position.hand(US).map(Move::pass));
             passes += 1;
         }
-        assert_eq!(texts(&position.moves()), texts(&expected), "{position}");
+        assert_eq!(sorted(&position.moves()), sorted(&expected), "{position}");
     }
     assert!(passes > 0);
 }
@@ -66,7 +80,7 @@ fn notations_round_trip() {
     for position in positions(2, 2000) {
         assert_eq!(Position::from_fen(&position.to_string()), Ok(position));
         for &action in position.moves().iter() {
-            assert_eq!(position.parse_move(&action.to_string().to_uppercase()), Ok(action));
+            assert_eq!(position.parse_move(&position.named(action).to_string().to_uppercase()), Ok(action));
             assert_eq!(Position::from_fen(&position.after(action).to_string()), Ok(position.after(action)));
         }
     }
@@ -92,7 +106,7 @@ fn every_instruction_set_gives_the_same_scores() {
     for position in positions(4, 100) {
         assert_eq!(
             position.evaluate(&Options::default()),
-            Evaluator::new(position.cards(), Network::built_in()).evaluate(Scalar, &position, position.threats())
+            Evaluator::new(position.cards, Network::built_in()).evaluate(Scalar, &position, position.threats())
         );
     }
 }

@@ -60,17 +60,19 @@ impl Position {
         let mut moves = MoveList::new();
         debug_assert!(!threats.checkers.any());
         let (master, reverse) = (self.masters[US], self.turn.other());
-        for (used, card) in self.hands[US].into_iter().enumerate() {
-            let next_hand = [self.hands[US][1 - used], self.side_card];
-            let doorstep = |square| next_hand[0].targets(reverse, square) | next_hand[1].targets(reverse, square);
+        let [first, second] = self.hand(US);
+        for (card, kept) in [(first, second), (second, first)] {
+            let steps = &self.cards[card].steps;
+            let next_hand = self.cards[kept].steps | self.cards[self.arrangement.side_card()].steps;
+            let doorstep = |square| next_hand.targets(reverse, square);
             let wanted =
                 self.men[THEM] | if checks { doorstep(self.masters[THEM]) & !self.men[US] } else { Bitboard32::NONE };
             for to in (wanted & threats.covered).squares() {
-                for from in (card.targets(reverse, to) & self.pawns(US)).squares() {
+                for from in (steps.targets(reverse, to) & self.pawns(US)).squares() {
                     moves.push(Move::new(card, from, to));
                 }
             }
-            let safe = card.targets(self.turn, master) & !threats.attacked & !self.men[US];
+            let safe = steps.targets(self.turn, master) & !threats.attacked & !self.men[US];
             moves.push_steps(card, master, safe & (wanted | doorstep(temple(reverse))));
         }
         moves

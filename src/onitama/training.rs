@@ -20,9 +20,9 @@ impl Trainable for Position {
     /// Nine sets of squares in 32 bits each: each side's men, master and attacks, and the three sets of steps.
     fn add_inputs(&self, _: Option<Move>, state: &mut PvsState, options: &Options, row: &mut Vec<u8>) -> Option<i32> {
         let Inputs { men, masters, attacks } = Inputs::new(self, self.threats());
-        let steps = step_sets(self.arrangement.lay_out(self.cards()));
+        let steps = step_sets(&self.cards, self.arrangement);
         row.extend([men, masters, attacks].as_flattened().iter().chain(&steps).flat_map(|set| set.0.to_le_bytes()));
-        let evaluator = state.evaluator.get(self.cards(), options.networks.get());
+        let evaluator = state.evaluator.get(self.cards, options.networks.get());
         Some(with_cpu!(options.instruction_set, |cpu| evaluator.evaluate(cpu, self, self.threats())))
     }
 }

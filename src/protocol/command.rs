@@ -31,7 +31,7 @@ pub enum Query {
     Fen,
     Moves,
     State,
-    Cards,
+    Cards(Option<Deck>),
 }
 
 /// One change of one option.

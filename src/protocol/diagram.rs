@@ -84,7 +84,8 @@ fn cards(state: &State, cards: &[&HeldCard], colours: Colours) -> Vec<String> {
     let mut rows = vec![String::new(); 7];
     for HeldCard { card, holder } in cards {
         let title = format!("{}: {}", holder.map_or("Side", |side| state.players.name(side)), card.name);
-        rows[0] += &colours.paint(style_of(state, *holder), &format!("{title:CARD_WIDTH$}"));
+        let width = CARD_WIDTH.max(title.len() + 1);
+        rows[0] += &colours.paint(style_of(state, *holder), &format!("{title:width$}"));
         let facing = if holder.unwrap_or(state.turn) == Side::P1 { 1 } else { -1 };
         for (row, up) in rows[1..].iter_mut().zip((-2..=2).rev()) {
             let symbol = |right: i8| match [right * facing, up * facing] {
@@ -92,7 +93,7 @@ fn cards(state: &State, cards: &[&HeldCard], colours: Colours) -> Vec<String> {
                 step if card.steps.contains(&step) => "x ",
                 _ => ". ",
             };
-            *row += &format!("{:CARD_WIDTH$}", (-2..=2).map(symbol).collect::<String>());
+            *row += &format!("{:width$}", (-2..=2).map(symbol).collect::<String>());
         }
     }
     rows

@@ -102,19 +102,24 @@ fn undo(input: &str) -> Parsed<'_, Command> {
     plies.map(|plies| Command::Undo(plies as usize)).parse(input)
 }
 
-/// `deal [SEED] [base|sensei|all]`, in either order
+/// `base|sensei|promo|all`
+fn deck(input: &str) -> Parsed<'_, Option<Deck>> {
+    let names = [Deck::Base, Deck::Sensei, Deck::Promo].map(|deck| value(Some(deck), keyword(deck.name())));
+    alt((alt(names), value(None, keyword("all")))).parse(input)
+}
+
+/// `deal [SEED] [base|sensei|promo|all]`, in either order
 fn deal(input: &str) -> Parsed<'_, Command> {
     let seed = || preceded(peek(whole_number), number("deal", 0..=u64::MAX));
     let deck = || {
-        let names = (value(Some(Deck::Base), keyword("base")), value(Some(Deck::Sensei), keyword("sensei")));
-        let deck = alt((alt(names), value(None, keyword("all")), value(Some(Deck::Base), end_of_line)));
-        needs("deal", "a seed, then base, sensei or all", deck)
+        let deck = alt((deck, value(Some(Deck::Base), end_of_line)));
+        needs("deal", "a seed, then base, sensei, promo or all", deck)
     };
     let seed_first = (seed(), deck()).map(|(seed, deck)| Command::Deal { seed: Some(seed), deck });
     alt((seed_first, (deck(), opt(seed())).map(|(deck, seed)| Command::Deal { seed, deck }))).parse(input)
 }
 
-/// `query p1turn|gameover|result|fen|moves|state|cards`
+/// `query p1turn|gameover|result|fen|moves|state|cards [DECK]`
 fn query(input: &str) -> Parsed<'_, Command> {
     let question = alt((
         value(Query::P1Turn, keyword("p1turn")),
@@ -123,7 +128,7 @@ fn query(input: &str) -> Parsed<'_, Command> {
         value(Query::Fen, keyword("fen")),
         value(Query::Moves, keyword("moves")),
         value(Query::State, keyword("state")),
-        value(Query::Cards, keyword("cards")),
+        preceded(keyword("cards"), opt(deck)).map(|deck| Query::Cards(deck.flatten())),
     ));
     needs("query", "p1turn, gameover, result, fen, moves, state or cards", question).map(Command::Query).parse(input)
 }

@@ -230,7 +230,9 @@ impl Session {
             Query::Fen => game.fen(),
             Query::Moves => game.legal_moves().iter().map(Move::to_string).collect::<Vec<_>>().join(" "),
             Query::State => json(serde_json::to_string(&game.state())),
-            Query::Cards => json(serde_json::to_string(&Card::all().map(Card::view).collect::<Vec<_>>())),
+            Query::Cards(deck) => {
+                json(serde_json::to_string(&Card::in_deck(deck).into_iter().map(Card::view).collect::<Vec<_>>()))
+            }
         };
         self.sink.say(Reply::Response(&answer));
     }

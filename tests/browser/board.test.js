@@ -94,13 +94,36 @@ test("a forced pass is prompted for", async () => {
 
 test("chosen cards are dealt, and a card named twice is explained", async () => {
   await board.fillNewGame({ variant: "onitama", opponent: "friend", deck: "choose" });
-  const cards = page.locator("#chosen-cards select");
+  const cards = page.locator("#chosen-cards .printed");
   await cards.nth(0).selectOption("boar");
   await page.click("#new-form .primary");
   await board.expect("#new-problem", "'boar' is named twice");
   await cards.nth(0).selectOption("viper");
   await board.submit("new");
   await board.awaitFen("ppmpp/5/5/5/PPMPP w ox,viper elephant,horse boar");
+});
+
+test("a card is invented, played, and kept over a reload", async () => {
+  await board.fillNewGame({ variant: "onitama", opponent: "friend", deck: "choose" });
+  await page.locator("#chosen-cards .printed").nth(1).selectOption("goat");
+  await page.locator("#chosen-cards .printed").nth(0).selectOption({ label: "Invent…" });
+  const inventor = page.locator(".inventor").first();
+  for (const [name, problem] of [
+    ["x, quit", "needs a name of letters"],
+    ["Wolf", "Tick the squares that Wolf steps to"],
+  ]) {
+    await inventor.getByLabel("Name").fill(name);
+    await page.click("#new-form .primary");
+    await board.expect("#new-problem", problem);
+  }
+  await inventor.getByLabel("Stamp").selectOption("Blue");
+  for (const step of ["2 forward, 1 left", "1 back"]) await inventor.getByLabel(step, { exact: true }).check();
+  await board.submit("new");
+  await board.awaitFen("ppmpp/5/5/5/PPMPP w goat,wolf:blue:ffl+b elephant,horse boar");
+  await board.click("c1", "b3");
+  await board.awaitPlies(1);
+  await page.reload();
+  await board.awaitFen("ppmpp/5/1M3/5/PP1PP b boar,goat elephant,horse wolf:blue:ffl+b");
 });
 
 test("a reload keeps the game", async () => {

@@ -53,8 +53,10 @@ fn amazons_endings() {
 
 #[test]
 fn cards() {
-    let deck: Vec<Value> = serde_json::from_str(&Session::new("").query("cards")).unwrap();
-    assert_eq!(deck.len(), 32);
+    let list = |query| serde_json::from_str::<Vec<Value>>(&Session::new("").query(query)).unwrap();
+    let queries = ["cards", "cards all", "cards base", "cards sensei", "cards promo"];
+    assert_eq!(queries.map(|query| list(query).len()), [32, 32, 16, 16, 10]);
+    let deck = [list("cards"), list("cards promo")].concat();
     for row in table("onitama-cards.tsv") {
         let card = deck.iter().find(|card| card["name"] == row[0]).unwrap();
         assert_eq!(card["deck"], row[1]);

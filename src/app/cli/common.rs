@@ -14,6 +14,8 @@ pub type CliResult = Result<(), Box<dyn Error>>;
 pub enum DeckChoice {
     Base,
     Sensei,
+    Promo,
+    /// The base deck and Sensei's Path
     All,
 }
 
@@ -22,6 +24,7 @@ impl DeckChoice {
         match self {
             Self::Base => Some(Deck::Base),
             Self::Sensei => Some(Deck::Sensei),
+            Self::Promo => Some(Deck::Promo),
             Self::All => None,
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::engine::{Game, Variant};
 use crate::game::{Coordinates, Grid, Move, MoveView, Piece, Side, State};
+use crate::onitama::Deck;
 use crate::util::random::Random;
 use crate::util::text::quote;
 use crate::util::words::Words;
@@ -33,7 +34,7 @@ fn card_number(name: &str) -> Option<usize> {
 /// Whether the site has this board and these cards.
 pub fn knows(game: &Game) -> bool {
     let board = game.state().board;
-    board.cards.iter().all(|held| card_number(&held.card.name).is_some())
+    board.cards.iter().all(|held| held.card.deck == Deck::Base.name())
         && (game.variant().has_cards() || (board.files, board.ranks) == (8, 8))
 }
 

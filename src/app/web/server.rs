@@ -25,6 +25,7 @@ const FILES: &[(&str, &str)] = &embedded![
     "analysis.js",
     "board.js",
     "cards.js",
+    "choices.js",
     "dialogs.js",
     "dom.js",
     "engine.js",

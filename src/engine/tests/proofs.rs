@@ -95,7 +95,7 @@ fn a_proved_amazons_win_is_kept_to_the_end_with_no_time_to_think() {
 fn a_proved_onitama_win_is_kept_to_the_end_with_no_time_to_think() {
     let (mut random, mut wins) = (Random::new(4), 0);
     let mut memories = [1, 64].map(|size| Memory::new(size).unwrap());
-    for (round, position) in onitama::tests::positions(5, 2000).enumerate() {
+    for (round, position) in onitama::tests::positions(5, 3000).enumerate() {
         let (memory, mut history, repetitions) =
             (&mut memories[usize::from(round % 100 == 0)], History::new(position), 2 + round as u32 % 2);
         let first = [Limits { mate: Some(4), ..Limits::default() }, Limits { depth: Some(10), ..Limits::default() }];

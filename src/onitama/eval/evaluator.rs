@@ -5,8 +5,8 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use super::network::{HIDDEN, Inputs, MEN, Network, Row, TRAITS, step_sets};
+use crate::onitama::arrangement::Arrangement;
 use crate::onitama::cards::Card;
-use crate::onitama::deal::Arrangement;
 use crate::onitama::position::{Position, THEM, US};
 use crate::onitama::threats::Threats;
 use crate::search::centipawns_of_output;
@@ -30,7 +30,7 @@ impl Evaluator {
         let mut deal = bytemuck::zeroed_box::<DealRows>();
         for (arrangement, rows) in Arrangement::all().zip(&mut deal.0) {
             let mut traits = [0i16; TRAITS];
-            for (steps, by_step) in step_sets(arrangement.lay_out(cards)).into_iter().zip(&network.traits) {
+            for (steps, by_step) in step_sets(&cards, arrangement).into_iter().zip(&network.traits) {
                 for weights in steps.squares().map(|step| by_step[step.index()]) {
                     traits.iter_mut().zip(weights).for_each(|(sum, weight)| *sum = sum.wrapping_add(weight));
                 }

@@ -5,11 +5,12 @@ use std::sync::{Arc, LazyLock};
 use bytemuck::{Pod, Zeroable};
 
 use crate::game::Side;
-use crate::onitama::cards::Card;
+use crate::onitama::arrangement::Arrangement;
+use crate::onitama::cards::{CENTRE, Card};
 use crate::onitama::position::{Position, THEM, US, rotated};
 use crate::onitama::threats::Threats;
 use crate::search::{Weights, decode_network};
-use crate::util::bits::{Bitboard32, Bits, Square};
+use crate::util::bits::{Bitboard32, Bits};
 
 pub const HIDDEN: usize = 32;
 /// How many numbers sum up an arrangement of the cards.
@@ -69,7 +70,8 @@ impl Inputs {
 }
 
 /// The steps of the mover's hand, the opponent's and the side card, as targets from the centre.
-pub fn step_sets([a, b, c, d, side]: [Card; 5]) -> [Bitboard32; 3] {
-    let steps = |card: Card| card.targets(Side::P1, Square(12));
+pub fn step_sets(cards: &[Card; 5], arrangement: Arrangement) -> [Bitboard32; 3] {
+    let steps = |slot: usize| cards[slot].steps.targets(Side::P1, CENTRE);
+    let ([a, b], [c, d], side) = (arrangement.hand(US), arrangement.hand(THEM), arrangement.side_card());
     [steps(a) | steps(b), steps(c) | steps(d), steps(side)]
 }

@@ -157,10 +157,11 @@ impl<C: Cpu> Worker<'_, C> {
     #[inline(always)]
     fn search_moves<const PV: bool>(&mut self, node: &Frame, mut alpha: i32, beta: i32) -> (i32, Move) {
         let Frame { position, moves, depth, ply, floor, in_check, .. } = *node;
-        let mut picker = MovePicker::new(position, moves, node.table_move, self.killers[ply], self.history);
+        let mut picker = MovePicker::new();
+        picker.add(position, moves, node.table_move, self.killers[ply], self.history);
         let (mut best_value, mut best) = (floor, node.table_move);
         let mut tried = MoveList::new();
-        while let Some(action) = picker.next() {
+        while let Some(action) = picker.next(self.cpu) {
             let child = position.after(action);
             let quiet = !position.is_capture(action) && !in_check;
             let next_depth = depth - 1 + i32::from(in_check && moves.len() == 1);

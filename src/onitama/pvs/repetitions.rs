@@ -21,7 +21,7 @@ impl Repetitions {
         let reachable = || drawing.iter().filter(|position| position.man_count() == men);
         let mut hashes: Vec<u64> = reachable().map(Position::hash).collect();
         hashes.sort_unstable();
-        let deal_salt = root.cards().iter().fold(0, |salt, card| combine(salt, card.index() as u64));
+        let deal_salt = root.cards.iter().fold(0, |salt, card| combine(salt, card.steps.code().into()));
         let history_salt = hashes.iter().fold(deal_salt, |salt, &hash| combine(salt, hash));
         Self { hashes, men, has_refuge: reachable().any(Position::wins_at_once), deal_salt, history_salt }
     }

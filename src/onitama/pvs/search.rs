@@ -68,7 +68,7 @@ impl Searchable for Position {
     }
 
     fn evaluate(&self, options: &Options) -> i32 {
-        let evaluator = Evaluator::new(self.cards(), options.networks.get());
+        let evaluator = Evaluator::new(self.cards, options.networks.get());
         with_cpu!(options.instruction_set, |cpu| compiled_for!(cpu, evaluator.evaluate(cpu, self, self.threats())))
     }
 
@@ -90,7 +90,7 @@ impl Searchable for Position {
             table,
             shallow_tables,
             generation: state.generation,
-            evaluator: state.evaluator.get(request.position.cards(), request.options.networks.get()),
+            evaluator: state.evaluator.get(request.position.cards, request.options.networks.get()),
             oracle: None,
             repetitions: &repetitions,
         };

@@ -65,7 +65,7 @@ impl Tablebases {
         is_relied_on: bool,
         publish_first_line: impl FnOnce(),
     ) -> Option<&Tablebase> {
-        let (limits, cards) = (control.limits, request.position.cards());
+        let (limits, cards) = (control.limits, request.position.cards);
         let instruction_set = request.options.instruction_set;
         let near = request.position.man_count() <= NEAR_SMALL;
         let deep = limits.depth.is_none_or(|depth| depth >= LEAST_DEPTH)

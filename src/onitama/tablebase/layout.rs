@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::placing::{MOST_PAWNS, PLACINGS, Placing, STARTS, STRIP, placings_below};
-use crate::onitama::deal::Arrangement;
+use crate::onitama::arrangement::Arrangement;
 use crate::util::bits::{Bitboard32, Bits};
 
 /// A set of arrangements for each pair of placings from two strips.

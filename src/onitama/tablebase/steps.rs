@@ -5,8 +5,8 @@
 
 use super::placing::{PLACINGS, Placing, goal};
 use crate::game::Side;
+use crate::onitama::arrangement::Arrangement;
 use crate::onitama::cards::Card;
-use crate::onitama::deal::Arrangement;
 use crate::onitama::position::BOARD;
 use crate::util::bits::{Bitboard32, Bits, Square};
 
@@ -57,7 +57,7 @@ impl Steps {
     pub fn new(cards: [Card; 5]) -> Box<Self> {
         let mut steps = Box::new(Self { mobility: Vec::new(), by_side_card: [[0; 25]; 25], unswapped: [[0; 1024]; 3] });
         for arrangement in Arrangement::all() {
-            let (index, [.., side_card]) = (arrangement.index(), arrangement.lay_out(cards));
+            let (index, side_card) = (arrangement.index(), cards[arrangement.side_card()].steps);
             for from in BOARD.squares() {
                 for to in side_card.targets(Side::P1, from).squares() {
                     steps.by_side_card[from.index()][to.index()] |= 1 << index;
@@ -69,7 +69,7 @@ impl Steps {
         }
         let reach = |side| {
             std::array::from_fn(|from| {
-                cards.iter().fold(Bitboard32::NONE, |set, card| set | card.targets(side, Square(from as u8)))
+                cards.iter().fold(Bitboard32::NONE, |set, card| set | card.steps.targets(side, Square(from as u8)))
             })
         };
         let (forwards, backwards) = (reach(Side::P1), reach(Side::P2));

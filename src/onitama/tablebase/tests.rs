@@ -11,7 +11,7 @@ use crate::util::random::Random;
 use crate::util::simd::InstructionSet;
 
 fn built(table: &mut Tablebase, deal: Deal, threads: usize) -> &Tablebase {
-    let (cards, polls) = (Position::start(deal).cards(), AtomicUsize::new(0));
+    let (cards, polls) = (Position::start(deal).cards, AtomicUsize::new(0));
     // Interrupting the build again and again must change nothing.
     while !table.is_complete_for(cards) {
         table.build(cards, threads, InstructionSet::best(), &|| polls.fetch_add(1, Relaxed) % 300 == 299, &|_| ());

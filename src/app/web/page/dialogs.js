@@ -1,5 +1,6 @@
 // Starting, opening and saving games.
 
+import { cardChoice } from "./choices.js";
 import { byId, html, messageOf, other } from "./dom.js";
 import { newGame, positionCommand, sideLines } from "./game.js";
 
@@ -65,6 +66,8 @@ export function wireNewGame(table, starts, deck) {
   byId("variant").replaceChildren(...starts.map((start) => option(start.variant, describe(start))));
   const chosenStart = () => starts.find((start) => start.variant === byId("variant").value) ?? starts[0];
 
+  /** @type {ReturnType<typeof cardChoice>[]} */
+  let choices = [];
   const adapt = () => {
     const { players, cards } = chosenStart();
     const [side, level] = [byId("side").value || "p1", Number(byId("level").value)];
@@ -74,12 +77,10 @@ export function wireNewGame(table, starts, deck) {
     byId("level-row").hidden = byId("opponent").value === "friend";
     byId("level-name").textContent = `${level}: ${LEVEL_NAMES[Math.floor(level / 5)]}`;
     byId("deck-row").hidden = !cards.length;
-    const pickers = (byId("deck").value === "choose" ? cards : []).map(({ holder, name }) => {
-      const select = html("select", {}, ...deck.map((card) => option(card.name, card.name)));
-      select.value = name;
-      return html("label", {}, holder ? players[holder] : "Side card", select);
-    });
-    if (pickers.length !== byId("chosen-cards").childElementCount) byId("chosen-cards").replaceChildren(...pickers);
+    const toChoose = byId("deck").value === "choose" ? cards : [];
+    if (toChoose.length === choices.length) return;
+    choices = toChoose.map((card) => cardChoice(card, players, deck));
+    byId("chosen-cards").replaceChildren(...choices.map((choice) => choice.element));
   };
   ["variant", "opponent", "level", "deck"].forEach((id) => byId(id).addEventListener("input", adapt));
 
@@ -89,7 +90,7 @@ export function wireNewGame(table, starts, deck) {
   };
   wire(table, "new", prepare, async () => {
     const { variant, cards } = chosenStart();
-    const chosen = [...byId("chosen-cards").querySelectorAll("select")].map((select) => select.value);
+    const chosen = choices.map((choice) => choice.read());
     const deal = chosen.length
       ? [`setoption name Cards value ${chosen.join(",")}`, "position startpos"]
       : [`deal ${byId("deck").value}`];

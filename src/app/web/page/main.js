@@ -81,7 +81,9 @@ async function setUp() {
   const stateOf = (variant, ...commands) =>
     engine.ask(`setoption name UCI_Variant value ${variant}`, ...commands, "query state");
   const starts = await Promise.all(variants.map((variant) => stateOf(variant)));
-  const deck = await engine.ask("query cards");
+  /** @type {Card[]} */
+  const deck = [...(await engine.ask("query cards")), ...(await engine.ask("query cards promo"))];
+  deck.sort((a, b) => a.name.localeCompare(b.name));
 
   const fresh = starts[variants.indexOf(first)];
   let [game, state] = [seatedGame(fresh, ["p2"], 5), fresh];

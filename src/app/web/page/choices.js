@@ -1,0 +1,56 @@
+// Choosing the five cards of a new game, each a printed one or an invented one.
+
+import { html } from "./dom.js";
+
+const INVENTED = "";
+
+/** A step as the engine spells it. @type {(right: number, forward: number) => string} */
+const spelled = (right, forward) =>
+  (forward > 0 ? "f" : "b").repeat(Math.abs(forward)) + (right > 0 ? "r" : "l").repeat(Math.abs(right));
+
+/** @type {(right: number, forward: number) => string} */
+const described = (right, forward) =>
+  [
+    forward && `${Math.abs(forward)} ${forward > 0 ? "forward" : "back"}`,
+    right && `${Math.abs(right)} ${right > 0 ? "right" : "left"}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+
+/** The controls for inventing a card, and what reads them. @param {State["players"]} players */
+function inventor(players) {
+  const name = html("input", { "aria-label": "Name", placeholder: "Name", maxlength: 12, spellcheck: "false" });
+  const stamps = [players.p1, players.p2].map((colour) => html("option", { value: colour }, `${colour} stamp`));
+  const stamp = html("select", { "aria-label": "Stamp" }, ...stamps);
+  const cells = Array.from({ length: 25 }, (_, index) => {
+    const [right, forward] = [(index % 5) - 2, 2 - Math.floor(index / 5)];
+    const step = { type: "checkbox", value: spelled(right, forward), "aria-label": described(right, forward) };
+    return index === 12 ? html("i", { class: "origin" }) : html("input", step);
+  });
+  const read = () => {
+    const steps = cells.flatMap((cell) => (cell instanceof HTMLInputElement && cell.checked ? cell.value : []));
+    // The name becomes part of a command.
+    if (!/^[a-z]+$/i.test(name.value.trim())) throw new Error("An invented card needs a name of letters from a to z.");
+    if (!steps.length) throw new Error(`Tick the squares that ${name.value.trim()} steps to.`);
+    return `${name.value.trim()}:${stamp.value}:${steps.join("+")}`;
+  };
+  const grid = html("div", { class: "steps" }, ...cells);
+  return { element: html("div", { class: "inventor", hidden: "" }, name, stamp, grid), read };
+}
+
+/**
+ * The controls for one card, and what reads it as the engine names it.
+ * @type {(card: HeldCard, players: State["players"], printed: Card[]) => {element: HTMLElement, read: () => string}}
+ */
+export function cardChoice(card, players, printed) {
+  const options = printed.map(({ name }) => html("option", { value: name }, name));
+  const select = html("select", { class: "printed" }, ...options, html("option", { value: INVENTED }, "Invent…"));
+  select.value = card.name;
+  const invented = inventor(players);
+  select.addEventListener("input", () => (invented.element.hidden = select.value !== INVENTED));
+  const label = html("label", {}, card.holder ? players[card.holder] : "Side card", select);
+  return {
+    element: html("div", {}, label, invented.element),
+    read: () => (select.value === INVENTED ? invented.read() : select.value),
+  };
+}
