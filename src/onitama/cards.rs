@@ -3,8 +3,7 @@
 use std::fmt;
 use std::ops::BitOr;
 
-use super::decks::{Deck, PRINTED};
-use crate::game::{CardView, Side};
+use crate::game::Side;
 use crate::util::bits::{Bitboard, Bitboard32, Bits, Square};
 
 pub const CENTRE: Square = Square(12);
@@ -100,30 +99,4 @@ pub struct Card {
     /// Who starts when this is the side card.
     pub stamp: Side,
     pub steps: Steps,
-}
-
-impl Card {
-    pub fn printed() -> impl Iterator<Item = Self> {
-        PRINTED.iter().map(|&(card, _)| card)
-    }
-
-    /// The cards of one deck, or else of the base deck and Sensei's Path.
-    pub fn in_deck(deck: Option<Deck>) -> Vec<Self> {
-        let is_wanted = |own: Deck| deck.map_or(own != Deck::Promo, |deck| own == deck);
-        PRINTED.iter().filter(|&&(_, own)| is_wanted(own)).map(|&(card, _)| card).collect()
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        CardName::new(name).and_then(|name| Self::printed().find(|card| card.name == name))
-    }
-
-    /// None for an invented card.
-    pub fn deck(&self) -> Option<Deck> {
-        PRINTED.iter().find(|(card, _)| card == self).map(|&(_, deck)| deck)
-    }
-
-    pub fn view(self) -> CardView {
-        let deck = self.deck().map_or("invented", Deck::name).into();
-        CardView { name: self.name.to_string(), deck, stamp: self.stamp, steps: self.steps.iter().collect() }
-    }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use Deck::{Base, Promo, Sensei};
 
 use super::cards::{Card, CardName};
-use crate::game::Side;
+use crate::game::{CardView, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deck {
@@ -63,7 +63,7 @@ const CARDS: [(&str, Deck, Side, &[[i8; 2]]); 42] = [
     ("steer", Promo, BLUE, &[[-1, 0], [1, 0], [-1, -1], [1, -1]]),
 ];
 
-pub static PRINTED: LazyLock<[(Card, Deck); CARDS.len()]> = LazyLock::new(|| {
+static PRINTED: LazyLock<[(Card, Deck); CARDS.len()]> = LazyLock::new(|| {
     CARDS.map(|(name, deck, stamp, steps)| {
         let name = CardName::new(name).expect("the printed names are letters");
         (Card { name, stamp, steps: steps.iter().copied().collect() }, deck)
@@ -77,5 +77,31 @@ impl Deck {
             Sensei => "sensei",
             Promo => "promo",
         }
+    }
+}
+
+impl Card {
+    pub fn printed() -> impl Iterator<Item = Self> {
+        PRINTED.iter().map(|&(card, _)| card)
+    }
+
+    /// The cards of one deck, or else of the base deck and Sensei's Path.
+    pub fn in_deck(deck: Option<Deck>) -> Vec<Self> {
+        let is_wanted = |own: Deck| deck.map_or(own != Deck::Promo, |deck| own == deck);
+        PRINTED.iter().filter(|&&(_, own)| is_wanted(own)).map(|&(card, _)| card).collect()
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        CardName::new(name).and_then(|name| Self::printed().find(|card| card.name == name))
+    }
+
+    /// None for an invented card.
+    pub fn deck(&self) -> Option<Deck> {
+        PRINTED.iter().find(|(card, _)| card == self).map(|&(_, deck)| deck)
+    }
+
+    pub fn view(self) -> CardView {
+        let deck = self.deck().map_or("invented", Deck::name).into();
+        CardView { name: self.name.to_string(), deck, stamp: self.stamp, steps: self.steps.iter().collect() }
     }
 }

@@ -146,6 +146,15 @@ impl Cpu for Avx2 {
     }
 
     #[inline(always)]
+    fn unite<const N: usize>(self, sets: &mut [u32; N], others: &[u32; N], kept: u32) {
+        const { assert!(N.is_multiple_of(8)) };
+        for (sets, others) in sets.as_chunks_mut::<8>().0.iter_mut().zip(others.as_chunks::<8>().0) {
+            // SAFETY: `self` proves AVX2.
+            *sets = cast(unsafe { _mm256_or_si256(cast(*sets), _mm256_and_si256(cast(*others), cast([kept; 8]))) });
+        }
+    }
+
+    #[inline(always)]
     fn greatest_below(self, values: &[[i32; 16]], bound: i32) -> i32 {
         // SAFETY: `self` proves AVX2.
         unsafe {

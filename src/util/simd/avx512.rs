@@ -164,6 +164,11 @@ impl<const ICE_LAKE: bool> Cpu for Avx512<ICE_LAKE> {
     }
 
     #[inline(always)]
+    fn unite<const N: usize>(self, sets: &mut [u32; N], others: &[u32; N], kept: u32) {
+        self.0.unite(sets, others, kept);
+    }
+
+    #[inline(always)]
     fn greatest_below(self, values: &[[i32; 16]], bound: i32) -> i32 {
         // SAFETY: `self` proves AVX-512.
         unsafe {

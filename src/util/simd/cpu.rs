@@ -72,6 +72,9 @@ pub trait Cpu: Copy + Send + Sync + 'static {
     /// The sum of `values[i] * weights[i]` over the positive values, wrapping.
     fn rectified_dot<const N: usize>(self, values: &[i16; N], weights: &[i16; N]) -> i32;
 
+    /// Adds to each of `sets` the members of its partner in `others` that are among `kept`.
+    fn unite<const N: usize>(self, sets: &mut [u32; N], others: &[u32; N], kept: u32);
+
     /// The greatest of `values` that is less than `bound`, or `i32::MIN`.
     fn greatest_below(self, values: &[[i32; 16]], bound: i32) -> i32;
 }

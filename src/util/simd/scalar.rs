@@ -75,6 +75,13 @@ impl Cpu for Scalar {
     }
 
     #[inline(always)]
+    fn unite<const N: usize>(self, sets: &mut [u32; N], others: &[u32; N], kept: u32) {
+        for (set, other) in sets.iter_mut().zip(others) {
+            *set |= other & kept;
+        }
+    }
+
+    #[inline(always)]
     fn greatest_below(self, values: &[[i32; 16]], bound: i32) -> i32 {
         values.as_flattened().iter().map(|&value| if value < bound { value } else { i32::MIN }).fold(i32::MIN, i32::max)
     }

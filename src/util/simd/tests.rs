@@ -29,6 +29,13 @@ fn network_kernels(cpu: impl Cpu, seed: u64) -> ([i32; 2], Vec<i16>) {
     (numbers, [rows.as_flattened(), &short].concat())
 }
 
+fn united(cpu: impl Cpu, seed: u64) -> [u32; 24] {
+    let mut random = Random::new(seed);
+    let [mut sets, others] = from_fn(|_| from_fn(|_| random.word() as u32));
+    cpu.unite(&mut sets, &others, random.word() as u32);
+    sets
+}
+
 fn lane_kernels<L: Lanes>(cpu: L::Cpu, words: [[L::Word; MAX_LANES]; 2], shift: u32, lane: usize) -> ([u8; 8], bool) {
     let [a, b] = words.map(|words| L::load(cpu, words));
     let (sparse, same) = (a.up(shift).up(shift), L::splat(cpu, words[1][lane]));
@@ -50,6 +57,7 @@ fn lane_kernels<L: Lanes>(cpu: L::Cpu, words: [[L::Word; MAX_LANES]; 2], shift: 
 fn compare<C: Cpu>(cpu: C) {
     for seed in 0..500 {
         assert_eq!(network_kernels(cpu, seed), network_kernels(Scalar, seed), "{}", cpu.name());
+        assert_eq!(united(cpu, seed), united(Scalar, seed), "{}", cpu.name());
         let mut random = Random::new(seed);
         let wide: [[Bitboard128; MAX_LANES]; 2] =
             from_fn(|_| from_fn(|_| Bitboard(u128::from(random.word()) << 64 | u128::from(random.word()))));
