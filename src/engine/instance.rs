@@ -13,7 +13,7 @@ use super::game::Game;
 use super::variant::Variant;
 use crate::game::Move;
 use crate::onitama;
-use crate::onitama::Tablebases;
+use crate::onitama::TableFolder;
 use crate::search::{Findings, Limits, Memory, Options, Progress, Signals, Stopper};
 use crate::util::memory::{MEBIBYTE, OutOfMemory};
 use crate::util::{memory, threads};
@@ -184,12 +184,15 @@ impl Engine {
     /// Returns the mebibytes that the tablebases take beside `Hash`.
     pub(crate) fn set_tablebase_men(&mut self, men: usize) -> Result<usize, EngineError> {
         self.reserve(|memory| {
-            let tablebases = Tablebases::new(men)?;
-            let mebibytes = tablebases.bytes_beyond_hash().div_ceil(MEBIBYTE);
-            memory.state::<onitama::PvsState>().tablebases = tablebases;
+            let bytes = memory.state::<onitama::PvsState>().tablebases.set_men(men)?;
             memory.release();
-            Ok(mebibytes)
+            Ok(bytes.div_ceil(MEBIBYTE))
         })
+    }
+
+    pub(crate) fn set_tablebase_folder(&mut self, folder: TableFolder) {
+        self.memory().state::<onitama::PvsState>().tablebases.folder = folder;
+        self.clear();
     }
 
     /// Searches among `moves`, which must be legal, or if there are none among all.

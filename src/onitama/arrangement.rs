@@ -68,12 +68,6 @@ impl Arrangement {
         SLOTS[self.index()][4].into()
     }
 
-    /// The arrangement with the two hands exchanged.
-    pub fn swapped(self) -> Self {
-        let [_, _, first, second, side] = SLOTS[self.index()];
-        Self::of([first, second], side)
-    }
-
     /// The mover must hold `used`.
     #[inline(always)]
     pub fn after(self, used: Slot) -> Self {

@@ -100,3 +100,8 @@ pub struct Card {
     pub stamp: Side,
     pub steps: Steps,
 }
+
+/// Whether two deals, each in alphabetical order, make the same game but for names and stamps.
+pub fn have_same_steps(first: &[Card; 5], second: &[Card; 5]) -> bool {
+    first.map(|card| card.steps) == second.map(|card| card.steps)
+}

@@ -21,4 +21,5 @@ pub use cards::Card;
 pub use deal::{Deal, DealError};
 pub use decks::Deck;
 pub use position::Position;
-pub use pvs::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, PvsState, Tablebases};
+pub use pvs::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, PvsState, TableFolder};
+pub use tablebase::{Census, Coverage, DiskBuild, DiskEvent, Phase, TableFile, Workforce};

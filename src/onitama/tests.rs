@@ -96,6 +96,7 @@ fn threats_agree_with_playing_the_moves() {
             let is_legal = |moves: MoveList| moves.iter().all(|action| legal.contains(action));
             assert!(position.threats().checkers.any() || is_legal(position.forcing_moves(position.threats(), true)));
             let loses = |action: &Move| position.after(*action).wins_at_once();
+            assert_eq!(position.loses_on_reply(), legal.iter().all(loses), "{position}");
             assert!(legal.iter().all(|action| surviving.contains(action) || loses(action)), "{position}");
         }
     }

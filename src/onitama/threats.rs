@@ -33,6 +33,15 @@ impl Position {
         self.attackers(THEM, self.masters[US]).any() | self.reaches_temple(THEM)
     }
 
+    /// Whether every move lets the opponent win at once. The mover must have no win at once.
+    pub fn loses_on_reply(&self) -> bool {
+        // Which card is used makes no difference to the reply.
+        let (card, men) = (self.hand(US)[0], self.men[US]);
+        let steps_from = |from| (self.targets(US, from) & !men).squares().map(move |to| Move::new(card, from, to));
+        let mut steps = men.squares().flat_map(steps_from).peekable();
+        if steps.peek().is_none() { self.is_threatened() } else { steps.all(|step| self.after(step).wins_at_once()) }
+    }
+
     /// The legal moves, less those that plainly lose on the reply. The mover must have no win at once.
     #[inline(always)]
     pub fn surviving_moves(&self, threats: Threats) -> MoveList {

@@ -1,5 +1,6 @@
 //! The commands, as types.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::error::CommandError;
@@ -35,7 +36,7 @@ pub enum Query {
 }
 
 /// One change of one option.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Setting {
     Variant(Variant),
     Threads(usize),
@@ -49,6 +50,7 @@ pub enum Setting {
     Cards(Deal),
     Repetitions(u32),
     TablebaseMen(usize),
+    TablebasePath(Option<PathBuf>),
     Tunable(&'static Tunable, u64),
 }
 

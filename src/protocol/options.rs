@@ -17,6 +17,7 @@ enum OptionKind {
     ClearHash,
     Ponder,
     Cards,
+    TablebasePath,
     Tunable(&'static Tunable),
 }
 
@@ -42,6 +43,7 @@ fn table() -> Vec<(&'static str, OptionKind)> {
         ("Cards", OptionKind::Cards),
         ("Repetitions", spin(DEFAULT_REPETITIONS, 0..=100, |n| Setting::Repetitions(n as u32))),
         ("Tablebase Men", spin(DEFAULT_TABLEBASE_MEN, 0..=MAX_TABLEBASE_MEN, |n| Setting::TablebaseMen(n as usize))),
+        ("Tablebase Path", OptionKind::TablebasePath),
     ];
     for tunable in Variant::ALL.iter().flat_map(|variant| (variant.spec().tunables)()) {
         // The variants of one game share theirs.
@@ -65,6 +67,7 @@ pub fn announcements(variant: Variant) -> impl Iterator<Item = String> {
             OptionKind::ClearHash => "button".into(),
             OptionKind::Ponder => "check default false".into(),
             OptionKind::Cards => format!("string default {}", Deal::DEFAULT),
+            OptionKind::TablebasePath => "string default <empty>".into(),
         };
         format!("option name {name} type {description}")
     })
@@ -91,6 +94,11 @@ pub fn read_setting(name: &str, value: Option<&str>) -> Result<Setting, CommandE
         },
         (OptionKind::Cards, Some("" | "<empty>")) => Ok(Setting::Cards(Deal::default())),
         (OptionKind::Cards, Some(cards)) => Ok(Setting::Cards(Deal::parse(cards)?)),
+        // A file manager copies a path with quotes.
+        (OptionKind::TablebasePath, _) => match value.unwrap_or_default().trim_matches('"') {
+            "" | "<empty>" => Ok(Setting::TablebasePath(None)),
+            folder => Ok(Setting::TablebasePath(Some(folder.into()))),
+        },
         (OptionKind::Variant, Some(variant)) => Ok(Setting::Variant(variant.parse()?)),
         (OptionKind::Cards | OptionKind::Variant, None) => wrong("a value"),
     }

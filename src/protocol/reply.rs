@@ -35,6 +35,7 @@ pub enum Reply<'a> {
     Error(&'a dyn Display),
     CutShortByQuit,
     TablebaseMemory { mebibytes: usize },
+    TablebaseNotes(Vec<String>),
     Board(&'a State),
     Evaluation { mover: &'a str, centipawns: i32, instruction_set: InstructionSet },
     Help,
@@ -63,8 +64,11 @@ impl Display for Reply<'_> {
             Self::TablebaseMemory { mebibytes } => {
                 writeln!(
                     f,
-                    "info string tablebase: needs {mebibytes} MiB beside Hash, and is built during long searches"
+                    "info string tablebase: needs up to {mebibytes} MiB beside Hash, and is built during long searches"
                 )
+            }
+            Self::TablebaseNotes(notes) => {
+                notes.iter().try_for_each(|note| writeln!(f, "info string tablebase: {note}"))
             }
             Self::Board(state) => writeln!(f, "{}\nFen: {}", diagram(state, Colours::Plain), state.fen),
             Self::Evaluation { mover, centipawns, instruction_set } => {

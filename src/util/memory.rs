@@ -28,6 +28,13 @@ pub fn reserve(bytes: usize) -> Result<MmapMut, OutOfMemory> {
     Ok(map)
 }
 
+/// Makes room for so many `more` items, unless that would leave too little for all else.
+pub fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
+    let is_refused =
+        items.capacity() - items.len() < more && (items.try_reserve(more).is_err() || hold(LEAST_HEADROOM).is_err());
+    if is_refused { Err(OutOfMemory((items.len() + more) * size_of::<T>())) } else { Ok(()) }
+}
+
 /// Takes address space, which is what `ulimit -v` bounds, and no memory.
 pub fn hold(bytes: usize) -> Result<MmapMut, OutOfMemory> {
     MmapMut::map_anon(bytes).map_err(|_| OutOfMemory(bytes))

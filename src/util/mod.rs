@@ -1,6 +1,7 @@
 //! Small tools that know nothing of games.
 
 pub mod bits;
+pub mod checked;
 pub mod lines;
 pub mod memory;
 pub mod random;

@@ -17,6 +17,7 @@ mod search;
 mod serve;
 mod stress;
 mod support;
+mod tablebases;
 mod tables;
 mod training;
 mod transcripts;

@@ -82,6 +82,7 @@ fn threads_memory_and_sizes_are_limited() {
         "setoption name Threads value 5",
         "#\r\u{feff}SETOPTION name\thash value +257",
         "setoption name Tablebase  Men value 6",
+        "setoption name Tablebase Path value .",
     ] {
         assert!(answer(&mut socket, line).unwrap().starts_with("info string ERROR: this server allows"), "{line}");
     }

@@ -10,7 +10,7 @@ use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
 use super::allocator::keep_allocator_within_limit;
 use super::common::{CliResult, Interrupted};
-use super::{boards, book, bot, matches, selfplay, training};
+use super::{boards, book, bot, matches, selfplay, tablebase, training};
 use crate::app::client::Launch;
 use crate::app::stdio::{serve_standard_streams, standard_output};
 use crate::engine::{Variant, load_weights};
@@ -95,6 +95,8 @@ enum Mode {
     Report(matches::ReportArguments),
     /// Print distinct, balanced openings for `match --openings`
     Book(book::BookArguments),
+    /// Solve all Onitama positions with few men for five cards, into a file
+    Tablebase(tablebase::TablebaseArguments),
     /// Speak a contest's dialect in place of UCI
     Bot(bot::BotArguments),
     /// Search a fixed set of positions, and print the nodes and the speed
@@ -150,6 +152,7 @@ fn start(arguments: Arguments) -> CliResult {
         Some(Mode::Match(arguments)) => arguments.run(&launch)?,
         Some(Mode::Report(arguments)) => arguments.run()?,
         Some(Mode::Book(arguments)) => arguments.run(variant, options)?,
+        Some(Mode::Tablebase(arguments)) => arguments.run(&options)?,
         Some(Mode::Bot(arguments)) => arguments.run(options)?,
         Some(Mode::Bench) => Job::bench(&options)?.run_alone(&standard_output()),
         Some(Mode::Selfplay(arguments)) => arguments.run(variant, options)?,

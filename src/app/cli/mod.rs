@@ -9,6 +9,7 @@ mod common;
 mod matches;
 mod selfplay;
 mod signals;
+mod tablebase;
 mod training;
 
 pub use arguments::run;

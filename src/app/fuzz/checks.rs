@@ -39,7 +39,9 @@ pub fn fuzz_protocol(input: &[u8]) -> bool {
 
 fn obey(setup: &mut Setup, command: Command) -> Option<()> {
     match command {
-        Command::SetOption(Setting::Threads(_) | Setting::Hash(_) | Setting::TablebaseMen(_)) => Some(()),
+        Command::SetOption(
+            Setting::Threads(_) | Setting::Hash(_) | Setting::TablebaseMen(_) | Setting::TablebasePath(_),
+        ) => Some(()),
         Command::SetOption(setting) => accepted(setup.apply(setting)).map(drop),
         Command::Position { fen, moves } => accepted(setup.set_position(fen.as_deref(), &moves)),
         Command::Play(moves) => accepted(setup.play(&moves)),

@@ -81,6 +81,7 @@ fn forward(message: &str, input: &ProcessInput) -> Vec<String> {
         Ok(Some(Command::SetOption(Setting::TablebaseMen(men)))) if men > DEFAULT_TABLEBASE_MEN => {
             Some(format!("Tablebase Men up to {DEFAULT_TABLEBASE_MEN}"))
         }
+        Ok(Some(Command::SetOption(Setting::TablebasePath(Some(_))))) => Some("no Tablebase Path".into()),
         _ => (!input.send(&line)).then(|| "only as many commands as the engine can read".into()),
     };
     let refusals = Lines::new(message.as_bytes()).flatten().flatten().filter_map(refuse);

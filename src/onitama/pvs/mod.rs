@@ -3,6 +3,7 @@
 
 mod deepening;
 mod entry;
+mod folder;
 mod node;
 mod oracle;
 mod ordering;
@@ -19,5 +20,6 @@ mod value;
 mod wins;
 mod worker;
 
+pub use folder::TableFolder;
 pub use search::PvsState;
-pub use tablebases::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, Tablebases};
+pub use tablebases::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN};

@@ -5,25 +5,27 @@ use super::value::{DRAW, plies_of, win_at};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
 use crate::onitama::tablebase::{Distance, Tablebase};
-use crate::search::{Findings, Proof, Request, Score};
+use crate::search::{Control, Findings, Proof, Request, Score};
 
 /// The plies shown of a drawn line.
 const DRAWN_LINE: usize = 6;
+/// Longer than any win that is known.
+const LONGEST_LINE: usize = 1000;
 
 /// A tablebase as it applies to one game. It knows nothing of repetitions, and a win is no win if
 /// its way leads through a position that would draw. Every move of a win shortens it, so one
 /// that is no longer than those of all such positions is safe.
 pub struct Oracle<'a> {
-    table: &'a Tablebase,
+    pub table: Tablebase<'a>,
     repetitions: &'a Repetitions,
     root_men: u32,
     /// The longest safe win for the first and for the second player.
-    safe_plies: [u8; 2],
+    safe_plies: [u16; 2],
 }
 
 impl<'a> Oracle<'a> {
-    pub fn new(table: &'a Tablebase, request: &Request<Position>, repetitions: &'a Repetitions) -> Self {
-        let mut safe_plies = [u8::MAX; 2];
+    pub fn new(table: Tablebase<'a>, request: &Request<Position>, repetitions: &'a Repetitions) -> Self {
+        let mut safe_plies = [u16::MAX; 2];
         for position in &request.drawing {
             if let Some(Distance::EndsIn(plies)) = table.probe(position) {
                 let safe = &mut safe_plies[winner(position, plies)];
@@ -42,15 +44,18 @@ impl<'a> Oracle<'a> {
     }
 
     /// The whole answer, if the table has the value of every root move.
-    pub fn findings(&self, request: &Request<Position>) -> Option<Findings<Move>> {
+    pub fn findings(&self, request: &Request<Position>, control: &Control<Move>) -> Option<Findings<Move>> {
+        // Only the scores are worth waiting for a disk past the limits.
+        let has_time = || !(self.table.is_slow() && (control.must_stop() || control.has_spent(1.0)));
         let child = |index: usize| request.position.after(request.moves[index]);
         let score = |index| {
             let value = self.value_of_move(&child(index))?;
             Some(Score::Proved(if value == DRAW { Proof::Draw } else { Proof::ending_in(plies_of(value)) }))
         };
         let scores: Vec<Score> = (0..request.moves.len()).map(score).collect::<Option<_>>()?;
-        let preference = |index: usize| (scores[index].rank(), self.share_of_blunders(&child(index)));
-        let line = |index| self.line(child(index), request.moves[index]);
+        let preference =
+            |index: usize| (scores[index].rank(), has_time().then(|| self.share_of_blunders(&child(index))));
+        let line = |index| self.line(child(index), request.moves[index], has_time);
         let findings = Findings::new(request, &scores, preference, line);
         let depth = findings.best().moves.len() as u32;
         Some(findings.at_depth(depth, depth))
@@ -79,12 +84,14 @@ impl<'a> Oracle<'a> {
         }
     }
 
-    fn line(&self, mut position: Position, first: Move) -> Vec<Move> {
+    fn line(&self, mut position: Position, first: Move, has_time: impl Fn() -> bool) -> Vec<Move> {
         let mut line = vec![first];
         let value = |position: &Position, action: Move| self.value_of_move(&position.after(action));
-        while let Some(best) = position.moves().iter().copied().max_by_key(|&action| value(&position, action))
+        while has_time()
+            && let Some(best) = position.moves().iter().copied().max_by_key(|&action| value(&position, action))
             && !self.repetitions.draws(&position)
-            && line.len() < if value(&position, best).is_some_and(|value| value != DRAW) { 256 } else { DRAWN_LINE }
+            && let Some(value) = value(&position, best)
+            && line.len() < if value == DRAW { DRAWN_LINE } else { LONGEST_LINE }
         {
             position = position.after(best);
             line.push(best);
@@ -94,6 +101,6 @@ impl<'a> Oracle<'a> {
 }
 
 #[inline(always)]
-fn winner(position: &Position, plies: u8) -> usize {
+fn winner(position: &Position, plies: u16) -> usize {
     position.turn.index() ^ usize::from(plies.is_multiple_of(2))
 }

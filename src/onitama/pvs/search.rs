@@ -107,7 +107,7 @@ impl Searchable for Position {
         let table = tablebases.prepare(hash_bytes, request, control, is_relied_on, || glance(history));
         let oracle = table.map(|table| Oracle::new(table, request, &repetitions));
         let shared = Shared { oracle: oracle.as_ref(), ..shared };
-        let known = shared.oracle.and_then(|oracle| oracle.findings(request));
+        let known = shared.oracle.and_then(|oracle| oracle.findings(request, control));
         let promised = promise.map(|promise| promise.plies - 1);
         let findings =
             known.unwrap_or_else(|| with_cpu!(instruction_set, |cpu| search(cpu, &shared, history, promised)));
@@ -119,6 +119,7 @@ impl Searchable for Position {
                 _ => None,
             };
         }
+        tablebases.folder.close_damaged().for_each(|note| control.note(format!("tablebase: {note}")));
         findings
     }
 }

@@ -26,9 +26,4 @@ impl Shared<'_> {
     pub fn store(&self, table: Table, key: u64, entry: TableEntry) {
         table.put(key, entry.pack(), |old| TableEntry::unpack(old).worth(self.generation));
     }
-
-    #[inline(always)]
-    pub fn look_up(&self, position: &Position, ply: usize) -> Option<i32> {
-        self.oracle?.value(position, ply)
-    }
 }

@@ -1,11 +1,11 @@
-//! When to build which tablebase.
+//! Which tablebase a search uses, and when one is built.
 
 use std::time::Duration;
 
-use crate::onitama::cards::Card;
+use super::folder::TableFolder;
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
-use crate::onitama::tablebase::{BuildProgress, Tablebase};
+use crate::onitama::tablebase::{Coverage, MemoryTable, Tablebase, Workforce};
 use crate::search::{Control, Request};
 use crate::util::memory::{MEBIBYTE, OutOfMemory};
 
@@ -25,36 +25,36 @@ const LEAST_NODES: u64 = 500_000;
 const AMPLE_TIME: Duration = Duration::from_secs(4);
 
 pub struct Tablebases {
+    /// The most men of a table in memory. With 0, those on disk are not used either.
     men: usize,
-    small: Option<Tablebase>,
-    large: Option<Tablebase>,
+    small: Option<MemoryTable>,
+    large: Option<MemoryTable>,
+    pub folder: TableFolder,
 }
 
 impl Tablebases {
-    /// Fewer than two men means none.
-    pub fn new(men: usize) -> Result<Self, OutOfMemory> {
-        let large = (men > DEFAULT_TABLEBASE_MEN).then(|| Tablebase::new(men)).transpose()?;
-        Ok(Self { men, small: None, large })
+    /// Returns the bytes that this takes beside `Hash`.
+    pub fn set_men(&mut self, men: usize) -> Result<usize, OutOfMemory> {
+        self.large = (men > DEFAULT_TABLEBASE_MEN).then(|| MemoryTable::new(Coverage { men })).transpose()?;
+        (self.men, self.small) = (men, None);
+        Ok(self.large.as_ref().map_or(0, |table| MemoryTable::bytes(table.coverage)))
     }
 
-    pub fn bytes_beyond_hash(&self) -> usize {
-        self.large.as_ref().map_or(0, |_| Tablebase::bytes(self.men))
-    }
-
-    /// The men of the largest table that fits into `Hash`.
-    fn men_within(&self, hash_bytes: usize) -> Option<usize> {
-        (2..=self.men.min(DEFAULT_TABLEBASE_MEN)).rfind(|&men| Tablebase::bytes(men) + LEAST_SEARCH_BYTES <= hash_bytes)
+    /// The largest table that fits into `Hash`.
+    fn within(&self, hash_bytes: usize) -> Option<Coverage> {
+        let mut sizes = (2..=self.men.min(DEFAULT_TABLEBASE_MEN)).map(|men| Coverage { men });
+        sizes.rfind(|&coverage| MemoryTable::bytes(coverage) + LEAST_SEARCH_BYTES <= hash_bytes)
     }
 
     pub fn bytes_within(&self, hash_bytes: usize) -> usize {
-        self.men_within(hash_bytes).map_or(0, Tablebase::bytes)
+        self.within(hash_bytes).map_or(0, MemoryTable::bytes)
     }
 
     pub fn release_hash(&mut self) {
         self.small = None;
     }
 
-    /// Builds for at most half of the move's time, and returns the best table that is complete.
+    /// Builds for at most half of the move's time, and returns the largest table that is complete.
     /// Under a depth or node limit, the choice must not depend on what earlier searches built,
     /// unless a win that `is_relied_on` came from it.
     pub fn prepare(
@@ -64,50 +64,68 @@ impl Tablebases {
         control: &Control<Move>,
         is_relied_on: bool,
         publish_first_line: impl FnOnce(),
-    ) -> Option<&Tablebase> {
-        let (limits, cards) = (control.limits, request.position.cards);
-        let instruction_set = request.options.instruction_set;
-        let near = request.position.man_count() <= NEAR_SMALL;
-        let deep = limits.depth.is_none_or(|depth| depth >= LEAST_DEPTH)
-            && limits.nodes.is_none_or(|nodes| nodes >= LEAST_NODES);
-        if !request.options.skill.is_full() {
+    ) -> Option<Tablebase<'_>> {
+        if self.men == 0 || !request.options.skill.is_full() {
             return None;
-        } else if limits.repeatable() && !(near && deep) {
-            return self.complete_for(cards).filter(|_| is_relied_on);
         }
-        let time = control.expected_time();
-        let is_built = |table: &Tablebase| table.is_complete_for(cards);
-        if time >= TIME_NEAR && !(self.small.as_ref().is_some_and(is_built) && self.large.iter().all(is_built)) {
-            // The heartbeat needs a line to repeat during a long build.
-            publish_first_line();
+        let (limits, cards) = (control.limits, &request.position.cards);
+        let is_worth_building = !limits.repeatable()
+            || request.position.man_count() <= NEAR_SMALL
+                && limits.depth.is_none_or(|depth| depth >= LEAST_DEPTH)
+                && limits.nodes.is_none_or(|nodes| nodes >= LEAST_NODES);
+        if is_worth_building {
+            self.build(hash_bytes, request, control, publish_first_line);
         }
-        let stopped = || control.must_stop() || control.charged() > time / 2;
-        let least_time = match request.position.man_count() {
+        let small = self.small.iter().filter(|_| is_worth_building || is_relied_on);
+        let large = self.large.iter().filter(|_| !limits.repeatable() || is_relied_on);
+        let in_memory = small.chain(large).filter_map(|table| table.complete_for(cards));
+        self.folder.largest_for(cards).into_iter().chain(in_memory).max_by_key(Tablebase::coverage)
+    }
+
+    fn build(
+        &mut self,
+        hash_bytes: usize,
+        request: &Request<Position>,
+        control: &Control<Move>,
+        publish_first_line: impl FnOnce(),
+    ) {
+        let (position, time) = (&request.position, control.expected_time());
+        let cards = &position.cards;
+        let on_disk = self.folder.largest_for(cards).map(|table| table.coverage());
+        let is_missing = |table: &MemoryTable| on_disk < Some(table.coverage) && table.complete_for(cards).is_none();
+        let least_time = match position.man_count() {
             men if men as usize <= DEFAULT_TABLEBASE_MEN => TIME_WITHIN,
             ..=NEAR_SMALL => TIME_NEAR,
             _ => AMPLE_TIME,
         };
-        if let Some(men) = self.men_within(hash_bytes).filter(|_| time >= least_time) {
-            self.small = self.small.take().or_else(|| Tablebase::new(men).ok());
-            self.small.iter_mut().for_each(|table| table.build(cards, 1, instruction_set, &stopped, &|_| ()));
+        if self.small.is_none() && time >= least_time {
+            self.small = self.within(hash_bytes).and_then(|coverage| MemoryTable::new(coverage).ok());
         }
-        let small = self.small.as_ref().filter(|table| is_built(table));
-        if let Some(large) = self.large.as_mut().filter(|_| !limits.repeatable() && time >= AMPLE_TIME)
-            && small.is_none_or(|table| table.probe(&request.position).is_none())
+        let wants_small = time >= least_time && self.small.as_ref().is_some_and(is_missing);
+        let wants_large =
+            time >= AMPLE_TIME && !control.limits.repeatable() && self.large.as_ref().is_some_and(is_missing);
+        if time >= TIME_NEAR && (wants_small || wants_large) {
+            // The heartbeat needs a line to repeat during a long build.
+            publish_first_line();
+        }
+        let stopped = || control.must_stop() || control.charged() > time / 2;
+        let instruction_set = request.options.instruction_set;
+        let alone = Workforce { threads: 1, instruction_set, stopped: &stopped, progress: &|_| () };
+        if let Some(small) = self.small.as_mut().filter(|_| wants_small) {
+            small.build(cards, &alone, &|_| ());
+        }
+        let small = self.small.as_ref().and_then(|table| table.complete_for(cards));
+        if let Some(large) = self.large.as_mut().filter(|_| wants_large)
+            && small.iter().chain(&self.folder.largest_for(cards)).all(|table| table.probe(position).is_none())
         {
-            let report = |progress: BuildProgress| control.note(format!("tablebase: {progress}"));
-            large.build(cards, request.options.threads, instruction_set, &stopped, &report);
+            let everyone = Workforce { threads: request.options.threads, ..alone };
+            large.build(cards, &everyone, &|progress| control.note(format!("tablebase: {progress}")));
         }
-        if limits.repeatable() && !is_relied_on { small } else { self.complete_for(cards) }
-    }
-
-    fn complete_for(&self, cards: [Card; 5]) -> Option<&Tablebase> {
-        self.large.iter().chain(&self.small).find(|table| table.is_complete_for(cards))
     }
 }
 
 impl Default for Tablebases {
     fn default() -> Self {
-        Self { men: DEFAULT_TABLEBASE_MEN, small: None, large: None }
+        Self { men: DEFAULT_TABLEBASE_MEN, small: None, large: None, folder: TableFolder::default() }
     }
 }

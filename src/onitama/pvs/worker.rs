@@ -90,6 +90,16 @@ impl<'a, C: Cpu> Worker<'a, C> {
         result
     }
 
+    #[inline(always)]
+    pub fn look_up(&mut self, position: &Position, ply: usize) -> Option<i32> {
+        let oracle = self.shared.oracle?;
+        let value = oracle.value(position, ply)?;
+        if oracle.table.is_slow() {
+            self.next_poll = self.nodes;
+        }
+        Some(value)
+    }
+
     /// The value of the moves that [`Position::surviving_moves`] leaves out.
     #[inline(always)]
     pub fn floor(&self, position: &Position, ply: usize) -> i32 {

@@ -1,182 +1,215 @@
-//! A tablebase: building it level by level, and looking a position up.
+//! Retrograde analysis, ply by ply. It can be interrupted at any time, and goes on where it stopped.
 
+use std::io;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
-use std::{fmt, thread};
+use std::sync::{Mutex, MutexGuard};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use memmap2::MmapMut;
 
-use super::layout::{Block, Distances, MemoryLayout, STRIPS};
-use super::placing::{MOST_PAWNS, Placing};
-use super::steps::Steps;
-use super::sweep::{Level, Strip};
-use crate::game::Side;
+use super::block::Block;
+use super::coverage::{Coverage, number_of};
+use super::layout::Layout;
+use super::ledger::{Ledger, Loss, Run, runs};
+use super::losses::LossSweep;
+use super::rules::DealRules;
+use super::wins::WinSweep;
+use super::workforce::Workforce;
 use crate::onitama::cards::Card;
-use crate::onitama::position::{Position, THEM, US};
-use crate::util::memory::{MEBIBYTE, OutOfMemory};
-use crate::util::simd::{InstructionSet, compiled_for, with_cpu};
-use crate::util::{memory, threads};
+use crate::util::bits::{Bitboard32, Bits};
+use crate::util::memory::{self, OutOfMemory};
+use crate::util::simd::{compiled_for, with_cpu};
 
-/// The result of a position under the printed rules and best play.
+/// The plies of the shortest losses that are kept. Those in two are quicker to see than to look up.
+pub const LEAST_KEPT_PLIES: u32 = 4;
+
+/// Each has a task for every set of pawns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Distance {
-    /// In this many plies: the mover wins when it is odd, and loses when it is even.
-    EndsIn(u8),
-    Endless,
+pub enum Phase {
+    Start,
+    FindLosses,
+    /// Apart from finding them, since a loss must not pass for a win while the ply lasts.
+    MarkLosses,
+    FindWins,
+    Complete,
 }
 
-/// How far a build has got.
-#[derive(Clone, Copy, Debug)]
-pub struct BuildProgress {
-    pub men: usize,
-    /// Every position that ends in fewer plies has been found.
-    pub plies: u8,
-    pub percent_decided: u64,
-    pub complete: bool,
+/// How the positions of a table end for the side to move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Census {
+    pub wins_at_once: u64,
+    pub losses: u64,
+    pub draws: u64,
+    /// The plies of the longest loss.
+    pub longest: u64,
 }
 
-impl fmt::Display for BuildProgress {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let state = if self.complete { "complete".into() } else { format!("at ply {}", self.plies) };
-        write!(f, "{} men {state}, {}% of positions decided", self.men, self.percent_decided)
-    }
+pub struct Build {
+    pub layout: Layout,
+    rules: Box<DealRules>,
+    /// The blocks, with a bit for each position that is neither won nor lost so far.
+    undecided: MmapMut,
+    /// For each block, the rows that the last odd ply changed.
+    won: Vec<u32>,
+    /// By the loser's set.
+    pub ledgers: Vec<Ledger>,
+    pub phase: Phase,
+    /// Those of the losses that are being found or followed.
+    pub plies: u32,
+    next_task: usize,
+    /// The losses that the ply has marked.
+    marked: AtomicU64,
+    pub census: Census,
 }
 
-pub struct Tablebase {
-    layout: MemoryLayout,
-    memory: MmapMut,
-    build: Option<Build>,
-}
-
-struct Build {
-    cards: [Card; 5],
-    steps: Box<Steps>,
-    plies: u8,
-    next_strip: usize,
-    /// For the wins and for the losses, the rows of each block that their last level changed.
-    changed: [Vec<u16>; 2],
-    decided: u64,
-    complete: bool,
-}
-
-impl Tablebase {
-    /// Reserves the memory for `men`, from 2 to 6, of which a side has at most two pawns.
-    pub fn new(men: usize) -> Result<Self, OutOfMemory> {
-        let layout = MemoryLayout::new(men - 2);
-        Ok(Self { memory: memory::reserve(layout.bytes())?, layout, build: None })
-    }
-
-    /// All the memory that a table of `men` takes.
-    pub fn bytes(men: usize) -> usize {
-        static BYTES: [OnceLock<usize>; 7] = [const { OnceLock::new() }; _];
-        *BYTES[men].get_or_init(|| (MemoryLayout::new(men - 2).bytes() + Steps::MOST_BYTES).next_multiple_of(MEBIBYTE))
-    }
-
-    pub fn is_complete_for(&self, cards: [Card; 5]) -> bool {
-        self.build.as_ref().is_some_and(|build| build.cards == cards && build.complete)
-    }
-
-    /// Builds until the table is complete or `stopped` says so, and reports after each level.
-    pub fn build(
-        &mut self,
-        cards: [Card; 5],
-        threads: usize,
-        instruction_set: InstructionSet,
-        stopped: &(dyn Fn() -> bool + Sync),
-        report: &dyn Fn(BuildProgress),
-    ) {
-        if stopped() {
-            return;
-        }
-        self.build.take_if(|build| build.cards != cards);
-        let build = self.build.get_or_insert_with(|| {
-            let changed = [(); 2].map(|()| vec![0; self.layout.matrix_bytes() / size_of::<Block>()]);
-            Build { cards, steps: Steps::new(cards), plies: 1, next_strip: 0, changed, decided: 0, complete: false }
-        });
-        while !build.complete && !stopped() {
-            build.continue_level(&self.layout, &mut self.memory, threads, instruction_set, stopped);
-            if build.next_strip == STRIPS {
-                let found_none = build.changed[usize::from(build.plies % 2)].iter().all(|&rows| rows == 0);
-                build.complete = found_none || build.plies == u8::MAX;
-                (build.plies, build.next_strip) = (build.plies + u8::from(!build.complete), 0);
-                let percent_decided = 100 * build.decided / self.layout.positions() as u64;
-                let (men, plies, complete) = (self.layout.pawns + 2, build.plies, build.complete);
-                report(BuildProgress { men, plies, percent_decided, complete });
-            }
-        }
-    }
-
-    /// The outcome of a game in progress, if the table has its men. It must be complete for the deal.
-    #[inline(always)]
-    pub fn probe(&self, position: &Position) -> Option<Distance> {
-        let placing = |who: usize| Placing { master: position.masters[who], men: position.men[who] };
-        let (mover, waiting) = (placing(US), placing(THEM));
-        if mover.pawns() + waiting.pawns() > self.layout.pawns || mover.pawns().max(waiting.pawns()) > MOST_PAWNS {
-            return None;
-        }
-        if position.wins_at_once() {
-            return Some(Distance::EndsIn(1));
-        }
-        let (mover, waiting) =
-            if position.turn == Side::P1 { (mover, waiting) } else { (mover.rotated(), waiting.rotated()) };
-        let distances: &[Distances] = cast_slice(&self.memory[3 * self.layout.matrix_bytes()..]);
-        let index = self.layout.distances_index(mover, waiting.rotated().number(), waiting.men);
-        match distances[index][position.arrangement.index()] {
-            // A build that ran out of levels has not told the longest games from endless ones.
-            0 => self.build.as_ref().filter(|build| build.plies < u8::MAX).map(|_| Distance::Endless),
-            plies => Some(Distance::EndsIn(plies)),
-        }
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("no sweep panics")
 }
 
 impl Build {
-    fn continue_level(
-        &mut self,
-        layout: &MemoryLayout,
-        memory: &mut [u8],
-        threads: usize,
-        instruction_set: InstructionSet,
-        stopped: &(dyn Fn() -> bool + Sync),
-    ) {
-        let (matrices, distances) = memory.split_at_mut(3 * layout.matrix_bytes());
-        let (undecided, results) = matrices.split_at_mut(layout.matrix_bytes());
-        let ((losses, wins), [changed_losses, changed_wins]) =
-            (results.split_at_mut(layout.matrix_bytes()), &mut self.changed);
-        let ((known, fresh), (found, changed)) = if self.plies % 2 == 1 {
-            ((losses, changed_losses), (wins, changed_wins))
-        } else {
-            ((wins, changed_wins), (losses, changed_losses))
-        };
-        let level = Level { layout, steps: &self.steps, plies: self.plies, known: cast_slice(known), fresh };
+    /// The memory that does not depend on the cards: all but that of the ledgers.
+    pub fn bytes(coverage: Coverage) -> u64 {
+        let sets = coverage.set_count() as u64;
+        coverage.blocks() * (size_of::<Block>() + size_of::<u32>()) as u64 + sets * (2 * sets + 1024)
+    }
 
-        let (mut undecided, mut found) = (cast_slice_mut(undecided), cast_slice_mut(found));
-        let (mut changed, mut distances) = (&mut changed[..], cast_slice_mut(distances));
-        let strips = (0..STRIPS).map_while(|index| {
-            let blocks = ..layout.blocks_of(index).len();
-            Some(Strip {
-                index,
-                undecided: undecided.split_off_mut(blocks)?,
-                found: found.split_off_mut(blocks)?,
-                changed: changed.split_off_mut(blocks)?,
-                distances: distances.split_off_mut(..layout.distances_of(index).len())?,
-            })
-        });
-        let (queue, decided) = (Mutex::new(strips.skip(self.next_strip)), AtomicU64::new(0));
-        let take = || queue.lock().expect("no sweep panics").next();
-        let work = || {
-            while !stopped()
-                && let Some(strip) = take()
-            {
-                decided.fetch_add(with_cpu!(instruction_set, |cpu| compiled_for!(cpu, level.sweep(strip))), Relaxed);
+    pub fn new(coverage: Coverage, cards: &[Card; 5]) -> Result<Self, OutOfMemory> {
+        let blocks = usize::try_from(coverage.blocks()).unwrap_or(usize::MAX);
+        let undecided = memory::reserve(blocks.saturating_mul(size_of::<Block>()))?;
+        let layout = Layout::new(coverage);
+        Ok(Self {
+            rules: DealRules::new(cards, &layout.sets),
+            ledgers: layout.sets.iter().map(|_| Ledger::default()).collect(),
+            layout,
+            undecided,
+            won: vec![0; blocks],
+            phase: Phase::Start,
+            plies: 2,
+            next_task: 0,
+            marked: AtomicU64::new(0),
+            census: Census::default(),
+        })
+    }
+
+    pub fn begins_ply(&self) -> bool {
+        (self.phase, self.next_task) == (Phase::FindLosses, 0)
+    }
+
+    /// Whether the losses in two are done with, so that the ledgers must now be replaced.
+    pub fn begins_to_keep(&self) -> bool {
+        self.plies == LEAST_KEPT_PLIES && self.begins_ply()
+    }
+
+    /// Follows all that the ledgers hold, which are the losses in up to `plies`.
+    pub fn catch_up(&mut self, plies: u32) {
+        debug_assert!(self.begins_to_keep());
+        (self.plies, self.phase) = (plies, Phase::MarkLosses);
+    }
+
+    /// Works until the phase ends or `workforce` stops.
+    pub fn advance(&mut self, workforce: &Workforce) -> io::Result<()> {
+        self.next_task = match self.phase {
+            Phase::Start | Phase::FindWins => self.find_wins(workforce),
+            Phase::FindLosses => self.find_losses(workforce),
+            Phase::MarkLosses => self.mark_losses(workforce),
+            Phase::Complete => return Ok(()),
+        }?;
+        if self.next_task == self.layout.sets.len() {
+            (self.phase, self.next_task) = (self.end_phase()?, 0);
+        }
+        Ok(())
+    }
+
+    fn end_phase(&mut self) -> io::Result<Phase> {
+        Ok(match self.phase {
+            Phase::Start => {
+                self.census.wins_at_once = self.layout.coverage.positions() - self.count_undecided();
+                Phase::FindLosses
             }
-        };
-        thread::scope(|scope| {
-            // Threads that cannot start leave their strips to the others.
-            (1..threads).take_while(|_| threads::spawn(scope, work)).for_each(drop);
-            work();
-        });
-        self.next_strip = take().map_or(STRIPS, |strip| strip.index);
-        self.decided += decided.into_inner();
+            Phase::FindLosses => {
+                self.ledgers.iter_mut().try_for_each(Ledger::end_ply)?;
+                Phase::MarkLosses
+            }
+            // Without any loss in two there is none at all, so the ledgers are as empty as they should be.
+            Phase::MarkLosses if *self.marked.get_mut() == 0 => {
+                self.census.draws = self.count_undecided();
+                Phase::Complete
+            }
+            Phase::MarkLosses => {
+                self.census.losses += std::mem::take(self.marked.get_mut());
+                self.census.longest = self.plies.into();
+                self.won.fill(0);
+                Phase::FindWins
+            }
+            Phase::FindWins => {
+                self.ledgers.iter_mut().for_each(Ledger::set_followed);
+                self.plies += 2;
+                Phase::FindLosses
+            }
+            Phase::Complete => Phase::Complete,
+        })
+    }
+
+    fn count_undecided(&self) -> u64 {
+        cast_slice::<_, u64>(&self.undecided).iter().map(|sets| u64::from(sets.count_ones())).sum()
+    }
+
+    fn find_losses(&mut self, workforce: &Workforce) -> io::Result<usize> {
+        let (layout, rules, undecided, won) = (&self.layout, &*self.rules, cast_slice(&self.undecided), &self.won);
+        let (ledgers, is_first): (Vec<_>, _) = (self.ledgers.iter_mut().map(Mutex::new).collect(), self.plies == 2);
+        workforce.share(layout.sets.iter(), self.next_task, |winner, _| {
+            with_cpu!(workforce.instruction_set, |cpu| compiled_for!(cpu, {
+                let (sweep, mut losses) = (LossSweep::new(layout, rules, undecided, winner), Vec::new());
+                let affected = if is_first { vec![!0; ledgers.len()] } else { sweep.affected(won) };
+                for (loser, &lanes) in affected.iter().enumerate().filter(|&(_, &lanes)| lanes != 0) {
+                    losses.clear();
+                    sweep.find(cpu, loser, lanes, &mut losses);
+                    if !losses.is_empty() {
+                        lock(&ledgers[loser]).add(Run { winner, losses: &losses })?;
+                    }
+                }
+                Ok(())
+            }))
+        })
+    }
+
+    fn mark_losses(&mut self, workforce: &Workforce) -> io::Result<usize> {
+        let groups: Vec<_> = self.layout.groups::<Block>(cast_slice_mut(&mut self.undecided)).map(Mutex::new).collect();
+        workforce.share(self.ledgers.iter(), self.next_task, |loser, ledger| {
+            let mut marked = 0;
+            for (_, run) in runs(&ledger.fresh()?) {
+                let place = self.layout.place(run.winner, loser).expect("a loss lies within the table");
+                let block = &mut lock(&groups[run.winner])[place];
+                for loss in run.losses.iter().copied().map(Loss) {
+                    block[loss.winner()][loss.loser()] &= !(1 << loss.arrangement());
+                }
+                marked += run.losses.len() as u64;
+            }
+            self.marked.fetch_add(marked, Relaxed);
+            Ok(())
+        })
+    }
+
+    fn find_wins(&mut self, workforce: &Workforce) -> io::Result<usize> {
+        let (layout, rules, ledgers, phase) = (&self.layout, &*self.rules, &self.ledgers, self.phase);
+        let groups = layout.groups(cast_slice_mut(&mut self.undecided)).zip(layout.groups(&mut self.won));
+        workforce.share(groups, self.next_task, |loser, (undecided, won)| {
+            with_cpu!(workforce.instruction_set, |cpu| compiled_for!(cpu, {
+                let (mut sweep, pawns) = (WinSweep { layout, rules, loser, undecided, won }, layout.sets[loser]);
+                if phase == Phase::Start {
+                    sweep.start();
+                    return Ok(());
+                }
+                sweep.before(cpu, &ledgers[loser].fresh()?);
+                for captured in pawns.squares() {
+                    sweep.before_capture(
+                        cpu,
+                        &ledgers[number_of(pawns ^ Bitboard32::bit(captured))].fresh()?,
+                        captured,
+                    );
+                }
+                Ok(())
+            }))
+        })
     }
 }

@@ -1,12 +1,29 @@
-//! Tablebases: for one deal, the distance to the end of every position with few men, found by
-//! retrograde analysis. Building can be interrupted at any time, and goes on where it stopped.
+//! Tablebases: for one deal, the distance to the end of every position with few men.
+//!
+//! A `build` finds the losses by retrograde analysis, and writes them into `ledger`s. Each of those is
+//! then sorted into a `column` of the `table`, which lies in memory or in a `file`.
 
+mod block;
 mod build;
+mod column;
+mod coverage;
+mod file;
+mod in_memory;
 mod layout;
-mod placing;
-mod steps;
-mod sweep;
+mod ledger;
+mod losses;
+mod on_disk;
+mod rules;
+mod table;
 #[cfg(test)]
 mod tests;
+mod wins;
+mod workforce;
 
-pub use build::{BuildProgress, Distance, Tablebase};
+pub use build::{Census, Phase};
+pub use coverage::Coverage;
+pub use file::TableFile;
+pub use in_memory::MemoryTable;
+pub use on_disk::{DiskBuild, DiskEvent};
+pub use table::{Distance, Tablebase};
+pub use workforce::Workforce;

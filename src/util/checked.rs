@@ -1,0 +1,128 @@
+//! Large files that are mapped, and believed only as far as their checksums go.
+//!
+//! The data is followed by the CRC-32 of each 4,096 bytes of it, and by its length in 64 bits, all
+//! little-endian. A page is checked when it is first read, so opening takes no time.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use crc32fast::Hasher;
+use memmap2::Mmap;
+use thiserror::Error;
+
+const PAGE: usize = 4096;
+
+#[derive(Debug, Error)]
+pub enum Flaw {
+    #[error("it is cut short, or its end is damaged")]
+    Cut,
+    #[error("it is damaged")]
+    Damaged,
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+pub struct CheckedFile {
+    map: Mmap,
+    length: usize,
+    /// A bit for each page that has been found sound.
+    sound: Vec<AtomicU64>,
+    is_damaged: AtomicBool,
+}
+
+impl CheckedFile {
+    #[allow(unsafe_code)]
+    pub fn open(path: &Path) -> Result<Self, Flaw> {
+        // SAFETY: the bytes must not change while they are mapped. kyudo writes such a file under
+        // another name and never again, and the manual asks users to leave it alone.
+        let map = unsafe { Mmap::map(&File::open(path)?) }?;
+        let length = map.last_chunk().and_then(|&bytes| usize::try_from(u64::from_le_bytes(bytes)).ok());
+        let fits = |&length: &usize| length < map.len() && map.len() - length == 4 * length.div_ceil(PAGE) + 8;
+        let length = length.filter(fits).ok_or(Flaw::Cut)?;
+        let sound = (0..length.div_ceil(64 * PAGE)).map(|_| AtomicU64::new(0)).collect();
+        Ok(Self { map, length, sound, is_damaged: AtomicBool::new(false) })
+    }
+
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    /// Whether any read has failed.
+    pub fn is_damaged(&self) -> bool {
+        self.is_damaged.load(Relaxed)
+    }
+
+    pub fn read(&self, bytes: Range<usize>) -> Option<&[u8]> {
+        let mut pages = bytes.start / PAGE..bytes.end.div_ceil(PAGE);
+        let read = self.map[..self.length].get(bytes).filter(|_| pages.all(|page| self.is_sound(page)));
+        if read.is_none() {
+            self.is_damaged.store(true, Relaxed);
+        }
+        read
+    }
+
+    fn is_sound(&self, page: usize) -> bool {
+        let (word, bit) = (&self.sound[page / 64], 1 << (page % 64));
+        if word.load(Relaxed) & bit == 0 {
+            let (data, checksums) = self.map.split_at(self.length);
+            let checksum = crc32fast::hash(&data[page * PAGE..data.len().min((page + 1) * PAGE)]);
+            if checksums.as_chunks().0[page] != checksum.to_le_bytes() {
+                return false;
+            }
+            word.fetch_or(bit, Relaxed);
+        }
+        true
+    }
+}
+
+pub struct CheckedWriter {
+    file: BufWriter<File>,
+    length: u64,
+    page: Hasher,
+    checksums: Vec<[u8; 4]>,
+}
+
+impl CheckedWriter {
+    pub fn create(path: &Path) -> io::Result<Self> {
+        let file = BufWriter::with_capacity(256 * PAGE, File::create(path)?);
+        Ok(Self { file, length: 0, page: Hasher::new(), checksums: Vec::new() })
+    }
+
+    fn page_left(&self) -> usize {
+        PAGE - (self.length % PAGE as u64) as usize
+    }
+
+    fn end_page(&mut self) {
+        self.checksums.push(std::mem::take(&mut self.page).finalize().to_le_bytes());
+    }
+
+    pub fn finish(mut self) -> io::Result<File> {
+        if self.page_left() < PAGE {
+            self.end_page();
+        }
+        self.file.write_all(self.checksums.as_flattened())?;
+        self.file.write_all(&self.length.to_le_bytes())?;
+        Ok(self.file.into_inner()?)
+    }
+}
+
+impl Write for CheckedWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let left = self.page_left();
+        let part = &bytes[..bytes.len().min(left)];
+        self.file.write_all(part)?;
+        self.page.update(part);
+        self.length += part.len() as u64;
+        if part.len() == left {
+            self.end_page();
+        }
+        Ok(part.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
