@@ -17,6 +17,13 @@ pub struct RootLine<M> {
     pub moves: Vec<M>,
 }
 
+impl<M> RootLine<M> {
+    /// Sorts the best first.
+    fn rank(&self) -> i32 {
+        -self.score.rank()
+    }
+}
+
 /// The best root moves. They never say more about the position than all moves' scores prove.
 #[derive(Clone, Debug)]
 pub struct Findings<M> {
@@ -49,7 +56,7 @@ impl<M: Copy> Findings<M> {
             chosen.map(|&(_, index)| RootLine { score: scores[index], moves: line(index) }).collect();
 
         // The move to play stays first, and no other line may claim to be better.
-        lines[1..].sort_by_key(|line| Reverse(line.score.rank()));
+        lines[1..].sort_by_key(RootLine::rank);
         if let best @ Score::Estimate(_) = lines[0].score {
             lines.iter_mut().filter(|line| line.score.rank() > best.rank()).for_each(|line| line.score = best);
         }

@@ -6,6 +6,7 @@ pub mod lines;
 pub mod memory;
 pub mod random;
 pub mod simd;
+pub mod sorting;
 pub mod text;
 pub mod threads;
 pub mod words;

@@ -23,6 +23,13 @@ pub struct ScoredStep {
     pub policy_gap: i32,
 }
 
+impl ScoredStep {
+    /// Sorts the best first.
+    pub fn rank(&self) -> i32 {
+        -self.score
+    }
+}
+
 #[derive(Clone)]
 pub struct Evaluator<W: Word, C> {
     pub cpu: C,

@@ -32,6 +32,13 @@ struct Sprout {
     prior: f32,
 }
 
+impl Sprout {
+    /// Sorts the likeliest first.
+    fn rank(&self) -> Reverse<u32> {
+        Reverse(self.prior.to_bits())
+    }
+}
+
 pub struct Grower<W: Word, C> {
     geometry: &'static Geometry<W>,
     evaluator: Evaluator<W, C>,
@@ -145,7 +152,7 @@ impl<W: Word, C: Cpu> Grower<W, C> {
             static_value: value_of(scored.score),
             prior: best_prior * prior_weight((best - merit(scored)).max(0)),
         }));
-        self.sprouts.sort_by_key(|sprout| Reverse(sprout.prior.to_bits()));
+        self.sprouts.sort_by_key(Sprout::rank);
 
         let (nodes, link) = tree.allocate(visited + self.sprouts.len(), complete, &mut self.chunk)?;
         for (child, old) in nodes.iter().zip(&old[..visited]) {

@@ -1,7 +1,6 @@
 //! Lets the exact solver work on the root moves, in turns with the tree.
 
 use std::cell::Cell;
-use std::cmp::Reverse;
 
 use super::margin::by_lead;
 use super::node::{Mate, Node};
@@ -95,7 +94,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         let mut order = self.root.ranking(self.root.moves.len());
         if first_turn && self.is_filling {
             self.count_margins(&order).ok();
-            order.sort_by_key(|&index| Reverse(self.root.margin(index)));
+            self.root.sort_by_margin(&mut order);
         }
         if first_turn {
             self.prove_each(&order, Solver::look_up)?;

@@ -16,6 +16,7 @@ use crate::game::Rules;
 use crate::search::{Candidate, Proof, Score};
 use crate::util::bits::Bits;
 use crate::util::simd::Cpu;
+use crate::util::sorting::best_first;
 
 const UNCOUNTED: i32 = -200;
 
@@ -34,7 +35,7 @@ impl Root {
         let mut replies = vec![0; moves.len()];
         evaluator.evaluate_all(&mut replies, |index| (board.play(moves[index]), Stage::ToSlide));
         let mut scored: Vec<(i32, Move)> = replies.iter().map(|reply| -reply).zip(moves.iter().copied()).collect();
-        scored.sort_by_key(|&(score, _)| Reverse(score));
+        best_first(&mut scored);
 
         let best = scored[0].0;
         let total: f32 = scored.iter().map(|(score, _)| prior_weight(best - score)).sum();
@@ -54,8 +55,13 @@ impl Root {
         self.margins[index].store(margin, Relaxed);
     }
 
-    pub fn margin(&self, index: usize) -> i32 {
+    fn margin(&self, index: usize) -> i32 {
         self.margins[index].load(Relaxed)
+    }
+
+    /// Brings the moves with the greatest margins to the front of `order`.
+    pub fn sort_by_margin(&self, order: &mut [usize]) {
+        order.sort_by_key(|&index| Reverse(self.margin(index)));
     }
 
     /// Takes over the part of an earlier search's tree that lies below this position.

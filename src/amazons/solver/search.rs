@@ -7,6 +7,7 @@ use crate::amazons::eval::{Evaluator, ScoredStep};
 use crate::amazons::geometry::Word;
 use crate::search::{Aborted, Table};
 use crate::util::simd::{Cpu, compiled_for};
+use crate::util::sorting::best_last;
 
 const NODES_BETWEEN_POLLS: u64 = 1024;
 /// A guess at the best move scores so many slides, and as many shots after so many of them.
@@ -95,9 +96,11 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         }
         self.stack.clear();
         compiled_for!(self.cpu, self.push_all_moves(&board));
-        let mut moves: Vec<Move> = self.stack.drain(..).rev().map(|(_, action)| action).collect();
+        let by_score = self.stack.drain(..).rev().map(|(_, action)| action);
         // A move that ends the game comes first.
-        moves.sort_by_key(|&action| board.play(action).can_move(geometry));
+        let (others, mut moves): (Vec<Move>, Vec<Move>) =
+            by_score.partition(|&action| board.play(action).can_move(geometry));
+        moves.extend(others);
         if !wins {
             return Ok(moves.first().copied());
         }
@@ -210,7 +213,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
     fn push_best_move(&mut self, board: &Board<W>) {
         self.evaluator.score_steps(board, Stage::ToSlide, 0..STEPS_FOR_A_GUESS, &mut self.slides);
         self.nodes += self.slides.len() as u64;
-        self.slides.sort_by_key(|slide| -slide.score);
+        self.slides.sort_by_key(ScoredStep::rank);
         let mut best = None;
         for slide in self.slides.iter().take(SLIDES_FOR_A_GUESS) {
             let (slid, stage) = board.after(Stage::ToSlide, slide.step);
@@ -232,6 +235,6 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         self.evaluator.evaluate_all(&mut self.scores, |index| (board.play(steps[index]), Stage::ToSlide));
         self.nodes += steps.len() as u64;
         self.stack.extend(self.scores.iter().map(|reply| -reply).zip(steps.iter().copied()));
-        self.stack[base..].sort_unstable_by_key(|&(score, _)| score);
+        best_last(&mut self.stack[base..]);
     }
 }

@@ -1,7 +1,5 @@
 //! Iterative deepening over the root moves, and the decision to end it.
 
-use std::cmp::Reverse;
-
 use super::params;
 use super::root::RootMove;
 use super::value::{INFINITE, is_proved, win_at};
@@ -98,7 +96,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
                 self.search_with_aspiration(place);
             }
         }
-        self.moves[..self.lines].sort_by_key(|root| Reverse(root.score.rank()));
+        self.moves[..self.lines].sort_by_key(RootMove::rank);
         self.sort_from(0);
     }
 

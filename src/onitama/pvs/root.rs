@@ -64,6 +64,11 @@ impl RootMove {
         value
     }
 
+    /// Orders by score, best first.
+    pub fn rank(&self) -> i32 {
+        -self.score.rank()
+    }
+
     /// Orders wins by their length, then all that is open as equal, then losses by their length.
     pub fn precedence(&self) -> i32 {
         -self.score.rank() * self.score.standing().abs()
