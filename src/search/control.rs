@@ -101,6 +101,12 @@ impl<'a, M: Copy> Control<'a, M> {
             || !self.limits.infinite && deadline.is_some_and(|deadline| self.charged() > deadline)
     }
 
+    /// Whether going on would risk the game on time. Even with nothing left, a move gets a part of the overhead.
+    pub fn is_out_of_clock(&self) -> bool {
+        let most = self.budget.zip(self.limits.clock).map(|(budget, clock)| budget.most + clock.overhead / 4);
+        !self.limits.infinite && most.is_some_and(|most| self.charged() > most)
+    }
+
     /// Whether the clock says that a move worth `effort` ordinary moves has had its time.
     pub fn has_spent(&self, effort: f32) -> bool {
         !self.limits.infinite && self.budget.is_some_and(|budget| self.charged() > budget.usual.mul_f32(effort))

@@ -39,6 +39,9 @@ impl CheckedFile {
         // SAFETY: the bytes must not change while they are mapped. kyudo writes such a file under
         // another name and never again, and the manual asks users to leave it alone.
         let map = unsafe { Mmap::map(&File::open(path)?) }?;
+        // Reading ahead would make each miss of the cache many times slower.
+        #[cfg(unix)]
+        map.advise(memmap2::Advice::Random).ok();
         let length = map.last_chunk().and_then(|&bytes| usize::try_from(u64::from_le_bytes(bytes)).ok());
         let fits = |&length: &usize| length < map.len() && map.len() - length == 4 * length.div_ceil(PAGE) + 8;
         let length = length.filter(fits).ok_or(Flaw::Cut)?;
@@ -53,6 +56,13 @@ impl CheckedFile {
     /// Whether any read has failed.
     pub fn is_damaged(&self) -> bool {
         self.is_damaged.load(Relaxed)
+    }
+
+    /// Reads everything, in order.
+    pub fn is_whole(&self) -> bool {
+        #[cfg(unix)]
+        self.map.advise(memmap2::Advice::Sequential).ok();
+        self.read(0..self.length).is_some()
     }
 
     pub fn read(&self, bytes: Range<usize>) -> Option<&[u8]> {

@@ -59,7 +59,7 @@ impl<C: Cpu> Worker<'_, C> {
         // A position that recurs within a line can be made to recur again, so once is enough there.
         if self.path.contains(hash) || repetitions.draws(child) {
             DRAW
-        } else if let Some(value) = self.look_up(child, ply) {
+        } else if let Some(value) = self.look_up(child, depth, ply) {
             -value
         } else if depth <= 0 || ply >= MAX_PLY {
             -self.quiesce(child, 0, ply, -beta, -alpha)

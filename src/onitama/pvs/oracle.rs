@@ -18,35 +18,45 @@ const LONGEST_LINE: usize = 1000;
 pub struct Oracle<'a> {
     pub table: Tablebase<'a>,
     repetitions: &'a Repetitions,
+    control: &'a Control<'a, Move>,
     root_men: u32,
     /// The longest safe win for the first and for the second player.
     safe_plies: [u16; 2],
 }
 
 impl<'a> Oracle<'a> {
-    pub fn new(table: Tablebase<'a>, request: &Request<Position>, repetitions: &'a Repetitions) -> Self {
-        let mut safe_plies = [u16::MAX; 2];
-        for position in &request.drawing {
+    pub fn new(
+        table: Tablebase<'a>,
+        request: &Request<Position>,
+        repetitions: &'a Repetitions,
+        control: &'a Control<'a, Move>,
+    ) -> Self {
+        let (mut safe_plies, root_men) = ([u16::MAX; 2], request.position.man_count());
+        for position in request.drawing.iter().filter(|position| position.man_count() == root_men) {
             if let Some(Distance::EndsIn(plies)) = table.probe(position) {
                 let safe = &mut safe_plies[winner(position, plies)];
                 *safe = plies.min(*safe);
             }
         }
-        Self { table, repetitions, root_men: request.position.man_count(), safe_plies }
+        Self { table, repetitions, control, root_men, safe_plies }
     }
 
-    /// The value of a position at `ply` that does not itself draw by repetition.
+    /// The value of a position at `ply` that does not itself draw by repetition. Not even a
+    /// proof is worth waiting for a disk until the flag falls.
     #[inline(always)]
     pub fn value(&self, position: &Position, ply: usize) -> Option<i32> {
+        if self.table.is_slow() && self.control.is_out_of_clock() {
+            return None;
+        }
         let Distance::EndsIn(plies) = self.table.probe(position)? else { return Some(DRAW) };
         let safe = position.man_count() < self.root_men || plies <= self.safe_plies[winner(position, plies)];
         safe.then_some(if plies % 2 == 1 { 1 } else { -1 } * win_at(ply + usize::from(plies)))
     }
 
     /// The whole answer, if the table has the value of every root move.
-    pub fn findings(&self, request: &Request<Position>, control: &Control<Move>) -> Option<Findings<Move>> {
-        // Only the scores are worth waiting for a disk past the limits.
-        let has_time = || !(self.table.is_slow() && (control.must_stop() || control.has_spent(1.0)));
+    pub fn findings(&self, request: &Request<Position>) -> Option<Findings<Move>> {
+        // Only the scores are worth waiting for a disk for long.
+        let has_time = || !(self.table.is_slow() && (self.control.must_stop() || self.control.has_spent(0.5)));
         let child = |index: usize| request.position.after(request.moves[index]);
         let score = |index| {
             let value = self.value_of_move(&child(index))?;

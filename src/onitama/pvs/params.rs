@@ -28,6 +28,10 @@ tunables! {
     history_bonus: i32 = 8, 1..=40;
     most_history_bonus: i32 = 750, 100..=3000;
 
+    /// A tablebase on disk is asked from this depth on, and for at most this share of a search's time.
+    disk_depth: i32 = 3, 0..=12;
+    disk_share: f32 = 0.3, 0.0..=1.0;
+
     /// The clock is spread over this many more moves.
     moves_to_plan: u32 = 20, 5..=50;
     /// A move takes this many ordinary moves' time, less the best move's share of the nodes.

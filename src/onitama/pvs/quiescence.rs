@@ -32,7 +32,7 @@ impl<C: Cpu> Worker<'_, C> {
                 self.count_node();
                 let value = if self.shared.repetitions.draws(&child) {
                     DRAW
-                } else if let Some(value) = self.look_up(&child, ply + 1) {
+                } else if let Some(value) = self.look_up(&child, 0, ply + 1) {
                     -value
                 } else if child.wins_at_once() {
                     continue;

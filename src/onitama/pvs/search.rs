@@ -105,9 +105,9 @@ impl Searchable for Position {
         let promise = kept_promise.filter(|promise| promise.covers(&request.position));
         let is_relied_on = promise.is_some_and(|promise| promise.by_tablebase);
         let table = tablebases.prepare(hash_bytes, request, control, is_relied_on, || glance(history));
-        let oracle = table.map(|table| Oracle::new(table, request, &repetitions));
+        let oracle = table.map(|table| Oracle::new(table, request, &repetitions, control));
         let shared = Shared { oracle: oracle.as_ref(), ..shared };
-        let known = shared.oracle.and_then(|oracle| oracle.findings(request, control));
+        let known = shared.oracle.and_then(|oracle| oracle.findings(request));
         let promised = promise.map(|promise| promise.plies - 1);
         let findings =
             known.unwrap_or_else(|| with_cpu!(instruction_set, |cpu| search(cpu, &shared, history, promised)));

@@ -1,8 +1,12 @@
 //! What one searching thread has to itself.
 
+use std::time::{Duration, Instant};
+
 use arrayvec::ArrayVec;
 
+use super::oracle::Oracle;
 use super::ordering::MoveHistory;
+use super::params;
 use super::path::SearchPath;
 use super::shared::Shared;
 use super::value::{DRAW, PROVED, plies_of, win_at};
@@ -36,6 +40,8 @@ pub struct Worker<'a, C> {
     pub may_abort: bool,
     /// The count of nodes at which the present errand began.
     errand: Option<u64>,
+    started: Instant,
+    disk_time: Duration,
 }
 
 impl<'a, C: Cpu> Worker<'a, C> {
@@ -55,6 +61,8 @@ impl<'a, C: Cpu> Worker<'a, C> {
             aborted: false,
             may_abort: false,
             errand: None,
+            started: Instant::now(),
+            disk_time: Duration::ZERO,
         }
     }
 
@@ -90,14 +98,27 @@ impl<'a, C: Cpu> Worker<'a, C> {
         result
     }
 
+    /// The tablebase's value of a position that would otherwise be searched to `depth`.
     #[inline(always)]
-    pub fn look_up(&mut self, position: &Position, ply: usize) -> Option<i32> {
-        let oracle = self.shared.oracle?;
-        let value = oracle.value(position, ply)?;
-        if oracle.table.is_slow() {
-            self.next_poll = self.nodes;
+    pub fn look_up(&mut self, position: &Position, depth: i32, ply: usize) -> Option<i32> {
+        let oracle = self.shared.oracle.filter(|oracle| oracle.table.may_have(position))?;
+        match oracle.table.is_slow() {
+            false => oracle.value(position, ply),
+            true if depth < params::disk_depth() => None,
+            true => self.look_up_on_disk(oracle, position, ply),
         }
-        Some(value)
+    }
+
+    /// A part of a file that is not in the system's cache costs as much as thousands of nodes.
+    #[cold]
+    fn look_up_on_disk(&mut self, oracle: &Oracle, position: &Position, ply: usize) -> Option<i32> {
+        let (control, started) = (self.shared.control, Instant::now());
+        if !control.limits.repeatable() && self.disk_time > (started - self.started).mul_f32(params::disk_share()) {
+            return None;
+        }
+        let value = oracle.value(position, ply);
+        (self.disk_time, self.next_poll) = (self.disk_time + started.elapsed(), self.nodes);
+        value
     }
 
     /// The value of the moves that [`Position::surviving_moves`] leaves out.

@@ -118,7 +118,7 @@ impl TableFile {
     }
 
     pub fn check_whole(&self) -> Result<(), TableFlaw> {
-        self.file.read(0..self.file.len()).map(drop).ok_or(Flaw::Damaged.into())
+        if self.file.is_whole() { Ok(()) } else { Err(Flaw::Damaged.into()) }
     }
 
     /// Whether any part that was read has been found so.

@@ -38,10 +38,16 @@ impl Tablebase<'_> {
         matches!(self, Self::OnDisk(_))
     }
 
+    /// A quick test that most positions fail.
+    #[inline(always)]
+    pub fn may_have(&self, position: &Position) -> bool {
+        position.man_count() as usize <= self.coverage().men
+    }
+
     /// The outcome of a game in progress, if the table has its men and is sound.
     #[inline(always)]
     pub fn probe(&self, position: &Position) -> Option<Distance> {
-        if position.man_count() as usize > self.coverage().men { None } else { self.distance(position) }
+        if self.may_have(position) { self.distance(position) } else { None }
     }
 
     fn distance(&self, position: &Position) -> Option<Distance> {
