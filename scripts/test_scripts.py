@@ -1,5 +1,6 @@
 """Runs the scripts against the binary that KYUDO names."""
 
+import argparse
 import json
 import os
 import subprocess
@@ -7,7 +8,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import perfection
 from training import amazons, fit
+from uci import Engine, choose
 
 SCRIPTS = Path(__file__).resolve().parent
 KYUDO = os.environ.setdefault("KYUDO", str(SCRIPTS.parent / "target/debug/kyudo"))
@@ -38,6 +41,18 @@ class Scripts(unittest.TestCase):
 
         for name in "search/score.rs", "app/web/page/analysis.js":
             self.assertRegex(source(name), rf"const CENTIPAWNS_PER_LOGIT.* = {fit.CENTIPAWNS_PER_LOGIT};")
+
+    def test_a_move_that_the_table_refutes_counts_as_given_away(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            command = [str(SCRIPTS / "perfection.py"), "--dir", folder, "--men=4", "--positions=1", "--limits=depth 14"]
+            figures = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+            self.assertEqual((figures["positions"], figures["given_away"]), (1, 0))
+            arguments = argparse.Namespace(cards="boar,ox,elephant,horse,crab", dir=folder, men=4, seed=1)
+            problem = next(perfection.problems(arguments))
+            with Engine(KYUDO, choose("onitama"), f"position fen {problem.fen}") as engine:
+                moves = engine.query("moves").split()
+                verdicts = {perfection.gives_away(engine, problem, f"depth 1 searchmoves {move}") for move in moves}
+            self.assertEqual(verdicts, {True, False})
 
     def test_training_writes_weights_that_the_engine_agrees_with(self) -> None:
         for game in "amazons", "onitama":

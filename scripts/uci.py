@@ -26,6 +26,8 @@ class Engine:
     def __exit__(self, *_: object) -> None:
         self.process.kill()
         self.process.wait()
+        for pipe in filter(None, (self.process.stdin, self.process.stdout)):
+            pipe.close()
 
     def send(self, lines: str) -> None:
         print(lines, file=self.process.stdin, flush=True)
