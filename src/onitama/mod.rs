@@ -22,4 +22,4 @@ pub use deal::{Deal, DealError};
 pub use decks::Deck;
 pub use position::Position;
 pub use pvs::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, PvsState, TableFolder};
-pub use tablebase::{Census, Coverage, DiskBuild, DiskEvent, Phase, TableFile, Workforce};
+pub use tablebase::{Census, Coverage, DiskBuild, DiskEvent, Phase, TableFile, TableFlaw, Workers};

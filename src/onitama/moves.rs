@@ -30,7 +30,7 @@ impl Move {
     }
 
     #[inline(always)]
-    pub fn card(self) -> Slot {
+    pub fn slot(self) -> Slot {
         (self.0 >> 10).into()
     }
 

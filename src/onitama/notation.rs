@@ -31,7 +31,7 @@ impl Position {
     }
 
     pub fn named(&self, action: Move) -> NamedMove {
-        NamedMove { card: self.cards[action.card()].name, from: action.from(), to: action.to() }
+        NamedMove { card: self.cards[action.slot()].name, from: action.from(), to: action.to() }
     }
 
     pub fn piece(&self, square: Square) -> Option<Piece> {
@@ -166,7 +166,7 @@ fn fitting_moves(position: &Position, (name, step): Written) -> Result<(Move, Op
     };
     let moves = position.moves();
     let mut fitting = moves.iter().copied().filter(|action| {
-        card.is_none_or(|card| card == position.cards[action.card()].name)
+        card.is_none_or(|card| card == position.cards[action.slot()].name)
             && squares == (!action.is_pass()).then_some((action.from(), action.to()))
     });
     if let Some(first) = fitting.next() {

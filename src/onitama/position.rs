@@ -148,7 +148,7 @@ impl Position {
 
     #[inline(always)]
     pub fn after(&self, action: Move) -> Self {
-        let (card, from, to) = (action.card(), action.from(), action.to());
+        let (card, from, to) = (action.slot(), action.from(), action.to());
         debug_assert!(
             self.hand(US).contains(&card) && (action.is_pass() || self.men[US].has(from) && !self.men[US].has(to))
         );

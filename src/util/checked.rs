@@ -8,6 +8,7 @@ use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::SystemTime;
 
 use crc32fast::Hasher;
 use memmap2::Mmap;
@@ -27,6 +28,7 @@ pub enum Flaw {
 
 pub struct CheckedFile {
     map: Mmap,
+    modified: Option<SystemTime>,
     length: usize,
     /// A bit for each page that has been found sound.
     sound: Vec<AtomicU64>,
@@ -36,9 +38,10 @@ pub struct CheckedFile {
 impl CheckedFile {
     #[allow(unsafe_code)]
     pub fn open(path: &Path) -> Result<Self, Flaw> {
+        let file = File::open(path)?;
         // SAFETY: the bytes must not change while they are mapped. kyudo writes such a file under
         // another name and never again, and the manual asks users to leave it alone.
-        let map = unsafe { Mmap::map(&File::open(path)?) }?;
+        let map = unsafe { Mmap::map(&file) }?;
         // Reading ahead would make each miss of the cache many times slower.
         #[cfg(unix)]
         map.advise(memmap2::Advice::Random).ok();
@@ -46,11 +49,16 @@ impl CheckedFile {
         let fits = |&length: &usize| length < map.len() && map.len() - length == 4 * length.div_ceil(PAGE) + 8;
         let length = length.filter(fits).ok_or(Flaw::Cut)?;
         let sound = (0..length.div_ceil(64 * PAGE)).map(|_| AtomicU64::new(0)).collect();
-        Ok(Self { map, length, sound, is_damaged: AtomicBool::new(false) })
+        Ok(Self { map, modified: file.metadata()?.modified().ok(), length, sound, is_damaged: AtomicBool::new(false) })
     }
 
     pub fn len(&self) -> usize {
         self.length
+    }
+
+    /// Whether what lies at `path` now has another length or age. A file that is gone can still be read.
+    pub fn is_other_than(&self, path: &Path) -> bool {
+        path.metadata().is_ok_and(|now| now.len() != self.map.len() as u64 || now.modified().ok() != self.modified)
     }
 
     /// Whether any read has failed.

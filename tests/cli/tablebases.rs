@@ -47,6 +47,39 @@ fn a_win_from_a_file_is_played_out_to_the_move() {
 }
 
 #[test]
+fn a_file_proves_the_quickest_win_when_slower_ones_might_repeat() {
+    let folder = with_three_men();
+    let (mut engine, _) = engine_with(&folder, "my tables");
+    let mut moves: i32 = engine.go("depth 1").field("mate").unwrap().parse().unwrap();
+    engine.send("setoption name Repetitions value 2");
+    while moves > 1 {
+        engine.send("setoption name Clear Hash");
+        let search = engine.go("depth 1");
+        assert_eq!(search.field("mate"), Some(moves.to_string().as_str()), "{search:?}");
+        engine.send(&format!("play {}", search.line()[..2].join(" ")));
+        moves -= 1;
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_while_it_is_open_is_dropped() {
+    let folder = with_three_men();
+    let (mut engine, _) = engine_with(&folder, "my tables");
+    folder.write(&format!("my tables/{THREE_MEN}"), "");
+    engine.send("go depth 1");
+    assert!(engine.until("bestmove")[0].ends_with("is no longer used: it has changed; set Tablebase Path again"));
+}
+
+#[test]
+fn cards_whose_names_and_steps_run_together_alike_get_tables_of_their_own() {
+    let folder = Folder::new();
+    for card in ["x:red:b+brr+l", "xa:red:b"] {
+        folder.run(&format!("tablebase --cards {card},ox,eel,boar,crab --men 2 --dir tables")).success();
+    }
+    assert_eq!(fs::read_dir(folder.path("tables")).unwrap().count(), 2);
+}
+
+#[test]
 fn a_table_serves_cards_with_its_steps_and_no_others() {
     let folder = with_three_men();
     let (mut engine, _) = engine_with(&folder, "my tables");
@@ -78,6 +111,9 @@ fn a_cut_or_foreign_file_is_named_and_built_anew() {
         assert!(notes.contains(&format!("{THREE_MEN} is not used")) && notes.contains(flaw), "{notes}");
         assert_eq!(engine.go("depth 1").solved(), None);
     }
+    folder.write(&name, with("format 1", "format 2"));
+    folder.run(&format!("tablebase --cards {CARDS} --men 3 --dir 'my tables'")).fails_with("is left as it is");
+    folder.write(&name, with("boar", "bear"));
     let rebuilt = folder.run(&format!("tablebase --cards {CARDS} --men 3 --dir 'my tables'"));
     assert!(rebuilt.stderr.contains("is built anew: it is damaged"), "{}", rebuilt.stderr);
     assert!(fs::read(folder.path(&name)).unwrap() == sound);

@@ -8,7 +8,7 @@ use clap::{Args, value_parser};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::common::CliResult;
-use crate::onitama::{Census, Coverage, Deal, DiskBuild, DiskEvent, Phase, TableFile, Workforce};
+use crate::onitama::{Census, Coverage, Deal, DiskBuild, DiskEvent, Phase, TableFile, TableFlaw, Workers};
 use crate::search::Options;
 use crate::util::memory;
 
@@ -18,7 +18,7 @@ pub struct TablebaseArguments {
     #[arg(long, value_name = "A,B,C,D,E", value_parser = Deal::parse)]
     cards: Deal,
     /// The most men on the board, of which a side has at most half, rounded up, or three
-    #[arg(long, default_value_t = 6, value_parser = value_parser!(u8).range(2..=10))]
+    #[arg(long, default_value_t = 6, value_parser = value_parser!(u8).range(*Coverage::MEN.start() as i64..=*Coverage::MEN.end() as i64))]
     men: u8,
     /// The folder for the table, which the option Tablebase Path then names
     #[arg(long, default_value = ".")]
@@ -32,7 +32,7 @@ impl TablebaseArguments {
     pub fn run(self, options: &Options) -> CliResult {
         let coverage = Coverage { men: self.men.into() };
         let build = DiskBuild::new(coverage, self.cards.sorted(), &self.dir);
-        let census = match self.finished(&build) {
+        let census = match self.finished(&build)? {
             Some(census) => census,
             None => self
                 .build(&build, options)
@@ -50,15 +50,21 @@ impl TablebaseArguments {
     }
 
     /// The census of the table, if it is there already and all of it is sound.
-    fn finished(&self, build: &DiskBuild) -> Option<Census> {
+    fn finished(&self, build: &DiskBuild) -> Result<Option<Census>, String> {
+        if !build.file.exists() {
+            return Ok(None);
+        }
         let checked = |file: TableFile| file.check_whole().map(|()| file.contents);
-        let reason = match build.file.exists().then(|| TableFile::open(&build.file).and_then(checked))? {
-            Ok(contents) if build.file.ends_with(contents.file_name()) => return Some(contents.census),
+        let reason = match TableFile::open(&build.file).and_then(checked) {
+            Ok(contents) if contents.is_like(&build.contents) => return Ok(Some(contents.census)),
             Ok(contents) => format!("it holds {}", contents.file_name().display()),
+            Err(later @ TableFlaw::Format(_)) => {
+                return Err(format!("{} is left as it is: {later}", build.file.display()));
+            }
             Err(flaw) => flaw.to_string(),
         };
         say(&format!("{} is built anew: {reason}", build.file.display()));
-        None
+        Ok(None)
     }
 
     fn build(&self, build: &DiskBuild, options: &Options) -> io::Result<Census> {
@@ -68,8 +74,8 @@ impl TablebaseArguments {
         let tasks = Coverage { men: self.men.into() }.set_count() as u64;
         let bar = ProgressBar::new(3 * tasks).with_style(style).with_finish(ProgressFinish::AndClear);
         let (instruction_set, progress) = (options.instruction_set, |_| bar.inc(1));
-        let workforce = Workforce { threads, instruction_set, stopped: &|| false, progress: &progress };
-        build.run(&workforce, &|event| show(event, &bar, tasks))
+        let workers = Workers { threads, instruction_set, stopped: &|| false, progress: &progress };
+        build.run(&workers, &|event| show(event, &bar, tasks))
     }
 
     fn check_room(&self, build: &DiskBuild, threads: usize) -> io::Result<()> {

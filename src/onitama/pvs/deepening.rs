@@ -96,7 +96,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
                 self.search_with_aspiration(place);
             }
         }
-        self.moves[..self.lines].sort_by_key(RootMove::rank);
+        self.moves[..self.lines].sort_by_key(RootMove::sort_key);
         self.sort_from(0);
     }
 

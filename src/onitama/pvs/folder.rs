@@ -44,9 +44,16 @@ impl TableFolder {
         fitting.max_by_key(|file| file.contents.coverage).map(Tablebase::OnDisk)
     }
 
-    /// Closes the files that a search has found damaged, and says so.
-    pub fn close_damaged(&mut self) -> impl Iterator<Item = String> {
-        let damaged = self.0.extract_if(.., |file| file.is_damaged());
-        damaged.map(|file| format!("{} is no longer used: it is damaged", name_of(&file.path)))
+    /// Closes the files that have been found damaged, and those for `cards` that have changed, and says so.
+    pub fn close_unsound(&mut self, cards: &[Card; 5], report: impl Fn(String)) {
+        self.0.retain(|file| {
+            let flaw = match have_same_steps(&file.contents.cards, cards) && file.has_changed() {
+                true => "it has changed; set Tablebase Path again",
+                false if file.is_damaged() => "it is damaged",
+                false => return true,
+            };
+            report(format!("{} is no longer used: {flaw}", name_of(&file.path)));
+            false
+        });
     }
 }

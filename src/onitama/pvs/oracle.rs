@@ -45,7 +45,7 @@ impl<'a> Oracle<'a> {
     /// proof is worth waiting for a disk until the flag falls.
     #[inline(always)]
     pub fn value(&self, position: &Position, ply: usize) -> Option<i32> {
-        if self.table.is_slow() && self.control.is_out_of_clock() {
+        if self.table.is_on_disk() && self.control.is_out_of_clock() {
             return None;
         }
         let Distance::EndsIn(plies) = self.table.probe(position)? else { return Some(DRAW) };
@@ -56,7 +56,7 @@ impl<'a> Oracle<'a> {
     /// The whole answer, if the table has the value of every root move.
     pub fn findings(&self, request: &Request<Position>) -> Option<Findings<Move>> {
         // Only the scores are worth waiting for a disk for long.
-        let has_time = || !(self.table.is_slow() && (self.control.must_stop() || self.control.has_spent(0.5)));
+        let has_time = || !(self.table.is_on_disk() && (self.control.must_stop() || self.control.has_spent(0.5)));
         let child = |index: usize| request.position.after(request.moves[index]);
         let score = |index| {
             let value = self.value_of_move(&child(index))?;

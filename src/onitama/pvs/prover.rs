@@ -46,7 +46,7 @@ impl<C: Cpu> Worker<'_, C> {
         if position.wins_at_once() || plies == 1 {
             return Ok(position.wins_at_once());
         }
-        if let Some(value) = shared.oracle.and_then(|oracle| oracle.value(position, 0)) {
+        if let Some(value) = shared.oracles().find_map(|oracle| oracle.value(position, 0)) {
             let ends_in_time = win_at(plies as usize);
             return Ok(if plies % 2 == 1 { value >= ends_in_time } else { value > -ends_in_time });
         }

@@ -65,7 +65,7 @@ impl RootMove {
     }
 
     /// Orders by score, best first.
-    pub fn rank(&self) -> i32 {
+    pub fn sort_key(&self) -> i32 {
         -self.score.rank()
     }
 

@@ -91,7 +91,8 @@ impl Searchable for Position {
             shallow_tables,
             generation: state.generation,
             evaluator: state.evaluator.get(request.position.cards, request.options.networks.get()),
-            oracle: None,
+            memory_oracle: None,
+            disk_oracle: None,
             repetitions: &repetitions,
         };
         let history = state.history.get_or_insert_with(MoveHistory::new);
@@ -104,22 +105,25 @@ impl Searchable for Position {
         let kept_promise = &mut state.promises[request.position.turn.index()];
         let promise = kept_promise.filter(|promise| promise.covers(&request.position));
         let is_relied_on = promise.is_some_and(|promise| promise.by_tablebase);
-        let table = tablebases.prepare(hash_bytes, request, control, is_relied_on, || glance(history));
-        let oracle = table.map(|table| Oracle::new(table, request, &repetitions, control));
-        let shared = Shared { oracle: oracle.as_ref(), ..shared };
-        let known = shared.oracle.and_then(|oracle| oracle.findings(request));
+        let note = |text| control.note(format!("tablebase: {text}"));
+        tablebases.folder.close_unsound(&request.position.cards, note);
+        let tables = tablebases.prepare(hash_bytes, request, control, is_relied_on, || glance(history));
+        let [in_memory, on_disk] =
+            tables.map(|table| table.map(|table| Oracle::new(table, request, &repetitions, control)));
+        let shared = Shared { memory_oracle: in_memory.as_ref(), disk_oracle: on_disk.as_ref(), ..shared };
+        let known = shared.oracles().find_map(|oracle| oracle.findings(request));
         let promised = promise.map(|promise| promise.plies - 1);
         let findings =
             known.unwrap_or_else(|| with_cpu!(instruction_set, |cpu| search(cpu, &shared, history, promised)));
         // Until the opponent has moved, the promise must hold for every other reply too.
         if !control.is_pondering() {
-            let (position, by_tablebase) = (request.position.after(findings.best().moves[0]), table.is_some());
+            let (position, by_tablebase) = (request.position.after(findings.best().moves[0]), in_memory.is_some());
             *kept_promise = match findings.verdict() {
                 Some(Proof::Win(plies)) => Some(Promise { position, plies: plies - 1, by_tablebase }),
                 _ => None,
             };
         }
-        tablebases.folder.close_damaged().for_each(|note| control.note(format!("tablebase: {note}")));
+        tablebases.folder.close_unsound(&request.position.cards, note);
         findings
     }
 }

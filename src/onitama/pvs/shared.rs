@@ -17,11 +17,18 @@ pub struct Shared<'a> {
     pub shallow_tables: Table<'a>,
     pub generation: u8,
     pub evaluator: &'a Evaluator,
-    pub oracle: Option<&'a Oracle<'a>>,
+    pub memory_oracle: Option<&'a Oracle<'a>>,
+    pub disk_oracle: Option<&'a Oracle<'a>>,
     pub repetitions: &'a Repetitions,
 }
 
-impl Shared<'_> {
+impl<'a> Shared<'a> {
+    /// The quicker first.
+    #[inline(always)]
+    pub fn oracles(&self) -> impl Iterator<Item = &'a Oracle<'a>> {
+        self.memory_oracle.into_iter().chain(self.disk_oracle)
+    }
+
     #[inline(always)]
     pub fn store(&self, table: Table, key: u64, entry: TableEntry) {
         table.put(key, entry.pack(), |old| TableEntry::unpack(old).worth(self.generation));

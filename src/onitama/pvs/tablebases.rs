@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::folder::TableFolder;
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
-use crate::onitama::tablebase::{Coverage, MemoryTable, Tablebase, Workforce};
+use crate::onitama::tablebase::{Coverage, MemoryTable, Tablebase, Workers};
 use crate::search::{Control, Request};
 use crate::util::memory::{MEBIBYTE, OutOfMemory};
 
@@ -54,7 +54,7 @@ impl Tablebases {
         self.small = None;
     }
 
-    /// Builds for at most half of the move's time, and returns the largest table that is complete.
+    /// Builds for at most half of the move's time, and returns the largest complete tables in memory and on disk.
     /// Under a depth or node limit, the choice must not depend on what earlier searches built,
     /// unless a win that `is_relied_on` came from it.
     pub fn prepare(
@@ -64,9 +64,9 @@ impl Tablebases {
         control: &Control<Move>,
         is_relied_on: bool,
         publish_first_line: impl FnOnce(),
-    ) -> Option<Tablebase<'_>> {
+    ) -> [Option<Tablebase<'_>>; 2] {
         if self.men == 0 || !request.options.skill.is_full() {
-            return None;
+            return [None; 2];
         }
         let (limits, cards) = (control.limits, &request.position.cards);
         let is_worth_building = !limits.repeatable()
@@ -79,7 +79,7 @@ impl Tablebases {
         let small = self.small.iter().filter(|_| is_worth_building || is_relied_on);
         let large = self.large.iter().filter(|_| !limits.repeatable() || is_relied_on);
         let in_memory = small.chain(large).filter_map(|table| table.complete_for(cards));
-        self.folder.largest_for(cards).into_iter().chain(in_memory).max_by_key(Tablebase::coverage)
+        [in_memory.max_by_key(Tablebase::coverage), self.folder.largest_for(cards)]
     }
 
     fn build(
@@ -91,8 +91,11 @@ impl Tablebases {
     ) {
         let (position, time) = (&request.position, control.expected_time());
         let cards = &position.cards;
-        let on_disk = self.folder.largest_for(cards).map(|table| table.coverage());
-        let is_missing = |table: &MemoryTable| on_disk < Some(table.coverage) && table.complete_for(cards).is_none();
+        let on_disk = self.folder.largest_for(cards);
+        if on_disk.is_some_and(|table| table.covers(position)) {
+            return;
+        }
+        let is_missing = |table: &MemoryTable| table.complete_for(cards).is_none();
         let least_time = match position.man_count() {
             men if men as usize <= DEFAULT_TABLEBASE_MEN => TIME_WITHIN,
             ..=NEAR_SMALL => TIME_NEAR,
@@ -110,15 +113,16 @@ impl Tablebases {
         }
         let stopped = || control.must_stop() || control.charged() > time / 2;
         let instruction_set = request.options.instruction_set;
-        let alone = Workforce { threads: 1, instruction_set, stopped: &stopped, progress: &|_| () };
+        let alone = Workers { threads: 1, instruction_set, stopped: &stopped, progress: &|_| () };
         if let Some(small) = self.small.as_mut().filter(|_| wants_small) {
             small.build(cards, &alone, &|_| ());
         }
         let small = self.small.as_ref().and_then(|table| table.complete_for(cards));
         if let Some(large) = self.large.as_mut().filter(|_| wants_large)
-            && small.iter().chain(&self.folder.largest_for(cards)).all(|table| table.probe(position).is_none())
+            && small.is_none_or(|table| !table.covers(position))
+            && on_disk.is_none_or(|table| table.coverage() < large.coverage)
         {
-            let everyone = Workforce { threads: request.options.threads, ..alone };
+            let everyone = Workers { threads: request.options.threads, ..alone };
             large.build(cards, &everyone, &|progress| control.note(format!("tablebase: {progress}")));
         }
     }

@@ -101,19 +101,19 @@ impl<'a, C: Cpu> Worker<'a, C> {
     /// The tablebase's value of a position that would otherwise be searched to `depth`.
     #[inline(always)]
     pub fn look_up(&mut self, position: &Position, depth: i32, ply: usize) -> Option<i32> {
-        let oracle = self.shared.oracle.filter(|oracle| oracle.table.may_have(position))?;
-        match oracle.table.is_slow() {
-            false => oracle.value(position, ply),
-            true if depth < params::disk_depth() => None,
-            true => self.look_up_on_disk(oracle, position, ply),
+        if let Some(value) = self.shared.memory_oracle.and_then(|oracle| oracle.value(position, ply)) {
+            return Some(value);
         }
+        let oracle = self.shared.disk_oracle.filter(|oracle| oracle.table.may_have(position))?;
+        if ply == 1 || depth >= params::disk_depth() { self.look_up_on_disk(oracle, position, ply) } else { None }
     }
 
     /// A part of a file that is not in the system's cache costs as much as thousands of nodes.
     #[cold]
     fn look_up_on_disk(&mut self, oracle: &Oracle, position: &Position, ply: usize) -> Option<i32> {
         let (control, started) = (self.shared.control, Instant::now());
-        if !control.limits.repeatable() && self.disk_time > (started - self.started).mul_f32(params::disk_share()) {
+        let has_had_its_share = self.disk_time > (started - self.started).mul_f32(params::disk_share());
+        if has_had_its_share && ply > 1 && !control.limits.repeatable() {
             return None;
         }
         let value = oracle.value(position, ply);

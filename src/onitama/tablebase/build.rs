@@ -12,16 +12,16 @@ use super::coverage::{Coverage, number_of};
 use super::layout::Layout;
 use super::ledger::{Ledger, Loss, Run, runs};
 use super::losses::LossSweep;
-use super::rules::DealRules;
+use super::rules::{DealRules, MOBILITY_BYTES};
 use super::wins::WinSweep;
-use super::workforce::Workforce;
+use super::workers::Workers;
 use crate::onitama::cards::Card;
 use crate::util::bits::{Bitboard32, Bits};
 use crate::util::memory::{self, OutOfMemory};
 use crate::util::simd::{compiled_for, with_cpu};
 
 /// The plies of the shortest losses that are kept. Those in two are quicker to see than to look up.
-pub const LEAST_KEPT_PLIES: u32 = 4;
+pub const SHORTEST_LISTED_LOSS: u32 = 4;
 
 /// Each has a task for every set of pawns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,8 @@ pub struct Build {
     won: Vec<u32>,
     /// By the loser's set.
     pub ledgers: Vec<Ledger>,
+    /// The ledgers that take over after the losses in two, and the longest losses that they hold.
+    kept: Option<(Vec<Ledger>, u32)>,
     pub phase: Phase,
     /// Those of the losses that are being found or followed.
     pub plies: u32,
@@ -70,16 +72,18 @@ impl Build {
     /// The memory that does not depend on the cards: all but that of the ledgers.
     pub fn bytes(coverage: Coverage) -> u64 {
         let sets = coverage.set_count() as u64;
-        coverage.blocks() * (size_of::<Block>() + size_of::<u32>()) as u64 + sets * (2 * sets + 1024)
+        coverage.blocks() * (size_of::<Block>() + size_of::<u32>()) as u64 + sets * (2 * sets + MOBILITY_BYTES)
     }
 
     pub fn new(coverage: Coverage, cards: &[Card; 5]) -> Result<Self, OutOfMemory> {
         let blocks = usize::try_from(coverage.blocks()).unwrap_or(usize::MAX);
         let undecided = memory::reserve(blocks.saturating_mul(size_of::<Block>()))?;
         let layout = Layout::new(coverage);
+        let ledgers = || layout.sets.iter().map(|_| Ledger::default()).collect();
         Ok(Self {
             rules: DealRules::new(cards, &layout.sets),
-            ledgers: layout.sets.iter().map(|_| Ledger::default()).collect(),
+            ledgers: ledgers(),
+            kept: Some((ledgers(), 0)),
             layout,
             undecided,
             won: vec![0; blocks],
@@ -95,23 +99,17 @@ impl Build {
         (self.phase, self.next_task) == (Phase::FindLosses, 0)
     }
 
-    /// Whether the losses in two are done with, so that the ledgers must now be replaced.
-    pub fn begins_to_keep(&self) -> bool {
-        self.plies == LEAST_KEPT_PLIES && self.begins_ply()
+    /// `first` are for the losses in two, which are always found anew. `kept` hold those in up to `plies` already.
+    pub fn use_ledgers(&mut self, first: Vec<Ledger>, kept: Vec<Ledger>, plies: u32) {
+        (self.ledgers, self.kept) = (first, Some((kept, plies)));
     }
 
-    /// Follows all that the ledgers hold, which are the losses in up to `plies`.
-    pub fn catch_up(&mut self, plies: u32) {
-        debug_assert!(self.begins_to_keep());
-        (self.plies, self.phase) = (plies, Phase::MarkLosses);
-    }
-
-    /// Works until the phase ends or `workforce` stops.
-    pub fn advance(&mut self, workforce: &Workforce) -> io::Result<()> {
+    /// Works until the phase ends or `workers` stop.
+    pub fn advance(&mut self, workers: &Workers) -> io::Result<()> {
         self.next_task = match self.phase {
-            Phase::Start | Phase::FindWins => self.find_wins(workforce),
-            Phase::FindLosses => self.find_losses(workforce),
-            Phase::MarkLosses => self.mark_losses(workforce),
+            Phase::Start | Phase::FindWins => self.find_wins(workers),
+            Phase::FindLosses => self.find_losses(workers),
+            Phase::MarkLosses => self.mark_losses(workers),
             Phase::Complete => return Ok(()),
         }?;
         if self.next_task == self.layout.sets.len() {
@@ -143,6 +141,13 @@ impl Build {
             }
             Phase::FindWins => {
                 self.ledgers.iter_mut().for_each(Ledger::set_followed);
+                if let Some((kept, plies)) = self.kept.take() {
+                    std::mem::replace(&mut self.ledgers, kept).into_iter().try_for_each(Ledger::discard)?;
+                    if plies > self.plies {
+                        self.plies = plies;
+                        return Ok(Phase::MarkLosses);
+                    }
+                }
                 self.plies += 2;
                 Phase::FindLosses
             }
@@ -154,11 +159,11 @@ impl Build {
         cast_slice::<_, u64>(&self.undecided).iter().map(|sets| u64::from(sets.count_ones())).sum()
     }
 
-    fn find_losses(&mut self, workforce: &Workforce) -> io::Result<usize> {
+    fn find_losses(&mut self, workers: &Workers) -> io::Result<usize> {
         let (layout, rules, undecided, won) = (&self.layout, &*self.rules, cast_slice(&self.undecided), &self.won);
         let (ledgers, is_first): (Vec<_>, _) = (self.ledgers.iter_mut().map(Mutex::new).collect(), self.plies == 2);
-        workforce.share(layout.sets.iter(), self.next_task, |winner, _| {
-            with_cpu!(workforce.instruction_set, |cpu| compiled_for!(cpu, {
+        workers.share(layout.sets.iter(), self.next_task, |winner, _| {
+            with_cpu!(workers.instruction_set, |cpu| compiled_for!(cpu, {
                 let (sweep, mut losses) = (LossSweep::new(layout, rules, undecided, winner), Vec::new());
                 let affected = if is_first { vec![!0; ledgers.len()] } else { sweep.affected(won) };
                 for (loser, &lanes) in affected.iter().enumerate().filter(|&(_, &lanes)| lanes != 0) {
@@ -173,9 +178,9 @@ impl Build {
         })
     }
 
-    fn mark_losses(&mut self, workforce: &Workforce) -> io::Result<usize> {
+    fn mark_losses(&mut self, workers: &Workers) -> io::Result<usize> {
         let groups: Vec<_> = self.layout.groups::<Block>(cast_slice_mut(&mut self.undecided)).map(Mutex::new).collect();
-        workforce.share(self.ledgers.iter(), self.next_task, |loser, ledger| {
+        workers.share(self.ledgers.iter(), self.next_task, |loser, ledger| {
             let mut marked = 0;
             for (_, run) in runs(&ledger.fresh()?) {
                 let place = self.layout.place(run.winner, loser).expect("a loss lies within the table");
@@ -190,11 +195,11 @@ impl Build {
         })
     }
 
-    fn find_wins(&mut self, workforce: &Workforce) -> io::Result<usize> {
+    fn find_wins(&mut self, workers: &Workers) -> io::Result<usize> {
         let (layout, rules, ledgers, phase) = (&self.layout, &*self.rules, &self.ledgers, self.phase);
         let groups = layout.groups(cast_slice_mut(&mut self.undecided)).zip(layout.groups(&mut self.won));
-        workforce.share(groups, self.next_task, |loser, (undecided, won)| {
-            with_cpu!(workforce.instruction_set, |cpu| compiled_for!(cpu, {
+        workers.share(groups, self.next_task, |loser, (undecided, won)| {
+            with_cpu!(workers.instruction_set, |cpu| compiled_for!(cpu, {
                 let (mut sweep, pawns) = (WinSweep { layout, rules, loser, undecided, won }, layout.sets[loser]);
                 if phase == Phase::Start {
                     sweep.start();

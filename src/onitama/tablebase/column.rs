@@ -9,7 +9,7 @@ use std::io;
 use std::ops::Range;
 
 use super::block::LANES;
-use super::build::LEAST_KEPT_PLIES;
+use super::build::SHORTEST_LISTED_LOSS;
 use super::coverage::Coverage;
 use super::ledger::{Ledger, Loss, runs};
 use crate::util::memory;
@@ -37,7 +37,7 @@ pub fn sorted(ledger: &Ledger, rivals: usize) -> io::Result<Vec<u16>> {
     let words = ledger.all()?;
     let for_each_entry = |take: &mut dyn FnMut(usize, &[u16], u16)| {
         for (ended, run) in runs(&words) {
-            let moves = (LEAST_KEPT_PLIES / 2 + ended) as u16;
+            let moves = (SHORTEST_LISTED_LOSS / 2 + ended) as u16;
             for left in (1..=moves).rev().step_by(MOST_MOVES.into()) {
                 take(run.winner * LANES, run.losses, left.min(MOST_MOVES));
             }

@@ -17,7 +17,7 @@ use thiserror::Error;
 
 use super::build::Census;
 use super::coverage::Coverage;
-use crate::onitama::cards::Card;
+use crate::onitama::cards::{Card, have_same_steps};
 use crate::onitama::deal::Deal;
 use crate::util::checked::{CheckedFile, CheckedWriter, Flaw};
 
@@ -50,9 +50,14 @@ impl Contents {
     pub fn file_name(&self) -> PathBuf {
         let names = self.cards.map(|card| match card.deck() {
             Some(_) => card.name.to_string(),
-            None => format!("{}{:x}", card.name, card.steps.code()),
+            None => format!("{}_{:x}", card.name, card.steps.code()),
         });
         format!("{}-{}.{}", names.join("-"), self.coverage.men, TableFile::EXTENSION).into()
+    }
+
+    /// Whether the two are the same table, but for the names of cards.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.coverage == other.coverage && have_same_steps(&self.cards, &other.cards)
     }
 
     pub fn head(&self) -> Vec<u8> {
@@ -124,6 +129,11 @@ impl TableFile {
     /// Whether any part that was read has been found so.
     pub fn is_damaged(&self) -> bool {
         self.file.is_damaged()
+    }
+
+    /// Reading a mapped file that has been cut ends the process, so this is asked before each search.
+    pub fn has_changed(&self) -> bool {
+        self.file.is_other_than(&self.path)
     }
 
     pub fn read(&self, column: usize, words: Range<usize>) -> Option<&[u16]> {

@@ -9,7 +9,7 @@ use super::column;
 use super::coverage::Coverage;
 use super::ledger::Ledger;
 use super::table::Tablebase;
-use super::workforce::Workforce;
+use super::workers::Workers;
 use crate::onitama::cards::{Card, have_same_steps};
 use crate::util::memory::{self, MEBIBYTE, OutOfMemory};
 
@@ -58,9 +58,9 @@ impl MemoryTable {
         self.cards.is_some_and(|own| have_same_steps(&own, cards))
     }
 
-    /// Builds until the table is complete or `workforce` stops, and says in words how far it has got.
-    pub fn build(&mut self, cards: &[Card; 5], workforce: &Workforce, report: &dyn Fn(String)) {
-        while !(workforce.stopped)() {
+    /// Builds until the table is complete or `workers` stop, and says in words how far it has got.
+    pub fn build(&mut self, cards: &[Card; 5], workers: &Workers, report: &dyn Fn(String)) {
+        while !(workers.stopped)() {
             if !self.is_for(cards) {
                 (self.cards, self.stage) = (Some(*cards), Stage::Waiting { _room: None });
             }
@@ -68,7 +68,7 @@ impl MemoryTable {
                 return;
             }
             let stage = std::mem::replace(&mut self.stage, Stage::Abandoned);
-            match self.advance(stage, cards, workforce) {
+            match self.advance(stage, cards, workers) {
                 Ok(stage) => self.stage = stage,
                 Err(error) => report(format!("{} men are given up: {error}", self.coverage.men)),
             }
@@ -82,23 +82,20 @@ impl MemoryTable {
         }
     }
 
-    fn advance(&self, stage: Stage, cards: &[Card; 5], workforce: &Workforce) -> io::Result<Stage> {
+    fn advance(&self, stage: Stage, cards: &[Card; 5], workers: &Workers) -> io::Result<Stage> {
         Ok(match stage {
             Stage::Waiting { .. } => Stage::Solving(Build::new(self.coverage, cards).map_err(io::Error::other)?.into()),
             Stage::Solving(build) if build.phase == Phase::Complete => {
                 Stage::Sorting { columns: vec![Vec::new(); build.ledgers.len()], ledgers: build.ledgers, next: 0 }
             }
             Stage::Solving(mut build) => {
-                if build.begins_to_keep() {
-                    build.ledgers.fill_with(Ledger::default);
-                }
-                build.advance(workforce)?;
+                build.advance(workers)?;
                 Stage::Solving(build)
             }
             Stage::Sorting { columns, next, .. } if next == columns.len() => Stage::Complete(columns),
             Stage::Sorting { mut ledgers, mut columns, next } => {
                 let tasks = ledgers.iter_mut().zip(&mut columns).zip(self.coverage.sets());
-                let next = workforce.share(tasks, next, |_, ((ledger, column), pawns)| {
+                let next = workers.share(tasks, next, |_, ((ledger, column), pawns)| {
                     column::sorted(&std::mem::take(ledger), self.coverage.rivals(pawns)).map(|sorted| *column = sorted)
                 })?;
                 Stage::Sorting { ledgers, columns, next }

@@ -12,7 +12,7 @@ use crate::util::memory;
 
 /// A ledger with a file writes to it whenever it has this many words.
 const BUFFER_WORDS: usize = 1 << 15;
-/// In place of a set's number, for an empty run that ends a ply.
+/// A run is the winner's set, a count and the losses. This word stands between the runs of two plies.
 const END_OF_PLY: u16 = u16::MAX;
 
 /// The lanes of the loser's master and the winner's, and the arrangement, in five bits each.

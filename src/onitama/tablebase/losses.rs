@@ -7,13 +7,10 @@ use super::block::{Block, LANES, filled_lanes, lane_of, lanes_of, opposite, squa
 use super::coverage::number_of;
 use super::layout::Layout;
 use super::ledger::Loss;
-use super::rules::DealRules;
+use super::rules::{DealRules, MOST_PAWN_STEPS};
 use crate::onitama::position::rotated;
 use crate::util::bits::{Bitboard32, Bits, Square, ones};
 use crate::util::simd::Cpu;
-
-/// Four pawns, each to any other square.
-const MOST_PAWN_STEPS: usize = 4 * 21;
 
 /// The search for losses against one set of pawns. All its moves stay within a few groups' worth
 /// of blocks, which the processor's caches hold.

@@ -18,12 +18,12 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod wins;
-mod workforce;
+mod workers;
 
 pub use build::{Census, Phase};
 pub use coverage::Coverage;
-pub use file::TableFile;
+pub use file::{TableFile, TableFlaw};
 pub use in_memory::MemoryTable;
 pub use on_disk::{DiskBuild, DiskEvent};
 pub use table::{Distance, Tablebase};
-pub use workforce::Workforce;
+pub use workers::Workers;

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 
-use super::build::{Build, Census, Phase};
+use super::build::{Build, Census, Phase, SHORTEST_LISTED_LOSS};
 use super::column;
 use super::coverage::Coverage;
 use super::file::{Contents, HEAD_BYTES, TableWriter};
 use super::ledger::{Ledger, Written};
-use super::workforce::Workforce;
+use super::workers::Workers;
 use crate::onitama::cards::Card;
 use crate::util::checked::CheckedWriter;
 
@@ -34,9 +34,9 @@ pub enum DiskEvent {
 }
 
 pub struct DiskBuild {
-    contents: Contents,
+    pub contents: Contents,
     pub file: PathBuf,
-    workshop: PathBuf,
+    partial_folder: PathBuf,
 }
 
 /// How far a build had got.
@@ -51,7 +51,7 @@ impl DiskBuild {
     pub fn new(coverage: Coverage, cards: [Card; 5], folder: &Path) -> Self {
         let contents = Contents { coverage, cards, census: Census::default() };
         let file = folder.join(contents.file_name());
-        Self { contents, workshop: file.with_extension("partial"), file }
+        Self { contents, partial_folder: file.with_extension("partial"), file }
     }
 
     pub fn memory_bytes(&self, threads: usize) -> u64 {
@@ -63,16 +63,16 @@ impl DiskBuild {
 
     /// The most that the table takes, and the most that the build takes beyond what it has already.
     pub fn disk_bytes(&self) -> [u64; 2] {
-        let files = fs::read_dir(&self.workshop).into_iter().flatten().flatten();
+        let files = fs::read_dir(&self.partial_folder).into_iter().flatten().flatten();
         let taken: u64 = files.flat_map(|file| file.metadata()).map(|file| file.len()).sum();
         let table = column::most_bytes(self.contents.coverage);
         [table, (2 * table).saturating_sub(taken)]
     }
 
-    /// `workforce` must never stop.
-    pub fn run(&self, workforce: &Workforce, report: &dyn Fn(DiskEvent)) -> io::Result<Census> {
-        fs::create_dir_all(&self.workshop)?;
-        let lock = File::create(self.workshop.join("lock"))?;
+    /// `workers` must never stop.
+    pub fn run(&self, workers: &Workers, report: &dyn Fn(DiskEvent)) -> io::Result<Census> {
+        fs::create_dir_all(&self.partial_folder)?;
+        let lock = File::create(self.partial_folder.join("lock"))?;
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             return Err(io::Error::other("another process is building it"));
         }
@@ -83,41 +83,37 @@ impl DiskBuild {
         earlier.iter().for_each(|checkpoint| report(DiskEvent::Resumes(checkpoint.census.longest)));
         let (census, ledgers) = match earlier {
             Some(Checkpoint { census, is_solved: true, written }) => (census, self.ledgers("losses", &written)?),
-            earlier => self.solve(earlier, workforce, report)?,
+            earlier => self.solve(earlier, workers, report)?,
         };
-        self.write(census, &ledgers, workforce, report)?;
+        self.write(census, &ledgers, workers, report)?;
         drop(lock);
-        fs::remove_dir_all(&self.workshop)?;
+        fs::remove_dir_all(&self.partial_folder)?;
         Ok(census)
     }
 
     fn ledgers(&self, kind: &str, written: &[Written]) -> io::Result<Vec<Ledger>> {
         let ledger = |set: usize| {
-            Ledger::in_file(self.workshop.join(format!("{set}.{kind}")), written.get(set).copied().unwrap_or_default())
+            Ledger::in_file(
+                self.partial_folder.join(format!("{set}.{kind}")),
+                written.get(set).copied().unwrap_or_default(),
+            )
         };
         (0..self.contents.coverage.set_count()).map(ledger).collect()
     }
 
     fn solve(
         &self,
-        mut earlier: Option<Checkpoint>,
-        workforce: &Workforce,
+        earlier: Option<Checkpoint>,
+        workers: &Workers,
         report: &dyn Fn(DiskEvent),
     ) -> io::Result<(Census, Vec<Ledger>)> {
         let mut build = Build::new(self.contents.coverage, &self.contents.cards).map_err(io::Error::other)?;
-        // The losses in two are not kept, so even a build that resumes finds them anew.
-        let mut is_keeping = false;
-        build.ledgers = self.ledgers("first", &[])?;
+        let (plies, written) = earlier.map_or((0, Vec::new()), |earlier| (earlier.census.longest, earlier.written));
+        build.use_ledgers(self.ledgers("first", &[])?, self.ledgers("losses", &written)?, plies as u32);
         while build.phase != Phase::Complete {
-            if build.begins_to_keep() {
-                build.ledgers.drain(..).try_for_each(Ledger::discard)?;
-                build.ledgers = self.ledgers("losses", earlier.as_ref().map_or(&[], |earlier| &earlier.written))?;
-                earlier.take().into_iter().for_each(|earlier| build.catch_up(earlier.census.longest as u32));
-                is_keeping = true;
-            }
             report(DiskEvent::Phase { phase: build.phase, plies: build.plies, losses: build.census.losses });
-            build.advance(workforce)?;
-            if is_keeping && matches!(build.phase, Phase::FindWins | Phase::Complete) {
+            build.advance(workers)?;
+            if build.plies >= SHORTEST_LISTED_LOSS && matches!(build.phase, Phase::FindWins | Phase::Complete) {
                 self.write_checkpoint(&build)?;
             }
         }
@@ -128,17 +124,16 @@ impl DiskBuild {
         &self,
         census: Census,
         ledgers: &[Ledger],
-        workforce: &Workforce,
+        workers: &Workers,
         report: &dyn Fn(DiskEvent),
     ) -> io::Result<()> {
-        let (coverage, draft) = (self.contents.coverage, self.workshop.join("table"));
+        let (coverage, draft) = (self.contents.coverage, self.partial_folder.join("table"));
         let mut writer = TableWriter::create(&draft, &Contents { census, ..self.contents })?;
-        let (batch, workforce) =
-            (workforce.threads * COLUMNS_PER_THREAD, Workforce { progress: &|_| (), ..*workforce });
+        let (batch, workers) = (workers.threads * COLUMNS_PER_THREAD, Workers { progress: &|_| (), ..*workers });
         for (number, (ledgers, sets)) in ledgers.chunks(batch).zip(coverage.sets().chunks(batch)).enumerate() {
             report(DiskEvent::Written(number * batch));
             let mut columns = vec![Vec::new(); sets.len()];
-            workforce.share(columns.iter_mut(), 0, |index, column| {
+            workers.share(columns.iter_mut(), 0, |index, column| {
                 column::sorted(&ledgers[index], coverage.rivals(sets[index])).map(|sorted| *column = sorted)
             })?;
             columns.iter().try_for_each(|column| writer.add(column))?;
@@ -150,21 +145,21 @@ impl DiskBuild {
     /// A head like the table's, a byte that says whether all losses are found, and each ledger's extent.
     fn write_checkpoint(&self, build: &Build) -> io::Result<()> {
         let written: Vec<Written> = build.ledgers.iter().map(|ledger| ledger.written).collect();
-        let (draft, is_solved) = (self.workshop.join("checkpoint.new"), build.phase == Phase::Complete);
+        let (draft, is_solved) = (self.partial_folder.join("checkpoint.new"), build.phase == Phase::Complete);
         let mut writer = CheckedWriter::create(&draft)?;
         writer.write_all(&Contents { census: build.census, ..self.contents }.head())?;
         writer.write_all(&[&[is_solved.into()], cast_slice(&written)].concat())?;
         writer.finish()?;
-        fs::rename(draft, self.workshop.join("checkpoint"))
+        fs::rename(draft, self.partial_folder.join("checkpoint"))
     }
 
     fn read_checkpoint(&self) -> Result<Option<Checkpoint>, String> {
-        let path = self.workshop.join("checkpoint");
+        let path = self.partial_folder.join("checkpoint");
         if !path.exists() {
             return Ok(None);
         }
         let (contents, file) = Contents::open(&path).map_err(|flaw| format!("{}: {flaw}", path.display()))?;
-        let is_ours = contents.file_name() == self.contents.file_name();
+        let is_ours = contents.is_like(&self.contents);
         let Some([is_solved, written @ ..]) = file.read(HEAD_BYTES..file.len()).filter(|_| is_ours) else {
             return Err(format!("{} is damaged", path.display()));
         };

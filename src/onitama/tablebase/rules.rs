@@ -10,6 +10,11 @@ use crate::onitama::cards::{Card, Steps};
 use crate::onitama::position::{BOARD, US};
 use crate::util::bits::{Bitboard32, Bits, Square, ones};
 
+/// Four pawns, each to or from any other square.
+pub const MOST_PAWN_STEPS: usize = 4 * 21;
+/// More than any [`Mobility`] takes.
+pub const MOBILITY_BYTES: u64 = 1024;
+
 /// The arrangements in which a step can be made.
 #[derive(Clone, Copy, Default)]
 pub struct StepCards {

@@ -33,8 +33,7 @@ impl Tablebase<'_> {
         }
     }
 
-    /// Whether a probe may have to wait for a disk.
-    pub fn is_slow(&self) -> bool {
+    pub fn is_on_disk(&self) -> bool {
         matches!(self, Self::OnDisk(_))
     }
 
@@ -42,6 +41,10 @@ impl Tablebase<'_> {
     #[inline(always)]
     pub fn may_have(&self, position: &Position) -> bool {
         position.man_count() as usize <= self.coverage().men
+    }
+
+    pub fn covers(&self, position: &Position) -> bool {
+        self.coverage().includes([US, THEM].map(|who| position.pawns(who).count() as usize))
     }
 
     /// The outcome of a game in progress, if the table has its men and is sound.
@@ -52,7 +55,7 @@ impl Tablebase<'_> {
 
     fn distance(&self, position: &Position) -> Option<Distance> {
         let is_damaged = matches!(self, Self::OnDisk(file) if file.is_damaged());
-        if is_damaged || !self.coverage().includes([US, THEM].map(|who| position.pawns(who).count() as usize)) {
+        if is_damaged || !self.covers(position) {
             return None;
         } else if position.wins_at_once() {
             return Some(Distance::EndsIn(1));

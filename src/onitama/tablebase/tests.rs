@@ -9,7 +9,7 @@ use super::file::TableFile;
 use super::in_memory::MemoryTable;
 use super::ledger::{Ledger, Loss, Run};
 use super::table::{Distance, Tablebase};
-use super::workforce::Workforce;
+use super::workers::Workers;
 use crate::onitama::deal::Deal;
 use crate::onitama::position::Position;
 use crate::onitama::tests::{random_deal, random_position};
@@ -21,7 +21,7 @@ fn built(table: &mut MemoryTable, deal: Deal, threads: usize, instruction_set: I
     // Interrupting the build again and again must change nothing.
     let stopped = || polls.fetch_add(1, Relaxed) % 30 > 26;
     while table.complete_for(&cards).is_none() {
-        table.build(&cards, &Workforce { threads, instruction_set, stopped: &stopped, progress: &|_| () }, &|_| ());
+        table.build(&cards, &Workers { threads, instruction_set, stopped: &stopped, progress: &|_| () }, &|_| ());
     }
     table.complete_for(&cards).unwrap()
 }
@@ -76,7 +76,7 @@ fn three_men_agree_with_a_plain_solver() {
     }
 }
 
-/// Checks `samples` positions that the table has. As no distance can follow from itself, that proves them.
+/// Checks `samples` positions that the table has.
 fn check_against_children(table: Tablebase, deal: Deal, mut samples: usize) {
     let (mut random, men) = (Random::new(1), table.coverage().men);
     let most_pawns = [0, 0, 0, 1, 2, 2, 2, 3, 3, 4, 4][men];

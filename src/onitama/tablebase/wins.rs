@@ -5,13 +5,13 @@ use arrayvec::ArrayVec;
 use super::block::{ALL_ARRANGEMENTS, Block, GOAL, LANES, Row, lane_of, lanes_of, opposite, remove, square_of};
 use super::layout::Layout;
 use super::ledger::{Loss, Run, runs};
-use super::rules::DealRules;
+use super::rules::{DealRules, MOST_PAWN_STEPS};
 use crate::onitama::position::rotated;
 use crate::util::bits::{Bitboard32, Bits, Square, ones};
 use crate::util::simd::Cpu;
 
-/// Four pawns, each from any other square.
-const MOST_PAWN_ORIGINS: usize = 4 * 21;
+/// More than the losses of a run that share the winner's master. A power of two spares a bounds check.
+const MOST_BY_MASTER: usize = (LANES * 32).next_power_of_two();
 
 /// The search for wins against one set of pawns, in its group of blocks.
 pub struct WinSweep<'a> {
@@ -56,7 +56,7 @@ impl WinSweep<'_> {
     /// The same for losses that lack the loser's pawn on `captured`.
     #[inline(always)]
     pub fn before_capture(&mut self, cpu: impl Cpu, words: &[u16], captured: Square) {
-        let (to, mut by_master) = (opposite(captured), [0; 1024]);
+        let (to, mut by_master) = (opposite(captured), [0; MOST_BY_MASTER]);
         let rivals = self.layout.coverage.rivals(self.layout.sets[self.loser]);
         for (_, run) in runs(words).filter(|(_, run)| run.winner < rivals) {
             if self.layout.sets[run.winner].has(to) {
@@ -65,7 +65,7 @@ impl WinSweep<'_> {
                 // Few of the losses have the master there, and no branch could guess which.
                 let mut count = 0;
                 for &loss in run.losses {
-                    by_master[count % 1024] = loss;
+                    by_master[count % MOST_BY_MASTER] = loss;
                     count += usize::from(Loss(loss).winner() == lane_of(to));
                 }
                 self.follow(cpu, Run { losses: &by_master[..count], ..run }, Bitboard32::NONE, false);
@@ -78,7 +78,7 @@ impl WinSweep<'_> {
     fn follow(&mut self, cpu: impl Cpu, run: Run, pawns: Bitboard32, passes: bool) {
         let (rules, mobility) = (self.rules, &self.rules.mobility[run.winner]);
         let steps = if pawns.any() { &mobility.origins[..] } else { &[] };
-        let mut origins = ArrayVec::<_, MOST_PAWN_ORIGINS>::new();
+        let mut origins = ArrayVec::<_, MOST_PAWN_STEPS>::new();
         for step in steps.iter().filter(|step| pawns.has(step.to)) {
             if let Some(place) = self.layout.place(self.loser, step.other_set.into()) {
                 origins.push((place, rules.cards(step.from, step.to).before));

@@ -6,7 +6,7 @@ use std::{io, thread};
 use crate::util::simd::InstructionSet;
 use crate::util::threads;
 
-pub struct Workforce<'a> {
+pub struct Workers<'a> {
     pub threads: usize,
     pub instruction_set: InstructionSet,
     /// Asked before each task.
@@ -15,7 +15,7 @@ pub struct Workforce<'a> {
     pub progress: &'a (dyn Fn(usize) + Sync),
 }
 
-impl Workforce<'_> {
+impl Workers<'_> {
     /// Does the tasks from number `first` on, and returns how many are done by then.
     pub fn share<T>(
         &self,
