@@ -12,4 +12,4 @@ if [[ ! -d $(rustc --print target-libdir --target $target) ]]; then
         rustup target add $target
     fi
 fi
-cargo build --locked --no-default-features --target $target --target-dir target/wasm
+cargo build --locked --no-default-features --target $target --target-dir target/wasm --config profile.dev.opt-level=0

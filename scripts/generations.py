@@ -6,6 +6,7 @@ Run it again with the same arguments to resume. See docs/training.md.
 
 import argparse
 import json
+from itertools import count
 from pathlib import Path
 
 from training.games import write_whole
@@ -25,18 +26,38 @@ def has_passed(folder: Path) -> bool:
     return passed
 
 
+def starting_weights(arguments: argparse.Namespace) -> Path:
+    """A run keeps a copy, since the built-in weights change."""
+    start: Path = arguments.folder / "start.bin"
+    if not start.exists():
+        start.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(start, (arguments.weights or embedded_weights(arguments.game)).read_bytes())
+    if arguments.weights and arguments.weights.read_bytes() != start.read_bytes():
+        raise ValueError(f"{arguments.folder} began with other weights than {arguments.weights}: use a new folder")
+    return start
+
+
+def generation_folder(root: Path, number: int) -> Path:
+    """A generation's name seeds its games, so it includes the name that the run had when it began."""
+    return next(root.glob(f"*-{number:02}/"), root / f"{root.resolve().name}-{number:02}")
+
+
 def main(arguments: argparse.Namespace) -> None:
     root: Path = arguments.folder
-    root.mkdir(parents=True, exist_ok=True)
-    best = root / "start.bin"
-    if not best.exists():
-        write_whole(best, (arguments.weights or embedded_weights(arguments.game)).read_bytes())
+    best = starting_weights(arguments)
     folders: list[Path] = list(arguments.also)
-    for number in range(1, arguments.generations + 1):
-        # A generation's name seeds its games, so it includes that of the whole run.
-        folder = root / f"{root.resolve().name}-{number:02}"
+    for number in count(1):
+        folder = generation_folder(root, number)
+        is_finished = (folder / "weights.bin").exists() and (folder / "gate.json").exists()
+        if not is_finished and number > 1:
+            write_whole(root / "best.bin", best.read_bytes())
+        if not is_finished and number > arguments.generations:
+            return
         folders.append(folder)
         if not (folder / "weights.bin").exists():
+            # A verdict holds only for the weights that were tested.
+            for name in "gate.json", "gate.pgn":
+                (folder / name).unlink(missing_ok=True)
             play(arguments, folder, best)
             if arguments.shard:
                 return
@@ -46,7 +67,6 @@ def main(arguments: argparse.Namespace) -> None:
             write_whole(folder / "gate.json", json.dumps(statistics).encode())
         if has_passed(folder):
             best = folder / "weights.bin"
-        write_whole(root / "best.bin", best.read_bytes())
 
 
 if __name__ == "__main__":

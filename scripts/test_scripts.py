@@ -95,3 +95,9 @@ class Scripts(unittest.TestCase):
             (root / "run-01/gate.json").write_text(json.dumps(gate))
             self.assertRegex(subprocess.check_output(command, text=True), "^run-01 passed")
             self.assertEqual((root / "best.bin").read_bytes(), (root / "run-01/weights.bin").read_bytes())
+
+            command[2] = str(root.rename(Path(name, "renamed")))
+            self.assertRegex(subprocess.check_output(command, text=True), "^run-01 passed")
+            for weights, cause in (f"{name}/renamed/best.bin", "began with other weights"), (__file__, "cannot use"):
+                refused = subprocess.run([*command, "--weights", weights], capture_output=True, text=True)
+                self.assertIn(cause, refused.stderr)

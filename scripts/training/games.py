@@ -25,6 +25,10 @@ class Engine:
         weights = ["--weights", self.weights] if self.weights else []
         return [str(word) for word in [self.binary.absolute(), "--game", variant, *weights, *arguments]]
 
+    def check(self, variant: str) -> None:
+        """Fails if the weights do not load."""
+        output_of(self.command(variant), Path("--weights"))
+
     def play(self, file: Path, nodes: int) -> None:
         # The folder's name is part of the seed, so that each generation has its own openings.
         seed = zlib.crc32(f"{file.parent.name}/{file.name}".encode()) * BATCH_GAMES

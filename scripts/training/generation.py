@@ -11,7 +11,7 @@ import numpy as np
 
 from . import amazons, onitama
 from .fit import CENTIPAWNS_PER_LOGIT
-from .games import Engine, batch_files, batches_in, play_missing, variant_of
+from .games import BATCH_GAMES, Engine, batch_files, batches_in, play_missing, variant_of
 from .model import Recipe, Split
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -21,15 +21,15 @@ MOST_ROUNDING_ERROR, MOST_CENTIPAWNS = 15, 9000
 
 
 def shard(text: str) -> slice:
-    index, count = map(int, text.split("/"))
-    if not 1 <= index <= count:
-        raise ValueError(text)
-    return slice(index - 1, None, count)
+    index, _, count = text.partition("/")
+    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not I/N with I from 1 to N")
+    return slice(int(index) - 1, None, int(count))
 
 
 def positive(text: str) -> int:
-    if int(text) < 1:
-        raise ValueError(text)
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 on")
     return int(text)
 
 
@@ -37,13 +37,15 @@ def common_arguments(description: str | None, folder: str) -> argparse.ArgumentP
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("game", choices=MODELS, type=str.lower)
     parser.add_argument("folder", type=Path, help=folder)
-    parser.add_argument("--games", type=int, default=5000, help="the games of a generation; default: %(default)s")
-    parser.add_argument("--nodes", type=positive, help="the search effort for each move")
-    parser.add_argument("--shard", type=shard, metavar="I/N", help="only play this part of the games")
+    games = f"the games of a generation, rounded up to batches of {BATCH_GAMES}; default: %(default)s"
+    parser.add_argument("--games", type=int, default=5000, help=games)
+    nodes = ", ".join(f"{model.nodes} in {game}" for game, model in MODELS.items())
+    parser.add_argument("--nodes", type=positive, help=f"the search effort for each move; default: {nodes}")
+    parser.add_argument("--shard", type=shard, metavar="I/N", help="only play part I of the games, from 1 to N")
     parser.add_argument("--also", type=Path, nargs="*", default=[], help="folders of earlier games to learn from")
     parser.add_argument("--epochs", type=positive, default=12, help="default: %(default)s")
-    parser.add_argument("--jobs", type=positive, default=os.cpu_count(), help="the games played at a time")
-    parser.add_argument("--engine", type=Path, default=ROOT / "target/release/kyudo")
+    parser.add_argument("--jobs", type=positive, default=os.cpu_count(), help="games at a time; default: one a core")
+    parser.add_argument("--engine", type=Path, default=ROOT / "target/release/kyudo", help="kyudo itself")
     parser.add_argument("--weights", type=Path, help="start from these weights rather than the embedded ones")
     parser.add_argument("--afresh", action="store_true", help="fit from random weights")
     parser.add_argument("--by-board", action="store_true", help="give each main Amazons board networks of its own")
@@ -53,7 +55,11 @@ def common_arguments(description: str | None, folder: str) -> argparse.ArgumentP
 def run(main: Callable[[argparse.Namespace], None], arguments: argparse.Namespace) -> None:
     try:
         if not arguments.engine.exists():
-            raise ValueError(f"{arguments.engine} is missing: run cargo build --release")
+            raise ValueError(
+                f"{arguments.engine} is missing: run cargo build --release, or give kyudo's path as --engine"
+            )
+        if arguments.weights:
+            Engine(arguments.engine, arguments.weights).check(arguments.game)
         for folder in arguments.also:
             batches_in(folder)
         main(arguments)
@@ -77,7 +83,7 @@ def train(arguments: argparse.Namespace, folders: list[Path], start: Path | None
     model, engine = MODELS[arguments.game], Engine(arguments.engine)
     files = [file for folder in folders for file in batches_in(folder)]
     if len(files) < 2:
-        raise ValueError("training needs at least 100 games")
+        raise ValueError("training needs at least two batches of games")
 
     def data(kind: str, record: np.dtype) -> dict[str, Split]:
         def split(file: Path) -> Split:
@@ -102,4 +108,6 @@ def train(arguments: argparse.Namespace, folders: list[Path], start: Path | None
     if not error <= MOST_ROUNDING_ERROR:
         raise ValueError(f"the engine's evaluation with {unchecked} is {error:.1f} cp from the model's on average")
     unchecked.replace(output)
+    if trained.weights == earlier:
+        print("the weights are unchanged: so few games or epochs move them by less than their rounding")
     print(f"wrote {output}; the engine's evaluation is within {error:.1f} cp of the model's on average", flush=True)

@@ -10,8 +10,11 @@ use crate::util::bits::Bits;
 use crate::util::random::Random;
 use crate::util::simd::with_cpu;
 
-/// Of the positions with a proved result, which are many and easy, one in so many is learned.
-const PROVED_INTERVAL: usize = 3;
+/// Of the positions with a proved result, which are many and easy, one in three is learned.
+fn is_skipped(best: Candidate<Move>, random: &mut Random) -> bool {
+    best.score.mate().is_some() && random.below(3) > 0
+}
+
 /// Mostly a small rectangle with amazons anywhere, so that the network also knows crowded boards.
 pub fn crowded_board(random: &mut Random) -> Option<String> {
     if random.below(4) == 0 {
@@ -38,7 +41,7 @@ impl Trainable for Position {
     /// move this labels another that the search visited.
     fn samples(&self, candidates: &[Candidate<Move>], hindsight: Hindsight, random: &mut Random) -> Vec<Sample> {
         let (best, others) = (candidates[0], &candidates[1..]);
-        if best.score.mate().is_some() && random.below(PROVED_INTERVAL) > 0 {
+        if is_skipped(best, random) {
             return Vec::new();
         }
         let (chance, margin) = (hindsight.label(best.score), hindsight.margin);
@@ -79,7 +82,7 @@ impl Trainable for Position {
     /// A row for the slides, and one for the shots after the best slide.
     fn add_policy_rows(&self, candidates: &[Candidate<Move>], random: &mut Random, rows: &mut Vec<u8>) {
         let best = candidates[0];
-        if best.score.mate().is_some() && random.below(PROVED_INTERVAL) > 0 {
+        if is_skipped(best, random) {
             return;
         }
         // A proof says more than all visits.

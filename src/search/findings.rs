@@ -19,7 +19,7 @@ pub struct RootLine<M> {
 
 impl<M> RootLine<M> {
     /// Sorts the best first.
-    fn rank(&self) -> i32 {
+    fn sort_key(&self) -> i32 {
         -self.score.rank()
     }
 }
@@ -55,8 +55,8 @@ impl<M: Copy> Findings<M> {
         let mut lines: Vec<_> =
             chosen.map(|&(_, index)| RootLine { score: scores[index], moves: line(index) }).collect();
 
-        // The move to play stays first, and no other line may claim to be better.
-        lines[1..].sort_by_key(RootLine::rank);
+        // The move to play stays first, and no other line may claim a better estimate.
+        lines[1..].sort_by_key(RootLine::sort_key);
         if let best @ Score::Estimate(_) = lines[0].score {
             lines.iter_mut().filter(|line| line.score.rank() > best.rank()).for_each(|line| line.score = best);
         }

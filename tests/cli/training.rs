@@ -76,7 +76,7 @@ fn a_bad_line_of_a_batch_is_named() {
     let refusal = |line: &str| run(&mut kyudo("training inputs"), format!("\n{line}\n"));
     refusal("nonsense").fails_with("line 2: 'nonsense' is not a label, a FEN and a move");
     refusal("7\tQ1q w\t-").fails_with("line 2: the label '7' is not a number from 0 to 1");
-    refusal(&game[..game.len() / 2]).fails_with("line 2: EOF while parsing");
+    refusal(&game[..game.len() / 2]).fails_with("line 2: the game is cut short");
     refusal(&game.replacen("\"visits\":[", "\"visits\":[1,", 1)).fails_with("a number of visits for each");
 }
 
@@ -99,4 +99,12 @@ fn weights_that_are_cut_short_are_refused() {
         folder.write("cut.bin", &weights[..length]);
         folder.run("--weights cut.bin").fails_with("this game's weights take");
     }
+}
+
+#[test]
+fn the_first_releases_command_still_prints_positions_that_can_be_learned() {
+    let positions = run(&mut kyudo("--game amazons6 training games --games 1 --nodes 300"), "").success();
+    assert!(positions.lines().count() > 1 && positions.lines().all(|line| line.split('\t').count() == 3));
+    assert_eq!(run(&mut kyudo("--game amazons6 training policy"), positions).success(), "");
+    run(&mut kyudo("training policy"), "nonsense").fails_with("line 1");
 }

@@ -25,7 +25,7 @@ pub struct ScoredStep {
 
 impl ScoredStep {
     /// Sorts the best first.
-    pub fn rank(&self) -> i32 {
+    pub fn sort_key(&self) -> i32 {
         -self.score
     }
 }

@@ -1,4 +1,4 @@
-//! The network that turns a board's features into a score. `scripts/training/amazons.py` is its twin.
+//! Turns a board's features into a score. `scripts/training/amazons_value.py` is its twin.
 
 use bytemuck::{Pod, Zeroable, cast_ref};
 

@@ -34,7 +34,7 @@ struct Sprout {
 
 impl Sprout {
     /// Sorts the likeliest first.
-    fn rank(&self) -> Reverse<u32> {
+    fn sort_key(&self) -> Reverse<u32> {
         Reverse(self.prior.to_bits())
     }
 }
@@ -152,7 +152,7 @@ impl<W: Word, C: Cpu> Grower<W, C> {
             static_value: value_of(scored.score),
             prior: best_prior * prior_weight((best - merit(scored)).max(0)),
         }));
-        self.sprouts.sort_by_key(Sprout::rank);
+        self.sprouts.sort_by_key(Sprout::sort_key);
 
         let (nodes, link) = tree.allocate(visited + self.sprouts.len(), complete, &mut self.chunk)?;
         for (child, old) in nodes.iter().zip(&old[..visited]) {

@@ -39,7 +39,7 @@ mod tests {
     use crate::amazons::position::Position;
     use crate::amazons::tests::random_position;
     use crate::game::Rules;
-    use crate::search::{Table, Weights};
+    use crate::search::{Limits, Memory, Request, Signals, Table, Weights};
     use crate::util::bits::Bits;
     use crate::util::random::Random;
     use crate::util::simd::Scalar;
@@ -72,5 +72,20 @@ mod tests {
             }
         }
         assert!(3 * by_choice < by_chance, "{by_choice} against {by_chance}");
+    }
+
+    #[test]
+    fn a_search_that_plays_keeps_more_of_the_margin_than_one_that_only_solves() {
+        let (mut random, mut memory, mut given_away) = (Random::new(2), Memory::new(1).unwrap(), [0; 2]);
+        for position in (0..300).map(|_| random_position(&mut random, 4, 8)).filter(|start| start.ending().is_none()) {
+            let mut known = HashMap::new();
+            for (given_away, solve) in given_away.iter_mut().zip([false, true]) {
+                memory.forget();
+                let request = Request::new(position, Limits { nodes: Some(50_000), solve, ..Limits::default() });
+                let chosen = memory.search(&request, &Signals::default(), &|_| ()).best().moves[0];
+                *given_away += margin(position, &mut known) + margin(position.play(chosen), &mut known);
+            }
+        }
+        assert!(given_away[0] < given_away[1], "{given_away:?}");
     }
 }

@@ -121,7 +121,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
                 node(index).prove(self.mate(&board, !opponent_wins));
             }
             if node(index).mate().is_some_and(|own| own.wins() == proof.wins()) {
-                self.root.set_margin(index, 0);
+                self.root.prefer(index);
                 break;
             }
         }

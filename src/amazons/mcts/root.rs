@@ -25,7 +25,6 @@ pub struct Root {
     /// Visited moves first, then in the order of their static values.
     pub moves: Vec<NodeWords>,
     /// When only filling is left, the lead in moves that each move keeps, if it has been counted.
-    /// Before that, a proved result has one for the move whose lead looks greatest.
     margins: Vec<AtomicI32>,
 }
 
@@ -53,6 +52,11 @@ impl Root {
 
     pub fn set_margin(&self, index: usize, margin: i32) {
         self.margins[index].store(margin, Relaxed);
+    }
+
+    /// Before anything is counted, puts a move ahead of all others with the same result.
+    pub fn prefer(&self, index: usize) {
+        self.set_margin(index, UNCOUNTED + 1);
     }
 
     fn margin(&self, index: usize) -> i32 {

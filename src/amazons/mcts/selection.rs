@@ -18,8 +18,8 @@ pub fn prior_weight(gap: i32) -> f32 {
     1.0 / (root * root * root * root)
 }
 
-/// PUCT over children sorted by their priors. The first unvisited child outbids all later ones,
-/// so the scan ends there, and a node widens gradually.
+/// PUCT over children sorted by their priors. The scan ends at the first unvisited child, so they
+/// are tried in that order, and a node widens gradually.
 #[inline(always)]
 pub fn select<'a>(children: &'a [NodeWords], exploration: f32, skip: impl Fn(usize) -> bool) -> Selection<'a> {
     let (mut best, mut best_puct) = (None, f32::MIN);

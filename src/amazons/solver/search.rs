@@ -213,7 +213,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
     fn push_best_move(&mut self, board: &Board<W>) {
         self.evaluator.score_steps(board, Stage::ToSlide, 0..STEPS_FOR_A_GUESS, &mut self.slides);
         self.nodes += self.slides.len() as u64;
-        self.slides.sort_by_key(ScoredStep::rank);
+        self.slides.sort_by_key(ScoredStep::sort_key);
         let mut best = None;
         for slide in self.slides.iter().take(SLIDES_FOR_A_GUESS) {
             let (slid, stage) = board.after(Stage::ToSlide, slide.step);

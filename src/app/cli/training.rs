@@ -3,17 +3,18 @@
 use std::io::{self, Write};
 
 use clap::Subcommand;
+use serde::de::DeserializeOwned;
 
 use super::common::CliResult;
 use super::selfplay::SelfPlayArguments;
 use crate::engine::Variant;
-use crate::search::{Memory, Options};
+use crate::search::{Memory, Options, Sample};
 use crate::util::lines::decoded_lines;
 use crate::util::random::{Random, hash_text};
 
 #[derive(Subcommand)]
 pub enum Training {
-    /// Play games and print their labelled positions
+    /// Play games and print their labelled positions, as the first release's scripts expect
     Games(SelfPlayArguments),
     /// Turn games or labelled positions on standard input into rows for the evaluation to learn
     Inputs,
@@ -32,16 +33,17 @@ impl Training {
             Self::Inputs => {
                 let mut memory = Memory::new(1)?;
                 convert_lines(|line, random, rows| {
-                    let samples = if is_game(line) {
-                        (trainer.samples)(&serde_json::from_str(line)?, random)?
-                    } else {
-                        vec![line.parse()?]
-                    };
+                    let samples =
+                        if is_game(line) { (trainer.samples)(&game_of(line)?, random)? } else { vec![line.parse()?] };
                     samples.iter().try_for_each(|sample| (trainer.value_row)(sample, &options, &mut memory, rows))
                 })
             }
             Self::Policy => convert_lines(|line, random, rows| {
-                if is_game(line) { (trainer.policy_rows)(&serde_json::from_str(line)?, random, rows) } else { Ok(()) }
+                if is_game(line) {
+                    (trainer.policy_rows)(&game_of(line)?, random, rows)
+                } else {
+                    Ok(line.parse::<Sample>().map(drop)?)
+                }
             }),
         }
     }
@@ -50,6 +52,13 @@ impl Training {
 /// A batch holds games as `kyudo selfplay` prints them, or labelled positions.
 fn is_game(line: &str) -> bool {
     line.starts_with('{')
+}
+
+fn game_of<T: DeserializeOwned>(line: &str) -> Result<T, String> {
+    serde_json::from_str(line).map_err(|error| match error.is_eof() {
+        true => "the game is cut short; delete the batch to have it played again".into(),
+        false => error.to_string().replace(" at line 1 ", " at "),
+    })
 }
 
 /// Writes the rows that `convert` makes of each line of standard input.

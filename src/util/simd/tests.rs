@@ -55,9 +55,10 @@ fn lane_kernels<L: Lanes>(cpu: L::Cpu, words: [[L::Word; MAX_LANES]; 2], shift: 
 }
 
 fn compare<C: Cpu>(cpu: C) {
+    let name = std::any::type_name::<C>();
     for seed in 0..500 {
-        assert_eq!(network_kernels(cpu, seed), network_kernels(Scalar, seed), "{}", cpu.name());
-        assert_eq!(united(cpu, seed), united(Scalar, seed), "{}", cpu.name());
+        assert_eq!(network_kernels(cpu, seed), network_kernels(Scalar, seed), "{name}");
+        assert_eq!(united(cpu, seed), united(Scalar, seed), "{name}");
         let mut random = Random::new(seed);
         let wide: [[Bitboard128; MAX_LANES]; 2] =
             from_fn(|_| from_fn(|_| Bitboard(u128::from(random.word()) << 64 | u128::from(random.word()))));
