@@ -1,6 +1,7 @@
 //! The AVX-512 kernels. A value of any type here can only be made from an [`Avx512`], and that
 //! only by detecting the processor's features.
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr};
 
@@ -43,12 +44,29 @@ impl<const ICE_LAKE: bool> Avx512<ICE_LAKE> {
         // SAFETY: `self` proves AVX-512, and its additions if `ICE_LAKE`.
         unsafe {
             if ICE_LAKE {
-                _mm512_dpwssd_epi32(sums, left, right)
+                add_products_at_once(sums, left, right)
             } else {
                 _mm512_add_epi32(sums, _mm512_madd_epi16(left, right))
             }
         }
     }
+}
+
+/// The compiler splits the intrinsic into two instructions, to shorten a wait that [`CHAINS`] already hides.
+#[inline]
+#[target_feature(enable = "avx512f,avx512vnni")]
+fn add_products_at_once(mut sums: __m512i, left: __m512i, right: __m512i) -> __m512i {
+    // SAFETY: the instruction is among this function's features, and touches only these registers.
+    unsafe {
+        asm!(
+            "vpdpwssd {}, {}, {}",
+            inout(zmm_reg) sums,
+            in(zmm_reg) left,
+            in(zmm_reg) right,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    sums
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512cd,avx512vl")]
