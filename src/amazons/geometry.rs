@@ -38,6 +38,10 @@ impl Word for Bitboard128 {
     }
 }
 
+/// Steps are told apart by their length up to this, and by whether they are diagonal.
+const LONGEST_LINE: u8 = 8;
+pub const LINES: usize = 2 * LONGEST_LINE as usize;
+
 /// The squares on one line through a square, split at that square.
 #[derive(Clone, Copy, Debug, Default)]
 struct Rays<W> {
@@ -56,7 +60,7 @@ pub struct Geometry<W> {
     pub rim: W,
     /// The squares that are neither on the rim nor next to it.
     pub centre: W,
-    coordinates: [[u8; 2]; 128],
+    lines: [[u8; 128]; 128],
     rays: [[Rays<W>; 4]; 128],
     neighbours: [W; 128],
 }
@@ -74,6 +78,7 @@ impl<W: Word> Geometry<W> {
         };
         let mut rays = [[Rays::default(); 4]; 128];
         let mut neighbours = [W::NONE; 128];
+        let mut lines = [[0; 128]; 128];
         for origin in (0..files * ranks).map(Square) {
             let Coordinates { file, rank } = Coordinates::at(origin, files);
             let offset = |to: Coordinates| (to.file as i8 - file as i8, to.rank as i8 - rank as i8);
@@ -82,15 +87,21 @@ impl<W: Word> Geometry<W> {
                 let line = set(&|to| offset(to).0 * north == offset(to).1 * east) ^ W::bit(origin);
                 Rays { below: line & lower, above: line & !lower }
             });
-            neighbours[origin.index()] = set(&|to| offset(to).0.abs().max(offset(to).1.abs()) == 1);
+            let distance = |to| offset(to).0.unsigned_abs().max(offset(to).1.unsigned_abs());
+            neighbours[origin.index()] = set(&|to| distance(to) == 1);
+            for target in (0..files * ranks).map(Square) {
+                let to = Coordinates::at(target, files);
+                let is_diagonal = offset(to).0.abs() == offset(to).1.abs();
+                lines[origin.index()][target.index()] =
+                    2 * (distance(to).clamp(1, LONGEST_LINE) - 1) + u8::from(is_diagonal);
+            }
         }
         let all = set(&|_| true);
         let not_west_edge = set(&|square| square.file > 0);
         let not_east_edge = set(&|square| square.file + 1 < files);
         let depth = |Coordinates { file, rank }| file.min(rank).min(files - 1 - file).min(ranks - 1 - rank);
         let (rim, centre) = (set(&|square| depth(square) == 0), set(&|square| depth(square) > 1));
-        let coordinates = std::array::from_fn(|index| [index as u8 % files, index as u8 / files]);
-        Self { files, ranks, all, not_west_edge, not_east_edge, rim, centre, coordinates, rays, neighbours }
+        Self { files, ranks, all, not_west_edge, not_east_edge, rim, centre, lines, rays, neighbours }
     }
 
     /// Tells this board's keys from those of other sizes, where the same bits may be ranked differently.
@@ -118,11 +129,10 @@ impl<W: Word> Geometry<W> {
         self.neighbours[square.index() & 127]
     }
 
-    /// How many files and how many ranks lie between two squares.
+    /// Which of the [`LINES`] a step takes.
     #[inline(always)]
-    pub fn offset(&self, from: Square, to: Square) -> [u8; 2] {
-        let (from, to) = (self.coordinates[from.index() & 127], self.coordinates[to.index() & 127]);
-        [from[0].abs_diff(to[0]), from[1].abs_diff(to[1])]
+    pub fn line(&self, from: Square, to: Square) -> usize {
+        usize::from(self.lines[from.index() & 127][to.index() & 127]) % LINES
     }
 
     /// `set` and every square next to it.

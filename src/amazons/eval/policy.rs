@@ -6,13 +6,10 @@ use bytemuck::{Pod, Zeroable};
 
 use super::squares::{SQUARE_GROUPS, SquareFeatures};
 use crate::amazons::board::{Board, MAX_AMAZONS, Stage};
-use crate::amazons::geometry::{Geometry, Word};
+use crate::amazons::geometry::{Geometry, LINES, Word};
 use crate::search::centipawns_of_output;
 use crate::util::bits::Square;
 use crate::util::simd::{CountWeights, Counts, Cpu, Lanes, UNITS};
-
-/// Steps are told apart by their length up to this, and by whether they are diagonal.
-const LONGEST_LINE: u8 = 8;
 
 /// Activations and the weights of counts are in 256ths, and those of the output in 1024ths.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -20,7 +17,7 @@ const LONGEST_LINE: u8 = 8;
 pub struct PolicyNetwork {
     origin: [CountWeights; SQUARE_GROUPS],
     target: [CountWeights; SQUARE_GROUPS],
-    lines: [[i16; UNITS]; 2 * LONGEST_LINE as usize],
+    lines: [[i16; UNITS]; LINES],
     output: [i16; UNITS],
 }
 
@@ -33,13 +30,6 @@ impl Default for SquareRows {
     fn default() -> Self {
         Self([[0; UNITS]; 128])
     }
-}
-
-/// The row of `lines` for a step.
-#[inline(always)]
-pub fn line_between<W: Word>(geometry: &Geometry<W>, origin: Square, target: Square) -> usize {
-    let [files, ranks] = geometry.offset(origin, target);
-    usize::from(2 * (files.max(ranks).clamp(1, LONGEST_LINE) - 1) + u8::from(files == ranks))
 }
 
 impl PolicyNetwork {
@@ -73,7 +63,7 @@ impl PolicyNetwork {
         for (origin, reach) in reaches {
             let from_origin = rows.0[origin.index() & 127];
             for target in reach.squares() {
-                let mut hidden = self.lines[line_between(geometry, origin, target)];
+                let mut hidden = self.lines[geometry.line(origin, target)];
                 cpu.accumulate(&mut hidden, &from_origin);
                 cpu.accumulate(&mut hidden, &rows.0[target.index() & 127]);
                 take(origin, target, centipawns_of_output(cpu.rectified_dot(&hidden, &self.output)));

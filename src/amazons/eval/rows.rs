@@ -2,7 +2,6 @@
 
 use super::evaluator::Evaluator;
 use super::features::AMAZON_GROUPS;
-use super::policy::line_between;
 use super::squares::{SQUARE_GROUPS, SquareFeatures};
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::geometry::{Geometry, Word};
@@ -77,7 +76,7 @@ pub fn add_policy_row<W: Word>(
         // The policy is to find several good steps, so the square root flattens the visits.
         row.extend([(255.0 * (visits / steps[0].1).sqrt()) as u8, (8.0 * weight).round() as u8]);
         let [origin, target] = if stage == Stage::ToSlide { [step.from, step.to] } else { [step.to, step.arrow] };
-        row.push(line_between(geometry, origin, target) as u8);
+        row.push(geometry.line(origin, target) as u8);
         for square in [origin, target] {
             let mut counts = [Counts::default(); SQUARE_GROUPS];
             features.measure(&mut W::bit(square), &mut counts);
