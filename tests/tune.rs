@@ -13,7 +13,7 @@ fn answers(game: &str, script: &str) -> String {
 #[test]
 fn each_constant_is_an_option_that_the_search_obeys_at_both_ends_of_its_range() {
     let handshake = answers("amazons", "uci\n");
-    assert!(handshake.contains("option name amazons_c_puct type spin default 450 min 100 max 3000\n"));
+    assert!(handshake.contains("option name amazons_c_puct type spin default 350 min 100 max 3000\n"));
     for game in ["amazons", "onitama"] {
         let nodes = |setting: &str| {
             let output = answers(game, &format!("{setting}\ngo depth 7\ngo wtime 40 btime 40\n"));

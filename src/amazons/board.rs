@@ -47,15 +47,6 @@ impl Stage {
         usize::from(self != Self::ToSlide)
     }
 
-    /// A byte that differs for each stage.
-    #[inline(always)]
-    pub fn code(self) -> u64 {
-        match self {
-            Self::ToSlide => 0,
-            Self::ToShoot(archer) => 1 + u64::from(archer.0),
-        }
-    }
-
     /// The amazons that may make the next step.
     #[inline(always)]
     pub fn origins<W: Word>(self, board: &Board<W>) -> W {

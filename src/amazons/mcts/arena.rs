@@ -3,14 +3,11 @@
 //! The memory has two halves. New nodes go into the young one, and a visited node's children are
 //! copied there from the old one. When the young half is full the halves swap roles and a new
 //! epoch starts, which drops whatever went unvisited for a whole epoch. Nothing is ever swept.
-//!
-//! Nodes that reach one position by different orders of moves share their children.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::*, fence};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{RwLock, RwLockReadGuard};
 
 use super::node::{EPOCH_MASK, Link, Node, NodeWords};
-use crate::search::Table;
 
 /// A thread reserves this many nodes at a time; more than any node has children.
 const CHUNK: usize = 512;
@@ -27,8 +24,6 @@ pub struct Age {
 
 pub struct NodeArena<'a> {
     halves: [&'a [NodeWords]; 2],
-    /// The link to the children of each position that has some.
-    transpositions: Table<'a>,
     /// Held for reading while a thread is in the tree.
     epoch: RwLock<u32>,
     used: AtomicUsize,
@@ -55,11 +50,11 @@ pub struct Children<'a> {
 }
 
 impl<'a> NodeArena<'a> {
-    pub fn new(words: &'a [AtomicU64], transpositions: Table<'a>, age: Age) -> Self {
+    pub fn new(words: &'a [AtomicU64], age: Age) -> Self {
         let nodes: &[NodeWords] = words.as_chunks().0;
         let half = (nodes.len() / 2).min(u32::MAX as usize);
         let halves = [&nodes[..half], &nodes[half..2 * half]];
-        Self { halves, transpositions, epoch: RwLock::new(age.epoch), used: AtomicUsize::new(age.used) }
+        Self { halves, epoch: RwLock::new(age.epoch), used: AtomicUsize::new(age.used) }
     }
 
     pub fn age(&self) -> Age {
@@ -114,23 +109,6 @@ impl<'a> Tree<'a> {
         }
         node.set_link(link);
         Ok(Children { nodes, ..old })
-    }
-
-    /// Lets `node` share the children of the position `key`, if that has more than `least`.
-    #[inline(always)]
-    pub fn share(&self, node: Node, key: u64, least: usize) -> bool {
-        let link = self.arena.transpositions.get(key).map(Link::unpack);
-        fence(Acquire);
-        link.filter(|&link| self.follow(link).nodes.len() > least).map(|link| node.set_link(link)).is_some()
-    }
-
-    /// Gives children that have been written to `node`, and to all that reach its position `key` later.
-    #[inline(always)]
-    pub fn publish(&self, node: Node, key: u64, link: Link) {
-        node.set_link(link);
-        fence(Release);
-        let youth = |old| -((self.epoch().wrapping_sub(Link::unpack(old).epoch) & EPOCH_MASK) as i32);
-        self.arena.transpositions.put(key, link.pack(), youth);
     }
 
     /// Room for `count` nodes, and the link to publish once they are written.

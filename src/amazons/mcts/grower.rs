@@ -7,13 +7,12 @@ use super::correction::CorrectionHistory;
 use super::node::{Mate, Node, NodeWords, centipawns_of, value_of};
 use super::params;
 use super::selection::{Selection, exploration, longest_defence, prior_weight, select};
+use super::walk::Walk;
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::eval::{Evaluator, ScoredStep};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::util::simd::Cpu;
 
-/// Two levels for each square that can be burnt.
-const MAX_LEVELS: usize = 2 * 128;
 /// A node starts with the steps that the policy likes best, as many as the widest vectors score at once.
 const FIRST_CHILDREN: usize = 8;
 
@@ -65,27 +64,42 @@ impl<W: Word, C: Cpu> Grower<W, C> {
         }
     }
 
-    /// One visit to the root move `node`, which leads to `board`.
+    /// Makes `count` visits to the root move `node`, which leads to `board`.
     #[inline(always)]
-    pub fn visit<'a>(&mut self, tree: &Tree<'a>, mut node: Node<'a>, mut board: Board<W>) -> Result<(), ArenaFull> {
-        let mut path = arrayvec::ArrayVec::<Node, MAX_LEVELS>::new();
-        let mut stage = Stage::ToSlide;
-        let value = loop {
-            // Counting the visit now steers other threads elsewhere while this one works.
-            node.set_statistics(node.visits().saturating_add(1), node.value());
-            path.push(node);
+    pub fn visit<'a>(&mut self, tree: &Tree<'a>, node: Node<'a>, board: Board<W>, count: u32) -> Result<(), ArenaFull> {
+        let mut walk = Walk::new(node, board, count);
+        while let Some((board, stage)) = walk.resume() {
+            let value = self.descend(tree, &mut walk, board, stage)?;
+            self.seldepth = self.seldepth.max(walk.path().len() as u32 / 2 + 1);
+            walk.back_up(value);
+            self.corrections.learn(walk.path());
+        }
+        Ok(())
+    }
+
+    /// Walks on to a leaf or a proof, and returns its value.
+    #[inline(always)]
+    fn descend<'a>(
+        &mut self,
+        tree: &Tree<'a>,
+        walk: &mut Walk<'a, W>,
+        mut board: Board<W>,
+        mut stage: Stage,
+    ) -> Result<f32, ArenaFull> {
+        loop {
+            let node = walk.last();
             if let Some(proof) = node.mate() {
-                break proof.value();
+                return Ok(proof.value());
             }
             if stage == Stage::ToSlide && !board.can_move(self.geometry) {
                 node.prove(Mate(0));
-                break 1.0;
+                return Ok(1.0);
             }
-            let place = Place { node, stage, level: path.len() };
+            let place = Place { node, stage, level: walk.path().len() };
             let mut children = tree.children(node, &mut self.chunk)?;
             if children.nodes.is_empty() {
                 let children = self.expand(tree, place, &board, &[])?;
-                break self.leaf_value(place, children.nodes);
+                return Ok(self.leaf_value(place, children.nodes));
             }
             let mut is_narrow = node.visits() as f32 > params::visits_per_child() * children.nodes.len() as f32;
             let selection = loop {
@@ -97,17 +111,14 @@ impl<W: Word, C: Cpu> Grower<W, C> {
                     selection => break selection,
                 }
             };
-            node = match selection {
+            let child = match selection {
                 Selection::Visit(child) => child,
-                Selection::AllLose => break settle(node, stage, longest_defence(children.nodes)),
-                Selection::Winning(proof) => break settle(node, stage, proof),
+                Selection::AllLose => return Ok(settle(node, stage, longest_defence(children.nodes))),
+                Selection::Winning(proof) => return Ok(settle(node, stage, proof)),
             };
-            (board, stage) = board.after(stage, node.step());
-        };
-        self.seldepth = self.seldepth.max(path.len() as u32 / 2 + 1);
-        back_up(&path, value);
-        self.corrections.learn(&path);
-        Ok(())
+            (board, stage) = board.after(stage, child.step());
+            walk.step_to(child, board, stage);
+        }
     }
 
     /// Gives a node its first children, or doubles the `old` ones, with the next steps by the policy.
@@ -119,10 +130,6 @@ impl<W: Word, C: Cpu> Grower<W, C> {
         board: &Board<W>,
         old: &[NodeWords],
     ) -> Result<Children<'a>, ArenaFull> {
-        let key = board.key(self.geometry.salt() << 8 | stage.code());
-        if tree.share(node, key, old.len()) {
-            return tree.children(node, &mut self.chunk);
-        }
         let places = old.len()..FIRST_CHILDREN.max(2 * old.len());
         let complete = self.evaluator.score_steps(board, stage, places, &mut self.scored);
         self.nodes += self.scored.len() as u64;
@@ -161,17 +168,15 @@ impl<W: Word, C: Cpu> Grower<W, C> {
         for (child, sprout) in nodes[visited..].iter().zip(&self.sprouts) {
             Node(child).initialise(sprout.step, sprout.static_value, sprout.prior);
         }
-        tree.publish(node, key, link);
+        node.set_link(link);
         Ok(Children { nodes, complete })
     }
 
-    /// The value of a node that has just got its `children`, which may be shared and so have visits.
+    /// The value of a node that has just got its `children`.
     #[inline(always)]
     fn leaf_value(&self, Place { node, stage, level }: Place, children: &[NodeWords]) -> f32 {
-        let corrected = |child: Node| match child.visits() {
-            0 => child.value() + params::leaf_correction() * self.corrections.of(level, child.step()),
-            _ => child.value(),
-        };
+        let corrected =
+            |child: Node| child.static_value() + params::leaf_correction() * self.corrections.of(level, child.step());
         let best = children.iter().map(Node).map(corrected).fold(-1.0, f32::max).min(1.0);
         let best = if stage == Stage::ToSlide { -best } else { best };
         best + params::static_weight() * (node.static_value() - best)
@@ -184,17 +189,4 @@ fn settle(node: Node, stage: Stage, child: Mate) -> f32 {
     let proof = Mate(child.0 + u8::from(stage == Stage::ToSlide));
     node.prove(proof);
     proof.value()
-}
-
-/// `value` is for the side that made the last step of `path`, in which odd places are slides.
-#[inline(always)]
-fn back_up(path: &[Node], mut value: f32) {
-    for (level, node) in path.iter().enumerate().rev() {
-        let visits = node.visits().max(1);
-        let weight = params::recency() / (visits as f32 + params::recency() - 1.0);
-        node.set_statistics(visits, node.value() + (value - node.value()) * weight);
-        if level % 2 == 1 {
-            value = -value;
-        }
-    }
 }

@@ -12,5 +12,6 @@ mod proving;
 mod root;
 mod search;
 mod selection;
+mod walk;
 
 pub use search::MctsState;

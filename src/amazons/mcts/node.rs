@@ -49,13 +49,13 @@ pub struct Link {
 
 impl Link {
     #[inline(always)]
-    pub fn pack(self) -> u64 {
+    fn pack(self) -> u64 {
         let rest = u32::from(self.count) | u32::from(self.complete) << 9 | self.epoch << 10;
         u64::from(self.first) | u64::from(rest) << 32
     }
 
     #[inline(always)]
-    pub fn unpack(word: u64) -> Self {
+    fn unpack(word: u64) -> Self {
         let (count, complete) = ((word >> 32) as u16 & 511, word >> 41 & 1 == 1);
         Self { first: word as u32, count, complete, epoch: (word >> 42) as u32 }
     }

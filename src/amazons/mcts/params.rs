@@ -5,35 +5,37 @@ use crate::search::tunables;
 tunables! {
     "amazons":
     /// The weight of the priors against the values in PUCT.
-    c_puct: f32 = 0.45, 0.1..=3.0;
+    c_puct: f32 = 0.35, 0.1..=3.0;
     /// That weight grows by this share of itself whenever a node's visits double.
-    c_puct_growth: f32 = 0.095, 0.0..=1.0;
+    c_puct_growth: f32 = 0.11, 0.0..=1.0;
     /// Trying a bad move spoils no parent's value at the root, so the search is wider there.
-    root_c_puct_factor: f32 = 2.5, 1.0..=5.0;
+    root_c_puct_factor: f32 = 2.8, 1.0..=5.0;
     /// A step this many centipawns behind the best gets a sixteenth of its prior.
-    prior_span: f32 = 440.0, 40.0..=1200.0;
+    prior_span: f32 = 545.0, 40.0..=1200.0;
     /// How much of a step's gap by the policy counts towards its prior, beside its gap by the evaluation.
-    policy_weight: f32 = 0.205, 0.0..=1.0;
+    policy_weight: f32 = 0.355, 0.0..=1.0;
     /// Values run from -1 to 1. This many centipawns give about 0.7.
-    value_scale: f32 = 430.0, 150.0..=1200.0;
+    value_scale: f32 = 480.0, 150.0..=1200.0;
     /// The share of a leaf's own evaluation in its value, beside that of its best step.
-    static_weight: f32 = 0.14, 0.0..=1.0;
+    static_weight: f32 = 0.03, 0.0..=1.0;
     /// 1 would make a node's value the plain mean of its visits; less favours the early ones.
-    recency: f32 = 0.8, 0.3..=2.0;
+    recency: f32 = 0.77, 0.3..=2.0;
     /// The move played is the best by a lower confidence bound, which is this far below after one visit.
-    lcb_width: f32 = 0.345, 0.0..=1.5;
+    lcb_width: f32 = 0.59, 0.0..=1.5;
     /// Most nodes are visited once or twice, so a node starts with a few children, and doubles
     /// them whenever it has had this many visits for each.
-    visits_per_child: f32 = 3.0, 0.2..=20.0;
+    visits_per_child: f32 = 2.5, 0.2..=20.0;
+    /// A selected node gets a further visit in a row for every so many that it has had.
+    visits_per_repeat: u32 = 8, 1..=256;
     /// How far a node with one visit moves its square's correction towards its own error.
-    correction_rate: f32 = 0.1, 0.0..=1.0;
+    correction_rate: f32 = 0.05, 0.0..=1.0;
     /// The share of a step's correction that counts towards its prior, and towards a leaf's value.
-    prior_correction: f32 = 0.6, 0.0..=2.0;
-    leaf_correction: f32 = 0.5, 0.0..=2.0;
+    prior_correction: f32 = 0.74, 0.0..=2.0;
+    leaf_correction: f32 = 0.34, 0.0..=2.0;
 
     /// Up to so many contested squares, the solver gets so many nodes for every 16 of the tree's.
-    near_contested: u32 = 14, 0..=30;
-    near_solver_share: u64 = 32, 1..=128;
+    near_contested: u32 = 18, 0..=30;
+    near_solver_share: u64 = 28, 1..=128;
     far_contested: u32 = 30, 10..=60;
     far_solver_share: u64 = 4, 1..=32;
     /// After a proof, proving a move with a greater lead may take as many nodes again, and these.

@@ -12,6 +12,7 @@ use super::params;
 use super::proving::{Allowance, RootSolver};
 use super::root::Root;
 use super::selection::{Selection, exploration, select};
+use super::walk::run_length;
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::eval::{Evaluator, NetworkSet};
 use crate::amazons::geometry::Word;
@@ -23,9 +24,11 @@ use crate::search::{
 use crate::util::bits::Bits;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
-/// How many visits a thread makes between looks at the limits.
-const BATCH: u64 = 16;
-const VISITS_PER_REPEAT: u64 = 8;
+/// How many visits a thread makes between looks at the limits. The end of a batch cuts a run of visits
+/// short, so batches lengthen: each is the visits so far over the divisor.
+const LEAST_BATCH: u64 = 16;
+const LONGEST_BATCH: u64 = 64;
+const BATCH_DIVISOR: u64 = 128;
 /// An evaluation takes as long as several of the nodes by which errands are limited.
 const ERRAND_NODE_COST: u64 = 3;
 const REPORT_INTERVAL: Duration = Duration::from_millis(500);
@@ -92,10 +95,8 @@ fn search<W: Word, C: Cpu>(
     request: &Request<Position>,
     control: &Control<Move>,
 ) -> Findings<Move> {
-    let bytes = pool.bytes();
-    let (tables, for_tree) = pool.split(bytes / 4);
-    let (transpositions, proofs) = tables.split(bytes / 32);
-    let arena = NodeArena::new(for_tree, transpositions, state.age);
+    let (proofs, for_tree) = pool.split(pool.bytes() / 4);
+    let arena = NodeArena::new(for_tree, state.age);
     let mut root = Root::new(&mut evaluator, request.position, &request.moves);
     control.count_nodes(request.moves.len() as u64);
     if let Some(earlier) = &state.root {
@@ -180,7 +181,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
 
     /// Depth 1 evaluates every move, and each further depth doubles the visits.
     fn depth(&self) -> u32 {
-        (self.visits.load(Relaxed) / BATCH + 1).ilog2() + 1
+        (self.visits.load(Relaxed) / LEAST_BATCH + 1).ilog2() + 1
     }
 
     /// A move that draws most of the visits is played sooner than a doubtful one.
@@ -205,22 +206,18 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         compiled_for!(self.evaluator.cpu, {
             let tree = self.arena.enter();
             let (nodes_before, nodes_left) = (grower.nodes, self.control.nodes_left());
-            let exploration =
-                params::root_c_puct_factor() * exploration(self.inherited_visits + self.visits.load(Relaxed));
+            let visits = self.visits.load(Relaxed);
+            let batch = (visits / BATCH_DIVISOR).clamp(LEAST_BATCH, LONGEST_BATCH);
+            let exploration = params::root_c_puct_factor() * exploration(self.inherited_visits + visits);
             let (mut open, mut full, mut made) = (true, None, 0);
-            while open && full.is_none() && made < BATCH && grower.nodes - nodes_before < nodes_left {
+            while open && full.is_none() && made < batch && grower.nodes - nodes_before < nodes_left {
                 match select(&self.root.moves, exploration, |index| excluded.contains(&index)) {
                     Selection::Visit(node) => {
-                        // The root has many moves to scan, and a few visits hardly change a well-tried one.
-                        let repeats = (1 + u64::from(node.visits()) / VISITS_PER_REPEAT).min(BATCH - made);
-                        let board = self.board.play(node.step());
-                        for _ in 0..repeats {
-                            if let Err(ArenaFull) = grower.visit(&tree, node, board) {
-                                full = Some(tree.epoch());
-                                break;
-                            }
+                        let count = run_length(node).min((batch - made) as u32);
+                        if let Err(ArenaFull) = grower.visit(&tree, node, self.board.play(node.step()), count) {
+                            full = Some(tree.epoch());
                         }
-                        made += repeats;
+                        made += u64::from(count);
                     }
                     _ => open = false,
                 }
