@@ -73,8 +73,7 @@ class Scripts(unittest.TestCase):
             for index in range(2):
                 Path(folder, f"{index:06}-amazons8.tsv").write_bytes(batch)
             command = [str(SCRIPTS / "train.py"), "amazons", folder, "--engine", KYUDO, "--games=100", "--epochs=1"]
-            output = subprocess.check_output([*command, "--by-board"], text=True)
-            self.assertEqual(len(amazons.read(Path(folder, "weights.bin").read_bytes())), 4)
+            output = subprocess.check_output(command, text=True)
             self.assertIn("0 of 2 batches to play", output)
             self.assertIn("the engine's evaluation is within", output)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import amazons, onitama
 from .fit import CENTIPAWNS_PER_LOGIT
-from .games import BATCH_GAMES, Engine, batch_files, batches_in, play_missing, variant_of
+from .games import BATCH_GAMES, Engine, batch_files, batches_in, play_missing
 from .model import Recipe, Split
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -48,7 +48,6 @@ def common_arguments(description: str | None, folder: str) -> argparse.ArgumentP
     parser.add_argument("--engine", type=Path, default=ROOT / "target/release/kyudo", help="kyudo itself")
     parser.add_argument("--weights", type=Path, help="start from these weights rather than the embedded ones")
     parser.add_argument("--afresh", action="store_true", help="fit from random weights")
-    parser.add_argument("--by-board", action="store_true", help="give each main Amazons board networks of its own")
     return parser
 
 
@@ -85,25 +84,22 @@ def train(arguments: argparse.Namespace, folders: list[Path], start: Path | None
     if len(files) < 2:
         raise ValueError("training needs at least two batches of games")
 
-    def data(kind: str, record: np.dtype) -> dict[str, Split]:
+    def data(kind: str, record: np.dtype) -> Split:
         def split(file: Path) -> Split:
             # Whole batches are held out, since the positions of one game resemble each other.
             rows, number = engine.rows(file, kind, record), file.name.partition("-")[0]
             is_held_out = number.isdigit() and int(number) % HELD_OUT_INTERVAL == HELD_OUT_INTERVAL - 1
             return Split(rows[:0], rows) if is_held_out else Split(rows, rows[:0])
 
-        variants = {
-            variant: [file for file in files if variant_of(file) == variant] for variant in map(variant_of, files)
-        }
         with ThreadPoolExecutor(arguments.jobs) as pool:
-            return {variant: Split.joined(list(pool.map(split, batches))) for variant, batches in variants.items()}
+            return Split.joined(list(pool.map(split, files)))
 
     earlier = None if arguments.afresh else (start or embedded_weights(arguments.game)).read_bytes()
-    trained = model.train(data, Recipe(earlier, arguments.epochs, arguments.by_board))
+    trained = model.train(data, Recipe(earlier, arguments.epochs))
     unchecked = output.with_suffix(".unchecked")
     unchecked.write_bytes(trained.weights)
     rows = Engine(arguments.engine, unchecked).rows(files[0], "inputs", model.value_row)
-    expected = trained.logits(variant_of(files[0]), rows) * CENTIPAWNS_PER_LOGIT
+    expected = trained.logits(rows) * CENTIPAWNS_PER_LOGIT
     error = np.abs(expected.clip(-MOST_CENTIPAWNS, MOST_CENTIPAWNS) - rows["evaluation"]).mean()
     if not error <= MOST_ROUNDING_ERROR:
         raise ValueError(f"the engine's evaluation with {unchecked} is {error:.1f} cp from the model's on average")

@@ -32,8 +32,8 @@ class Split:
 
 
 class Data(Protocol):
-    def __call__(self, kind: str, record: np.dtype) -> dict[str, Split]:
-        """Each variant's rows from `kyudo training KIND`."""
+    def __call__(self, kind: str, record: np.dtype) -> Split:
+        """The rows from `kyudo training KIND`."""
 
 
 @dataclass(frozen=True)
@@ -41,15 +41,13 @@ class Recipe:
     start: bytes | None
     """Earlier weights to go on from."""
     epochs: int
-    by_board: bool
-    """Whether the main boards get networks of their own."""
 
 
 @dataclass(frozen=True)
 class Trained:
     weights: bytes
-    logits: Callable[[str, Rows], np.ndarray]
-    """For rows of a variant, the log-odds that the mover wins."""
+    logits: Callable[[Rows], np.ndarray]
+    """For each row, the log-odds that the mover wins."""
 
 
 @dataclass(frozen=True)

@@ -75,8 +75,8 @@ def loss(parameters: Parameters, batch: Batch) -> jax.Array:
 
 def train(data: Data, recipe: Recipe) -> Trained:
     """Always from nothing, since the file holds sums of the parameters."""
-    parameters = fit("value", loss, initialise(np.random.default_rng(1)), data("inputs", ROW)["onitama"], recipe.epochs)
-    return Trained(export(parameters), lambda _, rows: np.asarray(logits(parameters, jnp.asarray(rows["sets"]))))
+    parameters = fit("value", loss, initialise(np.random.default_rng(1)), data("inputs", ROW), recipe.epochs)
+    return Trained(export(parameters), lambda rows: np.asarray(logits(parameters, jnp.asarray(rows["sets"]))))
 
 
 MODEL = Model(variants={"onitama": 1}, nodes=4000, value_row=ROW, train=train)

@@ -8,7 +8,7 @@ use bytemuck::Pod;
 
 /// All that a game has learned.
 pub trait Weights: Sized + Send + Sync + 'static {
-    /// The size of the smallest file in today's format.
+    /// The size of a file in today's format.
     const BYTES: usize;
 
     fn built_in() -> Arc<Self>;

@@ -1,14 +1,12 @@
 //! Scores Amazons boards in batches, one to a vector lane, and picks the steps that are worth it.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::features::Features;
-use super::format1::Format1Network;
 use super::policy::SquareRows;
 use super::ratings::Ratings;
 use super::value::Judgement;
-use super::weights::{BoardNetworks, NetworkSet};
+use super::weights::NetworkSet;
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::amazons::position::Position;
@@ -34,8 +32,7 @@ impl ScoredStep {
 pub struct Evaluator<W: Word, C> {
     pub cpu: C,
     pub geometry: &'static Geometry<W>,
-    networks: Arc<BoardNetworks>,
-    format1: Option<Arc<Format1Network>>,
+    networks: NetworkSet,
     features: Features,
     rows: SquareRows,
     ratings: Ratings,
@@ -44,12 +41,11 @@ pub struct Evaluator<W: Word, C> {
 
 impl<W: Word, C: Cpu> Evaluator<W, C> {
     /// For `position` and all that follow from it.
-    pub fn new(cpu: C, position: &Position, weights: &NetworkSet) -> Self {
+    pub fn new(cpu: C, position: &Position, networks: &NetworkSet) -> Self {
         Self {
             cpu,
             geometry: Geometry::of(position.geometry.files, position.geometry.ranks),
-            networks: weights.for_position(position),
-            format1: weights.format1.clone(),
+            networks: networks.clone(),
             features: Features::default(),
             rows: SquareRows::default(),
             ratings: Ratings::default(),
@@ -99,7 +95,7 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
         picked: &mut Vec<ScoredStep>,
     ) -> bool {
         compiled_for!(self.cpu, {
-            let policy = &self.networks.policy[stage.index()];
+            let policy = &self.networks.stages.policy[stage.index()];
             let mut ranking = self.ratings.rank(
                 #[inline(always)]
                 |ratings| {
@@ -161,8 +157,8 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
                 *archer = stage.archer_among(board.ours);
             }
             let archers = &archers[..stages.len()];
-            match &self.format1 {
-                None => self.networks.value[stages[0].index()].judge(self.cpu, &self.features, archers),
+            match &self.networks.format1 {
+                None => self.networks.stages.value[stages[0].index()].judge(self.cpu, &self.features, archers),
                 Some(network) => network.judge(self.cpu, &self.features, archers),
             }
         })
