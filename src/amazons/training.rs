@@ -72,10 +72,10 @@ impl Trainable for Position {
         options: &Options,
         row: &mut Vec<u8>,
     ) -> Option<i32> {
-        with_word!(self, |_geometry, board| with_cpu!(options.instruction_set, |cpu| {
+        with_word!(self, |geometry, board| with_cpu!(options.instruction_set, |cpu| {
             let (board, stage) =
                 half_made.map_or((board, Stage::ToSlide), |action| board.after(Stage::ToSlide, action));
-            add_value_inputs(&mut Evaluator::new(cpu, self, &options.networks.get()), board, stage, row)
+            add_value_inputs(&mut Evaluator::new(cpu, geometry, &options.networks.get()), board, stage, row)
         }))
     }
 

@@ -1,4 +1,4 @@
-//! The networks that an engine evaluates with. A file of weights holds little-endian 16-bit
+//! The networks that an engine evaluates with. A file of weights holds little-endian
 //! integers in the order of the network's fields, as `scripts/train.py` writes them.
 
 use std::any::Any;

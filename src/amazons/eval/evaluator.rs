@@ -9,7 +9,6 @@ use super::value::Judgement;
 use super::weights::NetworkSet;
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::geometry::{Geometry, Word};
-use crate::amazons::position::Position;
 use crate::util::simd::{Cpu, Lanes, MAX_LANES, compiled_for};
 
 /// A slide or a shot, with two opinions of it in centipawns for the side that makes it.
@@ -40,11 +39,10 @@ pub struct Evaluator<W: Word, C> {
 }
 
 impl<W: Word, C: Cpu> Evaluator<W, C> {
-    /// For `position` and all that follow from it.
-    pub fn new(cpu: C, position: &Position, networks: &NetworkSet) -> Self {
+    pub fn new(cpu: C, geometry: &'static Geometry<W>, networks: &NetworkSet) -> Self {
         Self {
             cpu,
-            geometry: Geometry::of(position.geometry.files, position.geometry.ranks),
+            geometry,
             networks: networks.clone(),
             features: Features::default(),
             rows: SquareRows::default(),

@@ -8,7 +8,7 @@ use super::squares::{SQUARE_GROUPS, SquareFeatures};
 use super::terrain::Terrain;
 use super::weights::NetworkSet;
 use crate::amazons::board::{Board, Stage};
-use crate::amazons::geometry::Word;
+use crate::amazons::geometry::{Geometry, Word};
 use crate::amazons::position::{Position, with_word};
 use crate::amazons::tests::{positions, walk};
 use crate::game::Rules;
@@ -46,8 +46,8 @@ fn connected(position: &Position, start: Square, within: Bitboard128) -> Bitboar
 #[test]
 fn territory_and_fights_agree_with_a_breadth_first_search() {
     for position in positions(3, 400) {
-        let features = with_word!(position, |_geometry, board| with_cpu!(InstructionSet::best(), |cpu| {
-            let mut evaluator = Evaluator::new(cpu, &position, &NetworkSet::built_in());
+        let features = with_word!(position, |geometry, board| with_cpu!(InstructionSet::best(), |cpu| {
+            let mut evaluator = Evaluator::new(cpu, geometry, &NetworkSet::built_in());
             evaluator.evaluate(board, Stage::ToSlide);
             evaluator.features().clone()
         }));
@@ -104,8 +104,8 @@ fn a_shadow_is_what_blocking_a_square_takes_from_the_opponent() {
 }
 
 /// Each slide's and, after the last of them, each shot's score and gap, in the order of the policy.
-fn step_scores<W: Word>(cpu: impl Cpu, position: &Position, board: Board<W>) -> [Vec<[i32; 2]>; 2] {
-    let mut evaluator = Evaluator::new(cpu, position, &NetworkSet::built_in());
+fn step_scores<W: Word>(cpu: impl Cpu, geometry: &'static Geometry<W>, board: Board<W>) -> [Vec<[i32; 2]>; 2] {
+    let mut evaluator = Evaluator::new(cpu, geometry, &NetworkSet::built_in());
     let (mut slides, mut shots) = (Vec::new(), Vec::new());
     assert!(evaluator.score_steps(&board, Stage::ToSlide, 0..512, &mut slides));
     if let Some(slide) = slides.last() {
@@ -118,10 +118,10 @@ fn step_scores<W: Word>(cpu: impl Cpu, position: &Position, board: Board<W>) -> 
 #[test]
 fn every_instruction_set_and_word_gives_the_same_scores() {
     for position in positions(4, 300) {
-        let expected = step_scores(Scalar, &position, position.board);
+        let expected = step_scores(Scalar, position.geometry, position.board);
         for instruction_set in InstructionSet::available() {
-            let scores = with_word!(position, |_geometry, board| with_cpu!(instruction_set, |cpu| step_scores(
-                cpu, &position, board
+            let scores = with_word!(position, |geometry, board| with_cpu!(instruction_set, |cpu| step_scores(
+                cpu, geometry, board
             )));
             assert_eq!(scores, expected, "{position} {}", instruction_set.name());
         }
@@ -131,7 +131,7 @@ fn every_instruction_set_and_word_gives_the_same_scores() {
 #[test]
 fn the_places_of_the_policy_hold_every_step_once() {
     for position in positions(7, 200) {
-        let mut evaluator = Evaluator::new(Scalar, &position, &NetworkSet::built_in());
+        let mut evaluator = Evaluator::new(Scalar, position.geometry, &NetworkSet::built_in());
         let (mut steps, mut scored, mut complete) = (Vec::new(), Vec::new(), false);
         while !complete {
             complete =
@@ -153,7 +153,7 @@ fn the_policy_finds_the_slide_that_the_evaluation_likes_best() {
         for _ in 0..random.below(8) {
             position = position.play(*random.pick(&position.legal_moves()).unwrap());
         }
-        let [slides, _] = step_scores(Scalar, &position, position.board);
+        let [slides, _] = step_scores(Scalar, position.geometry, position.board);
         found += usize::from(slides[..8].iter().max() == slides.iter().max());
     }
     // By chance it would be one in seven.

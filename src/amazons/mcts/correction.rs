@@ -1,10 +1,11 @@
-//! Correction history: what this search has found the evaluation to miss about each square.
+//! Correction history: what one thread has found the evaluation to miss about each square in this search.
 //!
 //! A move changes little of the board, so a square that was better than it looked for one side's
 //! amazon or arrow tends to be so all over the tree.
 
 use super::node::Node;
 use super::params;
+use super::walk::holds_slides;
 use crate::amazons::board::Move;
 
 /// The levels of the tree repeat: one side's slide and shot, and then the other's.
@@ -18,10 +19,10 @@ impl Default for CorrectionHistory {
     }
 }
 
-/// Where a step at `level` ends. Level 0 holds the root's moves, and odd levels hold slides.
+/// Where a step at `level` ends.
 #[inline(always)]
 fn target(level: usize, step: Move) -> usize {
-    (if level % 2 == 1 { step.to } else { step.arrow }).index() & 127
+    (if holds_slides(level) { step.to } else { step.arrow }).index() & 127
 }
 
 impl CorrectionHistory {

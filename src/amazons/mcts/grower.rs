@@ -140,6 +140,7 @@ impl<W: Word, C: Cpu> Grower<W, C> {
             scored.score - (params::policy_weight() * scored.policy_gap as f32 - correction) as i32
         };
         // The priors of the first children add up to 1, and later ones are measured against the best of those.
+        // A node has no room for its merit, so its static value stands in.
         let (best, best_prior) = match old.first().map(Node) {
             Some(best) => (centipawns_of(best.static_value()), best.prior()),
             None => {

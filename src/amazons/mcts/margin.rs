@@ -62,7 +62,7 @@ mod tests {
         let (mut by_choice, mut by_chance) = (0, 0);
         for position in (0..400).map(|_| random_position(&mut random, 4, 8)) {
             let (moves, mut known) = (position.legal_moves(), HashMap::new());
-            let evaluator = Evaluator::new(Scalar, &position, &NetworkSet::built_in());
+            let evaluator = Evaluator::new(Scalar, position.geometry, &NetworkSet::built_in());
             let mut solver = Solver::new(evaluator, Table::new(&memory, 1), &|_| true);
             let Ok(order) = by_lead(&mut solver, position.geometry, position.board, &moves) else { panic!("aborted") };
             if let Some(&chosen) = order.first() {

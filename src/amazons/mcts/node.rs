@@ -1,6 +1,7 @@
 //! A node of the tree: three words that threads read and write without locks.
 //!
-//! Two threads may overwrite each other's update. That loses one visit and harms nothing.
+//! One thread may overwrite another's update, or go on visiting a node that another has just moved.
+//! That loses visits or a proof, but makes no proof false.
 
 use std::sync::atomic::{AtomicU64, Ordering::*};
 

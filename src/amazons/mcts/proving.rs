@@ -96,10 +96,11 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
             self.count_margins(&order).ok();
             self.root.sort_by_margin(&mut order);
         }
-        if first_turn {
-            self.prove_each(&order, Solver::look_up)?;
+        let is_won = first_turn && self.prove_each(&order, Solver::look_up)?;
+        // In filling, a move ahead of a known win wastes less, and must be proved to be played.
+        if !is_won || self.is_filling {
+            self.prove_each(&order, |solver, board| solver.solve(board).map(Some))?;
         }
-        self.prove_each(&order, |solver, board| solver.solve(board).map(Some))?;
         if self.is_filling || !self.is_playing { Ok(()) } else { self.play_for_margin() }
     }
 
@@ -142,11 +143,12 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         Ok(())
     }
 
+    /// Goes on until enough moves are proved to win, and says whether they were.
     fn prove_each(
         &mut self,
         order: &[usize],
         opponent_wins: impl Fn(&mut Solver<'a, W, C>, Board<W>) -> Result<Option<bool>, Aborted>,
-    ) -> Result<(), Aborted> {
+    ) -> Result<bool, Aborted> {
         let mut wins = 0;
         for node in order.iter().map(|&index| Node(&self.root.moves[index])) {
             let board = self.board.play(node.step());
@@ -160,7 +162,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
                 break;
             }
         }
-        Ok(())
+        Ok(wins == self.lines)
     }
 
     /// Every ply burns a square, which bounds the length of the game.

@@ -18,13 +18,15 @@ use crate::util::bits::Bits;
 use crate::util::simd::Cpu;
 use crate::util::sorting::best_first;
 
+/// Below any margin that a board has room for.
 const UNCOUNTED: i32 = -200;
+const PREFERRED: i32 = UNCOUNTED + 1;
 
 pub struct Root {
     position: Position,
     /// Visited moves first, then in the order of their static values.
     pub moves: Vec<NodeWords>,
-    /// When only filling is left, the lead in moves that each move keeps, if it has been counted.
+    /// When only filling is left, the lead in moves that each move keeps. Before that, `UNCOUNTED` or `PREFERRED`.
     margins: Vec<AtomicI32>,
 }
 
@@ -56,7 +58,7 @@ impl Root {
 
     /// Before anything is counted, puts a move ahead of all others with the same result.
     pub fn prefer(&self, index: usize) {
-        self.set_margin(index, UNCOUNTED + 1);
+        self.set_margin(index, PREFERRED);
     }
 
     fn margin(&self, index: usize) -> i32 {

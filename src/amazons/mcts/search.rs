@@ -29,6 +29,8 @@ use crate::util::simd::{Cpu, compiled_for, with_cpu};
 const LEAST_BATCH: u64 = 16;
 const LONGEST_BATCH: u64 = 64;
 const BATCH_DIVISOR: u64 = 128;
+/// The unit of `depth`, and so of the skill levels.
+const VISITS_AT_DEPTH_2: u64 = 16;
 /// An evaluation takes as long as several of the nodes by which errands are limited.
 const ERRAND_NODE_COST: u64 = 3;
 const REPORT_INTERVAL: Duration = Duration::from_millis(500);
@@ -69,8 +71,8 @@ impl Searchable for Position {
     }
 
     fn evaluate(&self, options: &Options) -> i32 {
-        with_word!(self, |_geometry, board| with_cpu!(options.instruction_set, |cpu| {
-            Evaluator::new(cpu, self, &options.networks.get()).evaluate(board, Stage::ToSlide)
+        with_word!(self, |geometry, board| with_cpu!(options.instruction_set, |cpu| {
+            Evaluator::new(cpu, geometry, &options.networks.get()).evaluate(board, Stage::ToSlide)
         }))
     }
 
@@ -81,8 +83,8 @@ impl Searchable for Position {
         control: &Control<Move>,
     ) -> Findings<Move> {
         let Options { instruction_set, networks, .. } = &request.options;
-        with_word!(request.position, |_geometry, board| with_cpu!(*instruction_set, |cpu| {
-            search(Evaluator::new(cpu, &request.position, &networks.get()), board, state, pool, request, control)
+        with_word!(request.position, |geometry, board| with_cpu!(*instruction_set, |cpu| {
+            search(Evaluator::new(cpu, geometry, &networks.get()), board, state, pool, request, control)
         }))
     }
 }
@@ -181,7 +183,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
 
     /// Depth 1 evaluates every move, and each further depth doubles the visits.
     fn depth(&self) -> u32 {
-        (self.visits.load(Relaxed) / LEAST_BATCH + 1).ilog2() + 1
+        (self.visits.load(Relaxed) / VISITS_AT_DEPTH_2 + 1).ilog2() + 1
     }
 
     /// A move that draws most of the visits is played sooner than a doubtful one.

@@ -19,6 +19,12 @@ pub fn run_length(node: Node) -> u32 {
     1 + node.visits() / params::visits_per_repeat()
 }
 
+/// Level 0 holds the root's whole moves. Below it, slides and shots take turns.
+#[inline(always)]
+pub fn holds_slides(level: usize) -> bool {
+    level % 2 == 1
+}
+
 /// A node of the path that is owed more visits, and the position after it.
 #[derive(Clone, Copy)]
 struct Run<W> {
@@ -81,22 +87,71 @@ impl<'a, W: Word> Walk<'a, W> {
         self.path.push(child);
     }
 
-    /// `value` is for the side that made the last step. Odd levels hold slides.
+    /// `value` is for the side that made the last step.
     #[inline(always)]
     pub fn back_up(&self, mut value: f32) {
         for (level, node) in self.path.iter().enumerate().rev() {
             let visits = node.visits().max(1);
             let weight = params::recency() / (visits as f32 + params::recency() - 1.0);
             node.set_statistics(visits, node.value() + (value - node.value()) * weight);
-            if level % 2 == 1 {
+            if holds_slides(level) {
                 value = -value;
             }
         }
     }
 }
 
-/// Counting a visit on the way down steers other threads elsewhere while this one works.
+/// Counting a visit on the way down steers other threads away from a new leaf while this one works there.
 #[inline(always)]
 fn count_visit(node: Node) {
     node.set_statistics(node.visits().saturating_add(1), node.value());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::amazons::mcts::node::{Mate, NodeWords};
+    use crate::amazons::tests::positions;
+
+    /// Gives the first node `count` visits that go on through the others, and returns the level where each began.
+    fn visit_line(line: &[NodeWords], count: u32, after_each: impl Fn()) -> Vec<usize> {
+        let board = positions(1, 1).next().unwrap().board;
+        let (mut walk, mut starts) = (Walk::new(Node(&line[0]), board, count), Vec::new());
+        while let Some((board, stage)) = walk.resume() {
+            starts.push(walk.path().len() - 1);
+            line[walk.path().len()..].iter().for_each(|node| walk.step_to(Node(node), board, stage));
+            walk.back_up(1.0);
+            after_each();
+        }
+        starts
+    }
+
+    fn line_with_runs_of(lengths: [u32; 3]) -> [NodeWords; 3] {
+        lengths.map(|length| {
+            let words = NodeWords::default();
+            Node(&words).set_statistics((length - 1) * params::visits_per_repeat(), 0.0);
+            words
+        })
+    }
+
+    #[test]
+    fn a_run_ends_with_the_one_above_it_and_each_visit_counts_once() {
+        let line = line_with_runs_of([1, 3, 9]);
+        let before = line.each_ref().map(|node| Node(node).visits());
+        assert_eq!(visit_line(&line, 5, || ()), [0, 2, 2, 0, 2]);
+        assert_eq!(line.each_ref().map(|node| Node(node).visits()), before.map(|visits| visits + 5));
+    }
+
+    #[test]
+    fn a_proof_ends_a_run() {
+        let line = line_with_runs_of([1, 3, 9]);
+        assert_eq!(visit_line(&line, 3, || Node(&line[2]).prove(Mate(1))), [0, 1, 1]);
+    }
+
+    #[test]
+    fn a_value_changes_sides_above_a_slide() {
+        let line = line_with_runs_of([1, 1, 1]);
+        visit_line(&line, 1, || ());
+        assert_eq!(line.each_ref().map(|node| Node(node).value().round()), [-1.0, 1.0, 1.0]);
+    }
 }

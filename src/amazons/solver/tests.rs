@@ -47,8 +47,8 @@ fn the_solver_agrees_with_brute_force() {
     let (mut random, memory, mut won) = (Random::new(1), memory(), 0);
     for round in 0..1500 {
         let position = random_position(&mut random, if round % 10 == 0 { 10 } else { 6 }, 9);
-        let solved = with_word!(position, |_geometry, board| with_cpu!(InstructionSet::best(), |cpu| {
-            Solver::new(Evaluator::new(cpu, &position, &NetworkSet::built_in()), Table::new(&memory, 1), &|_| true)
+        let solved = with_word!(position, |geometry, board| with_cpu!(InstructionSet::best(), |cpu| {
+            Solver::new(Evaluator::new(cpu, geometry, &NetworkSet::built_in()), Table::new(&memory, 1), &|_| true)
                 .solve(board)
                 .ok()
         }));

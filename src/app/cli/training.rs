@@ -14,7 +14,7 @@ use crate::util::random::{Random, hash_text};
 
 #[derive(Subcommand)]
 pub enum Training {
-    /// Play games and print their labelled positions, as the first release's scripts expect
+    /// Play games and print their labelled positions as tab-separated lines
     Games(SelfPlayArguments),
     /// Turn games or labelled positions on standard input into rows for the evaluation to learn
     Inputs,
