@@ -11,7 +11,8 @@ from pathlib import Path
 
 from training.games import write_whole
 from training.gate import gate
-from training.generation import MODELS, common_arguments, embedded_weights, play, positive, run, train
+from training.generation import MODELS, common_arguments, play, positive, require_game, run, train
+from training.model import embedded_weights
 
 
 def has_passed(folder: Path) -> bool:
@@ -48,6 +49,7 @@ def main(arguments: argparse.Namespace) -> None:
     folders: list[Path] = list(arguments.also)
     for number in count(1):
         folder = generation_folder(root, number)
+        require_game(arguments.game, folder)
         is_finished = (folder / "weights.bin").exists() and (folder / "gate.json").exists()
         if not is_finished and number > 1:
             write_whole(root / "best.bin", best.read_bytes())
@@ -63,6 +65,8 @@ def main(arguments: argparse.Namespace) -> None:
                 return
             train(arguments, folders[::-1][: arguments.window], best, folder / "weights.bin")
         if not (folder / "gate.json").exists():
+            if (folder / "weights.bin").read_bytes() == best.read_bytes():
+                raise ValueError(f"{folder} has nothing new to gate: delete its weights.bin, and raise --games")
             statistics = gate(arguments, folder, best, arguments.nodes or MODELS[arguments.game].nodes)
             write_whole(folder / "gate.json", json.dumps(statistics).encode())
         if has_passed(folder):

@@ -41,12 +41,15 @@ class Parameter:
 def read_parameters(command: str, wishes: list[str]) -> list[Parameter]:
     with Engine(command) as engine:
         spins = {spin[1].lower(): spin for spin in map(SPIN.match, engine.ask("uci", "uciok")) if spin}
-    parameters = []
+    parameters: list[Parameter] = []
     for text in wishes:
         if not (wish := WISH.fullmatch(text)):
             raise ValueError(f"'{text}' is not NAME, NAME=START or NAME=START:NUDGE")
-        if not (spin := spins.pop(wish[1].strip().lower(), None)):
-            raise ValueError(f"'{wish[1]}' is given twice or is none of the engine's spin options: {', '.join(spins)}")
+        if not (spin := spins.get(wish[1].strip().lower())):
+            hint = "kyudo offers its constants when it is built with --features tune"
+            raise ValueError(f"'{wish[1]}' is none of the engine's spin options: {', '.join(spins)}; {hint}")
+        if any(parameter.name == spin[1] for parameter in parameters):
+            raise ValueError(f"{spin[1]} is given twice")
         value, low, high = int(wish[2] or spin[2]), int(spin[3]), int(spin[4])
         if not low <= value <= high:
             raise ValueError(f"{spin[1]} must start from {low} to {high}")

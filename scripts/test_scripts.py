@@ -73,9 +73,11 @@ class Scripts(unittest.TestCase):
             for index in range(2):
                 Path(folder, f"{index:06}-amazons8.tsv").write_bytes(batch)
             command = [str(SCRIPTS / "train.py"), "amazons", folder, "--engine", KYUDO, "--games=100", "--epochs=1"]
-            output = subprocess.check_output(command, text=True)
-            self.assertIn("0 of 2 batches to play", output)
-            self.assertIn("the engine's evaluation is within", output)
+            for start in [], ["--weights", str(SCRIPTS.parent / "tests/data/amazons-weights-format-1.bin")]:
+                output = subprocess.check_output([*command, *start], text=True)
+                self.assertIn("0 of 2 batches to play", output)
+                self.assertEqual("starts afresh" in output, bool(start))
+                self.assertIn("the engine's evaluation is within", output)
 
     def test_a_generation_replaces_the_best_weights_only_by_passing_its_gate(self) -> None:
         with tempfile.TemporaryDirectory() as name:
@@ -100,3 +102,5 @@ class Scripts(unittest.TestCase):
             for weights, cause in (f"{name}/renamed/best.bin", "began with other weights"), (__file__, "cannot use"):
                 refused = subprocess.run([*command, "--weights", weights], capture_output=True, text=True)
                 self.assertIn(cause, refused.stderr)
+            refused = subprocess.run([command[0], "amazons", *command[2:]], capture_output=True, text=True)
+            self.assertIn("holds games of onitama, not of amazons", refused.stderr)

@@ -8,11 +8,12 @@ import numpy as np
 from . import amazons_policy, amazons_value
 from .fit import batch_of
 from .layers import decode, encode
-from .model import Data, Model, Parameters, Recipe, Rows, Trained
+from .model import Data, Model, Parameters, Recipe, Rows, Trained, embedded_weights
 
 STAGES = ("slide", "shoot")
 # Each twin with the kind of its rows.
 TWINS = {"inputs": amazons_value, "policy": amazons_policy}
+FILE_ORDER = [(twin, stage) for twin in TWINS.values() for stage in range(len(STAGES))]
 # Going on from earlier weights takes small steps, so that they keep what they know.
 WARM_PACE = 0.1
 
@@ -24,21 +25,28 @@ def size_of(twin: ModuleType) -> int:
 
 
 def read(content: bytes) -> Networks:
-    """Nothing for a file in format 1, whose network has another shape."""
     networks: Networks = {}
-    if len(content) == len(STAGES) * sum(map(size_of, TWINS.values())):
-        for twin in TWINS.values():
-            for stage in range(len(STAGES)):
-                networks[twin, stage], content = decode(twin.FIELDS, content), content[size_of(twin) :]
+    for twin, stage in FILE_ORDER:
+        networks[twin, stage], content = decode(twin.FIELDS, content), content[size_of(twin) :]
     return networks
 
 
 def write(networks: Networks) -> bytes:
-    return b"".join(encode(twin.FIELDS, weights) for (twin, _), weights in networks.items())
+    return b"".join(encode(twin.FIELDS, networks[twin, stage]) for twin, stage in FILE_ORDER)
+
+
+def starting_networks(start: bytes | None) -> Networks:
+    if start is None:
+        return {}
+    if len(start) == sum(size_of(twin) for twin, _ in FILE_ORDER):
+        return read(start)
+    print("the weights are of the first release, so the evaluation starts afresh, beside the built-in policy")
+    built_in = read(embedded_weights("amazons").read_bytes())
+    return {(twin, stage): weights for (twin, stage), weights in built_in.items() if twin is amazons_policy}
 
 
 def train(data: Data, recipe: Recipe) -> Trained:
-    networks = read(recipe.start or b"")
+    networks = starting_networks(recipe.start)
     for kind, twin in TWINS.items():
         all_rows = data(kind, twin.ROW)
         # The policy has many steps in a row, and few weights.
@@ -49,7 +57,7 @@ def train(data: Data, recipe: Recipe) -> Trained:
                 name = f"{twin.__name__.rpartition('_')[2]} to {stage_name}"
                 networks[twin, stage] = twin.train(name, rows, stage, earlier, rounds, WARM_PACE if earlier else 1)
             elif not earlier:
-                raise ValueError("labelled positions teach no policy: add games, or weights to start from")
+                raise ValueError("labelled positions teach no policy: add games, or leave out --afresh")
     weights_file = write(networks)
     return Trained(weights_file, partial(logits, read(weights_file)))
 

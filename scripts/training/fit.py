@@ -45,7 +45,8 @@ def fit(name: str, loss: Loss, parameters: Parameters, rows: Split, epochs: int,
 
     state, held_out_loss = optimiser.init(parameters), jax.jit(loss)
     kind, first_loss = "held-out" if len(rows.held_out) else "training", held_out_loss(parameters, held_out)
-    print(f"{name}: {len(training)} rows; {kind} loss {first_loss:.5f}, and after each epoch", end="", flush=True)
+    print(f"{name}: {len(training)} rows; {kind} loss, at first and after each epoch:", end="")
+    print(f" {first_loss:.5f}", end="", flush=True)
     raw = training.view("u1").reshape(len(training), -1)
     for _ in range(epochs):
         for indices in random.permutation(len(training))[: batches * size].reshape(batches, size):

@@ -11,10 +11,9 @@ import numpy as np
 
 from . import amazons, onitama
 from .fit import CENTIPAWNS_PER_LOGIT
-from .games import BATCH_GAMES, Engine, batch_files, batches_in, play_missing
-from .model import Recipe, Split
+from .games import BATCH_GAMES, Engine, batch_files, batches_in, play_missing, variant_of
+from .model import ROOT, Recipe, Split, embedded_weights
 
-ROOT = Path(__file__).resolve().parents[2]
 MODELS = {"amazons": amazons.MODEL, "onitama": onitama.MODEL}
 HELD_OUT_INTERVAL = 31
 MOST_ROUNDING_ERROR, MOST_CENTIPAWNS = 15, 9000
@@ -60,7 +59,9 @@ def run(main: Callable[[argparse.Namespace], None], arguments: argparse.Namespac
         if arguments.weights:
             Engine(arguments.engine, arguments.weights).check(arguments.game)
         for folder in arguments.also:
-            batches_in(folder)
+            if not folder.is_dir():
+                raise ValueError(f"--also {folder} is no folder")
+            require_game(arguments.game, folder)
         main(arguments)
     except (ValueError, OverflowError, OSError) as error:
         sys.exit(f"error: {error}")
@@ -68,12 +69,15 @@ def run(main: Callable[[argparse.Namespace], None], arguments: argparse.Namespac
         sys.exit(130)
 
 
-def embedded_weights(game: str) -> Path:
-    return ROOT / "src" / game / "eval/weights.bin"
+def require_game(game: str, folder: Path) -> None:
+    for file in batches_in(folder) if folder.exists() else []:
+        if any(variant_of(file) in model.variants for other, model in MODELS.items() if other != game):
+            raise ValueError(f"{folder} holds games of {variant_of(file)}, not of {game}")
 
 
 def play(arguments: argparse.Namespace, folder: Path, weights: Path | None) -> None:
     model = MODELS[arguments.game]
+    require_game(arguments.game, folder)
     files = list(batch_files(model, folder, arguments.games))[arguments.shard or slice(None)]
     play_missing(Engine(arguments.engine, weights), folder, files, arguments.nodes or model.nodes, arguments.jobs)
 

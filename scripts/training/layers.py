@@ -1,4 +1,4 @@
-"""The layers of the Amazons networks, as the fit sees them and as the vector kernels read them."""
+"""The layers of the networks, as the fit sees them and as the vector kernels read them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 import jax
 import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
 
 Parameters = dict[str, jax.Array]
 Rows = np.ndarray
@@ -60,13 +63,9 @@ class Model:
     train: Callable[[Data, Recipe], Trained]
 
 
+def embedded_weights(game: str) -> Path:
+    return ROOT / "src" / game / "eval/weights.bin"
+
+
 def noise(random: np.random.Generator, spread: float, *shape: int) -> jax.Array:
     return jax.numpy.asarray(random.normal(0, spread, shape), "float32")
-
-
-def quantised(*fields: tuple[jax.Array | np.ndarray, int]) -> bytes:
-    """Each field times its scale, as little-endian 16-bit integers."""
-    scaled = np.concatenate([np.rint(np.asarray(field) * scale).ravel() for field, scale in fields])
-    if np.abs(scaled).max() > np.iinfo(np.int16).max:
-        raise OverflowError("a weight does not fit 16 bits; train with more games")
-    return scaled.astype("<i2").tobytes()

@@ -5,7 +5,8 @@ import jax.numpy as jnp
 import numpy as np
 
 from .fit import excess_loss, fit
-from .model import VALUE_HEAD, Batch, Data, Model, Parameters, Recipe, Trained, noise, quantised
+from .layers import Field
+from .model import VALUE_HEAD, Batch, Data, Model, Parameters, Recipe, Trained, noise
 
 HIDDEN, TRAITS, MEN = 32, 12, 100
 FIRST_FILE = 0b00001_00001_00001_00001_00001
@@ -58,14 +59,15 @@ def export(parameters: Parameters) -> bytes:
     standing, attacked, defended = men_rows(parameters)
     men = jnp.stack([standing, standing + defended, standing + attacked, standing + attacked + defended], 1)
     rank_squares = jnp.arange(32)[:, None] >> jnp.arange(5) & 1
-    return quantised(
+    fields = [
         (parameters["bias"], 256),
         (men, 256),
         (rank_squares @ parameters["attacks"].reshape(10, 5, HIDDEN), 256),
         (parameters["men_by_trait"], 1024),
         (parameters["output"], 1024),
         (jnp.pad(parameters["traits"].reshape(3, 25, TRAITS), ((0, 0), (0, 3), (0, 0))), 1024),
-    )
+    ]
+    return b"".join(Field(values.shape, scale).encode(values) for values, scale in fields)
 
 
 def loss(parameters: Parameters, batch: Batch) -> jax.Array:
