@@ -73,3 +73,12 @@ fn a_solved_amazons_line_goes_on_until_only_filling_is_left() {
     let rest = engine.go("solve");
     assert!(engine.query("result") == "p1win" || rest.solved() == expected && rest.line().len() == 1, "{rest:?}");
 }
+
+#[test]
+fn a_proved_amazons_win_is_kept_when_the_board_opens_up() {
+    let mut engine = Session::new("");
+    engine.send("position fen 2**q*2/2****2/8/*Q1**3/qQ2****/1**1*3/1**1**2/3Qq1*1 w");
+    assert_eq!(engine.go("nodes 100000 searchmoves b4a3,a3b4").solved(), Some("win"));
+    engine.send("play b4a3,a3b4 e1d2,d2d4");
+    assert_eq!(engine.go("nodes 5000").solved(), Some("win"));
+}

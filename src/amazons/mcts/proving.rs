@@ -62,7 +62,8 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         let share = match contested {
             _ if request.limits.solve => 256,
             _ if !request.options.skill.solves_endings() => return None,
-            _ if contested <= params::near_contested() => params::near_solver_share(),
+            // A move can open more squares than it closes, which must not undo a proof.
+            _ if root.follows_proof || contested <= params::near_contested() => params::near_solver_share(),
             _ if contested <= params::far_contested() => params::far_solver_share(),
             _ => return None,
         };

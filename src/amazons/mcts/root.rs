@@ -14,7 +14,7 @@ use crate::amazons::geometry::Word;
 use crate::amazons::position::Position;
 use crate::game::Rules;
 use crate::search::{Candidate, Proof, Score};
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard128, Bits};
 use crate::util::simd::Cpu;
 use crate::util::sorting::best_first;
 
@@ -28,6 +28,8 @@ pub struct Root {
     pub moves: Vec<NodeWords>,
     /// When only filling is left, the lead in moves that each move keeps. Before that, `UNCOUNTED` or `PREFERRED`.
     margins: Vec<AtomicI32>,
+    /// Whether the last search proved the result of a position that may have led here.
+    pub follows_proof: bool,
 }
 
 impl Root {
@@ -49,7 +51,7 @@ impl Root {
             words
         };
         let margins = moves.iter().map(|_| AtomicI32::new(UNCOUNTED)).collect();
-        Self { position, moves: scored.iter().map(node).collect(), margins }
+        Self { position, moves: scored.iter().map(node).collect(), margins, follows_proof: false }
     }
 
     pub fn set_margin(&self, index: usize, margin: i32) {
@@ -72,6 +74,8 @@ impl Root {
 
     /// Takes over the part of an earlier search's tree that lies below this position.
     pub fn graft(&mut self, tree: &Tree, earlier: &Root) {
+        let may_follow = !(burnt(&earlier.position) & !burnt(&self.position)).any();
+        self.follows_proof = may_follow && Node(&earlier.moves[earlier.ranking(1)[0]]).mate().is_some();
         let mut known = earlier.moves_at(tree, &self.position);
         known.retain(|(_, node)| node.visits() > 0 || node.mate().is_some());
         known.sort_by_key(|&(action, _)| action);
@@ -95,8 +99,7 @@ impl Root {
             }
             for (action, node) in moves {
                 // Burnt squares stay burnt, which rules out nearly every move at once.
-                let burnt = !(target.board.empty | target.board.ours | target.board.theirs);
-                if burnt.has(action.arrow) && node.link().is_some() {
+                if burnt(target).has(action.arrow) && node.link().is_some() {
                     frontier.push((position.play(action), replies(tree, node).collect()));
                 }
             }
@@ -145,4 +148,8 @@ impl Root {
         };
         (self.margin(index), (worth * 1e6) as i32)
     }
+}
+
+fn burnt(position: &Position) -> Bitboard128 {
+    !(position.board.empty | position.board.ours | position.board.theirs)
 }

@@ -141,7 +141,8 @@ fn start(arguments: Arguments) -> CliResult {
     let instruction_set = arguments.simd.forced()?;
     options.instruction_set = instruction_set.unwrap_or(options.instruction_set);
     if let Some(file) = &arguments.weights {
-        read_weights(&mut options, variant, file).map_err(|error| format!("cannot use {}: {error}", file.display()))?;
+        read_weights(&mut options, variant, file)
+            .map_err(|error| format!("cannot use {} for {variant}: {error}", file.display()))?;
     }
     let launch = Launch { variant, instruction_set, weights: arguments.weights };
     match arguments.mode {
