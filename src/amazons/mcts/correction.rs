@@ -1,7 +1,10 @@
-//! Correction history: what one thread has found the evaluation to miss about each square in this search.
+//! Correction history: what this search has found the evaluation to miss about each square.
 //!
 //! A move changes little of the board, so a square that was better than it looked for one side's
-//! amazon or arrow tends to be so all over the tree.
+//! amazon or arrow tends to be so all over the tree. Each thread has its own history, since
+//! it changes at every visit, and they pool what they have learnt now and then.
+
+use std::sync::Mutex;
 
 use super::node::Node;
 use super::params;
@@ -11,11 +14,36 @@ use crate::amazons::board::Move;
 /// The levels of the tree repeat: one side's slide and shot, and then the other's.
 const KINDS: usize = 4;
 
-pub struct CorrectionHistory([[f32; 128]; KINDS]);
+/// A thread pools its history once in so many batches of visits.
+const BATCHES_PER_EXCHANGE: u32 = 3;
+
+type Corrections = [[f32; 128]; KINDS];
+const NONE: Corrections = [[0.0; 128]; KINDS];
+
+pub struct CorrectionHistory {
+    own: Corrections,
+    /// As they were after the last exchange, and the batches since.
+    exchanged: Corrections,
+    batches: u32,
+}
 
 impl Default for CorrectionHistory {
     fn default() -> Self {
-        Self([[0.0; 128]; KINDS])
+        Self { own: NONE, exchanged: NONE, batches: 0 }
+    }
+}
+
+/// The history of all threads together.
+pub struct SharedCorrections {
+    corrections: Mutex<Corrections>,
+    /// The share of a thread's news that counts. Many that found the same error would overshoot it.
+    weight: f32,
+}
+
+impl SharedCorrections {
+    /// One thread has none to share with.
+    pub fn among(threads: usize) -> Option<Self> {
+        (threads > 1).then(|| Self { corrections: Mutex::new(NONE), weight: 2.0 / threads as f32 })
     }
 }
 
@@ -29,7 +57,7 @@ impl CorrectionHistory {
     /// How far the values of steps like this one have risen above their static values.
     #[inline(always)]
     pub fn of(&self, level: usize, step: Move) -> f32 {
-        self.0[level % KINDS][target(level, step)]
+        self.own[level % KINDS][target(level, step)]
     }
 
     /// Learns from the nodes of `path` whose visits have just doubled, and most from the well-tried ones.
@@ -38,10 +66,56 @@ impl CorrectionHistory {
         for (level, node) in path.iter().enumerate().skip(1) {
             let visits = node.visits();
             if visits.is_power_of_two() {
-                let correction = &mut self.0[level % KINDS][target(level, node.step())];
+                let correction = &mut self.own[level % KINDS][target(level, node.step())];
                 let rate = (params::correction_rate() * (1 + visits.ilog2()) as f32).min(1.0);
                 *correction += rate * (node.value() - node.static_value() - *correction);
             }
         }
+    }
+
+    /// After a batch of visits. When an exchange is due, adds this thread's news to `shared` and takes the others'.
+    pub fn exchange(&mut self, shared: &SharedCorrections) {
+        self.batches += 1;
+        if self.batches >= BATCHES_PER_EXCHANGE
+            && let Ok(mut pooled) = shared.corrections.try_lock()
+        {
+            let news = self.own.as_flattened().iter().zip(self.exchanged.as_flattened());
+            for (pooled, (now, before)) in pooled.as_flattened_mut().iter_mut().zip(news) {
+                *pooled += shared.weight * (now - before);
+            }
+            *self = Self { own: *pooled, exchanged: *pooled, batches: 0 };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn exchange_all(histories: &mut [CorrectionHistory], shared: &SharedCorrections) {
+        for history in histories {
+            (0..BATCHES_PER_EXCHANGE).for_each(|_| history.exchange(shared));
+        }
+    }
+
+    #[test]
+    fn two_threads_each_get_what_the_other_has_learnt_once() {
+        let (mut histories, shared) = (<[CorrectionHistory; 2]>::default(), SharedCorrections::among(2).unwrap());
+        histories[0].own[1][5] = 0.5;
+        histories[1].own[2][7] = -0.25;
+        (0..3).for_each(|_| exchange_all(&mut histories, &shared));
+        assert_eq!(histories.map(|history| (history.own[1][5], history.own[2][7])), [(0.5, -0.25); 2]);
+    }
+
+    #[test]
+    fn many_threads_that_find_the_same_error_settle_on_it() {
+        let (mut histories, shared) = (<[CorrectionHistory; 32]>::default(), SharedCorrections::among(32).unwrap());
+        for _ in 0..50 {
+            for history in &mut histories {
+                history.own[0][0] += 0.5 * (0.25 - history.own[0][0]);
+            }
+            exchange_all(&mut histories, &shared);
+        }
+        assert!(histories.iter().all(|history| (history.own[0][0] - 0.25).abs() < 0.01));
     }
 }

@@ -42,9 +42,9 @@ pub struct Grower<W: Word, C> {
     geometry: &'static Geometry<W>,
     evaluator: Evaluator<W, C>,
     chunk: Chunk,
-    corrections: CorrectionHistory,
     scored: Vec<ScoredStep>,
     sprouts: Vec<Sprout>,
+    pub corrections: CorrectionHistory,
     /// The evaluations made.
     pub nodes: u64,
     pub seldepth: u32,
@@ -56,9 +56,9 @@ impl<W: Word, C: Cpu> Grower<W, C> {
             geometry: evaluator.geometry,
             evaluator,
             chunk: Chunk::default(),
-            corrections: CorrectionHistory::default(),
             scored: Vec::new(),
             sprouts: Vec::new(),
+            corrections: CorrectionHistory::default(),
             nodes: 0,
             seldepth: 1,
         }
@@ -69,7 +69,7 @@ impl<W: Word, C: Cpu> Grower<W, C> {
     pub fn visit<'a>(&mut self, tree: &Tree<'a>, node: Node<'a>, board: Board<W>, count: u32) -> Result<(), ArenaFull> {
         let mut walk = Walk::new(node, board, count);
         while let Some((board, stage)) = walk.resume() {
-            let value = self.descend(tree, &mut walk, board, stage)?;
+            let value = self.descend(tree, &mut walk, board, stage).inspect_err(|_| walk.abandon())?;
             self.seldepth = self.seldepth.max(walk.path().len() as u32 / 2 + 1);
             walk.back_up(value);
             self.corrections.learn(walk.path());

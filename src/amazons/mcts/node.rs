@@ -72,6 +72,8 @@ pub struct Node<'a>(pub &'a NodeWords);
 const FACTS: usize = 0;
 const STATISTICS: usize = 1;
 const LINK: usize = 2;
+/// The top bit of the visits: one of them has begun and not yet ended.
+const BUSY: u32 = 1 << 31;
 
 impl Node<'_> {
     /// `prior` is the step's share of its parent's exploration.
@@ -96,7 +98,8 @@ impl Node<'_> {
     /// Takes over what searching `other` has taught.
     #[inline(always)]
     pub fn inherit(self, other: Node) {
-        self.0[STATISTICS].store(other.0[STATISTICS].load(Relaxed), Relaxed);
+        // A visit under way ends at `other`, so it would leave this node busy for good.
+        self.0[STATISTICS].store(other.0[STATISTICS].load(Relaxed) & !u64::from(BUSY), Relaxed);
         self.0[LINK].store(other.0[LINK].load(Acquire), Release);
         if let Some(proof) = other.mate() {
             self.prove(proof);
@@ -132,7 +135,18 @@ impl Node<'_> {
 
     #[inline(always)]
     pub fn visits(self) -> u32 {
-        self.0[STATISTICS].load(Relaxed) as u32
+        self.0[STATISTICS].load(Relaxed) as u32 & !BUSY
+    }
+
+    #[inline(always)]
+    pub fn is_busy(self) -> bool {
+        self.0[STATISTICS].load(Relaxed) as u32 & BUSY != 0
+    }
+
+    /// Counts a visit. The node is busy until its statistics are next set.
+    #[inline(always)]
+    pub fn begin_visit(self) {
+        self.set_statistics((self.visits() + 1).min(!BUSY) | BUSY, self.value());
     }
 
     /// The mean of the visits' values, or the static value before the first.

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::arena::{Age, ArenaFull, NodeArena};
+use super::correction::SharedCorrections;
 use super::grower::Grower;
 use super::lines::{line_in_tree, spell_out};
 use super::node::Node;
@@ -115,6 +116,7 @@ fn search<W: Word, C: Cpu>(
         arena: &arena,
         proofs,
         root: &root,
+        corrections: SharedCorrections::among(request.options.threads),
         visits,
         seldepth,
     };
@@ -134,6 +136,7 @@ struct TreeSearch<'a, W: Word, C> {
     /// The solver's table.
     proofs: Table<'a>,
     root: &'a Root,
+    corrections: Option<SharedCorrections>,
     /// The visits that the root moves had from earlier searches, and those of this one.
     inherited_visits: u64,
     visits: AtomicU64,
@@ -227,6 +230,9 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
             drop(tree);
             if let Some(epoch) = full {
                 self.arena.start_epoch(epoch);
+            }
+            if let Some(shared) = &self.corrections {
+                grower.corrections.exchange(shared);
             }
             self.control.count_nodes(grower.nodes - nodes_before);
             self.visits.fetch_add(made, Relaxed);

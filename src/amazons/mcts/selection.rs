@@ -33,7 +33,10 @@ pub fn select<'a>(children: &'a [NodeWords], exploration: f32, skip: impl Fn(usi
             None => {}
         }
         let (visits, value) = (child.visits() as f32, child.value());
-        let puct = value + exploration * child.prior() / (1.0 + visits);
+        let mut puct = value + exploration * child.prior() / (1.0 + visits);
+        if child.is_busy() {
+            puct -= params::virtual_loss() + params::young_virtual_loss() / visits;
+        }
         if visits == 0.0 {
             let is_best = puct + correction / total_visits > best_puct;
             return Selection::Visit(best.filter(|_| !is_best).unwrap_or(child));

@@ -69,7 +69,7 @@ impl<'a, W: Word> Walk<'a, W> {
             let run = self.runs.last()?;
             if self.visit <= run.end && self.path[run.level].mate().is_none() {
                 self.path.truncate(run.level + 1);
-                self.path.iter().copied().for_each(count_visit);
+                self.path.iter().copied().for_each(Node::begin_visit);
                 return Some((run.board, run.stage));
             }
             self.runs.pop();
@@ -83,7 +83,7 @@ impl<'a, W: Word> Walk<'a, W> {
         if end > self.visit {
             self.runs.push(Run { level: self.path.len(), board, stage, end });
         }
-        count_visit(child);
+        child.begin_visit();
         self.path.push(child);
     }
 
@@ -99,12 +99,11 @@ impl<'a, W: Word> Walk<'a, W> {
             }
         }
     }
-}
 
-/// Counting a visit on the way down steers other threads away from a new leaf while this one works there.
-#[inline(always)]
-fn count_visit(node: Node) {
-    node.set_statistics(node.visits().saturating_add(1), node.value());
+    /// Ends a visit that found no value.
+    pub fn abandon(&self) {
+        self.path.iter().for_each(|node| node.set_statistics(node.visits(), node.value()));
+    }
 }
 
 #[cfg(test)]
@@ -146,6 +145,24 @@ mod tests {
     fn a_proof_ends_a_run() {
         let line = line_with_runs_of([1, 3, 9]);
         assert_eq!(visit_line(&line, 3, || Node(&line[2]).prove(Mate(1))), [0, 1, 1]);
+    }
+
+    #[test]
+    fn a_node_is_busy_during_a_visit_and_its_copy_is_not() {
+        let board = positions(1, 1).next().unwrap().board;
+        let endings: [fn(&Walk<_>); 2] = [|walk| walk.back_up(1.0), |walk| walk.abandon()];
+        for end in endings {
+            let words = line_with_runs_of([1, 1, 1]);
+            let [parent, child, copy] = words.each_ref().map(Node);
+            let mut walk = Walk::new(parent, board, 1);
+            let (board, stage) = walk.resume().unwrap();
+            walk.step_to(child, board, stage);
+            copy.copy_from(child);
+            let states = || [parent, child, copy].map(|node| (node.visits(), node.is_busy()));
+            assert_eq!(states(), [(1, true), (1, true), (1, false)]);
+            end(&walk);
+            assert_eq!(states(), [(1, false); 3]);
+        }
     }
 
     #[test]
