@@ -22,8 +22,9 @@ const NONE: Corrections = [[0.0; 128]; KINDS];
 
 pub struct CorrectionHistory {
     own: Corrections,
-    /// As they were after the last exchange, and the batches since.
+    /// As they were after the last exchange.
     exchanged: Corrections,
+    /// Since the last exchange.
     batches: u32,
 }
 
@@ -43,7 +44,7 @@ pub struct SharedCorrections {
 impl SharedCorrections {
     /// One thread has none to share with.
     pub fn among(threads: usize) -> Option<Self> {
-        (threads > 1).then(|| Self { corrections: Mutex::new(NONE), weight: 2.0 / threads as f32 })
+        (threads > 1).then(|| Self { corrections: Mutex::new(NONE), weight: 1.0 / (threads - 1) as f32 })
     }
 }
 
@@ -109,13 +110,16 @@ mod tests {
 
     #[test]
     fn many_threads_that_find_the_same_error_settle_on_it() {
-        let (mut histories, shared) = (<[CorrectionHistory; 32]>::default(), SharedCorrections::among(32).unwrap());
-        for _ in 0..50 {
-            for history in &mut histories {
-                history.own[0][0] += 0.5 * (0.25 - history.own[0][0]);
+        for (threads, rate) in [2, 3, 4, 32, 256].into_iter().flat_map(|threads| [(threads, 0.5), (threads, 0.9)]) {
+            let mut histories: Vec<_> = (0..threads).map(|_| CorrectionHistory::default()).collect();
+            let shared = SharedCorrections::among(threads).unwrap();
+            for _ in 0..50 {
+                for history in &mut histories {
+                    history.own[0][0] += rate * (0.25 - history.own[0][0]);
+                }
+                exchange_all(&mut histories, &shared);
             }
-            exchange_all(&mut histories, &shared);
+            assert!(histories.iter().all(|history| (history.own[0][0] - 0.25).abs() < 0.01), "{threads} at {rate}");
         }
-        assert!(histories.iter().all(|history| (history.own[0][0] - 0.25).abs() < 0.01));
     }
 }

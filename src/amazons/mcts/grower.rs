@@ -191,3 +191,22 @@ fn settle(node: Node, stage: Stage, child: Mate) -> f32 {
     node.prove(proof);
     proof.value()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::amazons::eval::NetworkSet;
+    use crate::amazons::mcts::arena::{Age, NodeArena};
+    use crate::amazons::tests::positions;
+    use crate::search::Weights;
+    use crate::util::simd::Scalar;
+
+    #[test]
+    fn a_visit_that_finds_the_arena_full_leaves_its_node_free() {
+        let position = positions(1, 50).find(|position| position.board.can_move(position.geometry)).unwrap();
+        let mut grower = Grower::new(Evaluator::new(Scalar, position.geometry, &NetworkSet::built_in()));
+        let (arena, node) = (NodeArena::new(&[], Age::default()), NodeWords::default());
+        assert!(grower.visit(&arena.enter(), Node(&node), position.board, 1).is_err());
+        assert_eq!((Node(&node).visits(), Node(&node).is_busy()), (1, false));
+    }
+}

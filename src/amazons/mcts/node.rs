@@ -72,7 +72,8 @@ pub struct Node<'a>(pub &'a NodeWords);
 const FACTS: usize = 0;
 const STATISTICS: usize = 1;
 const LINK: usize = 2;
-/// The top bit of the visits: one of them has begun and not yet ended.
+/// The top bit of the visits: one of them has begun and not yet ended. It is a flag, not a
+/// count, so the first thread to leave clears it.
 const BUSY: u32 = 1 << 31;
 
 impl Node<'_> {

@@ -27,9 +27,10 @@ tunables! {
     visits_per_child: f32 = 2.5, 0.2..=20.0;
     /// A selected node gets a further visit in a row for every so many that it has had.
     visits_per_repeat: u32 = 8, 1..=256;
-    /// A node that another thread is in looks worse by this much, and by the second over its visits.
+    /// A busy node looks worse by this much, however many threads are in it.
     virtual_loss: f32 = 0.01, 0.0..=1.0;
-    young_virtual_loss: f32 = 0.4, 0.0..=4.0;
+    /// And by this divided by its visits, since threads would do the same work in a small subtree.
+    virtual_loss_over_visits: f32 = 0.4, 0.0..=4.0;
     /// How far a node with one visit moves its square's correction towards its own error.
     correction_rate: f32 = 0.05, 0.0..=1.0;
     /// The share of a step's correction that counts towards its prior, and towards a leaf's value.

@@ -34,12 +34,12 @@ pub fn select<'a>(children: &'a [NodeWords], exploration: f32, skip: impl Fn(usi
         }
         let (visits, value) = (child.visits() as f32, child.value());
         let mut puct = value + exploration * child.prior() / (1.0 + visits);
-        if child.is_busy() {
-            puct -= params::virtual_loss() + params::young_virtual_loss() / visits;
-        }
         if visits == 0.0 {
             let is_best = puct + correction / total_visits > best_puct;
             return Selection::Visit(best.filter(|_| !is_best).unwrap_or(child));
+        }
+        if child.is_busy() {
+            puct -= params::virtual_loss() + params::virtual_loss_over_visits() / visits;
         }
         total_visits += visits;
         correction += visits * (value - child.static_value());
@@ -60,4 +60,23 @@ pub fn exploration(visits: u64) -> f32 {
 /// The proof of the child that holds out longest, when all of them lose.
 pub fn longest_defence(children: &[NodeWords]) -> Mate {
     Mate(children.iter().filter_map(|child| Node(child).mate()).map(|proof| proof.0).max().unwrap_or(1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thread_leaves_a_slightly_better_child_to_the_thread_that_is_in_it() {
+        let children = <[NodeWords; 2]>::default();
+        let is_selected = |index: usize| match select(&children, 0.0, |_| false) {
+            Selection::Visit(node) => std::ptr::eq(node.0, &children[index]),
+            _ => false,
+        };
+        Node(&children[0]).set_statistics(4, 0.105);
+        Node(&children[1]).set_statistics(4, 0.1);
+        assert!(is_selected(0));
+        Node(&children[0]).begin_visit();
+        assert!(is_selected(1));
+    }
 }

@@ -100,7 +100,7 @@ impl<'a, W: Word> Walk<'a, W> {
         }
     }
 
-    /// Ends a visit that found no value.
+    /// Ends a visit that found no value. It stays counted, but its nodes are no longer busy.
     pub fn abandon(&self) {
         self.path.iter().for_each(|node| node.set_statistics(node.visits(), node.value()));
     }
