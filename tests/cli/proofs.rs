@@ -75,6 +75,17 @@ fn a_solved_amazons_line_goes_on_until_only_filling_is_left() {
 }
 
 #[test]
+fn a_proved_amazons_win_is_kept_when_several_lines_are_wanted() {
+    let mut engine = Session::new("");
+    engine.send("setoption name Threads value 7\nsetoption name MultiPV value 3");
+    let ranks = "3*1*****1/***1**1***q/1**Q*2****/*2***1***1/***2Q***q*/*1Q***Q*1*q/2*2******/*4****q*/*****1**2*";
+    engine.send(&format!("position fen {ranks}/1********q1/1*q*Q*Q*1*1 w"));
+    assert_eq!(engine.go("nodes 16000 searchmoves c6d5,d5d4").solved(), Some("win"));
+    engine.send("play c6d5,d5d4 k10k11,k11k10");
+    assert_eq!(engine.go("nodes 1").solved(), Some("win"));
+}
+
+#[test]
 fn a_proved_amazons_win_is_kept_when_the_board_opens_up() {
     let mut engine = Session::new("");
     engine.send("position fen 2**q*2/2****2/8/*Q1**3/qQ2****/1**1*3/1**1**2/3Qq1*1 w");

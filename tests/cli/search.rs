@@ -101,6 +101,14 @@ fn a_long_search_in_the_least_memory_on_several_threads_gives_a_legal_line() {
 }
 
 #[test]
+fn every_amazons_thread_ends_at_the_depth_limit() {
+    let mut engine = Session::new("");
+    engine.send("setoption name Threads value 16");
+    // Each thread finishes its batch of visits, which makes up to one depth more.
+    assert!(matches!(engine.go("depth 4").field("depth"), Some("4" | "5")));
+}
+
+#[test]
 fn it_beats_a_careless_mover_with_either_colour() {
     for (mut engine, side) in engines().zip(["p1", "p2"].into_iter().cycle()) {
         let mut ply = 0;

@@ -10,7 +10,7 @@ use super::grower::Grower;
 use super::lines::{line_in_tree, spell_out};
 use super::node::Node;
 use super::params;
-use super::proving::{Allowance, RootSolver};
+use super::proving::{Allowance, RootSolver, look_up_win};
 use super::root::Root;
 use super::selection::{Selection, exploration, select};
 use super::walk::run_length;
@@ -120,6 +120,11 @@ fn search<W: Word, C: Cpu>(
         visits,
         seldepth,
     };
+    search.recall_win();
+    if request.options.threads > 1 {
+        // Helpers can keep the lead from a core for long, and the heartbeat needs a line to repeat.
+        control.publish(search.findings());
+    }
     with_helpers(request.options.threads, control, |_| search.help(), || search.lead());
     let findings = search.findings();
     *state = MctsState { age: arena.age(), root: Some(root) };
@@ -144,16 +149,28 @@ struct TreeSearch<'a, W: Word, C> {
 }
 
 impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
+    /// The limit of a solver whose nodes are not the search's.
+    fn errand(&self) -> impl Fn(u64) -> bool {
+        let spent = Cell::new(0);
+        move |nodes| self.control.allows_errand(ERRAND_NODE_COST * (spent.replace(spent.get() + nodes) + nodes))
+    }
+
+    /// Starts from a win that is already proved, so that it is kept however little time there is.
+    fn recall_win(&self) {
+        if self.root.follows_proof && self.request.options.skill.solves_endings() {
+            let poll = self.errand();
+            let mut solver = Solver::new(self.evaluator.clone(), self.proofs, &poll);
+            look_up_win(&mut solver, self.evaluator.geometry, self.board, self.root).ok();
+        }
+    }
+
     fn help(&self) {
         let mut grower = Grower::new(self.evaluator.clone());
-        while !self.control.must_stop() && self.grow(&mut grower, &[]) {}
+        while !self.control.must_stop() && !self.is_deep_enough() && self.grow(&mut grower, &[]) {}
     }
 
     /// Grows the tree like any thread, and also reports and decides when to end.
     fn lead(&self) {
-        let limits = self.control.limits;
-        // A tree has no horizon, so `mate N` buys the effort that such a proof usually takes.
-        let last_depth = limits.depth.into_iter().chain(limits.mate.map(|moves| 8 + moves.min(6))).min();
         let mut grower = Grower::new(self.evaluator.clone());
         let allowance = Allowance::default();
         let poll = |nodes| allowance.spend(nodes, self.control);
@@ -165,10 +182,10 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
             if let Some(root_solver) = &mut root_solver {
                 root_solver.take_turn(grower.nodes);
             }
-            let depth = self.depth();
-            if self.control.must_stop() || last_depth.is_some_and(|last| depth >= last) || self.has_had_its_time() {
+            if self.control.must_stop() || self.is_deep_enough() || self.has_had_its_time() {
                 return;
             }
+            let depth = self.depth();
             if depth > reported_depth || reported_at.elapsed() > REPORT_INTERVAL {
                 self.control.publish(self.findings());
                 (reported_depth, reported_at) = (depth, Instant::now());
@@ -187,6 +204,12 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
     /// Depth 1 evaluates every move, and each further depth doubles the visits.
     fn depth(&self) -> u32 {
         (self.visits.load(Relaxed) / VISITS_AT_DEPTH_2 + 1).ilog2() + 1
+    }
+
+    /// A tree has no horizon, so `mate N` buys the effort that such a proof usually takes.
+    fn is_deep_enough(&self) -> bool {
+        let limits = self.control.limits;
+        limits.depth.into_iter().chain(limits.mate.map(|moves| 8 + moves.min(6))).any(|last| self.depth() >= last)
     }
 
     /// A move that draws most of the visits is played sooner than a doubtful one.
@@ -244,8 +267,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
     fn findings(&self) -> Findings<Move> {
         // Other threads go on proving moves, so all that is said follows from one reading.
         let scores = self.root.scores();
-        let (spent, mut shown) = (Cell::new(0), 0);
-        let poll = |nodes| self.control.allows_errand(ERRAND_NODE_COST * (spent.replace(spent.get() + nodes) + nodes));
+        let (poll, mut shown) = (self.errand(), 0);
         let mut solver = None;
         let line = |index: usize| {
             let mut line = line_in_tree(&self.arena.enter(), Node(&self.root.moves[index]));

@@ -112,6 +112,10 @@ impl Searchable for Position {
             tables.map(|table| table.map(|table| Oracle::new(table, request, &repetitions, control)));
         let shared = Shared { memory_oracle: in_memory.as_ref(), disk_oracle: on_disk.as_ref(), ..shared };
         let known = shared.oracles().find_map(|oracle| oracle.findings(request));
+        if known.is_none() && request.options.threads > 1 {
+            // Helpers can keep the lead from a core for long, and the heartbeat needs a line to repeat.
+            glance(history);
+        }
         let promised = promise.map(|promise| promise.plies - 1);
         let findings =
             known.unwrap_or_else(|| with_cpu!(instruction_set, |cpu| search(cpu, &shared, history, promised)));
