@@ -73,7 +73,7 @@ impl TablebaseArguments {
         let style = ProgressStyle::with_template("{bar:30} {elapsed:>4}  {msg}").expect("the template is valid");
         let tasks = Coverage { men: self.men.into() }.set_count() as u64;
         let bar = ProgressBar::new(3 * tasks).with_style(style).with_finish(ProgressFinish::AndClear);
-        let (instruction_set, progress) = (options.instruction_set, |_| bar.inc(1));
+        let (instruction_set, progress) = (options.instruction_set, || bar.inc(1));
         let workers = Workers { threads, instruction_set, stopped: &|| false, progress: &progress };
         build.run(&workers, &|event| show(event, &bar, tasks))
     }

@@ -113,7 +113,7 @@ impl Tablebases {
         }
         let stopped = || control.must_stop() || control.charged() > time / 2;
         let instruction_set = request.options.instruction_set;
-        let alone = Workers { threads: 1, instruction_set, stopped: &stopped, progress: &|_| () };
+        let alone = Workers { threads: 1, instruction_set, stopped: &stopped, progress: &|| () };
         if let Some(small) = self.small.as_mut().filter(|_| wants_small) {
             small.build(cards, &alone, &|_| ());
         }

@@ -43,7 +43,7 @@ pub struct DiskBuild {
 struct Checkpoint {
     census: Census,
     is_solved: bool,
-    written: Vec<Written>,
+    ledgers: Vec<Ledger>,
 }
 
 impl DiskBuild {
@@ -82,7 +82,7 @@ impl DiskBuild {
         });
         earlier.iter().for_each(|checkpoint| report(DiskEvent::Resumes(checkpoint.census.longest)));
         let (census, ledgers) = match earlier {
-            Some(Checkpoint { census, is_solved: true, written }) => (census, self.ledgers("losses", &written)?),
+            Some(Checkpoint { census, is_solved: true, ledgers }) => (census, ledgers),
             earlier => self.solve(earlier, workers, report)?,
         };
         self.write(census, &ledgers, workers, report)?;
@@ -108,8 +108,11 @@ impl DiskBuild {
         report: &dyn Fn(DiskEvent),
     ) -> io::Result<(Census, Vec<Ledger>)> {
         let mut build = Build::new(self.contents.coverage, &self.contents.cards).map_err(io::Error::other)?;
-        let (plies, written) = earlier.map_or((0, Vec::new()), |earlier| (earlier.census.longest, earlier.written));
-        build.use_ledgers(self.ledgers("first", &[])?, self.ledgers("losses", &written)?, plies as u32);
+        let (plies, losses) = match earlier {
+            Some(earlier) => (earlier.census.longest, earlier.ledgers),
+            None => (0, self.ledgers("losses", &[])?),
+        };
+        build.use_ledgers(self.ledgers("first", &[])?, losses, plies as u32);
         while build.phase != Phase::Complete {
             report(DiskEvent::Phase { phase: build.phase, plies: build.plies, losses: build.census.losses });
             build.advance(workers)?;
@@ -129,7 +132,7 @@ impl DiskBuild {
     ) -> io::Result<()> {
         let (coverage, draft) = (self.contents.coverage, self.partial_folder.join("table"));
         let mut writer = TableWriter::create(&draft, &Contents { census, ..self.contents })?;
-        let (batch, workers) = (workers.threads * COLUMNS_PER_THREAD, Workers { progress: &|_| (), ..*workers });
+        let (batch, workers) = (workers.threads * COLUMNS_PER_THREAD, Workers { progress: &|| (), ..*workers });
         for (number, (ledgers, sets)) in ledgers.chunks(batch).zip(coverage.sets().chunks(batch)).enumerate() {
             report(DiskEvent::Written(number * batch));
             let mut columns = vec![Vec::new(); sets.len()];
@@ -163,10 +166,8 @@ impl DiskBuild {
         let Some([is_solved, written @ ..]) = file.read(HEAD_BYTES..file.len()).filter(|_| is_ours) else {
             return Err(format!("{} is damaged", path.display()));
         };
-        let written = pod_collect_to_vec(written);
-        let checked =
-            self.ledgers("losses", &written).and_then(|all| all.iter().try_for_each(|one| one.all().map(drop)));
-        checked.map_err(|error| error.to_string())?;
-        Ok(Some(Checkpoint { census: contents.census, is_solved: *is_solved == 1, written }))
+        let ledgers = self.ledgers("losses", &pod_collect_to_vec(written)).map_err(|error| error.to_string())?;
+        ledgers.iter().try_for_each(|ledger| ledger.all().map(drop)).map_err(|error| error.to_string())?;
+        Ok(Some(Checkpoint { census: contents.census, is_solved: *is_solved == 1, ledgers }))
     }
 }

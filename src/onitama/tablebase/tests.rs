@@ -21,7 +21,7 @@ fn built(table: &mut MemoryTable, deal: Deal, threads: usize, instruction_set: I
     // Interrupting the build again and again must change nothing.
     let stopped = || polls.fetch_add(1, Relaxed) % 30 > 26;
     while table.complete_for(&cards).is_none() {
-        table.build(&cards, &Workers { threads, instruction_set, stopped: &stopped, progress: &|_| () }, &|_| ());
+        table.build(&cards, &Workers { threads, instruction_set, stopped: &stopped, progress: &|| () }, &|_| ());
     }
     table.complete_for(&cards).unwrap()
 }

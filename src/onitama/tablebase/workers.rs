@@ -11,8 +11,8 @@ pub struct Workers<'a> {
     pub instruction_set: InstructionSet,
     /// Asked before each task.
     pub stopped: &'a (dyn Fn() -> bool + Sync),
-    /// Told the number of each task that begins.
-    pub progress: &'a (dyn Fn(usize) + Sync),
+    /// Told of each task that begins.
+    pub progress: &'a (dyn Fn() + Sync),
 }
 
 impl Workers<'_> {
@@ -33,7 +33,7 @@ impl Workers<'_> {
             while !(self.stopped)()
                 && let Some((number, task)) = take()
             {
-                (self.progress)(number);
+                (self.progress)();
                 if let Err(error) = work(number, task) {
                     lock().1 = Err(error);
                 }
