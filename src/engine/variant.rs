@@ -60,7 +60,7 @@ impl Variant {
                 let start = "ppmpp/5/5/5/PPMPP w crab,ox elephant,horse boar";
                 Spec {
                     deal: Some(|deal| Box::new(History::new(onitama::Position::start(deal)))),
-                    ..Spec::trained::<onitama::Position>("onitama", start, |_| None)
+                    ..Spec::trained::<onitama::Position>("onitama", start, onitama::unusual_start)
                 }
             }
             #[cfg(test)]

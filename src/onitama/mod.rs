@@ -23,3 +23,4 @@ pub use decks::Deck;
 pub use position::Position;
 pub use pvs::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, PvsState, TableFolder};
 pub use tablebase::{Census, Coverage, DiskBuild, DiskEvent, Phase, TableFile, TableFlaw, Workers};
+pub use training::unusual_start;

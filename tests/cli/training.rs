@@ -46,6 +46,15 @@ fn a_game_of_self_play_replays_to_its_result() {
 }
 
 #[test]
+fn some_onitama_games_have_invented_cards_and_are_learned_from() {
+    let games = games("--game onitama --games 30 --nodes 300");
+    let invented: Vec<_> = games.iter().filter(|game| game["plies"][0]["fen"].to_string().contains('+')).collect();
+    assert!((3..15).contains(&invented.len()), "{}", invented.len());
+    let batch: String = invented.iter().map(|game| format!("{game}\n")).collect();
+    assert!(!rows("--game onitama training inputs", batch).is_empty());
+}
+
+#[test]
 fn a_seed_gives_the_same_game_alone_and_on_the_scalar_path() {
     for variant in ["amazons8", "onitama"] {
         let together = games(&format!("--game {variant} --games 2 --nodes 1500 --seed 8"));
