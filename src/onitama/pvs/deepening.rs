@@ -2,6 +2,7 @@
 
 use super::params;
 use super::root::RootMove;
+use super::selectivity::root_reduction;
 use super::value::{INFINITE, is_proved, win_at};
 use super::worker::Worker;
 use crate::onitama::moves::Move;
@@ -141,7 +142,12 @@ impl<'a, C: Cpu> Deepening<'a, C> {
             }
             let (child, nodes) = (position.after(root.action), self.worker.nodes);
             let mut value = alpha + 1;
-            if index > place {
+            if !position.is_capture(root.action)
+                && let reduction @ 1.. = root_reduction(depth, index - place)
+            {
+                value = self.worker.descend::<false>(&child, depth - reduction, 1, alpha, alpha + 1);
+            }
+            if value > alpha && index > place {
                 value = self.worker.descend::<false>(&child, depth, 1, alpha, alpha + 1);
             }
             if value > alpha {

@@ -4,6 +4,7 @@
 mod deepening;
 mod entry;
 mod folder;
+mod move_loop;
 mod node;
 mod oracle;
 mod ordering;
@@ -14,6 +15,7 @@ mod quiescence;
 mod repetitions;
 mod root;
 mod search;
+mod selectivity;
 mod shared;
 mod tablebases;
 mod value;

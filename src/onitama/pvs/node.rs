@@ -4,44 +4,15 @@
 //! as worth the static evaluation.
 
 use super::entry::TableEntry;
-use super::ordering::MovePicker;
+use super::move_loop::{Frame, Role};
 use super::params;
+use super::selectivity::{is_futile, is_reverse_futile, is_well_ahead};
 use super::value::{DRAW, PROVED, delayed, is_proved, win_at};
 use super::worker::{MAX_PLY, Worker};
-use crate::onitama::moves::{Move, MoveList};
+use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
 use crate::util::bits::Bits;
 use crate::util::simd::{Cpu, compiled_for};
-
-/// A position whose moves are about to be searched.
-#[derive(Clone, Copy)]
-struct Frame<'a> {
-    position: &'a Position,
-    moves: &'a MoveList,
-    /// The best move of an earlier search.
-    table_move: Move,
-    depth: i32,
-    ply: usize,
-    /// The value of the moves that are not in the list.
-    floor: i32,
-    in_check: bool,
-}
-
-/// Reverse futility: the static evaluation is so far above `beta` that no search is needed.
-#[inline(always)]
-fn is_reverse_futile(static_eval: i32, depth: i32, beta: i32) -> bool {
-    depth <= params::reverse_futility_depth()
-        && !is_proved(beta)
-        && static_eval - params::reverse_futility_margin() * depth >= beta
-}
-
-/// Futility: the static evaluation is so far below `alpha` that only a forcing move can help.
-#[inline(always)]
-fn is_futile(static_eval: i32, depth: i32, alpha: i32) -> bool {
-    depth <= params::futility_depth()
-        && !is_proved(alpha)
-        && static_eval + params::futility_base() + params::futility_margin() * depth <= alpha
-}
 
 impl<C: Cpu> Worker<'_, C> {
     /// The value of the move that leads to `child`, for the side that makes it.
@@ -107,13 +78,12 @@ impl<C: Cpu> Worker<'_, C> {
         let in_check = threats.checkers.any();
         let static_eval = if in_check { -PROVED } else { self.evaluate(position, threats) };
         if !PV && is_reverse_futile(static_eval, depth, beta) {
-            return static_eval;
+            // Without a search, the whole lead is not to be trusted.
+            return static_eval.midpoint(beta) | 1;
         }
 
-        let table = self.table_for(depth);
-        let mut table_move = Move::default();
-        if let Some(entry) = table.get(key).map(TableEntry::unpack) {
-            table_move = entry.best;
+        let (table, entry) = (self.table_for(depth), self.probe(key, depth));
+        if let Some(entry) = entry {
             let value = delayed(entry.value, ply as i32);
             let deep_enough = entry.depth >= depth;
             let too_good = entry.is_lower_bound && value >= beta && (deep_enough || value >= PROVED);
@@ -125,6 +95,7 @@ impl<C: Cpu> Worker<'_, C> {
             // Internal iterative reduction: with no move to try first, a shallower search finds one more cheaply.
             depth -= 1;
         }
+        depth -= i32::from(!PV && is_well_ahead(static_eval, depth, beta));
 
         let (moves, floor) = if !PV && !in_check && is_futile(static_eval, depth, alpha) {
             (position.forcing_moves(threats, true), static_eval)
@@ -134,7 +105,20 @@ impl<C: Cpu> Worker<'_, C> {
         if moves.is_empty() {
             return floor;
         }
-        let node = Frame { position, moves: &moves, table_move, depth, ply, floor, in_check };
+        let table_move = entry.map_or(Move::default(), |entry| entry.best);
+        let mut node =
+            Frame { position, moves: &moves, table_move, table_move_is: Role::Ordinary, depth, ply, floor, in_check };
+        if depth >= params::singular_depth()
+            && moves.len() > 1
+            && ply < params::extension_plies()
+            && let Some(entry) = entry
+            && entry.is_lower_bound
+            && entry.depth >= depth - params::singular_slack()
+            && !is_proved(entry.value)
+            && self.is_singular(&node, entry.value)
+        {
+            node.table_move_is = Role::Singular;
+        }
         let (value, best) = self.search_moves::<PV>(&node, alpha, beta);
         if !self.aborted {
             // A draw by repetition depends on the way here, so the table keeps only its move.
@@ -154,71 +138,10 @@ impl<C: Cpu> Worker<'_, C> {
         value
     }
 
-    #[inline(always)]
-    fn search_moves<const PV: bool>(&mut self, node: &Frame, mut alpha: i32, beta: i32) -> (i32, Move) {
-        let Frame { position, moves, depth, ply, floor, in_check, .. } = *node;
-        let mut picker = MovePicker::new();
-        picker.add(position, moves, node.table_move, self.killers[ply], self.history);
-        let (mut best_value, mut best) = (floor, node.table_move);
-        let mut tried = MoveList::new();
-        while let Some(action) = picker.next(self.cpu) {
-            let child = position.after(action);
-            let quiet = !position.is_capture(action) && !in_check;
-            let next_depth = depth - 1 + i32::from(in_check && moves.len() == 1);
-            let mut value = alpha + 1;
-            // Late move reductions.
-            if quiet && depth >= params::lmr_depth() && tried.len() >= params::lmr_moves() {
-                let lateness = (depth.ilog2() * (tried.len() + 1).ilog2()) as i32;
-                let reduction =
-                    (1 + lateness / params::lmr_divisor() - i32::from(PV) - i32::from(child.is_threatened()))
-                        .min(depth - 2);
-                if reduction > 0 {
-                    value = self.descend::<false>(&child, next_depth - reduction, ply + 1, alpha, alpha + 1);
-                }
-            }
-            if value > alpha && (!PV || !tried.is_empty()) {
-                value = self.descend::<false>(&child, next_depth, ply + 1, alpha, alpha + 1);
-            }
-            if PV && value > alpha {
-                value = self.descend::<true>(&child, next_depth, ply + 1, alpha, beta);
-            }
-            if self.aborted {
-                break;
-            }
-
-            best_value = best_value.max(value);
-            if value > alpha {
-                (alpha, best) = (value, action);
-                self.note_win(position, action, value, ply);
-                if PV {
-                    self.extend_line(ply, action);
-                }
-                if value >= beta {
-                    self.learn(node, action, &tried);
-                    break;
-                }
-            }
-            tried.push(action);
-        }
-        (best_value, best)
-    }
-
-    fn extend_line(&mut self, ply: usize, action: Move) {
-        let (here, below) = self.lines.split_at_mut(ply + 1);
-        here[ply].clear();
-        here[ply].push(action);
-        here[ply].extend(below[0].iter().copied());
-    }
-
-    #[inline(always)]
-    fn learn(&mut self, node: &Frame, refutation: Move, failures: &[Move]) {
-        if !node.position.is_capture(refutation) {
-            self.killers[node.ply] = refutation;
-        }
-        let bonus = (node.depth * node.depth * params::history_bonus()).min(params::most_history_bonus());
-        self.history.reward(node.position, refutation, bonus);
-        for &failure in failures {
-            self.history.reward(node.position, failure, -bonus);
-        }
+    /// Whether every other move falls well short of the table's, in a search of half the depth.
+    fn is_singular(&mut self, node: &Frame, value: i32) -> bool {
+        let bar = value - params::singular_margin() * node.depth;
+        let others = Frame { depth: (node.depth - 1) / 2, table_move_is: Role::Excluded, ..*node };
+        compiled_for!(self.cpu, self.search_moves::<false>(&others, bar - 1, bar).0 < bar)
     }
 }

@@ -9,7 +9,7 @@ tunables! {
 
     /// Reverse futility pruning: up to this depth, with this margin for each ply.
     reverse_futility_depth: i32 = 6, 0..=12;
-    reverse_futility_margin: i32 = 90, 20..=300;
+    reverse_futility_margin: i32 = 55, 20..=300;
 
     /// Futility pruning: up to this depth, with a margin and more for each ply.
     futility_depth: i32 = 3, 0..=8;
@@ -19,10 +19,22 @@ tunables! {
     /// Internal iterative reduction, from this depth on.
     iir_depth: i32 = 4, 2..=10;
 
+    /// A node this far above beta is searched a ply less deeply.
+    lead_margin: i32 = 100, 0..=400;
+
     /// Late move reductions: from this depth, after so many moves, and growing more slowly with the divisor.
     lmr_depth: i32 = 3, 2..=6;
     lmr_moves: usize = 2, 1..=8;
     lmr_divisor: i32 = 3, 1..=8;
+    /// At the root they begin after so many moves, and grow after twice as many.
+    root_lmr_moves: usize = 3, 1..=10;
+
+    /// Singular extension: from this depth, for an entry at most so much shallower, with this margin for each ply.
+    singular_depth: i32 = 5, 3..=10;
+    singular_slack: i32 = 3, 1..=6;
+    singular_margin: i32 = 5, 0..=40;
+    /// Threats and singular moves are extended up to this ply, since either can go on for ever.
+    extension_plies: usize = 30, 4..=60;
 
     /// A refutation's history grows by the square of the depth times this, up to the most.
     history_bonus: i32 = 8, 1..=40;

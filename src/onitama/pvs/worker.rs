@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use arrayvec::ArrayVec;
 
+use super::entry::TableEntry;
 use super::oracle::Oracle;
 use super::ordering::MoveHistory;
 use super::params;
@@ -140,6 +141,13 @@ impl<'a, C: Cpu> Worker<'a, C> {
     #[inline(always)]
     pub fn table_for(&self, depth: i32) -> Table<'a> {
         if depth <= SHALLOW_DEPTH { self.shallow_table } else { self.shared.table }
+    }
+
+    /// What the table for `depth` knows, or else what the last shallow search found.
+    #[inline(always)]
+    pub fn probe(&self, key: u64, depth: i32) -> Option<TableEntry> {
+        let deep = if depth > SHALLOW_DEPTH { self.shared.table.get(key) } else { None };
+        deep.or_else(|| self.shallow_table.get(key)).map(TableEntry::unpack)
     }
 
     /// Odd, so that no estimate is mistaken for a draw.
