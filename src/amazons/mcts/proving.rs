@@ -80,6 +80,14 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         })
     }
 
+    /// Goes through the moves until counting or an earlier proof shows that one wins.
+    pub fn look_up_win(mut self) {
+        self.lines = 1;
+        let order = self.root.ranking(self.root.moves.len());
+        self.prove_each(&order, |solver, board| Ok(solver.look_up(board)?.filter(|&opponent_wins| !opponent_wins)))
+            .ok();
+    }
+
     /// Takes a turn if the tree, at `tree_nodes`, has earned the solver one. Turns grow in length,
     /// since each must find its way back to where the last one stopped.
     pub fn take_turn(&mut self, tree_nodes: u64) {
@@ -111,7 +119,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         let best = node(self.root.ranking(1)[0]);
         let Some(proof) = best.mate() else { return Ok(()) };
         // An end that comes sooner than by counting squares has been promised, and is kept to.
-        if proof.wins() && proof.0 < counted_mate(self.geometry, self.board.play(best.step()), true).0 {
+        if proof.wins() && proof.0 < self.mate(&self.board.play(best.step()), true).0 {
             return Ok(());
         }
         let moves: Vec<Move> = (0..self.root.moves.len()).map(|index| node(index).step()).collect();
@@ -120,7 +128,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
             let board = self.board.play(moves[index]);
             if node(index).mate().is_none() {
                 let opponent_wins = self.solver.solve(board)?;
-                node(index).prove(counted_mate(self.geometry, board, !opponent_wins));
+                node(index).prove(self.mate(&board, !opponent_wins));
             }
             if node(index).mate().is_some_and(|own| own.wins() == proof.wins()) {
                 self.root.prefer(index);
@@ -156,7 +164,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
             if node.mate().is_none()
                 && let Some(lost) = opponent_wins(&mut self.solver, board)?
             {
-                node.prove(counted_mate(self.geometry, board, !lost));
+                node.prove(self.mate(&board, !lost));
             }
             wins += usize::from(node.mate().is_some_and(Mate::wins));
             if wins == self.lines {
@@ -165,30 +173,11 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         }
         Ok(wins == self.lines)
     }
-}
 
-/// Goes through the moves until counting or an earlier proof shows that one wins.
-pub fn look_up_win<W: Word, C: Cpu>(
-    solver: &mut Solver<W, C>,
-    geometry: &Geometry<W>,
-    board: Board<W>,
-    root: &Root,
-) -> Result<(), Aborted> {
-    for node in root.ranking(root.moves.len()).into_iter().map(|index| Node(&root.moves[index])) {
-        let board = board.play(node.step());
-        if node.mate().is_none() && solver.look_up(board)? == Some(false) {
-            node.prove(counted_mate(geometry, board, true));
-        }
-        if node.mate().is_some() {
-            break;
-        }
+    /// Every ply burns a square, which bounds the length of the game.
+    fn mate(&self, board: &Board<W>, won: bool) -> Mate {
+        let usable = self.geometry.flood(board.ours | board.theirs, board.empty) & board.empty;
+        let squares = usable.count() as u8;
+        Mate(squares - u8::from(squares.is_multiple_of(2) != won))
     }
-    Ok(())
-}
-
-/// Every ply burns a square, which bounds the length of the game.
-fn counted_mate<W: Word>(geometry: &Geometry<W>, board: Board<W>, won: bool) -> Mate {
-    let usable = geometry.flood(board.ours | board.theirs, board.empty) & board.empty;
-    let squares = usable.count() as u8;
-    Mate(squares - u8::from(squares.is_multiple_of(2) != won))
 }

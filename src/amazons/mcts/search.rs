@@ -10,7 +10,7 @@ use super::grower::Grower;
 use super::lines::{line_in_tree, spell_out};
 use super::node::Node;
 use super::params;
-use super::proving::{Allowance, RootSolver, look_up_win};
+use super::proving::{Allowance, RootSolver};
 use super::root::Root;
 use super::selection::{Selection, exploration, select};
 use super::walk::run_length;
@@ -158,9 +158,12 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
     /// Starts from a win that is already proved, so that it is kept however little time there is.
     fn recall_win(&self) {
         if self.root.follows_proof && self.request.options.skill.solves_endings() {
-            let poll = self.errand();
-            let mut solver = Solver::new(self.evaluator.clone(), self.proofs, &poll);
-            look_up_win(&mut solver, self.evaluator.geometry, self.board, self.root).ok();
+            let (poll, allowance) = (self.errand(), Allowance::default());
+            let solver = || Solver::new(self.evaluator.clone(), self.proofs, &poll);
+            if let Some(solver) = RootSolver::new(solver, &allowance, self.evaluator.geometry, self.root, self.request)
+            {
+                solver.look_up_win();
+            }
         }
     }
 
