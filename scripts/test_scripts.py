@@ -63,6 +63,13 @@ class Scripts(unittest.TestCase):
                 self.assertIn("1 of 2 batches to play", output)
                 self.assertIn("the engine's evaluation is within", output)
 
+    def test_games_with_tablebases_are_learned_from_and_format_1_weights_play_them(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            command = [str(SCRIPTS / "train.py"), "onitama", folder, "--engine", KYUDO, "--games=0", "--nodes=100"]
+            command += ["--weights", str(SCRIPTS.parent / "tests/data/onitama-weights-format-1.bin")]
+            output = subprocess.check_output([*command, "--tables=2", "--men=3", "--epochs=1"], text=True)
+            self.assertRegex(output, "(?s)2 of 2 batches to play.*starts afresh.*evaluation is within")
+
     def test_amazons_weights_come_back_from_the_trainer_as_they_went_in(self) -> None:
         weights = (SCRIPTS.parent / "src/amazons/eval/weights.bin").read_bytes()
         self.assertEqual(amazons.write(amazons.read(weights)), weights)

@@ -1,6 +1,8 @@
 """Self-play in small batches, each a file that appears only once it is whole."""
 
+import json
 import subprocess
+import tempfile
 import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +14,8 @@ import numpy as np
 from .model import Model, Rows
 
 BATCH_GAMES = 50
+# A batch with a tablebase has one deal, and enough games to be worth building the table.
+TABLE_PREFIX, TABLE_GAMES = "table", 1000
 # Games, and the labelled positions of format 1.
 SUFFIXES = ".jsonl", ".tsv"
 
@@ -29,11 +33,24 @@ class Engine:
         """Fails if the weights do not load."""
         output_of(self.command(variant), Path("--weights"))
 
-    def play(self, file: Path, nodes: int) -> None:
+    def play(self, file: Path, nodes: int, table_men: int) -> None:
         # The folder's name is part of the seed, so that each generation has its own openings.
         seed = zlib.crc32(f"{file.parent.name}/{file.name}".encode()) * BATCH_GAMES
-        command = self.command(variant_of(file), "selfplay", "--seed", seed, "--games", BATCH_GAMES, "--nodes", nodes)
-        write_whole(file, output_of(command, file))
+
+        def run(*arguments: object) -> bytes:
+            return output_of(self.command(variant_of(file), *arguments), file)
+
+        selfplay = "selfplay", "--seed", seed, "--nodes", nodes
+        if not file.name.startswith(TABLE_PREFIX):
+            write_whole(file, run(*selfplay, "--games", BATCH_GAMES))
+            return
+        # The deal is that of a game without a table. A game can end among its random plies, which are not listed.
+        plies = (ply for game in run(*selfplay, "--games", 3).splitlines() for ply in json.loads(game)["plies"])
+        cards = ",".join(next(plies)["fen"].split()[2:])
+        with tempfile.TemporaryDirectory() as folder:
+            run("tablebase", "--cards", cards, "--men", table_men, "--dir", folder, "--threads", 1)
+            table = next(Path(folder).glob("*.tablebase"))
+            write_whole(file, run(*selfplay, "--games", TABLE_GAMES, "--tablebase", table))
 
     def rows(self, file: Path, kind: str, record: np.dtype) -> Rows:
         return np.frombuffer(
@@ -62,16 +79,18 @@ def batches_in(folder: Path) -> list[Path]:
     return sorted(file for file in folder.iterdir() if file.suffix in SUFFIXES)
 
 
-def batch_files(model: Model, folder: Path, games: int) -> Iterator[Path]:
+def batch_files(model: Model, folder: Path, games: int, tables: int) -> Iterator[Path]:
     variants = [variant for variant, share in model.variants.items() for _ in range(share)]
     for index in range(-(-games // BATCH_GAMES)):
         yield folder / f"{index:06}-{variants[index % len(variants)]}{SUFFIXES[0]}"
+    for index in range(tables):
+        yield folder / f"{TABLE_PREFIX}{index:04}-{variants[0]}{SUFFIXES[0]}"
 
 
-def play_missing(engine: Engine, folder: Path, files: list[Path], nodes: int, jobs: int) -> None:
+def play_missing(engine: Engine, folder: Path, files: list[Path], nodes: int, table_men: int, jobs: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     played = {file.name.partition("-")[0] for file in batches_in(folder)}
     missing = [file for file in files if file.name.partition("-")[0] not in played]
     print(f"{len(missing)} of {len(files)} batches to play", flush=True)
     with ThreadPoolExecutor(jobs) as pool:
-        list(pool.map(lambda file: engine.play(file, nodes), missing))
+        list(pool.map(lambda file: engine.play(file, nodes, table_men), missing))

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import amazons, onitama
 from .fit import CENTIPAWNS_PER_LOGIT
-from .games import BATCH_GAMES, Engine, batch_files, batches_in, play_missing, variant_of
+from .games import BATCH_GAMES, TABLE_GAMES, Engine, batch_files, batches_in, play_missing, variant_of
 from .model import ROOT, Recipe, Split, embedded_weights
 
 MODELS = {"amazons": amazons.MODEL, "onitama": onitama.MODEL}
@@ -40,6 +40,9 @@ def common_arguments(description: str | None, folder: str) -> argparse.ArgumentP
     parser.add_argument("--games", type=int, default=5000, help=games)
     nodes = ", ".join(f"{model.nodes} in {game}" for game, model in MODELS.items())
     parser.add_argument("--nodes", type=positive, help=f"the search effort for each move; default: {nodes}")
+    tables = f"Onitama: for so many deals more, build a tablebase and play {TABLE_GAMES} games with it"
+    parser.add_argument("--tables", type=int, default=0, metavar="DEALS", help=tables)
+    parser.add_argument("--men", type=positive, default=6, help="the men of those tables; default: %(default)s")
     parser.add_argument("--shard", type=shard, metavar="I/N", help="only play part I of the games, from 1 to N")
     parser.add_argument("--also", type=Path, nargs="*", default=[], help="folders of earlier games to learn from")
     parser.add_argument("--epochs", type=positive, default=12, help="default: %(default)s")
@@ -56,6 +59,8 @@ def run(main: Callable[[argparse.Namespace], None], arguments: argparse.Namespac
             raise ValueError(
                 f"{arguments.engine} is missing: run cargo build --release, or give kyudo's path as --engine"
             )
+        if arguments.tables and arguments.game != "onitama":
+            raise ValueError("--tables is for onitama alone")
         if arguments.weights:
             Engine(arguments.engine, arguments.weights).check(arguments.game)
         for folder in arguments.also:
@@ -78,8 +83,9 @@ def require_game(game: str, folder: Path) -> None:
 def play(arguments: argparse.Namespace, folder: Path, weights: Path | None) -> None:
     model = MODELS[arguments.game]
     require_game(arguments.game, folder)
-    files = list(batch_files(model, folder, arguments.games))[arguments.shard or slice(None)]
-    play_missing(Engine(arguments.engine, weights), folder, files, arguments.nodes or model.nodes, arguments.jobs)
+    files = list(batch_files(model, folder, arguments.games, arguments.tables))[arguments.shard or slice(None)]
+    nodes = arguments.nodes or model.nodes
+    play_missing(Engine(arguments.engine, weights), folder, files, nodes, arguments.men, arguments.jobs)
 
 
 def train(arguments: argparse.Namespace, folders: list[Path], start: Path | None, output: Path) -> None:

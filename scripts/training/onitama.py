@@ -4,81 +4,85 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from .fit import excess_loss, fit
-from .layers import Field
+from .fit import batch_of, excess_loss, fit
+from .layers import ACTIVATION_SCALE, WEIGHT_SCALE, Field, decode, encode
 from .model import VALUE_HEAD, Batch, Data, Model, Parameters, Recipe, Trained, noise
 
-HIDDEN, TRAITS, MEN = 32, 12, 100
+HIDDEN, CARD_UNITS, TRAITS, MEN, TACTICS = 64, 32, 12, 100, 16
 FIRST_FILE = 0b00001_00001_00001_00001_00001
-ROW = np.dtype([*VALUE_HEAD, ("sets", "<i4", 9)])
+ROW = np.dtype([*VALUE_HEAD, ("sets", "<i4", 9), ("tactics", "<u2", 2)])
+FIELDS = {
+    "material": Field((25, HIDDEN), ACTIVATION_SCALE),
+    "men": Field((4, 25, 3, HIDDEN), ACTIVATION_SCALE),
+    "attacks": Field((50, HIDDEN), ACTIVATION_SCALE),
+    "tactics": Field((2 * TACTICS, HIDDEN), ACTIVATION_SCALE),
+    # A product of two such weights is shifted to the scale of the activations.
+    "men_by_trait": Field((MEN, TRAITS, CARD_UNITS), WEIGHT_SCALE),
+    "output": Field((HIDDEN,), WEIGHT_SCALE),
+    "traits": Field((3, 28, TRAITS), WEIGHT_SCALE),
+}
+SPREADS = {"men_by_trait": 0.02, "output": 0.2, "traits": 0.1}
+# Going on from earlier weights takes smaller steps, so that they keep what they know.
+WARM_PACE = 0.3
 
 
-def initialise(random: np.random.Generator) -> Parameters:
-    return {
-        "bias": jnp.zeros(HIDDEN),
-        "kinds": noise(random, 0.2, 3, 4, 1, HIDDEN),
-        "men": noise(random, 0.05, 3, 4, 25, HIDDEN),
-        "attacks": noise(random, 0.05, 50, HIDDEN),
-        "men_by_trait": noise(random, 0.02, MEN, TRAITS, HIDDEN),
-        "traits": noise(random, 0.1, 75, TRAITS),
-        "output": noise(random, 0.3, HIDDEN),
-    }
+def starting_parameters(start: bytes | None) -> tuple[Parameters, float]:
+    """With the pace at which to go on from them. Each kind of man also learns weights that hold on every square."""
+    if start is not None and len(start) == sum(field.size for field in FIELDS.values()):
+        weights = decode(FIELDS, start)
+        kinds = weights["men"].mean(1, keepdims=True)
+        return weights | {"kinds": kinds, "men": weights["men"] - kinds}, WARM_PACE
+    if start is not None:
+        print("the weights are of the first release, so the evaluation starts afresh")
+    random = np.random.default_rng(1)
+    weights = {name: noise(random, SPREADS.get(name, 0.05), *field.shape) for name, field in FIELDS.items()}
+    return weights | {"kinds": noise(random, 0.2, 4, 1, 3, HIDDEN)}, 1
 
 
-def men_rows(parameters: Parameters) -> jax.Array:
-    """What each man adds by standing there, by being attacked, and by being defended."""
-    return (parameters["kinds"] + parameters["men"]).reshape(3, MEN, HIDDEN)
+def folded(parameters: Parameters) -> Parameters:
+    return parameters | {"men": parameters["men"] + parameters["kinds"]}
 
 
-def logits(parameters: Parameters, rows: jax.Array) -> jax.Array:
-    planes = (rows[:, :, None] >> jnp.arange(25) & 1).astype("float32")
-    ours, theirs, our_master, their_master, our_attacks, their_attacks = (planes[:, index] for index in range(6))
-    men = jnp.concatenate([ours - our_master, our_master, theirs - their_master, their_master], 1)
-    attacked = jnp.concatenate([their_attacks, their_attacks, our_attacks, our_attacks], 1)
-    defended = jnp.concatenate([our_attacks, our_attacks, their_attacks, their_attacks], 1)
-    traits = planes[:, 6:].reshape(-1, 75) @ parameters["traits"]
-    by_trait = (men @ parameters["men_by_trait"].reshape(MEN, -1)).reshape(-1, TRAITS, HIDDEN)
+def bits(words: jax.Array, count: int) -> jax.Array:
+    return (words[:, :, None] >> jnp.arange(count) & 1).astype("float32")
+
+
+def logits(weights: Parameters, batch: Batch) -> jax.Array:
+    ours, theirs, our_master, their_master, our_attacks, their_attacks = batch["sets"].T[:6]
+    kinds = jnp.stack([ours ^ our_master, our_master, theirs ^ their_master, their_master], 1)
+    defended = jnp.stack([our_attacks, our_attacks, their_attacks, their_attacks], 1)
+    sets = jnp.concatenate([kinds, kinds & defended, kinds & defended[:, ::-1], batch["sets"][:, 4:6]], 1)
+    pawns = jax.lax.population_count(kinds)
+    squares = bits(sets, 25).reshape(len(sets), -1)
     hidden = (
-        parameters["bias"]
-        + jnp.concatenate([men, men * attacked, men * defended], 1) @ men_rows(parameters).reshape(-1, HIDDEN)
-        + planes[:, 4:6].reshape(-1, 50) @ parameters["attacks"]
-        + (by_trait * traits[:, :, None]).sum(1)
+        squares @ jnp.concatenate([jnp.moveaxis(weights["men"], 2, 0).reshape(-1, HIDDEN), weights["attacks"]])
+        + bits(batch["tactics"], TACTICS).reshape(len(sets), -1) @ weights["tactics"]
+        + jax.nn.one_hot(5 * pawns[:, 0] + pawns[:, 2], 25) @ weights["material"]
     )
-    return jax.nn.relu(hidden) @ parameters["output"]
+    traits = bits(batch["sets"][:, 6:], 28).reshape(len(sets), -1) @ weights["traits"].reshape(-1, TRAITS)
+    by_trait = (squares[:, :MEN] @ weights["men_by_trait"].reshape(MEN, -1)).reshape(-1, TRAITS, CARD_UNITS)
+    by_cards = jnp.einsum("btu,bt->bu", by_trait, traits)
+    return jax.nn.relu(hidden + jnp.pad(by_cards, ((0, 0), (0, HIDDEN - CARD_UNITS)))) @ weights["output"]
 
 
-def mirror(rows: jax.Array) -> jax.Array:
+def mirror(sets: jax.Array) -> jax.Array:
     """Mirroring the board and the cards together changes nothing."""
-    mirrored = jnp.zeros_like(rows)
+    mirrored = jnp.zeros_like(sets)
     for file in range(5):
-        mirrored |= (rows >> file & FIRST_FILE) << (4 - file)
+        mirrored |= (sets >> file & FIRST_FILE) << (4 - file)
     return mirrored
-
-
-def export(parameters: Parameters) -> bytes:
-    standing, attacked, defended = men_rows(parameters)
-    men = jnp.stack([standing, standing + defended, standing + attacked, standing + attacked + defended], 1)
-    rank_squares = jnp.arange(32)[:, None] >> jnp.arange(5) & 1
-    fields = [
-        (parameters["bias"], 256),
-        (men, 256),
-        (rank_squares @ parameters["attacks"].reshape(10, 5, HIDDEN), 256),
-        (parameters["men_by_trait"], 1024),
-        (parameters["output"], 1024),
-        (jnp.pad(parameters["traits"].reshape(3, 25, TRAITS), ((0, 0), (0, 3), (0, 0))), 1024),
-    ]
-    return b"".join(Field(values.shape, scale).encode(values) for values, scale in fields)
 
 
 def loss(parameters: Parameters, batch: Batch) -> jax.Array:
     sets, half = batch["sets"], len(batch["sets"]) // 2
-    return excess_loss(logits(parameters, jnp.concatenate([sets[:half], mirror(sets[half:])])), batch)
+    half_mirrored = batch | {"sets": jnp.concatenate([sets[:half], mirror(sets[half:])])}
+    return excess_loss(logits(folded(parameters), half_mirrored), batch)
 
 
 def train(data: Data, recipe: Recipe) -> Trained:
-    """Always from nothing, since the file holds sums of the parameters."""
-    parameters = fit("value", loss, initialise(np.random.default_rng(1)), data("inputs", ROW), recipe.epochs)
-    return Trained(export(parameters), lambda rows: np.asarray(logits(parameters, jnp.asarray(rows["sets"]))))
+    start, pace = starting_parameters(recipe.start)
+    weights = folded(fit("value", loss, start, data("inputs", ROW), recipe.epochs, pace))
+    return Trained(encode(FIELDS, weights), lambda rows: np.asarray(logits(weights, batch_of(rows))))
 
 
 MODEL = Model(variants={"onitama": 1}, nodes=4000, value_row=ROW, train=train)

@@ -3,14 +3,13 @@
 use super::cards::{Card, CardName};
 use super::deal::Deal;
 use super::decks::Deck;
-use super::eval::{Evaluator, Network};
 use super::moves::{Move, MoveList};
 use super::position::{BOARD, Position, THEM, US};
 use crate::game::{Rules, Side};
-use crate::search::{Options, Searchable, Weights};
+use crate::search::{Options, Searchable};
 use crate::util::bits::{Bitboard32, Bits, Square};
 use crate::util::random::Random;
-use crate::util::simd::Scalar;
+use crate::util::simd::{InstructionSet, Scalar};
 
 /// A game in progress with these numbers of pawns, anywhere on the board.
 pub fn random_position(random: &mut Random, deal: Deal, pawns: [usize; 2]) -> Position {
@@ -93,8 +92,11 @@ fn threats_agree_with_playing_the_moves() {
         if !position.wins_at_once() {
             let (legal, surviving) = (position.moves(), position.surviving_moves(position.threats()));
             assert!(surviving.iter().all(|action| legal.contains(action)), "{position}");
-            let is_legal = |moves: MoveList| moves.iter().all(|action| legal.contains(action));
-            assert!(position.threats().checkers.any() || is_legal(position.forcing_moves(position.threats(), true)));
+            if !position.checkers().any() {
+                let mut forcing = MoveList::new();
+                position.add_forcing_moves(&mut forcing, position.threats(), true);
+                assert!(forcing.iter().all(|action| legal.contains(action)), "{position}");
+            }
             let loses = |action: &Move| position.after(*action).wins_at_once();
             assert_eq!(position.loses_on_reply(), legal.iter().all(loses), "{position}");
             assert!(legal.iter().all(|action| surviving.contains(action) || loses(action)), "{position}");
@@ -104,11 +106,9 @@ fn threats_agree_with_playing_the_moves() {
 
 #[test]
 fn every_instruction_set_gives_the_same_scores() {
+    let scalar = Options { instruction_set: InstructionSet::Scalar(Scalar), ..Options::default() };
     for position in positions(4, 100) {
-        assert_eq!(
-            position.evaluate(&Options::default()),
-            Evaluator::new(position.cards, Network::built_in()).evaluate(Scalar, &position, position.threats())
-        );
+        assert_eq!(position.evaluate(&Options::default()), position.evaluate(&scalar));
     }
 }
 

@@ -10,7 +10,6 @@ pub struct Threats {
     pub attacked: Bitboard32,
     /// The squares that our own men step to.
     pub covered: Bitboard32,
-    /// The men that attack our master.
     pub checkers: Bitboard32,
     /// Only taking the enemy master stops it from entering our temple.
     pub temple_falls: bool,
@@ -22,15 +21,21 @@ impl Position {
         Threats {
             attacked: self.attacks(THEM),
             covered: self.attacks(US),
-            checkers: self.attackers(THEM, self.masters[US]),
+            checkers: self.checkers(),
             temple_falls: self.reaches_temple(THEM),
         }
+    }
+
+    /// The men that attack our master.
+    #[inline(always)]
+    pub fn checkers(&self) -> Bitboard32 {
+        self.attackers(THEM, self.masters[US])
     }
 
     /// Whether the opponent would win at once if it were its turn.
     #[inline(always)]
     pub fn is_threatened(&self) -> bool {
-        self.attackers(THEM, self.masters[US]).any() | self.reaches_temple(THEM)
+        self.checkers().any() | self.reaches_temple(THEM)
     }
 
     /// Whether every move lets the opponent win at once. The mover must have no win at once.
@@ -46,27 +51,32 @@ impl Position {
     #[inline(always)]
     pub fn surviving_moves(&self, threats: Threats) -> MoveList {
         let mut moves = MoveList::new();
-        debug_assert!(!self.wins_at_once());
+        self.add_surviving_moves(&mut moves, threats);
+        moves
+    }
+
+    /// The same into an empty list, for the search: returning a list copies all its room.
+    #[inline(always)]
+    pub fn add_surviving_moves(&self, moves: &mut MoveList, threats: Threats) {
+        debug_assert!(!self.wins_at_once() && moves.is_empty());
         if threats.temple_falls {
-            return moves;
+            return;
         }
         match threats.checkers.count() {
-            0 => self.add_moves(&mut moves, self.pawns(US), !Bitboard32::NONE),
-            1 => self.add_moves(&mut moves, self.pawns(US), threats.checkers),
+            0 => self.add_moves(moves, self.pawns(US), !Bitboard32::NONE),
+            1 => self.add_moves(moves, self.pawns(US), threats.checkers),
             _ => {}
         }
-        self.add_moves(&mut moves, Bitboard32::bit(self.masters[US]), !threats.attacked);
+        self.add_moves(moves, Bitboard32::bit(self.masters[US]), !threats.attacked);
         if moves.is_empty() && !threats.checkers.any() && !(threats.covered & !self.men[US]).any() {
-            self.add_passes(&mut moves);
+            self.add_passes(moves);
         }
-        moves
     }
 
     /// Captures, safe master moves that threaten the temple, and with `checks` the pawn moves that
     /// threaten the master. Our master must not be attacked.
     #[inline(always)]
-    pub fn forcing_moves(&self, threats: Threats, checks: bool) -> MoveList {
-        let mut moves = MoveList::new();
+    pub fn add_forcing_moves(&self, moves: &mut MoveList, threats: Threats, checks: bool) {
         debug_assert!(!threats.checkers.any());
         let (master, reverse) = (self.masters[US], self.turn.other());
         let [first, second] = self.hand(US);
@@ -84,6 +94,5 @@ impl Position {
             let safe = steps.targets(self.turn, master) & !threats.attacked & !self.men[US];
             moves.push_steps(card, master, safe & (wanted | doorstep(temple(reverse))));
         }
-        moves
     }
 }

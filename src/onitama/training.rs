@@ -4,11 +4,11 @@ use super::cards::{Card, CardName, Steps};
 use super::deal::Deal;
 use super::eval::{Inputs, step_sets};
 use super::moves::Move;
-use super::position::Position;
+use super::position::{Position, THEM, US};
 use super::pvs::PvsState;
-use crate::search::{Candidate, Hindsight, Options, Proof, Sample, Trainable};
+use crate::search::{Candidate, Hindsight, Options, Sample, Trainable};
 use crate::util::random::Random;
-use crate::util::simd::with_cpu;
+use crate::util::simd::{compiled_for, with_cpu};
 
 /// For one game in three, a start with promotional and invented cards among the others.
 pub fn unusual_start(random: &mut Random) -> Option<String> {
@@ -33,20 +33,21 @@ fn invented_steps(random: &mut Random) -> Steps {
 }
 
 impl Trainable for Position {
-    /// The search asks the evaluation only about quiet positions whose end is not at hand.
+    /// The search does not ask the evaluation when either side could win at once.
     fn samples(&self, candidates: &[Candidate<Move>], hindsight: Hindsight, _: &mut Random) -> Vec<Sample> {
-        let Candidate { action, score, .. } = candidates[0];
-        let is_ending = score.proof().and_then(Proof::plies).is_some_and(|plies| plies <= 4);
-        let is_quiet = !self.is_threatened() && !self.is_capture(action) && !is_ending;
-        is_quiet.then(|| Sample::of(self, hindsight.label(score), None)).into_iter().collect()
+        let is_evaluated = !self.is_threatened() && !self.wins_at_once();
+        is_evaluated.then(|| Sample::of(self, hindsight.label(candidates[0].score), None)).into_iter().collect()
     }
 
     /// Nine sets of squares in 32 bits each: each side's men, master and attacks, and the three sets of steps.
+    /// Then each side's tactics in 16 bits.
     fn add_inputs(&self, _: Option<Move>, state: &mut PvsState, options: &Options, row: &mut Vec<u8>) -> Option<i32> {
-        let Inputs { men, masters, attacks } = Inputs::new(self, self.threats());
+        let evaluator = state.evaluator.get(self.cards, options);
+        let Inputs { pawns, masters, attacks, tactics } = evaluator.inputs(self);
+        let sets = [pawns | masters, masters, attacks].map(|pair| [pair.of(US), pair.of(THEM)]);
         let steps = step_sets(&self.cards, self.arrangement);
-        row.extend([men, masters, attacks].as_flattened().iter().chain(&steps).flat_map(|set| set.0.to_le_bytes()));
-        let evaluator = state.evaluator.get(self.cards, options.networks.get());
-        Some(with_cpu!(options.instruction_set, |cpu| evaluator.evaluate(cpu, self, self.threats())))
+        row.extend(sets.as_flattened().iter().chain(&steps).flat_map(|set| set.0.to_le_bytes()));
+        row.extend(tactics.into_iter().flat_map(u16::to_le_bytes));
+        Some(with_cpu!(options.instruction_set, |cpu| compiled_for!(cpu, evaluator.evaluate(cpu, self))))
     }
 }

@@ -55,6 +55,29 @@ fn some_onitama_games_have_invented_cards_and_are_learned_from() {
 }
 
 #[test]
+fn games_with_a_tablebase_have_its_cards_and_its_results() {
+    let folder = Folder::new();
+    folder.run("tablebase --men 4 --cards boar,crab,elephant,horse,ox").success();
+    let selfplay = "selfplay --tablebase boar-crab-elephant-horse-ox-4.tablebase --games 60 --nodes 100";
+    let mut endings = 0;
+    for line in folder.run(&format!("--game onitama {selfplay}")).success().lines() {
+        let game: Value = serde_json::from_str(line).unwrap();
+        for ply in game["plies"].as_array().unwrap() {
+            let (fen, score) = (ply["fen"].as_str().unwrap(), ply["scores"][0].as_i64().unwrap());
+            assert!(["boar", "crab", "elephant", "horse", "ox"].iter().all(|card| fen.contains(card)), "{fen}");
+            if fen.split(' ').next().unwrap().matches(char::is_alphabetic).count() <= 4 {
+                assert!(score == 0 || score.abs() > 29_000, "{ply}");
+                // So few nodes could not prove a longer one.
+                endings += usize::from(score.abs() < 29_990);
+            }
+        }
+    }
+    assert!(endings > 0);
+    folder.run(&format!("--game amazons {selfplay}")).fails_with("--game onitama");
+    folder.run("--game onitama selfplay --tablebase missing").fails_with("cannot use missing");
+}
+
+#[test]
 fn a_seed_gives_the_same_game_alone_and_on_the_scalar_path() {
     for variant in ["amazons8", "onitama"] {
         let together = games(&format!("--game {variant} --games 2 --nodes 1500 --seed 8"));
@@ -65,7 +88,7 @@ fn a_seed_gives_the_same_game_alone_and_on_the_scalar_path() {
 
 #[test]
 fn batches_of_format_1_give_a_row_for_each_line_however_they_were_saved() {
-    for (variant, row_bytes) in [("amazons8", 319), ("onitama", 42)] {
+    for (variant, row_bytes) in [("amazons8", 319), ("onitama", 46)] {
         let batch = fs::read_to_string(project_file(&format!("tests/data/batch-format-1-{variant}.tsv"))).unwrap();
         let command = format!("--game {variant} training inputs");
         let clean = rows(&command, &batch);
@@ -91,22 +114,27 @@ fn a_bad_line_of_a_batch_is_named() {
 
 #[test]
 fn weights_of_format_1_evaluate_as_they_did() {
-    let mut command = kyudo("--game amazons --weights");
-    let mut engine = Session::start(command.arg(project_file("tests/data/amazons-weights-format-1.bin")));
-    for row in crate::support::table("amazons-evaluations-format-1.tsv") {
-        engine.send(&format!("position fen {}\neval", row[0]));
-        let answer = engine.until("Evaluation").pop().unwrap();
-        assert_eq!(answer.split(' ').nth(1), Some(row[1].as_str()), "{}", row[0]);
+    for game in ["amazons", "onitama"] {
+        let mut command = kyudo(&format!("--game {game} --weights"));
+        let mut engine = Session::start(command.arg(project_file(&format!("tests/data/{game}-weights-format-1.bin"))));
+        for row in crate::support::table(&format!("{game}-evaluations-format-1.tsv")) {
+            engine.send(&format!("position fen {}\neval", row[0]));
+            let answer = engine.until("Evaluation").pop().unwrap();
+            assert_eq!(answer.split(' ').nth(1), Some(row[1].as_str()), "{}", row[0]);
+        }
+        assert!(engine.go("depth 5").field("pv").is_some());
     }
-    assert!(engine.go("depth 5").field("pv").is_some());
 }
 
 #[test]
 fn weights_that_are_cut_short_are_refused() {
-    let (folder, weights) = (Folder::new(), fs::read(project_file("src/amazons/eval/weights.bin")).unwrap());
-    for length in [0, 2, weights.len() - 2] {
-        folder.write("cut.bin", &weights[..length]);
-        folder.run("--weights cut.bin").fails_with("this game's weights take");
+    for game in ["amazons", "onitama"] {
+        let (folder, weights) =
+            (Folder::new(), fs::read(project_file(&format!("src/{game}/eval/weights.bin"))).unwrap());
+        for length in [0, 2, weights.len() - 2] {
+            folder.write("cut.bin", &weights[..length]);
+            folder.run(&format!("--game {game} --weights cut.bin")).fails_with("this game's weights take");
+        }
     }
 }
 

@@ -1,13 +1,14 @@
 //! `kyudo selfplay`.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 use serde::Serialize;
 
 use super::common::CliResult;
 use crate::engine::{Game, Variant};
-use crate::onitama::Deal;
+use crate::onitama::{Deal, Position, PvsState, TableFile, TableFolder};
 use crate::search::{Memory, Options, PlayedGame, SelfPlay};
 use crate::util::random::{Random, combine};
 
@@ -26,6 +27,9 @@ pub struct SelfPlayArguments {
     /// Decides the first game; each further game takes the next seed
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// Onitama: play with this file from `kyudo tablebase`, and so with its five cards
+    #[arg(long, value_name = "FILE")]
+    tablebase: Option<PathBuf>,
 }
 
 /// A game, with what it takes to play it again.
@@ -54,14 +58,34 @@ impl SelfPlayArguments {
         mut take: impl FnMut(u64, &PlayedGame) -> CliResult,
     ) -> CliResult {
         let trainer = variant.spec().training.ok_or("this game has no network to train")?;
-        let memory = Memory::new((2 + self.nodes / NODES_PER_MEBIBYTE).min(MOST_MEBIBYTES) as usize)?;
+        let mut memory = Memory::new((2 + self.nodes / NODES_PER_MEBIBYTE).min(MOST_MEBIBYTES) as usize)?;
+        let table = self.open_tablebase(variant)?;
+        let table_cards = table.as_ref().map(|table| table.contents.cards);
+        if let Some(table) = table {
+            memory.state::<PvsState>().tablebases.folder = TableFolder(vec![table]);
+        }
         let mut self_play = SelfPlay { memory, options, nodes: self.nodes };
         for seed in (0..self.games).map(|game| self.seed.wrapping_add(game)) {
             let mut random = Random::new(combine(seed, variant as u64));
             let start = Game::new(variant).with_deal(Deal::shuffled(random.word(), None));
-            let fen = (trainer.other_start)(&mut random).unwrap_or_else(|| start.fen());
+            let fen = match table_cards {
+                Some(mut cards) => {
+                    random.shuffle(&mut cards);
+                    Position::start(Deal(cards)).to_string()
+                }
+                None => (trainer.other_start)(&mut random).unwrap_or_else(|| start.fen()),
+            };
             take(seed, &(trainer.play)(&mut self_play, &fen, &mut random)?)?;
         }
         Ok(())
+    }
+
+    fn open_tablebase(&self, variant: Variant) -> Result<Option<TableFile>, String> {
+        let Some(path) = &self.tablebase else { return Ok(None) };
+        if variant != Variant::Onitama {
+            return Err("--tablebase needs --game onitama".into());
+        }
+        let checked = TableFile::open(path).and_then(|table| table.check_whole().map(|()| table));
+        checked.map(Some).map_err(|flaw| format!("cannot use {}: {flaw}", path.display()))
     }
 }

@@ -1,81 +1,100 @@
-//! The network, and the rows of weights that it is worked into for one deal.
+//! The network, and the tables that it is worked into for one deal.
 
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
-use super::network::{HIDDEN, Inputs, MEN, Network, Row, TRAITS, step_sets};
+use super::inputs::{Inputs, step_sets};
+use super::network::{CardRow, MEN, Network, PADDED_TRAITS, TRAIT_SHIFT, TRAITS};
+use super::reach::Reach;
 use crate::onitama::arrangement::Arrangement;
 use crate::onitama::cards::Card;
 use crate::onitama::position::{Position, THEM, US};
-use crate::onitama::threats::Threats;
-use crate::search::centipawns_of_output;
+use crate::search::{Options, centipawns_of_output};
 use crate::util::bits::{Bitboard32, Bits};
-use crate::util::simd::Cpu;
+use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
 pub struct Evaluator {
     cards: [Card; 5],
     network: Arc<Network>,
-    deal: Box<DealRows>,
+    arrangements: Box<[ArrangementTables; 32]>,
 }
 
-/// What the cards add to each man's row, by arrangement.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(64))]
-struct DealRows([[Row; MEN]; 32]);
+struct ArrangementTables {
+    /// What the cards add to each man's row.
+    men: [CardRow; MEN],
+    reaches: [[Reach<u32>; 32]; 2],
+}
 
 impl Evaluator {
     /// `cards` are in alphabetical order.
-    pub fn new(cards: [Card; 5], network: Arc<Network>) -> Self {
-        let mut deal = bytemuck::zeroed_box::<DealRows>();
-        for (arrangement, rows) in Arrangement::all().zip(&mut deal.0) {
-            let mut traits = [0i16; TRAITS];
-            for (steps, by_step) in step_sets(&cards, arrangement).into_iter().zip(&network.traits) {
-                for weights in steps.squares().map(|step| by_step[step.index()]) {
-                    traits.iter_mut().zip(weights).for_each(|(sum, weight)| *sum = sum.wrapping_add(weight));
+    pub fn new(cards: [Card; 5], options: &Options) -> Self {
+        let network = options.networks.get::<Network>();
+        let mut arrangements = bytemuck::zeroed_box::<[ArrangementTables; 32]>();
+        for (arrangement, tables) in Arrangement::all().zip(arrangements.iter_mut()) {
+            let traits = traits_of(&cards, arrangement, &network);
+            with_cpu!(options.instruction_set, |cpu| compiled_for!(cpu, {
+                for (row, layer) in tables.men.iter_mut().zip(&network.men_by_trait) {
+                    *row = cpu.dense::<TRAIT_SHIFT, _, _, _>(&traits, layer);
                 }
-            }
-            for (row, by_trait) in rows.iter_mut().zip(&network.men_by_trait) {
-                let mut sums = [1i32 << 11; HIDDEN];
-                for (&strength, weights) in traits.iter().zip(by_trait) {
-                    for (sum, &weight) in sums.iter_mut().zip(weights) {
-                        *sum = sum.wrapping_add(i32::from(strength) * i32::from(weight));
-                    }
-                }
-                *row = sums.map(|sum| (sum >> 12) as i16);
-            }
+            }));
+            tables.reaches = Reach::of_each_man(&cards, arrangement);
         }
-        Self { cards, network, deal }
+        Self { cards, network, arrangements }
+    }
+
+    #[inline(always)]
+    pub fn inputs(&self, position: &Position) -> Inputs {
+        Inputs::new(position, &self.arrangements[position.arrangement.index()].reaches)
     }
 
     /// The score for the side to move, in centipawns.
     #[inline(always)]
-    pub fn evaluate<C: Cpu>(&self, cpu: C, position: &Position, threats: Threats) -> i32 {
-        let Inputs { men, masters, attacks } = Inputs::new(position, threats);
-        let (network, by_cards) = (&*self.network, &self.deal.0[position.arrangement.index()]);
-        let mut sums = network.bias;
+    pub fn evaluate(&self, cpu: impl Cpu, position: &Position) -> i32 {
+        let Inputs { pawns, masters, attacks, tactics } = self.inputs(position);
+        let (network, by_cards) = (&*self.network, &self.arrangements[position.arrangement.index()].men);
+        let mut sums = network.material[pawns.of(US).count() as usize][pawns.of(THEM).count() as usize];
         for who in [US, THEM] {
-            for square in men[who].squares() {
-                let on = |set: Bitboard32| usize::from(set.has(square));
-                let man = 50 * who + 25 * on(masters[who]) + square.index();
-                cpu.accumulate(&mut sums, &by_cards[man]);
-                cpu.accumulate(&mut sums, &network.men[man][2 * on(attacks[1 - who]) + on(attacks[who])]);
+            for (kind, men) in [(2 * who, pawns.of(who)), (2 * who + 1, masters.of(who))] {
+                for square in men.squares() {
+                    let on = |set: Bitboard32| usize::from(set.has(square));
+                    let (man, danger) = (25 * kind + square.index(), 2 * on(attacks.of(1 - who)) + on(attacks.of(who)));
+                    cpu.accumulate(&mut sums.as_chunks_mut().0[0], &by_cards[man]);
+                    cpu.accumulate(&mut sums, &network.men[man][danger]);
+                }
             }
             for (rank, rows) in network.attacks[who].iter().enumerate() {
-                cpu.accumulate(&mut sums, &rows[(attacks[who].0 >> (5 * rank)) as usize % 32]);
+                cpu.accumulate(&mut sums, &rows[(attacks.of(who).0 >> (5 * rank)) as usize % 32]);
+            }
+            for (byte, rows) in tactics[who].to_le_bytes().into_iter().zip(&network.tactics[who]) {
+                cpu.accumulate(&mut sums, &rows[usize::from(byte)]);
             }
         }
         centipawns_of_output(cpu.rectified_dot(&sums, &network.output))
     }
 }
 
-/// The evaluator of the last deal, since working out its rows takes as long as thousands of nodes.
+/// The padding is 1, for the weights that round.
+fn traits_of(cards: &[Card; 5], arrangement: Arrangement, network: &Network) -> [i16; PADDED_TRAITS] {
+    let mut traits = std::array::from_fn(|index| i16::from(index >= TRAITS));
+    for (steps, by_step) in step_sets(cards, arrangement).into_iter().zip(&network.traits) {
+        for weights in steps.squares().map(|step| by_step[step.index()]) {
+            traits.iter_mut().zip(weights).for_each(|(sum, weight)| *sum = sum.wrapping_add(weight));
+        }
+    }
+    traits
+}
+
+/// The evaluator of the last deal, since working out its rows takes as long as hundreds of nodes.
 #[derive(Default)]
 pub struct LastEvaluator(Option<Evaluator>);
 
 impl LastEvaluator {
-    pub fn get(&mut self, cards: [Card; 5], network: Arc<Network>) -> &Evaluator {
+    pub fn get(&mut self, cards: [Card; 5], options: &Options) -> &Evaluator {
+        let network = options.networks.get();
         self.0.take_if(|last| last.cards != cards || !Arc::ptr_eq(&last.network, &network));
-        self.0.get_or_insert_with(|| Evaluator::new(cards, network))
+        self.0.get_or_insert_with(|| Evaluator::new(cards, options))
     }
 }

@@ -4,7 +4,15 @@
 //! incrementally: the rows are worked out once for each deal, and an evaluation adds them up.
 
 mod evaluator;
+mod format1;
+mod inputs;
 mod network;
+mod pair;
+mod parameters;
+mod reach;
+#[cfg(test)]
+mod tests;
 
 pub use evaluator::{Evaluator, LastEvaluator};
-pub use network::{Inputs, Network, step_sets};
+pub use inputs::{Inputs, step_sets};
+pub use network::Network;

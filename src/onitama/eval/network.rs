@@ -1,45 +1,76 @@
-//! The weights of the network, and what it sees of a position. `scripts/training/onitama.py` is its twin.
+//! The network as it is evaluated: a few inputs together choose one row, which holds the sum of their weights.
 
 use std::sync::{Arc, LazyLock};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::game::Side;
-use crate::onitama::arrangement::Arrangement;
-use crate::onitama::cards::{CENTRE, Card};
-use crate::onitama::position::{Position, THEM, US, rotated};
-use crate::onitama::threats::Threats;
+use super::format1::Format1;
+use super::parameters::Parameters;
 use crate::search::{Weights, decode_network};
-use crate::util::bits::{Bitboard32, Bits};
+use crate::util::simd::DenseWeights;
 
-pub const HIDDEN: usize = 32;
+pub const HIDDEN: usize = 64;
+/// The first so many units also weigh each man by the cards. More would no longer fit the processor's cache.
+pub const CARD_UNITS: usize = 32;
 /// How many numbers sum up an arrangement of the cards.
 pub const TRAITS: usize = 12;
+pub const PADDED_TRAITS: usize = 16;
+/// Brings the product of two weights to the scale of the activations.
+pub const TRAIT_SHIFT: i32 = 12;
 /// The mover's pawns, its master, the opponent's pawns and its master, each on 25 squares.
 pub const MEN: usize = 4 * 25;
 
 pub type Row = [i16; HIDDEN];
+pub type CardRow = [i16; CARD_UNITS];
 
 /// Activations are in 256ths, and all other weights in 1024ths.
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub struct Network {
-    pub bias: Row,
+    /// By the number of pawns of each side.
+    pub material: [[Row; 5]; 5],
     /// By whether the man is attacked and whether it is defended.
     pub men: [[Row; 4]; MEN],
     /// By side, by rank, and by the squares of the rank that the side attacks.
     pub attacks: [[[Row; 32]; 5]; 2],
-    pub men_by_trait: [[Row; TRAITS]; MEN],
+    /// By side, and by each byte of its tactics.
+    pub tactics: [[[Row; 256]; 2]; 2],
+    pub men_by_trait: [TraitLayer; MEN],
     pub output: Row,
-    /// For the mover's hand, the opponent's and the side card, by step. Padded to the alignment.
-    pub traits: [[[i16; TRAITS]; 28]; 3],
+    pub traits: TraitWeights,
+    padding: [i16; 16],
 }
 
+/// What each trait adds to a man's row, and then what rounds the sum. Padded as the kernels need it.
+pub type TraitLayer = DenseWeights<{ PADDED_TRAITS / 2 }, CARD_UNITS>;
+
+impl Network {
+    /// Takes the weights for the cards, as a file of either format holds them.
+    pub(super) fn set_card_weights(&mut self, traits: &TraitWeights, men_by_trait: &[[CardRow; TRAITS]; MEN]) {
+        self.traits = *traits;
+        for (layer, rows) in self.men_by_trait.iter_mut().zip(men_by_trait) {
+            for (index, row) in rows.iter().chain([&[1 << (TRAIT_SHIFT - 1); CARD_UNITS]]).enumerate() {
+                layer[index / 2].iter_mut().zip(row).for_each(|(pair, &weight)| pair[index % 2] = weight);
+            }
+        }
+    }
+}
+
+/// For the mover's hand, the opponent's and the side card, by step. Padded to the alignment.
+pub type TraitWeights = [[[i16; TRAITS]; 28]; 3];
+
 impl Weights for Network {
-    const BYTES: usize = size_of::<Self>();
+    const BYTES: usize = size_of::<Parameters>();
 
     fn decode(bytes: &[u8]) -> Option<Arc<Self>> {
-        decode_network(bytes).map(Arc::from)
+        // The size tells the formats apart.
+        const { assert!(size_of::<Format1>() != Self::BYTES) };
+        let mut network = bytemuck::zeroed_box::<Self>();
+        match decode_network::<Format1>(bytes) {
+            Some(weights) => weights.fill(&mut network),
+            None => decode_network::<Parameters>(bytes)?.fill(&mut network),
+        }
+        Some(network.into())
     }
 
     fn built_in() -> Arc<Self> {
@@ -47,31 +78,4 @@ impl Weights for Network {
             LazyLock::new(|| Network::decode(include_bytes!("weights.bin")).expect("the weights fit their network"));
         Arc::clone(&NETWORK)
     }
-}
-
-/// A position as the network sees it: from the mover's seat.
-pub struct Inputs {
-    pub men: [Bitboard32; 2],
-    pub masters: [Bitboard32; 2],
-    pub attacks: [Bitboard32; 2],
-}
-
-impl Inputs {
-    #[inline(always)]
-    pub fn new(position: &Position, threats: Threats) -> Self {
-        let seat =
-            |sets: [Bitboard32; 2]| if position.turn == Side::P1 { sets } else { [rotated(sets[0]), rotated(sets[1])] };
-        Self {
-            men: seat(position.men),
-            masters: seat([Bitboard32::bit(position.masters[US]), Bitboard32::bit(position.masters[THEM])]),
-            attacks: seat([threats.covered, threats.attacked]),
-        }
-    }
-}
-
-/// The steps of the mover's hand, the opponent's and the side card, as targets from the centre.
-pub fn step_sets(cards: &[Card; 5], arrangement: Arrangement) -> [Bitboard32; 3] {
-    let steps = |slot: usize| cards[slot].steps.targets(Side::P1, CENTRE);
-    let ([a, b], [c, d], side) = (arrangement.hand(US), arrangement.hand(THEM), arrangement.side_card());
-    [steps(a) | steps(b), steps(c) | steps(d), steps(side)]
 }

@@ -24,13 +24,13 @@ pub struct Deepening<'a, C> {
 }
 
 impl<'a, C: Cpu> Deepening<'a, C> {
-    pub fn new(worker: Worker<'a, C>) -> Self {
+    pub fn new(mut worker: Worker<'a, C>) -> Self {
         let shared = worker.shared;
         let first_sight = |&action: &Move| {
             let score = match shared.request.position.after(action) {
                 child if child.is_over() => Score::Proved(Proof::Win(1)),
                 child if shared.repetitions.draws(&child) => Score::Proved(Proof::Draw),
-                child => Score::Estimate(-worker.evaluate(&child, child.threats())),
+                child => Score::Estimate(-worker.evaluate(&child)),
             };
             RootMove::new(action, score)
         };

@@ -8,7 +8,7 @@ use crate::onitama::cards::{Card, have_same_steps};
 use crate::onitama::tablebase::{TableFile, Tablebase};
 
 #[derive(Default)]
-pub struct TableFolder(Vec<TableFile>);
+pub struct TableFolder(pub Vec<TableFile>);
 
 /// File names are users' text, and must not break a line.
 fn name_of(path: &Path) -> String {

@@ -3,6 +3,7 @@
 
 mod deepening;
 mod entry;
+mod eval_cache;
 mod folder;
 mod move_loop;
 mod node;

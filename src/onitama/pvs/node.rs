@@ -9,8 +9,8 @@ use super::params;
 use super::selectivity::{is_futile, is_reverse_futile, is_well_ahead};
 use super::value::{DRAW, PROVED, delayed, is_proved, win_at};
 use super::worker::{MAX_PLY, Worker};
-use crate::onitama::moves::Move;
-use crate::onitama::position::Position;
+use crate::onitama::moves::{Move, MoveList};
+use crate::onitama::position::{Position, THEM};
 use crate::util::bits::Bits;
 use crate::util::simd::{Cpu, compiled_for};
 
@@ -69,14 +69,13 @@ impl<C: Cpu> Worker<'_, C> {
         debug_assert!(alpha < beta && (PV || beta == alpha + 1) && depth > 0);
         // Nothing found here can beat a quicker result found elsewhere.
         let (alpha, beta) = (alpha.max(-win_at(ply + 2)), beta.min(win_at(ply + 3)));
-        let threats = position.threats();
         if alpha >= beta {
             return alpha;
-        } else if threats.temple_falls {
+        } else if position.reaches_temple(THEM) {
             return self.floor(position, ply);
         }
-        let in_check = threats.checkers.any();
-        let static_eval = if in_check { -PROVED } else { self.evaluate(position, threats) };
+        let in_check = position.checkers().any();
+        let static_eval = if in_check { -PROVED } else { self.evaluate(position) };
         if !PV && is_reverse_futile(static_eval, depth, beta) {
             // Without a search, the whole lead is not to be trusted.
             return static_eval.midpoint(beta) | 1;
@@ -97,10 +96,14 @@ impl<C: Cpu> Worker<'_, C> {
         }
         depth -= i32::from(!PV && is_well_ahead(static_eval, depth, beta));
 
-        let (moves, floor) = if !PV && !in_check && is_futile(static_eval, depth, alpha) {
-            (position.forcing_moves(threats, true), static_eval)
+        let threats = position.threats();
+        let mut moves = MoveList::new();
+        let floor = if !PV && !in_check && is_futile(static_eval, depth, alpha) {
+            position.add_forcing_moves(&mut moves, threats, true);
+            static_eval
         } else {
-            (position.surviving_moves(threats), self.floor(position, ply))
+            position.add_surviving_moves(&mut moves, threats);
+            self.floor(position, ply)
         };
         if moves.is_empty() {
             return floor;

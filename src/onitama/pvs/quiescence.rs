@@ -2,7 +2,8 @@
 
 use super::value::DRAW;
 use super::worker::Worker;
-use crate::onitama::position::Position;
+use crate::onitama::moves::MoveList;
+use crate::onitama::position::{Position, THEM};
 use crate::util::bits::Bits;
 use crate::util::simd::{Cpu, compiled_for};
 
@@ -13,19 +14,19 @@ impl<C: Cpu> Worker<'_, C> {
     pub fn quiesce(&mut self, position: &Position, plies: i32, ply: usize, mut alpha: i32, beta: i32) -> i32 {
         compiled_for!(self.cpu, {
             self.seldepth = self.seldepth.max(ply);
-            let threats = position.threats();
             let mut best = self.floor(position, ply);
-            let moves = if threats.temple_falls {
+            let mut moves = MoveList::new();
+            if position.reaches_temple(THEM) {
                 return best;
-            } else if threats.checkers.any() && plies < QUIESCENCE_PLIES {
-                position.surviving_moves(threats)
+            } else if position.checkers().any() && plies < QUIESCENCE_PLIES {
+                position.add_surviving_moves(&mut moves, position.threats());
             } else {
-                best = self.evaluate(position, threats);
+                best = self.evaluate(position);
                 if best >= beta || plies >= QUIESCENCE_PLIES {
                     return best;
                 }
-                position.forcing_moves(threats, false)
-            };
+                position.add_forcing_moves(&mut moves, position.threats(), false);
+            }
             for &action in moves.iter() {
                 alpha = alpha.max(best);
                 let child = position.after(action);

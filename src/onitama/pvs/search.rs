@@ -68,8 +68,8 @@ impl Searchable for Position {
     }
 
     fn evaluate(&self, options: &Options) -> i32 {
-        let evaluator = Evaluator::new(self.cards, options.networks.get());
-        with_cpu!(options.instruction_set, |cpu| compiled_for!(cpu, evaluator.evaluate(cpu, self, self.threats())))
+        let evaluator = Evaluator::new(self.cards, options);
+        with_cpu!(options.instruction_set, |cpu| compiled_for!(cpu, evaluator.evaluate(cpu, self)))
     }
 
     fn search(
@@ -90,7 +90,7 @@ impl Searchable for Position {
             table,
             shallow_tables,
             generation: state.generation,
-            evaluator: state.evaluator.get(request.position.cards, request.options.networks.get()),
+            evaluator: state.evaluator.get(request.position.cards, &request.options),
             memory_oracle: None,
             disk_oracle: None,
             repetitions: &repetitions,

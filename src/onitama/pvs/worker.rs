@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use arrayvec::ArrayVec;
 
 use super::entry::TableEntry;
+use super::eval_cache::EvalCache;
 use super::oracle::Oracle;
 use super::ordering::MoveHistory;
 use super::params;
@@ -14,7 +15,6 @@ use super::value::{DRAW, PROVED, plies_of, win_at};
 use super::wins::{LEAST_KEPT_PLIES, Win};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
-use crate::onitama::threats::Threats;
 use crate::search::Table;
 use crate::util::simd::Cpu;
 
@@ -26,6 +26,7 @@ pub struct Worker<'a, C> {
     pub cpu: C,
     pub shared: &'a Shared<'a>,
     shallow_table: Table<'a>,
+    evaluations: EvalCache,
     pub history: &'a mut MoveHistory,
     pub killers: [Move; MAX_PLY + 1],
     pub path: SearchPath,
@@ -51,6 +52,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
             shallow_table: shared.shallow_tables.part(thread, shared.request.options.threads),
             cpu,
             shared,
+            evaluations: EvalCache::new(),
             history,
             killers: [Move::default(); MAX_PLY + 1],
             path: SearchPath::new(shared.request.position.hash()),
@@ -152,7 +154,13 @@ impl<'a, C: Cpu> Worker<'a, C> {
 
     /// Odd, so that no estimate is mistaken for a draw.
     #[inline(always)]
-    pub fn evaluate(&self, position: &Position, threats: Threats) -> i32 {
-        self.shared.evaluator.evaluate(self.cpu, position, threats) | 1
+    pub fn evaluate(&mut self, position: &Position) -> i32 {
+        let hash = position.hash();
+        if let Some(score) = self.evaluations.get(hash) {
+            return score;
+        }
+        let score = self.shared.evaluator.evaluate(self.cpu, position) | 1;
+        self.evaluations.put(hash, score);
+        score
     }
 }

@@ -1,0 +1,73 @@
+//! What the network sees of a position.
+
+use super::pair::Pair;
+use super::reach::{Reach, by_matching_card};
+use crate::game::Side;
+use crate::onitama::arrangement::Arrangement;
+use crate::onitama::cards::{CENTRE, Card};
+use crate::onitama::position::{Position, THEM, US};
+use crate::util::bits::{Bitboard32, Bits};
+
+/// The squares are as the mover sees them from its seat.
+pub struct Inputs {
+    pub pawns: Pair,
+    pub masters: Pair,
+    pub attacks: Pair,
+    /// For each side, a bit for each thing that it could do if it were to move. The network cannot
+    /// find these from the squares, since each asks whether any square meets several conditions.
+    pub tactics: [u16; 2],
+}
+
+impl Inputs {
+    #[inline(always)]
+    pub fn new(position: &Position, reaches: &[[Reach<u32>; 32]; 2]) -> Self {
+        let seated = |sets: Pair| if position.turn == Side::P1 { sets } else { sets.rotated() };
+        let men = seated(Pair::new(position.men[US].0, position.men[THEM].0));
+        let masters = men & seated(Pair::new(1 << position.masters[US].0, 1 << position.masters[THEM].0));
+        let pawns = men & !masters;
+        let master_of = |who: usize| &reaches[who][masters.of(who).lowest().index().min(31)];
+        let of_masters = Reach::paired(master_of(US), master_of(THEM));
+        let (ours, ours_twice) = Reach::of_all(pawns.of(US), &reaches[US]);
+        let (theirs, theirs_twice) = Reach::of_all(pawns.of(THEM), &reaches[THEM]);
+        let of_pawns = Reach::paired(&ours, &theirs);
+        let (by_pawns, flights) = (of_pawns.by_hand(), of_masters.by_hand());
+        let attacks = by_pawns | flights;
+        let attacks_twice = Pair::new(ours_twice, theirs_twice) | by_pawns & flights;
+
+        let (prey, unguarded) = (pawns.swapped(), !attacks.swapped());
+        let outnumbered = attacks_twice & !attacks_twice.swapped();
+        let safe = !men & (unguarded | outnumbered);
+        let flights = flights & !men & unguarded;
+        let checks = by_matching_card(of_pawns.by_card, of_masters.exposed_to.map(Pair::swapped)) & !men;
+        let threats = by_matching_card(of_pawns.by_card, of_pawns.exposed_to.map(Pair::swapped)) & !men;
+        let next_attacks = of_pawns.by_next_card | of_masters.by_next_card;
+        let flights_by = |card: usize| of_masters.by_card[card] & flights;
+        let safe_moves_by = |card: usize| of_pawns.by_card[card] & safe | flights_by(card);
+        let tactics = Pair::bits([
+            (prey & attacks & unguarded).any(),
+            (prey & outnumbered).any(),
+            (prey & next_attacks).any(),
+            (masters.swapped() & next_attacks).any(),
+            checks.any(),
+            (checks & unguarded).any(),
+            (checks & safe).any(),
+            (checks & prey).any(),
+            (checks & safe & threats).any(),
+            (threats & unguarded).any(),
+            (flights & of_masters.doorsteps).any(),
+            (flights & of_masters.approaches).any(),
+            (flights & !next_attacks.swapped()).any(),
+            flights.several(),
+            flights_by(0).any() & flights_by(1).any(),
+            safe_moves_by(0).any() & safe_moves_by(1).any(),
+        ]);
+        Self { pawns, masters, attacks, tactics }
+    }
+}
+
+/// The steps of the mover's hand, the opponent's and the side card, as targets from the centre.
+pub fn step_sets(cards: &[Card; 5], arrangement: Arrangement) -> [Bitboard32; 3] {
+    let steps = |slot: usize| cards[slot].steps.targets(Side::P1, CENTRE);
+    let ([a, b], [c, d], side) = (arrangement.hand(US), arrangement.hand(THEM), arrangement.side_card());
+    [steps(a) | steps(b), steps(c) | steps(d), steps(side)]
+}

@@ -1,0 +1,45 @@
+//! A file of weights, with a row for each input. `scripts/training/onitama.py` is its twin.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::network::{CardRow, HIDDEN, MEN, Network, Row, TRAITS, TraitWeights};
+use crate::util::simd::{Cpu, Scalar};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Parameters {
+    material: [[Row; 5]; 5],
+    /// What a man adds by standing there, by being defended, and by being attacked.
+    men: [[Row; 3]; MEN],
+    attacks: [[[Row; 5]; 5]; 2],
+    tactics: [[[Row; 8]; 2]; 2],
+    men_by_trait: [[CardRow; TRAITS]; MEN],
+    output: Row,
+    traits: TraitWeights,
+}
+
+impl Parameters {
+    pub fn fill(&self, network: &mut Network) {
+        for (sums, [standing, flags @ ..]) in network.men.iter_mut().zip(&self.men) {
+            sum_every_subset(*standing, flags, sums);
+        }
+        for (sums, rows) in network.attacks.as_flattened_mut().iter_mut().zip(self.attacks.as_flattened()) {
+            sum_every_subset([0; HIDDEN], rows, sums);
+        }
+        for (sums, rows) in network.tactics.as_flattened_mut().iter_mut().zip(self.tactics.as_flattened()) {
+            sum_every_subset([0; HIDDEN], rows, sums);
+        }
+        network.material = self.material;
+        network.output = self.output;
+        network.set_card_weights(&self.traits, &self.men_by_trait);
+    }
+}
+
+/// Each of `sums` becomes `base` plus the `rows` that the bits of its index name.
+fn sum_every_subset(base: Row, rows: &[Row], sums: &mut [Row]) {
+    sums[0] = base;
+    for subset in 1..sums.len() {
+        sums[subset] = sums[subset & (subset - 1)];
+        Scalar.accumulate(&mut sums[subset], &rows[subset.trailing_zeros() as usize]);
+    }
+}

@@ -1,0 +1,52 @@
+use super::Evaluator;
+use crate::game::Side;
+use crate::onitama::moves::Move;
+use crate::onitama::position::{Position, THEM, US, rotated};
+use crate::onitama::tests::positions;
+use crate::search::Options;
+use crate::util::bits::{Bitboard32, Bits};
+
+fn quiet_positions() -> impl Iterator<Item = Position> {
+    positions(6, 3000).filter(|position| !position.wins_at_once() && !position.is_threatened())
+}
+
+#[test]
+fn the_squares_are_seen_from_the_movers_seat() {
+    for position in quiet_positions() {
+        let inputs = Evaluator::new(position.cards, &Options::default()).inputs(&position);
+        let seated = |set| if position.turn == Side::P1 { set } else { rotated(set) };
+        for who in [US, THEM] {
+            assert_eq!(inputs.pawns.of(who), seated(position.pawns(who)), "{position}");
+            assert_eq!(inputs.masters.of(who), seated(Bitboard32::bit(position.masters[who])), "{position}");
+            assert_eq!(inputs.attacks.of(who), seated(position.attacks(who)), "{position}");
+        }
+    }
+}
+
+#[test]
+fn the_movers_tactics_agree_with_playing_the_moves() {
+    let mut seen = 0u16;
+    for position in quiet_positions() {
+        let tactics = Evaluator::new(position.cards, &Options::default()).inputs(&position).tactics[US];
+        let moves: Vec<Move> = position.moves().iter().copied().filter(|action| !action.is_pass()).collect();
+        let is_unguarded = |action: &&Move| !position.attacks(THEM).has(action.to());
+        let is_masters = |action: &&Move| action.from() == position.masters[US];
+        let is_check = |action: &&Move| !is_masters(action) && position.after(**action).checkers().has(action.to());
+        let flights = || moves.iter().filter(is_masters).filter(is_unguarded);
+        let facts = [
+            (0, moves.iter().filter(is_unguarded).any(|&action| position.is_capture(action))),
+            (4, moves.iter().any(|action| is_check(&action))),
+            (5, moves.iter().filter(is_unguarded).any(|action| is_check(&action))),
+            (7, moves.iter().filter(is_check).any(|&action| position.is_capture(action))),
+            (13, flights().any(|first| flights().any(|second| first.to() != second.to()))),
+            (14, flights().any(|first| flights().any(|second| first.slot() != second.slot()))),
+        ];
+        for (bit, holds) in facts {
+            assert_eq!(tactics >> bit & 1 == 1, holds, "bit {bit} of {position}");
+        }
+        let threatens_temple = flights().any(|&action| position.after(action).reaches_temple(THEM));
+        assert!(!threatens_temple || tactics >> 10 & 1 == 1, "{position}");
+        seen |= tactics;
+    }
+    assert_eq!(seen, u16::MAX);
+}
