@@ -51,7 +51,10 @@ fn a_proved_win_is_kept_with_little_memory_and_no_time() {
     engine.send("setoption name Hash value 1");
     assert_eq!(engine.go("mate 4").solved(), Some("win"));
     engine.send("play mouse:d4d3 rat:a4a5");
-    assert_eq!(engine.go("wtime 30 btime 30").best(), "seasnake:d3b3");
+    let hurried = engine.go("wtime 30 btime 30");
+    assert_eq!(hurried.field("mate"), Some("2"), "{hurried:?}");
+    engine.send(&format!("play {}", hurried.best()));
+    assert_eq!(engine.go("depth 3").field("mate"), Some("-1"));
 }
 
 #[test]

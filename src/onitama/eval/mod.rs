@@ -12,6 +12,7 @@ mod parameters;
 mod reach;
 #[cfg(test)]
 mod tests;
+mod weights;
 
 pub use evaluator::{Evaluator, LastEvaluator};
 pub use inputs::{Inputs, step_sets};

@@ -1,12 +1,7 @@
 //! The network as it is evaluated: a few inputs together choose one row, which holds the sum of their weights.
 
-use std::sync::{Arc, LazyLock};
-
 use bytemuck::{Pod, Zeroable};
 
-use super::format1::Format1;
-use super::parameters::Parameters;
-use crate::search::{Weights, decode_network};
 use crate::util::simd::DenseWeights;
 
 pub const HIDDEN: usize = 64;
@@ -58,24 +53,3 @@ impl Network {
 
 /// For the mover's hand, the opponent's and the side card, by step. Padded to the alignment.
 pub type TraitWeights = [[[i16; TRAITS]; 28]; 3];
-
-impl Weights for Network {
-    const BYTES: usize = size_of::<Parameters>();
-
-    fn decode(bytes: &[u8]) -> Option<Arc<Self>> {
-        // The size tells the formats apart.
-        const { assert!(size_of::<Format1>() != Self::BYTES) };
-        let mut network = bytemuck::zeroed_box::<Self>();
-        match decode_network::<Format1>(bytes) {
-            Some(weights) => weights.fill(&mut network),
-            None => decode_network::<Parameters>(bytes)?.fill(&mut network),
-        }
-        Some(network.into())
-    }
-
-    fn built_in() -> Arc<Self> {
-        static NETWORK: LazyLock<Arc<Network>> =
-            LazyLock::new(|| Network::decode(include_bytes!("weights.bin")).expect("the weights fit their network"));
-        Arc::clone(&NETWORK)
-    }
-}
