@@ -44,6 +44,8 @@ def generation_folder(root: Path, number: int) -> Path:
 
 
 def main(arguments: argparse.Namespace) -> None:
+    if arguments.tables and arguments.games < 1:
+        raise ValueError("the gate takes its openings from games without a table: raise --games")
     root: Path = arguments.folder
     best = starting_weights(arguments)
     folders: list[Path] = list(arguments.also)

@@ -33,24 +33,26 @@ class Engine:
         """Fails if the weights do not load."""
         output_of(self.command(variant), Path("--weights"))
 
-    def play(self, file: Path, nodes: int, table_men: int) -> None:
+    def play(self, file: Path, nodes: int) -> None:
+        write_whole(file, self.games(file, BATCH_GAMES, nodes))
+
+    def play_with_table(self, file: Path, nodes: int, men: int) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            build = "tablebase", "--cards", self.deal(file), "--men", men, "--dir", folder, "--threads", 1
+            output_of(self.command(variant_of(file), *build), file)
+            table = next(Path(folder).glob("*.tablebase"))
+            write_whole(file, self.games(file, TABLE_GAMES, nodes, "--tablebase", table))
+
+    def games(self, file: Path, count: int, nodes: int, *options: object) -> bytes:
         # The folder's name is part of the seed, so that each generation has its own openings.
         seed = zlib.crc32(f"{file.parent.name}/{file.name}".encode()) * BATCH_GAMES
+        selfplay = "selfplay", "--seed", seed, "--games", count, "--nodes", nodes, *options
+        return output_of(self.command(variant_of(file), *selfplay), file)
 
-        def run(*arguments: object) -> bytes:
-            return output_of(self.command(variant_of(file), *arguments), file)
-
-        selfplay = "selfplay", "--seed", seed, "--nodes", nodes
-        if not file.name.startswith(TABLE_PREFIX):
-            write_whole(file, run(*selfplay, "--games", BATCH_GAMES))
-            return
-        # The deal is that of a game without a table. A game can end among its random plies, which are not listed.
-        plies = (ply for game in run(*selfplay, "--games", 3).splitlines() for ply in json.loads(game)["plies"])
-        cards = ",".join(next(plies)["fen"].split()[2:])
-        with tempfile.TemporaryDirectory() as folder:
-            run("tablebase", "--cards", cards, "--men", table_men, "--dir", folder, "--threads", 1)
-            table = next(Path(folder).glob("*.tablebase"))
-            write_whole(file, run(*selfplay, "--games", TABLE_GAMES, "--tablebase", table))
+    def deal(self, file: Path) -> str:
+        """Five cards as self-play deals them. A game can end among its random plies, and then lists none."""
+        games = map(json.loads, self.games(file, BATCH_GAMES, nodes=1).splitlines())
+        return ",".join(next(ply for game in games for ply in game["plies"])["fen"].split()[2:])
 
     def rows(self, file: Path, kind: str, record: np.dtype) -> Rows:
         return np.frombuffer(
@@ -75,6 +77,10 @@ def variant_of(file: Path) -> str:
     return file.stem.rpartition("-")[2]
 
 
+def has_table(file: Path) -> bool:
+    return file.name.startswith(TABLE_PREFIX)
+
+
 def batches_in(folder: Path) -> list[Path]:
     return sorted(file for file in folder.iterdir() if file.suffix in SUFFIXES)
 
@@ -92,5 +98,9 @@ def play_missing(engine: Engine, folder: Path, files: list[Path], nodes: int, ta
     played = {file.name.partition("-")[0] for file in batches_in(folder)}
     missing = [file for file in files if file.name.partition("-")[0] not in played]
     print(f"{len(missing)} of {len(files)} batches to play", flush=True)
+
+    def play(file: Path) -> None:
+        return engine.play_with_table(file, nodes, table_men) if has_table(file) else engine.play(file, nodes)
+
     with ThreadPoolExecutor(jobs) as pool:
-        list(pool.map(lambda file: engine.play(file, nodes, table_men), missing))
+        list(pool.map(play, missing))

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from .games import BATCH_GAMES, batches_in, write_whole
+from .games import BATCH_GAMES, batches_in, has_table, write_whole
 
 MOST_GAMES = 6000
 
@@ -14,7 +14,8 @@ MOST_GAMES = 6000
 def openings_of(folder: Path) -> list[str]:
     """The first positions of a generation's games, with the variants in turn."""
     # Each opening serves two games, and up to three in four may be repeats.
-    files = batches_in(folder)[: 2 * MOST_GAMES // BATCH_GAMES]
+    # The deal of a table has been learned too well for a fair test.
+    files = [file for file in batches_in(folder) if not has_table(file)][: 2 * MOST_GAMES // BATCH_GAMES]
     batches = [file.read_text().splitlines() for file in files if file.suffix == ".jsonl"]
     games = (json.loads(line) for lines in zip(*batches, strict=False) for line in lines)
     return list(dict.fromkeys(game["plies"][0]["fen"] for game in games if game["plies"]))

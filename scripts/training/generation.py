@@ -41,8 +41,9 @@ def common_arguments(description: str | None, folder: str) -> argparse.ArgumentP
     nodes = ", ".join(f"{model.nodes} in {game}" for game, model in MODELS.items())
     parser.add_argument("--nodes", type=positive, help=f"the search effort for each move; default: {nodes}")
     tables = f"Onitama: for so many deals more, build a tablebase and play {TABLE_GAMES} games with it"
-    parser.add_argument("--tables", type=int, default=0, metavar="DEALS", help=tables)
-    parser.add_argument("--men", type=positive, default=6, help="the men of those tables; default: %(default)s")
+    parser.add_argument("--tables", type=positive, default=0, metavar="DEALS", help=tables)
+    men = "the men of those tables; default: %(default)s"
+    parser.add_argument("--men", type=int, choices=range(2, 11), default=6, metavar="MEN", help=men)
     parser.add_argument("--shard", type=shard, metavar="I/N", help="only play part I of the games, from 1 to N")
     parser.add_argument("--also", type=Path, nargs="*", default=[], help="folders of earlier games to learn from")
     parser.add_argument("--epochs", type=positive, default=12, help="default: %(default)s")
@@ -96,7 +97,8 @@ def train(arguments: argparse.Namespace, folders: list[Path], start: Path | None
 
     def data(kind: str, record: np.dtype) -> Split:
         def split(file: Path) -> Split:
-            # Whole batches are held out, since the positions of one game resemble each other.
+            # Whole batches are held out, since the positions of one game resemble each other. A table's
+            # batch has no plain number and never is: its one deal would outweigh all others.
             rows, number = engine.rows(file, kind, record), file.name.partition("-")[0]
             is_held_out = number.isdigit() and int(number) % HELD_OUT_INTERVAL == HELD_OUT_INTERVAL - 1
             return Split(rows[:0], rows) if is_held_out else Split(rows, rows[:0])

@@ -33,7 +33,7 @@ fn invented_steps(random: &mut Random) -> Steps {
 }
 
 impl Trainable for Position {
-    /// The search does not ask the evaluation when either side could win at once.
+    /// Where either side could win at once, the search plays on instead of evaluating.
     fn samples(&self, candidates: &[Candidate<Move>], hindsight: Hindsight, _: &mut Random) -> Vec<Sample> {
         let is_evaluated = !self.is_threatened() && !self.wins_at_once();
         is_evaluated.then(|| Sample::of(self, hindsight.label(candidates[0].score), None)).into_iter().collect()

@@ -62,18 +62,20 @@ impl SelfPlayArguments {
         let table = self.open_tablebase(variant)?;
         let table_cards = table.as_ref().map(|table| table.contents.cards);
         if let Some(table) = table {
-            memory.state::<PvsState>().tablebases.folder = TableFolder(vec![table]);
+            memory.state::<PvsState>().tablebases.folder = TableFolder::of(table);
         }
         let mut self_play = SelfPlay { memory, options, nodes: self.nodes };
         for seed in (0..self.games).map(|game| self.seed.wrapping_add(game)) {
             let mut random = Random::new(combine(seed, variant as u64));
-            let start = Game::new(variant).with_deal(Deal::shuffled(random.word(), None));
             let fen = match table_cards {
                 Some(mut cards) => {
                     random.shuffle(&mut cards);
                     Position::start(Deal(cards)).to_string()
                 }
-                None => (trainer.other_start)(&mut random).unwrap_or_else(|| start.fen()),
+                None => {
+                    let start = Game::new(variant).with_deal(Deal::shuffled(random.word(), None));
+                    (trainer.other_start)(&mut random).unwrap_or_else(|| start.fen())
+                }
             };
             take(seed, &(trainer.play)(&mut self_play, &fen, &mut random)?)?;
         }

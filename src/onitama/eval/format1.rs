@@ -2,16 +2,18 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::network::{CardRow, MEN, Network, Row, TRAITS, TraitWeights};
+use super::network::{MEN, Network, Row, TRAITS, TraitWeights};
+
+type NarrowRow = [i16; 32];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Format1 {
-    bias: CardRow,
-    men: [CardRow; MEN * 4],
-    attacks: [CardRow; 2 * 5 * 32],
-    men_by_trait: [[CardRow; TRAITS]; MEN],
-    output: CardRow,
+    bias: NarrowRow,
+    men: [NarrowRow; MEN * 4],
+    attacks: [NarrowRow; 2 * 5 * 32],
+    men_by_trait: [[NarrowRow; TRAITS]; MEN],
+    output: NarrowRow,
     traits: TraitWeights,
 }
 
@@ -25,7 +27,7 @@ impl Format1 {
     }
 }
 
-fn widen(narrow: &[CardRow], wide: &mut [Row]) {
+fn widen(narrow: &[NarrowRow], wide: &mut [Row]) {
     for (narrow, wide) in narrow.iter().zip(wide) {
         wide[..narrow.len()].copy_from_slice(narrow);
     }

@@ -30,35 +30,42 @@ impl Inputs {
         let (ours, ours_twice) = Reach::of_all(pawns.of(US), &reaches[US]);
         let (theirs, theirs_twice) = Reach::of_all(pawns.of(THEM), &reaches[THEM]);
         let of_pawns = Reach::paired(&ours, &theirs);
-        let (by_pawns, flights) = (of_pawns.by_hand(), of_masters.by_hand());
-        let attacks = by_pawns | flights;
-        let attacks_twice = Pair::new(ours_twice, theirs_twice) | by_pawns & flights;
+        let (by_pawns, by_masters) = (of_pawns.by_hand(), of_masters.by_hand());
+        let attacks = by_pawns | by_masters;
+        let attacks_twice = Pair::new(ours_twice, theirs_twice) | by_pawns & by_masters;
 
         let (prey, unguarded) = (pawns.swapped(), !attacks.swapped());
         let outnumbered = attacks_twice & !attacks_twice.swapped();
         let safe = !men & (unguarded | outnumbered);
-        let flights = flights & !men & unguarded;
+        let flights = by_masters & !men & unguarded;
         let checks = by_matching_card(of_pawns.by_card, of_masters.exposed_to.map(Pair::swapped)) & !men;
         let threats = by_matching_card(of_pawns.by_card, of_pawns.exposed_to.map(Pair::swapped)) & !men;
         let next_attacks = of_pawns.by_next_card | of_masters.by_next_card;
         let flights_by = |card: usize| of_masters.by_card[card] & flights;
         let safe_moves_by = |card: usize| of_pawns.by_card[card] & safe | flights_by(card);
+        // Their order is that of the weights.
         let tactics = Pair::bits([
+            // A pawn hangs, is outnumbered, or is attacked by the next card; so is the master.
             (prey & attacks & unguarded).any(),
             (prey & outnumbered).any(),
             (prey & next_attacks).any(),
             (masters.swapped() & next_attacks).any(),
+            // A pawn can give check: at all, unattacked, safely, by a capture, or with a fork.
             checks.any(),
             (checks & unguarded).any(),
             (checks & safe).any(),
             (checks & prey).any(),
             (checks & safe & threats).any(),
+            // A pawn can threaten a pawn.
             (threats & unguarded).any(),
+            // The master can get within one step of the temple, or within two.
             (flights & of_masters.doorsteps).any(),
             (flights & of_masters.approaches).any(),
+            // The master has a flight that lasts, two flights, or one with each card.
             (flights & !next_attacks.swapped()).any(),
             flights.several(),
             flights_by(0).any() & flights_by(1).any(),
+            // Neither card has to be kept.
             safe_moves_by(0).any() & safe_moves_by(1).any(),
         ]);
         Self { pawns, masters, attacks, tactics }

@@ -38,6 +38,7 @@ impl Pair {
     /// For each side, whether it has a square.
     #[inline(always)]
     pub fn any(self) -> Self {
+        debug_assert!(self.0 & YES == 0, "a complement would carry into the other half");
         Self((self.0 + !YES) & YES)
     }
 

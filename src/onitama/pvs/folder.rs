@@ -8,7 +8,7 @@ use crate::onitama::cards::{Card, have_same_steps};
 use crate::onitama::tablebase::{TableFile, Tablebase};
 
 #[derive(Default)]
-pub struct TableFolder(pub Vec<TableFile>);
+pub struct TableFolder(Vec<TableFile>);
 
 /// File names are users' text, and must not break a line.
 fn name_of(path: &Path) -> String {
@@ -16,6 +16,10 @@ fn name_of(path: &Path) -> String {
 }
 
 impl TableFolder {
+    pub fn of(file: TableFile) -> Self {
+        Self(vec![file])
+    }
+
     /// Also says in words what was found, and names each table that is left out.
     pub fn open(folder: &Path) -> io::Result<(Self, Vec<String>)> {
         let mut paths: Vec<PathBuf> =
