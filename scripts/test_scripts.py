@@ -90,7 +90,7 @@ class Scripts(unittest.TestCase):
         with tempfile.TemporaryDirectory() as name:
             root, embedded = Path(name, "run"), (SCRIPTS.parent / "src/onitama/eval/weights.bin").read_bytes()
             command = [str(SCRIPTS / "generations.py"), "onitama", str(root), "--engine", KYUDO, "--games=100"]
-            command += ["--nodes=300", "--generations=1", "--epochs=1", "--elo=100"]
+            command += ["--nodes=300", "--generations=1", "--epochs=1", "--elo=100", "--afresh"]
             subprocess.check_output([*command, "--shard", "2/2"])
             output = subprocess.check_output(command, text=True)
             self.assertIn("1 of 2 batches to play", output)
