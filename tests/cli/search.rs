@@ -77,8 +77,11 @@ fn multipv_gives_distinct_moves_in_order_and_searchmoves_restricts_them() {
 #[test]
 fn what_a_search_learned_is_kept_until_a_new_game() {
     let mut onitama = Session::new("--game onitama");
-    let mut nodes = || onitama.go("depth 12").field("nodes").unwrap().parse::<u64>().unwrap();
-    assert!(nodes() > 2 * nodes());
+    let nodes = |engine: &mut Session| engine.go("depth 12").field("nodes").unwrap().parse::<u64>().unwrap();
+    let at_first = nodes(&mut onitama);
+    assert!(nodes(&mut onitama) < at_first);
+    onitama.send("ucinewgame");
+    assert_eq!(nodes(&mut onitama), at_first);
 
     let mut amazons = Session::new("--game amazons");
     let best = amazons.go("depth 9").best().to_owned();
