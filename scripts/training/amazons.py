@@ -7,7 +7,7 @@ import numpy as np
 
 from . import amazons_policy, amazons_value
 from .fit import batch_of
-from .layers import decode, encode
+from .layers import decode, encode, size_of
 from .model import Data, Model, Parameters, Recipe, Rows, Trained, embedded_weights
 
 STAGES = ("slide", "shoot")
@@ -20,14 +20,10 @@ WARM_PACE = 0.1
 Networks = dict[tuple[ModuleType, int], Parameters]
 
 
-def size_of(twin: ModuleType) -> int:
-    return sum(field.size for field in twin.FIELDS.values())
-
-
 def read(content: bytes) -> Networks:
     networks: Networks = {}
     for twin, stage in FILE_ORDER:
-        networks[twin, stage], content = decode(twin.FIELDS, content), content[size_of(twin) :]
+        networks[twin, stage], content = decode(twin.FIELDS, content), content[size_of(twin.FIELDS) :]
     return networks
 
 
@@ -38,7 +34,7 @@ def write(networks: Networks) -> bytes:
 def starting_networks(start: bytes | None) -> Networks:
     if start is None:
         return {}
-    if len(start) == sum(size_of(twin) for twin, _ in FILE_ORDER):
+    if len(start) == sum(size_of(twin.FIELDS) for twin, _ in FILE_ORDER):
         return read(start)
     print("the weights are of the first release, so the evaluation starts afresh, beside the built-in policy")
     built_in = read(embedded_weights("amazons").read_bytes())

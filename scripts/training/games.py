@@ -14,6 +14,7 @@ import numpy as np
 from .model import Model, Rows
 
 BATCH_GAMES = 50
+HELD_OUT_INTERVAL = 31
 # A batch with a tablebase has one deal, and enough games to be worth building the table.
 TABLE_PREFIX, TABLE_GAMES = "table", 1000
 # Games, and the labelled positions of format 1.
@@ -81,6 +82,15 @@ def has_table(file: Path) -> bool:
     return file.name.startswith(TABLE_PREFIX)
 
 
+def number_of(file: Path) -> str:
+    return file.name.partition("-")[0]
+
+
+def is_held_out(file: Path) -> bool:
+    """Whole batches are, since the positions of one game resemble each other. A table's one deal would outweigh all."""
+    return number_of(file).isdigit() and int(number_of(file)) % HELD_OUT_INTERVAL == HELD_OUT_INTERVAL - 1
+
+
 def batches_in(folder: Path) -> list[Path]:
     return sorted(file for file in folder.iterdir() if file.suffix in SUFFIXES)
 
@@ -95,8 +105,8 @@ def batch_files(model: Model, folder: Path, games: int, tables: int) -> Iterator
 
 def play_missing(engine: Engine, folder: Path, files: list[Path], nodes: int, table_men: int, jobs: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    played = {file.name.partition("-")[0] for file in batches_in(folder)}
-    missing = [file for file in files if file.name.partition("-")[0] not in played]
+    played = {number_of(file) for file in batches_in(folder)}
+    missing = [file for file in files if number_of(file) not in played]
     print(f"{len(missing)} of {len(files)} batches to play", flush=True)
 
     def play(file: Path) -> None:

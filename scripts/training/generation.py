@@ -11,11 +11,10 @@ import numpy as np
 
 from . import amazons, onitama
 from .fit import CENTIPAWNS_PER_LOGIT
-from .games import BATCH_GAMES, TABLE_GAMES, Engine, batch_files, batches_in, play_missing, variant_of
+from .games import BATCH_GAMES, TABLE_GAMES, Engine, batch_files, batches_in, is_held_out, play_missing, variant_of
 from .model import ROOT, Recipe, Split, embedded_weights
 
 MODELS = {"amazons": amazons.MODEL, "onitama": onitama.MODEL}
-HELD_OUT_INTERVAL = 31
 MOST_ROUNDING_ERROR, MOST_CENTIPAWNS = 15, 9000
 
 
@@ -97,11 +96,8 @@ def train(arguments: argparse.Namespace, folders: list[Path], start: Path | None
 
     def data(kind: str, record: np.dtype) -> Split:
         def split(file: Path) -> Split:
-            # Whole batches are held out, since the positions of one game resemble each other. A table's
-            # batch has no plain number and never is: its one deal would outweigh all others.
-            rows, number = engine.rows(file, kind, record), file.name.partition("-")[0]
-            is_held_out = number.isdigit() and int(number) % HELD_OUT_INTERVAL == HELD_OUT_INTERVAL - 1
-            return Split(rows[:0], rows) if is_held_out else Split(rows, rows[:0])
+            rows = engine.rows(file, kind, record)
+            return Split(rows[:0], rows) if is_held_out(file) else Split(rows, rows[:0])
 
         with ThreadPoolExecutor(arguments.jobs) as pool:
             return Split.joined(list(pool.map(split, files)))

@@ -123,6 +123,10 @@ def count_layer(*shape: int) -> Field:
     return Field((*shape, UNITS), ACTIVATION_SCALE, is_layer=True, number="i1")
 
 
+def size_of(fields: dict[str, Field]) -> int:
+    return sum(field.size for field in fields.values())
+
+
 def encode(fields: dict[str, Field], weights: dict[str, jax.Array]) -> bytes:
     return b"".join(field.encode(weights[name]) for name, field in fields.items())
 

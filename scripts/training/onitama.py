@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from .fit import batch_of, excess_loss, fit
-from .layers import ACTIVATION_SCALE, WEIGHT_SCALE, Field, decode, encode
+from .layers import ACTIVATION_SCALE, WEIGHT_SCALE, Field, decode, encode, size_of
 from .model import VALUE_HEAD, Batch, Data, Model, Parameters, Recipe, Trained, noise
 
 HIDDEN, CARD_UNITS, TRAITS, MEN, TACTICS = 64, 32, 12, 100, 16
@@ -28,7 +28,7 @@ WARM_PACE = 0.3
 
 def starting_parameters(start: bytes | None) -> tuple[Parameters, float]:
     """With the pace at which to go on from them. Each kind of man also learns weights that hold on every square."""
-    if start is not None and len(start) == sum(field.size for field in FIELDS.values()):
+    if start is not None and len(start) == size_of(FIELDS):
         weights = decode(FIELDS, start)
         kinds = weights["men"].mean(1, keepdims=True)
         return weights | {"kinds": kinds, "men": weights["men"] - kinds}, WARM_PACE

@@ -78,10 +78,16 @@ fn multipv_gives_distinct_moves_in_order_and_searchmoves_restricts_them() {
 fn what_a_search_learned_is_kept_until_a_new_game() {
     let mut onitama = Session::new("--game onitama");
     let nodes = |engine: &mut Session| engine.go("depth 12").field("nodes").unwrap().parse::<u64>().unwrap();
-    let at_first = nodes(&mut onitama);
-    assert!(nodes(&mut onitama) < at_first);
-    onitama.send("ucinewgame");
-    assert_eq!(nodes(&mut onitama), at_first);
+    let (mut at_first, mut again) = (0, 0);
+    for cards in ["boar,ox elephant,horse crab", "tiger,eel frog,goose cobra", "crane,dragon mantis,monkey rabbit"] {
+        let new_game = format!("ucinewgame\nposition fen ppmpp/5/5/5/PPMPP w {cards}");
+        onitama.send(&new_game);
+        let fresh = nodes(&mut onitama);
+        (at_first, again) = (at_first + fresh, again + nodes(&mut onitama));
+        onitama.send(&new_game);
+        assert_eq!(nodes(&mut onitama), fresh);
+    }
+    assert!(2 * again < at_first, "{again} nodes after {at_first}");
 
     let mut amazons = Session::new("--game amazons");
     let best = amazons.go("depth 9").best().to_owned();

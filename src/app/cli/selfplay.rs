@@ -87,7 +87,6 @@ impl SelfPlayArguments {
         if variant != Variant::Onitama {
             return Err("--tablebase needs --game onitama".into());
         }
-        let checked = TableFile::open(path).and_then(|table| table.check_whole().map(|()| table));
-        checked.map(Some).map_err(|flaw| format!("cannot use {}: {flaw}", path.display()))
+        TableFile::open_whole(path).map(Some).map_err(|flaw| format!("cannot use {}: {flaw}", path.display()))
     }
 }

@@ -54,8 +54,7 @@ impl TablebaseArguments {
         if !build.file.exists() {
             return Ok(None);
         }
-        let checked = |file: TableFile| file.check_whole().map(|()| file.contents);
-        let reason = match TableFile::open(&build.file).and_then(checked) {
+        let reason = match TableFile::open_whole(&build.file).map(|file| file.contents) {
             Ok(contents) if contents.is_like(&build.contents) => return Ok(Some(contents.census)),
             Ok(contents) => format!("it holds {}", contents.file_name().display()),
             Err(later @ TableFlaw::Format(_)) => {

@@ -12,7 +12,7 @@ use crate::onitama::cards::Card;
 use crate::onitama::position::{Position, THEM, US};
 use crate::search::{Options, centipawns_of_output};
 use crate::util::bits::{Bitboard32, Bits};
-use crate::util::simd::{Cpu, compiled_for, with_cpu};
+use crate::util::simd::{Cpu, InstructionSet, compiled_for, with_cpu};
 
 pub struct Evaluator {
     cards: [Card; 5],
@@ -30,12 +30,11 @@ struct ArrangementTables {
 
 impl Evaluator {
     /// `cards` are in alphabetical order.
-    pub fn new(cards: [Card; 5], options: &Options) -> Self {
-        let network = options.networks.get::<Network>();
+    pub fn new(cards: [Card; 5], network: Arc<Network>, instruction_set: InstructionSet) -> Self {
         let mut arrangements = bytemuck::zeroed_box::<[ArrangementTables; 32]>();
         for (arrangement, tables) in Arrangement::all().zip(arrangements.iter_mut()) {
             let traits = traits_of(&cards, arrangement, &network);
-            with_cpu!(options.instruction_set, |cpu| compiled_for!(cpu, {
+            with_cpu!(instruction_set, |cpu| compiled_for!(cpu, {
                 for (row, layer) in tables.men.iter_mut().zip(&network.men_by_trait) {
                     *row = cpu.dense::<TRAIT_SHIFT, _, _, _>(&traits, layer);
                 }
@@ -95,6 +94,6 @@ impl LastEvaluator {
     pub fn get(&mut self, cards: [Card; 5], options: &Options) -> &Evaluator {
         let network = options.networks.get();
         self.0.take_if(|last| last.cards != cards || !Arc::ptr_eq(&last.network, &network));
-        self.0.get_or_insert_with(|| Evaluator::new(cards, options))
+        self.0.get_or_insert_with(|| Evaluator::new(cards, network, options.instruction_set))
     }
 }

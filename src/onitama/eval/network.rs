@@ -1,11 +1,11 @@
 //! The network as it is evaluated: a few inputs together choose one row, which holds the sum of their weights.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
 use crate::util::simd::DenseWeights;
 
 pub const HIDDEN: usize = 64;
-/// The first so many units also weigh each man by the cards. More would no longer fit the processor's cache.
+/// The first so many units also weigh each man by the cards. Those rows are worked out for every deal.
 pub const CARD_UNITS: usize = 32;
 /// How many numbers sum up an arrangement of the cards.
 pub const TRAITS: usize = 12;
@@ -19,7 +19,7 @@ pub type Row = [i16; HIDDEN];
 pub type CardRow = [i16; CARD_UNITS];
 
 /// Activations are in 256ths, and all other weights in 1024ths.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Zeroable)]
 #[repr(C, align(64))]
 pub struct Network {
     /// By the number of pawns of each side.
@@ -33,7 +33,6 @@ pub struct Network {
     pub men_by_trait: [TraitLayer; MEN],
     pub output: Row,
     pub traits: TraitWeights,
-    padding: [i16; 16],
 }
 
 /// What each trait adds to a man's row, and then what rounds the sum. Padded as the kernels need it.

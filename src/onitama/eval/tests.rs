@@ -1,10 +1,15 @@
-use super::Evaluator;
+use super::{Evaluator, Inputs, Network};
 use crate::game::Side;
 use crate::onitama::moves::Move;
 use crate::onitama::position::{Position, THEM, US, rotated};
 use crate::onitama::tests::positions;
-use crate::search::Options;
+use crate::search::Weights;
 use crate::util::bits::{Bitboard32, Bits};
+use crate::util::simd::InstructionSet;
+
+fn inputs_of(position: &Position) -> Inputs {
+    Evaluator::new(position.cards, Network::built_in(), InstructionSet::best()).inputs(position)
+}
 
 fn quiet_positions() -> impl Iterator<Item = Position> {
     positions(6, 3000).filter(|position| !position.wins_at_once() && !position.is_threatened())
@@ -13,7 +18,7 @@ fn quiet_positions() -> impl Iterator<Item = Position> {
 #[test]
 fn the_squares_are_seen_from_the_movers_seat() {
     for position in quiet_positions() {
-        let inputs = Evaluator::new(position.cards, &Options::default()).inputs(&position);
+        let inputs = inputs_of(&position);
         let seated = |set| if position.turn == Side::P1 { set } else { rotated(set) };
         for who in [US, THEM] {
             assert_eq!(inputs.pawns.of(who), seated(position.pawns(who)), "{position}");
@@ -27,7 +32,7 @@ fn the_squares_are_seen_from_the_movers_seat() {
 fn the_movers_tactics_agree_with_playing_the_moves() {
     let mut seen = 0u16;
     for position in quiet_positions() {
-        let tactics = Evaluator::new(position.cards, &Options::default()).inputs(&position).tactics[US];
+        let tactics = inputs_of(&position).tactics[US];
         let moves: Vec<Move> = position.moves().iter().copied().filter(|action| !action.is_pass()).collect();
         let is_unguarded = |action: &&Move| !position.attacks(THEM).has(action.to());
         let is_masters = |action: &&Move| action.from() == position.masters[US];

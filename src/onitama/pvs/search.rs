@@ -68,7 +68,7 @@ impl Searchable for Position {
     }
 
     fn evaluate(&self, options: &Options) -> i32 {
-        let evaluator = Evaluator::new(self.cards, options);
+        let evaluator = Evaluator::new(self.cards, options.networks.get(), options.instruction_set);
         with_cpu!(options.instruction_set, |cpu| compiled_for!(cpu, evaluator.evaluate(cpu, self)))
     }
 
@@ -98,9 +98,11 @@ impl Searchable for Position {
         let history = state.history.get_or_insert_with(MoveHistory::new);
 
         let glance = |history: &mut MoveHistory| {
-            control.publish(
-                with_cpu!(instruction_set, |cpu| Deepening::new(Worker::new(cpu, &shared, 0, history)).glance())
-            );
+            if !control.has_published() {
+                control
+                    .publish(with_cpu!(instruction_set, |cpu| Deepening::new(Worker::new(cpu, &shared, 0, history))
+                        .glance()));
+            }
         };
         let kept_promise = &mut state.promises[request.position.turn.index()];
         let promise = kept_promise.filter(|promise| promise.covers(&request.position));

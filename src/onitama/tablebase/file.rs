@@ -122,8 +122,10 @@ impl TableFile {
         Ok(Self { path: path.into(), contents, file, directory })
     }
 
-    pub fn check_whole(&self) -> Result<(), TableFlaw> {
-        if self.file.is_whole() { Ok(()) } else { Err(Flaw::Damaged.into()) }
+    /// Checks all of the file at once.
+    pub fn open_whole(path: &Path) -> Result<Self, TableFlaw> {
+        let table = Self::open(path)?;
+        if table.file.is_whole() { Ok(table) } else { Err(Flaw::Damaged.into()) }
     }
 
     /// Whether any part that was read has been found so.
