@@ -8,20 +8,25 @@ from .fit import batch_of, excess_loss, fit
 from .layers import ACTIVATION_SCALE, WEIGHT_SCALE, Field, decode, encode, size_of
 from .model import VALUE_HEAD, Batch, Data, Model, Parameters, Recipe, Trained, noise
 
-HIDDEN, CARD_UNITS, TRAITS, MEN, TACTICS = 64, 32, 12, 100, 16
+HIDDEN, CARD_UNITS, MEN, TACTICS = 64, 32, 100, 16
+# The engine pads the traits by one.
+TRAITS, PADDED_TRAITS, CARD_HIDDEN, STEPS = 15, 16, 64, 5 * 25
 FIRST_FILE = 0b00001_00001_00001_00001_00001
-ROW = np.dtype([*VALUE_HEAD, ("sets", "<i4", 9), ("tactics", "<u2", 2)])
+ROW = np.dtype([*VALUE_HEAD, ("sets", "<i4", 11), ("tactics", "<u2", 2)])
 FIELDS = {
     "material": Field((25, HIDDEN), ACTIVATION_SCALE),
     "men": Field((4, 25, 3, HIDDEN), ACTIVATION_SCALE),
     "attacks": Field((50, HIDDEN), ACTIVATION_SCALE),
     "tactics": Field((2 * TACTICS, HIDDEN), ACTIVATION_SCALE),
-    # A product of two such weights is shifted to the scale of the activations.
-    "men_by_trait": Field((MEN, TRAITS, CARD_UNITS), WEIGHT_SCALE),
     "output": Field((HIDDEN,), WEIGHT_SCALE),
-    "traits": Field((3, 28, TRAITS), WEIGHT_SCALE),
+    # A trait times such a weight is shifted to the scale of the activations.
+    "material_by_trait": Field((25, TRAITS, HIDDEN), WEIGHT_SCALE),
+    "men_by_trait": Field((MEN, TRAITS, CARD_UNITS), WEIGHT_SCALE),
+    "steps": Field((STEPS, PADDED_TRAITS + CARD_HIDDEN), WEIGHT_SCALE),
+    "card_bias": Field((CARD_HIDDEN,), WEIGHT_SCALE),
+    "card_output": Field((CARD_HIDDEN, PADDED_TRAITS), WEIGHT_SCALE, is_layer=True),
 }
-SPREADS = {"men_by_trait": 0.02, "output": 0.2, "traits": 0.1}
+SPREADS = {"output": 0.2, "material_by_trait": 0.01, "men_by_trait": 0.02, "steps": 0.12}
 # Going on from earlier weights takes smaller steps, so that they keep what they know.
 WARM_PACE = 0.3
 
@@ -47,19 +52,26 @@ def bits(words: jax.Array, count: int) -> jax.Array:
     return (words[:, :, None] >> jnp.arange(count) & 1).astype("float32")
 
 
+def traits_of(weights: Parameters, step_sets: jax.Array) -> jax.Array:
+    direct, hidden = jnp.split(bits(step_sets, 25).reshape(-1, STEPS) @ weights["steps"], [PADDED_TRAITS], 1)
+    return (direct + jax.nn.relu(hidden + weights["card_bias"]) @ weights["card_output"])[:, :TRAITS]
+
+
 def logits(weights: Parameters, batch: Batch) -> jax.Array:
     ours, theirs, our_master, their_master, our_attacks, their_attacks = batch["sets"].T[:6]
     kinds = jnp.stack([ours ^ our_master, our_master, theirs ^ their_master, their_master], 1)
     defended = jnp.stack([our_attacks, our_attacks, their_attacks, their_attacks], 1)
     sets = jnp.concatenate([kinds, kinds & defended, kinds & defended[:, ::-1], batch["sets"][:, 4:6]], 1)
-    pawns = jax.lax.population_count(kinds)
+    pawns, traits = jax.lax.population_count(kinds), traits_of(weights, batch["sets"][:, 6:])
+    material = jax.nn.one_hot(5 * pawns[:, 0] + pawns[:, 2], 25)
     squares = bits(sets, 25).reshape(len(sets), -1)
     hidden = (
         squares @ jnp.concatenate([jnp.moveaxis(weights["men"], 2, 0).reshape(-1, HIDDEN), weights["attacks"]])
         + bits(batch["tactics"], TACTICS).reshape(len(sets), -1) @ weights["tactics"]
-        + jax.nn.one_hot(5 * pawns[:, 0] + pawns[:, 2], 25) @ weights["material"]
+        + material @ weights["material"]
+        + jnp.einsum("bm,bt->bmt", material, traits).reshape(len(sets), -1)
+        @ weights["material_by_trait"].reshape(-1, HIDDEN)
     )
-    traits = bits(batch["sets"][:, 6:], 28).reshape(len(sets), -1) @ weights["traits"].reshape(-1, TRAITS)
     by_trait = (squares[:, :MEN] @ weights["men_by_trait"].reshape(MEN, -1)).reshape(-1, TRAITS, CARD_UNITS)
     by_cards = jnp.einsum("btu,bt->bu", by_trait, traits)
     return jax.nn.relu(hidden + jnp.pad(by_cards, ((0, 0), (0, HIDDEN - CARD_UNITS)))) @ weights["output"]

@@ -39,7 +39,7 @@ impl Trainable for Position {
         is_evaluated.then(|| Sample::of(self, hindsight.label(candidates[0].score), None)).into_iter().collect()
     }
 
-    /// Nine sets of squares in 32 bits each: each side's men, master and attacks, and the three sets of steps.
+    /// Eleven sets of squares in 32 bits each: each side's men, master and attacks, and the five sets of steps.
     /// Then each side's tactics in 16 bits.
     fn add_inputs(&self, _: Option<Move>, state: &mut PvsState, options: &Options, row: &mut Vec<u8>) -> Option<i32> {
         let evaluator = state.evaluator.get(self.cards, options);

@@ -88,7 +88,7 @@ fn a_seed_gives_the_same_game_alone_and_on_the_scalar_path() {
 
 #[test]
 fn batches_of_format_1_give_a_row_for_each_line_however_they_were_saved() {
-    for (variant, row_bytes) in [("amazons8", 319), ("onitama", 46)] {
+    for (variant, row_bytes) in [("amazons8", 319), ("onitama", 54)] {
         let batch = fs::read_to_string(project_file(&format!("tests/data/batch-format-1-{variant}.tsv"))).unwrap();
         let command = format!("--game {variant} training inputs");
         let clean = rows(&command, &batch);

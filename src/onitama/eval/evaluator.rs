@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 
-use super::inputs::{Inputs, step_sets};
-use super::network::{CardRow, MEN, Network, PADDED_TRAITS, TRAIT_SHIFT, TRAITS};
+use super::inputs::Inputs;
+use super::network::{CardRow, MEN, Network, Row};
 use super::reach::Reach;
 use crate::onitama::arrangement::Arrangement;
 use crate::onitama::cards::Card;
@@ -23,6 +23,8 @@ pub struct Evaluator {
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(64))]
 struct ArrangementTables {
+    /// The whole row for the number of pawns of each side.
+    material: [[Row; 5]; 5],
     /// What the cards add to each man's row.
     men: [CardRow; MEN],
     reaches: [[Reach<u32>; 32]; 2],
@@ -33,10 +35,16 @@ impl Evaluator {
     pub fn new(cards: [Card; 5], network: Arc<Network>, instruction_set: InstructionSet) -> Self {
         let mut arrangements = bytemuck::zeroed_box::<[ArrangementTables; 32]>();
         for (arrangement, tables) in Arrangement::all().zip(arrangements.iter_mut()) {
-            let traits = traits_of(&cards, arrangement, &network);
             with_cpu!(instruction_set, |cpu| compiled_for!(cpu, {
+                let traits = network.cards.traits(cpu, &cards, arrangement);
+                tables.material = network.material;
+                for (row, layer) in
+                    tables.material.as_flattened_mut().iter_mut().zip(network.material_by_trait.as_flattened())
+                {
+                    cpu.accumulate(row, &layer.row(cpu, &traits));
+                }
                 for (row, layer) in tables.men.iter_mut().zip(&network.men_by_trait) {
-                    *row = cpu.dense::<TRAIT_SHIFT, _, _, _>(&traits, layer);
+                    *row = layer.row(cpu, &traits);
                 }
             }));
             tables.reaches = Reach::of_each_man(&cards, arrangement);
@@ -53,14 +61,14 @@ impl Evaluator {
     #[inline(always)]
     pub fn evaluate(&self, cpu: impl Cpu, position: &Position) -> i32 {
         let Inputs { pawns, masters, attacks, tactics } = self.inputs(position);
-        let (network, by_cards) = (&*self.network, &self.arrangements[position.arrangement.index()].men);
-        let mut sums = network.material[pawns.of(US).count() as usize][pawns.of(THEM).count() as usize];
+        let (network, by_cards) = (&*self.network, &self.arrangements[position.arrangement.index()]);
+        let mut sums = by_cards.material[pawns.of(US).count() as usize][pawns.of(THEM).count() as usize];
         for who in [US, THEM] {
             for (kind, men) in [(2 * who, pawns.of(who)), (2 * who + 1, masters.of(who))] {
                 for square in men.squares() {
                     let on = |set: Bitboard32| usize::from(set.has(square));
                     let (man, danger) = (25 * kind + square.index(), 2 * on(attacks.of(1 - who)) + on(attacks.of(who)));
-                    cpu.accumulate(&mut sums.as_chunks_mut().0[0], &by_cards[man]);
+                    cpu.accumulate(&mut sums.as_chunks_mut().0[0], &by_cards.men[man]);
                     cpu.accumulate(&mut sums, &network.men[man][danger]);
                 }
             }
@@ -73,17 +81,6 @@ impl Evaluator {
         }
         centipawns_of_output(cpu.rectified_dot(&sums, &network.output))
     }
-}
-
-/// The padding is 1, for the weights that round.
-fn traits_of(cards: &[Card; 5], arrangement: Arrangement, network: &Network) -> [i16; PADDED_TRAITS] {
-    let mut traits = std::array::from_fn(|index| i16::from(index >= TRAITS));
-    for (steps, by_step) in step_sets(cards, arrangement).into_iter().zip(&network.traits) {
-        for weights in steps.squares().map(|step| by_step[step.index()]) {
-            traits.iter_mut().zip(weights).for_each(|(sum, weight)| *sum = sum.wrapping_add(weight));
-        }
-    }
-    traits
 }
 
 /// The evaluator of the last deal, since working out its rows takes as long as hundreds of nodes.

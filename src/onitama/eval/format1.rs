@@ -1,8 +1,12 @@
-//! Weights in format 1. They are the first units of today's network, without material or tactics.
+//! Weights in format 1. They are the first units of today's network, without material,
+//! tactics or a hidden layer for the cards.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::network::{MEN, Network, Row, TRAITS, TraitWeights};
+use super::network::{MEN, Network, Row};
+use super::traits::TraitLayer;
+
+const TRAITS: usize = 12;
 
 type NarrowRow = [i16; 32];
 
@@ -14,7 +18,8 @@ pub struct Format1 {
     attacks: [NarrowRow; 2 * 5 * 32],
     men_by_trait: [[NarrowRow; TRAITS]; MEN],
     output: NarrowRow,
-    traits: TraitWeights,
+    /// For each hand and the side card, by step, with three steps of padding.
+    traits: [[[i16; TRAITS]; 28]; 3],
 }
 
 impl Format1 {
@@ -23,7 +28,10 @@ impl Format1 {
         widen(&self.men, network.men.as_flattened_mut());
         widen(&self.attacks, network.attacks.as_flattened_mut().as_flattened_mut());
         widen(&[self.output], std::slice::from_mut(&mut network.output));
-        network.set_card_weights(&self.traits, &self.men_by_trait);
+        network.men_by_trait = self.men_by_trait.map(|rows| TraitLayer::new(&rows));
+        for (steps, old_steps) in network.cards.steps.iter_mut().zip(&self.traits) {
+            steps.iter_mut().zip(old_steps).for_each(|(step, old)| step.direct[..TRAITS].copy_from_slice(old));
+        }
     }
 }
 

@@ -3,10 +3,8 @@
 use super::pair::Pair;
 use super::reach::{Reach, by_matching_card};
 use crate::game::Side;
-use crate::onitama::arrangement::Arrangement;
-use crate::onitama::cards::{CENTRE, Card};
 use crate::onitama::position::{Position, THEM, US};
-use crate::util::bits::{Bitboard32, Bits};
+use crate::util::bits::Bits;
 
 /// The squares are as the mover sees them from its seat.
 pub struct Inputs {
@@ -70,11 +68,4 @@ impl Inputs {
         ]);
         Self { pawns, masters, attacks, tactics }
     }
-}
-
-/// The steps of the mover's hand, the opponent's and the side card, as targets from the centre.
-pub fn step_sets(cards: &[Card; 5], arrangement: Arrangement) -> [Bitboard32; 3] {
-    let steps = |slot: usize| cards[slot].steps.targets(Side::P1, CENTRE);
-    let ([a, b], [c, d], side) = (arrangement.hand(US), arrangement.hand(THEM), arrangement.side_card());
-    [steps(a) | steps(b), steps(c) | steps(d), steps(side)]
 }

@@ -12,8 +12,10 @@ mod parameters;
 mod reach;
 #[cfg(test)]
 mod tests;
+mod traits;
 mod weights;
 
 pub use evaluator::{Evaluator, LastEvaluator};
-pub use inputs::{Inputs, step_sets};
+pub use inputs::Inputs;
 pub use network::Network;
+pub use traits::step_sets;

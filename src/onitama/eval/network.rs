@@ -2,16 +2,11 @@
 
 use bytemuck::Zeroable;
 
-use crate::util::simd::DenseWeights;
+use super::traits::{CardNetwork, TraitLayer};
 
 pub const HIDDEN: usize = 64;
-/// The first so many units also weigh each man by the cards. Those rows are worked out for every deal.
+/// The first so many units also weigh each man by the cards.
 pub const CARD_UNITS: usize = 32;
-/// How many numbers sum up an arrangement of the cards.
-pub const TRAITS: usize = 12;
-pub const PADDED_TRAITS: usize = 16;
-/// Brings the product of two weights to the scale of the activations.
-pub const TRAIT_SHIFT: i32 = 12;
 /// The mover's pawns, its master, the opponent's pawns and its master, each on 25 squares.
 pub const MEN: usize = 4 * 25;
 
@@ -30,25 +25,8 @@ pub struct Network {
     pub attacks: [[[Row; 32]; 5]; 2],
     /// By side, and by each byte of its tactics.
     pub tactics: [[[Row; 256]; 2]; 2],
-    pub men_by_trait: [TraitLayer; MEN],
     pub output: Row,
-    pub traits: TraitWeights,
+    pub material_by_trait: [[TraitLayer<HIDDEN>; 5]; 5],
+    pub men_by_trait: [TraitLayer<CARD_UNITS>; MEN],
+    pub cards: CardNetwork,
 }
-
-/// What each trait adds to a man's row, and then what rounds the sum. Padded as the kernels need it.
-pub type TraitLayer = DenseWeights<{ PADDED_TRAITS / 2 }, CARD_UNITS>;
-
-impl Network {
-    /// Takes the weights for the cards, as a file of either format holds them.
-    pub(super) fn set_card_weights(&mut self, traits: &TraitWeights, men_by_trait: &[[CardRow; TRAITS]; MEN]) {
-        self.traits = *traits;
-        for (layer, rows) in self.men_by_trait.iter_mut().zip(men_by_trait) {
-            for (index, row) in rows.iter().chain([&[1 << (TRAIT_SHIFT - 1); CARD_UNITS]]).enumerate() {
-                layer[index / 2].iter_mut().zip(row).for_each(|(pair, &weight)| pair[index % 2] = weight);
-            }
-        }
-    }
-}
-
-/// For the mover's hand, the opponent's and the side card, by step. Padded to the alignment.
-pub type TraitWeights = [[[i16; TRAITS]; 28]; 3];

@@ -2,7 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::network::{CardRow, HIDDEN, MEN, Network, Row, TRAITS, TraitWeights};
+use super::network::{CardRow, HIDDEN, MEN, Network, Row};
+use super::traits::{CardNetwork, TRAITS, TraitLayer};
 use crate::util::simd::{Cpu, Scalar};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -13,9 +14,10 @@ pub struct Parameters {
     men: [[Row; 3]; MEN],
     attacks: [[[Row; 5]; 5]; 2],
     tactics: [[[Row; 8]; 2]; 2],
-    men_by_trait: [[CardRow; TRAITS]; MEN],
     output: Row,
-    traits: TraitWeights,
+    material_by_trait: [[[Row; TRAITS]; 5]; 5],
+    men_by_trait: [[CardRow; TRAITS]; MEN],
+    cards: CardNetwork,
 }
 
 impl Parameters {
@@ -31,7 +33,10 @@ impl Parameters {
         }
         network.material = self.material;
         network.output = self.output;
-        network.set_card_weights(&self.traits, &self.men_by_trait);
+        network.material_by_trait =
+            self.material_by_trait.map(|by_theirs| by_theirs.map(|rows| TraitLayer::new(&rows)));
+        network.men_by_trait = self.men_by_trait.map(|rows| TraitLayer::new(&rows));
+        network.cards = self.cards;
     }
 }
 
