@@ -50,7 +50,7 @@ fn limited_searches_repeat_after_a_new_game_and_on_the_scalar_path() {
 }
 
 /// It changes only in a commit that means to change the search.
-const BENCH_NODES: &str = "2692660 nodes";
+const BENCH_NODES: &str = "2273178 nodes";
 
 #[test]
 fn bench_counts_the_same_nodes_on_every_path() {
@@ -77,7 +77,8 @@ fn multipv_gives_distinct_moves_in_order_and_searchmoves_restricts_them() {
 #[test]
 fn what_a_search_learned_is_kept_until_a_new_game() {
     let mut onitama = Session::new("--game onitama");
-    let nodes = |engine: &mut Session| engine.go("depth 12").field("nodes").unwrap().parse::<u64>().unwrap();
+    // A repeated search saves less the deeper it goes: about three quarters at this depth, and half at 14.
+    let nodes = |engine: &mut Session| engine.go("depth 10").field("nodes").unwrap().parse::<u64>().unwrap();
     let (mut at_first, mut again) = (0, 0);
     for cards in ["boar,ox elephant,horse crab", "tiger,eel frog,goose cobra", "crane,dragon mantis,monkey rabbit"] {
         let new_game = format!("ucinewgame\nposition fen ppmpp/5/5/5/PPMPP w {cards}");

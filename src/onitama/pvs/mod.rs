@@ -1,10 +1,12 @@
 //! The Onitama search: principal variation search with iterative deepening. Threads search the
 //! same position and help each other through one table.
 
+mod corrections;
 mod deepening;
 mod entry;
 mod eval_cache;
 mod folder;
+mod frame;
 mod move_loop;
 mod node;
 mod oracle;

@@ -1,59 +1,31 @@
 //! Searches the moves of one node, each to the depth that it deserves.
 
+use super::frame::{Frame, Role};
 use super::ordering::MovePicker;
 use super::params;
-use super::selectivity::{hangs, reduction};
+use super::selectivity::{LateMove, hangs, is_needless_sacrifice};
+use super::value::PROVED;
 use super::worker::Worker;
 use crate::onitama::moves::{Move, MoveList};
 use crate::onitama::position::Position;
 use crate::util::simd::Cpu;
 
-/// A position whose moves are about to be searched.
-#[derive(Clone, Copy)]
-pub struct Frame<'a> {
-    pub position: &'a Position,
-    pub moves: &'a MoveList,
-    /// The best move of an earlier search.
-    pub table_move: Move,
-    pub table_move_is: Role,
-    pub depth: i32,
-    pub ply: usize,
-    /// The value of the moves that are not in the list.
-    pub floor: i32,
-    pub in_check: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Ordinary,
-    /// Left out, to see how good the others are.
-    Excluded,
-    /// Much better than the others, so that all depends on it.
-    Singular,
-}
-
-impl Frame<'_> {
-    #[inline(always)]
-    fn is_quiet(&self, action: Move) -> bool {
-        !self.position.is_capture(action) && !self.in_check
-    }
-
-    /// Games are decided by runs of threats, so a forcing or forced move costs no depth.
-    #[inline(always)]
-    fn extends(&self, action: Move, child: &Position) -> bool {
-        let is_threat = child.is_threatened() && !(self.is_quiet(action) && hangs(child, action));
-        is_threat && self.ply < params::extension_plies()
-            || self.in_check && self.moves.len() == 1
-            || self.table_move_is == Role::Singular && action == self.table_move
-    }
+/// Games are decided by runs of threats, so a forcing or forced move costs no depth.
+#[inline(always)]
+fn extends(node: &Frame, action: Move, child: &Position) -> bool {
+    let is_threat = child.is_threatened() && !(node.is_quiet(action) && hangs(child, action));
+    is_threat && node.ply < params::extension_plies()
+        || node.in_check() && node.moves.len() == 1
+        || node.table_move_is == Role::Singular && action == node.table_move
 }
 
 impl<C: Cpu> Worker<'_, C> {
     #[inline(always)]
     pub fn search_moves<const PV: bool>(&mut self, node: &Frame, mut alpha: i32, beta: i32) -> (i32, Move) {
-        let Frame { position, moves, depth, ply, floor, .. } = *node;
+        let Frame { position, depth, ply, floor, .. } = *node;
         let mut picker = MovePicker::new();
-        picker.add(position, moves, node.table_move, self.killers[ply], self.history);
+        picker.add(node, self.killers[ply], &self.histories.moves);
+        let is_cut_node = !PV && self.is_cut_node[ply];
         let (mut best_value, mut best) = (floor, node.table_move);
         let mut tried = MoveList::new();
         while let Some(action) = picker.next(self.cpu) {
@@ -61,12 +33,19 @@ impl<C: Cpu> Worker<'_, C> {
                 continue;
             }
             let child = position.after(action);
-            let next_depth = depth - 1 + i32::from(node.extends(action, &child));
+            if !PV && best_value > -PROVED && node.is_quiet(action) && is_needless_sacrifice(&child, action, depth) {
+                continue;
+            }
+            // The first move of a cut node should refute, so that no reply to it succeeds.
+            self.is_cut_node[ply + 1] = !(is_cut_node && tried.is_empty());
+            let next_depth = depth - 1 + i32::from(extends(node, action, &child));
             let mut value = alpha + 1;
-            if node.is_quiet(action)
-                && let reduction @ 1.. = reduction::<PV>(&child, depth, tried.len())
-            {
-                value = self.descend::<false>(&child, next_depth - reduction, ply + 1, alpha, alpha + 1);
+            if node.is_quiet(action) {
+                let (history, deficit) = (self.histories.moves.get(position, action), alpha - node.static_eval);
+                let late = LateMove { depth, tried: tried.len(), history, deficit, is_cut_node };
+                if let reduction @ 1.. = late.reduction::<PV>() {
+                    value = self.descend::<false>(&child, next_depth - reduction, ply + 1, alpha, alpha + 1);
+                }
             }
             if value > alpha && (!PV || !tried.is_empty()) {
                 value = self.descend::<false>(&child, next_depth, ply + 1, alpha, alpha + 1);
@@ -107,10 +86,10 @@ impl<C: Cpu> Worker<'_, C> {
         if !node.position.is_capture(refutation) {
             self.killers[node.ply] = refutation;
         }
-        let bonus = (node.depth * node.depth * params::history_bonus()).min(params::most_history_bonus());
-        self.history.reward(node.position, refutation, bonus);
+        let bonus = (node.depth * (node.depth + 2) * params::history_bonus()).min(params::most_history_bonus());
+        self.histories.moves.reward(node.position, refutation, bonus);
         for &failure in failures {
-            self.history.reward(node.position, failure, -bonus);
+            self.histories.moves.reward(node.position, failure, -bonus);
         }
     }
 }

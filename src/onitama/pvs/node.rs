@@ -1,10 +1,10 @@
 //! The principal variation search below the root.
 //!
-//! A proved score must be true. So a guess never returns one, and moves that are skipped count
-//! as worth the static evaluation.
+//! A proved score must be true. So a guess never returns one, and a node that skips moves is not
+//! found lost.
 
 use super::entry::TableEntry;
-use super::move_loop::{Frame, Role};
+use super::frame::{Frame, Role};
 use super::params;
 use super::selectivity::{is_futile, is_reverse_futile, is_well_ahead};
 use super::value::{DRAW, PROVED, delayed, is_proved, win_at};
@@ -109,8 +109,17 @@ impl<C: Cpu> Worker<'_, C> {
             return floor;
         }
         let table_move = entry.map_or(Move::default(), |entry| entry.best);
-        let mut node =
-            Frame { position, moves: &moves, table_move, table_move_is: Role::Ordinary, depth, ply, floor, in_check };
+        let mut node = Frame {
+            position,
+            moves: &moves,
+            table_move,
+            table_move_is: Role::Ordinary,
+            depth,
+            ply,
+            floor,
+            static_eval,
+            threats,
+        };
         if depth >= params::singular_depth()
             && moves.len() > 1
             && ply < params::extension_plies()
@@ -124,6 +133,12 @@ impl<C: Cpu> Worker<'_, C> {
         }
         let (value, best) = self.search_moves::<PV>(&node, alpha, beta);
         if !self.aborted {
+            // A bound says nothing of an evaluation that lies within it, and a capture is found without a correction.
+            let bound_agrees = value >= beta && value <= static_eval || value <= alpha && value >= static_eval;
+            let wins_a_man = value > alpha && position.is_capture(best);
+            if !(in_check || is_proved(value) || value == DRAW || bound_agrees || wins_a_man) {
+                self.histories.corrections.learn(position, value - static_eval, depth);
+            }
             // A draw by repetition depends on the way here, so the table keeps only its move.
             let lasting = value != DRAW;
             let (is_lower_bound, is_upper_bound) = (lasting && value > alpha, lasting && value < beta);

@@ -2,12 +2,11 @@
 
 use super::deepening::Deepening;
 use super::oracle::Oracle;
-use super::ordering::MoveHistory;
 use super::params;
 use super::repetitions::Repetitions;
 use super::shared::Shared;
 use super::tablebases::Tablebases;
-use super::worker::Worker;
+use super::worker::{Histories, Worker};
 use crate::onitama::eval::{Evaluator, LastEvaluator, Network};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
@@ -20,7 +19,7 @@ const SHALLOW_TABLE_BYTES: usize = 256 << 10;
 #[derive(Default)]
 pub struct PvsState {
     generation: u8,
-    history: Option<MoveHistory>,
+    histories: Option<Histories>,
     pub evaluator: LastEvaluator,
     pub tablebases: Tablebases,
     /// For each side.
@@ -30,7 +29,7 @@ pub struct PvsState {
 impl SearchState for PvsState {
     /// The evaluator and the tablebases stay, since they follow from the cards alone.
     fn forget(&mut self) {
-        (self.generation, self.history, self.promises) = Default::default();
+        (self.generation, self.histories, self.promises) = Default::default();
     }
 
     fn release_hash(&mut self) {
@@ -95,12 +94,12 @@ impl Searchable for Position {
             disk_oracle: None,
             repetitions: &repetitions,
         };
-        let history = state.history.get_or_insert_with(MoveHistory::new);
+        let histories = state.histories.get_or_insert_with(Histories::new);
 
-        let glance = |history: &mut MoveHistory| {
+        let glance = |histories: &mut Histories| {
             if !control.has_published() {
                 control
-                    .publish(with_cpu!(instruction_set, |cpu| Deepening::new(Worker::new(cpu, &shared, 0, history))
+                    .publish(with_cpu!(instruction_set, |cpu| Deepening::new(Worker::new(cpu, &shared, 0, histories))
                         .glance()));
             }
         };
@@ -109,18 +108,18 @@ impl Searchable for Position {
         let is_relied_on = promise.is_some_and(|promise| promise.by_tablebase);
         let note = |text| control.note(format!("tablebase: {text}"));
         tablebases.folder.close_unsound(&request.position.cards, note);
-        let tables = tablebases.prepare(hash_bytes, request, control, is_relied_on, || glance(history));
+        let tables = tablebases.prepare(hash_bytes, request, control, is_relied_on, || glance(histories));
         let [in_memory, on_disk] =
             tables.map(|table| table.map(|table| Oracle::new(table, request, &repetitions, control)));
         let shared = Shared { memory_oracle: in_memory.as_ref(), disk_oracle: on_disk.as_ref(), ..shared };
         let known = shared.oracles().find_map(|oracle| oracle.findings(request));
         if known.is_none() && request.options.threads > 1 {
             // Helpers can keep the lead from a core for long, and the heartbeat needs a line to repeat.
-            glance(history);
+            glance(histories);
         }
         let promised = promise.map(|promise| promise.plies - 1);
         let findings =
-            known.unwrap_or_else(|| with_cpu!(instruction_set, |cpu| search(cpu, &shared, history, promised)));
+            known.unwrap_or_else(|| with_cpu!(instruction_set, |cpu| search(cpu, &shared, histories, promised)));
         // Until the opponent has moved, the promise must hold for every other reply too.
         if !control.is_pondering() {
             let (position, by_tablebase) = (request.position.after(findings.best().moves[0]), in_memory.is_some());
@@ -134,8 +133,8 @@ impl Searchable for Position {
     }
 }
 
-fn search<C: Cpu>(cpu: C, shared: &Shared, history: &mut MoveHistory, promised: Option<u32>) -> Findings<Move> {
-    let help = |index| Deepening::new(Worker::new(cpu, shared, index, &mut MoveHistory::new())).help(index);
-    let lead = || Deepening::new(Worker::new(cpu, shared, 0, history)).lead(promised);
+fn search<C: Cpu>(cpu: C, shared: &Shared, histories: &mut Histories, promised: Option<u32>) -> Findings<Move> {
+    let help = |index| Deepening::new(Worker::new(cpu, shared, index, &mut Histories::new())).help(index);
+    let lead = || Deepening::new(Worker::new(cpu, shared, 0, histories)).lead(promised);
     with_helpers(shared.request.options.threads, shared.control, help, lead)
 }

@@ -1,17 +1,20 @@
 //! The guesses by which some lines are searched less deeply than others, or not at all.
 
+use super::ordering::HISTORY_LIMIT;
 use super::params;
 use super::value::is_proved;
 use crate::onitama::moves::Move;
 use crate::onitama::position::{Position, THEM, US};
 use crate::util::bits::Bits;
 
+const MOST_DEFICIT: i32 = 200;
+
 /// Reverse futility: the static evaluation is so far above `beta` that no search is needed.
 #[inline(always)]
 pub fn is_reverse_futile(static_eval: i32, depth: i32, beta: i32) -> bool {
     depth <= params::reverse_futility_depth()
         && !is_proved(beta)
-        && static_eval - params::reverse_futility_margin() * depth >= beta
+        && static_eval - params::reverse_futility_base() - params::reverse_futility_margin() * depth >= beta
 }
 
 /// Futility: the static evaluation is so far below `alpha` that only a forcing move can help.
@@ -28,17 +31,42 @@ pub fn is_well_ahead(static_eval: i32, depth: i32, beta: i32) -> bool {
     depth >= 2 && !is_proved(beta) && static_eval >= beta + params::lead_margin()
 }
 
-/// The late move reduction of a quiet move that leads to `child`, after `tried` others.
+/// Whether a quiet move gives a man away without a threat, too near the horizon for that to pay.
 #[inline(always)]
-pub fn reduction<const PV: bool>(child: &Position, depth: i32, tried: usize) -> i32 {
-    if depth < params::lmr_depth() || tried < params::lmr_moves() {
-        return 0;
-    }
-    let lateness = (depth.ilog2() * (tried + 1).ilog2()) as i32;
-    (1 + lateness / params::lmr_divisor() - i32::from(PV) - i32::from(child.is_threatened())).min(depth - 2)
+pub fn is_needless_sacrifice(child: &Position, action: Move, depth: i32) -> bool {
+    depth <= params::sacrifice_depth() && hangs(child, action) && !child.is_threatened()
 }
 
-/// The same at the root, where a mistake costs most.
+/// What is known of a quiet move before it is searched.
+pub struct LateMove {
+    pub depth: i32,
+    /// How many moves were searched before it.
+    pub tried: usize,
+    pub history: i32,
+    /// How far the static evaluation is below alpha.
+    pub deficit: i32,
+    pub is_cut_node: bool,
+}
+
+impl LateMove {
+    #[inline(always)]
+    pub fn reduction<const PV: bool>(&self) -> i32 {
+        if self.depth < params::lmr_depth() || self.tried < params::lmr_moves() {
+            return 0;
+        }
+        let log2_in_quarters = |number: u64| number.pow(4).ilog2() as i32;
+        let lateness = log2_in_quarters(self.depth as u64) * log2_in_quarters(self.tried as u64 + 1);
+        let thousandths = params::lmr_base()
+            + lateness * params::lmr_lateness()
+            + self.deficit.clamp(-MOST_DEFICIT, MOST_DEFICIT) * params::lmr_deficit() / MOST_DEFICIT
+            + i32::from(self.is_cut_node) * params::lmr_cut_node()
+            - i32::from(PV) * params::lmr_pv()
+            - self.history * params::lmr_history() / HISTORY_LIMIT;
+        (thousandths / 1000).min(self.depth - 2)
+    }
+}
+
+/// The late move reduction at the root, where a mistake costs most.
 pub fn root_reduction(depth: i32, tried: usize) -> i32 {
     i32::from(depth >= 3 && tried >= params::root_lmr_moves())
         + i32::from(depth >= 6 && tried >= 2 * params::root_lmr_moves())

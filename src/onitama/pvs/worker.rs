@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use arrayvec::ArrayVec;
 
+use super::corrections::Corrections;
 use super::entry::TableEntry;
 use super::eval_cache::EvalCache;
 use super::oracle::Oracle;
@@ -22,13 +23,27 @@ pub const MAX_PLY: usize = 128;
 const NODES_BETWEEN_POLLS: u64 = 1024;
 const SHALLOW_DEPTH: i32 = 3;
 
+/// What a thread learns about the game in hand.
+pub struct Histories {
+    pub moves: MoveHistory,
+    pub corrections: Corrections,
+}
+
+impl Histories {
+    pub fn new() -> Self {
+        Self { moves: MoveHistory::new(), corrections: Corrections::new() }
+    }
+}
+
 pub struct Worker<'a, C> {
     pub cpu: C,
     pub shared: &'a Shared<'a>,
     shallow_table: Table<'a>,
     evaluations: EvalCache,
-    pub history: &'a mut MoveHistory,
+    pub histories: &'a mut Histories,
     pub killers: [Move; MAX_PLY + 1],
+    /// Whether the node at each ply is expected to fail high, unless it is on the principal variation.
+    pub is_cut_node: [bool; MAX_PLY + 1],
     pub path: SearchPath,
     /// The best line from each ply.
     pub lines: Vec<ArrayVec<Move, { MAX_PLY + 1 }>>,
@@ -47,14 +62,15 @@ pub struct Worker<'a, C> {
 }
 
 impl<'a, C: Cpu> Worker<'a, C> {
-    pub fn new(cpu: C, shared: &'a Shared<'a>, thread: usize, history: &'a mut MoveHistory) -> Self {
+    pub fn new(cpu: C, shared: &'a Shared<'a>, thread: usize, histories: &'a mut Histories) -> Self {
         Self {
             shallow_table: shared.shallow_tables.part(thread, shared.request.options.threads),
             cpu,
             shared,
             evaluations: EvalCache::new(),
-            history,
+            histories,
             killers: [Move::default(); MAX_PLY + 1],
+            is_cut_node: [true; MAX_PLY + 1],
             path: SearchPath::new(shared.request.position.hash()),
             lines: vec![ArrayVec::new(); MAX_PLY + 2],
             nodes: 0,
@@ -156,11 +172,14 @@ impl<'a, C: Cpu> Worker<'a, C> {
     #[inline(always)]
     pub fn evaluate(&mut self, position: &Position) -> i32 {
         let hash = position.hash();
-        if let Some(score) = self.evaluations.get(hash) {
-            return score;
-        }
-        let score = self.shared.evaluator.evaluate(self.cpu, position) | 1;
-        self.evaluations.put(hash, score);
-        score
+        let score = self.evaluations.get(hash).unwrap_or_else(
+            #[inline(always)]
+            || {
+                let score = self.shared.evaluator.evaluate(self.cpu, position);
+                self.evaluations.put(hash, score);
+                score
+            },
+        );
+        (score + self.histories.corrections.of(position)) | 1
     }
 }
