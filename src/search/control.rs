@@ -129,10 +129,6 @@ impl<'a, M: Copy> Control<'a, M> {
         self.show(latest.insert(findings))
     }
 
-    pub fn has_published(&self) -> bool {
-        self.latest.lock().unwrap_or_else(PoisonError::into_inner).is_some()
-    }
-
     /// Publishes the answer, and returns it once the host allows an answer.
     pub fn conclude(&self, findings: Findings<M>) -> Findings<M> {
         let shown = self.publish(findings);

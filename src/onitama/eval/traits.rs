@@ -13,7 +13,7 @@ use crate::util::simd::{Cpu, DenseWeights};
 pub const TRAITS: usize = 15;
 /// One more input is always 1, for the weights that round.
 const PADDED_TRAITS: usize = TRAITS + 1;
-const HIDDEN: usize = 64;
+const CARD_HIDDEN: usize = 64;
 /// Brings the product of two weights back to 1024ths, or on to the 256ths of the activations.
 const WEIGHT_SHIFT: i32 = 10;
 const ACTIVATION_SHIFT: i32 = 12;
@@ -26,7 +26,7 @@ pub struct Traits([i16; PADDED_TRAITS]);
 #[repr(C)]
 pub struct StepWeights {
     pub direct: [i16; PADDED_TRAITS],
-    hidden: [i16; HIDDEN],
+    hidden: [i16; CARD_HIDDEN],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -34,8 +34,8 @@ pub struct StepWeights {
 pub struct CardNetwork {
     /// For each of the [`step_sets`].
     pub steps: [[StepWeights; 25]; 5],
-    bias: [i16; HIDDEN],
-    output: DenseWeights<{ HIDDEN / 2 }, PADDED_TRAITS>,
+    bias: [i16; CARD_HIDDEN],
+    output: DenseWeights<{ CARD_HIDDEN / 2 }, PADDED_TRAITS>,
 }
 
 impl CardNetwork {

@@ -7,6 +7,7 @@ mod entry;
 mod eval_cache;
 mod folder;
 mod frame;
+mod gravity;
 mod move_loop;
 mod node;
 mod oracle;

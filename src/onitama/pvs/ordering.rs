@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::frame::Frame;
+use super::gravity::add_with_gravity;
 use super::params;
 use crate::onitama::moves::{MAX_MOVES, Move};
 use crate::onitama::position::Position;
@@ -28,11 +29,10 @@ impl MoveHistory {
         self.0[position.turn.index()][usize::from(action.0) % MOVE_CODES].into()
     }
 
-    /// The nearer a score is to the limit, the less a bonus moves it.
     #[inline(always)]
     pub fn reward(&mut self, position: &Position, action: Move, bonus: i32) {
         let score = &mut self.0[position.turn.index()][usize::from(action.0) % MOVE_CODES];
-        *score += (bonus - i32::from(*score) * bonus.abs() / HISTORY_LIMIT) as i16;
+        add_with_gravity(score, bonus, HISTORY_LIMIT);
     }
 }
 

@@ -94,13 +94,14 @@ impl Searchable for Position {
             disk_oracle: None,
             repetitions: &repetitions,
         };
-        let histories = state.histories.get_or_insert_with(Histories::new);
+        state.histories.take_if(|histories| histories.cards != request.position.cards);
+        let histories = state.histories.get_or_insert_with(|| Histories::new(request.position.cards));
 
-        let glance = |histories: &mut Histories| {
-            if !control.has_published() {
-                control
-                    .publish(with_cpu!(instruction_set, |cpu| Deepening::new(Worker::new(cpu, &shared, 0, histories))
-                        .glance()));
+        // The heartbeat needs a line to repeat while a table is built, or while helpers keep the lead from a core.
+        let mut has_glanced = false;
+        let mut glance = |histories: &mut Histories| {
+            if !std::mem::replace(&mut has_glanced, true) {
+                control.publish(with_cpu!(instruction_set, |cpu| first_line(cpu, &shared, histories)));
             }
         };
         let kept_promise = &mut state.promises[request.position.turn.index()];
@@ -114,7 +115,6 @@ impl Searchable for Position {
         let shared = Shared { memory_oracle: in_memory.as_ref(), disk_oracle: on_disk.as_ref(), ..shared };
         let known = shared.oracles().find_map(|oracle| oracle.findings(request));
         if known.is_none() && request.options.threads > 1 {
-            // Helpers can keep the lead from a core for long, and the heartbeat needs a line to repeat.
             glance(histories);
         }
         let promised = promise.map(|promise| promise.plies - 1);
@@ -133,8 +133,13 @@ impl Searchable for Position {
     }
 }
 
+fn first_line<C: Cpu>(cpu: C, shared: &Shared, histories: &mut Histories) -> Findings<Move> {
+    Deepening::new(Worker::new(cpu, shared, 0, histories)).glance()
+}
+
 fn search<C: Cpu>(cpu: C, shared: &Shared, histories: &mut Histories, promised: Option<u32>) -> Findings<Move> {
-    let help = |index| Deepening::new(Worker::new(cpu, shared, index, &mut Histories::new())).help(index);
+    let cards = histories.cards;
+    let help = |index| Deepening::new(Worker::new(cpu, shared, index, &mut Histories::new(cards))).help(index);
     let lead = || Deepening::new(Worker::new(cpu, shared, 0, histories)).lead(promised);
     with_helpers(shared.request.options.threads, shared.control, help, lead)
 }

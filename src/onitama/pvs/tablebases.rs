@@ -108,7 +108,6 @@ impl Tablebases {
         let wants_large =
             time >= AMPLE_TIME && !control.limits.repeatable() && self.large.as_ref().is_some_and(is_missing);
         if time >= TIME_NEAR && (wants_small || wants_large) {
-            // The heartbeat needs a line to repeat during a long build.
             publish_first_line();
         }
         let stopped = || control.must_stop() || control.charged() > time / 2;

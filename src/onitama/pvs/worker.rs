@@ -14,6 +14,7 @@ use super::path::SearchPath;
 use super::shared::Shared;
 use super::value::{DRAW, PROVED, plies_of, win_at};
 use super::wins::{LEAST_KEPT_PLIES, Win};
+use crate::onitama::cards::Card;
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
 use crate::search::Table;
@@ -25,13 +26,15 @@ const SHALLOW_DEPTH: i32 = 3;
 
 /// What a thread learns about the game in hand.
 pub struct Histories {
+    /// The rest knows cards by their slots, so it holds for these alone.
+    pub cards: [Card; 5],
     pub moves: MoveHistory,
     pub corrections: Corrections,
 }
 
 impl Histories {
-    pub fn new() -> Self {
-        Self { moves: MoveHistory::new(), corrections: Corrections::new() }
+    pub fn new(cards: [Card; 5]) -> Self {
+        Self { cards, moves: MoveHistory::new(), corrections: Corrections::new() }
     }
 }
 
