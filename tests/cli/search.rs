@@ -100,6 +100,18 @@ fn what_a_search_learned_is_kept_until_a_new_game() {
 }
 
 #[test]
+fn what_a_search_learned_of_other_cards_does_not_sway_the_next() {
+    let [mut used, mut fresh] = [(); 2].map(|()| Session::new("--game onitama"));
+    used.go("depth 8");
+    let [used, fresh] = [&mut used, &mut fresh].map(|engine| {
+        engine.send("position fen ppmpp/5/5/5/PPMPP w crane,dragon mantis,monkey rabbit");
+        let search = engine.go("depth 8");
+        ["nodes", "cp"].map(|name| search.field(name).unwrap().to_owned())
+    });
+    assert_eq!(used, fresh);
+}
+
+#[test]
 fn a_long_search_in_the_least_memory_on_several_threads_gives_a_legal_line() {
     for mut engine in engines() {
         engine.send("setoption name Hash value 1\nsetoption name Threads value 3");
