@@ -60,7 +60,13 @@ impl Evaluator {
     /// The score for the side to move, in centipawns.
     #[inline(always)]
     pub fn evaluate(&self, cpu: impl Cpu, position: &Position) -> i32 {
-        let Inputs { pawns, masters, attacks, tactics } = self.inputs(position);
+        self.score(cpu, position, &self.inputs(position))
+    }
+
+    /// The same for a caller that has the position's `inputs`.
+    #[inline(always)]
+    pub fn score(&self, cpu: impl Cpu, position: &Position, inputs: &Inputs) -> i32 {
+        let Inputs { pawns, masters, attacks, tactics } = *inputs;
         let (network, by_cards) = (&*self.network, &self.arrangements[position.arrangement.index()]);
         let mut sums = by_cards.material[pawns.of(US).count() as usize][pawns.of(THEM).count() as usize];
         for who in [US, THEM] {

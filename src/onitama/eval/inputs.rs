@@ -16,7 +16,21 @@ pub struct Inputs {
     pub tactics: [u16; 2],
 }
 
+/// The tactics that the search heeds too, by their bits.
+#[derive(Clone, Copy, Debug)]
+pub enum Tactic {
+    PawnToWin = 0,
+    CheckByNextCard = 3,
+    Doorstep = 10,
+    Approach = 11,
+}
+
 impl Inputs {
+    #[inline(always)]
+    pub fn has(&self, who: usize, tactic: Tactic) -> bool {
+        self.tactics[who] >> tactic as u16 & 1 == 1
+    }
+
     #[inline(always)]
     pub fn new(position: &Position, reaches: &[[Reach<u32>; 32]; 2]) -> Self {
         let seated = |sets: Pair| if position.turn == Side::P1 { sets } else { sets.rotated() };

@@ -16,6 +16,6 @@ mod traits;
 mod weights;
 
 pub use evaluator::{Evaluator, LastEvaluator};
-pub use inputs::Inputs;
+pub use inputs::{Inputs, Tactic};
 pub use network::Network;
 pub use traits::step_sets;

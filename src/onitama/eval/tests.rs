@@ -1,5 +1,5 @@
-use super::{Evaluator, Inputs, Network};
-use crate::game::Side;
+use super::{Evaluator, Inputs, Network, Tactic};
+use crate::game::{Rules, Side};
 use crate::onitama::moves::Move;
 use crate::onitama::position::{Position, THEM, US, rotated};
 use crate::onitama::tests::positions;
@@ -54,4 +54,21 @@ fn the_movers_tactics_agree_with_playing_the_moves() {
         seen |= tactics;
     }
     assert_eq!(seen, u16::MAX);
+}
+
+#[test]
+fn the_named_tactics_have_the_right_bits() {
+    let (lone_masters, pawn_to_win) = ("4m/5/5/5/M4", "4m/5/1p3/1P3/M4");
+    for (board, who, tactic) in [
+        (pawn_to_win, US, Tactic::PawnToWin),
+        (pawn_to_win, THEM, Tactic::PawnToWin),
+        ("4m/5/5/5/Mp3", THEM, Tactic::CheckByNextCard),
+        ("5/5/2m2/5/M4", THEM, Tactic::Doorstep),
+        ("5/2m2/5/5/M4", THEM, Tactic::Approach),
+    ] {
+        let has = |board| {
+            inputs_of(&Position::from_fen(&format!("{board} w boar,ox crane,horse crab")).unwrap()).has(who, tactic)
+        };
+        assert!(has(board) && !has(lone_masters), "{tactic:?}");
+    }
 }

@@ -30,7 +30,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
             let score = match shared.request.position.after(action) {
                 child if child.is_over() => Score::Proved(Proof::Win(1)),
                 child if shared.repetitions.draws(&child) => Score::Proved(Proof::Draw),
-                child => Score::Estimate(-worker.evaluate(&child)),
+                child => Score::Estimate(-worker.evaluate(&child).score),
             };
             RootMove::new(action, score)
         };

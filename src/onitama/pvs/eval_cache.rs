@@ -1,10 +1,26 @@
 //! Recent static evaluations. Moves commute and lines are searched again, so many positions recur.
 
+use bytemuck::Zeroable;
+
 /// Few enough to stay in the processor's cache.
 const SLOTS: usize = 1 << 14;
 
-/// Each slot holds the upper part of a hash, and a score in place of the lowest 16 bits.
-pub struct EvalCache(Box<[u64; SLOTS]>);
+/// What is seen of a position without a search, in centipawns.
+#[derive(Clone, Copy)]
+pub struct StaticEval {
+    pub score: i32,
+    /// See [`tactical_risk`](super::risk::tactical_risk).
+    pub risk: i32,
+}
+
+#[derive(Clone, Copy, Zeroable)]
+struct Slot {
+    upper_hash: u32,
+    score: i16,
+    risk: i16,
+}
+
+pub struct EvalCache(Box<[Slot; SLOTS]>);
 
 impl EvalCache {
     pub fn new() -> Self {
@@ -12,13 +28,14 @@ impl EvalCache {
     }
 
     #[inline(always)]
-    pub fn get(&self, hash: u64) -> Option<i32> {
-        let slot = self.0[hash as usize % SLOTS];
-        ((slot ^ hash) >> 16 == 0).then_some((slot as i16).into())
+    pub fn get(&self, hash: u64) -> Option<StaticEval> {
+        let Slot { upper_hash, score, risk } = self.0[hash as usize % SLOTS];
+        (upper_hash == (hash >> 32) as u32).then_some(StaticEval { score: score.into(), risk: risk.into() })
     }
 
     #[inline(always)]
-    pub fn put(&mut self, hash: u64, score: i32) {
-        self.0[hash as usize % SLOTS] = hash & !0xffff | u64::from(score as u16);
+    pub fn put(&mut self, hash: u64, StaticEval { score, risk }: StaticEval) {
+        self.0[hash as usize % SLOTS] =
+            Slot { upper_hash: (hash >> 32) as u32, score: score as i16, risk: risk as i16 };
     }
 }

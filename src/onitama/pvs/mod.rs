@@ -17,6 +17,7 @@ mod path;
 mod prover;
 mod quiescence;
 mod repetitions;
+mod risk;
 mod root;
 mod search;
 mod selectivity;

@@ -3,7 +3,7 @@
 use super::frame::{Frame, Role};
 use super::ordering::MovePicker;
 use super::params;
-use super::selectivity::{LateMove, hangs, is_needless_sacrifice};
+use super::selectivity::{LateMove, hangs, is_needless_sacrifice, men_taken};
 use super::value::PROVED;
 use super::worker::Worker;
 use crate::onitama::moves::{Move, MoveList};
@@ -42,7 +42,14 @@ impl<C: Cpu> Worker<'_, C> {
             let mut value = alpha + 1;
             if node.is_quiet(action) {
                 let (history, deficit) = (self.histories.moves.get(position, action), alpha - node.static_eval);
-                let late = LateMove { depth, tried: tried.len(), history, deficit, is_cut_node };
+                let late = LateMove {
+                    depth,
+                    tried: tried.len(),
+                    history,
+                    deficit,
+                    is_cut_node,
+                    men_taken: men_taken(position),
+                };
                 if let reduction @ 1.. = late.reduction::<PV>() {
                     value = self.descend::<false>(&child, next_depth - reduction, ply + 1, alpha, alpha + 1);
                 }

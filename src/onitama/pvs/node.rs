@@ -4,6 +4,7 @@
 //! found lost.
 
 use super::entry::TableEntry;
+use super::eval_cache::StaticEval;
 use super::frame::{Frame, Role};
 use super::params;
 use super::selectivity::{is_futile, is_reverse_futile, is_well_ahead};
@@ -75,10 +76,11 @@ impl<C: Cpu> Worker<'_, C> {
             return self.floor(position, ply);
         }
         let in_check = position.checkers().any();
-        let static_eval = if in_check { -PROVED } else { self.evaluate(position) };
-        if !PV && is_reverse_futile(static_eval, depth, beta) {
+        let eval = if in_check { StaticEval { score: -PROVED, risk: 0 } } else { self.evaluate(position) };
+        let static_eval = eval.score;
+        if !PV && is_reverse_futile(position, eval, depth, beta) {
             // Without a search, the whole lead is not to be trusted.
-            return static_eval.midpoint(beta) | 1;
+            return static_eval.midpoint(beta).max(beta) | 1;
         }
 
         let (table, entry) = (self.table_for(depth), self.probe(key, depth));
@@ -94,11 +96,11 @@ impl<C: Cpu> Worker<'_, C> {
             // Internal iterative reduction: with no move to try first, a shallower search finds one more cheaply.
             depth -= 1;
         }
-        depth -= i32::from(!PV && is_well_ahead(static_eval, depth, beta));
+        depth -= i32::from(!PV && is_well_ahead(position, static_eval, depth, beta));
 
         let threats = position.threats();
         let mut moves = MoveList::new();
-        let floor = if !PV && !in_check && is_futile(static_eval, depth, alpha) {
+        let floor = if !PV && !in_check && is_futile(position, static_eval, depth, alpha) {
             position.add_forcing_moves(&mut moves, threats, true);
             static_eval
         } else {

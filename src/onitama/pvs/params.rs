@@ -7,41 +7,52 @@ tunables! {
     /// Half the width of the first aspiration window.
     aspiration: i32 = 30, 5..=200;
 
-    /// Reverse futility pruning: up to this depth, with a margin and more for each ply.
-    reverse_futility_depth: i32 = 8, 0..=12;
-    reverse_futility_base: i32 = 25, 0..=300;
-    reverse_futility_margin: i32 = 68, 20..=300;
+    /// Reverse futility pruning: up to this depth, with a margin for each ply and for each man taken.
+    reverse_futility_depth: i32 = 10, 0..=16;
+    reverse_futility_margin: i32 = 66, 20..=300;
+    reverse_futility_taken: i32 = 38, 0..=150;
+    /// What tactics add to that margin.
+    bait_risk: i32 = 125, 0..=500;
+    hanging_risk: i32 = 70, 0..=500;
+    check_risk: i32 = 200, 0..=500;
+    approach_risk: i32 = 115, 0..=500;
+    doorstep_risk: i32 = 440, 0..=1000;
+    /// The percentage of an advantage that is taken off it.
+    optimism: i32 = 60, 0..=200;
 
-    /// Futility pruning: up to this depth, with a margin and more for each ply.
+    /// Futility pruning: up to this depth, with a margin, and more for each ply and for each man taken.
     futility_depth: i32 = 3, 0..=8;
     futility_base: i32 = 30, 0..=300;
-    futility_margin: i32 = 115, 10..=300;
+    futility_margin: i32 = 165, 10..=300;
+    futility_taken: i32 = 22, 0..=150;
 
     /// Internal iterative reduction, from this depth on.
-    iir_depth: i32 = 5, 2..=10;
+    iir_depth: i32 = 4, 2..=10;
 
-    /// A node this far above beta is searched a ply less deeply.
-    lead_margin: i32 = 90, 0..=400;
+    /// A node is searched a ply less deeply if it is above beta by a margin, and more for each man taken.
+    lead_margin: i32 = 5, 0..=400;
+    lead_taken: i32 = 45, 0..=150;
 
     /// A quiet move that gives a man away is skipped up to this depth.
     sacrifice_depth: i32 = 3, 0..=8;
 
     /// Late move reductions: from this depth, and after so many moves.
-    lmr_depth: i32 = 4, 2..=6;
+    lmr_depth: i32 = 3, 2..=6;
     lmr_moves: usize = 2, 1..=8;
     /// In thousandths of a ply: the least, and what is added by lateness, by a full deficit and at a cut node.
-    lmr_base: i32 = 600, 0..=3000;
-    lmr_lateness: i32 = 26, 0..=80;
+    lmr_base: i32 = 2120, 0..=4000;
+    lmr_lateness: i32 = 20, 0..=80;
     lmr_deficit: i32 = 900, 0..=3000;
     lmr_cut_node: i32 = 1050, 0..=3000;
-    /// What is taken off on the principal variation, and for the best history.
+    /// What is taken off on the principal variation, for the best history, and for each man taken.
     lmr_pv: i32 = 500, 0..=3000;
     lmr_history: i32 = 1800, 0..=5000;
+    lmr_taken: i32 = 310, 0..=1000;
     /// At the root they begin after so many moves, and grow after twice as many.
-    root_lmr_moves: usize = 6, 1..=10;
+    root_lmr_moves: usize = 4, 1..=10;
 
     /// Singular extension: from this depth, for an entry at most so much shallower, with this margin for each ply.
-    singular_depth: i32 = 8, 3..=10;
+    singular_depth: i32 = 7, 3..=10;
     singular_slack: i32 = 3, 1..=6;
     singular_margin: i32 = 4, 0..=40;
     /// Threats and singular moves are extended up to this ply, since either can go on for ever.
@@ -56,7 +67,7 @@ tunables! {
     exposure_malus: i32 = 500, 0..=4000;
 
     /// The most that each table of corrections adds, and how fast it learns.
-    correction_weight: i32 = 195, 0..=500;
+    correction_weight: i32 = 190, 0..=500;
     correction_rate: i32 = 160, 0..=600;
 
     /// A tablebase on disk is asked from this depth on, and for at most this share of a search's time.

@@ -21,7 +21,7 @@ impl<C: Cpu> Worker<'_, C> {
             } else if position.checkers().any() && plies < QUIESCENCE_PLIES {
                 position.add_surviving_moves(&mut moves, position.threats());
             } else {
-                best = self.evaluate(position);
+                best = self.evaluate(position).score;
                 if best >= beta || plies >= QUIESCENCE_PLIES {
                     return best;
                 }

@@ -1,5 +1,6 @@
 //! The guesses by which some lines are searched less deeply than others, or not at all.
 
+use super::eval_cache::StaticEval;
 use super::ordering::HISTORY_LIMIT;
 use super::params;
 use super::value::is_proved;
@@ -8,27 +9,41 @@ use crate::onitama::position::{Position, THEM, US};
 use crate::util::bits::Bits;
 
 const MOST_DEFICIT: i32 = 200;
+const MOST_ADVANTAGE: i32 = 500;
+
+/// The fewer men are left, the more a game turns on races and zugzwang, which only a search can see.
+#[inline(always)]
+pub fn men_taken(position: &Position) -> i32 {
+    10 - position.man_count() as i32
+}
 
 /// Reverse futility: the static evaluation is so far above `beta` that no search is needed.
 #[inline(always)]
-pub fn is_reverse_futile(static_eval: i32, depth: i32, beta: i32) -> bool {
-    depth <= params::reverse_futility_depth()
-        && !is_proved(beta)
-        && static_eval - params::reverse_futility_base() - params::reverse_futility_margin() * depth >= beta
+pub fn is_reverse_futile(position: &Position, eval: StaticEval, depth: i32, beta: i32) -> bool {
+    // A search tends to make more of an advantage than the evaluation does.
+    let optimism = eval.score.clamp(0, MOST_ADVANTAGE) * params::optimism() / 100;
+    let margin =
+        params::reverse_futility_margin() * depth + params::reverse_futility_taken() * men_taken(position) + eval.risk;
+    depth <= params::reverse_futility_depth() && !is_proved(beta) && eval.score + optimism - margin >= beta
 }
 
 /// Futility: the static evaluation is so far below `alpha` that only a forcing move can help.
 #[inline(always)]
-pub fn is_futile(static_eval: i32, depth: i32, alpha: i32) -> bool {
+pub fn is_futile(position: &Position, static_eval: i32, depth: i32, alpha: i32) -> bool {
+    let margin =
+        params::futility_base() + params::futility_margin() * depth + params::futility_taken() * men_taken(position);
     depth <= params::futility_depth()
         && !is_proved(alpha)
-        && static_eval + params::futility_base() + params::futility_margin() * depth <= alpha
+        && static_eval + margin <= alpha
+        && !position.side_card_checks()
 }
 
 /// Whether a cutoff is so likely that a ply less will do. This stands in for the null move, which zugzwang spoils.
 #[inline(always)]
-pub fn is_well_ahead(static_eval: i32, depth: i32, beta: i32) -> bool {
-    depth >= 2 && !is_proved(beta) && static_eval >= beta + params::lead_margin()
+pub fn is_well_ahead(position: &Position, static_eval: i32, depth: i32, beta: i32) -> bool {
+    depth >= 2
+        && !is_proved(beta)
+        && static_eval >= beta + params::lead_margin() + params::lead_taken() * men_taken(position)
 }
 
 /// Whether a quiet move gives a man away without a threat, too near the horizon for that to pay.
@@ -46,6 +61,7 @@ pub struct LateMove {
     /// How far the static evaluation is below alpha.
     pub deficit: i32,
     pub is_cut_node: bool,
+    pub men_taken: i32,
 }
 
 impl LateMove {
@@ -60,6 +76,7 @@ impl LateMove {
             + lateness * params::lmr_lateness()
             + self.deficit.clamp(-MOST_DEFICIT, MOST_DEFICIT) * params::lmr_deficit() / MOST_DEFICIT
             + i32::from(self.is_cut_node) * params::lmr_cut_node()
+            - self.men_taken * params::lmr_taken()
             - i32::from(PV) * params::lmr_pv()
             - self.history * params::lmr_history() / HISTORY_LIMIT;
         (thousandths / 1000).min(self.depth - 2)

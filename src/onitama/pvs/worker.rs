@@ -6,11 +6,12 @@ use arrayvec::ArrayVec;
 
 use super::corrections::Corrections;
 use super::entry::TableEntry;
-use super::eval_cache::EvalCache;
+use super::eval_cache::{EvalCache, StaticEval};
 use super::oracle::Oracle;
 use super::ordering::MoveHistory;
 use super::params;
 use super::path::SearchPath;
+use super::risk::tactical_risk;
 use super::shared::Shared;
 use super::value::{DRAW, PROVED, plies_of, win_at};
 use super::wins::{LEAST_KEPT_PLIES, Win};
@@ -171,18 +172,20 @@ impl<'a, C: Cpu> Worker<'a, C> {
         deep.or_else(|| self.shallow_table.get(key)).map(TableEntry::unpack)
     }
 
-    /// Odd, so that no estimate is mistaken for a draw.
+    /// The score is odd, so that no estimate is mistaken for a draw.
     #[inline(always)]
-    pub fn evaluate(&mut self, position: &Position) -> i32 {
-        let hash = position.hash();
-        let score = self.evaluations.get(hash).unwrap_or_else(
+    pub fn evaluate(&mut self, position: &Position) -> StaticEval {
+        let (hash, evaluator) = (position.hash(), self.shared.evaluator);
+        let raw = self.evaluations.get(hash).unwrap_or_else(
             #[inline(always)]
             || {
-                let score = self.shared.evaluator.evaluate(self.cpu, position);
-                self.evaluations.put(hash, score);
-                score
+                let inputs = evaluator.inputs(position);
+                let raw =
+                    StaticEval { score: evaluator.score(self.cpu, position, &inputs), risk: tactical_risk(&inputs) };
+                self.evaluations.put(hash, raw);
+                raw
             },
         );
-        (score + self.histories.corrections.of(position)) | 1
+        StaticEval { score: (raw.score + self.histories.corrections.of(position)) | 1, ..raw }
     }
 }
