@@ -38,13 +38,6 @@ impl Position {
         self.checkers().any() | self.reaches_temple(THEM)
     }
 
-    /// Whether the card that the mover is about to take attacks the enemy master, so that nearly every move is a threat.
-    #[inline(always)]
-    pub fn side_card_checks(&self) -> bool {
-        let steps = self.cards[self.arrangement.side_card()].steps;
-        (steps.targets(self.turn.other(), self.masters[THEM]) & self.men[US]).any()
-    }
-
     /// Whether every move lets the opponent win at once. The mover must have no win at once.
     pub fn loses_on_reply(&self) -> bool {
         // Which card is used makes no difference to the reply.

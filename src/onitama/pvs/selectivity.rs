@@ -32,10 +32,7 @@ pub fn is_reverse_futile(position: &Position, eval: StaticEval, depth: i32, beta
 pub fn is_futile(position: &Position, static_eval: i32, depth: i32, alpha: i32) -> bool {
     let margin =
         params::futility_base() + params::futility_margin() * depth + params::futility_taken() * men_taken(position);
-    depth <= params::futility_depth()
-        && !is_proved(alpha)
-        && static_eval + margin <= alpha
-        && !position.side_card_checks()
+    depth <= params::futility_depth() && !is_proved(alpha) && static_eval + margin <= alpha
 }
 
 /// Whether a cutoff is so likely that a ply less will do. This stands in for the null move, which zugzwang spoils.
