@@ -130,10 +130,12 @@ mod tests {
     #[test]
     fn an_endless_game_keeps_time_in_hand() {
         let overhead = Duration::from_millis(10);
-        let mut clock = Clock { time: overhead * 50, increment: overhead / 2, moves_to_go: None, overhead };
-        for _ in 0..1000 {
-            clock.time = clock.time - clock.budget(20).most + clock.increment;
-            assert!(clock.time > overhead * 8, "{clock:?}");
+        for moves_to_plan in [12, 20] {
+            let mut clock = Clock { time: overhead * 50, increment: overhead / 2, moves_to_go: None, overhead };
+            for _ in 0..1000 {
+                clock.time = clock.time - clock.budget(moves_to_plan).most + clock.increment;
+                assert!(clock.time > overhead * 8, "{clock:?}");
+            }
         }
     }
 }

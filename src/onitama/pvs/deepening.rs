@@ -3,6 +3,7 @@
 use super::params;
 use super::root::RootMove;
 use super::selectivity::root_reduction;
+use super::stability::Stability;
 use super::value::{INFINITE, is_proved, win_at};
 use super::worker::Worker;
 use crate::onitama::moves::Move;
@@ -62,32 +63,32 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         let mate_plies = control.limits.mate.map(|moves| moves.clamp(1, MAX_DEPTH / 2) * 2 - 1);
         let last_depth = control.limits.depth.into_iter().chain(mate_plies).fold(MAX_DEPTH, u32::min);
         self.recall_win(promised);
+        let mut stability = Stability::new(self.moves[0].action, self.moves[0].score.rank());
         loop {
             self.deepen();
+            stability.update(self.moves[0].action, self.moves[0].score.rank());
             self.worker.may_abort = true;
             let thorough = request.limits.depth.filter(|&depth| depth <= THOROUGH_DEPTH);
             let horizon = mate_plies.into_iter().chain(thorough).find(|&plies| plies == self.depth);
             let is_whole = self.look_for_win(horizon).and_then(|()| self.make_distances_exact()).is_ok();
             self.worker.poll();
             let findings = self.findings();
-            if !is_whole || self.worker.aborted || self.depth >= last_depth || self.is_decided(&findings) {
+            if !is_whole || self.worker.aborted || self.depth >= last_depth || self.is_decided(&findings, &stability) {
                 return findings;
             }
             control.publish(findings);
         }
     }
 
-    fn is_decided(&self, findings: &Findings<Move>) -> bool {
+    fn is_decided(&self, findings: &Findings<Move>, stability: &Stability) -> bool {
         let control = self.worker.shared.control;
         let is_final = |place: usize| match self.moves[place].score {
             Score::Proved(Proof::Draw) => self.moves[place..].iter().all(|root| root.score.proof().is_some()),
             _ => self.moves[place].is_exact(),
         };
-        // A move whose rivals are refuted quickly needs less of the clock.
-        let focus = self.moves[0].nodes as f32 / self.worker.nodes.max(1) as f32;
         (0..self.lines).all(is_final)
             || control.limits.solve && findings.best().score.mate().is_some()
-            || control.has_spent(if self.moves.len() == 1 { 0.1 } else { params::most_effort() - focus })
+            || control.has_spent(if self.moves.len() == 1 { 0.1 } else { stability.effort() })
     }
 
     fn deepen(&mut self) {
@@ -140,7 +141,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
             if root.is_lost() && !all_lost {
                 break;
             }
-            let (child, nodes) = (position.after(root.action), self.worker.nodes);
+            let child = position.after(root.action);
             let mut value = alpha + 1;
             if !position.is_capture(root.action)
                 && let reduction @ 1.. = root_reduction(depth, index - place)
@@ -156,7 +157,6 @@ impl<'a, C: Cpu> Deepening<'a, C> {
             if self.worker.aborted {
                 break;
             }
-            root.nodes += self.worker.nodes - nodes;
             value = root.learn(value, alpha, beta);
             best = best.max(value);
             if value > alpha {

@@ -22,6 +22,7 @@ mod root;
 mod search;
 mod selectivity;
 mod shared;
+mod stability;
 mod tablebases;
 mod value;
 mod wins;

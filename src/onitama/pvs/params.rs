@@ -75,7 +75,10 @@ tunables! {
     disk_share: f32 = 0.3, 0.0..=1.0;
 
     /// The clock is spread over this many more moves.
-    moves_to_plan: u32 = 20, 5..=50;
-    /// A move takes this many ordinary moves' time, less the best move's share of the nodes.
-    most_effort: f32 = 1.25, 1.0..=3.0;
+    moves_to_plan: u32 = 12, 5..=50;
+    /// No iteration starts after this share of an ordinary move's time, and more for each change of the best move.
+    stable_effort: f32 = 0.45, 0.1..=2.0;
+    change_effort: f32 = 0.84, 0.0..=3.0;
+    /// By what share that time grows when the score drops by 100.
+    drop_effort: f32 = 1.2, 0.0..=4.0;
 }

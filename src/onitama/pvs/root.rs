@@ -14,12 +14,11 @@ pub struct RootMove {
     pub is_spelled_out: bool,
     /// The proved result is known to take more plies than this.
     pub outlasts: u32,
-    pub nodes: u64,
 }
 
 impl RootMove {
     pub fn new(action: Move, score: Score) -> Self {
-        Self { action, score, sequel: Vec::new(), is_spelled_out: false, outlasts: 0, nodes: 0 }
+        Self { action, score, sequel: Vec::new(), is_spelled_out: false, outlasts: 0 }
     }
 
     pub fn is_lost(&self) -> bool {
