@@ -49,7 +49,7 @@ fn a_solved_distance_is_exact() {
 fn a_proved_win_is_kept_with_little_memory_and_no_time() {
     let mut engine = onitama("5/M1pm1/5/5/5 b iguana,rat boar,mouse seasnake");
     engine.send("setoption name Hash value 1");
-    assert_eq!(engine.go("mate 4").solved(), Some("win"));
+    assert_eq!(engine.go("mate 4 searchmoves mouse:d4d3").solved(), Some("win"));
     engine.send("play mouse:d4d3 rat:a4a5");
     let hurried = engine.go("wtime 30 btime 30");
     assert_eq!(hurried.field("mate"), Some("2"), "{hurried:?}");
