@@ -50,7 +50,7 @@ fn limited_searches_repeat_after_a_new_game_and_on_the_scalar_path() {
 }
 
 /// It changes only in a commit that means to change the search.
-const BENCH_NODES: &str = "1522784 nodes";
+const BENCH_NODES: &str = "1638494 nodes";
 
 #[test]
 fn bench_counts_the_same_nodes_on_every_path() {

@@ -2,8 +2,6 @@
 
 use crate::onitama::moves::{Move, MoveList};
 use crate::onitama::position::Position;
-use crate::onitama::threats::Threats;
-use crate::util::bits::Bits;
 
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
@@ -17,7 +15,7 @@ pub struct Frame<'a> {
     /// The value of the moves that are not in the list.
     pub floor: i32,
     pub static_eval: i32,
-    pub threats: Threats,
+    pub in_check: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,12 +29,7 @@ pub enum Role {
 
 impl Frame<'_> {
     #[inline(always)]
-    pub fn in_check(&self) -> bool {
-        self.threats.checkers.any()
-    }
-
-    #[inline(always)]
     pub fn is_quiet(&self, action: Move) -> bool {
-        !self.position.is_capture(action) && !self.in_check()
+        !self.position.is_capture(action) && !self.in_check
     }
 }

@@ -3,11 +3,11 @@
 use super::frame::{Frame, Role};
 use super::ordering::MovePicker;
 use super::params;
-use super::selectivity::{LateMove, hangs, is_needless_sacrifice, men_taken};
-use super::value::PROVED;
+use super::selectivity::{LateMove, men_taken};
 use super::worker::Worker;
 use crate::onitama::moves::{Move, MoveList};
-use crate::onitama::position::Position;
+use crate::onitama::position::{Position, THEM, US};
+use crate::util::bits::Bits;
 use crate::util::simd::Cpu;
 
 /// Games are decided by runs of threats, so a forcing or forced move costs no depth.
@@ -15,8 +15,14 @@ use crate::util::simd::Cpu;
 fn extends(node: &Frame, action: Move, child: &Position) -> bool {
     let is_threat = child.is_threatened() && !(node.is_quiet(action) && hangs(child, action));
     is_threat && node.ply < params::extension_plies()
-        || node.in_check() && node.moves.len() == 1
+        || node.in_check && node.moves.len() == 1
         || node.table_move_is == Role::Singular && action == node.table_move
+}
+
+/// Whether the man that has just made `action` can be taken for nothing.
+#[inline(always)]
+fn hangs(child: &Position, action: Move) -> bool {
+    child.attackers(US, action.to()).any() && !child.attackers(THEM, action.to()).any()
 }
 
 impl<C: Cpu> Worker<'_, C> {
@@ -25,7 +31,6 @@ impl<C: Cpu> Worker<'_, C> {
         let Frame { position, depth, ply, floor, .. } = *node;
         let mut picker = MovePicker::new();
         picker.add(node, self.killers[ply], &self.histories.moves);
-        let is_cut_node = !PV && self.is_cut_node[ply];
         let (mut best_value, mut best) = (floor, node.table_move);
         let mut tried = MoveList::new();
         while let Some(action) = picker.next(self.cpu) {
@@ -33,23 +38,11 @@ impl<C: Cpu> Worker<'_, C> {
                 continue;
             }
             let child = position.after(action);
-            if !PV && best_value > -PROVED && node.is_quiet(action) && is_needless_sacrifice(&child, action, depth) {
-                continue;
-            }
-            // The first move of a cut node should refute, so that no reply to it succeeds.
-            self.is_cut_node[ply + 1] = !(is_cut_node && tried.is_empty());
             let next_depth = depth - 1 + i32::from(extends(node, action, &child));
             let mut value = alpha + 1;
             if node.is_quiet(action) {
                 let (history, deficit) = (self.histories.moves.get(position, action), alpha - node.static_eval);
-                let late = LateMove {
-                    depth,
-                    tried: tried.len(),
-                    history,
-                    deficit,
-                    is_cut_node,
-                    men_taken: men_taken(position),
-                };
+                let late = LateMove { depth, tried: tried.len(), history, deficit, men_taken: men_taken(position) };
                 if let reduction @ 1.. = late.reduction::<PV>() {
                     value = self.descend::<false>(&child, next_depth - reduction, ply + 1, alpha, alpha + 1);
                 }

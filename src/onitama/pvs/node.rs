@@ -120,7 +120,7 @@ impl<C: Cpu> Worker<'_, C> {
             ply,
             floor,
             static_eval,
-            threats,
+            in_check,
         };
         if depth >= params::singular_depth()
             && moves.len() > 1

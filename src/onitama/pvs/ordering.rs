@@ -4,10 +4,8 @@ use arrayvec::ArrayVec;
 
 use super::frame::Frame;
 use super::gravity::add_with_gravity;
-use super::params;
 use crate::onitama::moves::{MAX_MOVES, Move};
 use crate::onitama::position::Position;
-use crate::util::bits::Bits;
 use crate::util::simd::Cpu;
 
 const MOVE_CODES: usize = 1 << 13;
@@ -53,16 +51,14 @@ impl MovePicker {
     /// Works in place, since a picker has room for far more than is usually worth copying.
     #[inline(always)]
     pub fn add(&mut self, node: &Frame, killer: Move, history: &MoveHistory) {
-        let Frame { position, moves, table_move, threats, .. } = *node;
+        let Frame { position, moves, table_move, .. } = *node;
         for _ in 0..moves.len().div_ceil(16) {
             self.entries.push([i32::MIN; 16]);
         }
         for (entry, &action) in self.entries.as_flattened_mut().iter_mut().zip(moves.iter()) {
             let bonus = i32::from(action == table_move) * TABLE_MOVE
                 + i32::from(position.is_capture(action)) * CAPTURE
-                + i32::from(action == killer) * KILLER
-                + i32::from(threats.attacked.has(action.from())) * params::flight_bonus()
-                - i32::from(threats.attacked.has(action.to())) * params::exposure_malus();
+                + i32::from(action == killer) * KILLER;
             *entry = (bonus + history.get(position, action)) << 15 | i32::from(action.0);
         }
         self.left = moves.len();

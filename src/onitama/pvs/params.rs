@@ -33,17 +33,13 @@ tunables! {
     lead_margin: i32 = 5, 0..=400;
     lead_taken: i32 = 45, 0..=150;
 
-    /// A quiet move that gives a man away is skipped up to this depth.
-    sacrifice_depth: i32 = 3, 0..=8;
-
     /// Late move reductions: from this depth, and after so many moves.
     lmr_depth: i32 = 3, 2..=6;
     lmr_moves: usize = 2, 1..=8;
-    /// In thousandths of a ply: the least, and what is added by lateness, by a full deficit and at a cut node.
-    lmr_base: i32 = 2120, 0..=4000;
+    /// In thousandths of a ply: the least, and what is added by lateness and by a full deficit.
+    lmr_base: i32 = 2400, 0..=4000;
     lmr_lateness: i32 = 20, 0..=80;
     lmr_deficit: i32 = 900, 0..=3000;
-    lmr_cut_node: i32 = 1050, 0..=3000;
     /// What is taken off on the principal variation, for the best history, and for each man taken.
     lmr_pv: i32 = 500, 0..=3000;
     lmr_history: i32 = 1800, 0..=5000;
@@ -61,10 +57,6 @@ tunables! {
     /// A refutation's history grows by about the square of the depth times this, up to the most.
     history_bonus: i32 = 8, 1..=40;
     most_history_bonus: i32 = 350, 100..=3000;
-
-    /// In the units of history, for a move from an attacked square and for one to such a square.
-    flight_bonus: i32 = 1300, 0..=4000;
-    exposure_malus: i32 = 500, 0..=4000;
 
     /// The most that each table of corrections adds, and how fast it learns.
     correction_weight: i32 = 190, 0..=500;

@@ -4,9 +4,7 @@ use super::eval_cache::StaticEval;
 use super::ordering::HISTORY_LIMIT;
 use super::params;
 use super::value::is_proved;
-use crate::onitama::moves::Move;
-use crate::onitama::position::{Position, THEM, US};
-use crate::util::bits::Bits;
+use crate::onitama::position::Position;
 
 const MOST_DEFICIT: i32 = 200;
 const MOST_ADVANTAGE: i32 = 500;
@@ -43,12 +41,6 @@ pub fn is_well_ahead(position: &Position, static_eval: i32, depth: i32, beta: i3
         && static_eval >= beta + params::lead_margin() + params::lead_taken() * men_taken(position)
 }
 
-/// Whether a quiet move gives a man away without a threat, too near the horizon for that to pay.
-#[inline(always)]
-pub fn is_needless_sacrifice(child: &Position, action: Move, depth: i32) -> bool {
-    depth <= params::sacrifice_depth() && hangs(child, action) && !child.is_threatened()
-}
-
 /// What is known of a quiet move before it is searched.
 pub struct LateMove {
     pub depth: i32,
@@ -57,7 +49,6 @@ pub struct LateMove {
     pub history: i32,
     /// How far the static evaluation is below alpha.
     pub deficit: i32,
-    pub is_cut_node: bool,
     pub men_taken: i32,
 }
 
@@ -72,7 +63,6 @@ impl LateMove {
         let thousandths = params::lmr_base()
             + lateness * params::lmr_lateness()
             + self.deficit.clamp(-MOST_DEFICIT, MOST_DEFICIT) * params::lmr_deficit() / MOST_DEFICIT
-            + i32::from(self.is_cut_node) * params::lmr_cut_node()
             - self.men_taken * params::lmr_taken()
             - i32::from(PV) * params::lmr_pv()
             - self.history * params::lmr_history() / HISTORY_LIMIT;
@@ -84,10 +74,4 @@ impl LateMove {
 pub fn root_reduction(depth: i32, tried: usize) -> i32 {
     i32::from(depth >= 3 && tried >= params::root_lmr_moves())
         + i32::from(depth >= 6 && tried >= 2 * params::root_lmr_moves())
-}
-
-/// Whether the man that has just made `action` can be taken for nothing.
-#[inline(always)]
-pub fn hangs(child: &Position, action: Move) -> bool {
-    child.attackers(US, action.to()).any() && !child.attackers(THEM, action.to()).any()
 }

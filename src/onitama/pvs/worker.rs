@@ -46,8 +46,6 @@ pub struct Worker<'a, C> {
     evaluations: EvalCache,
     pub histories: &'a mut Histories,
     pub killers: [Move; MAX_PLY + 1],
-    /// Whether the node at each ply is expected to fail high, unless it is on the principal variation.
-    pub is_cut_node: [bool; MAX_PLY + 1],
     pub path: SearchPath,
     /// The best line from each ply.
     pub lines: Vec<ArrayVec<Move, { MAX_PLY + 1 }>>,
@@ -74,7 +72,6 @@ impl<'a, C: Cpu> Worker<'a, C> {
             evaluations: EvalCache::new(),
             histories,
             killers: [Move::default(); MAX_PLY + 1],
-            is_cut_node: [true; MAX_PLY + 1],
             path: SearchPath::new(shared.request.position.hash()),
             lines: vec![ArrayVec::new(); MAX_PLY + 2],
             nodes: 0,
