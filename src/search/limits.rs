@@ -130,7 +130,7 @@ mod tests {
     #[test]
     fn an_endless_game_keeps_time_in_hand() {
         let overhead = Duration::from_millis(10);
-        for moves_to_plan in [12, 20] {
+        for moves_to_plan in 8..=50 {
             let mut clock = Clock { time: overhead * 50, increment: overhead / 2, moves_to_go: None, overhead };
             for _ in 0..1000 {
                 clock.time = clock.time - clock.budget(moves_to_plan).most + clock.increment;

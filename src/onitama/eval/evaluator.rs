@@ -10,7 +10,7 @@ use super::reach::Reach;
 use crate::onitama::arrangement::Arrangement;
 use crate::onitama::cards::Card;
 use crate::onitama::position::{Position, THEM, US};
-use crate::search::{Options, centipawns_of_output};
+use crate::search::centipawns_of_output;
 use crate::util::bits::{Bitboard32, Bits};
 use crate::util::simd::{Cpu, InstructionSet, compiled_for, with_cpu};
 
@@ -52,6 +52,10 @@ impl Evaluator {
         Self { cards, network, arrangements }
     }
 
+    pub fn is_for(&self, cards: [Card; 5], network: &Arc<Network>) -> bool {
+        self.cards == cards && Arc::ptr_eq(&self.network, network)
+    }
+
     #[inline(always)]
     pub fn inputs(&self, position: &Position) -> Inputs {
         Inputs::new(position, &self.arrangements[position.arrangement.index()].reaches)
@@ -86,17 +90,5 @@ impl Evaluator {
             }
         }
         centipawns_of_output(cpu.rectified_dot(&sums, &network.output))
-    }
-}
-
-/// The evaluator of the last deal, since working out its rows takes as long as hundreds of nodes.
-#[derive(Default)]
-pub struct LastEvaluator(Option<Evaluator>);
-
-impl LastEvaluator {
-    pub fn get(&mut self, cards: [Card; 5], options: &Options) -> &Evaluator {
-        let network = options.networks.get();
-        self.0.take_if(|last| last.cards != cards || !Arc::ptr_eq(&last.network, &network));
-        self.0.get_or_insert_with(|| Evaluator::new(cards, network, options.instruction_set))
     }
 }

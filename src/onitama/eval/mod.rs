@@ -15,7 +15,7 @@ mod tests;
 mod traits;
 mod weights;
 
-pub use evaluator::{Evaluator, LastEvaluator};
+pub use evaluator::Evaluator;
 pub use inputs::{Inputs, Tactic};
 pub use network::Network;
 pub use traits::step_sets;

@@ -1,5 +1,6 @@
 //! A position whose moves are about to be searched, with what is known of it.
 
+use super::static_eval::StaticEval;
 use crate::onitama::moves::{Move, MoveList};
 use crate::onitama::position::Position;
 
@@ -14,7 +15,7 @@ pub struct Frame<'a> {
     pub ply: usize,
     /// The value of the moves that are not in the list.
     pub floor: i32,
-    pub static_eval: i32,
+    pub eval: StaticEval,
     pub in_check: bool,
 }
 

@@ -3,7 +3,7 @@
 use super::frame::{Frame, Role};
 use super::ordering::MovePicker;
 use super::params;
-use super::selectivity::{LateMove, men_taken};
+use super::selectivity::LateMove;
 use super::worker::Worker;
 use crate::onitama::moves::{Move, MoveList};
 use crate::onitama::position::{Position, THEM, US};
@@ -41,8 +41,8 @@ impl<C: Cpu> Worker<'_, C> {
             let next_depth = depth - 1 + i32::from(extends(node, action, &child));
             let mut value = alpha + 1;
             if node.is_quiet(action) {
-                let (history, deficit) = (self.histories.moves.get(position, action), alpha - node.static_eval);
-                let late = LateMove { depth, tried: tried.len(), history, deficit, men_taken: men_taken(position) };
+                let history = self.histories.moves.get(position, action);
+                let late = LateMove { depth, tried: tried.len(), history, eval: node.eval, alpha };
                 if let reduction @ 1.. = late.reduction::<PV>() {
                     value = self.descend::<false>(&child, next_depth - reduction, ply + 1, alpha, alpha + 1);
                 }

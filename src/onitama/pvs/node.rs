@@ -1,13 +1,13 @@
 //! The principal variation search below the root.
 //!
-//! A proved score must be true. So a guess never returns one, and a node that skips moves is not
-//! found lost.
+//! A proved score must be true. So a guess never returns one, and moves that are skipped count
+//! as worth the static evaluation.
 
 use super::entry::TableEntry;
-use super::eval_cache::StaticEval;
 use super::frame::{Frame, Role};
 use super::params;
-use super::selectivity::{is_futile, is_reverse_futile, is_well_ahead};
+use super::selectivity::{is_futile, is_well_ahead, reverse_futility};
+use super::static_eval::StaticEval;
 use super::value::{DRAW, PROVED, delayed, is_proved, win_at};
 use super::worker::{MAX_PLY, Worker};
 use crate::onitama::moves::{Move, MoveList};
@@ -76,11 +76,9 @@ impl<C: Cpu> Worker<'_, C> {
             return self.floor(position, ply);
         }
         let in_check = position.checkers().any();
-        let eval = if in_check { StaticEval { score: -PROVED, risk: 0 } } else { self.evaluate(position) };
-        let static_eval = eval.score;
-        if !PV && is_reverse_futile(position, eval, depth, beta) {
-            // Without a search, the whole lead is not to be trusted.
-            return static_eval.midpoint(beta).max(beta) | 1;
+        let eval = if in_check { StaticEval::in_check(position) } else { self.evaluate(position) };
+        if !PV && let Some(value) = reverse_futility(eval, depth, beta) {
+            return value;
         }
 
         let (table, entry) = (self.table_for(depth), self.probe(key, depth));
@@ -96,13 +94,13 @@ impl<C: Cpu> Worker<'_, C> {
             // Internal iterative reduction: with no move to try first, a shallower search finds one more cheaply.
             depth -= 1;
         }
-        depth -= i32::from(!PV && is_well_ahead(position, static_eval, depth, beta));
+        depth -= i32::from(!PV && is_well_ahead(eval, depth, beta));
 
         let threats = position.threats();
         let mut moves = MoveList::new();
-        let floor = if !PV && !in_check && is_futile(position, static_eval, depth, alpha) {
+        let floor = if !PV && !in_check && is_futile(eval, depth, alpha) {
             position.add_forcing_moves(&mut moves, threats, true);
-            static_eval
+            eval.score
         } else {
             position.add_surviving_moves(&mut moves, threats);
             self.floor(position, ply)
@@ -119,7 +117,7 @@ impl<C: Cpu> Worker<'_, C> {
             depth,
             ply,
             floor,
-            static_eval,
+            eval,
             in_check,
         };
         if depth >= params::singular_depth()
@@ -136,10 +134,10 @@ impl<C: Cpu> Worker<'_, C> {
         let (value, best) = self.search_moves::<PV>(&node, alpha, beta);
         if !self.aborted {
             // A bound says nothing of an evaluation that lies within it, and a capture is found without a correction.
-            let bound_agrees = value >= beta && value <= static_eval || value <= alpha && value >= static_eval;
+            let bound_agrees = value >= beta && value <= eval.score || value <= alpha && value >= eval.score;
             let wins_a_man = value > alpha && position.is_capture(best);
             if !(in_check || is_proved(value) || value == DRAW || bound_agrees || wins_a_man) {
-                self.histories.corrections.learn(position, value - static_eval, depth);
+                self.histories.corrections.learn(position, value - eval.score, depth);
             }
             // A draw by repetition depends on the way here, so the table keeps only its move.
             let lasting = value != DRAW;

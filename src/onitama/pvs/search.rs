@@ -1,13 +1,14 @@
 //! One search: what is kept from the last, the tablebases, and the threads.
 
 use super::deepening::Deepening;
+use super::last_deal::{Histories, LastDeal};
 use super::oracle::Oracle;
 use super::params;
 use super::repetitions::Repetitions;
 use super::shared::Shared;
 use super::tablebases::Tablebases;
-use super::worker::{Histories, Worker};
-use crate::onitama::eval::{Evaluator, LastEvaluator, Network};
+use super::worker::Worker;
+use crate::onitama::eval::{Evaluator, Network};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
 use crate::search::{Control, Findings, Options, Pool, Proof, Request, SearchState, Searchable, Tunable, with_helpers};
@@ -19,8 +20,7 @@ const SHALLOW_TABLE_BYTES: usize = 256 << 10;
 #[derive(Default)]
 pub struct PvsState {
     generation: u8,
-    histories: Option<Histories>,
-    pub evaluator: LastEvaluator,
+    pub last_deal: LastDeal,
     pub tablebases: Tablebases,
     /// For each side.
     promises: [Option<Promise>; 2],
@@ -29,7 +29,8 @@ pub struct PvsState {
 impl SearchState for PvsState {
     /// The evaluator and the tablebases stay, since they follow from the cards alone.
     fn forget(&mut self) {
-        (self.generation, self.histories, self.promises) = Default::default();
+        (self.generation, self.promises) = Default::default();
+        self.last_deal.forget_histories();
     }
 
     fn release_hash(&mut self) {
@@ -83,19 +84,18 @@ impl Searchable for Position {
         let table = pool.split(hash_bytes - tablebases.bytes_within(hash_bytes)).0;
         let (shallow_tables, table) = table.split((request.options.threads * SHALLOW_TABLE_BYTES).min(hash_bytes / 4));
         let repetitions = Repetitions::new(&request.position, &request.drawing);
+        let (evaluator, histories) = state.last_deal.get(request.position.cards, &request.options);
         let shared = Shared {
             request,
             control,
             table,
             shallow_tables,
             generation: state.generation,
-            evaluator: state.evaluator.get(request.position.cards, &request.options),
+            evaluator,
             memory_oracle: None,
             disk_oracle: None,
             repetitions: &repetitions,
         };
-        state.histories.take_if(|histories| histories.cards != request.position.cards);
-        let histories = state.histories.get_or_insert_with(|| Histories::new(request.position.cards));
 
         // The heartbeat needs a line to repeat while a table is built, or while helpers keep the lead from a core.
         let mut has_glanced = false;
@@ -138,8 +138,7 @@ fn first_line<C: Cpu>(cpu: C, shared: &Shared, histories: &mut Histories) -> Fin
 }
 
 fn search<C: Cpu>(cpu: C, shared: &Shared, histories: &mut Histories, promised: Option<u32>) -> Findings<Move> {
-    let cards = histories.cards;
-    let help = |index| Deepening::new(Worker::new(cpu, shared, index, &mut Histories::new(cards))).help(index);
+    let help = |index| Deepening::new(Worker::new(cpu, shared, index, &mut Histories::new())).help(index);
     let lead = || Deepening::new(Worker::new(cpu, shared, 0, histories)).lead(promised);
     with_helpers(shared.request.options.threads, shared.control, help, lead)
 }

@@ -1,44 +1,38 @@
 //! The guesses by which some lines are searched less deeply than others, or not at all.
 
-use super::eval_cache::StaticEval;
 use super::ordering::HISTORY_LIMIT;
 use super::params;
+use super::static_eval::StaticEval;
 use super::value::is_proved;
-use crate::onitama::position::Position;
 
 const MOST_DEFICIT: i32 = 200;
 const MOST_ADVANTAGE: i32 = 500;
 
-/// The fewer men are left, the more a game turns on races and zugzwang, which only a search can see.
+/// Reverse futility: a value for a node whose static evaluation is so far above `beta` that it needs no search.
 #[inline(always)]
-pub fn men_taken(position: &Position) -> i32 {
-    10 - position.man_count() as i32
-}
-
-/// Reverse futility: the static evaluation is so far above `beta` that no search is needed.
-#[inline(always)]
-pub fn is_reverse_futile(position: &Position, eval: StaticEval, depth: i32, beta: i32) -> bool {
+pub fn reverse_futility(eval: StaticEval, depth: i32, beta: i32) -> Option<i32> {
     // A search tends to make more of an advantage than the evaluation does.
     let optimism = eval.score.clamp(0, MOST_ADVANTAGE) * params::optimism() / 100;
     let margin =
-        params::reverse_futility_margin() * depth + params::reverse_futility_taken() * men_taken(position) + eval.risk;
-    depth <= params::reverse_futility_depth() && !is_proved(beta) && eval.score + optimism - margin >= beta
+        params::reverse_futility_margin() * depth + params::reverse_futility_taken() * eval.men_taken + eval.risk;
+    let is_far_ahead = eval.score + optimism - margin >= beta;
+    // Without a search, the whole lead is not to be trusted.
+    let value = eval.score.midpoint(beta).max(beta) | 1;
+    (depth <= params::reverse_futility_depth() && !is_proved(beta) && is_far_ahead).then_some(value)
 }
 
 /// Futility: the static evaluation is so far below `alpha` that only a forcing move can help.
 #[inline(always)]
-pub fn is_futile(position: &Position, static_eval: i32, depth: i32, alpha: i32) -> bool {
+pub fn is_futile(eval: StaticEval, depth: i32, alpha: i32) -> bool {
     let margin =
-        params::futility_base() + params::futility_margin() * depth + params::futility_taken() * men_taken(position);
-    depth <= params::futility_depth() && !is_proved(alpha) && static_eval + margin <= alpha
+        params::futility_base() + params::futility_margin() * depth + params::futility_taken() * eval.men_taken;
+    depth <= params::futility_depth() && !is_proved(alpha) && eval.score + margin <= alpha
 }
 
 /// Whether a cutoff is so likely that a ply less will do. This stands in for the null move, which zugzwang spoils.
 #[inline(always)]
-pub fn is_well_ahead(position: &Position, static_eval: i32, depth: i32, beta: i32) -> bool {
-    depth >= 2
-        && !is_proved(beta)
-        && static_eval >= beta + params::lead_margin() + params::lead_taken() * men_taken(position)
+pub fn is_well_ahead(eval: StaticEval, depth: i32, beta: i32) -> bool {
+    depth >= 2 && !is_proved(beta) && eval.score >= beta + params::lead_margin() + params::lead_taken() * eval.men_taken
 }
 
 /// What is known of a quiet move before it is searched.
@@ -47,9 +41,9 @@ pub struct LateMove {
     /// How many moves were searched before it.
     pub tried: usize,
     pub history: i32,
-    /// How far the static evaluation is below alpha.
-    pub deficit: i32,
-    pub men_taken: i32,
+    /// Of the position before it.
+    pub eval: StaticEval,
+    pub alpha: i32,
 }
 
 impl LateMove {
@@ -60,12 +54,12 @@ impl LateMove {
         }
         let log2_in_quarters = |number: u64| number.pow(4).ilog2() as i32;
         let lateness = log2_in_quarters(self.depth as u64) * log2_in_quarters(self.tried as u64 + 1);
-        let thousandths = params::lmr_base()
-            + lateness * params::lmr_lateness()
-            + self.deficit.clamp(-MOST_DEFICIT, MOST_DEFICIT) * params::lmr_deficit() / MOST_DEFICIT
-            - self.men_taken * params::lmr_taken()
-            - i32::from(PV) * params::lmr_pv()
-            - self.history * params::lmr_history() / HISTORY_LIMIT;
+        let deficit = (self.alpha - self.eval.score).clamp(-MOST_DEFICIT, MOST_DEFICIT);
+        let thousandths =
+            params::lmr_base() + lateness * params::lmr_lateness() + deficit * params::lmr_deficit() / MOST_DEFICIT
+                - self.eval.men_taken * params::lmr_taken()
+                - i32::from(PV) * params::lmr_pv()
+                - self.history * params::lmr_history() / HISTORY_LIMIT;
         (thousandths / 1000).min(self.depth - 2)
     }
 }

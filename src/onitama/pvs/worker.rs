@@ -4,18 +4,16 @@ use std::time::{Duration, Instant};
 
 use arrayvec::ArrayVec;
 
-use super::corrections::Corrections;
 use super::entry::TableEntry;
-use super::eval_cache::{EvalCache, StaticEval};
+use super::eval_cache::EvalCache;
+use super::last_deal::Histories;
 use super::oracle::Oracle;
-use super::ordering::MoveHistory;
 use super::params;
 use super::path::SearchPath;
-use super::risk::tactical_risk;
 use super::shared::Shared;
+use super::static_eval::{StaticEval, tactical_risk};
 use super::value::{DRAW, PROVED, plies_of, win_at};
 use super::wins::{LEAST_KEPT_PLIES, Win};
-use crate::onitama::cards::Card;
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
 use crate::search::Table;
@@ -24,20 +22,6 @@ use crate::util::simd::Cpu;
 pub const MAX_PLY: usize = 128;
 const NODES_BETWEEN_POLLS: u64 = 1024;
 const SHALLOW_DEPTH: i32 = 3;
-
-/// What a thread learns about the game in hand.
-pub struct Histories {
-    /// The rest knows cards by their slots, so it holds for these alone.
-    pub cards: [Card; 5],
-    pub moves: MoveHistory,
-    pub corrections: Corrections,
-}
-
-impl Histories {
-    pub fn new(cards: [Card; 5]) -> Self {
-        Self { cards, moves: MoveHistory::new(), corrections: Corrections::new() }
-    }
-}
 
 pub struct Worker<'a, C> {
     pub cpu: C,
@@ -173,16 +157,15 @@ impl<'a, C: Cpu> Worker<'a, C> {
     #[inline(always)]
     pub fn evaluate(&mut self, position: &Position) -> StaticEval {
         let (hash, evaluator) = (position.hash(), self.shared.evaluator);
-        let raw = self.evaluations.get(hash).unwrap_or_else(
+        let (score, risk) = self.evaluations.get(hash).unwrap_or_else(
             #[inline(always)]
             || {
                 let inputs = evaluator.inputs(position);
-                let raw =
-                    StaticEval { score: evaluator.score(self.cpu, position, &inputs), risk: tactical_risk(&inputs) };
+                let raw = (evaluator.score(self.cpu, position, &inputs), tactical_risk(&inputs));
                 self.evaluations.put(hash, raw);
                 raw
             },
         );
-        StaticEval { score: (raw.score + self.histories.corrections.of(position)) | 1, ..raw }
+        StaticEval::new(position, (score + self.histories.corrections.of(position)) | 1, risk)
     }
 }
