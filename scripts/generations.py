@@ -6,7 +6,7 @@ Run it again with the same arguments to resume. See docs/training.md.
 
 import argparse
 import json
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 
 from training.games import write_whole
@@ -43,6 +43,13 @@ def generation_folder(root: Path, number: int) -> Path:
     return next(root.glob(f"*-{number:02}/"), root / f"{root.resolve().name}-{number:02}")
 
 
+def forget_gates(root: Path, first: int) -> None:
+    """A verdict holds only for the weights that met, and new ones may change the opponent of every later gate."""
+    for folder in takewhile(Path.exists, (generation_folder(root, number) for number in count(first))):
+        for name in "gate.json", "gate.pgn":
+            (folder / name).unlink(missing_ok=True)
+
+
 def main(arguments: argparse.Namespace) -> None:
     if arguments.tables and arguments.games < 1:
         raise ValueError("the gate takes its openings from games without a table: raise --games")
@@ -59,9 +66,7 @@ def main(arguments: argparse.Namespace) -> None:
             return
         folders.append(folder)
         if not (folder / "weights.bin").exists():
-            # A verdict holds only for the weights that were tested.
-            for name in "gate.json", "gate.pgn":
-                (folder / name).unlink(missing_ok=True)
+            forget_gates(root, number)
             play(arguments, folder, best)
             if arguments.shard:
                 return

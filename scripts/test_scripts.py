@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -111,3 +112,9 @@ class Scripts(unittest.TestCase):
                 self.assertIn(cause, refused.stderr)
             refused = subprocess.run([command[0], "amazons", *command[2:]], capture_output=True, text=True)
             self.assertIn("holds games of onitama, not of amazons", refused.stderr)
+
+            root = Path(command[2])
+            shutil.copytree(root / "run-01", root / "run-02")
+            (root / "run-01/weights.bin").unlink()
+            subprocess.check_output([*command, "--shard", "1/1"])
+            self.assertEqual(list(root.glob("*/gate.*")), [])
