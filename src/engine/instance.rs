@@ -184,14 +184,14 @@ impl Engine {
     /// Returns the mebibytes that the tablebases take beside `Hash`.
     pub(crate) fn set_tablebase_men(&mut self, men: usize) -> Result<usize, EngineError> {
         self.reserve(|memory| {
-            let bytes = memory.state::<onitama::PvsState>().tablebases.set_men(men)?;
+            let bytes = memory.state::<onitama::PvsState>().set_table_men(men)?;
             memory.release();
             Ok(bytes.div_ceil(MEBIBYTE))
         })
     }
 
     pub(crate) fn set_tablebase_folder(&mut self, folder: TableFolder) {
-        self.memory().state::<onitama::PvsState>().tablebases.folder = folder;
+        self.memory().state::<onitama::PvsState>().set_table_folder(folder);
         self.clear();
     }
 

@@ -42,7 +42,7 @@ impl Trainable for Position {
     /// Eleven sets of squares in 32 bits each: each side's men, master and attacks, and the five sets of steps.
     /// Then each side's tactics in 16 bits.
     fn add_inputs(&self, _: Option<Move>, state: &mut PvsState, options: &Options, row: &mut Vec<u8>) -> Option<i32> {
-        let (evaluator, _) = state.last_deal.get(self.cards, options);
+        let evaluator = state.evaluator(self.cards, options);
         let inputs @ Inputs { pawns, masters, attacks, tactics } = evaluator.inputs(self);
         let sets = [pawns | masters, masters, attacks].map(|pair| [pair.of(US), pair.of(THEM)]);
         let steps = step_sets(&self.cards, self.arrangement);

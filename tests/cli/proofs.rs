@@ -40,6 +40,13 @@ fn a_repetition_comes_before_a_win_at_once() {
 }
 
 #[test]
+fn a_proof_is_shown_before_its_distance_is_made_exact() {
+    let search = onitama("ppmpp/5/5/3M1/PP1PP b crane,horse ox,tiger rooster").go("solve nodes 1000000");
+    let first_mate = Search(search.0.iter().filter(|line| line.contains(" score mate ")).take(1).cloned().collect());
+    assert!(first_mate.field("nodes").unwrap().parse::<u64>().unwrap() < 500_000, "{search:?}");
+}
+
+#[test]
 fn a_solved_distance_is_exact() {
     let search = onitama("3p1/5/3P1/1m3/2PMP b bear,iguana ox,tiger otter").go("solve");
     assert_eq!((search.field("mate"), search.line().len()), (Some("-7"), 14), "{search:?}");

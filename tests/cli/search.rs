@@ -49,6 +49,17 @@ fn limited_searches_repeat_after_a_new_game_and_on_the_scalar_path() {
     }
 }
 
+#[test]
+fn a_limited_search_repeats_whether_or_not_it_has_to_build_its_table() {
+    let mut engine = Session::new("--game onitama");
+    let [building, built] = [(); 2].map(|()| {
+        engine.send("ucinewgame\nposition fen 1pmp1/5/5/5/1PMP1 w crab,ox elephant,horse boar");
+        let search = engine.go("depth 10");
+        ["nodes", "cp"].map(|name| search.field(name).unwrap().to_owned())
+    });
+    assert_eq!(building, built);
+}
+
 /// It changes only in a commit that means to change the search.
 const BENCH_NODES: &str = "1638494 nodes";
 

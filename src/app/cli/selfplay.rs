@@ -62,7 +62,7 @@ impl SelfPlayArguments {
         let table = self.open_tablebase(variant)?;
         let table_cards = table.as_ref().map(|table| table.contents.cards);
         if let Some(table) = table {
-            memory.state::<PvsState>().tablebases.folder = TableFolder::of(table);
+            memory.state::<PvsState>().set_table_folder(TableFolder::of(table));
         }
         let mut self_play = SelfPlay { memory, options, nodes: self.nodes };
         for seed in (0..self.games).map(|game| self.seed.wrapping_add(game)) {

@@ -2,6 +2,7 @@
 
 use super::pair::Pair;
 use super::reach::{Reach, by_matching_card};
+use super::tactic::Tactic;
 use crate::game::Side;
 use crate::onitama::position::{Position, THEM, US};
 use crate::util::bits::Bits;
@@ -11,18 +12,8 @@ pub struct Inputs {
     pub pawns: Pair,
     pub masters: Pair,
     pub attacks: Pair,
-    /// For each side, a bit for each thing that it could do if it were to move. The network cannot
-    /// find these from the squares, since each asks whether any square meets several conditions.
+    /// For each side, a bit for each [`Tactic`].
     pub tactics: [u16; 2],
-}
-
-/// The tactics that the search heeds too, by their bits.
-#[derive(Clone, Copy, Debug)]
-pub enum Tactic {
-    PawnToWin = 0,
-    CheckByNextCard = 3,
-    Doorstep = 10,
-    Approach = 11,
 }
 
 impl Inputs {
@@ -55,31 +46,25 @@ impl Inputs {
         let next_attacks = of_pawns.by_next_card | of_masters.by_next_card;
         let flights_by = |card: usize| of_masters.by_card[card] & flights;
         let safe_moves_by = |card: usize| of_pawns.by_card[card] & safe | flights_by(card);
-        // Their order is that of the weights.
-        let tactics = Pair::bits([
-            // A pawn hangs, is outnumbered, or is attacked by the next card; so is the master.
-            (prey & attacks & unguarded).any(),
-            (prey & outnumbered).any(),
-            (prey & next_attacks).any(),
-            (masters.swapped() & next_attacks).any(),
-            // A pawn can give check: at all, unattacked, safely, by a capture, or with a fork.
-            checks.any(),
-            (checks & unguarded).any(),
-            (checks & safe).any(),
-            (checks & prey).any(),
-            (checks & safe & threats).any(),
-            // A pawn can threaten a pawn.
-            (threats & unguarded).any(),
-            // The master can get within one step of the temple, or within two.
-            (flights & of_masters.doorsteps).any(),
-            (flights & of_masters.approaches).any(),
-            // The master has a flight that lasts, two flights, or one with each card.
-            (flights & !next_attacks.swapped()).any(),
-            flights.several(),
-            flights_by(0).any() & flights_by(1).any(),
-            // Neither card has to be kept.
-            safe_moves_by(0).any() & safe_moves_by(1).any(),
-        ]);
+        let answers = [
+            (Tactic::PawnToWin, (prey & attacks & unguarded).any()),
+            (Tactic::PawnOutnumbered, (prey & outnumbered).any()),
+            (Tactic::PawnByNextCard, (prey & next_attacks).any()),
+            (Tactic::CheckByNextCard, (masters.swapped() & next_attacks).any()),
+            (Tactic::Check, checks.any()),
+            (Tactic::UnguardedCheck, (checks & unguarded).any()),
+            (Tactic::SafeCheck, (checks & safe).any()),
+            (Tactic::CapturingCheck, (checks & prey).any()),
+            (Tactic::Fork, (checks & safe & threats).any()),
+            (Tactic::PawnThreat, (threats & unguarded).any()),
+            (Tactic::Doorstep, (flights & of_masters.doorsteps).any()),
+            (Tactic::Approach, (flights & of_masters.approaches).any()),
+            (Tactic::LastingFlight, (flights & !next_attacks.swapped()).any()),
+            (Tactic::TwoFlights, flights.several()),
+            (Tactic::FlightByEachCard, flights_by(0).any() & flights_by(1).any()),
+            (Tactic::FreeHand, safe_moves_by(0).any() & safe_moves_by(1).any()),
+        ];
+        let tactics = Pair::bits(answers);
         Self { pawns, masters, attacks, tactics }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, Not};
 
+use super::tactic::Tactic;
 use crate::util::bits::{Bitboard, Bitboard32};
 
 /// The mover's set is the low half.
@@ -48,10 +49,10 @@ impl Pair {
         Self(self.0 & ((self.0 | YES) - LOWEST)).any()
     }
 
-    /// For each side, its answers as bits, the first lowest.
+    /// For each side, a bit for each tactic to which its answer is yes.
     #[inline(always)]
-    pub fn bits(answers: [Self; 16]) -> [u16; 2] {
-        let bits = answers.into_iter().fold(0, |bits, answer| bits >> 1 | answer.0);
+    pub fn bits(answers: [(Tactic, Self); 16]) -> [u16; 2] {
+        let bits = answers.into_iter().fold(0, |bits, (tactic, answer)| bits | answer.0 >> (15 - tactic as u32));
         [(bits >> 16) as u16, (bits >> 48) as u16]
     }
 }

@@ -1,5 +1,6 @@
 use super::{Evaluator, Inputs, Network, Tactic};
 use crate::game::{Rules, Side};
+use crate::onitama::arrangement::Slot;
 use crate::onitama::moves::Move;
 use crate::onitama::position::{Position, THEM, US, rotated};
 use crate::onitama::tests::positions;
@@ -32,32 +33,56 @@ fn the_squares_are_seen_from_the_movers_seat() {
 fn the_movers_tactics_agree_with_playing_the_moves() {
     let mut seen = 0u16;
     for position in quiet_positions() {
-        let tactics = inputs_of(&position).tactics[US];
+        let inputs = inputs_of(&position);
         let moves: Vec<Move> = position.moves().iter().copied().filter(|action| !action.is_pass()).collect();
-        let is_unguarded = |action: &&Move| !position.attacks(THEM).has(action.to());
-        let is_masters = |action: &&Move| action.from() == position.masters[US];
-        let is_check = |action: &&Move| !is_masters(action) && position.after(**action).checkers().has(action.to());
-        let flights = || moves.iter().filter(is_masters).filter(is_unguarded);
+        let attackers = |who, action: &Move| position.attackers(who, action.to()).count();
+        let is_unguarded = |action: &Move| attackers(THEM, action) == 0;
+        let outnumbers = |action: &Move| attackers(US, action) >= 2 && attackers(THEM, action) < 2;
+        let is_safe = |action: &Move| is_unguarded(action) || outnumbers(action);
+        let is_capture = |action: &Move| position.is_capture(*action);
+        let is_masters = |action: &Move| action.from() == position.masters[US];
+        let then_attacks = |action: &Move, prey: Bitboard32| {
+            !is_masters(action) && (position.after(*action).targets(THEM, action.to()) & prey).any()
+        };
+        let (master, pawns) = (Bitboard32::bit(position.masters[THEM]), position.pawns(THEM));
+        let checks = || moves.iter().copied().filter(|action| then_attacks(action, master));
+        let threats = || moves.iter().copied().filter(|action| then_attacks(action, pawns));
+        let flights = || moves.iter().copied().filter(is_masters).filter(is_unguarded);
+        let safe_moves = || moves.iter().copied().filter(|action| !is_masters(action)).filter(is_safe).chain(flights());
+        let reach_of = |who, slot: Slot| {
+            let targets = |man| position.cards[slot].steps.targets(position.colour(who), man);
+            position.men[who].squares().map(targets).fold(Bitboard32::default(), |all, set| all | set)
+        };
+        let our_next = reach_of(US, position.arrangement.side_card());
+        let their_next = position.hand(US).map(|slot| reach_of(THEM, slot));
         let facts = [
-            (0, moves.iter().filter(is_unguarded).any(|&action| position.is_capture(action))),
-            (4, moves.iter().any(|action| is_check(&action))),
-            (5, moves.iter().filter(is_unguarded).any(|action| is_check(&action))),
-            (7, moves.iter().filter(is_check).any(|&action| position.is_capture(action))),
-            (13, flights().any(|first| flights().any(|second| first.to() != second.to()))),
-            (14, flights().any(|first| flights().any(|second| first.slot() != second.slot()))),
+            (Tactic::PawnToWin, moves.iter().copied().filter(is_capture).any(|action| is_unguarded(&action))),
+            (Tactic::PawnOutnumbered, moves.iter().copied().filter(is_capture).any(|action| outnumbers(&action))),
+            (Tactic::PawnByNextCard, (our_next & pawns).any()),
+            (Tactic::CheckByNextCard, (our_next & master).any()),
+            (Tactic::Check, checks().next().is_some()),
+            (Tactic::UnguardedCheck, checks().any(|action| is_unguarded(&action))),
+            (Tactic::SafeCheck, checks().any(|action| is_safe(&action))),
+            (Tactic::CapturingCheck, checks().any(|action| is_capture(&action))),
+            (Tactic::Fork, checks().filter(is_safe).any(|check| threats().any(|threat| threat.to() == check.to()))),
+            (Tactic::PawnThreat, threats().any(|action| is_unguarded(&action))),
+            (Tactic::LastingFlight, flights().any(|flight| their_next.iter().all(|reach| !reach.has(flight.to())))),
+            (Tactic::TwoFlights, flights().any(|first| flights().any(|second| first.to() != second.to()))),
+            (Tactic::FlightByEachCard, flights().any(|first| flights().any(|second| first.slot() != second.slot()))),
+            (Tactic::FreeHand, safe_moves().any(|first| safe_moves().any(|second| first.slot() != second.slot()))),
         ];
-        for (bit, holds) in facts {
-            assert_eq!(tactics >> bit & 1 == 1, holds, "bit {bit} of {position}");
+        for (tactic, holds) in facts {
+            assert_eq!(inputs.has(US, tactic), holds, "{tactic:?} in {position}");
         }
-        let threatens_temple = flights().any(|&action| position.after(action).reaches_temple(THEM));
-        assert!(!threatens_temple || tactics >> 10 & 1 == 1, "{position}");
-        seen |= tactics;
+        let threatens_temple = flights().any(|action| position.after(action).reaches_temple(THEM));
+        assert!(!threatens_temple || inputs.has(US, Tactic::Doorstep), "{position}");
+        seen |= inputs.tactics[US];
     }
     assert_eq!(seen, u16::MAX);
 }
 
 #[test]
-fn the_named_tactics_have_the_right_bits() {
+fn tactics_are_seen_for_either_side() {
     let (lone_masters, pawn_to_win) = ("4m/5/5/5/M4", "4m/5/1p3/1P3/M4");
     for (board, who, tactic) in [
         (pawn_to_win, US, Tactic::PawnToWin),

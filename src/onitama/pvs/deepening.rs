@@ -51,8 +51,9 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         self.worker.poll();
     }
 
-    /// The analysis at depth 1.
+    /// The analysis at depth 1. Only some searches take a glance, so its nodes do not count.
     pub fn glance(mut self) -> Findings<Move> {
+        self.worker.stop_polling();
         self.deepen();
         self.findings()
     }
@@ -213,6 +214,11 @@ impl<'a, C: Cpu> Deepening<'a, C> {
 
     /// Shortens each line's win, or finds its longest defence, two plies at a time.
     fn make_distances_exact(&mut self) -> Result<(), Aborted> {
+        // This can take far longer than the proof did, so the proof is shown first.
+        if !self.worker.aborted && self.moves[..self.lines].iter().any(|root| self.next_question(root).is_some()) {
+            self.worker.poll();
+            self.worker.shared.control.publish(self.findings());
+        }
         for place in 0..self.lines {
             while let Some(plies) = self.next_question(&self.moves[place]) {
                 let action = self.moves[place].action;

@@ -1,22 +1,9 @@
 //! What is kept for as long as the cards and the network stay the same.
 
-use super::corrections::Corrections;
-use super::ordering::MoveHistory;
+use super::histories::Histories;
 use crate::onitama::cards::Card;
 use crate::onitama::eval::Evaluator;
 use crate::search::Options;
-
-/// What a thread learns about the game in hand. It knows cards by their slots, so it holds for one deal alone.
-pub struct Histories {
-    pub moves: MoveHistory,
-    pub corrections: Corrections,
-}
-
-impl Histories {
-    pub fn new() -> Self {
-        Self { moves: MoveHistory::new(), corrections: Corrections::new() }
-    }
-}
 
 /// The first thread's histories, and the evaluator, whose rows take as long to work out as hundreds of nodes.
 #[derive(Default)]

@@ -8,6 +8,7 @@ mod eval_cache;
 mod folder;
 mod frame;
 mod gravity;
+mod histories;
 mod last_deal;
 mod move_loop;
 mod node;

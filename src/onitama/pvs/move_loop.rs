@@ -10,7 +10,7 @@ use crate::onitama::position::{Position, THEM, US};
 use crate::util::bits::Bits;
 use crate::util::simd::Cpu;
 
-/// Games are decided by runs of threats, so a forcing or forced move costs no depth.
+/// Games are decided by runs of threats, so a threat, an only reply or a singular move costs no depth.
 #[inline(always)]
 fn extends(node: &Frame, action: Move, child: &Position) -> bool {
     let is_threat = child.is_threatened() && !(node.is_quiet(action) && hangs(child, action));

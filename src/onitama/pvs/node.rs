@@ -6,7 +6,7 @@
 use super::entry::TableEntry;
 use super::frame::{Frame, Role};
 use super::params;
-use super::selectivity::{is_futile, is_well_ahead, reverse_futility};
+use super::selectivity::{expects_cutoff, is_futile, reverse_futility};
 use super::static_eval::StaticEval;
 use super::value::{DRAW, PROVED, delayed, is_proved, win_at};
 use super::worker::{MAX_PLY, Worker};
@@ -94,7 +94,7 @@ impl<C: Cpu> Worker<'_, C> {
             // Internal iterative reduction: with no move to try first, a shallower search finds one more cheaply.
             depth -= 1;
         }
-        depth -= i32::from(!PV && is_well_ahead(eval, depth, beta));
+        depth -= i32::from(!PV && expects_cutoff(eval, depth, beta));
 
         let threats = position.threats();
         let mut moves = MoveList::new();
@@ -120,37 +120,13 @@ impl<C: Cpu> Worker<'_, C> {
             eval,
             in_check,
         };
-        if depth >= params::singular_depth()
-            && moves.len() > 1
-            && ply < params::extension_plies()
-            && let Some(entry) = entry
-            && entry.is_lower_bound
-            && entry.depth >= depth - params::singular_slack()
-            && !is_proved(entry.value)
-            && self.is_singular(&node, entry.value)
-        {
+        if entry.is_some_and(|entry| may_be_singular(&node, entry) && self.is_singular(&node, entry.value)) {
             node.table_move_is = Role::Singular;
         }
         let (value, best) = self.search_moves::<PV>(&node, alpha, beta);
         if !self.aborted {
-            // A bound says nothing of an evaluation that lies within it, and a capture is found without a correction.
-            let bound_agrees = value >= beta && value <= eval.score || value <= alpha && value >= eval.score;
-            let wins_a_man = value > alpha && position.is_capture(best);
-            if !(in_check || is_proved(value) || value == DRAW || bound_agrees || wins_a_man) {
-                self.histories.corrections.learn(position, value - eval.score, depth);
-            }
-            // A draw by repetition depends on the way here, so the table keeps only its move.
-            let lasting = value != DRAW;
-            let (is_lower_bound, is_upper_bound) = (lasting && value > alpha, lasting && value < beta);
-            let generation = self.shared.generation;
-            let entry = TableEntry {
-                best,
-                value: delayed(value, -(ply as i32)),
-                depth,
-                is_lower_bound,
-                is_upper_bound,
-                generation,
-            };
+            self.learn_correction(&node, best, value, alpha, beta);
+            let entry = self.entry_for(&node, best, value, alpha, beta);
             self.shared.store(table, key, entry);
         }
         value
@@ -162,4 +138,41 @@ impl<C: Cpu> Worker<'_, C> {
         let others = Frame { depth: (node.depth - 1) / 2, table_move_is: Role::Excluded, ..*node };
         compiled_for!(self.cpu, self.search_moves::<false>(&others, bar - 1, bar).0 < bar)
     }
+
+    #[inline(always)]
+    fn learn_correction(&mut self, node: &Frame, best: Move, value: i32, alpha: i32, beta: i32) {
+        let error = value - node.eval.score;
+        // A bound says nothing against an evaluation that lies within it.
+        let bound_agrees = value >= beta && error <= 0 || value <= alpha && error >= 0;
+        // The quiescence search finds a capture, so the evaluation need not.
+        let wins_a_man = value > alpha && node.position.is_capture(best);
+        if !(node.in_check || is_proved(value) || value == DRAW || bound_agrees || wins_a_man) {
+            self.histories.corrections.learn(node.position, error, node.depth);
+        }
+    }
+
+    #[inline(always)]
+    fn entry_for(&self, node: &Frame, best: Move, value: i32, alpha: i32, beta: i32) -> TableEntry {
+        // A draw by repetition depends on the way here, so the table keeps only its move.
+        let lasting = value != DRAW;
+        TableEntry {
+            best,
+            value: delayed(value, -(node.ply as i32)),
+            depth: node.depth,
+            is_lower_bound: lasting && value > alpha,
+            is_upper_bound: lasting && value < beta,
+            generation: self.shared.generation,
+        }
+    }
+}
+
+/// Whether the node is deep enough, and its `entry` good enough, to be worth the test.
+#[inline(always)]
+fn may_be_singular(node: &Frame, entry: TableEntry) -> bool {
+    node.depth >= params::singular_depth()
+        && node.moves.len() > 1
+        && node.ply < params::extension_plies()
+        && entry.is_lower_bound
+        && entry.depth >= node.depth - params::singular_slack()
+        && !is_proved(entry.value)
 }

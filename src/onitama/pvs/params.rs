@@ -11,13 +11,16 @@ tunables! {
     reverse_futility_depth: i32 = 10, 0..=16;
     reverse_futility_margin: i32 = 66, 20..=300;
     reverse_futility_taken: i32 = 38, 0..=150;
-    /// What tactics add to that margin.
+    /// That margin grows if the mover can win a pawn, which may be bait;
     bait_risk: i32 = 125, 0..=500;
+    /// if it has a pawn hanging;
     hanging_risk: i32 = 70, 0..=500;
+    /// if a card of its own would attack its master in the opponent's hand;
     check_risk: i32 = 200, 0..=500;
+    /// and if the enemy master can get within two steps of the temple, or within one.
     approach_risk: i32 = 115, 0..=500;
     doorstep_risk: i32 = 440, 0..=1000;
-    /// The percentage of an advantage that is taken off it.
+    /// The percentage that reverse futility adds to an advantage.
     optimism: i32 = 60, 0..=200;
 
     /// Futility pruning: up to this depth, with a margin, and more for each ply and for each man taken.

@@ -1,17 +1,21 @@
 //! One search: what is kept from the last, the tablebases, and the threads.
 
 use super::deepening::Deepening;
-use super::last_deal::{Histories, LastDeal};
+use super::folder::TableFolder;
+use super::histories::Histories;
+use super::last_deal::LastDeal;
 use super::oracle::Oracle;
 use super::params;
 use super::repetitions::Repetitions;
 use super::shared::Shared;
 use super::tablebases::Tablebases;
 use super::worker::Worker;
+use crate::onitama::cards::Card;
 use crate::onitama::eval::{Evaluator, Network};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
 use crate::search::{Control, Findings, Options, Pool, Proof, Request, SearchState, Searchable, Tunable, with_helpers};
+use crate::util::memory::OutOfMemory;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
 const SHALLOW_TABLE_BYTES: usize = 256 << 10;
@@ -20,10 +24,25 @@ const SHALLOW_TABLE_BYTES: usize = 256 << 10;
 #[derive(Default)]
 pub struct PvsState {
     generation: u8,
-    pub last_deal: LastDeal,
-    pub tablebases: Tablebases,
+    last_deal: LastDeal,
+    tablebases: Tablebases,
     /// For each side.
     promises: [Option<Promise>; 2],
+}
+
+impl PvsState {
+    pub fn evaluator(&mut self, cards: [Card; 5], options: &Options) -> &Evaluator {
+        &self.last_deal.get(cards, options).0
+    }
+
+    /// Returns the bytes that tables of so many men take beside `Hash`.
+    pub fn set_table_men(&mut self, men: usize) -> Result<usize, OutOfMemory> {
+        self.tablebases.set_men(men)
+    }
+
+    pub fn set_table_folder(&mut self, folder: TableFolder) {
+        self.tablebases.folder = folder;
+    }
 }
 
 impl SearchState for PvsState {

@@ -8,17 +8,16 @@ use super::value::is_proved;
 const MOST_DEFICIT: i32 = 200;
 const MOST_ADVANTAGE: i32 = 500;
 
-/// Reverse futility: a value for a node whose static evaluation is so far above `beta` that it needs no search.
+/// Reverse futility: a value for a node that is expected to beat `beta` by so much that it needs no search.
 #[inline(always)]
 pub fn reverse_futility(eval: StaticEval, depth: i32, beta: i32) -> Option<i32> {
-    // A search tends to make more of an advantage than the evaluation does.
-    let optimism = eval.score.clamp(0, MOST_ADVANTAGE) * params::optimism() / 100;
+    // A search tends to make more of an advantage than the evaluation does, so a large one may cut from below beta.
+    let expected = eval.score + eval.score.clamp(0, MOST_ADVANTAGE) * params::optimism() / 100;
     let margin =
         params::reverse_futility_margin() * depth + params::reverse_futility_taken() * eval.men_taken + eval.risk;
-    let is_far_ahead = eval.score + optimism - margin >= beta;
-    // Without a search, the whole lead is not to be trusted.
+    // Without a search, only half of any lead is trusted.
     let value = eval.score.midpoint(beta).max(beta) | 1;
-    (depth <= params::reverse_futility_depth() && !is_proved(beta) && is_far_ahead).then_some(value)
+    (depth <= params::reverse_futility_depth() && !is_proved(beta) && expected - margin >= beta).then_some(value)
 }
 
 /// Futility: the static evaluation is so far below `alpha` that only a forcing move can help.
@@ -31,7 +30,7 @@ pub fn is_futile(eval: StaticEval, depth: i32, alpha: i32) -> bool {
 
 /// Whether a cutoff is so likely that a ply less will do. This stands in for the null move, which zugzwang spoils.
 #[inline(always)]
-pub fn is_well_ahead(eval: StaticEval, depth: i32, beta: i32) -> bool {
+pub fn expects_cutoff(eval: StaticEval, depth: i32, beta: i32) -> bool {
     depth >= 2 && !is_proved(beta) && eval.score >= beta + params::lead_margin() + params::lead_taken() * eval.men_taken
 }
 

@@ -32,7 +32,6 @@ impl StaticEval {
 #[inline(always)]
 pub fn tactical_risk(inputs: &Inputs) -> i32 {
     let risks = [
-        // The evaluation counts on the pawn, which may be bait.
         (inputs.has(US, Tactic::PawnToWin), params::bait_risk()),
         (inputs.has(THEM, Tactic::PawnToWin), params::hanging_risk()),
         (inputs.has(THEM, Tactic::CheckByNextCard), params::check_risk()),

@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 
 use super::entry::TableEntry;
 use super::eval_cache::EvalCache;
-use super::last_deal::Histories;
+use super::histories::Histories;
 use super::oracle::Oracle;
 use super::params;
 use super::path::SearchPath;
@@ -90,6 +90,10 @@ impl<'a, C: Cpu> Worker<'a, C> {
         self.counted = self.nodes;
         self.next_poll = self.nodes + control.nodes_left().min(NODES_BETWEEN_POLLS);
         self.aborted = self.may_abort && control.must_stop();
+    }
+
+    pub fn stop_polling(&mut self) {
+        self.next_poll = u64::MAX;
     }
 
     /// Does `work` under the limits of an errand, and leaves the search's own counts as they were.
