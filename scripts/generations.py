@@ -9,9 +9,10 @@ import json
 from itertools import count, takewhile
 from pathlib import Path
 
+from cli import positive
 from training.games import write_whole
 from training.gate import gate
-from training.generation import MODELS, common_arguments, play, positive, require_game, run, train
+from training.generation import MODELS, common_arguments, play, require_game, run, train
 from training.model import embedded_weights
 
 

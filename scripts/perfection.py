@@ -2,7 +2,8 @@
 """Measures how often an Onitama search without tables gives away the result that a table proves.
 
 The positions come from seeded games of kyudo's, one from each. In all of them the mover has
-something to lose, a move that loses it, and no win at once. See docs/tablebases.md.
+something to lose, a move that loses it, and no win at once. The table and the games are made by the
+binary that KYUDO names, or else by the release build. See docs/tablebases.md.
 """
 
 import argparse
@@ -15,11 +16,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, islice
 
+from cli import positive
 from uci import Engine, choose, field, find_kyudo
 
 NO_TABLES = "setoption name Tablebase Men value 0"
 RANDOM_PLIES, GAME_NODES, MOST_PLIES = 4, 20_000, 200
-MOST_GAMES_WITHOUT_A_POSITION = 2000
+MOST_GAMES_WITHOUT_A_POSITION, GAMES_BETWEEN_REPORTS = 2000, 50
 
 
 @dataclass(frozen=True)
@@ -68,12 +70,14 @@ def problems(arguments: argparse.Namespace) -> Iterator[Problem]:
         Engine(find_kyudo(), choose("onitama"), NO_TABLES) as player,
         Engine(find_kyudo(), choose("onitama"), tables, "setoption name MultiPV value 500") as judge,
     ):
-        last_found = 0
+        found = last_found = 0
         for game in count():
+            if game and game % GAMES_BETWEEN_REPORTS == 0:
+                print(f"{found} positions from {game} games", file=sys.stderr)
             chance = random.Random(f"{arguments.seed} {game}")
             fens = [fen for fen in game_positions(player, cards, chance) if has_men(fen, arguments.men)]
             if problem := next(filter(None, (problem_at(judge, fen) for fen in chance.sample(fens, len(fens)))), None):
-                last_found = game
+                found, last_found = found + 1, game
                 yield problem
             elif game - last_found > MOST_GAMES_WITHOUT_A_POSITION:
                 raise ValueError(f"games with these cards hardly ever come down to {arguments.men} men")
@@ -90,15 +94,21 @@ def wilson_interval(events: int, trials: int) -> list[float]:
     return [round(100 * max(0, centre + side * spread) / (trials + z * z), 1) for side in (-1, 1)]
 
 
+def go_limit(text: str) -> str:
+    return f"movetime {text}" if text.isdecimal() else text
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cards", default="boar,ox,elephant,horse,crab")
-    parser.add_argument("--men", type=int, default=8)
-    parser.add_argument("--dir", required=True, help="where the table is, or is to be built")
-    parser.add_argument("--positions", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--limits", nargs="+", default=["movetime 10", "movetime 100", "movetime 1000"])
-    parser.add_argument("--engines", nargs="+", default=[find_kyudo()], help="the commands of those to measure")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser.add_argument("--cards", default="boar,ox,elephant,horse,crab", help="the five cards of every game")
+    parser.add_argument("--men", type=positive, default=8, help="how many are on the board")
+    parser.add_argument("--dir", default=".", help="where the table is, or is to be built")
+    parser.add_argument("--positions", type=positive, default=1000, help="how many to measure")
+    parser.add_argument("--seed", type=int, default=1, help="decides the games")
+    limits = [go_limit(str(ms)) for ms in (10, 100, 1000)]
+    parser.add_argument("--limits", nargs="+", type=go_limit, default=limits, help="milliseconds, or words for go")
+    engines = "the commands of those to measure; one with --weights needs --game onitama"
+    parser.add_argument("--engines", nargs="+", default=[find_kyudo()], help=engines)
     arguments = parser.parse_args()
     table = ["--cards", arguments.cards, "--men", str(arguments.men), "--dir", arguments.dir]
     subprocess.run([find_kyudo(), "tablebase", *table], stdout=sys.stderr, check=True)
@@ -107,12 +117,13 @@ def main() -> None:
         for command in arguments.engines:
             with Engine(command, choose("onitama"), NO_TABLES) as engine:
                 errors = sum(gives_away(engine, problem, limit) for problem in chosen)
-            figures = {"positions": len(chosen), "given_away": errors, "percent": wilson_interval(errors, len(chosen))}
+            interval = wilson_interval(errors, len(chosen))
+            figures = {"positions": len(chosen), "given_away": errors, "percent_interval": interval}
             print(json.dumps({"engine": command, "limit": limit, **figures}), flush=True)
 
 
 if __name__ == "__main__":
     try:
         main()
-    except (ValueError, OSError, subprocess.CalledProcessError) as error:
+    except (ValueError, EOFError, OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"error: {error}")

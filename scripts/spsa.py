@@ -18,6 +18,7 @@ import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from cli import positive
 from uci import Engine, find_kyudo
 
 # Spall's exponents, for how fast the gain and the nudges shrink.
@@ -102,12 +103,6 @@ def tune(arguments: argparse.Namespace) -> None:
         values = ", ".join(f"{each.name} {each.value:.1f}" for each in parameters)
         print(f"Round {number} of {arguments.rounds}: {values}", file=sys.stderr)
     print(shlex.join(f"option.{each.name}={round(each.value)}" for each in parameters))
-
-
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise ValueError
-    return int(text)
 
 
 def main() -> None:

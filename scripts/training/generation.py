@@ -9,6 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from cli import positive
+
 from . import amazons, onitama
 from .fit import CENTIPAWNS_PER_LOGIT
 from .games import BATCH_GAMES, TABLE_GAMES, Engine, batch_files, batches_in, is_held_out, play_missing, variant_of
@@ -23,12 +25,6 @@ def shard(text: str) -> slice:
     if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
         raise argparse.ArgumentTypeError(f"{text!r} is not I/N with I from 1 to N")
     return slice(int(index) - 1, None, int(count))
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 on")
-    return int(text)
 
 
 def common_arguments(description: str | None, folder: str) -> argparse.ArgumentParser:
