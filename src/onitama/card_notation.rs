@@ -20,7 +20,7 @@ const STAMPS: [&str; 2] = ["red", "blue"];
 
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 pub enum CardError {
-    #[error("unknown card {}", quote(.0))]
+    #[error("unknown card {}: name a printed one, or invent one like wolf:red:ff+l+br", quote(.0))]
     Unknown(String),
     #[error("{} is no card: an invented one has a name, a stamp and steps, like wolf:red:ff+l+br", quote(.0))]
     Incomplete(String),

@@ -118,6 +118,28 @@ fn a_cut_or_foreign_file_is_named_and_built_anew() {
     assert!(rebuilt.stderr.contains("is built anew: it is damaged"), "{}", rebuilt.stderr);
     assert!(fs::read(folder.path(&name)).unwrap() == sound);
     assert!(engine_with(&folder, "nowhere").1.contains("ERROR: Tablebase Path is unchanged: cannot read the folder"));
+    assert!(engine_with(&folder, &name).1.contains("it is a file; name the folder"));
+    folder.run("selfplay --game onitama --tablebase 'my tables'").fails_with("it is a folder");
+}
+
+#[test]
+fn a_sound_table_under_anothers_name_is_not_overwritten() {
+    let folder = with_three_men();
+    let sound = fs::read(folder.path(&format!("my tables/{THREE_MEN}"))).unwrap();
+    let misnamed = THREE_MEN.replace('3', "2");
+    folder.write(&misnamed, &sound);
+    folder.run(&format!("tablebase --cards {CARDS} --men 2")).fails_with(&format!("it holds {THREE_MEN}"));
+    assert!(fs::read(folder.path(&misnamed)).unwrap() == sound);
+}
+
+#[test]
+fn a_match_names_a_bad_table_once_for_each_engine() {
+    let folder = Folder::new();
+    folder.write(THREE_MEN, "");
+    let output =
+        folder.run("match --game onitama --nodes 10 --games 4 --concurrency 2 --each 'option.Tablebase Path=.'");
+    assert_eq!(output.stderr.matches(&format!("{THREE_MEN} is not used")).count(), 2, "{}", output.stderr);
+    output.success();
 }
 
 #[test]

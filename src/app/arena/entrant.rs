@@ -78,6 +78,8 @@ pub struct Entrant {
     pub margin: Option<Duration>,
     /// A Botzone bot's, once it is known.
     pub lifetime: OnceLock<Lifetime>,
+    /// Set once one of its processes has taken the options.
+    pub has_started: OnceLock<()>,
 }
 
 impl Entrant {
@@ -99,6 +101,7 @@ impl Entrant {
             refuses_clock: false,
             margin,
             lifetime: OnceLock::new(),
+            has_started: OnceLock::new(),
         };
         for setting in settings {
             let built_ins = [BuiltIn::Random, BuiltIn::Greedy].map(EngineProtocol::BuiltIn);

@@ -141,8 +141,9 @@ fn start(arguments: Arguments) -> CliResult {
     let instruction_set = arguments.simd.forced()?;
     options.instruction_set = instruction_set.unwrap_or(options.instruction_set);
     if let Some(file) = &arguments.weights {
+        let by_default = if arguments.game.is_none() { ", the default of --game" } else { "" };
         read_weights(&mut options, variant, file)
-            .map_err(|error| format!("cannot use {} for {variant}: {error}", file.display()))?;
+            .map_err(|error| format!("cannot use {} for {variant}{by_default}: {error}", file.display()))?;
     }
     let launch = Launch { variant, instruction_set, weights: arguments.weights };
     match arguments.mode {

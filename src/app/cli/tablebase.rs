@@ -8,7 +8,7 @@ use clap::{Args, value_parser};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::common::CliResult;
-use crate::onitama::{Census, Coverage, Deal, DiskBuild, DiskEvent, Phase, TableFile, TableFlaw, Workers};
+use crate::onitama::{Card, Census, Coverage, Deal, DiskBuild, DiskEvent, Phase, TableFile, TableFlaw, Workers};
 use crate::search::Options;
 use crate::util::memory;
 
@@ -56,14 +56,14 @@ impl TablebaseArguments {
         }
         let reason = match TableFile::open_whole(&build.file).map(|file| file.contents) {
             Ok(contents) if contents.is_like(&build.contents) => return Ok(Some(contents.census)),
-            Ok(contents) => format!("it holds {}", contents.file_name().display()),
-            Err(later @ TableFlaw::Format(_)) => {
-                return Err(format!("{} is left as it is: {later}", build.file.display()));
+            Ok(contents) => format!("it holds {}, so rename it", contents.file_name().display()),
+            Err(later @ TableFlaw::Format(_)) => later.to_string(),
+            Err(flaw) => {
+                say(&format!("{} is built anew: {flaw}", build.file.display()));
+                return Ok(None);
             }
-            Err(flaw) => flaw.to_string(),
         };
-        say(&format!("{} is built anew: {reason}", build.file.display()));
-        Ok(None)
+        Err(format!("{} is left as it is: {reason}", build.file.display()))
     }
 
     fn build(&self, build: &DiskBuild, options: &Options) -> io::Result<Census> {
@@ -80,8 +80,10 @@ impl TablebaseArguments {
     fn check_room(&self, build: &DiskBuild, threads: usize) -> io::Result<()> {
         let (for_memory, [table, for_disk]) = (build.memory_bytes(threads), build.disk_bytes());
         let [memory, disk, table] = [for_memory, for_disk, table].map(HumanBytes);
+        let are_printed = self.cards.0.iter().all(|card| Card::printed().any(|printed| printed.steps == card.steps));
+        let caveat = if are_printed { "" } else { "; invented cards may take more" };
         say(&format!(
-            "{} men need {memory} of memory, and up to {disk} of disk for a table of up to {table}",
+            "{} men need {memory} of memory, and up to {disk} of disk for a table of up to {table}{caveat}",
             self.men
         ));
         if memory::reserve(usize::try_from(for_memory).unwrap_or(usize::MAX)).is_err() {

@@ -11,9 +11,12 @@ use super::reply::{EngineLine, ReportedScore};
 use super::stopwatch::Stopwatch;
 use super::tap::Tap;
 use crate::protocol::Dialect;
+use crate::util::text::for_log;
 
 /// The most options that are remembered from a handshake.
 const MAX_OPTIONS: usize = 1000;
+/// The most remarks that are kept from one command.
+const MAX_REMARKS: usize = 20;
 /// How long an engine gets to tidy up after `quit`.
 const FAREWELL: Duration = Duration::from_millis(200);
 
@@ -84,11 +87,16 @@ impl Client {
     }
 
     /// Sends a command that has no answer, and waits until it has been carried out or refused.
-    pub fn command(&mut self, line: &str) -> Result<(), Fault> {
-        let mut outcome = Ok(());
+    /// Returns the engine's remarks on it.
+    pub fn command(&mut self, line: &str) -> Result<Vec<String>, Fault> {
+        let mut outcome = Ok(Vec::new());
         self.exchange(&format!("{line}\nisready"), "readyok", self.patience, |reply| {
-            if let EngineLine::Error(error) = reply {
-                outcome = Err(Fault::refused(error));
+            match (&reply, &mut outcome) {
+                (EngineLine::Error(error), _) => outcome = Err(Fault::refused(error)),
+                (EngineLine::Remark(remark), Ok(remarks)) if remarks.len() < MAX_REMARKS => {
+                    remarks.push(for_log(remark))
+                }
+                _ => {}
             }
             (reply == EngineLine::Acknowledgement("readyok".into())).then_some(())
         })?;
@@ -109,14 +117,14 @@ impl Client {
         self.options.iter().find(|option| option.name.eq_ignore_ascii_case(name))
     }
 
-    pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), Fault> {
+    pub fn set_option(&mut self, name: &str, value: &str) -> Result<Vec<String>, Fault> {
         let option = self.option(name).ok_or_else(|| Fault::UnknownOption(name.into()))?;
         self.command(&option.command(value).map_err(Fault::BadValue)?)
     }
 
     pub fn new_game(&mut self) -> Result<(), Fault> {
         self.shorten_script();
-        self.command(&format!("{}newgame", self.dialect.name()))
+        self.command(&format!("{}newgame", self.dialect.name())).map(drop)
     }
 
     /// Sends `position`, if any, then `go` with `limits`, and waits for the move.

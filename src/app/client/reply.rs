@@ -36,6 +36,8 @@ pub enum EngineLine<'a> {
     BestMove(&'a str),
     Response(&'a str),
     Error(&'a str),
+    /// Any other `info string`.
+    Remark(&'a str),
     Other,
 }
 
@@ -63,7 +65,11 @@ fn info(mut words: Words<'_>) -> EngineLine<'_> {
             "mate" => score = number().map(ReportedScore::Mate),
             "lowerbound" | "upperbound" => is_bound = true,
             "multipv" if number() != Some(1) => return EngineLine::Other,
-            "string" if words.next() == Some("ERROR:") => return EngineLine::Error(words.rest()),
+            "string" if words.clone().next() == Some("ERROR:") => {
+                words.next();
+                return EngineLine::Error(words.rest());
+            }
+            "string" if score.is_none() => return EngineLine::Remark(words.rest()),
             "string" | "pv" => break,
             _ => {}
         }
@@ -85,7 +91,7 @@ mod tests {
         let best = EngineLine::Score { score: Some(ReportedScore::Centipawns(-7)), depth: Some(3), nodes: None };
         assert_eq!(parse("info  depth 3 multipv 1 score cp -7 lowerbound pv mate 2"), best);
         assert_eq!(parse("info depth 3 multipv 2 score cp 9"), EngineLine::Other);
-        assert_eq!(parse("info string score cp 9"), EngineLine::Other);
+        assert_eq!(parse("info string score cp 9"), EngineLine::Remark("score cp 9"));
         assert_eq!(parse("bestmove a1a2,a2a3 ponder b1b2,b2b3"), EngineLine::BestMove("a1a2,a2a3"));
         let option = EngineOption { name: "Play Type".into(), kind: OptionType::Combo(vec!["a".into(), "b c".into()]) };
         assert_eq!(parse("option name Play Type type combo default a var a var b c"), EngineLine::Option(option));

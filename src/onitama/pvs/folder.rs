@@ -22,6 +22,9 @@ impl TableFolder {
 
     /// Also says in words what was found, and names each table that is left out.
     pub fn open(folder: &Path) -> io::Result<(Self, Vec<String>)> {
+        if folder.is_file() {
+            return Err(io::Error::other("it is a file; name the folder that holds it"));
+        }
         let mut paths: Vec<PathBuf> =
             fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
         paths.retain(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(TableFile::EXTENSION)));

@@ -30,6 +30,8 @@ pub const HEAD_BYTES: usize = 1024;
 pub enum TableFlaw {
     #[error("it is no table of kyudo's")]
     Foreign,
+    #[error("it is a folder, not a table")]
+    Folder,
     #[error("it has format {0}, and this kyudo reads format {FORMAT}")]
     Format(u64),
     #[error(transparent)]
@@ -74,7 +76,7 @@ impl Contents {
     pub fn open(path: &Path) -> Result<(Self, CheckedFile), TableFlaw> {
         // A pipe would keep the reader waiting.
         if !path.metadata().map_err(Flaw::from)?.is_file() {
-            return Err(TableFlaw::Foreign);
+            return Err(if path.is_dir() { TableFlaw::Folder } else { TableFlaw::Foreign });
         }
         let mut head = Vec::new();
         File::open(path).and_then(|file| file.take(HEAD_BYTES as u64).read_to_end(&mut head)).map_err(Flaw::from)?;

@@ -1,5 +1,7 @@
 //! Engines that speak UCI or UGI.
 
+use std::io::{self, Write};
+
 use super::player::{Player, Question};
 use crate::app::arena::entrant::Entrant;
 use crate::app::arena::limits::GameClock;
@@ -22,10 +24,19 @@ pub fn start_engine(
         Some(option) if matches!(option.kind, OptionType::Combo(_)) && option.command(variant).is_err() => {
             return Err(Fault::UnknownVariant(variant.into()));
         }
-        Some(_) => client.set_option(VARIANT_OPTION, variant)?,
+        Some(_) => drop(client.set_option(VARIANT_OPTION, variant)?),
         None => {}
     }
-    entrant.options.iter().try_for_each(|(name, value)| client.set_option(name, value))?;
+    let mut remarks = Vec::new();
+    for (name, value) in &entrant.options {
+        remarks.extend(client.set_option(name, value)?);
+    }
+    // An option may be taken and still do less than the user meant, such as a folder without tables.
+    if entrant.has_started.set(()).is_ok() {
+        for remark in remarks {
+            writeln!(io::stderr(), "{} says: {remark}", entrant.name).ok();
+        }
+    }
     Ok(client)
 }
 
