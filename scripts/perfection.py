@@ -100,7 +100,7 @@ def go_limit(text: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("--cards", default="boar,ox,elephant,horse,crab", help="the five cards of every game")
+    parser.add_argument("--cards", default="dragon,horse,rabbit,ox,cobra", help="the five cards of every game")
     parser.add_argument("--men", type=positive, default=8, help="how many are on the board")
     parser.add_argument("--dir", default=".", help="where the table is, or is to be built")
     parser.add_argument("--positions", type=positive, default=1000, help="how many to measure")

@@ -48,7 +48,7 @@ class Scripts(unittest.TestCase):
             command = [str(SCRIPTS / "perfection.py"), "--dir", folder, "--men=4", "--positions=1", "--limits=depth 14"]
             figures = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
             self.assertEqual((figures["positions"], figures["given_away"]), (1, 0))
-            arguments = argparse.Namespace(cards="boar,ox,elephant,horse,crab", dir=folder, men=4, seed=1)
+            arguments = argparse.Namespace(cards="dragon,horse,rabbit,ox,cobra", dir=folder, men=4, seed=1)
             problem = next(perfection.problems(arguments))
             with Engine(KYUDO, choose("onitama"), f"position fen {problem.fen}") as engine:
                 moves = engine.query("moves").split()
