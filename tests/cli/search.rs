@@ -88,8 +88,8 @@ fn multipv_gives_distinct_moves_in_order_and_searchmoves_restricts_them() {
 #[test]
 fn what_a_search_learned_is_kept_until_a_new_game() {
     let mut onitama = Session::new("--game onitama");
-    // The deeper a repeated search goes, the less it saves.
-    let nodes = |engine: &mut Session| engine.go("depth 12").field("nodes").unwrap().parse::<u64>().unwrap();
+    // Deeper than this, what a repeated search saves is a matter of luck.
+    let nodes = |engine: &mut Session| engine.go("depth 10").field("nodes").unwrap().parse::<u64>().unwrap();
     let (mut at_first, mut again) = (0, 0);
     for cards in ["boar,ox elephant,horse crab", "tiger,eel frog,goose cobra", "crane,dragon mantis,monkey rabbit"] {
         let new_game = format!("ucinewgame\nposition fen ppmpp/5/5/5/PPMPP w {cards}");
