@@ -12,7 +12,7 @@ use nom::{IResult, Parser};
 
 use super::draft::Draft;
 use super::flaw::Flaw;
-use super::format::Format;
+use super::format::{Format, length_to_heading};
 use super::source::Source;
 use super::start::{amazons_fen, mover_of, traditional_board};
 use crate::engine::Variant;
@@ -20,9 +20,10 @@ use crate::game::{Coordinates, GameResult, Side};
 
 /// Won by the first mover, and by the second. Anything else there is a placeholder.
 const RESULTS: [&str; 2] = ["先手胜", "后手胜"];
+const SEMICOLONS: [char; 2] = [';', '；'];
 
-fn heading(line: &str) -> IResult<&str, Vec<&str>> {
-    let field = delimited((space0, char('[')), take_till(|c| c == ']'), char(']'));
+fn fields(line: &str) -> IResult<&str, Vec<&str>> {
+    let field = delimited((space0, char('[')), take_till(|c| c == '[' || c == ']'), char(']'));
     preceded(char('#'), many0(field.map(str::trim))).parse(line)
 }
 
@@ -44,14 +45,8 @@ fn date_and_time(field: &str) -> IResult<&str, (String, Option<&str>)> {
 
 pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
     draft.begin_game();
-    let (rest, fields) = heading(source.rest()).unwrap_or_default();
-    let [first, second, result, occasion, event] =
-        [1, 2, 3, 4, 5].map(|index| fields.get(index).copied().unwrap_or_default().to_owned());
-    // Programs put remarks after the heading, and some their moves.
-    let rest = rest.trim_start_matches([';', '；', ' ']);
-    let has_moves = rest.contains(['(', '（']) && token(rest).is_ok();
-    draft.comment(if has_moves { "" } else { rest.trim_end_matches([';', '；']) });
-    source.leave(if has_moves { rest.len() } else { 0 });
+    let [first, second, result, occasion, event] = take_fields(source);
+    take_remark(source, draft);
     read_moves(source, draft);
 
     let board = traditional_board();
@@ -73,15 +68,42 @@ pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
     draft.result = winner.map(|(_, winner)| GameResult::win_for(winner));
 }
 
+/// A field such as `[Team "A"]` is no tag of PGN if the fields are properly closed.
+fn take_fields(source: &mut Source<impl Read>) -> [String; 5] {
+    let is_closed = fields(source.rest()).is_ok_and(|(rest, _)| rest.starts_with(SEMICOLONS));
+    let reach = if is_closed { source.rest().len() } else { length_to_heading(source) };
+    let (rest, fields) = fields(&source.rest()[..reach]).unwrap_or_default();
+    let fields = [1, 2, 3, 4, 5].map(|index| fields.get(index).copied().unwrap_or_default().to_owned());
+    source.skip(reach - rest.len());
+    fields
+}
+
+/// Programs put remarks after the fields, and some their moves.
+fn take_remark(source: &mut Source<impl Read>, draft: &mut Draft) {
+    source.leave(source.rest().trim_start_matches(|sign| sign == ' ' || SEMICOLONS.contains(&sign)).len());
+    let plain = length_to_heading(source);
+    let has_moves = source.rest()[..plain].contains(['(', '（']) && token(source.rest()).is_ok();
+    if !has_moves && Format::heading_at(source).is_none() {
+        draft.comment(source.rest()[..plain].trim_end_matches(SEMICOLONS));
+        source.skip(plain);
+    }
+}
+
+fn is_at_other_record(source: &mut Source<impl Read>) -> bool {
+    if source.is_at_line_start() { Format::at(source) } else { Format::heading_at(source) }.is_some()
+}
+
 fn read_moves(source: &mut Source<impl Read>, draft: &mut Draft) {
-    while source.skip_space() && !(source.is_at_line_start() && Format::at(source).is_some()) {
+    while source.skip_space() && !is_at_other_record(source) {
         draft.line = source.line;
-        let Ok((rest, action)) = token(source.rest()) else {
-            draft.fail(Flaw::syntax(source.rest(), "a move like d1d6(g9)"));
-            source.leave(0);
+        let plain = length_to_heading(source);
+        let text = &source.rest()[..plain];
+        let Ok((rest, action)) = token(text) else {
+            draft.fail(Flaw::syntax(text, "a move like d1d6(g9)"));
+            source.skip(plain);
             continue;
         };
         action.into_iter().for_each(|text| draft.play(&text));
-        source.leave(rest.len());
+        source.skip(plain - rest.len());
     }
 }

@@ -81,8 +81,12 @@ impl Draft {
         self.tags.extend((self.tags.len() <= MAX_TAGS && self.bytes <= MAX_BYTES).then(|| (name.into(), value)));
     }
 
-    pub fn has_tag(&self, name: &str) -> bool {
-        self.tags.iter().any(|(known, _)| known.eq_ignore_ascii_case(name))
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        self.tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    pub fn tags(&mut self) -> &mut [(String, String)] {
+        &mut self.tags
     }
 
     fn open_line(&mut self) -> &mut OpenLine {
@@ -129,14 +133,12 @@ impl Draft {
     }
 
     pub fn comment(&mut self, text: &str) {
-        if self.takes(text.len()) {
-            self.open_line().line.comment(text);
-        }
+        self.comment_after(" ", text);
     }
 
-    pub fn paragraph(&mut self, text: &str) {
+    pub fn comment_after(&mut self, gap: &str, text: &str) {
         if self.takes(text.len()) {
-            self.open_line().line.paragraph(text);
+            self.open_line().line.comment_after(gap, text);
         }
     }
 

@@ -18,13 +18,11 @@ impl Default for Decoder {
 impl Decoder {
     /// It must see every line in turn, since a record names its encoding only once.
     pub fn decode(&mut self, line: Vec<u8>) -> String {
-        let starts_with =
-            |mark: &str| line.get(..mark.len()).is_some_and(|own| own.eq_ignore_ascii_case(mark.as_bytes()));
-        if starts_with(CHAMPIONSHIP_MARK) {
+        if has(&line, CHAMPIONSHIP_MARK) {
             self.fallback = GBK;
         } else if let Some(named) = named_by_sgf(&line) {
             self.fallback = named;
-        } else if ["(;FF[", "(;GM[", "(;EV["].into_iter().any(starts_with) || is_pgn_tag(&line) {
+        } else if ends_in_pgn_tag(&line) || ["(;FF[", "(;GM[", "(;EV["].iter().any(|mark| has(&line, mark)) {
             *self = Self::default();
         }
         String::from_utf8(line)
@@ -32,8 +30,14 @@ impl Decoder {
     }
 }
 
-fn is_pgn_tag(line: &[u8]) -> bool {
-    line.starts_with(b"[") && line.trim_ascii_end().ends_with(b"\"]")
+/// Anywhere, since a record may have been joined to another's last line.
+fn has(line: &[u8], mark: &str) -> bool {
+    let mut places = memchr::memchr_iter(mark.as_bytes()[0], line).filter_map(|start| line[start..].get(..mark.len()));
+    places.any(|own| own.eq_ignore_ascii_case(mark.as_bytes()))
+}
+
+fn ends_in_pgn_tag(line: &[u8]) -> bool {
+    line.trim_ascii_end().ends_with(b"\"]")
 }
 
 fn named_by_sgf(line: &[u8]) -> Option<&'static Encoding> {

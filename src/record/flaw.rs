@@ -23,6 +23,8 @@ pub enum Flaw {
     Syntax { text: String, format: &'static str },
     #[error("{} stands before this tag, where no move can", quote(.0))]
     TagAfter(String),
+    #[error("{} stands outside any game; the one before may have a ')' too many", quote(.0))]
+    Stray(String),
     #[error("the record ends without a result such as 1-0; it may have been cut short")]
     Unfinished,
     #[error("the '{0}' is never closed; the record may have been cut short")]

@@ -1,4 +1,4 @@
-//! Tells a record's format by how it begins.
+//! Tells where a record begins, and its format.
 
 use std::io::Read;
 
@@ -14,6 +14,8 @@ use crate::game::MAX_BOARD_FIELD;
 
 /// The properties that an SGF game begins with, and that no variation does.
 const ROOT_PROPERTIES: [&str; 8] = ["FF", "GM", "CA", "SZ", "AP", "EV", "PB", "PW"];
+/// Enough bytes to tell any format by.
+pub const GLIMPSE: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -33,22 +35,37 @@ impl Format {
     /// The format of a record that begins here, unless that is only to be guessed.
     pub fn at(source: &mut Source<impl Read>) -> Option<Self> {
         Self::heading_at(source).or_else(|| match source.rest().as_bytes().first()? {
-            b'(' => source.glimpse().starts_with("(;").then_some(Self::Sgf),
-            b'{' | b'[' => is_json(&source.glimpse()).then_some(Self::Json),
+            b'(' => source.glimpse(0, GLIMPSE).starts_with("(;").then_some(Self::Sgf),
+            b'{' | b'[' => None,
             _ => is_position(source.rest()).then_some(Self::PositionLine),
         })
     }
 
-    /// The same for beginnings that stand inside no record, and so end one that was cut short.
+    /// The same for a heading, which is a beginning so plain that it is known anywhere on a line.
     pub fn heading_at(source: &mut Source<impl Read>) -> Option<Self> {
-        match source.rest().as_bytes().first()? {
-            b'(' => is_sgf_root(&source.glimpse()).then_some(Self::Sgf),
-            b'#' => begins(tag_no_case(CHAMPIONSHIP_MARK), source.rest()).then_some(Self::Championship),
-            b'[' if source.is_at_line_start() => {
-                begins((char('['), alphanumeric1, space1, char('"')), source.rest()).then_some(Self::Pgn)
-            }
-            _ => None,
-        }
+        heading(source, 0)
+    }
+}
+
+/// The bytes up to the next heading, or else to the line's end. No word goes on past a heading, and a text does only
+/// if it is properly closed, so a record that was cut short never swallows the one that was joined to it.
+pub fn length_to_heading(source: &mut Source<impl Read>) -> usize {
+    source.length_until(|source, skip| heading(source, skip).is_some())
+}
+
+#[inline]
+fn heading(source: &mut Source<impl Read>, skip: usize) -> Option<Format> {
+    let sign = *source.rest().as_bytes().get(skip).filter(|sign| b"#[{(".contains(sign))?;
+    let text = &source.rest()[skip..];
+    // Most brackets are told from a heading by what comes next, which is quicker than a glimpse.
+    let may_precede = |next: char| text[1..].starts_with([next, ' ', '\t']) || text.len() == 1;
+    match sign {
+        b'#' => begins(tag_no_case(CHAMPIONSHIP_MARK), text).then_some(Format::Championship),
+        b'[' if begins((char('['), alphanumeric1, space1, char('"')), text) => Some(Format::Pgn),
+        b'[' if may_precede('{') => is_json(&source.glimpse(skip, GLIMPSE)).then_some(Format::Json),
+        b'{' if may_precede('"') => is_json(&source.glimpse(skip, GLIMPSE)).then_some(Format::Json),
+        b'(' if may_precede(';') => is_sgf_root(&source.glimpse(skip, GLIMPSE)).then_some(Format::Sgf),
+        _ => None,
     }
 }
 

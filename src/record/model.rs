@@ -11,6 +11,12 @@ pub const RESULTS: [(GameResult, &str); 4] = [
     (GameResult::Unfinished, "*"),
 ];
 
+/// Whether a record has just one tag of this name, so that a second belongs to the next.
+pub fn is_unique_tag(name: &str) -> bool {
+    let unique = ["Event", "Site", "Date", "Round", "White", "Black", "Result", "Variant", "SetUp", "FEN"];
+    unique.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
 pub fn is_tag_letter(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-' | '+' | '#' | '=')
 }

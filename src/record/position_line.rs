@@ -3,12 +3,15 @@
 use std::io::Read;
 
 use super::draft::Draft;
+use super::format::length_to_heading;
 use super::source::Source;
 use crate::util::words::{Words, split_at_keyword};
 
 pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
     draft.start = Some(draft.line);
-    let line = source.rest();
+    let plain = length_to_heading(source);
+    // Its comment may quote a heading.
+    let line = Some(&source.rest()[..plain]).filter(|plain| !plain.contains(['#', ';'])).unwrap_or(source.rest());
     // A spreadsheet quotes a field that has a comma.
     let text = line.split(['#', ';']).next().unwrap_or_default().trim().trim_matches('"');
     let (start, moves) = split_at_keyword(text, "moves");
@@ -25,5 +28,5 @@ pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
     draft.add_tag("FEN", fields.join(" "));
     Words(moves.unwrap_or_default()).for_each(|text| draft.play(text));
     draft.comment(line.split_once(['#', ';']).unwrap_or_default().1);
-    source.leave(0);
+    source.skip(line.len());
 }

@@ -2,8 +2,6 @@
 
 use std::io::Read;
 
-use serde_json::Value;
-
 use super::draft::Draft;
 use super::flaw::{Flaw, Place, ReadError};
 use super::format::Format;
@@ -30,7 +28,7 @@ use crate::engine::Variant;
 pub struct Records<R> {
     source: Source<R>,
     /// The games of a JSON list that are still to come.
-    listed: std::vec::IntoIter<Value>,
+    listed: std::vec::IntoIter<json::Listed>,
     variant: Option<Variant>,
     games: usize,
     /// Of the last record.
@@ -85,17 +83,18 @@ impl<R: Read> Records<R> {
         let (source, mut draft) = (&mut self.source, Draft::default());
         if let Some(game) = self.listed.next() {
             draft.line = self.place.line;
-            json::read_game(&game, &mut draft);
+            json::read_game(game, &mut draft);
         } else if source.skip_space() {
             draft.line = source.line;
             match Format::at(source).unwrap_or(Format::Pgn) {
+                Format::Pgn if sgf::is_at_stray(source) => sgf::skip_stray(source, &mut draft),
                 Format::Pgn => pgn::read(source, &mut draft),
                 Format::Sgf => sgf::read(source, &mut draft),
                 Format::Championship => championship::read(source, &mut draft),
                 Format::PositionLine => position_line::read(source, &mut draft),
                 Format::Json => {
-                    self.listed = json::read_games(source, &mut draft).into_iter();
-                    self.listed.next().into_iter().for_each(|first| json::read_game(&first, &mut draft));
+                    self.listed = json::read_games(source).into_iter();
+                    self.listed.next().into_iter().for_each(|first| json::read_game(first, &mut draft));
                 }
             }
             // The text only seemed to end.
@@ -119,9 +118,6 @@ impl<R: Read> Iterator for Records<R> {
         self.move_lines = std::mem::take(&mut draft.move_lines);
         let ranks = draft.ranks;
         let record = draft.finish().map_err(|(cause, line)| ReadError::new(Place { line, ..self.place }, cause));
-        Some(record.map(|mut record| {
-            pgn::translate(&mut record);
-            record.assuming(self.variant, ranks)
-        }))
+        Some(record.map(|record| record.assuming(self.variant, ranks)))
     }
 }

@@ -44,8 +44,7 @@ impl Record {
     /// taken for the one that its FEN is most like, or else the only one that its moves fit.
     pub fn replay(&self) -> Result<Game, ReplayError> {
         let game = self.play(usize::MAX)?;
-        let contradiction = self.contradiction_by_tag().or_else(|| self.contradiction_by_moves(&game));
-        contradiction.map_or(Ok(game), |reason| Err(ReplayError::Result { reason }))
+        self.contradiction(&game).map_or(Ok(game), |reason| Err(ReplayError::Result { reason }))
     }
 
     /// The game after at most so many `plies`.
@@ -88,7 +87,11 @@ impl Record {
         self.tag("FEN").map(str::trim).filter(|fen| !fen.is_empty() && !fen.eq_ignore_ascii_case("startpos"))
     }
 
-    pub(super) fn contradiction_by_tag(&self) -> Option<String> {
+    pub(super) fn contradiction(&self, game: &Game) -> Option<String> {
+        self.contradiction_by_tag().or_else(|| self.contradiction_by_moves(game))
+    }
+
+    fn contradiction_by_tag(&self) -> Option<String> {
         let tagged = self.tag("Result").filter(|tagged| result_named(tagged) != Some(self.result))?;
         Some(format!("the Result tag is {}, but the moves end in {}", quote(tagged), result_text(self.result)))
     }

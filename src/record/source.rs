@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::io::Read;
 
 use super::encoding::Decoder;
-use super::flaw::Flaw;
+use super::flaw::{Flaw, MAX_BYTES};
 use crate::util::lines::{Decoded, Lines, decoded_lines};
 
-/// Nothing is looked at beyond this.
-const MAX_BYTES_AHEAD: u64 = 64 << 10;
+/// Nothing is looked at beyond so many lines, or beyond the size of a record.
+const MAX_LINES_AHEAD: usize = 100_000;
 
 pub struct Source<R> {
     lines: Lines<Decoded<R>>,
@@ -20,6 +20,8 @@ pub struct Source<R> {
     /// How much of `current` has been read, and how much of it is leading space.
     column: usize,
     indent: usize,
+    /// Where `length_until` last stopped in `current`.
+    stop: usize,
     /// The number of `current`, and the bytes up to its end.
     pub line: usize,
     pub offset: u64,
@@ -36,8 +38,21 @@ fn without_space(text: &str) -> &str {
 impl<R: Read> Source<R> {
     pub fn new(input: R) -> Self {
         let (decoder, ahead, is_unreadable, current, column, indent, line, offset, flaw) = Default::default();
-        let (lines, follows_empty_line) = (decoded_lines(input), true);
-        Self { lines, decoder, ahead, is_unreadable, current, column, indent, line, offset, follows_empty_line, flaw }
+        let (lines, stop, follows_empty_line) = (decoded_lines(input), 0, true);
+        Self {
+            lines,
+            decoder,
+            ahead,
+            is_unreadable,
+            current,
+            column,
+            indent,
+            stop,
+            line,
+            offset,
+            follows_empty_line,
+            flaw,
+        }
     }
 
     /// What is left of the line.
@@ -50,8 +65,21 @@ impl<R: Read> Source<R> {
         self.column = self.current.len() - bytes;
     }
 
+    pub fn skip(&mut self, bytes: usize) {
+        self.column += bytes;
+    }
+
     pub fn skip_character(&mut self) {
         self.column += self.rest().chars().next().map_or(0, char::len_utf8);
+    }
+
+    /// The bytes up to the next later place on the line that `is_stop`, which is asked about each only once.
+    pub fn length_until(&mut self, is_stop: impl Fn(&mut Self, usize) -> bool) -> usize {
+        if self.stop <= self.column {
+            let length = self.rest().len();
+            self.stop = self.column + (1..length).find(|&skip| is_stop(self, skip)).unwrap_or(length);
+        }
+        self.stop - self.column
     }
 
     pub fn is_at_line_start(&self) -> bool {
@@ -71,7 +99,7 @@ impl<R: Read> Source<R> {
         let Some((line, offset)) = self.ahead.pop_front() else { return false };
         self.follows_empty_line = self.indent == self.current.len();
         self.current = line.map_err(|flaw| self.flaw = Some(flaw)).unwrap_or_default();
-        (self.line, self.offset, self.column) = (self.line + 1, offset, 0);
+        (self.line, self.offset, self.column, self.stop) = (self.line + 1, offset, 0, 0);
         self.indent = self.current.len() - without_space(&self.current).len();
         self.flaw.is_none()
     }
@@ -91,21 +119,21 @@ impl<R: Read> Source<R> {
     /// The line that comes after `index` more, if it is near.
     pub fn peek(&mut self, index: usize) -> Option<&str> {
         while self.ahead.len() <= index {
-            (self.lines.offset - self.offset < MAX_BYTES_AHEAD && self.read_ahead()).then_some(())?;
+            let is_near = index < MAX_LINES_AHEAD && self.lines.offset - self.offset < MAX_BYTES as u64;
+            (is_near && self.read_ahead()).then_some(())?;
         }
         self.ahead[index].0.as_deref().ok()
     }
 
-    /// The next few characters that are no space, whichever lines they are on.
-    pub fn glimpse(&mut self) -> String {
-        const BYTES: usize = 32;
+    /// About so many `bytes` that are no space, after the next `skip`, whichever lines they are on.
+    pub fn glimpse(&mut self, skip: usize, bytes: usize) -> String {
         let add = |glimpse: &mut String, text: &str| {
-            glimpse.extend(text.chars().take(8 * BYTES).filter(|c| !c.is_whitespace()).take(BYTES));
+            glimpse.extend(text.chars().take(8 * bytes).filter(|c| !c.is_whitespace()).take(bytes));
         };
         let mut glimpse = String::new();
-        add(&mut glimpse, self.rest());
-        for index in 0..8 {
-            let Some(line) = (glimpse.len() < BYTES).then(|| self.peek(index)).flatten() else { break };
+        add(&mut glimpse, &self.rest()[skip..]);
+        for index in 0..bytes / 4 {
+            let Some(line) = (glimpse.len() < bytes).then(|| self.peek(index)).flatten() else { break };
             add(&mut glimpse, line);
         }
         glimpse

@@ -6,6 +6,7 @@ use super::model::{Record, result_text};
 use super::replay::ReplayError;
 use super::tree::Variation;
 use crate::engine::Game;
+use crate::util::text::quote;
 
 const MAX_WARNINGS: usize = 5;
 
@@ -21,9 +22,8 @@ impl Checked {
     pub fn of(mut record: Record) -> Result<Self, ReplayError> {
         let (mut game, mut warnings) = (record.start()?, Vec::new());
         respell(&mut record.main, &mut game, &mut warnings)?;
-        let contradiction = record.contradiction_by_moves(&game);
-        let is_false = contradiction.is_some();
-        warnings.extend(record.contradiction_by_tag().or(contradiction));
+        let is_false = record.contradiction_by_moves(&game).is_some();
+        warnings.extend(record.contradiction(&game));
         if is_false || game.result().winner().is_some() {
             record.result = game.result();
             record.tags.retain(|(name, value)| match name.to_ascii_lowercase().as_str() {
@@ -32,9 +32,13 @@ impl Checked {
                 _ => true,
             });
         }
-        put_tags_in_order(&mut record, &game);
+        put_tags_in_order(&mut record, &game, &mut warnings);
         Ok(Self { record, game, warnings })
     }
+}
+
+fn warn(warnings: &mut Vec<String>, warning: String) {
+    warnings.extend((warnings.len() < MAX_WARNINGS).then_some(warning));
 }
 
 /// Plays `line`. A variation stays as it was written from its first bad move on.
@@ -43,7 +47,7 @@ fn respell(line: &mut Variation, game: &mut Game, warnings: &mut Vec<String>) ->
         let plies = game.plies();
         for variation in &mut ply.variations {
             if let Err(error) = respell(variation, game, warnings) {
-                warnings.extend((warnings.len() < MAX_WARNINGS).then(|| format!("in a variation, {error}")));
+                warn(warnings, format!("in a variation, {error}"));
             }
             game.history.truncate(plies);
         }
@@ -55,11 +59,19 @@ fn respell(line: &mut Variation, game: &mut Game, warnings: &mut Vec<String>) ->
     Ok(())
 }
 
-fn put_tags_in_order(record: &mut Record, game: &Game) {
+fn put_tags_in_order(record: &mut Record, game: &Game, warnings: &mut Vec<String>) {
     let mut others = std::mem::take(&mut record.tags);
     let mut take = |name: &str| {
-        let own = others.extract_if(.., |(known, _)| known.eq_ignore_ascii_case(name));
-        own.reduce(|first, _| first).map(|(_, value)| value)
+        let values = others.extract_if(.., |(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value);
+        values.reduce(|first, later| {
+            if later != first {
+                warn(
+                    warnings,
+                    format!("the tag {name} is {}, so its second value {} is dropped", quote(&first), quote(&later)),
+                );
+            }
+            first
+        })
     };
     for (name, unknown) in
         [("Event", "?"), ("Site", "?"), ("Date", "????.??.??"), ("Round", "?"), ("White", "?"), ("Black", "?")]

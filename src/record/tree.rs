@@ -60,16 +60,11 @@ impl Variation {
 
     /// Adds to what is said after the last move.
     pub fn comment(&mut self, text: &str) {
-        append(self.last_comment(), text);
+        self.comment_after(" ", text);
     }
 
-    /// The same after an empty line.
-    pub fn paragraph(&mut self, text: &str) {
-        join(self.last_comment(), "\n\n", text);
-    }
-
-    fn last_comment(&mut self) -> &mut Option<String> {
-        self.plies.last_mut().map_or(&mut self.intro, |ply| &mut ply.comment)
+    pub fn comment_after(&mut self, gap: &str, text: &str) {
+        join(self.plies.last_mut().map_or(&mut self.intro, |ply| &mut ply.comment), gap, text);
     }
 }
 

@@ -19,16 +19,16 @@ pub fn sample(name: &str) -> Vec<u8> {
     std::fs::read(project_file("tests/data/records").join(name)).unwrap()
 }
 
-fn convert(flags: &str, input: impl AsRef<[u8]>) -> Finished {
+pub fn convert(flags: &str, input: impl AsRef<[u8]>) -> Finished {
     run(&mut kyudo(&format!("convert - {flags}")), input)
 }
 
-fn pgn(input: impl AsRef<[u8]>) -> String {
+pub fn pgn(input: impl AsRef<[u8]>) -> String {
     convert("--to pgn", input).success()
 }
 
 /// All after the tags, on one line.
-fn movetext(pgn: &str) -> String {
+pub fn movetext(pgn: &str) -> String {
     pgn.split_once("\n\n").unwrap().1.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
@@ -72,38 +72,6 @@ fn each_format_is_read_however_it_was_saved_and_among_the_others() {
 }
 
 #[test]
-fn a_record_that_is_cut_anywhere_costs_no_other() {
-    for (name, ..) in SAMPLES {
-        let (whole, mut file) = (sample(name), Vec::new());
-        let lengths = Vec::from_iter((1..whole.len()).step_by(3));
-        for &length in &lengths {
-            file.extend([&whole[..length], b"\n\n(;FF[4]GM[18]PB[Cy];B[djdegb])\n"].concat());
-        }
-        assert_eq!(convert("", file).stdout.matches("[White \"Cy\"]").count(), lengths.len(), "{name}");
-    }
-}
-
-#[test]
-fn pgn_that_is_cut_among_its_tags_is_not_merged_with_the_next() {
-    let whole = pgn("[Event \"Cup\"] [White \"Cy\"] [Variant \"amazons\"] 1. d1d6,d6g9 *");
-    for gap in ["", "\n", "\n\n"] {
-        let lengths = 1..whole.find("\n\n").unwrap();
-        let file = String::from_iter(lengths.clone().map(|length| [&whole[..length], gap, &whole].concat()));
-        assert_eq!(convert("", file).stdout, whole.repeat(lengths.len()), "{gap:?}");
-    }
-}
-
-#[test]
-fn a_piece_of_another_format_costs_no_game_after_it() {
-    let (sgf, moves) = ("(;GM[18]PB[Cy];B[djdegb]C[note];W[gabfjf])", "1. d1d6,d6g9 g10b5,b5j5 *");
-    let whole = pgn(sgf);
-    let tails = String::from_iter((1..sgf.len()).map(|cut| format!("{}\n{whole}", &sgf[cut..])));
-    assert_eq!(convert("", tails).stdout.matches("[White \"Cy\"]").count(), sgf.len() - 1);
-    let heads = String::from_iter((0..moves.len()).map(|cut| format!("[Event \"A\"]\n{}{sgf}\n", &moves[..cut])));
-    assert_eq!(convert("", heads).stdout, whole.repeat(moves.len()));
-}
-
-#[test]
 fn paragraphs_odd_tags_and_odd_marks_are_kept() {
     let sgf = "(;GM[18]GC[One.\n\nTwo.]XT[Empty:][Annotator:null];B[djdegb]C[Bold\nbut fair.\n \n\nSo there.])";
     let (as_pgn, as_sgf) = (pgn(sgf), convert("--to sgf", sgf).success());
@@ -115,6 +83,23 @@ fn paragraphs_odd_tags_and_odd_marks_are_kept() {
     assert!(pgn("[FEN \"Q2q w\"] 1-0 {Won\non time.\n\nSadly.}").contains("{Won on time.\n\nSadly.}"));
     assert_eq!(movetext(&pgn("(;GM[18];B[djdegb]DM[2]UC[2]BM[2])")), "1. d1d6,d6g9 $10 $13 $4 *");
     assert_eq!(movetext(&pgn("[FEN \"Q2q w\"] 1. a1b1,b1a1 $255 $256 *")), "1. a1b1,b1a1 $255 {$256} *");
+}
+
+#[test]
+fn a_tag_with_an_odd_or_repeated_name_is_kept_or_draws_a_warning() {
+    let notes = pgn("[Note \"a\"]\n[Note \"b\"]\n[Annotator \"c\"]\n[Annotator \"d\"]\n[FEN \"Q2q w\"] *");
+    assert!(notes.contains("[Note \"a\"]\n[Note \"b\"]\n[Annotator \"c\"]\n[Annotator \"d\"]"), "{notes}");
+    let back = pgn(convert("--to sgf", &notes).success());
+    assert!(notes.lines().all(|line| back.contains(line)), "{back}");
+    let odd = pgn("(;GM[18]XT[Odd Name:v][plain])");
+    assert_eq!(["Odd_Name", "XT"].map(|name| tag(&odd, name)), ["v", "plain"]);
+    for twice in ["(;GM[18]PB[a]PB[b])", "(;GM[18]PB[a]XT[White:b])", "[White \"a\"][White \"b\"][FEN \"Q2q w\"] *"] {
+        let finished = convert("", twice);
+        assert!(finished.stderr.contains("the tag White is 'a', so its second value 'b' is dropped"), "{twice}");
+        assert_eq!(tag(&finished.success(), "White"), "a");
+    }
+    let events = kyudo::Records::new(&b"(;GM[18]EV[a]EV[b])"[..]).next().unwrap().unwrap();
+    assert_eq!(tag(&pgn(events.to_string()), "Event"), "a");
 }
 
 #[test]
@@ -236,51 +221,6 @@ fn what_a_record_says_of_itself_goes_before_what_is_assumed() {
     assert_eq!(tag(&pgn(format!("(;GM[18]GC[{long}])")), "GameComment"), long);
     let lines = "\"startpos\"\nstartpos; plain\n3Q2/6/q5/5q/6/2Q3#x\n3Q2/6/q5/5q/6/2Q3 w - - bm c1c3,c3c5;";
     assert_eq!(convert("--game amazons6", lines).success().matches("3Q2/6/q5/5q/6/2Q3 w - - 0 1").count(), 4);
-}
-
-#[test]
-fn a_bad_record_of_any_format_is_named_by_game_line_and_cause() {
-    let faults = [
-        ("(;GM[18]\n;B[djdegb]\n;W[djdegb])", "line 4: ply 2: illegal move"),
-        ("(;GM[1]SZ[19];B[dd])", "line 2: the record is of SGF's game '1'"),
-        ("(;GM[18]SZ[19])", "line 2: SZ is '19'"),
-        ("(;GM[18]SZ[7])", "line 2: a board of 7×7 has no usual start"),
-        ("(;GM[18]AB[zz])", "line 2: AB has 'zz'"),
-        ("(;GM[18];B[djdegb];AA[aa])", "line 2: the board is set up anew"),
-        ("(;GM[18]\nC[open", "line 3: the '[' is never closed"),
-        ("(;GM[18];B[djdegb]", "line 2: the '(' is never closed"),
-        ("(;GM[18];B[djdegb]);W[gabfjf])", "line 2: cannot read ')' as SGF"),
-        ("#[AM][a][b]\n1 d1d6(g9) oops", "line 3: cannot read 'oops'"),
-        ("{\"logs\": [\n{\"output\": 1},,\n]}", "line 3: the JSON is malformed"),
-        ("{\"logs\": [{\"output\": {\"display\": {\"x0\": 9}}}]}", "line 2: ply 1: x0 to y2 must be"),
-        ("{\"startingCards\": {}}", "line 2: the Litama state is malformed"),
-        ("{\"messageType\": \"state\"}", "line 2: this message of Litama's has no game"),
-        ("{\"other\": 1}", "line 2: the JSON is neither"),
-        ("[Variant \"amazons\"]\n1. Qd4,d5 *", "line 3: ply 1: ambiguous move 'Qd4,d5'"),
-        (
-            &format!("(;GM[18]\n{}{})", "(;B[djdegb])(".repeat(200), ")".repeat(200)),
-            "line 3: the record has variations more",
-        ),
-    ];
-    let good = "(;FF[4]GM[18];B[djdegb])\n";
-    for (bad, cause) in faults {
-        let finished = convert("", format!("{good}{bad}\n{good}"));
-        finished.fails_with(&format!("standard input: game 2, {cause}"));
-        assert_eq!(
-            (finished.stdout.matches("1. d1d6,d6g9 *").count(), finished.stderr.lines().count()),
-            (2, 2),
-            "{bad}"
-        );
-    }
-    convert("", "\nppmpp/5/5/5/PPMPP w").fails_with("input: line 2: the FEN lacks Red's hand");
-    for (cut, next) in
-        ["[FEN \"Q2q w\"] 1. a1b1,b1a1", "(;GM[18];B[djdegb]"].into_iter().zip(["litama.json", "botzone.json"])
-    {
-        let finished = convert("", [cut.as_bytes(), b"\n\n", &sample(next)].concat());
-        assert_eq!((finished.status, finished.stdout), (Some(1), pgn(sample(next))));
-    }
-    convert("", "\n").fails_with("there is no game in it");
-    convert("--to sgf", sample("litama.json")).fails_with("SGF has no form for onitama");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod analysis;
 #[cfg(unix)]
 mod contests;
+mod damage;
 mod endings;
 #[cfg(unix)]
 mod engines;

@@ -7,14 +7,21 @@ use crate::game::{Coordinates, GameResult, Side};
 use crate::record::draft::Draft;
 
 const BOARD_SIDE: u64 = 8;
+const LOG_KEYS: [&str; 2] = ["logs", "log"];
 
 fn items(log: &Value) -> Option<&Vec<Value>> {
-    [log, &log["logs"], &log["log"]].into_iter().find_map(Value::as_array)
+    log.as_array().or_else(|| LOG_KEYS.iter().find_map(|key| log[key].as_array()))
 }
 
 /// Whether it is an object with a log in it.
 pub fn is_match(value: &Value) -> bool {
     value.is_object() && items(value).is_some()
+}
+
+/// Whether it is a log that belongs to no object, going by the text `before` it.
+pub fn is_bare_log(value: &Value, before: &str) -> bool {
+    let key = before.trim_end().strip_suffix(':').and_then(|member| member.rsplit('"').nth(1));
+    value[0]["output"].is_object() && key.is_none_or(|key| !LOG_KEYS.contains(&key))
 }
 
 fn number(value: &Value) -> Option<u64> {

@@ -1,7 +1,8 @@
 //! Games that sites keep as JSON.
 
 mod botzone;
+mod extent;
 mod litama;
 mod read;
 
-pub use read::{read_game, read_games};
+pub use read::{Listed, read_game, read_games};

@@ -1,9 +1,8 @@
 //! Portable Game Notation: read in all the forms that people and programs write, and written in the standard's.
 
-mod cutegames;
+mod dialects;
 mod read;
 mod token;
 mod write;
 
-pub use cutegames::translate;
 pub use read::read;

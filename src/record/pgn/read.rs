@@ -2,15 +2,22 @@
 
 use std::io::Read;
 
+use nom::combinator::iterator;
+
+use super::dialects::{standard_name, translate_cutegames};
 use super::token::{Token, comment_text, tag, token};
 use crate::record::draft::Draft;
 use crate::record::flaw::{Flaw, MAX_NESTING};
-use crate::record::format::Format;
+use crate::record::format::{Format, length_to_heading};
+use crate::record::model::is_unique_tag;
 use crate::record::source::Source;
 
 /// A tag that is broken over lines is short.
 const MOST_LINES_OF_TAG: usize = 4;
 const MOST_BYTES_OF_BROKEN_TAG: usize = 1000;
+
+/// The tags that every record has come within so many.
+const BYTES_OF_FIRST_TAGS: usize = 400;
 
 #[derive(Default)]
 struct Reading {
@@ -35,18 +42,13 @@ pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
         let (text, in_comment) = (source.rest(), reading.comment.is_some());
         if !in_comment && source.is_at_line_start() && reading.is_remark(text) {
             source.leave(0);
-        } else if !in_comment && text.starts_with('[') {
-            if !reading.take_tag(source, draft) {
-                break;
-            }
-        } else if let Ok((rest, token)) = if in_comment { comment_text(text) } else { token(text) } {
-            reading.take(token, draft);
-            source.leave(rest.len());
-        } else {
-            draft.fail(Flaw::syntax(text, "PGN"));
-            source.skip_character();
+        } else if in_comment || !text.starts_with('[') {
+            reading.take_token(source, draft);
+        } else if !reading.take_tag(source, draft) {
+            break;
         }
     }
+    translate_cutegames(draft);
     match draft.result {
         Some(_) => reading.take_last_comments(source, draft),
         None => reading.end_without_result(draft),
@@ -60,32 +62,51 @@ impl Reading {
     }
 
     fn is_at_other_record(&mut self, source: &mut Source<impl Read>, draft: &Draft) -> bool {
-        if !source.is_at_line_start() {
-            // It may have been joined to a file that was cut short.
-            return self.comment.is_none() && source.rest().starts_with("(;") && Format::heading_at(source).is_some();
-        }
         // After an empty line among the moves, any format may begin.
         let is_between = !draft.is_game || self.first_move.is_some() && source.is_at_paragraph_start();
-        let format = if is_between && self.comment.is_none() { Format::at(source) } else { Format::heading_at(source) };
-        match self.comment {
-            // A comment that is never closed must not swallow the games after it.
-            Some(_) => format.is_some() && !source.rest().contains('}') && !self.closes_comment(source),
-            None => format.is_some_and(|format| format != Format::Pgn),
+        match Format::heading_at(source) {
+            Some(_) if self.comment.is_some() => !self.closes_comment(source),
+            None if self.comment.is_some() => false,
+            _ if is_between && source.is_at_line_start() => Format::at(source).is_some_and(|at| at != Format::Pgn),
+            Some(Format::Json) => !self.closes_comment(source),
+            heading => heading.is_some_and(|format| format != Format::Pgn),
         }
     }
 
-    /// Whether a later line closes the open comment before any opens another.
+    /// Whether the comment that is open, or that opens here, closes before another opens.
     fn closes_comment(&mut self, source: &mut Source<impl Read>) -> bool {
-        let (line, mut ahead) = (source.line, 0);
-        while let Some(later) = (self.closing_line <= line).then(|| source.peek(ahead)).flatten() {
-            ahead += 1;
-            match later.matches(['{', '}']).next() {
-                Some("}") => self.closing_line = line + ahead,
-                Some(_) => break,
-                None => {}
-            }
+        let next_brace = |text: &str| text.bytes().find(|sign| b"{}".contains(sign));
+        let words = source.rest().strip_prefix('{').filter(|_| self.comment.is_none()).unwrap_or(source.rest());
+        let (mut brace, mut ahead) = (next_brace(words), 0);
+        if brace.is_none() && self.closing_line > source.line {
+            return true;
         }
-        self.closing_line > line
+        while let Some(later) = brace.is_none().then(|| source.peek(ahead)).flatten() {
+            (brace, ahead) = (next_brace(later), ahead + 1);
+        }
+        self.closing_line = if brace == Some(b'}') { source.line + ahead } else { 0 };
+        brace == Some(b'}')
+    }
+
+    /// How much of the line the next token may take.
+    fn reach(&mut self, source: &mut Source<impl Read>) -> usize {
+        let (plain, line) = (length_to_heading(source), source.rest().len());
+        let is_braced = self.comment.is_some() || source.rest().starts_with('{');
+        let may_quote =
+            plain < line && if is_braced { self.closes_comment(source) } else { source.rest().starts_with(';') };
+        if may_quote { line } else { plain }
+    }
+
+    fn take_token(&mut self, source: &mut Source<impl Read>, draft: &mut Draft) {
+        let reach = self.reach(source);
+        let text = &source.rest()[..reach];
+        if let Ok((rest, token)) = if self.comment.is_some() { comment_text(text) } else { token(text) } {
+            self.take(token, draft);
+            source.skip(reach - rest.len());
+        } else {
+            draft.fail(Flaw::syntax(text, "PGN"));
+            source.skip_character();
+        }
     }
 
     /// False if the tag is the next record's.
@@ -99,14 +120,15 @@ impl Reading {
             return true;
         }
         let name = found.as_ref().map(|found| found.name.as_str());
-        let is_repeated = || name.is_some_and(|name| draft.has_tag(name));
+        let is_repeated = || name.is_some_and(|name| draft.tag(name).is_some());
         let is_first = source.is_at_paragraph_start() || name == Some("Event");
         let starts_next_record = match &self.first_move {
             // What stands between two records is no part of the second.
-            _ if !self.has_tags => draft.start.is_some(),
-            Some(_) => is_first || is_repeated(),
-            None if self.is_cut && name == Some("Event") => true,
-            None => (is_first || !draft.is_sound()) && is_repeated(),
+            _ if !self.has_tags => draft.start.is_some() || self.variations > 0,
+            Some(word) => is_first || is_repeated() || name.is_some() && draft.is_sound() && names_squares(word),
+            None if self.is_cut && (name == Some("Event") || !source.is_at_line_start()) => true,
+            None if is_first => is_repeated() || will_repeat_tag(source, draft),
+            None => !draft.is_sound() && is_repeated(),
         };
         if starts_next_record {
             return false;
@@ -122,10 +144,11 @@ impl Reading {
                 source.leave(left);
             }
             None => {
-                let (line, bad) = (source.rest(), bad_tag(source.rest()));
-                draft.fail(Flaw::syntax(line, "PGN"));
+                let plain = length_to_heading(source);
+                let bad = source.rest()[..plain].split_inclusive("\"]").next().unwrap_or_default();
+                draft.fail(Flaw::syntax(bad, "PGN"));
                 self.is_cut = !bad.contains(']');
-                source.leave(line.len() - bad.len());
+                source.skip(bad.len());
             }
         }
         true
@@ -152,7 +175,7 @@ impl Reading {
                 let is_paragraph = self.comment.is_some() && draft.line > self.words_line + 1;
                 self.comment = self.comment.or(Some(draft.line)).filter(|_| !is_closed);
                 self.words_line = draft.line;
-                if is_paragraph { draft.paragraph(text) } else { draft.comment(text) }
+                draft.comment_after(if is_paragraph { "\n\n" } else { " " }, text);
             }
             Token::OpenVariation => {
                 self.variation_line = if self.variations == 0 { draft.line } else { self.variation_line };
@@ -187,25 +210,23 @@ impl Reading {
             line.trim().strip_prefix('{').is_some_and(|text| !text.is_empty() && !text.trim_start().starts_with('"'))
         };
         loop {
-            if source.rest().trim().is_empty() && (self.comment.is_some() || source.peek(0).is_some_and(starts_comment))
-            {
+            source.leave(source.rest().trim_start().len());
+            if source.rest().is_empty() && (self.comment.is_some() || source.peek(0).is_some_and(starts_comment)) {
                 source.skip_space();
                 draft.line = source.line;
             }
-            let is_open = self.comment.is_some();
-            if !is_open && !source.rest().trim_start().starts_with(['{', ';']) {
+            let is_whole = match source.rest().chars().next() {
+                Some(_) if self.comment.is_some() => true,
+                Some('{') => {
+                    let plain = length_to_heading(source);
+                    source.rest()[..plain].contains('}') || self.closes_comment(source)
+                }
+                first => first == Some(';'),
+            };
+            if !is_whole {
                 return;
             }
-            let will_close = is_open || source.rest().contains('}') || self.closes_comment(source);
-            match if is_open { comment_text(source.rest()) } else { token(source.rest().trim_start()) } {
-                Ok((rest, comment @ Token::Comment(_, is_closed)))
-                    if is_closed || will_close && !source.rest().is_empty() =>
-                {
-                    self.take(comment, draft);
-                    source.leave(rest.len());
-                }
-                _ => return,
-            }
+            self.take_token(source, draft);
         }
     }
 
@@ -227,13 +248,11 @@ fn names_squares(text: &str) -> bool {
     text.as_bytes().windows(2).filter(is_square).count() >= 2
 }
 
-/// The start of `line`, up to the tag's end or to a record that was joined to it where it broke off.
-fn bad_tag(line: &str) -> &str {
-    let up_to = |(quote, _)| {
-        let before_next = line[..quote].strip_suffix("[Event ").filter(|before| !before.is_empty());
-        before_next.or_else(|| line[quote..].starts_with("\"]").then(|| &line[..quote + 2]))
-    };
-    line.match_indices('"').find_map(up_to).unwrap_or(line)
+/// Whether one of the tags that start here cannot be the draft's.
+fn will_repeat_tag(source: &mut Source<impl Read>, draft: &Draft) -> bool {
+    let text = source.glimpse(0, BYTES_OF_FIRST_TAGS);
+    let mut names = iterator(text.as_str(), tag).map(|(name, _)| standard_name(name));
+    names.any(|name| is_unique_tag(&name) && draft.tag(&name).is_some())
 }
 
 struct FoundTag {
@@ -247,11 +266,7 @@ struct FoundTag {
 fn tag_at(source: &mut Source<impl Read>) -> Option<FoundTag> {
     let parse = |text: &str, more_lines| {
         let (rest, (name, value)) = tag(text).ok()?;
-        // PlayStrategy's names for the sides.
-        let other_name = [("P1", "White"), ("P2", "Black")]
-            .into_iter()
-            .find_map(|(theirs, ours)| name.strip_prefix(theirs).map(|suffix| format!("{ours}{suffix}")));
-        Some(FoundTag { name: other_name.unwrap_or_else(|| name.into()), value, more_lines, left: rest.len() })
+        Some(FoundTag { name: standard_name(name), value, more_lines, left: rest.len() })
     };
     parse(source.rest(), 0).or_else(|| {
         let mut joined = (source.rest().len() < MOST_BYTES_OF_BROKEN_TAG).then(|| source.rest().to_owned())?;

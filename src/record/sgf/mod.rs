@@ -8,5 +8,5 @@ mod root;
 mod token;
 mod write;
 
-pub use read::read;
+pub use read::{is_at_stray, read, skip_stray};
 pub use write::Sgf;

@@ -6,11 +6,14 @@ use super::node::{Letter, Node};
 use super::point::{move_text, squares};
 use super::properties::OTHER_GLYPH;
 use super::root::{Frame, read_root};
-use super::token::{Token, fen_with_pocket, token, value_text};
+use super::token::{End, Token, fen_with_pocket, token, value_text};
 use crate::record::draft::{Draft, unfinished_turn};
 use crate::record::flaw::Flaw;
-use crate::record::format::Format;
+use crate::record::format::{Format, GLIMPSE, length_to_heading};
 use crate::record::source::Source;
+
+/// A heading in a value whose next `]` is further away is taken for a quotation.
+const LONGEST_QUOTE: usize = 500;
 
 struct Tree {
     is_variation: bool,
@@ -37,57 +40,82 @@ struct Reading {
 
 pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
     draft.begin_game();
-    let (mut reading, start) = (Reading::default(), source.line);
-    loop {
-        let goes_on = if reading.open_value.is_some() { source.next_line() } else { source.skip_space() };
-        if !goes_on || reading.depth > 0 && reading.is_at_other_record(source) {
-            let (bracket, line) = reading.open_value.map_or(('(', start), |line| ('[', line));
-            return draft.fail_at(Flaw::Unclosed(bracket), line);
-        }
-        draft.line = source.line;
-        let text = source.rest();
-        let parsed = match (reading.open_value, reading.name.as_deref()) {
-            (Some(_), _) => value_text(text),
-            (None, Some("IP")) => fen_with_pocket(text).or_else(|_| token(text)),
-            (None, _) => token(text),
-        };
-        if let Ok((rest, token)) = parsed {
-            reading.take(token, draft);
-            source.leave(rest.len());
-        } else {
-            draft.fail(Flaw::syntax(text, "SGF"));
-            source.skip_character();
-        }
-        // A game that goes on after its end had a parenthesis too many.
-        if reading.depth == 0 && source.skip_space() && source.rest().starts_with([';', ')']) {
-            draft.fail_at(Flaw::syntax(")", "SGF"), source.line);
-            reading.depth = 1;
-        } else if reading.depth == 0 {
-            return reading.end(draft);
-        }
+    let mut reading = Reading::default();
+    reading.follow(source, draft);
+    reading.end(draft);
+}
+
+/// Whether moves or a `)` stand here without a game: after one with a `)` too many, or in a file that has lost its start.
+pub fn is_at_stray(source: &mut Source<impl Read>) -> bool {
+    let is_move = |text: String| [";B[", ";W["].iter().any(|start| text.to_ascii_uppercase().starts_with(start));
+    source.rest().starts_with(')') || source.rest().starts_with(';') && is_move(source.glimpse(0, GLIMPSE))
+}
+
+pub fn skip_stray(source: &mut Source<impl Read>, draft: &mut Draft) {
+    draft.fail(Flaw::Stray(source.rest().chars().take(100).collect()));
+    while source.skip_space() && is_at_stray(source) {
+        Reading { depth: 1, ..Reading::default() }.follow(source, draft);
     }
 }
 
 impl Reading {
-    fn is_at_other_record(&self, source: &mut Source<impl Read>) -> bool {
-        match Format::heading_at(source) {
-            // A comment that quotes a record escapes its closing brackets.
-            Some(_) if self.open_value.is_some() => {
-                !source.rest().split(']').next().unwrap_or_default().ends_with('\\')
+    /// Up to the end of the outermost tree.
+    fn follow(&mut self, source: &mut Source<impl Read>, draft: &mut Draft) {
+        let start = source.line;
+        loop {
+            let goes_on = match self.open_value {
+                Some(_) => !source.rest().is_empty() || source.next_line(),
+                None => source.skip_space(),
+            };
+            if !goes_on || self.depth > 0 && self.is_at_other_record(source) {
+                let (bracket, line) = self.open_value.map_or(('(', start), |line| ('[', line));
+                return draft.fail_at(Flaw::Unclosed(bracket), line);
             }
-            None if self.open_value.is_none() && source.is_at_line_start() => {
-                matches!(Format::at(source), Some(Format::Json | Format::PositionLine))
+            self.take_token(source, draft);
+            if self.depth == 0 {
+                return;
             }
-            format => format.is_some(),
         }
+    }
+
+    fn is_at_other_record(&self, source: &mut Source<impl Read>) -> bool {
+        let is_in_value = self.open_value.is_some();
+        let opens_value = !is_in_value && self.name.is_some() && source.rest().starts_with('[');
+        match Format::heading_at(source) {
+            Some(_) if is_in_value || opens_value => {
+                !is_quoted(&source.glimpse(0, LONGEST_QUOTE + GLIMPSE), opens_value)
+            }
+            Some(_) => true,
+            None => !is_in_value && source.is_at_line_start() && Format::at(source) == Some(Format::PositionLine),
+        }
+    }
+
+    fn take_token(&mut self, source: &mut Source<impl Read>, draft: &mut Draft) {
+        draft.line = source.line;
+        let plain = length_to_heading(source);
+        let (text, beyond) = source.rest().split_at(plain);
+        let parsed = match (self.open_value, self.name.as_deref()) {
+            (Some(_), _) => value_text(text),
+            (None, Some("IP")) => fen_with_pocket(text).or_else(|_| token(text)),
+            (None, _) => token(text),
+        };
+        let Ok((rest, mut token)) = parsed else {
+            draft.fail(Flaw::syntax(text, "SGF"));
+            return source.skip_character();
+        };
+        if let Token::Value(text, End::Open) = &mut token {
+            text.extend(beyond.is_empty().then_some('\n'));
+        }
+        self.take(token, draft);
+        source.skip(plain - rest.len());
     }
 
     fn take(&mut self, token: Token, draft: &mut Draft) {
         match token {
             Token::Name(name) => self.name = Some(name),
-            Token::Value(text, is_whole) => {
+            Token::Value(text, end) => {
                 let began = std::mem::take(&mut self.open_value);
-                self.open_value = began.or(Some(draft.line)).filter(|_| !is_whole);
+                self.open_value = began.or(Some(draft.line)).filter(|_| end != End::Bracket);
                 match (&self.name, self.node.0.last_mut()) {
                     (None, _) => draft.fail(Flaw::syntax(&format!("[{text}]"), "SGF")),
                     (Some(name), _) if !draft.takes(name.len() + text.len()) => {}
@@ -160,7 +188,7 @@ impl Reading {
     }
 
     fn end(&mut self, draft: &mut Draft) {
-        if self.frame.is_none() {
+        if self.frame.is_none() && draft.is_sound() {
             self.read_root(None, draft);
         }
         if let Some(slide) = self.is_half_turn.then(|| draft.main().plies.pop()).flatten() {
@@ -169,4 +197,16 @@ impl Reading {
             slide.variations.into_iter().for_each(|variation| draft.main().go_on_with(variation));
         }
     }
+}
+
+/// Whether the heading that starts `text` is part of a value. Otherwise a bracket of its own would end that.
+fn is_quoted(text: &str, opens_value: bool) -> bool {
+    let Some((inside, after)) = text.split_once(']').filter(|(inside, _)| inside.len() < LONGEST_QUOTE) else {
+        return true;
+    };
+    let goes_on = || match token(after) {
+        Ok((rest, Token::Name(_))) => rest.starts_with('['),
+        next => next.is_ok_and(|(_, token)| !matches!(token, Token::Value(..))),
+    };
+    inside.contains('\\') || if opens_value { goes_on() } else { !inside.contains('[') }
 }

@@ -11,7 +11,7 @@ use super::properties::{Colours, ENDINGS, MARGIN_TAG, OTHER_TAG, is_margin, is_s
 use crate::engine::{Game, Variant};
 use crate::game::{Coordinates, GameResult, Grid, MAX_SIDE, Side};
 use crate::record::draft::Draft;
-use crate::record::model::{is_tag_name, result_named};
+use crate::record::model::{is_tag_letter, result_named};
 use crate::record::start::{
     amazons_fen, amazons_grid, board_of, first_place, mover_at, mover_of, take_back_slide, traditional_board,
 };
@@ -37,23 +37,27 @@ pub fn read_root(root: &Node, first: Option<(Letter, &str)>, draft: &mut Draft) 
     let (fen, frame) = start(root, first)?;
 
     draft.ranks = fen.is_none().then_some(frame.ranks);
-    let others = root.values(OTHER_TAG).filter_map(|tag| tag.split_once(':'));
-    let others = others.filter(|(name, _)| is_tag_name(name)).map(|(name, value)| (name.to_owned(), value.to_owned()));
-    let stated = |property: &str| root.value(property).filter(|value| is_stated(value));
-    // Only the game's comment is a text with lines.
-    let text = |property: &str| Some(stated(property)?.replace('\n', if property == "GC" { "\n" } else { " " }));
-    let known = frame.colours.tags().filter_map(|(property, tag)| Some((tag, text(&property)?)));
-    let date = stated("DT").map(|date| ("Date".to_owned(), date.replace('-', ".")));
+    fen.into_iter().for_each(|fen| draft.add_tag("FEN", fen));
+    for (property, tag) in frame.colours.tags() {
+        // Only the game's comment is a text with lines.
+        let line_break = if property == "GC" { "\n" } else { " " };
+        stated(root, &property).for_each(|value| draft.add_tag(&tag, value.replace('\n', line_break)));
+    }
+    stated(root, "DT").for_each(|date| draft.add_tag("Date", date.replace('-', ".")));
+    for (name, value) in root.values(OTHER_TAG).map(|tag| tag.split_once(':').unwrap_or(("", tag))) {
+        let name = name.replace(|letter| !is_tag_letter(letter), "_");
+        draft.add_tag(if name.is_empty() { OTHER_TAG } else { &name }, value);
+    }
     let (result, how) = root.value("RE").and_then(|text| result(text, frame.colours)).unzip();
-    let how = how.flatten().map(|(tag, value)| (tag.to_owned(), value));
-    let tags = fen.map(|fen| ("FEN".to_owned(), fen)).into_iter().chain(known).chain(date).chain(others).chain(how);
-    for (name, value) in tags {
-        if !draft.has_tag(&name) {
-            draft.add_tag(&name, value);
-        }
+    if let Some((tag, value)) = how.flatten().filter(|(tag, _)| draft.tag(tag).is_none()) {
+        draft.add_tag(tag, value);
     }
     draft.result = result;
     Ok(frame)
+}
+
+fn stated<'a>(root: &'a Node, property: &'a str) -> impl Iterator<Item = &'a str> {
+    root.values(property).filter(|value| is_stated(value))
 }
 
 fn size(root: &Node) -> Result<(u8, u8), String> {

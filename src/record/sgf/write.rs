@@ -143,7 +143,9 @@ impl fmt::Display for Sgf<'_> {
 fn property(f: &mut fmt::Formatter, name: &str, values: impl IntoIterator<Item = impl AsRef<str>>) -> fmt::Result {
     for (index, value) in values.into_iter().enumerate() {
         let text = String::from_iter(value.as_ref().chars().map(|c| if c == '\n' { c } else { printable(c) }));
-        write!(f, "{}[{}]", if index == 0 { name } else { "" }, text.replace('\\', "\\\\").replace(']', "\\]"))?;
+        // The last bracket must not seem to close one in the text, as after a cut. Readers drop a soft line break.
+        let end = if text.rmatches(['[', ']']).next() == Some("[") { "\\\n]" } else { "]" };
+        write!(f, "{}[{}{end}", if index == 0 { name } else { "" }, text.replace('\\', "\\\\").replace(']', "\\]"))?;
     }
     Ok(())
 }

@@ -1,0 +1,176 @@
+//! Records that are bad, cut short or run together: each is named, and costs no other.
+
+use crate::formats::{SAMPLES, convert, movetext, pgn, sample};
+use crate::support::tag;
+
+const GAPS: [&str; 4] = ["", " ", "\n", "\n\n"];
+
+/// Each way in which a record can begin.
+const LATER_GAMES: [&str; 8] = [
+    "[Event \"Cup\"]\n[White \"Cy\"]\n[Variant \"amazons\"]\n\n1. d1d7,d7g7 {Bold.} *",
+    "[Event \"Cup\"] [White \"Cy\"] [Variant \"amazons\"] 1. d1d7,d7g7 *",
+    "(;GM[18]EV[Cup]PB[Cy];B[djddgd]C[Bold.])",
+    "(\n;\nEV[Cup]\nPB[Cy]\n;W[d1-d7/g7])",
+    "#[AM][Cy][Di][先手胜][][Cup];\n1 d1d7(g7)",
+    r#"{"players": ["Cy"], "logs": [{"output": {"display": {"winner": 0}}}]}"#,
+    r#"[{"output": {"display": {"winner": 0, "err": "Cy's doing"}}}]"#,
+    "{\n  \"usernames\": {\"red\": \"Cy\"},\n  \"startingCards\": {\"red\": [\"ox\", \"eel\"], \"blue\": [\"boar\", \"horse\"], \"side\": \"crab\"},\n  \"moves\": []\n}",
+];
+
+#[test]
+fn a_record_that_is_cut_anywhere_costs_none_that_is_joined_to_it() {
+    let own = pgn(sample("standard.sgf"));
+    let samples = SAMPLES.map(|(name, ..)| String::from_utf8_lossy(&sample(name)).into_owned());
+    for later in LATER_GAMES {
+        let expected = pgn(later);
+        for (whole, gap) in samples.iter().chain([&own]).flat_map(|whole| GAPS.map(|gap| (whole, gap))) {
+            for cut in (1..=whole.len()).filter_map(|length| whole.get(..length)) {
+                // In these two places the later game is a sound part of the first.
+                let is_remark = "#[AM".starts_with(cut) && !gap.contains('\n');
+                let is_member = cut.trim_end().ends_with("\"logs\":") && later.starts_with("[{");
+                let text = [cut, gap, later].concat();
+                let mut records = kyudo::Records::new(text.as_bytes());
+                let last = std::iter::from_fn(|| records.next_standard()).flatten().last();
+                let is_read = last.is_some_and(|(record, _)| record.to_string() == expected);
+                assert!(is_read || is_remark || is_member, "{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_game_that_is_cut_in_a_text_is_named() {
+    let later = "(;GM[18]PB[bob];B[djdegb])";
+    for cut in ["(;GM[18]PB[an", "(;GM[18];B[djdegb]C[no", "[FEN \"Q2q w\"] {no", "[White \"an", "{\"logs\": [\"no"] {
+        let finished = convert("", [cut, later].concat());
+        finished.fails_with("game 1, line 1: ");
+        assert_eq!(finished.stdout, pgn(later), "{cut}");
+    }
+}
+
+#[test]
+fn whole_files_without_a_last_line_break_may_be_joined() {
+    let line = b"Q2q w moves a1b1,b1a1".to_vec();
+    let games = SAMPLES.map(|(name, ..)| sample(name).trim_ascii_end().to_vec());
+    let pairs = games.iter().chain([&line]).flat_map(|first| games.iter().map(move |second| [first, second]));
+    let (mut file, mut expected) = (Vec::new(), String::new());
+    for [first, second] in pairs {
+        file.extend([first, second, &b"\n"[..]].concat());
+        expected.extend([pgn(first), pgn(second)]);
+    }
+    assert_eq!(pgn(file), expected);
+}
+
+#[test]
+fn a_text_that_is_properly_closed_may_quote_any_record() {
+    let words = |text: &str| text.replace('{', "(").replace('}', ")").split_whitespace().collect::<String>();
+    let unclosed = ["(;GM[18", "#[AM", "[Event \"x\"", "Event \"x\"", "{\"a\": [1", "{\"a\": {\"b\": 1}}"];
+    for quoted in LATER_GAMES.into_iter().chain(unclosed) {
+        for text in [quoted.to_owned(), format!("see{quoted}"), format!("see\n\n{quoted}")] {
+            let log = serde_json::json!({"players": [text, text], "logs": [{"output": {}}]});
+            let (as_pgn, as_sgf) = (pgn(log.to_string()), convert("--to sgf", log.to_string()).success());
+            let records = kyudo::Records::new(as_pgn.as_bytes());
+            let names = Vec::from_iter(records.map(|record| record.unwrap().tag("Black").map(String::from)));
+            assert_eq!((names, pgn(&as_sgf)), (vec![Some(text.replace('\n', " "))], as_pgn));
+
+            let noted = pgn(as_sgf.replace("PW[", "C["));
+            assert_eq!(words(&movetext(&noted)), words(&format!("{{{text}}} *")));
+            assert_eq!(pgn(&noted), noted);
+        }
+    }
+    let long = format!("[FEN \"Q2q w\"] {{see[Event \"x\"]\n{}}} *", "words and words\n".repeat(10_000));
+    assert!(movetext(&pgn(long)).starts_with("{see[Event \"x\"] words"));
+    assert_eq!(movetext(&pgn("[FEN \"Q2q w\"] {\"eval\": 1} ; (;GM[18])\n*")), "{\"eval\": 1 (;GM[18])} *");
+    assert_eq!(movetext(&pgn("Q2q w # [Event \"x\"]")), "{[Event \"x\"]} *");
+    assert_eq!(tag(&pgn("#[AM][Team \"A\"][b];"), "White"), r#"Team \"A\""#);
+}
+
+#[test]
+fn what_is_left_over_after_an_sgf_game_is_named_and_does_not_cost_it() {
+    let game = "(;GM[18];B[djdegb])";
+    for (stray, gap) in [";W[gabfjf])", "))", ";W[gabfjf]", ");w[gabfjf]C[a\n)\n])"]
+        .into_iter()
+        .flat_map(|stray| GAPS.map(|gap| (stray, gap)))
+    {
+        let finished = convert("", [game, gap, stray, "\n", game].concat());
+        finished.fails_with("stands outside any game; the one before may have a ')' too many");
+        assert_eq!((finished.stderr.lines().count(), finished.stdout), (2, pgn(game).repeat(2)), "{stray}");
+    }
+}
+
+#[test]
+fn the_whole_games_of_a_bad_json_list_are_read() {
+    let game = LATER_GAMES[5];
+    for (list, cause) in [
+        (format!("[{game}, {game}, {}", &game[..30]), "game 3, line 1: the '[' is never closed"),
+        (format!("[{game},\n{},\n{game}]", game.replace("0}", "}")), "game 2, line 2: the JSON is malformed"),
+    ] {
+        let finished = convert("", list);
+        finished.fails_with(cause);
+        assert_eq!(finished.stdout, pgn(game).repeat(2));
+    }
+}
+
+#[test]
+fn pgn_that_is_cut_among_its_tags_is_not_merged_with_the_next() {
+    let whole = pgn("[Event \"Cup\"] [White \"Cy\"] [Variant \"amazons\"] 1. d1d6,d6g9 *");
+    for gap in ["", "\n", "\n\n"] {
+        let lengths = 1..whole.find("\n\n").unwrap();
+        let file = String::from_iter(lengths.clone().map(|length| [&whole[..length], gap, &whole].concat()));
+        assert_eq!(convert("", file).stdout, whole.repeat(lengths.len()), "{gap:?}");
+    }
+}
+
+#[test]
+fn a_piece_of_another_format_costs_no_game_after_it() {
+    let (sgf, moves) = ("(;GM[18]PB[Cy];B[djdegb]C[note];W[gabfjf])", "1. d1d6,d6g9 g10b5,b5j5 *");
+    let whole = pgn(sgf);
+    let tails = String::from_iter((1..sgf.len()).map(|cut| format!("{}\n{whole}", &sgf[cut..])));
+    assert_eq!(convert("", tails).stdout.matches("[White \"Cy\"]").count(), sgf.len() - 1);
+    let heads = String::from_iter((0..moves.len()).map(|cut| format!("[Event \"A\"]\n{}{sgf}\n", &moves[..cut])));
+    assert_eq!(convert("", heads).stdout, whole.repeat(moves.len()));
+}
+
+#[test]
+fn a_bad_record_of_any_format_is_named_by_game_line_and_cause() {
+    let faults = [
+        ("(;GM[18]\n;B[djdegb]\n;W[djdegb])", "line 4: ply 2: illegal move"),
+        ("(;GM[1]SZ[19];B[dd])", "line 2: the record is of SGF's game '1'"),
+        ("(;GM[18]SZ[19])", "line 2: SZ is '19'"),
+        ("(;GM[18]SZ[7])", "line 2: a board of 7×7 has no usual start"),
+        ("(;GM[18]AB[zz])", "line 2: AB has 'zz'"),
+        ("(;GM[18];B[djdegb];AA[aa])", "line 2: the board is set up anew"),
+        ("(;GM[18]\nC[open", "line 3: the '[' is never closed"),
+        ("(;GM[18];B[djdegb]", "line 2: the '(' is never closed"),
+        ("#[AM][a][b]\n1 d1d6(g9) oops", "line 3: cannot read 'oops'"),
+        ("{\"logs\": [\n{\"output\": 1},,\n]}", "line 3: the JSON is malformed"),
+        ("{\"logs\": [{\"output\": {\"display\": {\"x0\": 9}}}]}", "line 2: ply 1: x0 to y2 must be"),
+        ("{\"startingCards\": {}}", "line 2: the Litama state is malformed"),
+        ("{\"messageType\": \"state\"}", "line 2: this message of Litama's has no game"),
+        ("{\"other\": 1}", "line 2: the JSON is neither"),
+        ("[Variant \"amazons\"]\n1. Qd4,d5 *", "line 3: ply 1: ambiguous move 'Qd4,d5'"),
+        (
+            &format!("(;GM[18]\n{}{})", "(;B[djdegb])(".repeat(200), ")".repeat(200)),
+            "line 3: the record has variations more",
+        ),
+    ];
+    let good = "(;FF[4]GM[18];B[djdegb])\n";
+    for (bad, cause) in faults {
+        let finished = convert("", format!("{good}{bad}\n{good}"));
+        finished.fails_with(&format!("standard input: game 2, {cause}"));
+        assert_eq!(
+            (finished.stdout.matches("1. d1d6,d6g9 *").count(), finished.stderr.lines().count()),
+            (2, 2),
+            "{bad}"
+        );
+    }
+    convert("", "\nppmpp/5/5/5/PPMPP w").fails_with("input: line 2: the FEN lacks Red's hand");
+    for (cut, next) in
+        ["[FEN \"Q2q w\"] 1. a1b1,b1a1", "(;GM[18];B[djdegb]"].into_iter().zip(["litama.json", "botzone.json"])
+    {
+        let finished = convert("", [cut.as_bytes(), b"\n\n", &sample(next)].concat());
+        assert_eq!((finished.status, finished.stdout), (Some(1), pgn(sample(next))));
+    }
+    convert("", "\n").fails_with("there is no game in it");
+    convert("--to sgf", sample("litama.json")).fails_with("SGF has no form for onitama");
+}
