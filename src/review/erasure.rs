@@ -36,17 +36,15 @@ fn is_own(variation: &Variation, players: &Players) -> bool {
 /// Cuts the review's own sentences out of a comment, and returns those about a fault.
 fn take_own(comment: &mut Option<String>, players: &Players) -> Option<String> {
     let text = comment.as_mut()?;
-    let outlook_at = |start| span(text, start, |input| own_outlook(input, players));
+    let outlook = |input| own_outlook(input, players);
     let mut evaluations = text.rmatch_indices(EVALUATION).filter_map(|(start, _)| span(text, start, evaluation));
-    let untouched = |value: Range<usize>| Some((outlook_at(value.end)?, value));
+    let untouched = |value: Range<usize>| Some((span(text, value.end, outlook)?, value));
     // A note may have been typed between the two. Without a figure, a sentence may be the note's.
     let has_figure = |words: &Range<usize>| text[words.clone()].contains(|sign: char| sign.is_ascii_digit());
-    let parted = |value: Range<usize>| Some(((value.end..text.len()).filter_map(outlook_at).find(has_figure)?, value));
+    let parted = |value: Range<usize>| Some((spans(text, value.end, outlook).find(has_figure)?, value));
     let (outlook, value) = evaluations.clone().find_map(untouched).or_else(|| parted(evaluations.next()?))?;
-    let verdict = (outlook.end..text.len()).find_map(|start| span(text, start, own_verdict));
-    let turning_point = verdict
-        .as_ref()
-        .and_then(|verdict| (verdict.end..text.len()).find_map(|start| span(text, start, own_turning_point)));
+    let verdict = spans(text, outlook.end, own_verdict).next();
+    let turning_point = verdict.as_ref().and_then(|verdict| spans(text, verdict.end, own_turning_point).next());
     turning_point.into_iter().for_each(|words| drop(cut(text, words)));
     let own = verdict.map(|verdict| cut(text, verdict)).unwrap_or_default();
     cut(text, outlook);
@@ -61,6 +59,15 @@ fn span<'a>(
     parser: impl Fn(&'a str) -> IResult<&'a str, &'a str>,
 ) -> Option<Range<usize>> {
     Some(start..start + parser(text.get(start..)?).ok()?.1.len())
+}
+
+/// All that start at `start` or later.
+fn spans<'a>(
+    text: &'a str,
+    start: usize,
+    parser: impl Fn(&'a str) -> IResult<&'a str, &'a str>,
+) -> impl Iterator<Item = Range<usize>> {
+    (start..text.len()).filter_map(move |start| span(text, start, &parser))
 }
 
 /// With the spaces before it, which would pile up.
