@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { kyudo } from "./harness.js";
 
 /** Clicks whatever the page offers until the game is over. */
-async function clickToTheEnd(board, page) {
+async function clickToTheEnd(board) {
+  const { page } = board;
   const offers = ["#choices .primary", "#board .target", "#board .movable"];
   for (let clicks = 0; ; clicks++) {
     await page.locator(`${offers.join()}, #status:text-matches("wins|Draw")`).first().waitFor();
@@ -27,7 +28,7 @@ async function clickToTheEnd(board, page) {
 export async function playWholeGame(board, variant) {
   await board.newGame({ variant, side: "p2", level: 10 });
   await board.expect("#near-seat", "You");
-  await clickToTheEnd(board, board.page);
+  await clickToTheEnd(board);
   assert.match(await board.page.textContent("#status"), /^(\w+ wins|Draw): \w+/);
   assert.equal(JSON.parse(kyudo(["report", "--json", "-"], await board.saved())).games, 1);
 }

@@ -8,7 +8,7 @@ import { playWholeGame } from "./playing.js";
 let server, board, page;
 forEachTest((given) => ({ server, board, page } = given), startFileServer);
 
-for (const variant of ["amazons6", "onitama"]) {
+for (const variant of ["amazons", "onitama"]) {
   test(`a game of ${variant} is played to its end`, () => playWholeGame(board, variant));
 }
 

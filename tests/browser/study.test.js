@@ -172,6 +172,23 @@ test("a review is that of the command line, shows a fault where it was made, and
   assert.equal(await page.locator("main img").count(), 0);
 });
 
+/** In the page: what comes on a new socket waits until it is released. */
+function holdNews() {
+  window.held = [];
+  const hold = (take) => (event) => window.held.push({ data: event.data, deliver: () => take(event) });
+  window.release = (isDue) => {
+    while (window.held.length && isDue(window.held[0])) window.held.shift().deliver();
+  };
+  window.WebSocket = class extends WebSocket {
+    set onmessage(take) {
+      super.onmessage = hold(take);
+    }
+    set onclose(take) {
+      super.onclose = hold(take);
+    }
+  };
+}
+
 test("a game lost slowly shows its costliest moves, and the page is used while it is reviewed", async () => {
   const folder = mkdtempSync(join(tmpdir(), "kyudo-"));
   kyudo(["match", "--game", "amazons6", "--games", "1", "--nodes", "300000", "--pgn", join(folder, "game.pgn")]);
@@ -179,16 +196,16 @@ test("a game lost slowly shows its costliest moves, and the page is used while i
   await page.setInputFiles("#file", join(folder, "game.pgn"));
   await page.locator("#moves [data-key='9']").waitFor();
   rmSync(folder, { recursive: true });
+  await page.evaluate(holdNews);
   await page.click("#review");
-  await page.locator("#verdicts").waitFor();
+  await page.waitForFunction(() => window.held.some(({ data }) => data?.includes('"review"')));
   await page.locator("#moves [data-key='2']").hover();
   await page.mouse.down();
-  const progress = await page.textContent("#review-progress");
-  // It is empty once the review has ended.
-  const hasGoneOn = (text) => !text || document.querySelector("#review-progress").textContent !== text;
-  await page.waitForFunction(hasGoneOn, progress);
+  await page.evaluate(() => window.release(({ data }) => data?.includes('"searched"')));
+  await board.expect("#review-progress", /^[1-9]\d*% done/);
   await page.mouse.up();
-  await page.locator("#moves :is([data-key='2'][aria-current=true], [data-key='2'].ahead)").waitFor();
+  await page.locator("#moves [data-key='2'][aria-current=true]").waitFor();
+  await page.evaluate(() => window.release(() => true));
   await board.expect("#summary", /\d (inaccurac|mistake|blunder)/);
   assert.ok((await page.locator("#graph circle").count()) > 0);
 });

@@ -27,10 +27,10 @@ function endingOf({ state, game: { record, route, cursor }, isOver }) {
 function statusText(table) {
   const [{ result, reason }, { players, turn }] = [endingOf(table), table.state];
   if (result === "none") return `${players[turn]} to move`;
+  if (result === "draw") return reason ? `Draw: ${reason}` : "Draw";
   const winner = players[result === "p1win" ? "p1" : "p2"];
-  const outcome = result === "draw" ? "Draw" : `${winner} wins`;
   // The line has no room to name the winner twice.
-  return reason ? `${outcome}: ${result === "draw" ? reason : reason.replace(RegExp(`^${winner} `), "")}` : outcome;
+  return reason ? `${winner} wins: ${reason.replace(RegExp(`^${winner} `), "")}` : `${winner} wins`;
 }
 
 /** @type {(table: Table) => string} */
