@@ -1,19 +1,19 @@
-//! The records of the Chinese computer-games championship: a heading, then lines like `1 d1d6(g9) g10b5(j5)`.
+//! The records of the Chinese computer-games championship: a line of fields, then lines like `1 d1d6(g9) g10b5(j5)`.
 
 use std::io::Read;
 
 use nom::branch::alt;
-use nom::bytes::complete::{is_a, take_till};
+use nom::bytes::complete::{is_a, is_not};
 use nom::character::complete::{char, digit1, one_of, space0, u8 as small_number, u16 as number};
 use nom::combinator::{opt, recognize};
-use nom::multi::many0;
+use nom::multi::{many0, many0_count};
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 
 use super::draft::Draft;
 use super::flaw::Flaw;
 use super::format::{Format, length_to_heading};
-use super::source::Source;
+use super::source::{Source, is_space};
 use super::start::{amazons_fen, mover_of, traditional_board};
 use crate::engine::Variant;
 use crate::game::{Coordinates, GameResult, Side};
@@ -23,8 +23,9 @@ const RESULTS: [&str; 2] = ["先手胜", "后手胜"];
 const SEMICOLONS: [char; 2] = [';', '；'];
 
 fn fields(line: &str) -> IResult<&str, Vec<&str>> {
-    let field = delimited((space0, char('[')), take_till(|c| c == '[' || c == ']'), char(']'));
-    preceded(char('#'), many0(field.map(str::trim))).parse(line)
+    let plain = || is_not("[]");
+    let text = recognize(many0_count(alt((plain(), recognize((char('['), opt(plain()), char(']')))))));
+    preceded(char('#'), many0(delimited((space0, char('[')), text, char(']')).map(str::trim))).parse(line)
 }
 
 /// A move, or the number of a round.
@@ -70,7 +71,9 @@ pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
 
 /// A field such as `[Team "A"]` is no tag of PGN if the fields are properly closed.
 fn take_fields(source: &mut Source<impl Read>) -> [String; 5] {
-    let is_closed = fields(source.rest()).is_ok_and(|(rest, _)| rest.starts_with(SEMICOLONS));
+    let is_closed = fields(source.rest()).is_ok_and(|(rest, fields)| {
+        rest.starts_with(SEMICOLONS) || rest.trim().is_empty() && fields.last().is_some_and(|last| !last.contains('"'))
+    });
     let reach = if is_closed { source.rest().len() } else { length_to_heading(source) };
     let (rest, fields) = fields(&source.rest()[..reach]).unwrap_or_default();
     let fields = [1, 2, 3, 4, 5].map(|index| fields.get(index).copied().unwrap_or_default().to_owned());
@@ -80,13 +83,18 @@ fn take_fields(source: &mut Source<impl Read>) -> [String; 5] {
 
 /// Programs put remarks after the fields, and some their moves.
 fn take_remark(source: &mut Source<impl Read>, draft: &mut Draft) {
-    source.leave(source.rest().trim_start_matches(|sign| sign == ' ' || SEMICOLONS.contains(&sign)).len());
+    let is_closed = source.rest().starts_with(SEMICOLONS);
+    source.leave(source.rest().trim_start_matches(|sign| is_space(sign) || SEMICOLONS.contains(&sign)).len());
     let plain = length_to_heading(source);
     let has_moves = source.rest()[..plain].contains(['(', '（']) && token(source.rest()).is_ok();
-    if !has_moves && Format::heading_at(source).is_none() {
-        draft.comment(source.rest()[..plain].trim_end_matches(SEMICOLONS));
-        source.skip(plain);
+    if has_moves || Format::heading_at(source).is_some() {
+        return;
+    } else if !is_closed && source.rest().starts_with('[') {
+        draft.fail(Flaw::Unclosed('['));
     }
+    let reach = if is_closed { source.rest().len() } else { plain };
+    draft.comment(source.rest()[..reach].trim_end_matches(SEMICOLONS));
+    source.skip(reach);
 }
 
 fn is_at_other_record(source: &mut Source<impl Read>) -> bool {

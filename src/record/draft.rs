@@ -2,7 +2,7 @@
 //! follow it to its end in bounded memory.
 
 use super::flaw::{Flaw, MAX_BYTES, MAX_NESTING, MAX_PLIES, MAX_TAGS};
-use super::model::{Record, result_named};
+use super::model::{Record, find_tag, result_named};
 use super::start::{first_place, mover_at, take_back_slide};
 use super::tree::{Ply, Variation, append};
 use crate::game::GameResult;
@@ -26,6 +26,8 @@ pub struct Draft {
     pub line: usize,
     pub move_lines: Vec<usize>,
     pub result: Option<GameResult>,
+    /// The first thing that is well formed, but hardly meant.
+    pub warning: Option<String>,
     /// The ranks of its board, if that is all that it says about its start.
     pub ranks: Option<u8>,
     tags: Vec<(String, String)>,
@@ -82,10 +84,10 @@ impl Draft {
     }
 
     pub fn tag(&self, name: &str) -> Option<&str> {
-        self.tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        find_tag(&self.tags, name)
     }
 
-    pub fn tags(&mut self) -> &mut [(String, String)] {
+    pub fn tags_mut(&mut self) -> &mut [(String, String)] {
         &mut self.tags
     }
 

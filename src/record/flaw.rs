@@ -23,7 +23,7 @@ pub enum Flaw {
     Syntax { text: String, format: &'static str },
     #[error("{} stands before this tag, where no move can", quote(.0))]
     TagAfter(String),
-    #[error("{} stands outside any game; the one before may have a ')' too many", quote(.0))]
+    #[error("{} stands outside any game; the one before may have ended too soon", quote(.0))]
     Stray(String),
     #[error("the record ends without a result such as 1-0; it may have been cut short")]
     Unfinished,
@@ -40,8 +40,16 @@ pub enum Flaw {
 
 impl Flaw {
     pub fn syntax(text: &str, format: &'static str) -> Self {
-        Self::Syntax { text: text.chars().take(100).collect(), format }
+        Self::Syntax { text: excerpt(text), format }
     }
+
+    pub fn stray(text: &str) -> Self {
+        Self::Stray(excerpt(text))
+    }
+}
+
+fn excerpt(text: &str) -> String {
+    text.chars().take(100).collect()
 }
 
 /// Where a record starts, or where its flaw is.

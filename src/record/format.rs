@@ -3,12 +3,14 @@
 use std::io::Read;
 
 use nom::Parser;
-use nom::bytes::complete::{is_not, tag_no_case};
-use nom::character::complete::{alpha1, alphanumeric1, char, space1};
-use nom::combinator::{opt, verify};
+use nom::bytes::complete::{is_not, tag_no_case, take_while1};
+use nom::character::complete::{alpha1, char, space1};
+use nom::combinator::verify;
+use nom::multi::many0_count;
 use nom::sequence::delimited;
 
 use super::encoding::CHAMPIONSHIP_MARK;
+use super::model::is_tag_letter;
 use super::source::Source;
 use crate::game::MAX_BOARD_FIELD;
 
@@ -47,10 +49,14 @@ impl Format {
     }
 }
 
-/// The bytes up to the next heading, or else to the line's end. No word goes on past a heading, and a text does only
-/// if it is properly closed, so a record that was cut short never swallows the one that was joined to it.
+/// The bytes up to the next heading after this place, or else to the line's end. Readers let no word go on past it, and
+/// a text only if that is properly closed. So a record that was cut short ends where another was joined to it.
 pub fn length_to_heading(source: &mut Source<impl Read>) -> usize {
-    source.length_until(|source, skip| heading(source, skip).is_some())
+    let length = source.rest().len();
+    let known = source.from_heading.filter(|&beyond| beyond < length).map(|beyond| length - beyond);
+    let plain = known.or_else(|| (1..length).find(|&skip| heading(source, skip).is_some())).unwrap_or(length);
+    source.from_heading = Some(length - plain);
+    plain
 }
 
 #[inline]
@@ -61,8 +67,8 @@ fn heading(source: &mut Source<impl Read>, skip: usize) -> Option<Format> {
     let may_precede = |next: char| text[1..].starts_with([next, ' ', '\t']) || text.len() == 1;
     match sign {
         b'#' => begins(tag_no_case(CHAMPIONSHIP_MARK), text).then_some(Format::Championship),
-        b'[' if begins((char('['), alphanumeric1, space1, char('"')), text) => Some(Format::Pgn),
-        b'[' if may_precede('{') => is_json(&source.glimpse(skip, GLIMPSE)).then_some(Format::Json),
+        b'[' if begins((char('['), take_while1(is_tag_letter), space1, char('"')), text) => Some(Format::Pgn),
+        b'[' if may_precede('{') || may_precede('[') => is_json(&source.glimpse(skip, GLIMPSE)).then_some(Format::Json),
         b'{' if may_precede('"') => is_json(&source.glimpse(skip, GLIMPSE)).then_some(Format::Json),
         b'(' if may_precede(';') => is_sgf_root(&source.glimpse(skip, GLIMPSE)).then_some(Format::Sgf),
         _ => None,
@@ -71,7 +77,7 @@ fn heading(source: &mut Source<impl Read>, skip: usize) -> Option<Format> {
 
 /// A comment of PGN starts with a brace too, but hardly with a key.
 fn is_json(text: &str) -> bool {
-    begins((opt(char('[')), char('{'), delimited(char('"'), is_not("\""), char('"')), char(':')), text)
+    begins((many0_count(char('[')), char('{'), delimited(char('"'), is_not("\""), char('"')), char(':')), text)
 }
 
 fn is_sgf_root(text: &str) -> bool {
@@ -86,7 +92,7 @@ fn is_position(line: &str) -> bool {
     let is_keyword = ["position", "fen", "fen:", "startpos"].iter().any(|known| known.eq_ignore_ascii_case(first));
     let is_board = |c: char| c.is_ascii_digit() || "Qq*/".contains(c);
     let is_small_board = first.contains('Q') && first.contains('q') && first.chars().all(is_board);
-    let has_ranks = first.matches('/').nth(1).is_some() && !first.contains(['-', ':', '{', '%']);
+    let has_ranks = first.matches('/').nth(1).is_some() && !first.contains(['-', ':', '{', '%', ')']);
     is_keyword || is_small_board || has_ranks
 }
 

@@ -21,7 +21,7 @@ mod view;
 
 pub use flaw::ReadError;
 pub use format::holds_games;
-pub use model::{Heading, Record, result_named, result_text};
+pub use model::{Record, Roster, result_named, result_text};
 pub use reader::Records;
 pub use replay::ReplayError;
 pub use sgf::Sgf;

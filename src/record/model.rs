@@ -11,10 +11,16 @@ pub const RESULTS: [(GameResult, &str); 4] = [
     (GameResult::Unfinished, "*"),
 ];
 
-/// Whether a record has just one tag of this name, so that a second belongs to the next.
-pub fn is_unique_tag(name: &str) -> bool {
-    let unique = ["Event", "Site", "Date", "Round", "White", "Black", "Result", "Variant", "SetUp", "FEN"];
-    unique.iter().any(|known| known.eq_ignore_ascii_case(name))
+/// In the order in which they are written. A record has each only once.
+pub const STANDARD_TAGS: [&str; 10] =
+    ["Event", "Site", "Date", "Round", "White", "Black", "Result", "Variant", "SetUp", "FEN"];
+
+pub fn is_standard_tag(name: &str) -> bool {
+    STANDARD_TAGS.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+pub fn find_tag<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
 }
 
 pub fn is_tag_letter(letter: char) -> bool {
@@ -60,7 +66,7 @@ pub struct Record {
 }
 
 /// The tags that every record of ours starts with.
-pub struct Heading<'a> {
+pub struct Roster<'a> {
     pub event: &'a str,
     pub round: &'a str,
     pub players: [&'a str; 2],
@@ -76,21 +82,21 @@ impl Record {
         Self::casual(&game.state(), ["?"; 2])
     }
 
-    pub(crate) fn new(heading: Heading, main: Variation, result: GameResult) -> Self {
+    pub(crate) fn new(roster: Roster, main: Variation, result: GameResult) -> Self {
         let tags = [
-            ("Event", heading.event),
+            ("Event", roster.event),
             ("Site", "?"),
             ("Date", "????.??.??"),
-            ("Round", heading.round),
-            ("White", heading.players[0]),
-            ("Black", heading.players[1]),
+            ("Round", roster.round),
+            ("White", roster.players[0]),
+            ("Black", roster.players[1]),
             ("Result", result_text(result)),
-            ("Variant", heading.variant),
+            ("Variant", roster.variant),
             ("SetUp", "1"),
-            ("FEN", heading.fen),
-            ("Termination", heading.termination),
+            ("FEN", roster.fen),
+            ("Termination", roster.termination),
         ];
-        let tags = tags.into_iter().chain(heading.reason.map(|reason| ("Reason", reason)));
+        let tags = tags.into_iter().chain(roster.reason.map(|reason| ("Reason", reason)));
         Self { tags: tags.map(|(name, value)| (name.into(), value.into())).collect(), main, result }
     }
 
@@ -98,8 +104,8 @@ impl Record {
     pub(crate) fn casual(state: &State, players: [&str; 2]) -> Self {
         let termination = if state.result == GameResult::Unfinished { "unterminated" } else { "normal" };
         let (variant, fen, reason) = (&state.variant, &state.start, state.reason.as_deref());
-        let heading = Heading { event: "Casual game", round: "-", players, variant, fen, termination, reason };
-        Self::new(heading, Variation::of(&state.history), state.result)
+        let roster = Roster { event: "Casual game", round: "-", players, variant, fen, termination, reason };
+        Self::new(roster, Variation::of(&state.history), state.result)
     }
 
     /// The result that ends the moves. It may be that of a resignation or a loss on time.
@@ -149,6 +155,6 @@ impl Record {
 
     /// The value of the tag with this name, in any letter case.
     pub fn tag(&self, name: &str) -> Option<&str> {
-        self.tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        find_tag(&self.tags, name)
     }
 }

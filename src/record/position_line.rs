@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::draft::Draft;
 use super::format::length_to_heading;
-use super::source::Source;
+use super::source::{Source, is_space};
 use crate::util::words::{Words, split_at_keyword};
 
 pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
@@ -13,7 +13,7 @@ pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
     // Its comment may quote a heading.
     let line = Some(&source.rest()[..plain]).filter(|plain| !plain.contains(['#', ';'])).unwrap_or(source.rest());
     // A spreadsheet quotes a field that has a comma.
-    let text = line.split(['#', ';']).next().unwrap_or_default().trim().trim_matches('"');
+    let text = line.split(['#', ';']).next().unwrap_or_default().trim_matches(is_space).trim_matches('"');
     let (start, moves) = split_at_keyword(text, "moves");
     let is_keyword = |word: &&str| ["position", "fen", "fen:"].iter().any(|known| known.eq_ignore_ascii_case(word));
     let mut fields = Vec::from_iter(Words(start).skip_while(is_keyword).take(20));

@@ -34,13 +34,14 @@ pub struct Records<R> {
     /// Of the last record.
     place: Place,
     move_lines: Vec<usize>,
+    warning: Option<String>,
 }
 
 impl<R: Read> Records<R> {
     /// Takes UTF-8, UTF-16 with a byte order mark, or the older encoding that a format has, with any line ending.
     pub fn new(input: R) -> Self {
-        let (listed, variant, games, place, move_lines) = Default::default();
-        Self { source: Source::new(input), listed, variant, games, place, move_lines }
+        let (listed, variant, games, place, move_lines, warning) = Default::default();
+        Self { source: Source::new(input), listed, variant, games, place, move_lines, warning }
     }
 
     /// With the variant of the records that name none.
@@ -69,7 +70,11 @@ impl<R: Read> Records<R> {
 
     /// The next record in its standard form, or its game, its line and what is wrong with it.
     pub(crate) fn next_checked(&mut self) -> Option<Result<Checked, ReadError>> {
-        Some(self.next()?.and_then(|record| Checked::of(record).map_err(|error| self.explain(&error))))
+        Some(self.next()?.and_then(|record| {
+            let mut checked = Checked::of(record).map_err(|error| self.explain(&error))?;
+            checked.warnings.extend(self.warning.take());
+            Ok(checked)
+        }))
     }
 
     /// The next record as `kyudo convert` writes it, with that command's warnings. It has the standard's tags, a result
@@ -82,7 +87,6 @@ impl<R: Read> Records<R> {
     fn read(&mut self) -> Option<Draft> {
         let (source, mut draft) = (&mut self.source, Draft::default());
         if let Some(game) = self.listed.next() {
-            draft.line = self.place.line;
             json::read_game(game, &mut draft);
         } else if source.skip_space() {
             draft.line = source.line;
@@ -115,7 +119,7 @@ impl<R: Read> Iterator for Records<R> {
         let mut draft = std::iter::from_fn(|| self.read()).find(|draft| draft.start.is_some())?;
         self.games += usize::from(draft.is_game);
         self.place = Place { game: draft.is_game.then_some(self.games), line: draft.start.unwrap_or_default() };
-        self.move_lines = std::mem::take(&mut draft.move_lines);
+        (self.move_lines, self.warning) = (std::mem::take(&mut draft.move_lines), draft.warning.take());
         let ranks = draft.ranks;
         let record = draft.finish().map_err(|(cause, line)| ReadError::new(Place { line, ..self.place }, cause));
         Some(record.map(|record| record.assuming(self.variant, ranks)))

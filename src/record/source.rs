@@ -20,8 +20,8 @@ pub struct Source<R> {
     /// How much of `current` has been read, and how much of it is leading space.
     column: usize,
     indent: usize,
-    /// Where `length_until` last stopped in `current`.
-    stop: usize,
+    /// The bytes of `current` from its next heading on, once that has been sought.
+    pub from_heading: Option<usize>,
     /// The number of `current`, and the bytes up to its end.
     pub line: usize,
     pub offset: u64,
@@ -31,14 +31,14 @@ pub struct Source<R> {
 }
 
 /// Files that were joined have byte order marks inside, and old programs end a file with Ctrl-Z.
-fn without_space(text: &str) -> &str {
-    text.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}'))
+pub fn is_space(sign: char) -> bool {
+    sign.is_whitespace() || matches!(sign, '\u{feff}' | '\u{1a}')
 }
 
 impl<R: Read> Source<R> {
     pub fn new(input: R) -> Self {
         let (decoder, ahead, is_unreadable, current, column, indent, line, offset, flaw) = Default::default();
-        let (lines, stop, follows_empty_line) = (decoded_lines(input), 0, true);
+        let (lines, from_heading, follows_empty_line) = (decoded_lines(input), None, true);
         Self {
             lines,
             decoder,
@@ -47,7 +47,7 @@ impl<R: Read> Source<R> {
             current,
             column,
             indent,
-            stop,
+            from_heading,
             line,
             offset,
             follows_empty_line,
@@ -73,15 +73,6 @@ impl<R: Read> Source<R> {
         self.column += self.rest().chars().next().map_or(0, char::len_utf8);
     }
 
-    /// The bytes up to the next later place on the line that `is_stop`, which is asked about each only once.
-    pub fn length_until(&mut self, is_stop: impl Fn(&mut Self, usize) -> bool) -> usize {
-        if self.stop <= self.column {
-            let length = self.rest().len();
-            self.stop = self.column + (1..length).find(|&skip| is_stop(self, skip)).unwrap_or(length);
-        }
-        self.stop - self.column
-    }
-
     pub fn is_at_line_start(&self) -> bool {
         self.column <= self.indent
     }
@@ -99,15 +90,15 @@ impl<R: Read> Source<R> {
         let Some((line, offset)) = self.ahead.pop_front() else { return false };
         self.follows_empty_line = self.indent == self.current.len();
         self.current = line.map_err(|flaw| self.flaw = Some(flaw)).unwrap_or_default();
-        (self.line, self.offset, self.column, self.stop) = (self.line + 1, offset, 0, 0);
-        self.indent = self.current.len() - without_space(&self.current).len();
+        (self.line, self.offset, self.column, self.from_heading) = (self.line + 1, offset, 0, None);
+        self.indent = self.current.len() - self.current.trim_start_matches(is_space).len();
         self.flaw.is_none()
     }
 
     /// Moves to the next character that is no space, and is false if there is none.
     pub fn skip_space(&mut self) -> bool {
         loop {
-            self.leave(without_space(self.rest()).len());
+            self.leave(self.rest().trim_start_matches(is_space).len());
             if !self.rest().is_empty() {
                 return true;
             } else if !self.next_line() {

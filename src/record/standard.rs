@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::model::{Record, result_text};
+use super::model::{Record, STANDARD_TAGS, result_text};
 use super::replay::ReplayError;
 use super::tree::Variation;
 use crate::engine::Game;
@@ -61,29 +61,21 @@ fn respell(line: &mut Variation, game: &mut Game, warnings: &mut Vec<String>) ->
 
 fn put_tags_in_order(record: &mut Record, game: &Game, warnings: &mut Vec<String>) {
     let mut others = std::mem::take(&mut record.tags);
-    let mut take = |name: &str| {
-        let values = others.extract_if(.., |(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value);
-        values.reduce(|first, later| {
-            if later != first {
-                warn(
-                    warnings,
-                    format!("the tag {name} is {}, so its second value {} is dropped", quote(&first), quote(&later)),
-                );
-            }
-            first
-        })
-    };
-    for (name, unknown) in
-        [("Event", "?"), ("Site", "?"), ("Date", "????.??.??"), ("Round", "?"), ("White", "?"), ("Black", "?")]
-    {
-        record.tags.push((name.into(), take(name).unwrap_or_else(|| unknown.into())));
-    }
-    let (result, variant) = (record.result, game.variant().name());
-    for (name, value) in
-        [("Result", result_text(result)), ("Variant", variant), ("SetUp", "1"), ("FEN", &game.start_fen())]
-    {
-        take(name);
-        record.tags.push((name.into(), value.into()));
+    for name in STANDARD_TAGS {
+        let mut values = others.extract_if(.., |(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value);
+        let first = values.next();
+        for later in values.filter(|later| Some(later) != first.as_ref()) {
+            warn(warnings, format!("the tag {name} stands twice, and its second value {} is dropped", quote(&later)));
+        }
+        let value = match name {
+            "Result" => result_text(record.result).into(),
+            "Variant" => game.variant().name().into(),
+            "SetUp" => "1".into(),
+            "FEN" => game.start_fen(),
+            "Date" => first.unwrap_or_else(|| "????.??.??".into()),
+            _ => first.unwrap_or_else(|| "?".into()),
+        };
+        record.tags.push((name.into(), value));
     }
     record.tags.append(&mut others);
 }

@@ -6,14 +6,15 @@ use crate::support::tag;
 const GAPS: [&str; 4] = ["", " ", "\n", "\n\n"];
 
 /// Each way in which a record can begin.
-const LATER_GAMES: [&str; 8] = [
+const LATER_GAMES: [&str; 9] = [
     "[Event \"Cup\"]\n[White \"Cy\"]\n[Variant \"amazons\"]\n\n1. d1d7,d7g7 {Bold.} *",
-    "[Event \"Cup\"] [White \"Cy\"] [Variant \"amazons\"] 1. d1d7,d7g7 *",
-    "(;GM[18]EV[Cup]PB[Cy];B[djddgd]C[Bold.])",
+    r#"[Event "The \"Cup\""] [White "Cy"] [Variant "amazons"] 1. d1d7,d7g7 *"#,
+    r"(;AP[a\:b]GM[18]EV[Cup]PB[Cy];B[djddgd]C[Bold.])",
     "(\n;\nEV[Cup]\nPB[Cy]\n;W[d1-d7/g7])",
     "#[AM][Cy][Di][先手胜][][Cup];\n1 d1d7(g7)",
-    r#"{"players": ["Cy"], "logs": [{"output": {"display": {"winner": 0}}}]}"#,
+    r#"{"players": ["C\u0079"], "logs": [{"output": {"display": {"winner": 0}}}]}"#,
     r#"[{"output": {"display": {"winner": 0, "err": "Cy's doing"}}}]"#,
+    r#"[{"players": ["Cy"], "logs": [{"output": {}}]}]"#,
     "{\n  \"usernames\": {\"red\": \"Cy\"},\n  \"startingCards\": {\"red\": [\"ox\", \"eel\"], \"blue\": [\"boar\", \"horse\"], \"side\": \"crab\"},\n  \"moves\": []\n}",
 ];
 
@@ -27,7 +28,7 @@ fn a_record_that_is_cut_anywhere_costs_none_that_is_joined_to_it() {
             for cut in (1..=whole.len()).filter_map(|length| whole.get(..length)) {
                 // In these two places the later game is a sound part of the first.
                 let is_remark = "#[AM".starts_with(cut) && !gap.contains('\n');
-                let is_member = cut.trim_end().ends_with("\"logs\":") && later.starts_with("[{");
+                let is_member = cut.trim_end().ends_with("\"logs\":") && later == LATER_GAMES[6];
                 let text = [cut, gap, later].concat();
                 let mut records = kyudo::Records::new(text.as_bytes());
                 let last = std::iter::from_fn(|| records.next_standard()).flatten().last();
@@ -41,7 +42,14 @@ fn a_record_that_is_cut_anywhere_costs_none_that_is_joined_to_it() {
 #[test]
 fn a_game_that_is_cut_in_a_text_is_named() {
     let later = "(;GM[18]PB[bob];B[djdegb])";
-    for cut in ["(;GM[18]PB[an", "(;GM[18];B[djdegb]C[no", "[FEN \"Q2q w\"] {no", "[White \"an", "{\"logs\": [\"no"] {
+    for cut in [
+        "(;GM[18]PB[an",
+        "#[AM][an",
+        "(;GM[18];B[djdegb]C[no",
+        "[FEN \"Q2q w\"] {no",
+        "[White \"an",
+        "{\"logs\": [\"no",
+    ] {
         let finished = convert("", [cut, later].concat());
         finished.fails_with("game 1, line 1: ");
         assert_eq!(finished.stdout, pgn(later), "{cut}");
@@ -59,12 +67,15 @@ fn whole_files_without_a_last_line_break_may_be_joined() {
         expected.extend([pgn(first), pgn(second)]);
     }
     assert_eq!(pgn(file), expected);
+    for (first, second) in ["[FEN \"Q2q w\"] 1-0", "Q2q w moves a1b1,b1a1"].into_iter().zip(LATER_GAMES) {
+        assert_eq!(pgn([first, "\u{feff}", second].concat()), pgn(first) + &pgn(second));
+    }
 }
 
 #[test]
 fn a_text_that_is_properly_closed_may_quote_any_record() {
     let words = |text: &str| text.replace('{', "(").replace('}', ")").split_whitespace().collect::<String>();
-    let unclosed = ["(;GM[18", "#[AM", "[Event \"x\"", "Event \"x\"", "{\"a\": [1", "{\"a\": {\"b\": 1}}"];
+    let unclosed = ["(;GM[18", "#[AM", "[Event \"x\"", "Event \"x\"", "{\"a\": [1", "a;B[b", "{\"a\": {\"b\": 1}}"];
     for quoted in LATER_GAMES.into_iter().chain(unclosed) {
         for text in [quoted.to_owned(), format!("see{quoted}"), format!("see\n\n{quoted}")] {
             let log = serde_json::json!({"players": [text, text], "logs": [{"output": {}}]});
@@ -82,37 +93,75 @@ fn a_text_that_is_properly_closed_may_quote_any_record() {
     assert!(movetext(&pgn(long)).starts_with("{see[Event \"x\"] words"));
     assert_eq!(movetext(&pgn("[FEN \"Q2q w\"] {\"eval\": 1} ; (;GM[18])\n*")), "{\"eval\": 1 (;GM[18])} *");
     assert_eq!(movetext(&pgn("Q2q w # [Event \"x\"]")), "{[Event \"x\"]} *");
-    assert_eq!(tag(&pgn("#[AM][Team \"A\"][b];"), "White"), r#"Team \"A\""#);
+    assert_eq!(movetext(&pgn("(;GM[18]C[see [Event \"x\"];B[djdegb])")), "{see [Event \"x\"} 1. d1d6,d6g9 *");
+    assert_eq!(movetext(&pgn("; W[hite] to play\n[FEN \"Q2q w\"] *")), "{W[hite] to play} *");
+    for end in ["", ";", "; see [note \"x\"]"] {
+        let read = pgn(format!("#[AM][Team \"A\"][b [1]][先手胜]{end}\n1 d1d6(g9)"));
+        assert!(
+            read.contains("[White \"Team \\\"A\\\"\"]\n[Black \"b [1]\"]\n[Result \"1-0\"]") && read.contains("d6g9")
+        );
+    }
+}
+
+#[test]
+fn a_record_keeps_its_encoding_whatever_it_quotes_or_follows() {
+    assert!(pgn(b"(;GM[18]CA[GBK]\n;B[djdegb]C[\"\xba\xc3\"]\n;W[gabfjf]C[\xba\xc3])").matches('好').count() == 2);
+    assert!(pgn(b"[FEN \"Q2q w\"]\n{from #[AM] caf\xe9 noir}\n{d\xe9j\xe0} *").contains("café noir déjà"));
+    let finished = convert("", [&b"[Event \"\xc3"[..], "[Event \"Zürich\"][FEN \"Q2q w\"] *".as_bytes()].concat());
+    assert_eq!(tag(&finished.stdout, "Event"), "Zürich");
 }
 
 #[test]
 fn what_is_left_over_after_an_sgf_game_is_named_and_does_not_cost_it() {
     let game = "(;GM[18];B[djdegb])";
-    for (stray, gap) in [";W[gabfjf])", "))", ";W[gabfjf]", ");w[gabfjf]C[a\n)\n])"]
-        .into_iter()
-        .flat_map(|stray| GAPS.map(|gap| (stray, gap)))
+    for (stray, gap) in [
+        ";W[gabfjf])",
+        "))",
+        ")\n);C[1/2/3])",
+        ";EV[a];W[d1-d6/g9](;B[a])(;B[b]))",
+        ";W[gabfjf]",
+        ");w[gabfjf]C[a\n)\n])",
+    ]
+    .into_iter()
+    .flat_map(|stray| GAPS.map(|gap| (stray, gap)))
     {
         let finished = convert("", [game, gap, stray, "\n", game].concat());
-        finished.fails_with("stands outside any game; the one before may have a ')' too many");
+        finished.fails_with("stands outside any game; the one before may have ended too soon");
         assert_eq!((finished.stderr.lines().count(), finished.stdout), (2, pgn(game).repeat(2)), "{stray}");
     }
 }
 
 #[test]
 fn the_whole_games_of_a_bad_json_list_are_read() {
-    let game = LATER_GAMES[5];
-    for (list, cause) in [
-        (format!("[{game}, {game}, {}", &game[..30]), "game 3, line 1: the '[' is never closed"),
-        (format!("[{game},\n{},\n{game}]", game.replace("0}", "}")), "game 2, line 2: the JSON is malformed"),
-    ] {
-        let finished = convert("", list);
-        finished.fails_with(cause);
-        assert_eq!(finished.stdout, pgn(game).repeat(2));
+    let (game, log) = (LATER_GAMES[5], LATER_GAMES[6]);
+    let (bad, cut) = (game.replace("0}", "}"), &game[..30]);
+    let lists: [(String, &[&str]); 8] = [
+        (format!("[{game},\n{game},\n{cut}"), &["game 3, line 3: the '{' is never closed"]),
+        (format!("[{game},\n{bad},\n{bad},\n{game}]"), &["game 2, line 2: the JSON is malformed", "game 3, line 3: "]),
+        (format!("[{game},\nnull,{{}},\n{game}]"), &["game 2, line 2: the JSON is neither", "game 3, line 2: "]),
+        (format!("[{game}, {}, {game}]", game.replace("79\"", "79")), &["game 2, line 1: "]),
+        (format!("[{game},\n{},\n{game}]", game.replace("0}", "0")), &["game 2, line "]),
+        (format!("[{game}, {game},]"), &["input: line 1: the JSON is malformed"]),
+        (format!("[{game},\n[{game}]"), &["input: line 1: the '[' is never closed"]),
+        (format!("{}, {game}{game}", &log[..log.len() - 1]), &["game 1, line 1: the '[' is never closed"]),
+    ];
+    for (list, causes) in lists {
+        let finished = convert("", &list);
+        causes.iter().for_each(|cause| finished.fails_with(cause));
+        assert_eq!(
+            (finished.stderr.lines().count(), finished.stdout),
+            (causes.len() + 1, pgn(game).repeat(2)),
+            "{list}"
+        );
     }
+    assert_eq!(convert("", format!("[{}{game}]", format!("{bad},").repeat(100))).stdout, pgn(game));
+    assert_eq!(pgn(format!("[{log}, {log}]")), pgn(log).repeat(2));
 }
 
 #[test]
 fn pgn_that_is_cut_among_its_tags_is_not_merged_with_the_next() {
+    let other = sample("other-programs.pgn");
+    assert_eq!(convert("", [&b"[Event \"A\"]\n[White \"an\n\n"[..], &other].concat()).stdout, pgn(other));
     let whole = pgn("[Event \"Cup\"] [White \"Cy\"] [Variant \"amazons\"] 1. d1d6,d6g9 *");
     for gap in ["", "\n", "\n\n"] {
         let lengths = 1..whole.find("\n\n").unwrap();
@@ -141,6 +190,12 @@ fn a_bad_record_of_any_format_is_named_by_game_line_and_cause() {
         ("(;GM[18]AB[zz])", "line 2: AB has 'zz'"),
         ("(;GM[18];B[djdegb];AA[aa])", "line 2: the board is set up anew"),
         ("(;GM[18]\nC[open", "line 3: the '[' is never closed"),
+        ("(;GM[18]RE[B+R;B[djdegb];W[gabfjf])", "line 2: the '[' is never closed"),
+        ("(;GM[18]RE[B+\n(;C[hi]GM[18];B[djdegb])", "line 2: the '[' is never closed"),
+        ("(;GM[18];B[djdegb]W[gabfjf])", "line 2: a node has two moves"),
+        ("(;GM[18];B[djdegb][gabfjf])", "line 2: a node has two moves"),
+        ("#[AM][a][b", "line 2: the '[' is never closed"),
+        ("2. g1g3,g3g4 *", "line 2: 'move 2' stands outside any game"),
         ("(;GM[18];B[djdegb]", "line 2: the '(' is never closed"),
         ("#[AM][a][b]\n1 d1d6(g9) oops", "line 3: cannot read 'oops'"),
         ("{\"logs\": [\n{\"output\": 1},,\n]}", "line 3: the JSON is malformed"),

@@ -95,7 +95,7 @@ fn a_tag_with_an_odd_or_repeated_name_is_kept_or_draws_a_warning() {
     assert_eq!(["Odd_Name", "XT"].map(|name| tag(&odd, name)), ["v", "plain"]);
     for twice in ["(;GM[18]PB[a]PB[b])", "(;GM[18]PB[a]XT[White:b])", "[White \"a\"][White \"b\"][FEN \"Q2q w\"] *"] {
         let finished = convert("", twice);
-        assert!(finished.stderr.contains("the tag White is 'a', so its second value 'b' is dropped"), "{twice}");
+        assert!(finished.stderr.contains("the tag White stands twice, and its second value 'b' is dropped"), "{twice}");
         assert_eq!(tag(&finished.success(), "White"), "a");
     }
     let events = kyudo::Records::new(&b"(;GM[18]EV[a]EV[b])"[..]).next().unwrap().unwrap();
@@ -217,6 +217,7 @@ fn what_a_record_says_of_itself_goes_before_what_is_assumed() {
     assert_eq!(tag(&pgn("(;GM[18]IP[Q1q[PPpp] b - - 0 1])"), "FEN"), "Q1q b - - 0 1");
     let late = pgn("[FEN \"Q2q w\"] 1-0\n{Won\non time.}\n\n{Next.} [FEN \"Q2q w\"] *\nQ1q w # Last.");
     assert!(["{Won on time.} 1-0", "{Next.} *", "{Last.} *"].iter().all(|text| late.contains(text)), "{late}");
+    assert!(pgn("[FEN \"Q2q w\"] 1-0\n{\nLate.\n}\n\n[FEN \"Q2q w\"] *").contains("{Late.} 1-0"));
     let long = "x".repeat(5000);
     assert_eq!(tag(&pgn(format!("(;GM[18]GC[{long}])")), "GameComment"), long);
     let lines = "\"startpos\"\nstartpos; plain\n3Q2/6/q5/5q/6/2Q3#x\n3Q2/6/q5/5q/6/2Q3 w - - bm c1c3,c3c5;";
@@ -240,6 +241,8 @@ fn a_doubtful_record_is_kept_with_a_warning() {
     assert_eq!(movetext(&finished.success()), "1. a1b1,b1a1 (1. a1c1,c1b1) 1-0");
     assert_eq!(tag(&pgn("[FEN \"Q1q w\"] [Reason \"final\"] 1. a1b1,b1a1 *"), "Reason"), "final");
     assert_eq!(tag(&pgn("[FEN \"Q2q w\"] [Match \"x\"] [Termination \"normal\"] 1. a1b1,b1a1 1-0"), "Result"), "*");
+    let unclosed = convert("", "[FEN \"Q2q w\"]\n{Good. 1. a1b1,b1a1 {Bad.} *");
+    assert!(unclosed.stderr.contains("line 2 has a '{' in a comment") && unclosed.status == Some(0));
     let branch = movetext(&pgn("(;GM[18];B[djdegb](;W[dadc])(;W[adcdcc]C[Idea.]))"));
     assert!(branch.ends_with("(1. d1d6,d6g9 a7c7,c7c8 {Idea.}) *"), "{branch}");
 }

@@ -43,6 +43,10 @@ fn openings_come_from_pgn_and_epd() {
     assert_eq!(first_game(pgn, "--plies 1").matches("{book}").count(), 1);
     let game = first_game("1q6/8/8/8/8/8/8/Q7 w - - hmvc 0; fmvn 1;", "");
     assert_eq!(tag(&game, "FEN"), "1q6/8/8/8/8/8/8/Q7 w - - 0 1");
+
+    folder.write("openings", [pgn, &pgn.replace("c6d6", "c6d8"), pgn, &pgn.replace('*', "")].concat());
+    let refused = folder.run("match --game amazons8x4 --openings openings");
+    ["game 2, line 6: ply 1", "game 4, line 10: the record ends"].iter().for_each(|cause| refused.fails_with(cause));
 }
 
 #[test]

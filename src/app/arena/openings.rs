@@ -7,9 +7,10 @@ use std::path::Path;
 
 use super::random_openings::RandomOpenings;
 use crate::engine::{Game, Variant};
-use crate::record::{Records, holds_games};
+use crate::record::{Record, Records, holds_games};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_NAMED_PROBLEMS: usize = 10;
 
 pub enum Openings {
     Random(RandomOpenings),
@@ -69,14 +70,16 @@ impl Openings {
 }
 
 fn read_openings(variant: Variant, bytes: &[u8], plies: Option<usize>) -> Result<Vec<String>, String> {
-    let (mut records, mut listed) = (Records::new(bytes).assuming(Some(variant)), Vec::new());
-    while let Some(record) = records.next() {
-        let record = record.map_err(|error| error.to_string())?;
-        // Of a match's record it is the moves marked `book`, unless a number of plies is asked for.
-        let book = record.main.plies.iter().take_while(|ply| ply.comment.as_deref() == Some("book")).count();
-        let plies = plies.or(record.tag("Match").map(|_| book)).unwrap_or(usize::MAX);
-        let game = record.play(plies).map_err(|error| records.explain(&error).to_string())?;
-        listed.push(spell(variant, &game).map_err(|reason| format!("{}: {reason}", records.place()))?);
+    let (mut records, mut listed, mut problems) = (Records::new(bytes).assuming(Some(variant)), Vec::new(), Vec::new());
+    while let Some(record) = records.next().filter(|_| problems.len() < MAX_NAMED_PROBLEMS) {
+        match record.map_err(|error| error.to_string()).and_then(|record| opening(variant, &record, plies, &records)) {
+            Ok(opening) => listed.push(opening),
+            Err(problem) => problems.push(problem),
+        }
+    }
+    // Without them it would be another match than was asked for.
+    if !problems.is_empty() {
+        return Err(problems.join("\n  "));
     }
     // A match has played each opening twice. A list of positions is taken as it is.
     if holds_games(bytes) {
@@ -84,6 +87,19 @@ fn read_openings(variant: Variant, bytes: &[u8], plies: Option<usize>) -> Result
         listed.retain(|opening| seen.insert(opening.clone()));
     }
     Ok(listed)
+}
+
+/// Of a match's record it is the moves marked `book`, unless a number of `plies` is asked for.
+fn opening(
+    variant: Variant,
+    record: &Record,
+    plies: Option<usize>,
+    records: &Records<&[u8]>,
+) -> Result<String, String> {
+    let book = record.main.plies.iter().take_while(|ply| ply.comment.as_deref() == Some("book")).count();
+    let plies = plies.or(record.tag("Match").map(|_| book)).unwrap_or(usize::MAX);
+    let game = record.play(plies).map_err(|error| records.explain(&error).to_string())?;
+    spell(variant, &game).map_err(|reason| format!("{}: {reason}", records.place()))
 }
 
 /// What follows `position` in the protocol.

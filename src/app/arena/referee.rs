@@ -12,7 +12,7 @@ use crate::app::client::{Answer, Cancel, Fault, Tap, TrafficLog};
 use crate::app::today::dated;
 use crate::engine::Game;
 use crate::game::{GameResult, Side};
-use crate::record::{Heading, Ply, Record, Variation};
+use crate::record::{Ply, Record, Roster, Variation};
 use crate::util::text::quote;
 
 pub const EVENT: &str = "kyudo match";
@@ -136,7 +136,7 @@ impl<'a> Referee<'a> {
             let reason = format!("{} {}", entrants[forfeit.loser.index()].name, forfeit.offence.text());
             Decision { result: GameResult::win_for(forfeit.loser.other()), termination: forfeit.termination(), reason }
         });
-        let heading = Heading {
+        let roster = Roster {
             event: EVENT,
             round: &fixture.number.to_string(),
             players: entrants.map(|entrant| entrant.name.as_str()),
@@ -152,8 +152,7 @@ impl<'a> Referee<'a> {
             .into_iter()
             .zip(comments)
             .map(|(text, comment)| Ply { comment: Some(comment), ..Ply::new(text) });
-        let mut record =
-            dated(Record::new(heading, Variation { intro: None, plies: plies.collect() }, decision.result));
+        let mut record = dated(Record::new(roster, Variation { intro: None, plies: plies.collect() }, decision.result));
         for (side, tag) in Side::BOTH.into_iter().zip(["WhiteNodes", "BlackNodes"]) {
             let nodes = answers.iter().filter(|(mover, _)| *mover == side).filter_map(|(_, answer)| answer.nodes);
             nodes.reduce(u64::saturating_add).into_iter().for_each(|nodes| record.set_tag(tag, &nodes.to_string()));

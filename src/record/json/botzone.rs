@@ -18,10 +18,14 @@ pub fn is_match(value: &Value) -> bool {
     value.is_object() && items(value).is_some()
 }
 
-/// Whether it is a log that belongs to no object, going by the text `before` it.
-pub fn is_bare_log(value: &Value, before: &str) -> bool {
-    let key = before.trim_end().strip_suffix(':').and_then(|member| member.rsplit('"').nth(1));
-    value[0]["output"].is_object() && key.is_none_or(|key| !LOG_KEYS.contains(&key))
+pub fn is_log(value: &Value) -> bool {
+    value[0]["output"].is_object()
+}
+
+/// Whether JSON that ends so goes on with a match's log.
+pub fn awaits_log(text: &str) -> bool {
+    let key = text.trim_end().strip_suffix(':').and_then(|member| member.trim_end().strip_suffix('"'));
+    LOG_KEYS.iter().any(|log| key.and_then(|key| key.strip_suffix(log)).is_some_and(|before| before.ends_with('"')))
 }
 
 fn number(value: &Value) -> Option<u64> {

@@ -23,7 +23,7 @@ pub fn translate_cutegames(draft: &mut Draft) {
         return;
     }
     // Its user names the sides' tags, even `Black` before `White`, but the first is always the winner of `1-0`.
-    if let [_, _, _, (round, _), (first, _), (second, _), (result, _), ..] = draft.tags()
+    if let [_, _, _, (round, _), (first, _), (second, _), (result, _), ..] = draft.tags_mut()
         && (round.as_str(), result.as_str()) == ("Round", "Result")
     {
         (*first, *second) = ("White".into(), "Black".into());

@@ -1,6 +1,7 @@
 //! Portable Game Notation: read in all the forms that people and programs write, and written in the standard's.
 
 mod dialects;
+mod extent;
 mod read;
 mod token;
 mod write;

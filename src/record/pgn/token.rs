@@ -10,6 +10,7 @@ use nom::{IResult, Parser};
 
 use crate::game::{Coordinates, GameResult};
 use crate::record::model::{is_tag_letter, result_named};
+use crate::record::source::is_space;
 
 /// The signs that stand for numeric annotation glyphs.
 const GLYPHS: [(&str, u8); 20] = [
@@ -45,7 +46,9 @@ pub enum Token<'a> {
     Move(&'a str, Option<u8>),
     Glyph(u8),
     Result(GameResult),
-    /// A move's number, or a sign such as `#`.
+    /// Of a move.
+    Number(u32),
+    /// A sign such as `#`.
     Ignored,
 }
 
@@ -83,18 +86,24 @@ fn meaning(word: &str) -> Token<'_> {
 }
 
 fn word(input: &str) -> IResult<&str, Token<'_>> {
-    let letters = take_till1(|c: char| {
-        c.is_whitespace() || matches!(c, '[' | ']' | '{' | '}' | '(' | ')' | ';' | '"' | '$' | '*')
-    });
+    let letters =
+        take_till1(|c: char| is_space(c) || matches!(c, '[' | ']' | '{' | '}' | '(' | ')' | ';' | '"' | '$' | '*'));
     // A lone square is no variation, but the arrow of `d1-d7(g7)`.
     let arrow = (space0, char('('), Coordinates::parse, char(')'), opt(is_a(SIGNS)));
     recognize((letters, opt(arrow))).map(meaning).parse(input)
 }
 
+/// Without tags, only this tells a move from other words.
+pub fn names_squares(text: &str) -> bool {
+    let is_square = |pair: &&[u8]| pair[0].is_ascii_alphabetic() && pair[1].is_ascii_digit();
+    text.as_bytes().windows(2).filter(is_square).count() >= 2
+}
+
 fn move_number(input: &str) -> IResult<&str, Token<'_>> {
     let dot = recognize((opt((digit1, space0)), one_of(".…")));
     let without_dot = recognize((digit1, space0, peek(alt((alpha1, eof)))));
-    alt((dot, without_dot)).map(|_| Token::Ignored).parse(input)
+    let number = |text: &str| text.trim_end_matches(|c: char| !c.is_ascii_digit()).parse().ok();
+    alt((dot, without_dot)).map(|text| number(text).map_or(Token::Ignored, Token::Number)).parse(input)
 }
 
 /// A number past the standard's 255 is kept as words.

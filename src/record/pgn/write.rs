@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use super::token::{Token, token};
-use crate::record::model::{RESULTS, Record, is_unique_tag, result_text};
+use crate::record::model::{RESULTS, Record, find_tag, is_standard_tag, result_text};
 use crate::record::start::first_place;
 use crate::record::tree::Variation;
 use crate::util::text::printable;
@@ -15,8 +15,8 @@ const LINE_WIDTH: usize = 79;
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for (index, (name, value)) in self.tags.iter().enumerate() {
-            let is_repeated = self.tags[..index].iter().any(|(earlier, _)| earlier.eq_ignore_ascii_case(name));
-            if !(is_repeated && is_unique_tag(name)) {
+            // A second such tag would start another record.
+            if !is_standard_tag(name) || find_tag(&self.tags[..index], name).is_none() {
                 writeln!(f, "[{name} \"{}\"]", as_tag_value(value))?;
             }
         }

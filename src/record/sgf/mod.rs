@@ -1,5 +1,6 @@
 //! The Smart Game Format for Amazons, by its standard and as PlayStrategy and Little Golem write it.
 
+mod extent;
 mod node;
 mod point;
 mod properties;
@@ -8,5 +9,6 @@ mod root;
 mod token;
 mod write;
 
-pub use read::{is_at_stray, read, skip_stray};
+pub use extent::is_at_stray;
+pub use read::{read, skip_stray};
 pub use write::Sgf;

@@ -13,10 +13,10 @@ impl Node {
         self.values(name).next()
     }
 
-    /// The move that is made here, with its letter. An empty one is the pass of a side that has lost.
-    pub fn action(&self) -> Option<(Letter, &str)> {
-        let of = |letter: Letter| Some((letter, self.value(letter.name()).filter(|text| !text.is_empty())?));
-        of(Letter::B).or_else(|| of(Letter::W))
+    /// The moves that are made here, with their letters. An empty one is the pass of a side that has lost.
+    pub fn actions(&self) -> impl Iterator<Item = (Letter, &str)> {
+        let of = |letter: Letter| self.values(letter.name()).map(move |text| (letter, text));
+        of(Letter::B).chain(of(Letter::W)).filter(|(_, text)| !text.is_empty())
     }
 
     pub fn has_setup(&self) -> bool {

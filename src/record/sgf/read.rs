@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use super::extent::{ends_in_node, is_at_stray, is_quoted};
 use super::node::{Letter, Node};
 use super::point::{move_text, squares};
 use super::properties::OTHER_GLYPH;
@@ -9,11 +10,8 @@ use super::root::{Frame, read_root};
 use super::token::{End, Token, fen_with_pocket, token, value_text};
 use crate::record::draft::{Draft, unfinished_turn};
 use crate::record::flaw::Flaw;
-use crate::record::format::{Format, GLIMPSE, length_to_heading};
+use crate::record::format::{Format, length_to_heading};
 use crate::record::source::Source;
-
-/// A heading in a value whose next `]` is further away is taken for a quotation.
-const LONGEST_QUOTE: usize = 500;
 
 struct Tree {
     is_variation: bool,
@@ -45,47 +43,35 @@ pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
     reading.end(draft);
 }
 
-/// Whether moves or a `)` stand here without a game: after one with a `)` too many, or in a file that has lost its start.
-pub fn is_at_stray(source: &mut Source<impl Read>) -> bool {
-    let is_move = |text: String| [";B[", ";W["].iter().any(|start| text.to_ascii_uppercase().starts_with(start));
-    source.rest().starts_with(')') || source.rest().starts_with(';') && is_move(source.glimpse(0, GLIMPSE))
-}
-
 pub fn skip_stray(source: &mut Source<impl Read>, draft: &mut Draft) {
-    draft.fail(Flaw::Stray(source.rest().chars().take(100).collect()));
+    draft.fail(Flaw::stray(source.rest()));
     while source.skip_space() && is_at_stray(source) {
         Reading { depth: 1, ..Reading::default() }.follow(source, draft);
     }
 }
 
 impl Reading {
-    /// Up to the end of the outermost tree.
+    /// Up to the end of the outermost tree, and for at least a token.
     fn follow(&mut self, source: &mut Source<impl Read>, draft: &mut Draft) {
         let start = source.line;
-        loop {
+        self.take_token(source, draft);
+        while self.depth > 0 {
             let goes_on = match self.open_value {
                 Some(_) => !source.rest().is_empty() || source.next_line(),
                 None => source.skip_space(),
             };
-            if !goes_on || self.depth > 0 && self.is_at_other_record(source) {
+            if !goes_on || self.is_at_other_record(source) {
                 let (bracket, line) = self.open_value.map_or(('(', start), |line| ('[', line));
                 return draft.fail_at(Flaw::Unclosed(bracket), line);
             }
             self.take_token(source, draft);
-            if self.depth == 0 {
-                return;
-            }
         }
     }
 
     fn is_at_other_record(&self, source: &mut Source<impl Read>) -> bool {
-        let is_in_value = self.open_value.is_some();
-        let opens_value = !is_in_value && self.name.is_some() && source.rest().starts_with('[');
+        let is_in_value = self.open_value.is_some() || self.name.is_some() && source.rest().starts_with('[');
         match Format::heading_at(source) {
-            Some(_) if is_in_value || opens_value => {
-                !is_quoted(&source.glimpse(0, LONGEST_QUOTE + GLIMPSE), opens_value)
-            }
-            Some(_) => true,
+            Some(heading) => !(is_in_value && is_quoted(source, heading)),
             None => !is_in_value && source.is_at_line_start() && Format::at(source) == Some(Format::PositionLine),
         }
     }
@@ -103,11 +89,16 @@ impl Reading {
             draft.fail(Flaw::syntax(text, "SGF"));
             return source.skip_character();
         };
-        if let Token::Value(text, End::Open) = &mut token {
-            text.extend(beyond.is_empty().then_some('\n'));
+        let length = plain - rest.len();
+        match &mut token {
+            Token::Value(value, End::Open) if beyond.is_empty() => value.push('\n'),
+            Token::Value(_, End::Bracket) if ends_in_node(&text[..length]) => {
+                draft.fail_at(Flaw::Unclosed('['), self.open_value.unwrap_or(draft.line));
+            }
+            _ => {}
         }
         self.take(token, draft);
-        source.skip(plain - rest.len());
+        source.skip(length);
     }
 
     fn take(&mut self, token: Token, draft: &mut Draft) {
@@ -159,13 +150,15 @@ impl Reading {
     }
 
     fn add(&mut self, node: Node, draft: &mut Draft) {
-        if self.frame.is_none() {
+        if node.actions().nth(1).is_some() {
+            draft.fail(Flaw::Meaning("a node has two moves; a ';' may be missing".into()));
+        } else if self.frame.is_none() {
             self.root.0.extend(node.0.iter().filter(|(name, _)| name != "C").cloned());
-            node.action().into_iter().for_each(|first| self.read_root(Some(first), draft));
+            node.actions().for_each(|first| self.read_root(Some(first), draft));
         } else if node.has_setup() {
             draft.fail(Flaw::Meaning("the board is set up anew in the middle of the game".into()));
         }
-        if let Some((frame, (_, value))) = self.frame.zip(node.action()) {
+        if let Some((frame, (_, value))) = self.frame.zip(node.actions().next()) {
             draft.play(&move_text(value, frame.ranks));
             if draft.is_in_main_line() {
                 self.is_half_turn = squares(value, frame.ranks).is_some_and(|squares| squares.len() == 2);
@@ -197,16 +190,4 @@ impl Reading {
             slide.variations.into_iter().for_each(|variation| draft.main().go_on_with(variation));
         }
     }
-}
-
-/// Whether the heading that starts `text` is part of a value. Otherwise a bracket of its own would end that.
-fn is_quoted(text: &str, opens_value: bool) -> bool {
-    let Some((inside, after)) = text.split_once(']').filter(|(inside, _)| inside.len() < LONGEST_QUOTE) else {
-        return true;
-    };
-    let goes_on = || match token(after) {
-        Ok((rest, Token::Name(_))) => rest.starts_with('['),
-        next => next.is_ok_and(|(_, token)| !matches!(token, Token::Value(..))),
-    };
-    inside.contains('\\') || if opens_value { goes_on() } else { !inside.contains('[') }
 }

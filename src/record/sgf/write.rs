@@ -142,10 +142,14 @@ impl fmt::Display for Sgf<'_> {
 /// Nothing is written if there are no values.
 fn property(f: &mut fmt::Formatter, name: &str, values: impl IntoIterator<Item = impl AsRef<str>>) -> fmt::Result {
     for (index, value) in values.into_iter().enumerate() {
-        let text = String::from_iter(value.as_ref().chars().map(|c| if c == '\n' { c } else { printable(c) }));
-        // The last bracket must not seem to close one in the text, as after a cut. Readers drop a soft line break.
-        let end = if text.rmatches(['[', ']']).next() == Some("[") { "\\\n]" } else { "]" };
-        write!(f, "{}[{}{end}", if index == 0 { name } else { "" }, text.replace('\\', "\\\\").replace(']', "\\]"))?;
+        write!(f, "{}[{}]", if index == 0 { name } else { "" }, escape(value.as_ref()))?;
     }
     Ok(())
+}
+
+fn escape(text: &str) -> String {
+    // A bracket that is left open must not seem to be a later node's or record's, as after a cut.
+    let signs = if text.rmatches(['[', ']']).next() == Some("[") { "\\][;\"" } else { "\\]" };
+    let safe = text.chars().map(|sign| if sign == '\n' { sign } else { printable(sign) });
+    safe.flat_map(|sign| signs.contains(sign).then_some('\\').into_iter().chain([sign])).collect()
 }
