@@ -12,19 +12,20 @@ use nom::{IResult, Parser};
 
 use super::draft::Draft;
 use super::flaw::Flaw;
-use super::format::{Format, length_to_heading};
+use super::format::{Format, GLIMPSE, is_first_move, length_to_heading};
 use super::source::{Source, is_space};
 use super::start::{amazons_fen, mover_of, traditional_board};
 use crate::engine::Variant;
 use crate::game::{Coordinates, GameResult, Side};
+use crate::util::text::quote;
 
-/// Won by the first mover, and by the second. Anything else there is a placeholder.
+/// Won by the first mover, and by the second.
 const RESULTS: [&str; 2] = ["先手胜", "后手胜"];
 const SEMICOLONS: [char; 2] = [';', '；'];
 
 fn fields(line: &str) -> IResult<&str, Vec<&str>> {
-    let plain = || is_not("[]");
-    let text = recognize(many0_count(alt((plain(), recognize((char('['), opt(plain()), char(']')))))));
+    let words = || is_not("[]");
+    let text = recognize(many0_count(alt((words(), recognize((char('['), opt(words()), char(']')))))));
     preceded(char('#'), many0(delimited((space0, char('[')), text, char(']')).map(str::trim))).parse(line)
 }
 
@@ -65,53 +66,69 @@ pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
         ("FEN", &amazons_fen(&board, mover)),
     ];
     tags.into_iter().filter(|(_, value)| !value.is_empty()).for_each(|(name, value)| draft.add_tag(name, value));
-    let winner = RESULTS.iter().zip([mover, mover.other()]).find(|(text, _)| **text == result);
+    let simplified = result.replace('後', "后").replace('勝', "胜").replace(' ', "");
+    let winner = RESULTS.iter().zip([mover, mover.other()]).find(|(text, _)| **text == simplified);
+    if winner.is_none() && !result.is_empty() {
+        draft.warn(format!("the result {} is neither {}, so it is left open", quote(&result), RESULTS.join(" nor ")));
+    }
     draft.result = winner.map(|(_, winner)| GameResult::win_for(winner));
 }
 
-/// A field such as `[Team "A"]` is no tag of PGN if the fields are properly closed.
+/// A field such as `[Team "A"]` is no tag of PGN if the record goes on after the fields.
 fn take_fields(source: &mut Source<impl Read>) -> [String; 5] {
-    let is_closed = fields(source.rest()).is_ok_and(|(rest, fields)| {
-        rest.starts_with(SEMICOLONS) || rest.trim().is_empty() && fields.last().is_some_and(|last| !last.contains('"'))
-    });
-    let reach = if is_closed { source.rest().len() } else { length_to_heading(source) };
+    let whole = source.rest().len() - fields(source.rest()).unwrap_or_default().0.len();
+    let after = source.glimpse(whole, GLIMPSE);
+    let is_closed = after.starts_with(SEMICOLONS) || starts_with_move(&after);
+    let reach = if is_closed { whole } else { length_to_heading(source) };
     let (rest, fields) = fields(&source.rest()[..reach]).unwrap_or_default();
     let fields = [1, 2, 3, 4, 5].map(|index| fields.get(index).copied().unwrap_or_default().to_owned());
     source.skip(reach - rest.len());
     fields
 }
 
-/// Programs put remarks after the fields, and some their moves.
-fn take_remark(source: &mut Source<impl Read>, draft: &mut Draft) {
-    let is_closed = source.rest().starts_with(SEMICOLONS);
-    source.leave(source.rest().trim_start_matches(|sign| is_space(sign) || SEMICOLONS.contains(&sign)).len());
-    let plain = length_to_heading(source);
-    let has_moves = source.rest()[..plain].contains(['(', '（']) && token(source.rest()).is_ok();
-    if has_moves || Format::heading_at(source).is_some() {
-        return;
-    } else if !is_closed && source.rest().starts_with('[') {
-        draft.fail(Flaw::Unclosed('['));
-    }
-    let reach = if is_closed { source.rest().len() } else { plain };
-    draft.comment(source.rest()[..reach].trim_end_matches(SEMICOLONS));
-    source.skip(reach);
+/// Perhaps after the number of its round.
+fn starts_with_move(text: &str) -> bool {
+    token(text).is_ok_and(|(rest, action)| action.is_some() || matches!(token(rest.trim_start()), Ok((_, Some(_)))))
 }
 
-fn is_at_other_record(source: &mut Source<impl Read>) -> bool {
-    if source.is_at_line_start() { Format::at(source) } else { Format::heading_at(source) }.is_some()
+/// Programs put remarks after the fields, and some their moves.
+fn take_remark(source: &mut Source<impl Read>, draft: &mut Draft) {
+    let has_semicolon = source.rest().trim_start().starts_with(SEMICOLONS);
+    source.leave(source.rest().trim_start_matches(|sign| is_space(sign) || SEMICOLONS.contains(&sign)).len());
+    let to_heading = length_to_heading(source);
+    let has_moves = source.rest()[..to_heading].contains(['(', '（']) && token(source.rest()).is_ok();
+    if has_moves || Format::heading_at(source).is_some() {
+        return;
+    }
+    let remark = if has_semicolon { source.rest() } else { &source.rest()[..to_heading] };
+    if !has_semicolon && remark.contains(['[', ']']) {
+        draft.fail(Flaw::syntax(remark, "fields in brackets"));
+    }
+    draft.comment(remark.trim_end_matches(SEMICOLONS));
+    source.skip(remark.len());
+}
+
+fn is_at_end(source: &mut Source<impl Read>, has_moves: bool) -> bool {
+    match source.rest() {
+        _ if !source.is_at_line_start() => Format::heading_at(source).is_some(),
+        line if is_first_move(line) => has_moves && !starts_with_move(line),
+        // Words after an empty line stand between games.
+        line if has_moves && source.is_at_paragraph_start() && token(line).is_err() => true,
+        _ => Format::at(source).is_some(),
+    }
 }
 
 fn read_moves(source: &mut Source<impl Read>, draft: &mut Draft) {
-    while source.skip_space() && !is_at_other_record(source) {
+    while source.skip_space() && !is_at_end(source, !draft.move_lines.is_empty()) {
         draft.line = source.line;
-        let plain = length_to_heading(source);
-        let text = &source.rest()[..plain];
+        let reach = length_to_heading(source);
+        let text = &source.rest()[..reach];
         let Ok((rest, action)) = token(text) else {
             draft.fail(Flaw::syntax(text, "a move like d1d6(g9)"));
-            source.skip(plain);
+            source.skip(reach);
             continue;
         };
         action.into_iter().for_each(|text| draft.play(&text));
-        source.skip(plain - rest.len());
+        source.skip(reach - rest.len());
     }
 }

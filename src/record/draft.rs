@@ -1,11 +1,12 @@
 //! A record while it is being read, from whichever format. After a fault it takes nothing more, so that its reader can
 //! follow it to its end in bounded memory.
 
-use super::flaw::{Flaw, MAX_BYTES, MAX_NESTING, MAX_PLIES, MAX_TAGS};
-use super::model::{Record, find_tag, result_named};
+use super::flaw::{Flaw, MAX_BYTES, MAX_NESTING, MAX_PLIES, MAX_TAGS, warn};
+use super::model::{Record, find_tag, is_standard_tag, result_named};
 use super::start::{first_place, mover_at, take_back_slide};
 use super::tree::{Ply, Variation, append};
 use crate::game::GameResult;
+use crate::util::text::quote;
 
 #[derive(Default)]
 struct OpenLine {
@@ -26,8 +27,8 @@ pub struct Draft {
     pub line: usize,
     pub move_lines: Vec<usize>,
     pub result: Option<GameResult>,
-    /// The first thing that is well formed, but hardly meant.
-    pub warning: Option<String>,
+    /// What is well formed, but hardly meant.
+    pub warnings: Vec<String>,
     /// The ranks of its board, if that is all that it says about its start.
     pub ranks: Option<u8>,
     tags: Vec<(String, String)>,
@@ -62,6 +63,10 @@ impl Draft {
         self.fail_at(flaw, line);
     }
 
+    pub fn warn(&mut self, warning: String) {
+        warn(&mut self.warnings, warning);
+    }
+
     pub fn is_sound(&self) -> bool {
         self.fault.is_none()
     }
@@ -79,6 +84,12 @@ impl Draft {
     pub fn add_tag(&mut self, name: &str, value: impl Into<String>) {
         let value = value.into();
         self.tag_count += 1;
+        if let Some(first) = is_standard_tag(name).then(|| self.tag(name)).flatten() {
+            if first != value {
+                self.warn(format!("the tag {name} stands twice, and its second value {} is dropped", quote(&value)));
+            }
+            return;
+        }
         let value = if self.takes(name.len() + value.len()) { value } else { String::new() };
         self.tags.extend((self.tags.len() <= MAX_TAGS && self.bytes <= MAX_BYTES).then(|| (name.into(), value)));
     }

@@ -6,12 +6,14 @@ pub const CHAMPIONSHIP_MARK: &str = "#[AM]";
 
 pub struct Decoder {
     fallback: &'static Encoding,
+    /// Whether a game of SGF names it, rather than a text that quotes one.
+    is_named: bool,
 }
 
 impl Default for Decoder {
     /// A superset of Latin-1, which both PGN and SGF prescribe.
     fn default() -> Self {
-        Self { fallback: WINDOWS_1252 }
+        Self { fallback: WINDOWS_1252, is_named: false }
     }
 }
 
@@ -21,16 +23,27 @@ impl Decoder {
         let starts_with =
             |mark: &str| line.get(..mark.len()).is_some_and(|own| own.eq_ignore_ascii_case(mark.as_bytes()));
         if starts_with(CHAMPIONSHIP_MARK) || has_joined_championship(&line) {
-            self.fallback = GBK;
+            *self = Self { fallback: GBK, is_named: false };
         } else if let Some(named) = named_by_sgf(&line) {
-            self.fallback = named;
+            *self = Self { fallback: named, is_named: ["(;", ";", "CA["].into_iter().any(starts_with) };
         } else if ["(;FF[", "(;GM[", "(;EV["].into_iter().any(starts_with) || is_pgn_tag(&line) {
             *self = Self::default();
+        } else if ["{", "[{", "(;P"].into_iter().any(starts_with) {
+            // This may be another record.
+            self.is_named = false;
         }
-        String::from_utf8(line).unwrap_or_else(|line| {
-            let encoding = if is_cut_utf8(line.as_bytes()) { UTF_8 } else { self.fallback };
-            encoding.decode_without_bom_handling(line.as_bytes()).0.into()
-        })
+        let (line, encoding) = match String::from_utf8(line) {
+            Ok(line) if !self.is_utf8_by_chance(&line) => return line,
+            Ok(line) => (line.into_bytes(), self.fallback),
+            Err(error) if is_cut_utf8(error.as_bytes()) => (error.into_bytes(), UTF_8),
+            Err(error) => (error.into_bytes(), self.fallback),
+        };
+        encoding.decode_without_bom_handling(&line).0.into()
+    }
+
+    /// A few characters of GBK and its like often pass for UTF-8, but not for Chinese in it.
+    fn is_utf8_by_chance(&self, line: &str) -> bool {
+        self.is_named && !self.fallback.is_single_byte() && line.chars().all(|sign| sign.len_utf8() <= 2)
     }
 }
 

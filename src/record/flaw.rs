@@ -5,13 +5,15 @@ use std::{fmt, io};
 use thiserror::Error;
 
 use crate::util::lines::BadLine;
-use crate::util::text::quote;
+use crate::util::text::{excerpt, quote};
 
 pub const MAX_BYTES: usize = 4 << 20;
 pub const MAX_PLIES: usize = 100_000;
 pub const MAX_TAGS: usize = 1000;
 /// As JSON, deeper variations would pass the depth to which that is read.
 pub const MAX_NESTING: usize = 30;
+const MAX_WARNINGS: usize = 5;
+const MAX_EXCERPT: usize = 100;
 
 #[derive(Debug, Error)]
 pub enum Flaw {
@@ -40,16 +42,17 @@ pub enum Flaw {
 
 impl Flaw {
     pub fn syntax(text: &str, format: &'static str) -> Self {
-        Self::Syntax { text: excerpt(text), format }
+        Self::Syntax { text: excerpt(text, MAX_EXCERPT), format }
     }
 
     pub fn stray(text: &str) -> Self {
-        Self::Stray(excerpt(text))
+        Self::Stray(excerpt(text, MAX_EXCERPT))
     }
 }
 
-fn excerpt(text: &str) -> String {
-    text.chars().take(100).collect()
+/// Only a record's first few are kept.
+pub fn warn(warnings: &mut Vec<String>, warning: String) {
+    warnings.extend((warnings.len() < MAX_WARNINGS).then_some(warning));
 }
 
 /// Where a record starts, or where its flaw is.

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use nom::Parser;
 use nom::bytes::complete::{is_not, tag_no_case, take_while1};
-use nom::character::complete::{alpha1, char, space1};
+use nom::character::complete::{alpha1, char, space0, space1};
 use nom::combinator::verify;
 use nom::multi::many0_count;
 use nom::sequence::delimited;
@@ -38,12 +38,14 @@ impl Format {
     pub fn at(source: &mut Source<impl Read>) -> Option<Self> {
         Self::heading_at(source).or_else(|| match source.rest().as_bytes().first()? {
             b'(' => source.glimpse(0, GLIMPSE).starts_with("(;").then_some(Self::Sgf),
+            // Its slashes must not make a comment or a tag a FEN.
             b'{' | b'[' => None,
+            _ if is_first_move(source.rest()) => Some(Self::Pgn),
             _ => is_position(source.rest()).then_some(Self::PositionLine),
         })
     }
 
-    /// The same for a heading, which is a beginning so plain that it is known anywhere on a line.
+    /// The same for a heading, a beginning that is known anywhere on a line.
     pub fn heading_at(source: &mut Source<impl Read>) -> Option<Self> {
         heading(source, 0)
     }
@@ -54,9 +56,9 @@ impl Format {
 pub fn length_to_heading(source: &mut Source<impl Read>) -> usize {
     let length = source.rest().len();
     let known = source.from_heading.filter(|&beyond| beyond < length).map(|beyond| length - beyond);
-    let plain = known.or_else(|| (1..length).find(|&skip| heading(source, skip).is_some())).unwrap_or(length);
-    source.from_heading = Some(length - plain);
-    plain
+    let found = known.or_else(|| (1..length).find(|&skip| heading(source, skip).is_some())).unwrap_or(length);
+    source.from_heading = Some(length - found);
+    found
 }
 
 #[inline]
@@ -83,6 +85,11 @@ fn is_json(text: &str) -> bool {
 fn is_sgf_root(text: &str) -> bool {
     let is_root = |name: &str| ROOT_PROPERTIES.iter().any(|root| root.eq_ignore_ascii_case(name));
     begins((tag_no_case("(;"), verify(alpha1, is_root), char('[')), text)
+}
+
+/// Moves without tags begin so.
+pub fn is_first_move(line: &str) -> bool {
+    begins((tag_no_case("1."), space0, alpha1), line)
 }
 
 fn is_position(line: &str) -> bool {

@@ -9,9 +9,9 @@ use crate::util::words::{Words, split_at_keyword};
 
 pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
     draft.start = Some(draft.line);
-    let plain = length_to_heading(source);
+    let reach = length_to_heading(source);
     // Its comment may quote a heading.
-    let line = Some(&source.rest()[..plain]).filter(|plain| !plain.contains(['#', ';'])).unwrap_or(source.rest());
+    let line = Some(&source.rest()[..reach]).filter(|text| !text.contains(['#', ';'])).unwrap_or(source.rest());
     // A spreadsheet quotes a field that has a comma.
     let text = line.split(['#', ';']).next().unwrap_or_default().trim_matches(is_space).trim_matches('"');
     let (start, moves) = split_at_keyword(text, "moves");

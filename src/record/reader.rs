@@ -34,14 +34,14 @@ pub struct Records<R> {
     /// Of the last record.
     place: Place,
     move_lines: Vec<usize>,
-    warning: Option<String>,
+    warnings: Vec<String>,
 }
 
 impl<R: Read> Records<R> {
     /// Takes UTF-8, UTF-16 with a byte order mark, or the older encoding that a format has, with any line ending.
     pub fn new(input: R) -> Self {
-        let (listed, variant, games, place, move_lines, warning) = Default::default();
-        Self { source: Source::new(input), listed, variant, games, place, move_lines, warning }
+        let (listed, variant, games, place, move_lines, warnings) = Default::default();
+        Self { source: Source::new(input), listed, variant, games, place, move_lines, warnings }
     }
 
     /// With the variant of the records that name none.
@@ -72,7 +72,7 @@ impl<R: Read> Records<R> {
     pub(crate) fn next_checked(&mut self) -> Option<Result<Checked, ReadError>> {
         Some(self.next()?.and_then(|record| {
             let mut checked = Checked::of(record).map_err(|error| self.explain(&error))?;
-            checked.warnings.extend(self.warning.take());
+            checked.warnings.append(&mut self.warnings);
             Ok(checked)
         }))
     }
@@ -91,7 +91,7 @@ impl<R: Read> Records<R> {
         } else if source.skip_space() {
             draft.line = source.line;
             match Format::at(source).unwrap_or(Format::Pgn) {
-                Format::Pgn if sgf::is_at_stray(source) => sgf::skip_stray(source, &mut draft),
+                Format::Pgn if sgf::is_stray(source.rest()) => sgf::skip_stray(source, &mut draft),
                 Format::Pgn => pgn::read(source, &mut draft),
                 Format::Sgf => sgf::read(source, &mut draft),
                 Format::Championship => championship::read(source, &mut draft),
@@ -119,7 +119,8 @@ impl<R: Read> Iterator for Records<R> {
         let mut draft = std::iter::from_fn(|| self.read()).find(|draft| draft.start.is_some())?;
         self.games += usize::from(draft.is_game);
         self.place = Place { game: draft.is_game.then_some(self.games), line: draft.start.unwrap_or_default() };
-        (self.move_lines, self.warning) = (std::mem::take(&mut draft.move_lines), draft.warning.take());
+        self.move_lines = std::mem::take(&mut draft.move_lines);
+        self.warnings = std::mem::take(&mut draft.warnings);
         let ranks = draft.ranks;
         let record = draft.finish().map_err(|(cause, line)| ReadError::new(Place { line, ..self.place }, cause));
         Some(record.map(|record| record.assuming(self.variant, ranks)))

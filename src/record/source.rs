@@ -77,6 +77,10 @@ impl<R: Read> Source<R> {
         self.column <= self.indent
     }
 
+    pub fn is_at_margin(&self) -> bool {
+        self.column == 0
+    }
+
     pub fn is_at_paragraph_start(&self) -> bool {
         self.is_at_line_start() && self.follows_empty_line
     }

@@ -2,13 +2,11 @@
 
 use std::fmt::Write;
 
+use super::flaw::warn;
 use super::model::{Record, STANDARD_TAGS, result_text};
 use super::replay::ReplayError;
 use super::tree::Variation;
 use crate::engine::Game;
-use crate::util::text::quote;
-
-const MAX_WARNINGS: usize = 5;
 
 /// A record whose main line is legal, with the game that it reaches.
 pub struct Checked {
@@ -32,13 +30,9 @@ impl Checked {
                 _ => true,
             });
         }
-        put_tags_in_order(&mut record, &game, &mut warnings);
+        put_tags_in_order(&mut record, &game);
         Ok(Self { record, game, warnings })
     }
-}
-
-fn warn(warnings: &mut Vec<String>, warning: String) {
-    warnings.extend((warnings.len() < MAX_WARNINGS).then_some(warning));
 }
 
 /// Plays `line`. A variation stays as it was written from its first bad move on.
@@ -59,14 +53,11 @@ fn respell(line: &mut Variation, game: &mut Game, warnings: &mut Vec<String>) ->
     Ok(())
 }
 
-fn put_tags_in_order(record: &mut Record, game: &Game, warnings: &mut Vec<String>) {
+fn put_tags_in_order(record: &mut Record, game: &Game) {
     let mut others = std::mem::take(&mut record.tags);
     for name in STANDARD_TAGS {
-        let mut values = others.extract_if(.., |(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value);
-        let first = values.next();
-        for later in values.filter(|later| Some(later) != first.as_ref()) {
-            warn(warnings, format!("the tag {name} stands twice, and its second value {} is dropped", quote(&later)));
-        }
+        let own = others.extract_if(.., |(known, _)| known.eq_ignore_ascii_case(name));
+        let first = own.map(|(_, value)| value).reduce(|first, _| first);
         let value = match name {
             "Result" => result_text(record.result).into(),
             "Variant" => game.variant().name().into(),

@@ -28,12 +28,15 @@ fn a_record_that_is_cut_anywhere_costs_none_that_is_joined_to_it() {
             for cut in (1..=whole.len()).filter_map(|length| whole.get(..length)) {
                 // In these two places the later game is a sound part of the first.
                 let is_remark = "#[AM".starts_with(cut) && !gap.contains('\n');
-                let is_member = cut.trim_end().ends_with("\"logs\":") && later == LATER_GAMES[6];
+                let is_member = cut.trim_end().ends_with("\"logs\":") && later.starts_with("[{");
                 let text = [cut, gap, later].concat();
                 let mut records = kyudo::Records::new(text.as_bytes());
-                let last = std::iter::from_fn(|| records.next_standard()).flatten().last();
-                let is_read = last.is_some_and(|(record, _)| record.to_string() == expected);
-                assert!(is_read || is_remark || is_member, "{text}");
+                let read = Vec::from_iter(std::iter::from_fn(|| records.next_standard()));
+                let written = Vec::from_iter(read.iter().flatten().map(|(record, _)| record.to_string()));
+                assert!(written.last() == Some(&expected) || is_remark || is_member, "{text}");
+                // Only the championship's records have no sign at their end.
+                let may_be_whole = cut.trim_end() == whole.trim_end() || cut.starts_with('#');
+                assert!(may_be_whole || written.len() <= 1 && read.len() > written.len(), "{text}");
             }
         }
     }
@@ -94,8 +97,17 @@ fn a_text_that_is_properly_closed_may_quote_any_record() {
     assert_eq!(movetext(&pgn("[FEN \"Q2q w\"] {\"eval\": 1} ; (;GM[18])\n*")), "{\"eval\": 1 (;GM[18])} *");
     assert_eq!(movetext(&pgn("Q2q w # [Event \"x\"]")), "{[Event \"x\"]} *");
     assert_eq!(movetext(&pgn("(;GM[18]C[see [Event \"x\"];B[djdegb])")), "{see [Event \"x\"} 1. d1d6,d6g9 *");
-    assert_eq!(movetext(&pgn("; W[hite] to play\n[FEN \"Q2q w\"] *")), "{W[hite] to play} *");
-    for end in ["", ";", "; see [note \"x\"]"] {
+    for remark in ["W[hite] to play", "cf [1] (Ann)", "by [Ann]", "the set {a, b"] {
+        let finished = convert("", format!("; {remark}\n[FEN \"Q2q w\"] *"));
+        assert_eq!(
+            (finished.stderr, movetext(&finished.stdout)),
+            ("".into(), format!("{{{}}} *", remark.replace('{', "(")))
+        );
+    }
+    for values in ["C[Nice \"move\"]KGSDE[aa]", "AN[Ann \"A\"][Bob]", "C[{\"eval\": 1}]LZOP[x]", "C[good; A[1]"] {
+        assert!(pgn(format!("(;GM[18]{values};B[djdegb])")).contains("d1d6,d6g9"));
+    }
+    for end in ["", ";", " ;", "[][The \"Cup\"]", "; see [note \"x\"]"] {
         let read = pgn(format!("#[AM][Team \"A\"][b [1]][先手胜]{end}\n1 d1d6(g9)"));
         assert!(
             read.contains("[White \"Team \\\"A\\\"\"]\n[Black \"b [1]\"]\n[Result \"1-0\"]") && read.contains("d6g9")
@@ -107,6 +119,12 @@ fn a_text_that_is_properly_closed_may_quote_any_record() {
 fn a_record_keeps_its_encoding_whatever_it_quotes_or_follows() {
     assert!(pgn(b"(;GM[18]CA[GBK]\n;B[djdegb]C[\"\xba\xc3\"]\n;W[gabfjf]C[\xba\xc3])").matches('好').count() == 2);
     assert!(pgn(b"[FEN \"Q2q w\"]\n{from #[AM] caf\xe9 noir}\n{d\xe9j\xe0} *").contains("café noir déjà"));
+    let by_chance = pgn([
+        &b"(;GM[18]CA[GBK]\n;B[djdegb]C[\xca\xb5\xd5\xbd])\n"[..],
+        LATER_GAMES[8].replace("Cy", "Zoë").as_bytes(),
+    ]
+    .concat());
+    assert!(by_chance.contains("{实战}") && by_chance.contains("Zoë"), "{by_chance}");
     let finished = convert("", [&b"[Event \"\xc3"[..], "[Event \"Zürich\"][FEN \"Q2q w\"] *".as_bytes()].concat());
     assert_eq!(tag(&finished.stdout, "Event"), "Zürich");
 }
@@ -120,7 +138,7 @@ fn what_is_left_over_after_an_sgf_game_is_named_and_does_not_cost_it() {
         ")\n);C[1/2/3])",
         ";EV[a];W[d1-d6/g9](;B[a])(;B[b]))",
         ";W[gabfjf]",
-        ");w[gabfjf]C[a\n)\n])",
+        ");W[gabfjf]C[a\n)\n])",
     ]
     .into_iter()
     .flat_map(|stray| GAPS.map(|gap| (stray, gap)))
@@ -132,15 +150,46 @@ fn what_is_left_over_after_an_sgf_game_is_named_and_does_not_cost_it() {
 }
 
 #[test]
+fn moves_without_tags_begin_a_game_only_with_the_first() {
+    let moves = "1. d1d6,d6g9 g10b5,b5j5";
+    for whole in [moves, "#[AM][a][b]\n1 d1d6(g9)"] {
+        assert_eq!(pgn(format!("{whole}\n{moves}")), pgn(whole) + &pgn(moves));
+    }
+    for cut in [&format!("[White \"a\"] {moves}"), "(;GM[18];B[djdegb]", "{\"logs\": ["] {
+        let finished = convert("", format!("{cut}\n\n{moves}"));
+        assert_eq!((finished.status, finished.stdout), (Some(1), pgn(moves)), "{cut}");
+    }
+    for spread in [
+        "1. d1d6,d6g9\n1... g10b5,b5j5",
+        "[Site \"?\"]\n1. d1d6,d6g9\n1. g10b5,b5j5 *",
+        "#[AM]\n1. d1d6(g9)\n1. g10b5(j5)",
+    ] {
+        assert_eq!(pgn(spread), pgn(moves));
+    }
+    assert_eq!(pgn(format!("2024\n{}", LATER_GAMES[0])), pgn(LATER_GAMES[0]));
+    let finished = convert("", format!("{moves} * 2. g1g3,g3g4 *"));
+    finished.fails_with("input: line 1: 'g1g3,g3g4' stands outside any game");
+    assert_eq!(finished.stdout, pgn(moves));
+}
+
+#[test]
+fn words_between_the_championships_records_cost_none() {
+    let finished = convert("", [LATER_GAMES[4], "第二轮", LATER_GAMES[4]].join("\n\n"));
+    finished.fails_with("input: line 4: cannot read '第二轮'");
+    assert_eq!(finished.stdout, pgn(LATER_GAMES[4]).repeat(2));
+}
+
+#[test]
 fn the_whole_games_of_a_bad_json_list_are_read() {
     let (game, log) = (LATER_GAMES[5], LATER_GAMES[6]);
     let (bad, cut) = (game.replace("0}", "}"), &game[..30]);
-    let lists: [(String, &[&str]); 8] = [
+    let lists: [(String, &[&str]); 9] = [
         (format!("[{game},\n{game},\n{cut}"), &["game 3, line 3: the '{' is never closed"]),
         (format!("[{game},\n{bad},\n{bad},\n{game}]"), &["game 2, line 2: the JSON is malformed", "game 3, line 3: "]),
         (format!("[{game},\nnull,{{}},\n{game}]"), &["game 2, line 2: the JSON is neither", "game 3, line 2: "]),
         (format!("[{game}, {}, {game}]", game.replace("79\"", "79")), &["game 2, line 1: "]),
         (format!("[{game},\n{},\n{game}]", game.replace("0}", "0")), &["game 2, line "]),
+        (format!("[\n  {game}\n  {game}\n]"), &["input: line 3: the JSON is malformed"]),
         (format!("[{game}, {game},]"), &["input: line 1: the JSON is malformed"]),
         (format!("[{game},\n[{game}]"), &["input: line 1: the '[' is never closed"]),
         (format!("{}, {game}{game}", &log[..log.len() - 1]), &["game 1, line 1: the '[' is never closed"]),
@@ -194,8 +243,9 @@ fn a_bad_record_of_any_format_is_named_by_game_line_and_cause() {
         ("(;GM[18]RE[B+\n(;C[hi]GM[18];B[djdegb])", "line 2: the '[' is never closed"),
         ("(;GM[18];B[djdegb]W[gabfjf])", "line 2: a node has two moves"),
         ("(;GM[18];B[djdegb][gabfjf])", "line 2: a node has two moves"),
-        ("#[AM][a][b", "line 2: the '[' is never closed"),
-        ("2. g1g3,g3g4 *", "line 2: 'move 2' stands outside any game"),
+        ("#[AM][a][b", "line 2: cannot read '[b' as fields"),
+        ("#[AM][a] b][先手胜];", "line 2: cannot read 'b][先手胜];' as fields"),
+        ("[FEN \"Q2q w\"] {engine: {\"depth\": 3}} *", "line 2: cannot read '} *'"),
         ("(;GM[18];B[djdegb]", "line 2: the '(' is never closed"),
         ("#[AM][a][b]\n1 d1d6(g9) oops", "line 3: cannot read 'oops'"),
         ("{\"logs\": [\n{\"output\": 1},,\n]}", "line 3: the JSON is malformed"),

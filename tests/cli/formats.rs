@@ -194,6 +194,7 @@ fn pgn_is_read_as_people_and_programs_write_it() {
         ["Site", "Event", "Time-Class", "Variant"].map(|name| tag(&tags, name)),
         ["Köln", "two lines", "fast", "amazons"]
     );
+    assert_eq!(tag(&pgn(r#"[White "C:\bots\\a"] [FEN "Q2q w"] *"#), "White"), r"C:\\bots\\a");
     assert_eq!(tag(&pgn(b"(;GM[18]CA[GB2312]PB[\xcf\xc8\xca\xd6])"), "White"), "先手");
 }
 
@@ -242,7 +243,9 @@ fn a_doubtful_record_is_kept_with_a_warning() {
     assert_eq!(tag(&pgn("[FEN \"Q1q w\"] [Reason \"final\"] 1. a1b1,b1a1 *"), "Reason"), "final");
     assert_eq!(tag(&pgn("[FEN \"Q2q w\"] [Match \"x\"] [Termination \"normal\"] 1. a1b1,b1a1 1-0"), "Result"), "*");
     let unclosed = convert("", "[FEN \"Q2q w\"]\n{Good. 1. a1b1,b1a1 {Bad.} *");
-    assert!(unclosed.stderr.contains("line 2 has a '{' in a comment") && unclosed.status == Some(0));
+    assert!(unclosed.stderr.contains("a comment holds a '{' on line 2") && unclosed.status == Some(0));
+    assert!(convert("", "#[AM][a][b][先手赢]").stderr.contains("the result '先手赢' is neither"));
+    assert_eq!(tag(&pgn("#[AM][a][b][後手勝]"), "Result"), "0-1");
     let branch = movetext(&pgn("(;GM[18];B[djdegb](;W[dadc])(;W[adcdcc]C[Idea.]))"));
     assert!(branch.ends_with("(1. d1d6,d6g9 a7c7,c7c8 {Idea.}) *"), "{branch}");
 }

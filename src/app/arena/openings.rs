@@ -24,16 +24,18 @@ impl Openings {
         let mut bytes = Vec::new();
         let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
         read.map_err(|error| format!("cannot open {}: {error}", path.display()))?;
-        Self::read(variant, &bytes, plies).map_err(|reason| format!("{}: {reason}", path.display()))
+        let named = |problem| format!("{}: {problem}", path.display());
+        Self::read(variant, &bytes, plies)
+            .map_err(|problems| Vec::from_iter(problems.into_iter().map(named)).join("\n       "))
     }
 
     /// Lines of FENs and moves, or records.
-    pub fn read(variant: Variant, bytes: &[u8], plies: Option<usize>) -> Result<Self, String> {
+    pub fn read(variant: Variant, bytes: &[u8], plies: Option<usize>) -> Result<Self, Vec<String>> {
         if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err("an opening file may have at most 64 MiB".into());
+            return Err(vec!["an opening file may have at most 64 MiB".into()]);
         }
         let listed = read_openings(variant, bytes, plies)?;
-        if listed.is_empty() { Err("the file has no opening".into()) } else { Ok(Self::Listed(listed)) }
+        if listed.is_empty() { Err(vec!["the file has no opening".into()]) } else { Ok(Self::Listed(listed)) }
     }
 
     /// The opening of a round.
@@ -69,7 +71,7 @@ impl Openings {
     }
 }
 
-fn read_openings(variant: Variant, bytes: &[u8], plies: Option<usize>) -> Result<Vec<String>, String> {
+fn read_openings(variant: Variant, bytes: &[u8], plies: Option<usize>) -> Result<Vec<String>, Vec<String>> {
     let (mut records, mut listed, mut problems) = (Records::new(bytes).assuming(Some(variant)), Vec::new(), Vec::new());
     while let Some(record) = records.next().filter(|_| problems.len() < MAX_NAMED_PROBLEMS) {
         match record.map_err(|error| error.to_string()).and_then(|record| opening(variant, &record, plies, &records)) {
@@ -77,9 +79,10 @@ fn read_openings(variant: Variant, bytes: &[u8], plies: Option<usize>) -> Result
             Err(problem) => problems.push(problem),
         }
     }
+    problems.extend((problems.len() == MAX_NAMED_PROBLEMS).then(|| "kyudo convert names any more".into()));
     // Without them it would be another match than was asked for.
     if !problems.is_empty() {
-        return Err(problems.join("\n  "));
+        return Err(problems);
     }
     // A match has played each opening twice. A list of positions is taken as it is.
     if holds_games(bytes) {

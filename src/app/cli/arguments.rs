@@ -36,7 +36,7 @@ Examples:
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]
 struct Arguments {
-    /// The variant to play [default: amazons8]
+    /// The variant to play [default: amazons8], or that of records which name none
     #[arg(long, global = true, value_name = "VARIANT", ignore_case = true, value_parser = variant_parser())]
     #[arg(overrides_with = "game")]
     game: Option<Variant>,

@@ -108,10 +108,11 @@ fn rest_of_string(line: &str) -> Option<usize> {
     terminated(recognize((pieces, char('"'))), follows).parse(line).ok().map(|(_, string)| string.len())
 }
 
-/// JSON that was joined in the middle of a line is taken for a part, since it looks like one.
 fn is_at_other_record(source: &mut Source<impl Read>, awaits_value: bool) -> bool {
-    match Format::heading_at(source) {
-        Some(Format::Json) => source.is_at_line_start() && !awaits_value,
-        heading => heading.is_some(),
+    let may_lack_heading = source.is_at_paragraph_start() && !source.rest().starts_with('"');
+    match if may_lack_heading { Format::at(source) } else { Format::heading_at(source) } {
+        // Anywhere else it looks like a part, and is taken for one.
+        Some(Format::Json) => source.is_at_margin() && !awaits_value,
+        format => format.is_some(),
     }
 }

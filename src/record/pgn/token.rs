@@ -2,7 +2,7 @@
 
 use nom::branch::alt;
 use nom::bytes::complete::{is_a, is_not, take_till, take_till1, take_while1};
-use nom::character::complete::{alpha1, anychar, char, digit1, one_of, space0};
+use nom::character::complete::{alpha1, char, digit1, one_of, space0};
 use nom::combinator::{eof, opt, peek, recognize, rest};
 use nom::multi::fold_many0;
 use nom::sequence::{delimited, preceded};
@@ -54,7 +54,8 @@ pub enum Token<'a> {
 
 /// Its name and its value.
 pub fn tag(input: &str) -> IResult<&str, (&str, String)> {
-    let piece = alt((is_not("\\\""), preceded(char('\\'), recognize(anychar))));
+    // Any other backslash is itself, as in a path.
+    let piece = alt((is_not("\\\""), preceded(char('\\'), recognize(one_of("\\\""))), recognize(char('\\'))));
     let text = fold_many0(piece, String::new, |text, piece| text + piece);
     let name = take_while1(is_tag_letter);
     let pair = (delimited(space0, name, space0), delimited(char('"'), text, char('"')));

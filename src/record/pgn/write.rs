@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use super::token::{Token, token};
-use crate::record::model::{RESULTS, Record, find_tag, is_standard_tag, result_text};
+use crate::record::model::{RESULTS, Record, result_text};
 use crate::record::start::first_place;
 use crate::record::tree::Variation;
 use crate::util::text::printable;
@@ -14,11 +14,8 @@ const LINE_WIDTH: usize = 79;
 /// The whole record with the empty line after it.
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        for (index, (name, value)) in self.tags.iter().enumerate() {
-            // A second such tag would start another record.
-            if !is_standard_tag(name) || find_tag(&self.tags[..index], name).is_none() {
-                writeln!(f, "[{name} \"{}\"]", as_tag_value(value))?;
-            }
+        for (name, value) in &self.tags {
+            writeln!(f, "[{name} \"{}\"]", as_tag_value(value))?;
         }
         let mut movetext = Movetext::default();
         movetext.line(&self.main, first_place(self.tag("FEN")))?;

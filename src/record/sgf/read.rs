@@ -2,10 +2,10 @@
 
 use std::io::Read;
 
-use super::extent::{ends_in_node, is_at_stray, is_quoted};
 use super::node::{Letter, Node};
 use super::point::{move_text, squares};
 use super::properties::OTHER_GLYPH;
+use super::recovery::{ends_in_node, is_quoted, is_stray};
 use super::root::{Frame, read_root};
 use super::token::{End, Token, fen_with_pocket, token, value_text};
 use crate::record::draft::{Draft, unfinished_turn};
@@ -45,7 +45,7 @@ pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
 
 pub fn skip_stray(source: &mut Source<impl Read>, draft: &mut Draft) {
     draft.fail(Flaw::stray(source.rest()));
-    while source.skip_space() && is_at_stray(source) {
+    while source.skip_space() && is_stray(source.rest()) {
         Reading { depth: 1, ..Reading::default() }.follow(source, draft);
     }
 }
@@ -56,11 +56,11 @@ impl Reading {
         let start = source.line;
         self.take_token(source, draft);
         while self.depth > 0 {
-            let goes_on = match self.open_value {
+            let has_more = match self.open_value {
                 Some(_) => !source.rest().is_empty() || source.next_line(),
                 None => source.skip_space(),
             };
-            if !goes_on || self.is_at_other_record(source) {
+            if !has_more || self.is_at_other_record(source) {
                 let (bracket, line) = self.open_value.map_or(('(', start), |line| ('[', line));
                 return draft.fail_at(Flaw::Unclosed(bracket), line);
             }
@@ -72,14 +72,18 @@ impl Reading {
         let is_in_value = self.open_value.is_some() || self.name.is_some() && source.rest().starts_with('[');
         match Format::heading_at(source) {
             Some(heading) => !(is_in_value && is_quoted(source, heading)),
-            None => !is_in_value && source.is_at_line_start() && Format::at(source) == Some(Format::PositionLine),
+            None => {
+                !is_in_value
+                    && source.is_at_line_start()
+                    && matches!(Format::at(source), Some(Format::PositionLine | Format::Pgn))
+            }
         }
     }
 
     fn take_token(&mut self, source: &mut Source<impl Read>, draft: &mut Draft) {
         draft.line = source.line;
-        let plain = length_to_heading(source);
-        let (text, beyond) = source.rest().split_at(plain);
+        let reach = length_to_heading(source);
+        let (text, beyond) = source.rest().split_at(reach);
         let parsed = match (self.open_value, self.name.as_deref()) {
             (Some(_), _) => value_text(text),
             (None, Some("IP")) => fen_with_pocket(text).or_else(|_| token(text)),
@@ -89,7 +93,7 @@ impl Reading {
             draft.fail(Flaw::syntax(text, "SGF"));
             return source.skip_character();
         };
-        let length = plain - rest.len();
+        let length = reach - rest.len();
         match &mut token {
             Token::Value(value, End::Open) if beyond.is_empty() => value.push('\n'),
             Token::Value(_, End::Bracket) if ends_in_node(&text[..length]) => {

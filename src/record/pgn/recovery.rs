@@ -1,4 +1,4 @@
-//! Finds where a record of PGN ends if it lacks its result.
+//! Finds the next record after one of PGN that lacks its result.
 
 use std::io::Read;
 
@@ -7,7 +7,7 @@ use nom::combinator::iterator;
 use super::dialects::standard_name;
 use super::token::{names_squares, tag};
 use crate::record::draft::Draft;
-use crate::record::format::{Format, length_to_heading};
+use crate::record::format::{Format, is_first_move, length_to_heading};
 use crate::record::model::is_standard_tag;
 use crate::record::source::Source;
 
@@ -16,7 +16,7 @@ const BYTES_OF_FIRST_TAGS: usize = 400;
 
 /// How far a record has come.
 #[derive(Default)]
-pub struct Extent {
+pub struct Progress {
     /// Whether a tag has come, even a bad one, and the first move since.
     pub has_tags: bool,
     pub first_move: Option<String>,
@@ -29,11 +29,16 @@ pub struct Extent {
     pub variations: usize,
 }
 
-impl Extent {
+impl Progress {
     /// Outside a comment, a tag is left to `is_at_other_tags`.
     pub fn is_at_other_record(&mut self, source: &mut Source<impl Read>, draft: &Draft) -> bool {
         if self.comment.is_some() {
             return Format::heading_at(source).is_some() && !self.closes_comment(source);
+        }
+        // Some programs number both moves of the first round.
+        let is_under_way = self.first_move.is_some() && draft.move_lines.len() > usize::from(self.has_tags);
+        if is_under_way && self.variations == 0 && source.is_at_line_start() && is_first_move(source.rest()) {
+            return true;
         }
         // After an empty line among the moves, even a format without a heading may begin.
         let is_between = !draft.is_game || self.first_move.is_some() && source.is_at_paragraph_start();
@@ -66,17 +71,17 @@ impl Extent {
 
     /// How much of the line the next token may take.
     pub fn reach(&mut self, source: &mut Source<impl Read>) -> usize {
-        let (plain, line) = (length_to_heading(source), source.rest().len());
+        let (to_heading, line) = (length_to_heading(source), source.rest().len());
         let is_braced = self.comment.is_some() || source.rest().starts_with('{');
         let may_quote =
-            plain < line && if is_braced { self.closes_comment(source) } else { source.rest().starts_with(';') };
-        if may_quote { line } else { plain }
+            to_heading < line && if is_braced { self.closes_comment(source) } else { source.rest().starts_with(';') };
+        if may_quote { line } else { to_heading }
     }
 
-    /// Whether the comment that is open, or that opens here, closes before another opens.
+    /// Whether the comment that opens here, or else the open one, closes before another opens.
     pub fn closes_comment(&mut self, source: &mut Source<impl Read>) -> bool {
         let next_brace = |text: &str| text.bytes().find(|sign| b"{}".contains(sign));
-        let words = source.rest().strip_prefix('{').filter(|_| self.comment.is_none()).unwrap_or(source.rest());
+        let words = source.rest().strip_prefix('{').unwrap_or(source.rest());
         let (mut brace, mut ahead) = (next_brace(words), 0);
         if brace.is_none() && self.closing_line > source.line {
             return true;
