@@ -12,7 +12,7 @@ use nom::{IResult, Parser};
 
 use super::draft::Draft;
 use super::flaw::Flaw;
-use super::format::{Format, GLIMPSE, is_first_move, length_to_heading};
+use super::format::{Format, GLIMPSE, is_first_move, length_to_heading, names_squares};
 use super::source::{Source, is_space};
 use super::start::{amazons_fen, mover_of, traditional_board};
 use crate::engine::Variant;
@@ -112,10 +112,19 @@ fn is_at_end(source: &mut Source<impl Read>, has_moves: bool) -> bool {
     match source.rest() {
         _ if !source.is_at_line_start() => Format::heading_at(source).is_some(),
         line if is_first_move(line) => has_moves && !starts_with_move(line),
-        // Words after an empty line stand between games.
-        line if has_moves && source.is_at_paragraph_start() && token(line).is_err() => true,
-        _ => Format::at(source).is_some(),
+        _ => Format::at(source).is_some() || has_moves && is_at_title(source),
     }
+}
+
+/// Whether the line has words, and no later round follows them.
+fn is_at_title(source: &mut Source<impl Read>) -> bool {
+    let line = source.rest();
+    if names_squares(line) || matches!(token(line.trim_end()), Ok(("", None))) {
+        return false;
+    }
+    let next = source.glimpse(line.len(), GLIMPSE);
+    let round = next.split(|sign: char| !sign.is_ascii_digit()).next();
+    round == Some("1") || !starts_with_move(&next)
 }
 
 fn read_moves(source: &mut Source<impl Read>, draft: &mut Draft) {

@@ -92,6 +92,12 @@ pub fn is_first_move(line: &str) -> bool {
     begins((tag_no_case("1."), space0, alpha1), line)
 }
 
+/// Whether it is a move, perhaps a mistyped one, rather than other words.
+pub fn names_squares(text: &str) -> bool {
+    let is_square = |pair: &&[u8]| pair[0].is_ascii_alphabetic() && pair[1].is_ascii_digit();
+    text.as_bytes().windows(2).filter(is_square).count() >= 2
+}
+
 fn is_position(line: &str) -> bool {
     let line = line.strip_prefix('"').unwrap_or(line);
     let end = line.char_indices().take(MAX_BOARD_FIELD).find(|&(_, c)| c.is_whitespace() || "\"#;".contains(c));

@@ -97,7 +97,7 @@ fn a_text_that_is_properly_closed_may_quote_any_record() {
     assert_eq!(movetext(&pgn("[FEN \"Q2q w\"] {\"eval\": 1} ; (;GM[18])\n*")), "{\"eval\": 1 (;GM[18])} *");
     assert_eq!(movetext(&pgn("Q2q w # [Event \"x\"]")), "{[Event \"x\"]} *");
     assert_eq!(movetext(&pgn("(;GM[18]C[see [Event \"x\"];B[djdegb])")), "{see [Event \"x\"} 1. d1d6,d6g9 *");
-    for remark in ["W[hite] to play", "cf [1] (Ann)", "by [Ann]", "the set {a, b"] {
+    for remark in ["W[hite] to play", "cf [1] (Ann)", "by [Ann]", "ECO[A00]", "the set {a, b"] {
         let finished = convert("", format!("; {remark}\n[FEN \"Q2q w\"] *"));
         assert_eq!(
             (finished.stderr, movetext(&finished.stdout)),
@@ -159,11 +159,7 @@ fn moves_without_tags_begin_a_game_only_with_the_first() {
         let finished = convert("", format!("{cut}\n\n{moves}"));
         assert_eq!((finished.status, finished.stdout), (Some(1), pgn(moves)), "{cut}");
     }
-    for spread in [
-        "1. d1d6,d6g9\n1... g10b5,b5j5",
-        "[Site \"?\"]\n1. d1d6,d6g9\n1. g10b5,b5j5 *",
-        "#[AM]\n1. d1d6(g9)\n1. g10b5(j5)",
-    ] {
+    for spread in ["1. d1d6,d6g9\n1... g10b5,b5j5", "1. d1d6,d6g9\n1. g10b5,b5j5", "#[AM]\n1. d1d6(g9)\n1. g10b5(j5)"] {
         assert_eq!(pgn(spread), pgn(moves));
     }
     assert_eq!(pgn(format!("2024\n{}", LATER_GAMES[0])), pgn(LATER_GAMES[0]));
@@ -174,9 +170,10 @@ fn moves_without_tags_begin_a_game_only_with_the_first() {
 
 #[test]
 fn words_between_the_championships_records_cost_none() {
-    let finished = convert("", [LATER_GAMES[4], "第二轮", LATER_GAMES[4]].join("\n\n"));
-    finished.fails_with("input: line 4: cannot read '第二轮'");
-    assert_eq!(finished.stdout, pgn(LATER_GAMES[4]).repeat(2));
+    for words in ["第二轮", "\n2019 finals\n", "[AM][a][b]\n1 d1d6(g9)"] {
+        let finished = convert("", [LATER_GAMES[4], words, LATER_GAMES[4]].join("\n"));
+        assert_eq!((finished.status, finished.stdout), (Some(1), pgn(LATER_GAMES[4]).repeat(2)), "{words}");
+    }
 }
 
 #[test]
@@ -239,10 +236,12 @@ fn a_bad_record_of_any_format_is_named_by_game_line_and_cause() {
         ("(;GM[18]AB[zz])", "line 2: AB has 'zz'"),
         ("(;GM[18];B[djdegb];AA[aa])", "line 2: the board is set up anew"),
         ("(;GM[18]\nC[open", "line 3: the '[' is never closed"),
-        ("(;GM[18]RE[B+R;B[djdegb];W[gabfjf])", "line 2: the '[' is never closed"),
-        ("(;GM[18]RE[B+\n(;C[hi]GM[18];B[djdegb])", "line 2: the '[' is never closed"),
+        ("(;GM[18]RE[B+R;B[djdegb];W[gabfjf])", "line 2: a value runs into the next node"),
+        ("(;GM[18]RE[B+\n(;C[hi]GM[18];B[djdegb])", "line 2: a value runs into the next node"),
         ("(;GM[18];B[djdegb]W[gabfjf])", "line 2: a node has two moves"),
         ("(;GM[18];B[djdegb][gabfjf])", "line 2: a node has two moves"),
+        ("#[AM]\n1 d1d6(g9)\n\ng10b5(j5", "line 5: cannot read 'g10b5(j5'"),
+        ("#[AM]\n1 d1d6(g9) g10b5(j5)\n好棋\n2 j4j1(i1)", "line 4: cannot read '好棋'"),
         ("#[AM][a][b", "line 2: cannot read '[b' as fields"),
         ("#[AM][a] b][先手胜];", "line 2: cannot read 'b][先手胜];' as fields"),
         ("[FEN \"Q2q w\"] {engine: {\"depth\": 3}} *", "line 2: cannot read '} *'"),

@@ -79,7 +79,9 @@ fn read_openings(variant: Variant, bytes: &[u8], plies: Option<usize>) -> Result
             Err(problem) => problems.push(problem),
         }
     }
-    problems.extend((problems.len() == MAX_NAMED_PROBLEMS).then(|| "kyudo convert names any more".into()));
+    problems.extend(
+        (problems.len() == MAX_NAMED_PROBLEMS).then(|| "there may be more; 'kyudo convert' names them all".into()),
+    );
     // Without them it would be another match than was asked for.
     if !problems.is_empty() {
         return Err(problems);

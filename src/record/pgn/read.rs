@@ -4,10 +4,10 @@ use std::io::Read;
 
 use super::dialects::{standard_name, translate_cutegames};
 use super::recovery::Progress;
-use super::token::{Token, comment_text, names_squares, tag, token};
+use super::token::{Token, comment_text, tag, token};
 use crate::record::draft::Draft;
 use crate::record::flaw::{Flaw, MAX_NESTING};
-use crate::record::format::{GLIMPSE, length_to_heading};
+use crate::record::format::{GLIMPSE, length_to_heading, names_squares};
 use crate::record::source::Source;
 
 /// A tag that is broken over lines is short.
@@ -134,7 +134,9 @@ impl Reading {
                 self.progress.variations -= 1;
                 draft.close_variation();
             }
-            Token::Move(text, _) if !draft.is_game && !names_squares(text) => draft.fail(Flaw::syntax(text, "PGN")),
+            Token::Move(text, _) if !draft.is_game && !names_squares(text) => {
+                draft.fail(Flaw::syntax(text, "a record"))
+            }
             Token::Move(text, _) if !draft.is_game && self.number > 1 => draft.fail(Flaw::stray(text)),
             Token::Move(text, glyph) => {
                 draft.begin_game();

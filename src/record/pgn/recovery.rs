@@ -5,9 +5,9 @@ use std::io::Read;
 use nom::combinator::iterator;
 
 use super::dialects::standard_name;
-use super::token::{names_squares, tag};
+use super::token::tag;
 use crate::record::draft::Draft;
-use crate::record::format::{Format, is_first_move, length_to_heading};
+use crate::record::format::{Format, is_first_move, length_to_heading, names_squares};
 use crate::record::model::is_standard_tag;
 use crate::record::source::Source;
 
@@ -36,8 +36,9 @@ impl Progress {
             return Format::heading_at(source).is_some() && !self.closes_comment(source);
         }
         // Some programs number both moves of the first round.
-        let is_under_way = self.first_move.is_some() && draft.move_lines.len() > usize::from(self.has_tags);
-        if is_under_way && self.variations == 0 && source.is_at_line_start() && is_first_move(source.rest()) {
+        let is_late = draft.move_lines.len() > 1 || source.is_at_paragraph_start() && !self.has_tags;
+        let is_in_main_line = self.first_move.is_some() && self.variations == 0;
+        if is_late && is_in_main_line && source.is_at_line_start() && is_first_move(source.rest()) {
             return true;
         }
         // After an empty line among the moves, even a format without a heading may begin.

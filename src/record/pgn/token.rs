@@ -94,12 +94,6 @@ fn word(input: &str) -> IResult<&str, Token<'_>> {
     recognize((letters, opt(arrow))).map(meaning).parse(input)
 }
 
-/// Without tags, only this tells a move from other words.
-pub fn names_squares(text: &str) -> bool {
-    let is_square = |pair: &&[u8]| pair[0].is_ascii_alphabetic() && pair[1].is_ascii_digit();
-    text.as_bytes().windows(2).filter(is_square).count() >= 2
-}
-
 fn move_number(input: &str) -> IResult<&str, Token<'_>> {
     let dot = recognize((opt((digit1, space0)), one_of(".…")));
     let without_dot = recognize((digit1, space0, peek(alt((alpha1, eof)))));

@@ -97,7 +97,8 @@ impl Reading {
         match &mut token {
             Token::Value(value, End::Open) if beyond.is_empty() => value.push('\n'),
             Token::Value(_, End::Bracket) if ends_in_node(&text[..length]) => {
-                draft.fail_at(Flaw::Unclosed('['), self.open_value.unwrap_or(draft.line));
+                let flaw = Flaw::Meaning("a value runs into the next node; a ']' may be missing".into());
+                draft.fail_at(flaw, self.open_value.unwrap_or(draft.line));
             }
             _ => {}
         }

@@ -43,7 +43,8 @@ pub fn is_stray(line: &str) -> bool {
     let is_node = |node: &str| {
         let value = node.trim_start_matches(|letter: char| letter.is_ascii_uppercase());
         let Ok((after, Token::Value(..))) = token(value) else { return false };
-        value.len() < node.len() && (after.trim_start().is_empty() || may_follow_value(after.trim_start()))
+        let is_alone = after.trim_start().is_empty() && !line.starts_with("; ");
+        value.len() < node.len() && (is_alone || may_follow_value(after.trim_start()))
     };
     line.starts_with(')') || line.strip_prefix(';').is_some_and(|node| is_node(node.trim_start()))
 }
