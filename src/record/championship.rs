@@ -119,7 +119,9 @@ fn is_at_end(source: &mut Source<impl Read>, has_moves: bool) -> bool {
 /// Whether the line has words, and no later round follows them.
 fn is_at_title(source: &mut Source<impl Read>) -> bool {
     let line = source.rest();
-    if names_squares(line) || matches!(token(line.trim_end()), Ok(("", None))) {
+    if names_squares(line) && !line.starts_with(['[', '{', '%', ';', '#'])
+        || matches!(token(line.trim_end()), Ok(("", None)))
+    {
         return false;
     }
     let next = source.glimpse(line.len(), GLIMPSE);

@@ -47,7 +47,7 @@ impl Format {
 
     /// The same for a heading, a beginning that is known anywhere on a line.
     pub fn heading_at(source: &mut Source<impl Read>) -> Option<Self> {
-        heading(source, 0)
+        may_start_heading(source.rest().bytes().next()?).then(|| heading(source, 0))?
     }
 }
 
@@ -56,20 +56,32 @@ impl Format {
 pub fn length_to_heading(source: &mut Source<impl Read>) -> usize {
     let length = source.rest().len();
     let known = source.from_heading.filter(|&beyond| beyond < length).map(|beyond| length - beyond);
-    let found = known.or_else(|| (1..length).find(|&skip| heading(source, skip).is_some())).unwrap_or(length);
+    let found = known.or_else(|| find_heading(source)).unwrap_or(length);
     source.from_heading = Some(length - found);
     found
 }
 
-#[inline]
+fn find_heading(source: &mut Source<impl Read>) -> Option<usize> {
+    let mut skip = 0;
+    loop {
+        skip += 1 + source.rest().as_bytes().get(skip + 1..)?.iter().position(|&sign| may_start_heading(sign))?;
+        if heading(source, skip).is_some() {
+            return Some(skip);
+        }
+    }
+}
+
+fn may_start_heading(sign: u8) -> bool {
+    matches!(sign, b'#' | b'[' | b'{' | b'(')
+}
+
 fn heading(source: &mut Source<impl Read>, skip: usize) -> Option<Format> {
-    let sign = *source.rest().as_bytes().get(skip).filter(|sign| b"#[{(".contains(sign))?;
     let text = &source.rest()[skip..];
     // Most brackets are told from a heading by what comes next, which is quicker than a glimpse.
     let may_precede = |next: char| text[1..].starts_with([next, ' ', '\t']) || text.len() == 1;
-    match sign {
+    match text.as_bytes()[0] {
         b'#' => begins(tag_no_case(CHAMPIONSHIP_MARK), text).then_some(Format::Championship),
-        b'[' if begins((char('['), take_while1(is_tag_letter), space1, char('"')), text) => Some(Format::Pgn),
+        b'[' if begins((char('['), space0, take_while1(is_tag_letter), space1, char('"')), text) => Some(Format::Pgn),
         b'[' if may_precede('{') || may_precede('[') => is_json(&source.glimpse(skip, GLIMPSE)).then_some(Format::Json),
         b'{' if may_precede('"') => is_json(&source.glimpse(skip, GLIMPSE)).then_some(Format::Json),
         b'(' if may_precede(';') => is_sgf_root(&source.glimpse(skip, GLIMPSE)).then_some(Format::Sgf),

@@ -170,6 +170,9 @@ fn moves_without_tags_begin_a_game_only_with_the_first() {
 
 #[test]
 fn words_between_the_championships_records_cost_none() {
+    for later in ["{Not d1d6.} [FEN \"Q2q w\"] *", "[ FEN \"Q2q w\" ] *"] {
+        assert_eq!(pgn([LATER_GAMES[4], later].join("\n")), pgn(LATER_GAMES[4]) + &pgn(later));
+    }
     for words in ["第二轮", "\n2019 finals\n", "[AM][a][b]\n1 d1d6(g9)"] {
         let finished = convert("", [LATER_GAMES[4], words, LATER_GAMES[4]].join("\n"));
         assert_eq!((finished.status, finished.stdout), (Some(1), pgn(LATER_GAMES[4]).repeat(2)), "{words}");
