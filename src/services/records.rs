@@ -13,6 +13,10 @@ const MAX_NAMED_PROBLEMS: usize = 5;
 
 #[derive(Serialize)]
 struct ReadGame<'a> {
+    /// Counts the file's games from 1, including the bad ones. A bare position has none.
+    number: Option<usize>,
+    /// Where the record starts.
+    line: usize,
     variant: Option<&'a str>,
     fen: Option<&'a str>,
     round: Option<&'a str>,
@@ -37,11 +41,7 @@ pub fn read_records(file: &[u8]) -> Result<String, String> {
             _ if count == MAX_RECORDS => return Err(format!("A file may have at most {MAX_RECORDS} records.")),
             Some(Err(error)) => problems.push(error.to_string()),
             Some(Ok(as_read)) => {
-                let game = match Checked::of(as_read.clone()) {
-                    Ok(Checked { record, warnings, .. }) => json(&as_read, &record, &warnings, None),
-                    Err(error) => json(&as_read, &as_read, &[], Some(records.explain(&error).to_string())),
-                };
-                games.extend([if games.is_empty() { "" } else { "," }, &game]);
+                games.extend([if games.is_empty() { "" } else { "," }, &json(&records, &as_read)]);
             }
         }
     }
@@ -52,8 +52,13 @@ pub fn read_records(file: &[u8]) -> Result<String, String> {
     Ok(format!(r#"{{"games":[{games}],"problem":{problem}}}"#))
 }
 
-fn json(as_read: &Record, record: &Record, warnings: &[String], flaw: Option<String>) -> String {
+/// `as_read` is the last record that `records` gave.
+fn json(records: &Records<&[u8]>, as_read: &Record) -> String {
+    let checked = Checked::of(as_read.clone());
+    let record = checked.as_ref().map_or(as_read, |checked| &checked.record);
     let game = ReadGame {
+        number: records.place().game,
+        line: records.place().line,
         variant: record.tag("Variant"),
         fen: record.tag("FEN"),
         round: as_read.tag("Round"),
@@ -63,16 +68,17 @@ fn json(as_read: &Record, record: &Record, warnings: &[String], flaw: Option<Str
         reason: record.tag("Reason").or(record.tag("Termination")),
         pgn: record.to_string(),
         record: RecordView::of(record.clone()),
-        warnings,
-        flaw,
+        warnings: checked.as_ref().map_or(&[], |checked| &checked.warnings),
+        flaw: checked.as_ref().err().map(|error| records.explain(error).to_string()),
     };
     serde_json::to_string(&game).expect("a game is plain data")
 }
 
-/// A whole record, or else a game with what it was opened from.
+/// Whole records, or else a game with what it was opened from.
 #[derive(Deserialize)]
 pub struct RecordToWrite {
     record: Option<RecordView>,
+    records: Option<Vec<RecordView>>,
     state: Option<State>,
     players: Option<[String; 2]>,
     pgn: Option<String>,
@@ -84,7 +90,13 @@ pub struct RecordToWrite {
 impl RecordToWrite {
     /// A record that is new goes through `dated`.
     pub fn pgn(self, dated: fn(Record) -> Record) -> Result<String, String> {
-        self.record(dated).map(|record| record.to_string()).map_err(|cause| cause + ".")
+        let Some(records) = self.records else {
+            return self.record(dated).map(|record| record.to_string()).map_err(|cause| cause + ".");
+        };
+        let pgn = |(number, record): (usize, RecordView)| {
+            record.concluded().map(|record| record.to_string()).map_err(|cause| format!("Record {number}: {cause}."))
+        };
+        (1..).zip(records).map(pgn).collect()
     }
 
     fn record(self, dated: fn(Record) -> Record) -> Result<Record, String> {

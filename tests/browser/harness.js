@@ -5,16 +5,17 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { after, afterEach, before, beforeEach } from "node:test";
+import { after, afterEach, before, beforeEach, describe } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium, firefox } from "playwright-core";
 
 const built = (path) => fileURLToPath(new URL(`../../target/${path}`, import.meta.url));
 const KYUDO = process.env.KYUDO ?? built("debug/kyudo");
 export const SITE = resolve(process.env.SITE ?? built("site"));
-const BROWSER = process.env.BROWSER ?? "chromium";
+export const BROWSER = process.env.BROWSER ?? "chromium";
 
 export const kyudo = (words, input = "") => execFileSync(KYUDO, words, { input, encoding: "utf8" });
+export const fixture = (name) => readFileSync(new URL(`../data/${name}`, import.meta.url), "utf8");
 
 async function startServer() {
   let child;
@@ -35,12 +36,16 @@ export async function startFileServer() {
   return { address: `${root}${basename(SITE)}/`, stop: () => (child.kill() ? once(child, "exit") : null) };
 }
 
-/** An ordinary Firefox is driven by WebDriver BiDi. Playwright from 1.65 on sends it a command that it lacks. */
-export function startBrowser() {
+/**
+ * Without a folder for its `profile`, it keeps its storage in memory.
+ * An ordinary Firefox is driven by WebDriver BiDi. Playwright from 1.65 on sends it a command that it lacks.
+ */
+export function startBrowser(profile) {
   const executablePath = execFileSync("which", [BROWSER]).toString().trim();
-  return BROWSER.includes("firefox")
-    ? firefox.launch({ executablePath, channel: "moz-firefox" })
-    : chromium.launch({ executablePath });
+  const [kind, options] = BROWSER.includes("firefox")
+    ? [firefox, { executablePath, channel: "moz-firefox" }]
+    : [chromium, { executablePath }];
+  return profile ? kind.launchPersistentContext(profile, options) : kind.launch(options);
 }
 
 /** Gives each test of a file a new tab. */
@@ -55,8 +60,18 @@ export function forEachTest(take, start = startServer) {
   afterEach(() => board.close());
 }
 
+/** Runs the tests that `define` declares twice: against `kyudo serve`, and against the static site. */
+export function servedAndStatic(take, define) {
+  for (const [name, start] of Object.entries({ served: startServer, static: startFileServer })) {
+    describe(name, () => {
+      forEachTest(take, start);
+      define();
+    });
+  }
+}
+
 /** Its driver reports no download, so the file is taken as the page offers it. */
-async function savedInFirefox(page) {
+async function savedInFirefox(page, control) {
   await page.evaluate(() => {
     const offer = URL.createObjectURL;
     window.offered = new Promise((resolve) => {
@@ -66,15 +81,23 @@ async function savedInFirefox(page) {
       };
     });
   });
-  await page.click("#save");
+  await page.click(control);
   return page.evaluate(() => window.offered);
 }
 
-/** A tab with its own storage. Closing it fails if the page threw an error. */
+/** A tab with its own storage. Closing it fails if any tab threw an error. */
 async function openBoard(browser, address) {
   const context = await browser.newContext({ viewport: { width: 1280, height: 860 } });
-  const page = await context.newPage();
   const errors = [];
+  const close = async () => {
+    await context.close();
+    assert.deepEqual(errors, []);
+  };
+  return { ...(await openTab(context, address, errors)), close };
+}
+
+async function openTab(context, address, errors) {
+  const page = await context.newPage();
   page.on("pageerror", (error) => errors.push(error));
   await page.goto(address);
 
@@ -114,9 +137,9 @@ async function openBoard(browser, address) {
     },
     stepsOf: (card) =>
       page.$$eval(`${card} i`, (cells) => cells.flatMap((cell, at) => (cell.matches(".step") ? at : []))),
-    async saved() {
-      if (BROWSER.includes("firefox")) return savedInFirefox(page);
-      const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
+    async saved(control = "#save") {
+      if (BROWSER.includes("firefox")) return savedInFirefox(page, control);
+      const [download] = await Promise.all([page.waitForEvent("download"), page.click(control)]);
       return readFileSync(await download.path(), "utf8");
     },
     async open(record, plies) {
@@ -129,13 +152,47 @@ async function openBoard(browser, address) {
       await board.submit("open");
       await board.awaitFen(fen);
     },
-    async close() {
-      await context.close();
-      assert.deepEqual(errors, []);
+    async play(...moves) {
+      for (const move of moves) {
+        await board.type(move);
+        await board.expect("#moves [aria-current=true]", move);
+      }
     },
+    async reload() {
+      await page.reload();
+      await page.locator("#board .square").first().waitFor();
+    },
+    /** Another tab with the same storage. */
+    newTab: (link = address) => openTab(context, link, errors),
   };
-  await board.expect("#status", "to move");
+  await page.locator("#board .square").first().waitFor();
   return board;
+}
+
+/** For a page to run: the messages of later reviews wait until `release` lets them through. */
+export function holdReviews() {
+  window.held = [];
+  const hold = (take) => (event) => window.held.push({ data: event.data, deliver: () => take(event) });
+  window.release = (isDue = () => true) => {
+    while (window.held.length && isDue(window.held[0])) window.held.shift().deliver();
+  };
+  window.WebSocket = class extends WebSocket {
+    set onmessage(take) {
+      super.onmessage = hold(take);
+    }
+    set onclose(take) {
+      super.onclose = hold(take);
+    }
+  };
+  window.Worker = class extends Worker {
+    constructor(address, options) {
+      super(address, options);
+      this.isReview = options.name === "kyudo.review";
+    }
+    set onmessage(take) {
+      super.onmessage = this.isReview ? hold(take) : take;
+    }
+  };
 }
 
 /** For a page of the static site to run: all that a new worker answers. */

@@ -1,14 +1,14 @@
 // Opening, reviewing and saving a game.
 
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { forEachTest, kyudo } from "./harness.js";
+import { forEachTest, holdReviews, kyudo } from "./harness.js";
 
-let server, board, page;
-forEachTest((fresh) => ({ server, board, page } = fresh));
+let board, page;
+forEachTest((fresh) => ({ board, page } = fresh));
 
 const converted = (text) => kyudo(["convert", "-"], text);
 
@@ -75,14 +75,6 @@ test("a record of any format opens, and a bad one is refused with its true cause
   await board.paste('[FEN "Q1q w"]\n1. a1b1,b1a1 0-1');
   await board.submit("open");
   await board.expect("#warning", "the result is 0-1, but Black cannot move");
-});
-
-test("a game that the first release kept is taken up with its side line", async () => {
-  const kept = readFileSync(new URL("../data/browser-game-format-1.json", import.meta.url), "utf8");
-  await page.evaluate((game) => [sessionStorage.clear(), sessionStorage.setItem("kyudo.game.1", game)], kept);
-  await page.reload();
-  await board.expect("#moves", "f3f1,f1f2");
-  assert.match(await board.saved(), /1\. c1c3,c3c5 a4b4,b4b1 \(1\.\.\. f3f1,f1f2\) 2\. d6d2,d2d6 \*/);
 });
 
 test("saving keeps all of a record, and every side line", async () => {
@@ -172,23 +164,6 @@ test("a review is that of the command line, shows a fault where it was made, and
   assert.equal(await page.locator("main img").count(), 0);
 });
 
-/** In the page: what comes on a new socket waits until it is released. */
-function holdNews() {
-  window.held = [];
-  const hold = (take) => (event) => window.held.push({ data: event.data, deliver: () => take(event) });
-  window.release = (isDue) => {
-    while (window.held.length && isDue(window.held[0])) window.held.shift().deliver();
-  };
-  window.WebSocket = class extends WebSocket {
-    set onmessage(take) {
-      super.onmessage = hold(take);
-    }
-    set onclose(take) {
-      super.onclose = hold(take);
-    }
-  };
-}
-
 test("a game lost slowly shows its costliest moves, and the page is used while it is reviewed", async () => {
   const folder = mkdtempSync(join(tmpdir(), "kyudo-"));
   kyudo(["match", "--game", "amazons6", "--games", "1", "--nodes", "300000", "--pgn", join(folder, "game.pgn")]);
@@ -196,7 +171,7 @@ test("a game lost slowly shows its costliest moves, and the page is used while i
   await page.setInputFiles("#file", join(folder, "game.pgn"));
   await page.locator("#moves [data-key='9']").waitFor();
   rmSync(folder, { recursive: true });
-  await page.evaluate(holdNews);
+  await page.evaluate(holdReviews);
   await page.click("#review");
   await page.waitForFunction(() => window.held.some(({ data }) => data?.includes('"review"')));
   await page.locator("#moves [data-key='2']").hover();
@@ -205,7 +180,7 @@ test("a game lost slowly shows its costliest moves, and the page is used while i
   await board.expect("#review-progress", /^[1-9]\d*% done/);
   await page.mouse.up();
   await page.locator("#moves [data-key='2'][aria-current=true]").waitFor();
-  await page.evaluate(() => window.release(() => true));
+  await page.evaluate(() => window.release());
   await board.expect("#summary", /\d (inaccurac|mistake|blunder)/);
   assert.ok((await page.locator("#graph circle").count()) > 0);
 });
@@ -216,19 +191,4 @@ test("territory is drawn with its counts", async () => {
   await board.expect("#counts", "White: sure moves 2, nearer squares 0.");
   await board.expect("#counts", "Black: sure moves 1, nearer squares 1.");
   assert.deepEqual(await page.locator("#territory text").allTextContents(), ["2", "1"]);
-});
-
-test("a link opens its position, and does not cost the game that is kept", async () => {
-  const fen = "ppmpp/5/1M3/5/PP1PP b boar,goat elephant,horse wolf:blue:ffl+b";
-  await board.openFen(fen);
-  const link = await page.$eval("#link", (element) => element.href);
-  await board.open("(;GM[18];B[djdegb])", 1);
-  const other = await page.context().newPage();
-  await other.goto(link);
-  await other.waitForFunction((text) => document.querySelector("#fen").value === text, fen);
-  assert.match(await other.evaluate(() => localStorage.getItem("kyudo.game.2")), /d1d6,d6g9/);
-  await other.close();
-  await page.evaluate((address) => (location.href = address), `${server.address}#fen=nonsense%0Aquit`);
-  await board.expect("#notice", "The link is no position");
-  assert.equal(await board.plies(), 1);
 });

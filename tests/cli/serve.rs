@@ -133,6 +133,21 @@ fn each_game_of_a_file_is_given_with_all_its_text_and_its_flaws() {
     assert!(flawed["flaw"].as_str().unwrap().starts_with("game 1, line 3: ply 1: cannot read the move 'a'"), "{read}");
     assert!(sound["flaw"].is_null() && sound["pgn"].as_str().unwrap().ends_with("1. d1d6,d6g9 $2 *\n\n"), "{read}");
     assert!(read["problem"].as_str().unwrap().starts_with("game 2, line 5"), "{read}");
+    assert_eq!((&sound["number"], &sound["line"]), (&json!(3), &json!(8)));
+}
+
+#[test]
+fn several_records_are_written_as_one_file() {
+    let record = |ply| json!({"tags": [["Variant", "amazons"]], "main": {"plies": [ply]}, "result": "none"});
+    // The list around the records must leave room for variations of the greatest depth.
+    let ply = json!({"move": "d1d6,d6g9", "marks": [1]});
+    let nested = (0..30).fold(ply.clone(), |inner, _| json!({"move": "d1d7,d7g7", "variations": [{"plies": [inner]}]}));
+    let (server, mut records) = (Server::start(), [record(ply), record(nested)]);
+    let alone = records.each_ref().map(|record| server.post("/pgn/write", &json!({"record": record}).to_string()));
+    let written = server.post("/pgn/write", &json!({"records": records}).to_string());
+    assert!(written.matches("d1d6,d6g9").count() == 2 && written == alone.concat(), "{written}");
+    records[1]["main"]["plies"][0]["move"] = json!("a1a2,a2a3");
+    assert!(server.post("/pgn/write", &json!({"records": records}).to_string()).starts_with("Record 2: ply 1"));
 }
 
 #[test]

@@ -35,12 +35,14 @@ const FILES: &[(&str, &str)] = &embedded![
     "game.js",
     "host.js",
     "moves.js",
+    "open.js",
     "picker.js",
     "records.js",
     "review.js",
     "storage.js",
     "table.js",
     "territory.js",
+    "upgrade.js",
     "view.js"
 ];
 

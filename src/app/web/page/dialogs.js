@@ -1,16 +1,16 @@
-// Starting, opening and saving games, and the rules.
+// Starting and saving games, the rules, and what the dialogs share.
 
 import { cardChoice } from "./choices.js";
 import { byId, html, messageOf, other } from "./dom.js";
 import { chooseVariant } from "./engine.js";
 import { gameOf, newRecord } from "./game.js";
-import { readRecords, writePgn } from "./records.js";
+import { writePgn } from "./records.js";
 
 /** @import {Table} from "./table.js" */
 
 const LEVEL_NAMES = ["beginner", "casual", "club player", "expert", "full strength"];
 
-const dialogOf = (/** @type {string} */ name) =>
+export const dialogOf = (/** @type {string} */ name) =>
   /** @type {HTMLDialogElement} */ (document.getElementById(`${name}-dialog`));
 const option = (/** @type {string | number} */ value, /** @type {string} */ label) => html("option", { value }, label);
 
@@ -22,11 +22,17 @@ export function seatedGame(state, engines, level) {
   return gameOf(state, record, { engines, level, flipped: engines.join() === "p1" });
 }
 
+/** Shows an error in a dialog. @param {string} name @param {unknown} error */
+export function complain(name, error) {
+  byId(`${name}-problem`).textContent = messageOf(error);
+  byId(`${name}-problem`).scrollIntoView({ block: "nearest" });
+}
+
 /**
  * Starts the game that `make` gives, if any. The table waits meanwhile, since `make` uses its engine.
  * @param {Table} table @param {string} name @param {() => Promise<Game | null>} make
  */
-function submit(table, name, make) {
+export function submit(table, name, make) {
   table.update(async () => {
     try {
       const game = await make();
@@ -34,13 +40,13 @@ function submit(table, name, make) {
       table.game = game;
       table.whenShown(() => dialogOf(name).close());
     } catch (error) {
-      byId(`${name}-problem`).textContent = messageOf(error);
+      complain(name, error);
     }
   });
 }
 
 /** @param {Table} table @param {string} name @param {() => void} prepare @param {() => Promise<Game | null>} make */
-function wire(table, name, prepare, make) {
+export function wire(table, name, prepare, make) {
   byId(name).addEventListener("click", () => {
     byId(`${name}-problem`).textContent = "";
     prepare();
@@ -98,74 +104,10 @@ export function wireNewGame(table, starts, deck) {
     );
     /** @type {Record<string, Side[]>} */
     const engines = { engine: [other(/** @type {Side} */ (byId("side").value))], friend: [], watch: ["p1", "p2"] };
-    return seatedGame(state, engines[byId("opponent").value], Number(byId("level").value));
+    const game = seatedGame(state, engines[byId("opponent").value], Number(byId("level").value));
+    // Choosing cards is work too, so such a game is kept before its first move.
+    return chosen.length ? table.library.add(game) : game;
   });
-}
-
-/** @param {Table} table @param {ReadGame} read */
-async function openRecord(table, { variant, fen, record, warnings }) {
-  return gameOf(await table.engine.ask(chooseVariant(variant), `position fen ${fen}`, "query state"), record, {
-    warnings,
-  });
-}
-
-/** Opens the position that the page's address names, if it names one. @param {Table} table */
-export function openLink(table) {
-  const fen = new URLSearchParams(location.hash.slice(1)).get("fen");
-  // A reload is to keep the moves that have been made since.
-  if (fen) history.replaceState(null, "", location.pathname);
-  return table.update(async () => {
-    if (!fen) return;
-    const { games, problem } = await readRecords(new Blob([`position fen ${fen.replace(/\s/g, " ")}`]));
-    if (!games.length) throw new Error(`The link is no position: ${problem.replace(/^line 1: /, "")}`);
-    table.game = { ...(await openRecord(table, games[0])), isFromLink: true };
-  });
-}
-
-/** @param {Table} table */
-export function wireOpen(table) {
-  /** The games of a file, while the user chooses among them. @type {ReadGame[]} */
-  let records = [];
-  const forget = () => {
-    records = [];
-    byId("record-row").hidden = true;
-    byId("open-problem").textContent = "";
-  };
-  /** @param {Blob} file */
-  const read = async (file) => {
-    const { games, problem } = await readRecords(file);
-    records = games;
-    if (!records.length) throw new Error(problem || "There is no game in it.");
-    if (records.length === 1 && !problem) return openRecord(table, records[0]);
-    const results = { p1win: "1-0", p2win: "0-1", draw: "½-½", none: "*" };
-    const title = (/** @type {ReadGame} */ { variant, players, moves, fen, result }) =>
-      moves.length ? `${players.map((name) => name || "?").join(" – ")} ${results[result]} (${variant})` : fen;
-    byId("record").replaceChildren();
-    records.forEach((game, index) => byId("record").append(option(index, `${index + 1}. ${title(game)}`)));
-    byId("record-row").hidden = false;
-    byId("open-problem").textContent = problem ? `Left out: ${problem}` : "";
-    return null;
-  };
-  const make = async () => {
-    const [file, text] = [byId("file").files?.[0], byId("pasted").value.trim()];
-    if (records.length) return openRecord(table, records[Number(byId("record").value)]);
-    if (!file && !text) throw new Error("Choose a file, or paste a record or a FEN.");
-    return read(file ?? new Blob([text]));
-  };
-  byId("file").addEventListener("change", () => {
-    forget();
-    submit(table, "open", make);
-  });
-  byId("pasted").addEventListener("input", () => {
-    forget();
-    byId("file").value = "";
-  });
-  const prepare = () => {
-    forget();
-    byId("file").value = "";
-    byId("pasted").value = "";
-  };
-  wire(table, "open", prepare, make);
 }
 
 /** The rules of the game on the board come first. @param {Table} table */
@@ -179,11 +121,9 @@ export function wireRules(table) {
   });
 }
 
-/** Saves the whole record, wherever in it the board is. @param {Table} table */
-export function save(table) {
-  table.update(async ({ record, variant }) => {
-    const address = URL.createObjectURL(new Blob([await writePgn(record)], { type: "application/x-chess-pgn" }));
-    html("a", { href: address, download: `${variant}.pgn` }).click();
-    setTimeout(() => URL.revokeObjectURL(address), 60_000);
-  });
+/** Offers the records as one file. @param {GameRecord[]} records @param {string} name */
+export async function download(records, name) {
+  const address = URL.createObjectURL(new Blob([await writePgn(records)], { type: "application/x-chess-pgn" }));
+  html("a", { href: address, download: `${name}.pgn` }).click();
+  setTimeout(() => URL.revokeObjectURL(address), 60_000);
 }

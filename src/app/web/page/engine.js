@@ -1,5 +1,6 @@
 // The protocol: the page's only source of rules and moves.
 
+import { positionCommand } from "./game.js";
 import { open } from "./host.js";
 
 const ERROR = "info string ERROR: ";
@@ -57,6 +58,13 @@ export class Engine {
   /** The JSON with which the last of `commands` is answered. @param {string[]} commands */
   async ask(...commands) {
     return JSON.parse((await this.run(...commands)).at(-1)?.replace(/^response /, "") ?? "");
+  }
+
+  /** The result by the rules at the end of a game's main line. @param {Game} game @returns {Promise<Result>} */
+  async endingOf(game) {
+    const end = positionCommand({ ...game, route: [], cursor: game.record.main.plies.length });
+    const answer = (await this.run(chooseVariant(game.variant), end, "query result")).at(-1);
+    return /** @type {Result} */ (answer?.replace(/^response /, ""));
   }
 
   /**

@@ -46,6 +46,17 @@ export const newRecord = ({ variant, start }, names) => ({
 /** Undefined if it is missing or unknown. @type {(record: GameRecord, name: string) => string | undefined} */
 export const tagOf = (record, name) => record.tags.find((tag) => tag[0] === name && tag[1] !== "?")?.[1];
 
+/** What a list of games shows. @type {(variant: string, record: GameRecord, ending?: Result) => Summary} */
+export const summaryOf = (variant, record, ending = "none") => ({
+  variant,
+  players: [tagOf(record, "White") ?? "?", tagOf(record, "Black") ?? "?"],
+  date: tagOf(record, "Date")?.replace(/\.?\?+/g, "") ?? "",
+  round: tagOf(record, "Round")?.replace(/^-$/, "") ?? "",
+  plies: record.main.plies.length,
+  result: record.result === "none" ? ending : record.result,
+  fen: record.main.plies.length ? "" : (tagOf(record, "FEN") ?? ""),
+});
+
 /** The plies before the start, as moves are numbered. Only Amazons has a counter. @param {Game} game */
 export function firstPlace({ start }) {
   const fields = start.split(" ");
@@ -129,19 +140,74 @@ export function follow(game, moves) {
 }
 
 /**
- * Steps back. At the end of a line, moves that were made on this board and have nothing hanging on them go.
+ * Steps back. At the end of a line, moves that were made on this board go, unless a person's variation hangs on them.
  * @param {Game} game @param {number} plies
  */
 export function takeBack(game, plies) {
   for (const target = game.cursor - plies; game.cursor > target; game.cursor--) {
     const [line, variation] = [lineOf(game), variationAt(game, game.route)];
     const last = variation.plies.at(-1);
-    if (game.cursor < line.length || !last?.own || last.variations?.length) continue;
+    if (game.cursor < line.length || !last?.own || !(last.variations ?? []).every(isBareAdvice)) continue;
     variation.plies.pop();
+    if (!game.route.length) forgetEnd(game);
     if (variation.plies.length === 1 && variation.plies[0].isRepeat) variation.plies.pop();
     const fork = !variation.plies.length && game.route.pop();
     if (fork) variationAt(game, game.route).plies[fork[0]].variations?.splice(fork[1], 1);
   }
+}
+
+/** @type {(line: Variation) => boolean} */
+const isBareAdvice = (line) => !!line.isAdvice && line.plies.every((ply) => !ply.own && !ply.variations?.length);
+
+/** Drops what was known about the move that has just left the main line. @param {Game} game */
+function forgetEnd(game) {
+  const [{ review }, plies] = [game, game.record.main.plies.length];
+  game.ending = "none";
+  if (!review || review.moves.length <= plies) return;
+  review.moves.splice(plies);
+  review.isOutdated = true;
+  if (Number(review.turning_point) > plies) review.turning_point = null;
+}
+
+/** Whether a review is to run. A deeper analysis is replaced only on request. @param {Game} game */
+export function wantsReview({ reviewing, review, record }) {
+  if (!reviewing || !review) return reviewing;
+  return !!review.isOutdated || (!review.deeper && review.moves.length < record.main.plies.length);
+}
+
+/** This also withdraws a request to replace a deeper analysis. @param {Game} game */
+export function stopReviewing(game) {
+  game.reviewing = false;
+  if (game.review?.deeper) game.review.isOutdated = false;
+}
+
+/** What a line says, without the page's own flags. @type {(line: Variation) => string} */
+const textOf = ({ intro, plies }) =>
+  JSON.stringify([intro, plies.map((ply) => [ply.move, ply.marks ?? [], ply.comment])]) +
+  plies.map((ply) => `(${(ply.variations ?? []).map(textOf)})`);
+
+/**
+ * Writes a review into the game. `annotated` is what it made of the record `sent`. The main line has not changed since,
+ * but variations may have been added or taken back, and those changes stay.
+ * @param {Game} game @param {GameRecord} sent @param {GameRecord} annotated
+ */
+export function mergeReview(game, sent, annotated) {
+  const { main } = game.record;
+  const [fork, onBoard] = [game.route[0], variationAt(game, game.route.slice(0, 1))];
+  [game.record.tags, main.intro] = [annotated.tags, annotated.main.intro];
+  main.plies.forEach((ply, index) => {
+    const { marks, comment, variations = [] } = annotated.main.plies[index];
+    const [before, after] = [(sent.main.plies[index].variations ?? []).map(textOf), variations.map(textOf)];
+    const isErased = (/** @type {string} */ text) => before.includes(text) && !after.includes(text);
+    const kept = (ply.variations ?? []).filter((line) => line === onBoard || !isErased(textOf(line)));
+    const added = variations.filter((_, at) => !before.includes(after[at]));
+    Object.assign(ply, {
+      marks,
+      comment,
+      variations: [...kept, ...added.map((line) => ({ ...line, isAdvice: true }))],
+    });
+    if (fork?.[0] === index) fork[1] = kept.indexOf(onBoard);
+  });
 }
 
 /** From a variation to where it began, and from the past to the last move. @param {Game} game */

@@ -1,14 +1,16 @@
 // Connects to the engine, takes up the last game, and wires the controls.
 
 import { listenToBoard } from "./board.js";
-import { openLink, save, seatedGame, wireNewGame, wireOpen, wireRules } from "./dialogs.js";
+import { download, seatedGame, wireNewGame, wireRules } from "./dialogs.js";
 import { byId } from "./dom.js";
 import { listenToDrags } from "./dragging.js";
 import { Disconnected, Engine, chooseVariant } from "./engine.js";
 import { positionCommand, returnToGame } from "./game.js";
 import { TROUBLE } from "./host.js";
-import { keptGame, store, stored } from "./storage.js";
+import { openLink, wireOpen } from "./open.js";
+import { Library, store, stored } from "./storage.js";
 import { Table } from "./table.js";
+import { upgradeGames } from "./upgrade.js";
 import * as view from "./view.js";
 
 const THEME_KEY = "kyudo.theme";
@@ -32,6 +34,7 @@ const SHORTCUTS = {
 };
 
 const engine = new Engine(view.logTraffic);
+const library = new Library();
 /** @type {Table | undefined} */
 let table;
 
@@ -40,7 +43,7 @@ function wireControls(table) {
   const toggle = (/** @type {"flipped" | "paused" | "analysing" | "showsTerritory"} */ flag) => () =>
     table.update((game) => (game[flag] = !game[flag]));
   const actions = {
-    save: () => save(table),
+    save: () => table.update(({ record, variant }) => download([record], variant)),
     undo: () => table.whenShown(() => table.undo()),
     hint: () => table.update(undefined, true),
     flip: toggle("flipped"),
@@ -48,6 +51,7 @@ function wireControls(table) {
     analyse: toggle("analysing"),
     overlay: toggle("showsTerritory"),
     review: () => table.toggleReview(),
+    "review-again": () => table.reviewAgain(),
     first: () => table.goTo(0),
     previous: () => table.goTo(table.game.cursor - 1),
     next: () => table.goTo(table.game.cursor + 1),
@@ -71,6 +75,9 @@ function wireControls(table) {
     );
   });
   addEventListener("hashchange", () => openLink(table));
+  addEventListener("focus", () => table.catchUp());
+  // The browser then asks before it closes the tab.
+  addEventListener("beforeunload", (event) => library.hasUnstored && event.preventDefault());
   byId("typing").addEventListener("submit", (event) => {
     event.preventDefault();
     const text = byId("typed").value.slice(0, 100);
@@ -109,18 +116,19 @@ async function setUp() {
   const deck = decks.flat().sort((a, b) => a.name.localeCompare(b.name));
 
   const fresh = starts[variants.indexOf(first)];
-  let [game, state] = [seatedGame(fresh, ["p2"], 5), fresh];
+  const blankGame = () => seatedGame(fresh, ["p2"], 5);
+  let [game, state] = [blankGame(), fresh];
   try {
-    const kept = await keptGame();
+    const kept = (await upgradeGames(library, engine)) ?? (await library.current());
     if (kept) [game, state] = [kept, await stateOf(kept.variant, positionCommand({ ...kept, cursor: 0 }))];
   } catch (error) {
     if (error instanceof Disconnected) throw error;
     console.warn("the kept game cannot be restored", error);
   }
-  const table = new Table(engine, game, state, view);
+  const table = new Table(engine, library, game, state, view);
   wireControls(table);
   wireNewGame(table, starts, deck);
-  wireOpen(table);
+  wireOpen(table, blankGame);
   wireRules(table);
   return table;
 }

@@ -10,9 +10,24 @@ const SIGNS = { 1: "!", 2: "?", 3: "!!", 4: "??", 5: "!?", 6: "?!", 10: " =", 13
 Object.assign(SIGNS, { 16: " ±", 17: " ∓", 18: " +−", 19: " −+" });
 /** @type {Record<number, string>} */
 const FAULTS = { 2: "mistake", 4: "blunder", 6: "inaccuracy" };
+const FAULT_MARKS = { mistake: 2, blunder: 4, inaccuracy: 6 };
 
 const REVIEWS_WORDS =
   /\[%eval [^[\]]*\] (\w+ wins[\w, ]*|\w+ \d+%|Drawn)\.( \w+(, as marked)?: it costs \d+%\.)?( The turning point\.)?/;
+/** What a match writes after a move: `book` alone, or a time such as `0.051s` after any score and depth. */
+const MATCH_WORDS = /^(book$|([+-]?M?[\d.]+\/\d+ )?\d+\.\d{3}s(?!\S))/;
+
+/**
+ * The author's marks, and apart from them the review's. A record has both in one list.
+ * @type {(ply: Ply, fault: JudgedMove["fault"] | undefined) => (Node | string)[]}
+ */
+function signsOf({ marks = [], comment = "" }, fault) {
+  const isAuthorsToo = /, as marked:/.test(comment);
+  const authors = marks.filter((mark) => !fault || isAuthorsToo || mark !== FAULT_MARKS[fault]);
+  const signs = authors.flatMap((mark) => SIGNS[mark] ?? []).join(" ");
+  const reviews = fault ? [" ", html("mark", { title: `Review: ${fault}` }, SIGNS[FAULT_MARKS[fault]])] : [];
+  return [html("b", {}, signs), ...reviews];
+}
 
 /** @param {Table} table */
 export function drawMoves(table) {
@@ -26,18 +41,18 @@ export function drawMoves(table) {
 
   /** What people wrote, without what programs did. @param {string | undefined} comment */
   const remark = (comment = "") => {
-    const own = isReviewed ? comment.replace(REVIEWS_WORDS, "") : comment;
-    const text = (isMatch ? own.replace(/^(book|(\S+\/\d+ )?[\d.]+s)/, "") : own).replace(/\[%[^[\]]*\]/g, "").trim();
+    const own = (isReviewed ? comment.replace(REVIEWS_WORDS, "") : comment).replace(/\[%[^[\]]*\]/g, "").trim();
+    const text = isMatch ? own.replace(MATCH_WORDS, "").trim() : own;
     return text ? [html("span", { class: "comment" }, text)] : [];
   };
 
   /** @type {(ply: Ply, route: Route, before: number, isNumbered: boolean) => Node} */
   const move = (ply, route, before, isNumbered) => {
-    const marks = ply.marks ?? [];
-    const signs = html("b", {}, marks.map((mark) => SIGNS[mark] ?? "").join(""));
-    const label = [isNumbered ? html("small", {}, moveNumber(first + before)) : "", ply.move, signs];
-    return button(label, () => table.select(route, before + 1), {
-      class: classes({ [marks.map((mark) => FAULTS[mark]).findLast(Boolean) ?? ""]: true, ahead: ply === next }),
+    const fault = route.length ? null : game.review?.moves[before]?.fault;
+    const colour = fault ?? ply.marks?.map((mark) => FAULTS[mark]).findLast(Boolean) ?? "";
+    const number = isNumbered ? html("small", {}, moveNumber(first + before)) : "";
+    return button([number, ply.move, ...signsOf(ply, fault)], () => table.select(route, before + 1), {
+      class: classes({ [colour]: true, ahead: ply === next }),
       "aria-current": ply === current?.ply,
       "data-key": [...route.flat(), before + 1].join("."),
       tabindex: -1,

@@ -4,6 +4,7 @@ import * as host from "./host.js";
 
 const MAX_UPLOAD_MIB = 16;
 const MAX_NAMED_FLAWS = 5;
+const BATCH_LENGTH = 2 ** 20;
 
 /** @param {string} path @param {Blob} body */
 async function post(path, body) {
@@ -13,7 +14,7 @@ async function post(path, body) {
   return response;
 }
 
-/** The sound games of a file in any format, and what is wrong with the others. @param {Blob} file */
+/** The valid games of a file in any format, and what is wrong with the others. @param {Blob} file */
 export async function readRecords(file) {
   /** @type {{games: ReadGame[], problem: string | null}} */
   const { games, problem } = await (await post("pgn/read", file)).json();
@@ -21,9 +22,16 @@ export async function readRecords(file) {
   return { games: games.filter((game) => !game.flaw), problem: flaws.concat(problem ?? []).join("; ") };
 }
 
-/** @param {GameRecord} record */
-export async function writePgn(record) {
-  return (await post("pgn/write", new Blob([JSON.stringify({ record })], { type: "application/json" }))).text();
+/** One PGN for any number of records, which are sent in batches. @param {GameRecord[]} records */
+export async function writePgn(records) {
+  let [pgn, batch] = ["", ""];
+  for (const [index, record] of records.entries()) {
+    batch += (batch && ",") + JSON.stringify(record);
+    if (batch.length < BATCH_LENGTH && index < records.length - 1) continue;
+    pgn += await (await post("pgn/write", new Blob([`{"records":[${batch}]}`], { type: "application/json" }))).text();
+    batch = "";
+  }
+  return pgn;
 }
 
 /**

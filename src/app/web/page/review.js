@@ -17,13 +17,22 @@ export function outlookAt(game) {
 /** @param {Table} table */
 export function drawReview(table) {
   const { state, game } = table;
-  const review = table.reviewProgress === null ? game.review : null;
+  const [{ review }, isRunning] = [game, table.reviewProgress !== null];
   byId("verdicts").hidden = !game.reviewing;
-  byId("review-progress").textContent = review ? "" : `${percent(table.reviewProgress ?? 0)} done`;
+  byId("review-progress").textContent = isRunning ? `${percent(table.reviewProgress ?? 0)} done` : "";
+  byId("review-again").hidden = isRunning || !review?.deeper;
+  byId("review-note").textContent = review ? note(game, review) : "";
   byId("graph").dataset.player = colourOf(state, "p2") ?? "";
   redraw(byId("graph"), review ? graph(state, review, Math.min(game.cursor, sharedPlies(game))) : []);
   redraw(byId("summary"), review ? summary(table, review) : []);
   byId("verdict").textContent = review ? verdict(table, review) : "";
+}
+
+/** @type {(game: Game, review: Review) => string} */
+function note({ record }, { deeper, moves }) {
+  const later = record.main.plies.length - moves.length;
+  const gap = later > 0 && `The last ${later === 1 ? "move is" : `${later} moves are`} not reviewed yet.`;
+  return [deeper && "This is a deeper analysis, saved with the game.", gap].filter(Boolean).join(" ");
 }
 
 /** @type {(state: State, review: Review, cursor: number) => Node[]} */

@@ -1,17 +1,16 @@
-// Keeps the game in the browser. Each tab has its own, and a new tab takes up the latest.
+// Keeps every game in the browser's IndexedDB, and remembers which one each tab has on its board.
 
-import { follow, gameOf, newRecord } from "./game.js";
-import { readRecords } from "./records.js";
+import { summaryOf } from "./game.js";
 
-const [KEY, FIRST_KEY] = ["kyudo.game.2", "kyudo.game.1"];
+/** Holds the game's id, or the whole game while it is not worth listing. */
+const CURRENT_KEY = "kyudo.current";
 
-/** Storage may be full or forbidden. @param {string} key @param {unknown} value */
-export function store(key, value, isForThisTab = false) {
+/** Stores a small value for this tab and for later ones. @type {(key: string, value: unknown) => void} */
+export function store(key, value) {
   try {
-    const storages = isForThisTab ? [sessionStorage] : [sessionStorage, localStorage];
-    storages.forEach((storage) => storage.setItem(key, JSON.stringify(value)));
+    [sessionStorage, localStorage].forEach((storage) => storage.setItem(key, JSON.stringify(value)));
   } catch (error) {
-    console.warn("cannot keep the game", error);
+    console.warn(`cannot store ${key}`, error);
   }
 }
 
@@ -24,32 +23,194 @@ export function stored(key, storages = ["sessionStorage", "localStorage"]) {
   }
 }
 
-/** Following a link must not cost the latest game. @param {Game} game */
-export const keepGame = (game) => store(KEY, game, game.isFromLink && !game.record.main.plies.length);
+/** @type {<T>(request: IDBRequest<T>) => Promise<T>} */
+const answerTo = (request) =>
+  new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
 
-/** @type {() => Promise<Game | null>} */
-export async function keptGame() {
-  for (const storage of /** @type {const} */ (["sessionStorage", "localStorage"])) {
-    const [game, first] = [KEY, FIRST_KEY].map((key) => stored(key, [storage]));
-    if (game || first) return game ?? upgraded(first);
-  }
-  return null;
-}
+const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-/** @param {FirstGame} old @returns {Promise<Game>} */
-async function upgraded({ line, left, tried = [], names, cursor, ...old }) {
-  const { moves, record: opened } = left?.line ?? line;
-  const [read] = opened?.pgn ? (await readRecords(new Blob([opened.pgn]))).games : [];
-  const { engines, level, flipped, paused, analysing } = old;
-  const game = gameOf(old, read?.record ?? newRecord(old, names), { engines, level, flipped, paused, analysing });
-  follow(game, moves);
-  if (opened && !read) {
-    const known = { Round: opened.round, Reason: opened.reason };
-    const kept = game.record.tags.filter(([name]) => !["Round", "Date", "Termination"].includes(name));
-    game.record.tags = kept.concat(Object.entries(known).flatMap(([name, value]) => (value ? [[name, value]] : [])));
-    game.record.result = opened.result;
-    game.record.main.plies.forEach((ply) => delete ply.own);
+/** What tabs must not overwrite. The rest of a game is only how it is shown. */
+const contentOf = (/** @type {Game} */ game) => JSON.stringify(game.record);
+
+/** @type {(game: Game) => Entry} */
+const entryOf = (game) => ({
+  ...summaryOf(game.variant, game.record, game.ending),
+  id: String(game.id),
+  changed: Date.now(),
+  size: contentOf(game).length,
+});
+
+/** "My games". The store `games` has them whole, and `entries` has what the list shows, so that it opens quickly. */
+export class Library {
+  /** Why the last game could not be stored. @type {"full" | "refused" | null} */
+  trouble = null;
+  /** Games that could not be stored stay in memory, where they can be opened and exported. @type {Map<Game, Entry>} */
+  #unstored = new Map();
+  /** Each game's content as this tab last read or wrote it. @type {WeakMap<Game, string>} */
+  #known = new WeakMap();
+  /** @type {IDBDatabase | null} */
+  #database = null;
+
+  /** Whether closing the tab would lose anything. */
+  get hasUnstored() {
+    return this.#unstored.size > 0;
   }
-  [...tried, line.moves].forEach((side) => follow(game, side));
-  return { ...game, cursor };
+
+  async #connect() {
+    const request = indexedDB.open("kyudo", 1);
+    request.onupgradeneeded = () => {
+      request.result.createObjectStore("games", { keyPath: "id" });
+      request.result.createObjectStore("entries", { keyPath: "id" }).createIndex("size", "size");
+    };
+    const database = await answerTo(request);
+    // A newer page wants to upgrade it, or the user has cleared the site's data.
+    database.onversionchange = database.onclose = () => {
+      database.close();
+      this.#database = null;
+    };
+    return database;
+  }
+
+  /**
+   * Runs `work` as one transaction, so no other tab can write in between.
+   * @template T @param {IDBTransactionMode} mode
+   * @param {(games: IDBObjectStore, entries: IDBObjectStore) => Promise<T>} work
+   */
+  async #transact(mode, work) {
+    const transaction = (this.#database ??= await this.#connect()).transaction(["games", "entries"], mode);
+    const committed = new Promise((resolve, reject) => {
+      transaction.oncomplete = resolve;
+      transaction.onabort = () => reject(transaction.error);
+    });
+    return (
+      await Promise.all([work(transaction.objectStore("games"), transaction.objectStore("entries")), committed])
+    )[0];
+  }
+
+  /** @param {unknown} error */
+  #fail(error) {
+    console.warn("the browser's storage failed", error);
+    this.trouble = error instanceof DOMException && error.name === "QuotaExceededError" ? "full" : "refused";
+    return undefined;
+  }
+
+  /** The game that this tab had, or in a new tab the one that was used last. @returns {Promise<Game | undefined>} */
+  async current() {
+    const current = stored(CURRENT_KEY);
+    // Reading also finds out at once whether storage is refused.
+    return (await this.game(typeof current === "string" ? current : "")) ?? (current?.record && current);
+  }
+
+  /** Latest first. */
+  async entries() {
+    /** @type {Entry[] | undefined} */
+    const read = await this.#transact("readonly", (_, entries) => answerTo(entries.getAll())).catch((error) =>
+      this.#fail(error),
+    );
+    const byId = new Map([...(read ?? []), ...this.#unstored.values()].map((entry) => [entry.id, entry]));
+    return [...byId.values()].sort((one, other) => other.changed - one.changed);
+  }
+
+  /** @param {string} id */
+  #unstoredGame(id) {
+    return [...this.#unstored.keys()].find((game) => game.id === id);
+  }
+
+  /** @param {string} id */
+  isUnstored(id) {
+    return this.#unstoredGame(id) !== undefined;
+  }
+
+  /** The records of all games, oldest first. @returns {Promise<GameRecord[]>} */
+  async records() {
+    const games = await Promise.all((await this.entries()).reverse().map(({ id }) => this.game(id)));
+    return games.flatMap((game) => game?.record ?? []);
+  }
+
+  /** @param {string} id @returns {Promise<Game | undefined>} */
+  async game(id) {
+    const read = async (/** @type {IDBObjectStore} */ games) => {
+      const game = await answerTo(games.get(id));
+      if (game) this.#known.set(game, contentOf(game));
+      return game;
+    };
+    return this.#unstoredGame(id) ?? this.#transact("readonly", read).catch((error) => this.#fail(error));
+  }
+
+  /** The game as another tab has changed it, unless it has changed here too. @param {Game} game */
+  async newerThan(game) {
+    const [latest, content] = [game.id && (await this.game(game.id)), contentOf(game)];
+    return latest && content === this.#known.get(game) && content !== contentOf(latest) ? latest : undefined;
+  }
+
+  /** Lists a game even if it has no move. One that is there already is not listed twice. @param {Game} game */
+  async add(game) {
+    const content = contentOf(game);
+    const findTwin = async (/** @type {IDBObjectStore} */ games, /** @type {IDBObjectStore} */ entries) => {
+      const ids = await answerTo(entries.index("size").getAllKeys(content.length));
+      const candidates = await Promise.all(ids.map((id) => answerTo(games.get(id))));
+      return candidates.find((candidate) => contentOf(candidate) === content);
+    };
+    const isTwin = (/** @type {Game} */ other) => contentOf(other) === content;
+    const waiting = [...this.#unstored.keys()].find(isTwin);
+    if (waiting) return waiting;
+    game.id = (await this.#transact("readonly", findTwin).catch(() => undefined))?.id ?? newId();
+    await this.#write(game);
+    return game;
+  }
+
+  /** Stores the game that is on the board. Returns whether it had to become a copy. @param {Game} game */
+  async keep(game) {
+    if (game.record.main.plies.length) game.id ??= newId();
+    const id = game.id;
+    if (id && (await this.#write(game))) await this.#retry();
+    store(CURRENT_KEY, game.id ?? game);
+    return game.id !== id;
+  }
+
+  /** Returns whether it worked. @param {Game} game */
+  async #write(game) {
+    const [content, known] = [contentOf(game), this.#known.get(game)];
+    const write = async (/** @type {IDBObjectStore} */ games, /** @type {IDBObjectStore} */ entries) => {
+      const latest = await answerTo(games.get(String(game.id)));
+      const theirs = latest && contentOf(latest);
+      if (theirs !== known && theirs !== content) {
+        // Another tab has changed or deleted it. Without news this tab writes nothing, and with news it writes a copy.
+        if (content === known) return;
+        if (latest) game.id = newId();
+      }
+      games.put(game);
+      if (content !== known) entries.put(entryOf(game));
+    };
+    try {
+      await this.#transact("readwrite", write);
+    } catch (error) {
+      this.#fail(error);
+      if (content === known) this.#unstored.delete(game);
+      else this.#unstored.set(game, entryOf(game));
+      return false;
+    }
+    this.#known.set(game, content);
+    this.#unstored.delete(game);
+    if (!this.#unstored.size) this.trouble = null;
+    return true;
+  }
+
+  /** There may be room again. */
+  async #retry() {
+    for (const game of this.#unstored.keys()) if (!(await this.#write(game))) return;
+  }
+
+  /** @param {string} id */
+  async delete(id) {
+    const waiting = this.#unstoredGame(id);
+    if (!waiting || this.#known.has(waiting)) {
+      await this.#transact("readwrite", async (...stores) => stores.forEach((each) => each.delete(id)));
+    }
+    if (waiting) this.#unstored.delete(waiting);
+    await this.#retry();
+  }
 }

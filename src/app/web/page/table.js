@@ -2,17 +2,28 @@
 
 import { messageOf } from "./dom.js";
 import { Disconnected, chooseVariant } from "./engine.js";
-import { addMove, follow, lineOf, movesOf, positionCommand, sharedPlies, takeBack } from "./game.js";
+import {
+  addMove,
+  lineOf,
+  mergeReview,
+  positionCommand,
+  sharedPlies,
+  stopReviewing,
+  takeBack,
+  wantsReview,
+} from "./game.js";
 import { Picker } from "./picker.js";
 import { reviewRecord } from "./records.js";
-import { keepGame } from "./storage.js";
 
 /** @import {Engine} from "./engine.js" */
+/** @import {Library} from "./storage.js" */
 
 const [MOVE_MS, HINT_MS] = [1000, 500];
 /** A move that comes sooner than this is hard to follow. */
 const LEAST_MOVE_MS = 300;
 const ANALYSIS_LINES = 3;
+
+const mainMoves = (/** @type {GameRecord} */ record) => record.main.plies.map((ply) => ply.move).join(" ");
 
 export class Table {
   picker = new Picker([]);
@@ -25,24 +36,24 @@ export class Table {
   notice = "";
   /** From 0 to 1 while a review runs. @type {number | null} */
   reviewProgress = null;
-  /**
-   * The review that is running, with the lines that have been played since it began.
-   * @type {{game: Game, stop: AbortController, played: string[][]} | null}
-   */
+  /** The last game that became a copy, because another tab had changed it. @type {Game | null} */
+  copy = null;
+  /** The review that is running. @type {{game: Game, sent: GameRecord, stop: AbortController} | null} */
   #reviewing = null;
   /** Counts the changes, so that work begun before the latest can tell that it is stale. */
   #version = 0;
-  /** Settles once the latest change is made. Some take a while, and the next must build on them. */
+  /** Settles once the latest change is made and stored. Some take a while, and the next must build on them. */
   #changed = Promise.resolve();
   /** Settles once it is on the board too. */
   #shown = Promise.resolve();
 
   /**
-   * @param {Engine} engine @param {Game} game @param {State} state
+   * @param {Engine} engine @param {Library} library @param {Game} game @param {State} state
    * @param {Record<"all" | "analysis" | "review", (table: Table) => void>} draw
    */
-  constructor(engine, game, state, draw) {
+  constructor(engine, library, game, state, draw) {
     this.engine = engine;
+    this.library = library;
     this.game = game;
     this.state = state;
     this.draw = draw;
@@ -93,9 +104,7 @@ export class Table {
   /** @param {(game: Game) => unknown} change @param {() => boolean} isCurrent */
   async #show(change, isCurrent) {
     [this.picker, this.hint, this.notice] = [new Picker([]), null, ""];
-    await (this.#changed = this.#changed.then(() => this.#apply(change)));
-    keepGame(this.game);
-    this.#steerReview();
+    await this.#apply(change);
     // A dialog may have left the engine in another variant.
     const variant = chooseVariant(this.game.variant);
     /** @type {State | false} */
@@ -108,18 +117,31 @@ export class Table {
     this.draw.all(this);
   }
 
-  /** @param {(game: Game) => unknown} change */
-  async #apply(change) {
-    try {
-      await change(this.game);
-    } catch (error) {
-      this.notice = error instanceof Disconnected ? "" : messageOf(error);
-    }
+  /** Makes a change after all earlier ones, and stores it before the next. @param {(game: Game) => unknown} change */
+  #apply(change) {
+    return (this.#changed = this.#changed.then(async () => {
+      try {
+        await change(this.game);
+      } catch (error) {
+        this.notice = error instanceof Disconnected ? "" : messageOf(error);
+      }
+      if (await this.library.keep(this.game)) this.copy = this.game;
+      this.#steerReview();
+    }));
+  }
+
+  /** Shows the moves that another tab has added to this game. */
+  async catchUp() {
+    if (!(await this.library.newerThan(this.game))) return;
+    this.update(async (game) => {
+      const newer = await this.library.newerThan(game);
+      if (newer) this.game = Object.assign(newer, { flipped: game.flipped, analysing: game.analysing });
+    });
   }
 
   /** Puts off what depends on the position until the board has caught up with every change. @param {() => void} act */
   async whenShown(act) {
-    for (let awaited; awaited !== this.#shown; ) await (awaited = this.#shown).catch(() => {});
+    for (let awaited; awaited !== this.#shown;) await (awaited = this.#shown).catch(() => {});
     act();
   }
 
@@ -160,56 +182,62 @@ export class Table {
     return this.engine.search(options, limit, onInfo);
   }
 
-  /** Starts a review that is wanted, and ends one that no longer is. */
+  /** Starts a review that is wanted. Ends one that no longer is, or whose main line has changed. */
   #steerReview() {
-    const { game } = this;
-    if (this.#reviewing && (this.#reviewing.game !== game || !game.reviewing)) {
-      this.#reviewing.stop.abort();
-      [this.#reviewing, this.reviewProgress] = [null, null];
-    }
-    if (game.reviewing && !game.review && !this.#reviewing) this.#review(game);
+    const [{ game }, running] = [this, this.#reviewing];
+    const isWanted = wantsReview(game);
+    if (isWanted && running?.game === game && mainMoves(running.sent) === mainMoves(game.record)) return;
+    running?.stop.abort();
+    [this.#reviewing, this.reviewProgress] = [null, null];
+    if (isWanted) this.#review(game);
   }
 
   /** @param {Game} game */
   async #review(game) {
-    const [stop, played] = [new AbortController(), /** @type {string[][]} */ ([])];
-    [this.#reviewing, this.reviewProgress] = [{ game, stop, played }, 0];
+    const [sent, stop] = [structuredClone(game.record), new AbortController()];
+    [this.#reviewing, this.reviewProgress] = [{ game, sent, stop }, 0];
     const onProgress = (/** @type {number} */ share) => {
+      if (stop.signal.aborted) return;
       this.reviewProgress = share;
       this.draw.review(this);
     };
-    const outcome = await reviewRecord(game.record, onProgress, stop.signal).catch(messageOf);
+    const outcome = await reviewRecord(sent, onProgress, stop.signal).catch(messageOf);
     if (stop.signal.aborted) return;
-    [this.#reviewing, this.reviewProgress] = [null, null];
-    this.update(() => {
-      game.reviewing = typeof outcome !== "string";
-      if (typeof outcome === "string") throw new Error(outcome);
-      const [line, cursor] = [movesOf(game, Infinity), game.cursor];
-      const { main, result } = game.record;
-      // What was played on this board can still be taken back.
-      outcome.record.main.plies.forEach((ply, index) => (ply.own = main.plies[index]?.own));
-      [game.review, game.record] = [outcome.review, { ...outcome.record, result }];
-      [...played, line].forEach((moves) => follow(game, moves));
-      game.cursor = cursor;
+    if (typeof outcome === "string") {
+      return this.update(() => {
+        if (stop.signal.aborted) return;
+        stopReviewing(game);
+        throw new Error(outcome);
+      });
+    }
+    // The position stays the same, so a search or a half-made move goes on undisturbed.
+    await this.#apply(() => {
+      if (stop.signal.aborted) return;
+      mergeReview(game, sent, outcome.record);
+      game.review = outcome.review;
     });
+    this.whenShown(() => this.draw.all(this));
   }
 
   toggleReview() {
-    this.update((game) => {
-      game.reviewing = !game.reviewing;
-      if (game.review?.moves.length !== game.record.main.plies.length) game.review = null;
-    });
+    this.update((game) => (game.reviewing ? stopReviewing(game) : (game.reviewing = true)));
+  }
+
+  /** Replaces the review by the board's own. */
+  reviewAgain() {
+    this.update(({ review }) => review && (review.isOutdated = true));
   }
 
   /** @param {string} move */
   play(move) {
-    return this.update(() => this.#add(move));
+    return this.update((game) => this.#add(game, move));
   }
 
-  /** @param {string} move */
-  #add(move) {
-    addMove(this.game, move);
-    this.#reviewing?.played.push(movesOf(this.game));
+  /** @param {Game} game @param {string} move */
+  async #add(game, move) {
+    const plies = game.record.main.plies.length;
+    addMove(game, move);
+    if (game.record.main.plies.length > plies) game.ending = await this.engine.endingOf(game);
   }
 
   /** The engine reads the move, and explains it if it is illegal. @param {string} text @param {() => void} onRefused */
@@ -220,7 +248,7 @@ export class Table {
       // People put spaces where the notation has none, or a colon.
       const move = text.trim().replace(/^([a-z_]{2,})\s+/i, "$1:");
       const state = await this.engine.ask(positionCommand(game), `play ${move.replace(/\s/g, "")}`, "query state");
-      this.#add(state.last.move);
+      await this.#add(game, state.last.move);
     };
     this.update((game) =>
       play(game).catch((refusal) => {
@@ -270,8 +298,6 @@ export class Table {
     this.update((game) => {
       game.paused ||= this.engines.length === 2 && !this.isInThePast;
       takeBack(game, this.pliesToUndo);
-      game.review?.moves.splice(game.record.main.plies.length);
-      if (game.review && Number(game.review.turning_point) > game.review.moves.length) game.review.turning_point = null;
     });
   }
 }

@@ -84,6 +84,10 @@ interface Review {
   moves: JudgedMove[];
   turning_point: number | null;
   accuracy: Record<Side, number | null>;
+  /** Whether it took more effort than the board's own review. */
+  deeper?: boolean;
+  /** Whether it is to be made again. Only the page knows this. */
+  isOutdated?: boolean;
 }
 
 interface Ply {
@@ -100,6 +104,8 @@ interface Ply {
 interface Variation {
   intro?: string;
   plies: Ply[];
+  /** Whether a review on this board added it. Only the page knows this. */
+  isAdvice?: boolean;
 }
 interface GameRecord {
   tags: [string, string][];
@@ -108,6 +114,8 @@ interface GameRecord {
 }
 
 interface ReadGame {
+  number: number | null;
+  line: number;
   variant: string;
   fen: string;
   round: string | null;
@@ -117,6 +125,27 @@ interface ReadGame {
   record: GameRecord;
   warnings: string[];
   flaw: string | null;
+  review: Review | null;
+}
+
+/** What a list shows of a game. An unknown date or round is empty. */
+interface Summary {
+  variant: string;
+  players: [string, string];
+  date: string;
+  round: string;
+  plies: number;
+  result: Result;
+  /** Empty unless it has no moves. */
+  fen: string;
+}
+/** A game in My games. */
+interface Entry extends Summary {
+  id: string;
+  /** In milliseconds since 1970. */
+  changed: number;
+  /** The length of its record as JSON, by which a record that is opened again is found. */
+  size: number;
 }
 
 /** The way to a variation: in each line on the way, the index of a ply and which of its variations. */
@@ -149,7 +178,10 @@ interface Game extends Settings {
   reviewing: boolean;
   review: Review | null;
   showsTerritory: boolean;
-  isFromLink?: boolean;
+  /** Its key in My games, once it is listed there. */
+  id?: string;
+  /** The result by the rules of a main line that was played here. The record gets it only when it is saved. */
+  ending?: Result;
 }
 
 /** A game as format 1 kept it: one line, and the one that was left for it. */

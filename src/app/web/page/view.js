@@ -12,6 +12,11 @@ import { drawTerritory } from "./territory.js";
 /** @import {Table} from "./table.js" */
 
 const [TRAFFIC_LINES, TRAFFIC_COLUMNS] = [300, 300];
+const STORAGE_TROUBLE = {
+  full: "This browser's storage is full. New moves are lost when this tab closes: export your games, or delete some.",
+  refused: "This browser refuses to store games. They are lost when this tab closes: export them before you leave.",
+};
+const COPIED = "Another tab has changed this game, so you are playing on in a copy. Both are in My games, under Open.";
 
 /**
  * A record can end where the rules would go on, as after a loss on time.
@@ -105,12 +110,14 @@ export const review = drawReview;
 
 /** @param {Table} table */
 export function all(table) {
-  const { state, game, picker } = table;
+  const { state, game, picker, library } = table;
   const warning = game.warnings.length ? `In this record, ${game.warnings.join("; ")}.` : "";
   byId("status").textContent = byId("status").title = statusText(table);
   byId("prompt").textContent = promptText(table);
   byId("notice").textContent = table.notice;
-  byId("warning").textContent = warning;
+  byId("warning").textContent = table.copy === game ? `${COPIED} ${warning}` : warning;
+  byId("unkept").hidden = !library.trouble;
+  byId("unkept-cause").textContent = library.trouble && STORAGE_TROUBLE[library.trouble];
   document.documentElement.classList.toggle("past", table.isInThePast && table.engines.length > 0);
   drawBoard(state, game.flipped, picker);
   drawTerritory(state, game.flipped, table.regions);

@@ -1,0 +1,228 @@
+// The Open dialog: My games, the games of a file, pasted text, and links.
+
+import { complain, dialogOf, download, submit, wire } from "./dialogs.js";
+import { button, byId, html } from "./dom.js";
+import { chooseVariant } from "./engine.js";
+import { gameOf, summaryOf } from "./game.js";
+import { readRecords } from "./records.js";
+
+/** @import {Table} from "./table.js" */
+
+/**
+ * A line of the list.
+ * @typedef {object} Row
+ * @property {string} title
+ * @property {string} facts
+ * @property {string} result
+ * @property {boolean} isOnBoard
+ * @property {() => Promise<Game>} open
+ * @property {() => void} [remove]
+ */
+
+const RESULTS = { p1win: "1-0", p2win: "0-1", draw: "½-½", none: "" };
+/** Rows are drawn so many at a time, as the list is scrolled. */
+const PAGE_ROWS = 50;
+/** With fewer games, there is no need to search. */
+const FIND_FROM = 8;
+
+/** @param {Table} table @param {ReadGame} read */
+async function openRecord(table, { variant, fen, record, warnings, review }) {
+  const start = await table.engine.ask(chooseVariant(variant), `position fen ${fen}`, "query state");
+  // The file's list keeps the record as it was read.
+  return table.library.add(structuredClone(gameOf(start, record, { warnings, review, reviewing: !!review })));
+}
+
+/** The position of a link as a line of a file, or null. @param {string} link */
+function positionIn(link) {
+  const fen = new URLSearchParams(link.split("#")[1]).get("fen");
+  return fen && `position fen ${fen.replace(/\s/g, " ")}`;
+}
+
+/** Pasted text as a file. @param {string} text */
+function fileOf(text) {
+  const links = text.split(/\s*\n\s*/).map((line) => line.match(/^<?(https?:\/\/[^>]*|[\w.:/-]*#fen=[^>]*)>?$/i)?.[1]);
+  const positions = links.every(Boolean) ? links.map((link) => positionIn(String(link))) : [text];
+  if (!positions.every(Boolean))
+    throw new Error("This link has no position. “Copy a link” gives one with #fen= in it.");
+  // The byte order mark says that this is UTF-8 now, whatever encoding the record declares.
+  return new Blob(["\ufeff", positions.join("\n")]);
+}
+
+/** Opens the position that the page's address names, if it names one. @param {Table} table */
+export function openLink(table) {
+  const position = positionIn(location.hash);
+  // A reload is to keep the moves that have been made since.
+  if (position) history.replaceState(null, "", location.pathname);
+  return table.update(async () => {
+    if (!position) return;
+    const { games, problem } = await readRecords(fileOf(position));
+    if (!games.length) throw new Error(`The link is no position: ${problem.replace(/^line 1: /, "")}`);
+    table.game = await openRecord(table, games[0]);
+  });
+}
+
+/** @param {Summary} summary */
+function describe({ variant, players, date, round, plies, result, fen }) {
+  const length = `${plies} ${plies === 1 ? "move" : "moves"}`;
+  return {
+    title: players.every((name) => name === "?") ? fen || "Unnamed players" : players.join(" – "),
+    facts: [variant, round && `round ${round}`, date, length].filter(Boolean).join(" · "),
+    result: RESULTS[result],
+  };
+}
+
+/** In the local time zone, and written as in PGN. @param {number} time */
+function dayOf(time) {
+  const day = new Date(time);
+  return [day.getFullYear(), day.getMonth() + 1, day.getDate()].map((part) => String(part).padStart(2, "0")).join(".");
+}
+
+class OpenDialog {
+  /** The last file with several games, which stays at hand. @type {{games: ReadGame[], problem: string} | null} */
+  #file = null;
+  /** The file's game that was opened last. @type {{read: ReadGame, game: Game} | null} */
+  #opened = null;
+  #showsFile = false;
+  /** @type {Row[]} */
+  #rows = [];
+  /** Those of the rows that fit the search. @type {Row[]} */
+  #found = [];
+  /** Watches the last row that is drawn. */
+  #end = new IntersectionObserver((seen) => seen.some((row) => row.isIntersecting) && this.#drawMore(PAGE_ROWS));
+
+  /** @param {Table} table @param {() => Game} blankGame takes the place of a game that is deleted */
+  constructor(table, blankGame) {
+    this.table = table;
+    this.blankGame = blankGame;
+  }
+
+  /** The list comes back as it was left, so that the next game of a file is one click away. */
+  async prepare() {
+    byId("file").value = byId("pasted").value = "";
+    await this.#load();
+    byId("games").querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {boolean} showsFile */
+  show(showsFile) {
+    [this.#showsFile, byId("find").value] = [showsFile, ""];
+    byId("games").replaceChildren();
+    return this.#load();
+  }
+
+  async #load() {
+    const entries = await this.table.library.entries();
+    const file = this.#showsFile ? this.#file : null;
+    this.#rows = file?.games.map((read) => this.#fileRow(read)) ?? entries.map((entry) => this.#ownRow(entry));
+    byId("show-mine").setAttribute("aria-pressed", String(!file));
+    byId("show-file").setAttribute("aria-pressed", String(!!file));
+    byId("export").hidden = !!file || !entries.length;
+    byId("find").hidden = this.#rows.length < FIND_FROM && !byId("find").value;
+    this.draw(byId("games").childElementCount);
+  }
+
+  /** Draws the list from its top. @param {number} count at least so many rows */
+  draw(count) {
+    const words = byId("find").value.toLowerCase().split(" ");
+    const fits = (/** @type {string} */ text) => words.every((word) => text.includes(word));
+    this.#found = this.#rows.filter((row) => fits(`${row.title} ${row.facts} ${row.result}`.toLowerCase()));
+    byId("games").replaceChildren();
+    this.#drawMore(Math.max(count, PAGE_ROWS));
+    const absence = this.#rows.length ? "No game fits." : "Each game that you play or open is kept here.";
+    const problem = this.#showsFile && this.#file?.problem ? `Left out: ${this.#file.problem}` : "";
+    byId("games-note").textContent = this.#found.length ? problem : absence;
+    byId("games-note").className = this.#found.length ? "problem" : "hint";
+  }
+
+  /** @param {number} count */
+  #drawMore(count) {
+    const [list, drawn] = [byId("games"), byId("games").childElementCount];
+    for (const { title, facts, result, isOnBoard, open, remove } of this.#found.slice(drawn, drawn + count)) {
+      // A narrow screen breaks the line only between facts.
+      const parts = facts.split(/(?<= · )/).map((fact) => html("span", {}, fact));
+      const label = [html("b", {}, title), html("span", {}, result), html("small", {}, ...parts)];
+      const choose = () => submit(this.table, "open", open);
+      const item = html("li", {}, button(label, choose, { class: "game", title, "aria-current": isOnBoard }));
+      if (remove)
+        item.append(button(["✕"], remove, { class: "delete", title: "Delete", "aria-label": `Delete ${title}` }));
+      list.append(item);
+    }
+    this.#end.disconnect();
+    if (list.lastElementChild) this.#end.observe(list.lastElementChild);
+  }
+
+  /** @param {ReadGame} read @returns {Row} */
+  #fileRow(read) {
+    const { title, ...rest } = describe(summaryOf(read.variant, read.record));
+    return {
+      ...rest,
+      title: `${read.number === null ? `Line ${read.line}:` : `${read.number}.`} ${title}`,
+      isOnBoard: this.#opened?.read === read && this.#opened.game === this.table.game,
+      open: async () => (this.#opened = { read, game: await openRecord(this.table, read) }).game,
+    };
+  }
+
+  /** @param {Entry} entry @returns {Row} */
+  #ownRow(entry) {
+    const { table } = this;
+    const { title, facts, result } = describe({ ...entry, date: entry.date || `kept ${dayOf(entry.changed)}` });
+    const open = async () => {
+      const game = await table.library.game(entry.id);
+      if (!game) throw new Error("This game is no longer in the browser's storage.");
+      return game;
+    };
+    const remove = () => {
+      if (!confirm(`Delete this game for good?\n\n${title}\n${facts}`)) return;
+      submit(table, "open", async () => {
+        await table.library.delete(entry.id);
+        if (table.game.id === entry.id) table.game = this.blankGame();
+        await this.#load();
+        return null;
+      });
+    };
+    const warning = table.library.isUnstored(entry.id) ? " · not stored" : "";
+    return { title, facts: facts + warning, result, isOnBoard: table.game.id === entry.id, open, remove };
+  }
+
+  /** The one game in the chosen file or the pasted text. Several are listed instead. */
+  async read() {
+    const [chosen, text] = [byId("file").files?.[0], byId("pasted").value.trim()];
+    if (!chosen && !text) throw new Error("Choose a file, or paste a record, a FEN or a link.");
+    // A browser reads a file only as it was when it was chosen, so a mended one has to be chosen again.
+    byId("file").value = "";
+    byId("open-problem").textContent = "";
+    const { games, problem } = await readRecords(chosen ?? fileOf(text));
+    if (!games.length) throw new Error(problem || "There is no game in it.");
+    if (games.length === 1 && !problem) return openRecord(this.table, games[0]);
+    this.#file = { games, problem };
+    Object.assign(byId("show-file"), { hidden: false, textContent: chosen?.name ?? "Pasted games" });
+    await this.show(true);
+    dialogOf("open").scrollTop = 0;
+    return null;
+  }
+
+  async exportAll() {
+    try {
+      await download(await this.table.library.records(), "my-games");
+    } catch (error) {
+      complain("open", error);
+    }
+  }
+}
+
+/** @param {Table} table @param {() => Game} blankGame */
+export function wireOpen(table, blankGame) {
+  const dialog = new OpenDialog(table, blankGame);
+  const read = () => dialog.read();
+  wire(table, "open", () => dialog.prepare(), read);
+  byId("file").addEventListener("change", () => byId("file").value && submit(table, "open", read));
+  byId("pasted").addEventListener("input", () => (byId("open-problem").textContent = ""));
+  byId("find").addEventListener("input", () => {
+    dialog.draw(0);
+    byId("games").scrollTop = 0;
+  });
+  byId("show-mine").addEventListener("click", () => dialog.show(false));
+  byId("show-file").addEventListener("click", () => dialog.show(true));
+  byId("export").addEventListener("click", () => dialog.exportAll());
+  byId("rescue").addEventListener("click", () => ["show-mine", "open"].forEach((id) => byId(id).click()));
+}
