@@ -4,7 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::game::{BoardView, Ending, FenFlaw, MoveError, MoveView, Planes, Rules, Side};
-use crate::search::{Control, Findings, Options, Pool, Proof, Request, Score, SearchState, Searchable, Weights};
+use crate::search::{
+    Control, Findings, MovesLeft, Options, Pool, Proof, Request, Score, SearchState, Searchable, Weights,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Heap {
@@ -116,8 +118,8 @@ impl Searchable for Heap {
 
     const BENCH_DEPTH: u32 = 1;
 
-    fn moves_to_plan(&self) -> u32 {
-        self.stones / 4
+    fn moves_left(&self) -> MovesLeft {
+        MovesLeft { planned: self.stones / 4, most: Some(self.stones.div_ceil(2)) }
     }
 
     fn evaluate(&self, _: &Options) -> i32 {

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::findings::{Findings, Progress};
-use super::limits::{Budget, Limits};
+use super::limits::{Budget, Limits, MovesLeft};
 use super::request::Request;
 use super::signals::Signals;
 use crate::game::Rules;
@@ -38,7 +38,7 @@ pub struct Control<'a, M> {
 impl<'a, M: Copy> Control<'a, M> {
     pub fn new<G: Rules<Move = M>>(
         request: &Request<G>,
-        moves_to_plan: u32,
+        moves_left: MovesLeft,
         signals: &'a Signals,
         report: &'a (dyn Fn(Progress<M>) + Sync),
     ) -> Self {
@@ -52,7 +52,7 @@ impl<'a, M: Copy> Control<'a, M> {
             limits: Limits { depth, ..request.limits },
             signals,
             started: Instant::now(),
-            budget: request.limits.clock.map(|clock| clock.budget(moves_to_plan)),
+            budget: request.limits.clock.map(|clock| clock.budget(moves_left)),
             nodes: AtomicU64::new(0),
             dismissed: AtomicBool::new(false),
             report,

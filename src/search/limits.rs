@@ -95,7 +95,12 @@ impl Limits {
 pub const DEFAULT_OVERHEAD: Duration = Duration::from_millis(10);
 /// About thirty years. Longer times are cut to this, so that sums of them cannot overflow.
 pub const LONGEST_TIME: Duration = Duration::from_millis(1 << 40);
-const RESERVE_OVERHEADS: u32 = 15;
+/// A busy machine stalls a process now and then, so this many overheads stay on the clock.
+const CUSHION_OVERHEADS: u32 = 15;
+/// What a move takes even when it is given no time.
+const LEAST_MOVE_TIME: Duration = Duration::from_millis(1);
+/// In a game that can go on for ever, the clock always keeps enough for this many more moves.
+const OPEN_ENDED_MOVES: u32 = 40;
 
 /// The mover's clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -107,6 +112,15 @@ pub struct Clock {
     pub overhead: Duration,
 }
 
+/// The moves that the mover has yet to make, this one included.
+#[derive(Clone, Copy, Debug)]
+pub struct MovesLeft {
+    /// Those that are worth thinking about.
+    pub planned: u32,
+    /// `None` if the game can go on for ever.
+    pub most: Option<u32>,
+}
+
 /// The time for one move.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -116,32 +130,22 @@ pub struct Budget {
 }
 
 impl Clock {
-    pub fn budget(&self, moves_to_plan: u32) -> Budget {
-        // A busy machine stalls a process now and then, so several overheads stay in reserve.
-        let comfortable = self.overhead * RESERVE_OVERHEADS;
-        let spare = self.time.saturating_sub(comfortable.min(self.time / 2).max(self.overhead));
-        let moves = self.moves_to_go.map_or(moves_to_plan, |moves| moves.min(moves_to_plan)).max(2);
-        // Once the reserve is touched, hurry, so that the increment fills it again.
-        let comfort = if self.time < comfortable { self.time.div_duration_f32(comfortable) } else { 1.0 };
+    pub fn budget(&self, left: MovesLeft) -> Budget {
+        let cushion = self.overhead * CUSHION_OVERHEADS;
+        let spare = self.time.saturating_sub(self.reserve(left).max(cushion.min(self.time / 2)));
+        let moves = self.moves_to_go.map_or(left.planned, |moves| moves.min(left.planned)).max(2);
+        // Once the cushion is touched, hurry, so that the increment fills it again.
+        let comfort = if self.time < cushion { self.time.div_duration_f32(cushion) } else { 1.0 };
         let usual = (spare / moves + self.increment / 2).mul_f32(comfort.powi(3));
         let most = (usual * 3).min(if moves == 2 { spare * 3 / 4 } else { spare / 3 });
         Budget { usual: usual.min(most), most }
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_endless_game_keeps_time_in_hand() {
-        let overhead = Duration::from_millis(10);
-        for moves_to_plan in 8..=50 {
-            let mut clock = Clock { time: overhead * 50, increment: overhead / 2, moves_to_go: None, overhead };
-            for _ in 0..1000 {
-                clock.time = clock.time - clock.budget(moves_to_plan).most + clock.increment;
-                assert!(clock.time > overhead * 8, "{clock:?}");
-            }
-        }
+    /// What it costs to make every move up to the next time control at once, and one more for safety.
+    fn reserve(&self, left: MovesLeft) -> Duration {
+        let moves = self.moves_to_go.into_iter().chain(left.most).min().unwrap_or(OPEN_ENDED_MOVES);
+        let cost = self.overhead + LEAST_MOVE_TIME;
+        // An increment comes after its move, so it cannot pay for this one.
+        cost + cost.saturating_sub(self.increment).saturating_mul(moves)
     }
 }

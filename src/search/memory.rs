@@ -61,7 +61,7 @@ impl Memory {
         report: &(dyn Fn(Progress<G::Move>) + Sync),
     ) -> Findings<G::Move> {
         debug_assert!(!request.moves.is_empty());
-        let control = Control::new(request, request.position.moves_to_plan(), signals, report);
+        let control = Control::new(request, request.position.moves_left(), signals, report);
         // Each game lays the pool out in its own way, so one cannot inherit it from another.
         let user = TypeId::of::<G::SearchState>();
         if self.user.replace(user).is_some_and(|previous| previous != user) {

@@ -22,7 +22,7 @@ pub use chances::{Chances, Curve};
 pub use control::{Aborted, Control};
 pub use findings::{Findings, Progress, RootLine};
 pub use helpers::with_helpers;
-pub use limits::{Clock, DEFAULT_OVERHEAD, LONGEST_TIME, Limits};
+pub use limits::{Clock, DEFAULT_OVERHEAD, LONGEST_TIME, Limits, MovesLeft};
 pub use memory::Memory;
 pub use networks::{Networks, Weights, decode_network};
 pub use pool::Pool;

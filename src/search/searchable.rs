@@ -5,6 +5,7 @@ use std::any::Any;
 use super::chances::Curve;
 use super::control::Control;
 use super::findings::Findings;
+use super::limits::MovesLeft;
 use super::networks::Weights;
 use super::pool::Pool;
 use super::request::{Options, Request};
@@ -31,8 +32,8 @@ pub trait Searchable: Rules {
         Vec::new()
     }
 
-    /// How many more moves the clock should be spread over.
-    fn moves_to_plan(&self) -> u32;
+    /// How many more moves the clock has to last.
+    fn moves_left(&self) -> MovesLeft;
 
     /// The static evaluation for the side to move, in centipawns.
     fn evaluate(&self, options: &Options) -> i32;

@@ -32,6 +32,16 @@ fn any_limit_gives_a_legal_move_and_a_whole_info_line() {
 }
 
 #[test]
+fn a_clock_that_only_pays_the_overhead_of_the_remaining_moves_is_not_spent() {
+    for (game, clock) in [("amazons", "4600"), ("amazons8", "2000 movestogo 20"), ("onitama", "6000 movestogo 60")] {
+        let mut engine = Session::new(&format!("--game {game}"));
+        engine.send("setoption name Move Overhead value 100");
+        let search = engine.go(&format!("btime 60000 wtime {clock}"));
+        assert!(search.field("nodes").unwrap().parse::<u32>().unwrap() < 3000, "{search:?}");
+    }
+}
+
+#[test]
 fn limited_searches_repeat_after_a_new_game_and_on_the_scalar_path() {
     let outcome = |search: Search| {
         [Some(search.best()), search.field("cp"), search.field("nodes")].map(|field| field.unwrap().to_owned())

@@ -9,7 +9,7 @@ use crate::amazons::eval::{Evaluator, NetworkSet};
 use crate::amazons::position::{Position, with_word};
 use crate::amazons::solver::{self, Zones};
 use crate::game::RegionView;
-use crate::search::{Control, Curve, Findings, Options, Pool, Request, Searchable, Tunable};
+use crate::search::{Control, Curve, Findings, MovesLeft, Options, Pool, Request, Searchable, Tunable};
 use crate::util::bits::Bits;
 use crate::util::simd::with_cpu;
 
@@ -27,9 +27,11 @@ impl Searchable for Position {
         chances::curve(self)
     }
 
-    fn moves_to_plan(&self) -> u32 {
+    fn moves_left(&self) -> MovesLeft {
         let contested = Zones::of(self.geometry, &self.board).contested().count();
-        params::spare_moves() + contested.saturating_sub(params::settled_squares()) / params::squares_per_move()
+        let open = contested.saturating_sub(params::settled_squares()) / params::squares_per_move();
+        // Each move of either side burns one empty square.
+        MovesLeft { planned: params::spare_moves() + open, most: Some(self.board.empty.count().div_ceil(2)) }
     }
 
     fn evaluate(&self, options: &Options) -> i32 {

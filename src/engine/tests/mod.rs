@@ -1,5 +1,6 @@
-//! Whatever a search claims to have proved must be true.
+//! Tests of the searches in both games.
 
+mod clock;
 mod proofs;
 mod sweep;
 mod truth;

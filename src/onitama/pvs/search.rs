@@ -16,7 +16,7 @@ use crate::onitama::eval::{Evaluator, Network};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
 use crate::search::{
-    Control, Curve, Findings, Options, Pool, Proof, Request, SearchState, Searchable, Tunable, with_helpers,
+    Control, Curve, Findings, MovesLeft, Options, Pool, Proof, Request, SearchState, Searchable, Tunable, with_helpers,
 };
 use crate::util::memory::OutOfMemory;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
@@ -89,8 +89,8 @@ impl Searchable for Position {
         chances::curve(self)
     }
 
-    fn moves_to_plan(&self) -> u32 {
-        params::moves_to_plan()
+    fn moves_left(&self) -> MovesLeft {
+        MovesLeft { planned: params::moves_to_plan(), most: None }
     }
 
     fn evaluate(&self, options: &Options) -> i32 {
