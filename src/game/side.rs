@@ -25,6 +25,11 @@ impl Side {
         }
     }
 
+    /// The side to move so many plies after this one, or before it.
+    pub(crate) fn after(self, plies: usize) -> Self {
+        if plies.is_multiple_of(2) { self } else { self.other() }
+    }
+
     #[inline(always)]
     pub(crate) fn index(self) -> usize {
         self as usize

@@ -1,44 +1,46 @@
-//! Writes a review into its record, in place of any earlier one. What people wrote there stays.
+//! Writes a review into its record in place of any earlier one, and reads it back. What people wrote there stays.
+
+use std::ops::Range;
 
 use super::effort::Effort;
-use super::erasure::remove_review;
-use super::finding::Outlook;
-use super::verdict::{Advice, Review};
-use super::wording::{
-    ACCURACY_TAGS, ANALYSIS_TAG, BEST_LINE, EVALUATION, MARKS, TURNING_POINT, TURNING_POINT_TAG, moves_of, seal,
-};
-use crate::game::{GameResult, Players, Side};
-use crate::record::{Checked, Record, Variation, append};
+use super::format2;
+use super::judgement::{Accuracy, Advice, JudgedMove, Review};
+use super::note::Note;
+use crate::engine::Game;
+use crate::game::{Players, Side};
+use crate::record::{Checked, Ply, Record, Variation, append};
+
+/// It says how the record was analysed, and so that it was.
+const ANALYSIS_TAG: &str = "AnalysisEngine";
+const ACCURACY_TAGS: [&str; 2] = ["WhiteAccuracy", "BlackAccuracy"];
+const TURNING_POINT_TAG: &str = "TurningPoint";
+/// Ends a better line with its length, which shows later whether somebody has added moves.
+const LENGTH_COMMAND: &str = "[%plies ";
 
 pub fn annotate(Checked { mut record, game, .. }: Checked, review: &Review, effort: Effort) -> Record {
-    let players = game.state().players;
-    if record.tag(ANALYSIS_TAG).is_some_and(|engine| engine.starts_with("kyudo")) {
-        remove_review(&mut record, &players);
+    let notes = Notes::of(&game);
+    if record.tag(ANALYSIS_TAG).and_then(Effort::from_tag).is_some() {
+        notes.erase_all(&mut record);
     }
-    let best = Some(review.start.line.join(" ")).filter(|line| review.moves.is_empty() && !line.is_empty());
-    let best = best.map(|line| format!(" {BEST_LINE} {line}.")).unwrap_or_default();
-    append(&mut record.main.intro, &(describe(&review.start.outlook, &players) + &best));
+    let line = Some(review.start.line.join(";")).filter(|line| review.moves.is_empty() && !line.is_empty());
+    append(&mut record.main.intro, &Note { line, ..Note::of(review.start.evaluation) }.to_comment(&notes.players));
     for (number, (ply, judged)) in (1..).zip(record.main.plies.iter_mut().zip(&review.moves)) {
-        let mut comment = describe(&judged.outlook, &players);
-        if let Some((&(_, glyph, name), better)) =
-            MARKS.iter().find(|known| Some(known.0) == judged.fault).zip(judged.better.as_ref())
-        {
-            let was_marked = ply.marks.contains(&glyph);
-            ply.marks.extend((!was_marked).then_some(glyph));
-            let whose = if was_marked { ", as marked" } else { "" };
-            comment += &format!(" {name}{whose}: it costs {:.0}%.", (100.0 * judged.loss).max(1.0));
-            let is_there = |kept: &Variation| better.line.iter().eq(moves_of(kept).take(better.line.len()));
-            if !ply.variations.iter().any(is_there) {
-                ply.variations.push(variation(better, &players));
-            }
+        let note = Note {
+            evaluation: judged.evaluation,
+            loss: Some(judged.loss).filter(|&loss| loss > 0.0),
+            fault: judged.fault,
+            as_marked: judged.fault.is_some_and(|fault| ply.marks.contains(&fault.glyph())),
+            turning_point: review.turning_point == Some(number),
+            line: None,
+        };
+        append(&mut ply.comment, &note.to_comment(&notes.players));
+        if let Some((fault, better)) = judged.fault.zip(judged.better.as_ref()) {
+            ply.marks.extend((!note.as_marked).then_some(fault.glyph()));
+            notes.add_better_line(ply, better, number);
         }
-        if review.turning_point == Some(number) {
-            comment += &format!(" {TURNING_POINT}.");
-        }
-        append(&mut ply.comment, &comment);
     }
 
-    record.set_tag(ANALYSIS_TAG, &effort.method(game.variant()));
+    record.set_tag(ANALYSIS_TAG, &effort.to_tag(game.variant()));
     for (name, accuracy) in ACCURACY_TAGS.into_iter().zip([review.accuracy.p1, review.accuracy.p2]) {
         accuracy.into_iter().for_each(|accuracy| record.set_tag(name, &accuracy.to_string()));
     }
@@ -48,26 +50,109 @@ pub fn annotate(Checked { mut record, game, .. }: Checked, review: &Review, effo
     record
 }
 
-fn variation(better: &Advice, players: &Players) -> Variation {
-    let mut variation = Variation::of(&better.line);
-    variation.comment(&format!("{} {}", describe(&better.outlook, players), seal(&variation)));
-    variation
+/// The review that a record holds. It ends with the last move that was reviewed, and only marked moves have a
+/// better line.
+pub fn stored_review(Checked { record, game, .. }: &Checked) -> Option<Review> {
+    let (effort, notes) = (Effort::from_tag(record.tag(ANALYSIS_TAG)?)?, Notes::of(game));
+    let first = notes.read(&record.main.intro, 0);
+    let mut later = Vec::from_iter((1..).zip(&record.main.plies).map(|(ply, own)| notes.read(&own.comment, ply)));
+    later.truncate(later.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+
+    // A position whose note has been deleted takes the evaluation of its neighbour.
+    let mut evaluation = first.iter().chain(later.iter().flatten()).next()?.evaluation;
+    let line = first.iter().flat_map(|note| &note.line).flat_map(|line| line.split(';')).map(String::from).collect();
+    let (start, mut moves, mut turning_point) = (Advice { evaluation, line }, Vec::new(), None);
+    for (number, (ply, note)) in (1..).zip(record.main.plies.iter().zip(later)) {
+        let note = note.unwrap_or_else(|| Note::of(evaluation));
+        evaluation = note.evaluation;
+        turning_point = turning_point.or(note.turning_point.then_some(number));
+        moves.push(JudgedMove {
+            text: ply.text.clone(),
+            side: notes.turn(number - 1),
+            evaluation,
+            loss: note.loss.unwrap_or(0.0),
+            fault: note.fault,
+            better: note.fault.and(ply.variations.iter().rev().find_map(|line| notes.advice(line, number))),
+        });
+    }
+    let [p1, p2] = ACCURACY_TAGS.map(|name| record.tag(name)?.parse().ok());
+    let deeper = effort.is_deeper(game.variant());
+    Some(Review { start, moves, turning_point, accuracy: Accuracy { p1, p2 }, deeper })
 }
 
-fn describe(outlook: &Outlook, players: &Players) -> String {
-    let Outlook { chance, centipawns, proved, plies, margin } = *outlook;
-    let (value, words) = match (proved.and_then(GameResult::winner), plies.unwrap_or(0).div_ceil(2)) {
-        (Some(winner), moves) => {
-            let when = if moves > 0 { format!(" in {moves}") } else { String::new() };
-            let by = margin.map(|margin| format!(", by {margin}")).unwrap_or_default();
-            let sign = if winner == Side::P1 { "" } else { "-" };
-            (format!("#{sign}{moves}"), format!("{} wins{when}{by}", players.name(winner)))
+/// Finds the notes of one game. `ply` always counts the moves that lead to a note's position.
+struct Notes {
+    players: Players,
+    first_mover: Side,
+}
+
+impl Notes {
+    fn of(game: &Game) -> Self {
+        Self { players: game.state().players, first_mover: game.turn().after(game.plies()) }
+    }
+
+    fn turn(&self, ply: usize) -> Side {
+        self.first_mover.after(ply)
+    }
+
+    fn find(&self, comment: &str, ply: usize) -> Option<(Note, Range<usize>)> {
+        Note::find(comment).or_else(|| format2::find_note(comment, &self.players, self.turn(ply)))
+    }
+
+    fn read(&self, comment: &Option<String>, ply: usize) -> Option<Note> {
+        self.find(comment.as_ref()?, ply).map(|(note, _)| note)
+    }
+
+    fn take(&self, comment: &mut Option<String>, ply: usize) -> Option<Note> {
+        let text = comment.as_mut()?;
+        let (note, command) = self.find(text, ply)?;
+        note.erase(text, command, &self.players);
+        *comment = Some(text.trim().to_owned()).filter(|rest| !rest.is_empty());
+        Some(note)
+    }
+
+    fn erase_all(&self, record: &mut Record) {
+        self.take(&mut record.main.intro, 0);
+        for (number, Ply { comment, marks, variations, .. }) in (1..).zip(&mut record.main.plies) {
+            if let Some(Note { fault: Some(fault), as_marked, .. }) = self.take(comment, number) {
+                marks.retain(|&mark| as_marked || mark != fault.glyph());
+                if let Some(better) = variations.iter().rposition(|line| self.is_untouched(line, number)) {
+                    variations.remove(better);
+                }
+            }
         }
-        (None, _) if proved.is_some() => ("0.00".into(), "Drawn".into()),
-        (None, _) => {
-            let percent = (100.0 * chance).clamp(1.0, 99.0);
-            (format!("{:.2}", f64::from(centipawns.unwrap_or(0)) / 100.0), format!("{} {percent:.0}%", players.p1))
-        }
-    };
-    format!("{EVALUATION}{value}] {words}.")
+        record.tags.retain(|(name, _)| !ACCURACY_TAGS.contains(&name.as_str()) && name != TURNING_POINT_TAG);
+    }
+
+    /// If somebody has added to the same line of an earlier review, that one serves, with the new evaluation.
+    fn add_better_line(&self, played: &mut Ply, better: &Advice, ply: usize) {
+        let is_same = |kept: &Variation| self.advice(kept, ply).is_some_and(|kept| kept.line == better.line);
+        let index = played.variations.iter().position(is_same).unwrap_or_else(|| {
+            played.variations.push(bare_line(&better.line));
+            played.variations.len() - 1
+        });
+        let comment = &mut played.variations[index].plies[better.line.len() - 1].comment;
+        self.take(comment, ply);
+        append(comment, &Note::of(better.evaluation).to_comment(&self.players));
+    }
+
+    /// The better line that a review wrote, without any moves that were added to it.
+    fn advice(&self, variation: &Variation, ply: usize) -> Option<Advice> {
+        let is_last = |own: &Ply| own.comment.as_ref().is_some_and(|comment| comment.contains(LENGTH_COMMAND));
+        let plies = &variation.plies[..=variation.plies.iter().position(is_last)?];
+        let evaluation = self.read(&plies.last()?.comment, ply)?.evaluation;
+        Some(Advice { evaluation, line: plies.iter().map(|own| own.text.clone()).collect() })
+    }
+
+    /// Whether it is a review's better line, to which nobody has added anything.
+    fn is_untouched(&self, variation: &Variation, ply: usize) -> bool {
+        let (mut rest, moves) = (variation.clone(), Vec::from_iter(variation.plies.iter().map(|own| own.text.clone())));
+        rest.plies.last_mut().and_then(|last| self.take(&mut last.comment, ply)).is_some() && rest == bare_line(&moves)
+    }
+}
+
+fn bare_line(moves: &[String]) -> Variation {
+    let mut variation = Variation::of(moves);
+    variation.comment(&format!("{LENGTH_COMMAND}{}]", moves.len()));
+    variation
 }

@@ -1,4 +1,4 @@
-//! What a review spends on each position.
+//! What a review spends on an ordinary position.
 
 use std::time::Duration;
 
@@ -6,11 +6,11 @@ use crate::engine::{Engine, EngineError, Variant};
 use crate::search::{Limits, Options};
 
 /// Both take about as long.
-fn usual_nodes(variant: Variant) -> u64 {
+fn default_nodes(variant: Variant) -> u64 {
     if variant == Variant::Onitama { 1_500_000 } else { 300_000 }
 }
 
-/// Without either limit, the usual nodes.
+/// Without either limit, the default nodes.
 #[derive(Clone, Copy)]
 pub struct Effort {
     pub mebibytes: usize,
@@ -29,15 +29,32 @@ impl Effort {
         Engine::with(options, self.mebibytes)
     }
 
-    pub(super) fn limits(self, variant: Variant) -> Limits {
-        let nodes = self.nodes.or(self.movetime.is_none().then(|| usual_nodes(variant)));
-        Limits { nodes, movetime: self.movetime, ..Limits::default() }
+    fn nodes(self, variant: Variant) -> Option<u64> {
+        self.nodes.or(self.movetime.is_none().then(|| default_nodes(variant)))
     }
 
-    /// In words for a record.
-    pub(super) fn method(self, variant: Variant) -> String {
-        let nodes = self.limits(variant).nodes.map(|nodes| format!(", {nodes} nodes"));
+    /// For a search of `scale` times the ordinary length.
+    pub(super) fn limits(self, variant: Variant, scale: f64) -> Limits {
+        let nodes = self.nodes(variant).map(|nodes| (nodes as f64 * scale).ceil() as u64);
+        Limits { nodes, movetime: self.movetime.map(|time| time.mul_f64(scale)), ..Limits::default() }
+    }
+
+    /// Whether it may search more than the default does.
+    pub(super) fn is_deeper(self, variant: Variant) -> bool {
+        self.nodes(variant).is_none_or(|nodes| nodes > default_nodes(variant))
+    }
+
+    /// The value of the tag `AnalysisEngine`.
+    pub(super) fn to_tag(self, variant: Variant) -> String {
+        let nodes = self.nodes(variant).map(|nodes| format!(", {nodes} nodes"));
         let time = self.movetime.map(|time| format!(", {} ms", time.as_millis()));
         format!("kyudo {}{}", env!("CARGO_PKG_VERSION"), String::from_iter(nodes.into_iter().chain(time)))
+    }
+
+    /// `None` if the tag is another program's.
+    pub(super) fn from_tag(tag: &str) -> Option<Self> {
+        let limits = tag.strip_prefix("kyudo")?.split(", ");
+        let limit = |unit: &str| limits.clone().find_map(|limit| limit.strip_suffix(unit)?.parse().ok());
+        Some(Self { nodes: limit(" nodes"), movetime: limit(" ms").map(Duration::from_millis), ..Self::default() })
     }
 }

@@ -2,14 +2,15 @@
 
 mod annotation;
 mod effort;
-mod erasure;
-mod finding;
-mod inquiry;
-mod verdict;
-mod wording;
+mod evaluation;
+mod format2;
+mod judgement;
+mod note;
+mod reviewer;
+#[cfg(test)]
+mod tests;
 
-pub use annotation::annotate;
+pub use annotation::{annotate, stored_review};
 pub use effort::Effort;
-pub use finding::Finding;
-pub use inquiry::{Inquiry, Question};
-pub use verdict::Review;
+pub use judgement::Review;
+pub use reviewer::{Reviewer, Task};

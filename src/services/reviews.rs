@@ -3,16 +3,17 @@
 use serde_json::json;
 
 use crate::record::{Checked, RecordView};
-use crate::review::{Effort, Finding, Inquiry, Review, annotate};
+use crate::review::{Effort, Review, Reviewer, annotate};
 use crate::search::Options;
 
 pub fn game_to_review(record: &str) -> Result<Checked, String> {
     let checked = serde_json::from_str::<RecordView>(record).map_err(|error| error.to_string())?.checked()?;
-    Inquiry::check(&checked.game).map(|()| checked)
+    Reviewer::check(&checked.game).map(|()| checked)
 }
 
-pub fn searched(searches: usize, plies: usize) -> String {
-    json!({"searched": searches.min(plies + 1), "positions": plies + 1}).to_string()
+/// The `share` of a review that is done, counted in the positions of its game.
+pub fn searched(share: f64, plies: usize) -> String {
+    json!({"searched": (share * (plies + 1) as f64).round() as usize, "positions": plies + 1}).to_string()
 }
 
 pub fn annotated(checked: Checked, review: &Review, effort: Effort) -> String {
@@ -23,11 +24,10 @@ pub fn annotated(checked: Checked, review: &Review, effort: Effort) -> String {
 pub fn review(record: &str, mut progress: impl FnMut(&str)) -> Result<String, String> {
     let (checked, effort) = (game_to_review(record)?, Effort::default());
     let mut engine = effort.engine(Options::default()).map_err(|error| error.to_string())?;
-    let (mut inquiry, mut searches) = (Inquiry::new(checked.game.clone()), 0);
-    while let Some((question, game)) = inquiry.ask() {
-        inquiry.answer(question, Finding::search(&mut engine, &game, effort));
-        searches += 1;
-        progress(&searched(searches, checked.game.plies()));
+    let mut reviewer = Reviewer::new(checked.game.clone(), effort);
+    while let Some(task) = reviewer.next_task() {
+        reviewer.answer(task.run(&mut engine));
+        progress(&searched(reviewer.progress(), checked.game.plies()));
     }
-    Ok(annotated(checked, &inquiry.review().expect("every question is answered"), effort))
+    Ok(annotated(checked, &reviewer.review(), effort))
 }

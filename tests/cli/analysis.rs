@@ -3,11 +3,13 @@
 use serde_json::{Value, json};
 
 use crate::formats::{SAMPLES, sample};
-use crate::support::{Folder, Session, kyudo, run, tag};
+use crate::support::{Folder, Session, kyudo, project_file, run, tag};
 
 /// Red can take the master, and instead lets Blue take its own.
 const THROWN_AWAY: &str =
     "[FEN \"5/2m2/2P2/p4/M4 w crab,ox boar,horse eel\"]\n1. ox:c3d3! {Mine.} (1. crab:c3e3) boar:a2a1 0-1";
+const SMALL_AMAZONS: &str =
+    "1. c1c4,c4b3 f3d3,d3c3 2. d6c5,c5b5 a4a3,a3b4 3. c4e4,e4e1 d3e3,e3d3 *\nQ7/********/q4*** w";
 
 fn analyse(flags: &str, input: impl AsRef<[u8]>) -> String {
     run(&mut kyudo(&format!("analyse - {flags}")), input).success()
@@ -42,12 +44,13 @@ fn each_format_is_annotated_the_same_on_any_number_of_threads() {
 #[test]
 fn a_blunder_is_marked_with_the_better_line_and_what_was_written_stays() {
     let pgn = analyse("--nodes 1000", THROWN_AWAY);
-    let expected = "{[%eval #1] Red wins in 1.} 1. ox:c3d3 $1 $4 {Mine. [%eval #-1] Blue wins in 1. Blunder: it costs 100%. \
-                    The turning point.} (1. crab:c3e3) (1. ";
-    assert!(
-        unwrapped(&pgn).contains(expected) && unwrapped(&pgn).contains(":c3c4 {[%eval #0] Red wins. [%plies 1]})"),
-        "{pgn}"
-    );
+    let expected = [
+        "{[%eval #1] Red wins in 1. [%review chance=1.0 plies=1 proved=p1win]} 1. ox:c3d3 $1 $4 {Mine. [%eval #-1] Blue wins \
+         in 1. Blunder: it costs 100%. The turning point. [%review chance=0.0 fault=blunder loss=1.0 plies=1 proved=p2win \
+         turning_point=true]} (1. crab:c3e3) (1. ",
+        ":c3c4 {[%plies 1] [%eval #0] Red wins. [%review chance=1.0 plies=0 proved=p1win]})",
+    ];
+    assert!(expected.iter().all(|part| unwrapped(&pgn).contains(part)), "{pgn}");
     assert_eq!(["TurningPoint", "WhiteAccuracy"].map(|name| tag(&pgn, name)), ["1. ox:c3d3", "0"]);
 
     let review = &reviews("--nodes 1000", THROWN_AWAY)[0];
@@ -63,31 +66,91 @@ fn a_blunder_is_marked_with_the_better_line_and_what_was_written_stays() {
 }
 
 #[test]
-fn short_of_a_proof_no_move_loses_more_than_its_position_had() {
-    let games = "[FEN \"ppmpp/5/5/5/PPMPP b crab,mantis cobra,horse tiger\"] 1... horse:b5b4 2. mantis:c1b2 *\n\
-                 [Variant \"amazons6\"] 1. c1c4,c4b3 f3d3,d3c3 2. d6c5,c5b5 a4a3,a3b4 3. c4e4,e4e1 *";
-    for review in [300, 1000, 3000].iter().flat_map(|nodes| reviews(&format!("--nodes {nodes}"), games)) {
-        let mut before = &review["start"];
+fn a_win_that_takes_a_long_search_to_see_is_not_thrown_away_unmarked() {
+    let game =
+        "position fen ppmpp/5/5/5/PPMPP w dragon,horse monkey,tiger boar moves dragon:e1c2 monkey:b5a4 horse:a1a2";
+    let review = &reviews("", game)[0];
+    let last = &review["moves"][2];
+    assert_eq!(last["fault"], "blunder");
+    assert!(last["better"]["chance"].as_f64() > Some(0.9) && last["chance"].as_f64() < Some(0.1), "{review}");
+    assert!(review["accuracy"]["p1"].as_u64() < Some(60), "{review}");
+}
+
+#[test]
+fn an_estimate_between_two_proofs_draws_no_mark() {
+    let game = "[FEN \"3Q3*/3**1*1/4q*2/*****1**/**Q**1*1/1q*3*q/1******1/1*1Q1**1 w - - 28 15\"] \
+                15. c4d3,d3c4 e6c6,c6c8 *";
+    let review = &reviews("", game)[0];
+    for judged in review["moves"].as_array().unwrap() {
+        assert_eq!([&judged["proved"], &judged["fault"]], [&json!("p1win"), &Value::Null], "{review}");
+    }
+    assert!(review["turning_point"].is_null());
+}
+
+/// Games between middling levels, in which both sides err.
+fn middling_games(game: &str) -> String {
+    let (folder, levels) =
+        (Folder::new(), "--engine name=a 'option.Skill Level=7' --engine name=b 'option.Skill Level=8'");
+    folder.run(&format!("match --game {game} --games 6 --nodes 3000 {levels} --pgn g.pgn")).success();
+    folder.read("g.pgn")
+}
+
+#[test]
+fn nobody_gains_by_their_own_move_no_mark_contradicts_a_proof_and_better_lines_are_whole() {
+    let mut lines = 0;
+    for review in reviews("--nodes 8000", middling_games("onitama") + &middling_games("amazons6")) {
+        let mut engine = Session::new(&format!("--game {}", review["variant"].as_str().unwrap()));
+        let (mut before, mut position) =
+            (&review["start"], format!("position fen {} moves", review["fen"].as_str().unwrap()));
         for judged in review["moves"].as_array().unwrap() {
-            if let Some(better) = judged["better"]["chance"].as_f64().filter(|_| judged["better"]["proved"].is_null()) {
-                let gain = better - before["chance"].as_f64().unwrap();
-                assert!(if judged["side"] == "p1" { gain <= 0.0 } else { gain >= 0.0 }, "{judged}");
+            let gain = judged["chance"].as_f64().unwrap() - before["chance"].as_f64().unwrap();
+            let (gain, win, loss) =
+                if judged["side"] == "p1" { (gain, "p1win", "p2win") } else { (-gain, "p2win", "p1win") };
+            assert!(gain <= 0.0, "{before} {judged}");
+            assert!(
+                judged["fault"].is_null() || before["proved"] != loss && judged["proved"] != win,
+                "{before} {judged}"
+            );
+            if let Some(line) = judged["better"]["line"].as_array().filter(|_| judged["better"]["proved"].is_null()) {
+                let moves = Vec::from_iter(line.iter().map(|action| action.as_str().unwrap()));
+                engine.send(&format!("{position} {}", moves.join(" ")));
+                assert!(engine.query("gameover") == "true" || line.len() == 8, "{judged}");
+                lines += 1;
             }
+            position += &format!(" {}", judged["move"].as_str().unwrap());
             before = judged;
         }
     }
+    assert!(lines > 20, "{lines}");
+}
+
+#[test]
+fn a_game_that_goes_on_after_a_repetition_is_judged_to_its_end() {
+    let cards = "a:red:f+b,b:red:f+b c:red:f+b,d:red:f+b e:red:f+b";
+    let moves =
+        (0..28).map(|ply| format!("{}:{} ", ["a", "c", "e"][ply % 3], ["a1a2", "e5e4", "a2a1", "e4e5"][ply % 4]));
+    let review =
+        &reviews("--nodes 100", format!("position fen 4m/5/5/5/M4 w {cards} moves {}", String::from_iter(moves)))[0];
+    assert!(review["moves"].as_array().unwrap().iter().all(|judged| judged["proved"].is_null()), "{review}");
+}
+
+#[test]
+fn a_review_of_format_2_is_replaced_without_a_trace() {
+    let old = std::fs::read_to_string(project_file("tests/data/review-format-2.pgn")).unwrap();
+    let expected = analyse("--nodes 1000", format!("{THROWN_AWAY}\n{SMALL_AMAZONS}"));
+    assert_eq!(analyse("--nodes 1000", old), expected);
 }
 
 #[test]
 fn what_people_add_to_a_review_survives_the_next() {
     let first = unwrapped(&analyse("--nodes 1000", THROWN_AWAY.replace("c3d3!", "c3d3??")));
-    let edited = first.replace("turning point.}", "turning point. Mistake of mine.}").replace("1]})", "1] Oh.})");
+    let edited = first.replace("point=true]}", "point=true] Mistake of mine.}").replace("]})", "] Oh.})");
     let second = unwrapped(&analyse(
         "--nodes 1000",
         edited.replace("Blunder", "See. Blunder").replace(" The turn", " Tired. The turn"),
     ));
     assert!(
-        ["$4 {Mine. See. Tired. Mistake of mine. [%eval", "Oh.})"].iter().all(|kept| second.contains(kept)),
+        ["$4 {Mine. See. Tired. Mistake of mine. [%eval", "Oh. [%eval #0]"].iter().all(|kept| second.contains(kept)),
         "{second}"
     );
     assert_eq!(["turning point", ":c3c4"].map(|once| second.matches(once).count()), [1, 1], "{second}");

@@ -16,7 +16,7 @@ use crate::app::analysts::Analysts;
 use crate::engine::Variant;
 use crate::game::GameResult;
 use crate::record::Checked;
-use crate::review::{Effort, Inquiry, Review, annotate};
+use crate::review::{Effort, Review, Reviewer, annotate};
 use crate::search::Options;
 use crate::util::threads;
 
@@ -28,10 +28,11 @@ pub struct AnalyseArguments {
     /// Records in any format that `convert` reads, or a FEN on each line; - is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The nodes for each position, which give the same answer on every run [default: 300000, and in Onitama 1500000]
+    /// The nodes for an ordinary position. Doubtful ones get more and decided ones fewer, the same on every run
+    /// [default: 300000, and in Onitama 1500000]
     #[arg(long, value_parser = value_parser!(u64).range(1..))]
     nodes: Option<u64>,
-    /// The time for each position
+    /// The time for an ordinary position
     #[arg(long, value_name = "MS", value_parser = value_parser!(u32).range(1..))]
     movetime: Option<u32>,
     /// How many positions to search at once [default: one for each core]
@@ -62,7 +63,7 @@ impl AnalyseArguments {
         let (sender, games) = mpsc::sync_channel(analysts.threads);
         let reader = threads::builder()?.spawn(move || {
             let mut problems = Problems::default();
-            let pass_on = |checked: Checked| match Inquiry::check(&checked.game) {
+            let pass_on = |checked: Checked| match Reviewer::check(&checked.game) {
                 Ok(()) => sender.send(checked).map(Ok).map_err(|_| io::ErrorKind::BrokenPipe.into()),
                 refusal => Ok(refusal),
             };
@@ -70,9 +71,9 @@ impl AnalyseArguments {
         })?;
         let (bar, mut searches, mut told_at) =
             (ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear), 0, Instant::now());
-        let progress = || {
+        let progress = |_| {
             searches += 1;
-            let text = format!("analysed: games {}, positions {searches}", bar.position());
+            let text = format!("analysed: games {}, searches {searches}", bar.position());
             if io::stderr().is_terminal() {
                 bar.set_message(text);
             } else if told_at.elapsed() > LINE_INTERVAL {

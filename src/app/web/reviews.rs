@@ -71,14 +71,11 @@ async fn next_text(socket: &mut WebSocket) -> Option<Utf8Bytes> {
 fn review(record: &str, options: &Options, news: &UnboundedSender<String>) -> Result<(), Box<dyn std::error::Error>> {
     let (checked, analysts) =
         (game_to_review(record)?, Analysts { threads: cores().min(MAX_THREADS), effort: Effort::default() });
-    let (plies, mut searches, (sender, games)) = (checked.game.plies(), 0, mpsc::channel());
+    let (plies, (sender, games)) = (checked.game.plies(), mpsc::channel());
     sender.send(checked).ok();
     drop(sender);
     let tell = |message| news.send(message).map_err(|_| io::ErrorKind::BrokenPipe.into());
-    let progress = || {
-        searches += 1;
-        tell(searched(searches, plies))
-    };
+    let progress = |share| tell(searched(share, plies));
     Ok(analysts
         .review_all(options, &games, progress, |checked, review| tell(annotated(checked, &review, analysts.effort)))?)
 }

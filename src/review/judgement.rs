@@ -1,0 +1,141 @@
+//! Judges each move by the chance that it gave away, and the game by its moves.
+
+use serde::{Deserialize, Serialize};
+
+use super::evaluation::{Evaluation, to_thousandths};
+use crate::game::Side;
+
+/// A move that loses less counts as the best.
+const LEAST_LOSS: f64 = 0.005;
+/// So many of the loser's moves are marked, however little they lose.
+const COSTLIEST_MOVES: usize = 3;
+/// A side that ends with less has lost the game on the board, whatever its result.
+const LOSERS_CHANCE: f64 = 0.35;
+/// With less for either side, there is nothing left to get right.
+const HOPELESS: f64 = 0.02;
+/// A move that loses this much is half accurate.
+const HALF_ACCURACY: f64 = 0.1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fault {
+    Inaccuracy,
+    Mistake,
+    Blunder,
+}
+
+impl Fault {
+    /// The worst first.
+    pub const ALL: [Self; 3] = [Self::Blunder, Self::Mistake, Self::Inaccuracy];
+
+    pub fn least_loss(self) -> f64 {
+        match self {
+            Self::Inaccuracy => 0.05,
+            Self::Mistake => 0.1,
+            Self::Blunder => 0.2,
+        }
+    }
+
+    /// PGN's numbers for `?!`, `?` and `??`.
+    pub fn glyph(self) -> u8 {
+        match self {
+            Self::Inaccuracy => 6,
+            Self::Mistake => 2,
+            Self::Blunder => 4,
+        }
+    }
+}
+
+/// A line of the engine's, and the evaluation after its first move.
+#[derive(Serialize)]
+pub struct Advice {
+    #[serde(flatten)]
+    pub evaluation: Evaluation,
+    pub line: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct JudgedMove {
+    #[serde(rename = "move")]
+    pub text: String,
+    pub side: Side,
+    /// After the move.
+    #[serde(flatten)]
+    pub evaluation: Evaluation,
+    /// Of the mover's chance, in whole thousandths.
+    pub loss: f64,
+    pub fault: Option<Fault>,
+    /// There is none if the move was the engine's choice, or as good.
+    pub better: Option<Advice>,
+}
+
+/// In percent. A side that had no move that mattered has none.
+#[derive(Serialize)]
+pub struct Accuracy {
+    pub p1: Option<u8>,
+    pub p2: Option<u8>,
+}
+
+#[derive(Serialize)]
+pub struct Review {
+    pub start: Advice,
+    pub moves: Vec<JudgedMove>,
+    /// The number of its ply, counted from 1.
+    pub turning_point: Option<usize>,
+    pub accuracy: Accuracy,
+    /// Whether it may have searched more than a review does by default.
+    pub deeper: bool,
+}
+
+impl JudgedMove {
+    /// `other` is the best of the moves that were not played, if that is known.
+    pub fn new(text: String, side: Side, evaluation: Evaluation, other: Option<Advice>) -> Self {
+        let gain = other.as_ref().map_or(0.0, |other| other.evaluation.chance_of(side) - evaluation.chance_of(side));
+        let loss = if gain > 0.0 { to_thousandths(gain) } else { 0.0 };
+        let fault = Fault::ALL.into_iter().find(|fault| loss >= fault.least_loss());
+        Self { text, side, evaluation, loss, fault, better: other.filter(|_| loss >= LEAST_LOSS) }
+    }
+
+    fn chance(&self) -> f64 {
+        self.evaluation.chance_of(self.side)
+    }
+}
+
+impl Review {
+    pub fn new(start: Advice, mut moves: Vec<JudgedMove>, deeper: bool) -> Self {
+        let last = moves.last().map_or(start.evaluation, |judged| judged.evaluation);
+        let loser = Side::BOTH.into_iter().find(|&side| last.chance_of(side) < LOSERS_CHANCE);
+        let costliest = loser.map(|loser| by_cost(&moves, loser)).unwrap_or_default();
+        // A game that is lost slowly has no mistake, but it was lost somewhere.
+        for &index in costliest.iter().take(COSTLIEST_MOVES) {
+            moves[index].fault.get_or_insert(Fault::Inaccuracy);
+        }
+        let turning_point = costliest.into_iter().find(|&index| is_for_good(&moves, index)).map(|index| index + 1);
+        let [p1, p2] = Side::BOTH.map(|side| accuracy(&moves, side));
+        Self { start, moves, turning_point, accuracy: Accuracy { p1, p2 }, deeper }
+    }
+}
+
+/// The indices of a side's moves that lost anything, the costliest first.
+fn by_cost(moves: &[JudgedMove], side: Side) -> Vec<usize> {
+    let mut indices =
+        Vec::from_iter((0..moves.len()).filter(|&index| moves[index].side == side && moves[index].better.is_some()));
+    indices.sort_by(|&one, &other| moves[other].loss.total_cmp(&moves[one].loss));
+    indices
+}
+
+/// Whether the mover never again stood as well as it could have, nor better than even.
+fn is_for_good(moves: &[JudgedMove], index: usize) -> bool {
+    let judged = &moves[index];
+    moves[index..]
+        .iter()
+        .all(|later| later.evaluation.chance_of(judged.side) < (judged.chance() + judged.loss).min(0.5))
+}
+
+fn accuracy(moves: &[JudgedMove], side: Side) -> Option<u8> {
+    let mattered = |judged: &&JudgedMove| judged.chance() + judged.loss > HOPELESS && judged.chance() < 1.0 - HOPELESS;
+    let own = moves.iter().filter(|judged| judged.side == side).filter(mattered);
+    let (sum, count) =
+        own.fold((0.0, 0.0), |(sum, count), judged| (sum + (-judged.loss / HALF_ACCURACY).exp2(), count + 1.0));
+    (count > 0.0).then(|| (100.0 * sum / count).round() as u8)
+}

@@ -1,0 +1,320 @@
+//! The review of one game: which positions are searched, for how long, and what follows from the results.
+//!
+//! Every position first gets a quick search. Later rounds spend a budget where a longer search could change a
+//! verdict, and search only the moves that were not played: what the played move is worth comes back from the next
+//! position, by minimax. So what the end of the game shows reaches its start, and nobody gains by their own move.
+//!
+//! A round is planned only from finished rounds, and every search starts with an empty table. That makes the review
+//! the same in whatever order, and on however many threads, the searches are made.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Mutex;
+
+use super::effort::Effort;
+use super::evaluation::Evaluation;
+use super::judgement::{Advice, Fault, JudgedMove, Review};
+use crate::engine::{Engine, Game, Variant};
+use crate::game::{GameResult, Move, Side};
+use crate::search::{Findings, Limits, Progress, Proof, Signals};
+
+/// Each task takes a copy of the game.
+const MAX_PLIES: usize = 5000;
+const LINE_PLIES: usize = 8;
+
+// The length of a search is counted in ordinary searches, as `Effort` gives them.
+const QUICK: f64 = 1.0 / 16.0;
+const LONGEST: f64 = 16.0;
+/// What has been spent by the end of each round, for each position that the quick search did not prove.
+const BUDGETS: [f64; 4] = [QUICK, 0.3, 0.8, 1.6];
+/// A position is searched again only for this many times as long, since the new search starts from nothing.
+const LEAST_GROWTH: f64 = 2.5;
+/// How far a longer search may move a chance, in logits.
+const UNCERTAINTY: f64 = 2.5;
+/// A position beside a mistake counts this many times, since the mark depends on it.
+const MISTAKE_WEIGHT: f64 = 3.0;
+/// A score that swings by this many centipawns from depth to depth has not settled.
+const UNSETTLED_SWING: f64 = 100.0;
+/// A short game has too small a budget for an unsettled position that is in serious doubt. So each of those counts
+/// as this many positions, up to the size of a whole game.
+const UNSETTLED_POSITIONS: usize = 10;
+const WHOLE_GAME_POSITIONS: usize = 20;
+const SERIOUS_DOUBT: f64 = 0.3;
+
+pub struct Reviewer {
+    game: Game,
+    moves: Vec<Move>,
+    effort: Effort,
+    /// The latest for each position. It is whole once the first round is over.
+    findings: BTreeMap<usize, Finding>,
+    round: usize,
+    /// The searches of this round that have not been handed out, the longest last.
+    queue: Vec<Plan>,
+    planned: usize,
+    answered: usize,
+    spent: f64,
+    open_positions: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Plan {
+    ply: usize,
+    length: f64,
+    /// The move that was played, if it is left out.
+    without: Option<Move>,
+    /// Only a proof is wanted.
+    solve: bool,
+}
+
+/// One search, which any engine can make.
+pub struct Task {
+    plan: Plan,
+    game: Game,
+    effort: Effort,
+}
+
+/// The best of the moves that a task searched.
+pub struct Finding {
+    plan: Plan,
+    evaluation: Evaluation,
+    line: Vec<Move>,
+    /// The standard deviation of the last depths' scores, in centipawns.
+    swing: f64,
+}
+
+impl Reviewer {
+    pub fn check(game: &Game) -> Result<(), String> {
+        let refusal = || format!("the game has {} plies, and at most {MAX_PLIES} are analysed", game.plies());
+        (game.plies() <= MAX_PLIES).then_some(()).ok_or_else(refusal)
+    }
+
+    pub fn new(mut game: Game, effort: Effort) -> Self {
+        let (moves, mut earlier) = (game.moves(), game.clone());
+        // Players who went on after a draw by repetition were not playing by that rule.
+        if std::iter::from_fn(|| earlier.undo().map(|_| earlier.result())).any(|result| result == GameResult::Draw) {
+            game.repetitions = 0;
+        }
+        let length = if moves.is_empty() { 1.0 } else { QUICK };
+        let queue = Vec::from_iter((0..=moves.len()).map(|ply| Plan { ply, length, without: None, solve: false }));
+        let (findings, planned) = (BTreeMap::new(), queue.len());
+        Self { game, moves, effort, findings, round: 0, queue, planned, answered: 0, spent: 0.0, open_positions: 0 }
+    }
+
+    /// `None` while the round waits for answers, and at the end.
+    pub fn next_task(&mut self) -> Option<Task> {
+        let (plan, mut game) = (self.queue.pop()?, self.game.clone());
+        game.history.truncate(plan.ply);
+        Some(Task { plan, game, effort: self.effort })
+    }
+
+    pub fn answer(&mut self, finding: Finding) {
+        if !finding.plan.solve || finding.evaluation.proved.is_some() {
+            self.findings.insert(finding.plan.ply, finding);
+        }
+        self.answered += 1;
+        while self.answered == self.planned && self.round < BUDGETS.len() && !self.moves.is_empty() {
+            self.round += 1;
+            self.queue = if self.round < BUDGETS.len() { self.plan_round() } else { self.plan_proofs() };
+            self.queue.sort_by(|one, other| one.length.total_cmp(&other.length));
+            self.spent += self.queue.iter().map(|plan| plan.length).sum::<f64>();
+            (self.planned, self.answered) = (self.queue.len(), 0);
+        }
+    }
+
+    /// The share of the work that is done.
+    pub fn progress(&self) -> f64 {
+        let share = |round: usize| BUDGETS.get(round).map_or(1.0, |budget| budget / BUDGETS[BUDGETS.len() - 1]);
+        let (before, after) = (self.round.checked_sub(1).map_or(0.0, share), share(self.round));
+        if self.is_done() { 1.0 } else { before + (after - before) * self.answered as f64 / self.planned as f64 }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.answered == self.planned
+    }
+
+    pub fn review(&self) -> Review {
+        let values = self.values();
+        let moves = Vec::from_iter((0..self.moves.len()).map(|ply| self.judge(ply, &values)));
+        // The best line follows the game for as long as the game's moves beat the others.
+        let beats_others = |ply: &usize| {
+            let (mover, Finding { evaluation, plan, .. }) = (self.mover(*ply), &self.findings[ply]);
+            let played = values[ply + 1].chance_of(mover);
+            played > evaluation.chance_of(mover) || plan.without.is_some() && played == evaluation.chance_of(mover)
+        };
+        let plies = (0..self.moves.len()).take_while(beats_others).count();
+        let start = advice(values[0], self.moves[..plies].iter().chain(&self.findings[&plies].line));
+        Review::new(start, moves, self.effort.is_deeper(self.game.variant()))
+    }
+
+    fn mover(&self, ply: usize) -> Side {
+        self.game.turn().after(self.moves.len() - ply)
+    }
+
+    /// What is proved about each position by its own search, or by that of an earlier position.
+    fn proofs(&self) -> Vec<Option<Evaluation>> {
+        let mut inherited: Option<Evaluation> = None;
+        let proof_at = |(&ply, finding): (&usize, &Finding)| {
+            let own = Some(finding.evaluation).filter(|own| own.proved.is_some() && finding.plan.without.is_none());
+            let (proof, is_best) = (own.or(inherited), own.is_some() && finding.line.first() == self.moves.get(ply));
+            let still_holds = |proof: &Evaluation| is_best || proof.winner() == Some(self.mover(ply).other());
+            inherited = proof.filter(still_holds).map(|proof| proof.one_ply_later(is_best));
+            proof
+        };
+        self.findings.iter().map(proof_at).collect()
+    }
+
+    /// The value of each position, backed up from the end of the game.
+    fn values(&self) -> Vec<Evaluation> {
+        let (proofs, mut values) = (self.proofs(), Vec::<Evaluation>::new());
+        for (&ply, Finding { evaluation, .. }) in self.findings.iter().rev() {
+            let backed_up = values.last().map(|&played| Evaluation::minimax(self.mover(ply), played, *evaluation));
+            values.push(proofs[ply].or(backed_up).unwrap_or(*evaluation));
+        }
+        values.reverse();
+        values
+    }
+
+    fn judge(&self, ply: usize, values: &[Evaluation]) -> JudgedMove {
+        let (played, line) = (self.moves[ply], &self.findings[&ply].line);
+        let other = line.first().filter(|&&best| best != played).map(|_| advice(values[ply].one_ply_later(true), line));
+        JudgedMove::new(played.to_string(), self.mover(ply), values[ply + 1], other)
+    }
+
+    /// Shares out the round's budget in proportion to each position's doubt.
+    fn plan_round(&mut self) -> Vec<Plan> {
+        let (values, proofs) = (self.values(), self.proofs());
+        if self.round == 1 {
+            self.open_positions = values.iter().filter(|value| value.proved.is_none()).count();
+        }
+        let mut doubts = Vec::from_iter((0..values.len()).map(|ply| (ply, self.doubt(ply, &values))));
+        doubts.retain(|&(_, doubt)| doubt > 0.0);
+        let unsettled = doubts.iter().filter(|&&(ply, doubt)| doubt > SERIOUS_DOUBT && self.is_unsettled(ply, &values));
+        let for_unsettled = (UNSETTLED_POSITIONS * unsettled.count()).min(WHOLE_GAME_POSITIONS);
+        let budget = BUDGETS[self.round] * self.open_positions.max(for_unsettled) as f64 - self.spent;
+
+        // A position whose share is too small to be worth a new search leaves it to the others.
+        let last_length = |ply: usize| self.findings[&ply].plan.length;
+        doubts.sort_by(|one, other| (other.1 / last_length(other.0)).total_cmp(&(one.1 / last_length(one.0))));
+        doubts.retain(|&(ply, _)| LEAST_GROWTH * last_length(ply) <= LONGEST);
+        let mut total: f64 = doubts.iter().map(|&(_, doubt)| doubt).sum();
+        while let Some((_, doubt)) =
+            doubts.pop_if(|(ply, doubt)| budget * *doubt / total < LEAST_GROWTH * last_length(*ply))
+        {
+            total -= doubt;
+        }
+        let plan = |(ply, doubt): (usize, f64)| Plan {
+            ply,
+            length: (budget * doubt / total).min(LONGEST),
+            // Where an earlier position proves a win, the winning move is still to be found, and may be the played one.
+            without: self.moves.get(ply).copied().filter(|_| proofs[ply].is_none()),
+            solve: false,
+        };
+        doubts.into_iter().map(plan).collect()
+    }
+
+    /// How much a longer search could change the value of a position, in points of chance.
+    fn doubt(&self, ply: usize, values: &[Evaluation]) -> f64 {
+        let (mover, found) = (self.mover(ply), self.findings[&ply].evaluation);
+        let played = values.get(ply + 1).map_or(0.0, |value| value.chance_of(mover));
+        if found.proved.is_some() || values[ply].proved.is_some_and(|result| result.winner() != Some(mover)) {
+            return 0.0;
+        }
+        let odds = found.chance_of(mover) / (1.0 - found.chance_of(mover));
+        let [low, high] = [-UNCERTAINTY, UNCERTAINTY].map(|shift| 1.0 - 1.0 / (1.0 + odds * shift.exp()));
+        let is_mistake = |ply: usize| self.drop_at(ply, values) >= Fault::Mistake.least_loss();
+        let weight = if (ply.saturating_sub(1)..=ply).any(is_mistake) { MISTAKE_WEIGHT } else { 1.0 };
+        weight * (high.max(played) - low.max(played))
+    }
+
+    /// Whether its score still swings, or stands beside a proof that a longer search may extend to it.
+    fn is_unsettled(&self, ply: usize, values: &[Evaluation]) -> bool {
+        self.findings[&ply].swing > UNSETTLED_SWING || values.get(ply + 1).is_some_and(|next| next.proved.is_some())
+    }
+
+    /// How far the mover's chance falls with the move at `ply`.
+    fn drop_at(&self, ply: usize, values: &[Evaluation]) -> f64 {
+        let chance = |value: &Evaluation| value.chance_of(self.mover(ply));
+        values.get(ply + 1).map_or(0.0, |after| chance(&values[ply]) - chance(after))
+    }
+
+    /// Before an estimate may say that a proved win was thrown away, the solver gets its longest search.
+    fn plan_proofs(&self) -> Vec<Plan> {
+        let values = self.values();
+        let seems_thrown_away = |ply: &usize| {
+            values[ply - 1].proved.is_some()
+                && values[*ply].proved.is_none()
+                && self.drop_at(ply - 1, &values) >= Fault::Inaccuracy.least_loss()
+        };
+        let plan = |ply| Plan { ply, length: LONGEST, without: None, solve: true };
+        (1..values.len()).filter(seems_thrown_away).map(plan).collect()
+    }
+}
+
+fn advice<'a>(evaluation: Evaluation, line: impl IntoIterator<Item = &'a Move>) -> Advice {
+    Advice { evaluation, line: line.into_iter().take(LINE_PLIES).map(Move::to_string).collect() }
+}
+
+impl Task {
+    pub fn run(self, engine: &mut Engine) -> Finding {
+        let Self { plan, mut game, effort } = self;
+        let (mover, result) = (game.turn(), game.result());
+        let moves = HashSet::from_iter(game.legal_moves().into_iter().filter(|&action| Some(action) != plan.without));
+        if result != GameResult::Unfinished || moves.is_empty() {
+            // To have no other move than the played one is like having no move: it loses.
+            let result = if plan.without.is_some() { GameResult::win_for(mover.other()) } else { result };
+            return Finding {
+                plan,
+                evaluation: Evaluation::proof(result, Some(0), None),
+                line: Vec::new(),
+                swing: 0.0,
+            };
+        }
+
+        engine.clear();
+        let limits = Limits { solve: plan.solve, ..effort.limits(game.variant(), plan.length) };
+        let (findings, scores) = search(engine, &game, limits, &moves);
+        let (centipawns, swing) = smooth(&scores, game.variant());
+        let won_by = |winner, plies| Evaluation::proof(GameResult::win_for(winner), Some(plies), findings.margin());
+        let evaluation = match findings.best().score.proof() {
+            Some(Proof::Win(plies)) => won_by(mover, plies),
+            Some(Proof::Loss(plies)) => won_by(mover.other(), plies),
+            _ if findings.verdict() == Some(Proof::Draw) => Evaluation::proof(GameResult::Draw, None, None),
+            _ => Evaluation::estimate(&game, centipawns),
+        };
+
+        // A search that is cut off in the middle of a depth may have only the start of its line.
+        let mut line = findings.best().moves.clone();
+        line.iter().for_each(|&action| game.play(action));
+        while evaluation.proved.is_none() && line.len() < LINE_PLIES && game.result() == GameResult::Unfinished {
+            let limits = effort.limits(game.variant(), plan.length / 64.0);
+            let sequel = search(engine, &game, limits, &HashSet::new()).0.best().moves.clone();
+            sequel.iter().for_each(|&action| game.play(action));
+            line.extend(sequel);
+        }
+        Finding { plan, evaluation, line, swing }
+    }
+}
+
+/// Also returns the score of each depth, the deepest first.
+fn search(engine: &Engine, game: &Game, limits: Limits, moves: &HashSet<Move>) -> (Findings<Move>, Vec<f64>) {
+    let scores = Mutex::new(BTreeMap::new());
+    let keep_score = |progress| {
+        if let (Progress::Findings(findings), Ok(mut scores)) = (progress, scores.lock()) {
+            scores.insert(findings.depth, f64::from(Findings::best(&findings).score.rank()));
+        }
+    };
+    let findings = engine.run(game, limits, moves, &Signals::default(), &keep_score).expect("the game is not over");
+    (findings, scores.into_inner().unwrap_or_default().into_values().rev().collect())
+}
+
+/// A weighted mean of the scores, and their standard deviation. Onitama's scores swing from one depth to the next, so
+/// their mean foretells a longer search better than the last one does. Amazons' tree search takes means already.
+fn smooth(scores: &[f64], variant: Variant) -> (i32, f64) {
+    let decay: f64 = if variant == Variant::Onitama { 0.7 } else { 0.0 };
+    let mean_of = |value: &dyn Fn(f64) -> f64| {
+        let weighted = scores.iter().zip(0..).map(|(&score, age)| (value(score), decay.powi(age)));
+        weighted.clone().map(|(value, weight)| value * weight).sum::<f64>()
+            / weighted.map(|(_, weight)| weight).sum::<f64>()
+    };
+    let mean = mean_of(&|score| score);
+    (mean.round() as i32, mean_of(&|score| (score - mean).powi(2)).sqrt())
+}
