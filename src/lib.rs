@@ -46,6 +46,7 @@ pub use app::cli::{run, run_as};
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
 pub use app::fuzz::{fuzz_fens, fuzz_moves, fuzz_openings, fuzz_protocol, fuzz_records, fuzz_replies};
+pub use encoding_rs::Encoding;
 pub use engine::{Analysis, Engine, EngineError, Game, Line, UnknownVariant, Variant};
 pub use game::{FenError, GameResult, LazyMoves, Move, MoveError, Planes, Side};
 pub use record::{ReadError, Record, Records, ReplayError};

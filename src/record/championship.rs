@@ -12,8 +12,7 @@ use nom::{IResult, Parser};
 
 use super::draft::Draft;
 use super::flaw::Flaw;
-use super::format::{Format, GLIMPSE, is_first_move, length_to_heading, names_squares};
-use super::source::{Source, is_space};
+use super::source::{Format, Source, is_space, names_squares};
 use super::start::{amazons_fen, mover_of, traditional_board};
 use crate::engine::Variant;
 use crate::game::{Coordinates, GameResult, Side};
@@ -45,14 +44,19 @@ fn date_and_time(field: &str) -> IResult<&str, (String, Option<&str>)> {
     (date, opt(preceded(space0, recognize((digit1, char(':'), is_a("0123456789:")))))).parse(field)
 }
 
-pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
+pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), Flaw> {
     draft.begin_game();
-    let [first, second, result, occasion, event] = take_fields(source);
-    take_remark(source, draft);
-    read_moves(source, draft);
+    let [first, second, result, occasion, event] = read_header(source, draft)?;
+    while source.skip_space() && !is_at_end(source) {
+        draft.line = source.at.line;
+        let text = source.rest();
+        let (rest, action) = token(text).map_err(|_| Flaw::Syntax(text.into(), "a move like d1d6(g9)"))?;
+        action.into_iter().for_each(|text| draft.play(&text));
+        source.skip(text.len() - rest.len());
+    }
 
     let board = traditional_board();
-    let mover = draft.plies().first().and_then(|first| mover_of(&board, &first.text)).unwrap_or(Side::P1);
+    let mover = draft.current().plies.first().and_then(|first| mover_of(&board, &first.text)).unwrap_or(Side::P1);
     let (site, (date, time)) = date_and_time(&occasion).unwrap_or((&occasion, Default::default()));
     let [white, black] = if mover == Side::P1 { [&first, &second] } else { [&second, &first] };
     let tags = [
@@ -72,18 +76,25 @@ pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) {
         draft.warn(format!("the result {} is neither {}, so it is left open", quote(&result), RESULTS.join(" nor ")));
     }
     draft.result = winner.map(|(_, winner)| GameResult::win_for(winner));
+    Ok(())
 }
 
-/// A field such as `[Team "A"]` is no tag of PGN if the record goes on after the fields.
-fn take_fields(source: &mut Source<impl Read>) -> [String; 5] {
-    let whole = source.rest().len() - fields(source.rest()).unwrap_or_default().0.len();
-    let after = source.glimpse(whole, GLIMPSE);
-    let is_closed = after.starts_with(SEMICOLONS) || starts_with_move(&after);
-    let reach = if is_closed { whole } else { length_to_heading(source) };
-    let (rest, fields) = fields(&source.rest()[..reach]).unwrap_or_default();
+/// The fields of the first line. Programs put a remark after them, and some their moves.
+fn read_header(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<[String; 5], Flaw> {
+    let line = source.rest();
+    let (rest, fields) = fields(line).unwrap_or_default();
     let fields = [1, 2, 3, 4, 5].map(|index| fields.get(index).copied().unwrap_or_default().to_owned());
-    source.skip(reach - rest.len());
-    fields
+    let has_semicolon = rest.trim_start().starts_with(SEMICOLONS);
+    let remark = rest.trim_start_matches(|sign| is_space(sign) || SEMICOLONS.contains(&sign));
+    source.skip(line.len() - remark.len());
+    if !starts_with_move(source.rest()) && matches!(Format::at(source), None | Some(Format::Position)) {
+        if !has_semicolon && source.rest().contains(['[', ']']) {
+            return Err(Flaw::Syntax(source.rest().into(), "fields in brackets"));
+        }
+        draft.comment(source.rest().trim_end_matches(SEMICOLONS));
+        source.skip_line();
+    }
+    Ok(fields)
 }
 
 /// Perhaps after the number of its round.
@@ -91,55 +102,16 @@ fn starts_with_move(text: &str) -> bool {
     token(text).is_ok_and(|(rest, action)| action.is_some() || matches!(token(rest.trim_start()), Ok((_, Some(_)))))
 }
 
-/// Programs put remarks after the fields, and some their moves.
-fn take_remark(source: &mut Source<impl Read>, draft: &mut Draft) {
-    let has_semicolon = source.rest().trim_start().starts_with(SEMICOLONS);
-    source.leave(source.rest().trim_start_matches(|sign| is_space(sign) || SEMICOLONS.contains(&sign)).len());
-    let to_heading = length_to_heading(source);
-    let has_moves = source.rest()[..to_heading].contains(['(', '（']) && token(source.rest()).is_ok();
-    if has_moves || Format::heading_at(source).is_some() {
-        return;
-    }
-    let remark = if has_semicolon { source.rest() } else { &source.rest()[..to_heading] };
-    if !has_semicolon && remark.contains(['[', ']']) {
-        draft.fail(Flaw::syntax(remark, "fields in brackets"));
-    }
-    draft.comment(remark.trim_end_matches(SEMICOLONS));
-    source.skip(remark.len());
-}
-
-fn is_at_end(source: &mut Source<impl Read>, has_moves: bool) -> bool {
-    match source.rest() {
-        _ if !source.is_at_line_start() => Format::heading_at(source).is_some(),
-        line if is_first_move(line) => has_moves && !starts_with_move(line),
-        _ => Format::at(source).is_some() || has_moves && is_at_title(source),
-    }
-}
-
-/// Whether the line has words, and no later round follows them.
-fn is_at_title(source: &mut Source<impl Read>) -> bool {
-    let line = source.rest();
-    if names_squares(line) && !line.starts_with(['[', '{', '%', ';', '#'])
-        || matches!(token(line.trim_end()), Ok(("", None)))
-    {
+/// The format has no end mark, so a record ends before the next one, or before a line of words after its last round.
+fn is_at_end(source: &mut Source<impl Read>) -> bool {
+    let text = source.rest();
+    if starts_with_move(text) || matches!(token(text.trim_end()), Ok(("", None))) {
         return false;
     }
-    let next = source.glimpse(line.len(), GLIMPSE);
-    let round = next.split(|sign: char| !sign.is_ascii_digit()).next();
-    round == Some("1") || !starts_with_move(&next)
-}
-
-fn read_moves(source: &mut Source<impl Read>, draft: &mut Draft) {
-    while source.skip_space() && !is_at_end(source, !draft.move_lines.is_empty()) {
-        draft.line = source.line;
-        let reach = length_to_heading(source);
-        let text = &source.rest()[..reach];
-        let Ok((rest, action)) = token(text) else {
-            draft.fail(Flaw::syntax(text, "a move like d1d6(g9)"));
-            source.skip(reach);
-            continue;
-        };
-        action.into_iter().for_each(|text| draft.play(&text));
-        source.skip(reach - rest.len());
-    }
+    let is_words = source.is_at_line_start() && (!names_squares(text) || text.starts_with(['[', '{', '%', ';', '#']));
+    let has_later_round = |source: &mut Source<_>| {
+        let has_line = source.next_line() && source.skip_space();
+        has_line && starts_with_move(source.rest()) && digit1::<_, ()>(source.rest()).unwrap_or_default().1 != "1"
+    };
+    Format::at(source).is_some() || is_words && !source.peek(has_later_round)
 }

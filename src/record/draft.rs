@@ -1,24 +1,17 @@
-//! A record while it is being read, from whichever format. After a fault it takes nothing more, so that its reader can
-//! follow it to its end in bounded memory.
+//! A record while it is being read, from whichever format.
 
-use super::flaw::{Flaw, MAX_BYTES, MAX_NESTING, MAX_PLIES, MAX_TAGS, warn};
-use super::model::{Record, find_tag, is_standard_tag, result_named};
+use super::flaw::{Flaw, MAX_NESTING, MAX_PLIES, MAX_TAGS, MAX_WARNINGS};
+use super::model::{Ply, Record, STANDARD_TAGS, Variation, append, find_tag, is_among, result_named};
+use super::replay::ReplayError;
+use super::source::Format;
 use super::start::{first_place, mover_at, take_back_slide};
-use super::tree::{Ply, Variation, append};
+use crate::engine::Variant;
 use crate::game::GameResult;
 use crate::util::text::quote;
 
 #[derive(Default)]
-struct OpenLine {
-    line: Variation,
-    /// The ply of the line before it on the stack that it is an alternative to.
-    replaces: usize,
-    /// Variations that came before the move that they replace.
-    early: Vec<Variation>,
-}
-
-#[derive(Default)]
 pub struct Draft {
+    pub format: Option<Format>,
     /// The line on which it starts, once it has.
     pub start: Option<usize>,
     /// False for a position, and for what stands between games.
@@ -31,14 +24,20 @@ pub struct Draft {
     pub warnings: Vec<String>,
     /// The ranks of its board, if that is all that it says about its start.
     pub ranks: Option<u8>,
-    tags: Vec<(String, String)>,
-    main: OpenLine,
-    variations: Vec<OpenLine>,
-    has_resigned: bool,
-    bytes: usize,
-    plies: usize,
-    tag_count: usize,
-    fault: Option<(Flaw, usize)>,
+    pub tags: Vec<(String, String)>,
+    pub has_resigned: bool,
+    /// The first fault, with its line. Later ones may only follow from it.
+    pub fault: Option<(Flaw, usize)>,
+    /// Something valid that is the likely cause, if the record turns out to be bad.
+    pub suspect: Option<(Flaw, usize)>,
+    /// Whether its end is unknown, so that the next record must be sought after `last_own_line`.
+    pub is_abandoned: bool,
+    pub last_own_line: usize,
+    pub main: Variation,
+    /// Those that are open, each with the index of the ply that it replaces.
+    variations: Vec<(Variation, usize)>,
+    /// Counts plies and variations.
+    size: usize,
 }
 
 impl Draft {
@@ -47,9 +46,7 @@ impl Draft {
         self.is_game = true;
     }
 
-    /// Only the first fault is told, since the others may follow from it.
     pub fn fail_at(&mut self, flaw: Flaw, line: usize) {
-        self.start.get_or_insert(line);
         self.fault.get_or_insert((flaw, line));
     }
 
@@ -57,124 +54,103 @@ impl Draft {
         self.fail_at(flaw, self.line);
     }
 
-    /// Gives the true cause of whatever fault has been found.
-    pub fn blame(&mut self, flaw: Flaw, line: usize) {
-        self.fault = None;
-        self.fail_at(flaw, line);
-    }
-
     pub fn warn(&mut self, warning: String) {
-        warn(&mut self.warnings, warning);
+        self.warnings.extend((self.warnings.len() < MAX_WARNINGS).then_some(warning));
     }
 
-    pub fn is_sound(&self) -> bool {
-        self.fault.is_none()
-    }
-
-    /// Says whether there is room for so many more `bytes`.
-    pub fn takes(&mut self, bytes: usize) -> bool {
-        self.bytes = self.bytes.saturating_add(bytes + 1);
-        if self.bytes > MAX_BYTES || self.plies > MAX_PLIES || self.tag_count > MAX_TAGS {
-            self.fail_at(Flaw::TooLong, self.start.unwrap_or(self.line));
-        }
-        self.is_sound()
-    }
-
-    /// A tag is noted after a fault too, since a second of its name shows where the next record starts.
     pub fn add_tag(&mut self, name: &str, value: impl Into<String>) {
         let value = value.into();
-        self.tag_count += 1;
-        if let Some(first) = is_standard_tag(name).then(|| self.tag(name)).flatten() {
-            if first != value {
-                self.warn(format!("the tag {name} stands twice, and its second value {} is dropped", quote(&value)));
+        match is_among(name, &STANDARD_TAGS).then(|| self.tag(name)).flatten() {
+            Some(first) if first == value => {}
+            Some(_) => {
+                self.warn(format!("the tag {name} stands twice, and its second value {} is dropped", quote(&value)))
             }
-            return;
+            None if self.tags.len() == MAX_TAGS => self.fail(Flaw::TooLong),
+            None => self.tags.push((name.into(), value)),
         }
-        let value = if self.takes(name.len() + value.len()) { value } else { String::new() };
-        self.tags.extend((self.tags.len() <= MAX_TAGS && self.bytes <= MAX_BYTES).then(|| (name.into(), value)));
     }
 
     pub fn tag(&self, name: &str) -> Option<&str> {
         find_tag(&self.tags, name)
     }
 
-    pub fn tags_mut(&mut self) -> &mut [(String, String)] {
-        &mut self.tags
-    }
-
-    fn open_line(&mut self) -> &mut OpenLine {
-        self.variations.last_mut().unwrap_or(&mut self.main)
-    }
-
-    pub fn main(&mut self) -> &mut Variation {
-        &mut self.main.line
+    /// The line that is being read.
+    pub fn current(&mut self) -> &mut Variation {
+        self.variations.last_mut().map_or(&mut self.main, |(line, _)| line)
     }
 
     pub fn is_in_main_line(&self) -> bool {
         self.variations.is_empty()
     }
 
-    /// The moves of the line that is being read.
-    pub fn plies(&mut self) -> &mut [Ply] {
-        &mut self.open_line().line.plies
+    /// Counts a ply or a variation, and says whether it is to be kept.
+    fn grows(&mut self) -> bool {
+        self.size += 1;
+        if self.size > MAX_PLIES {
+            self.fail(Flaw::TooLong);
+        }
+        self.fault.is_none()
     }
 
     pub fn play(&mut self, text: &str) {
-        self.plies += 1;
-        if !self.takes(text.len()) {
+        if !self.grows() {
             return;
         }
-        if ["resign", "resigns", "resigned"].iter().any(|word| word.eq_ignore_ascii_case(text)) {
+        if is_among(text, &["resign", "resigns", "resigned"]) {
             self.has_resigned |= self.is_in_main_line();
-        } else if let Some(slide) = self.plies().last_mut().filter(|_| is_lone_arrow(text)) {
+        } else if let Some(slide) = self.current().plies.last_mut().filter(|_| is_lone_arrow(text)) {
             slide.text.extend([",", text]);
         } else {
             self.move_lines.extend(self.is_in_main_line().then_some(self.line));
-            let OpenLine { line, early, .. } = self.open_line();
-            line.plies.push(Ply { variations: std::mem::take(early), ..Ply::new(text) });
+            // Web pages typeset a hyphen as a dash.
+            let text = if text.is_ascii() { text.into() } else { text.replace(['–', '—', '−'], "-") };
+            self.current().plies.push(Ply::new(text));
         }
     }
 
-    pub fn has_resigned(&self) -> bool {
-        self.has_resigned
-    }
-
     pub fn mark(&mut self, glyph: u8) {
-        if self.takes(1) {
-            self.plies().last_mut().into_iter().for_each(|ply| ply.marks.push(glyph));
+        if let Some(ply) = self.current().plies.last_mut() {
+            ply.marks.push(glyph);
         }
     }
 
     pub fn comment(&mut self, text: &str) {
-        self.comment_after(" ", text);
+        self.current().comment(text);
     }
 
-    pub fn comment_after(&mut self, gap: &str, text: &str) {
-        if self.takes(text.len()) {
-            self.open_line().line.comment_after(gap, text);
-        }
-    }
-
-    /// Starts an alternative to the ply at this index of the line that is being read.
-    pub fn open_variation(&mut self, replaces: usize) {
-        self.plies += 1;
+    /// Starts an alternative to the ply at this index of the line that is being read, or else to its last.
+    pub fn open_variation(&mut self, replaces: Option<usize>) {
+        let replaces = replaces.unwrap_or(self.current().plies.len().saturating_sub(1));
         if self.variations.len() >= MAX_NESTING {
             self.fail(Flaw::TooDeep);
-        } else if self.takes(1) {
-            self.variations.push(OpenLine { replaces, ..OpenLine::default() });
+        } else if self.grows() {
+            self.variations.push((Variation::default(), replaces));
         }
     }
 
     pub fn close_variation(&mut self) {
-        let Some(OpenLine { line, replaces, early }) = self.variations.pop() else { return };
-        let outer = self.open_line();
-        let siblings = outer.line.plies.get_mut(replaces).map_or(&mut outer.early, |ply| &mut ply.variations);
-        siblings.extend(early.into_iter().chain(Some(line).filter(|line| *line != Variation::default())));
+        let Some((line, replaces)) = self.variations.pop().filter(|(line, _)| *line != Variation::default()) else {
+            return;
+        };
+        match self.current().plies.get_mut(replaces) {
+            Some(ply) => ply.variations.push(line),
+            None => self.current().go_on_with(line),
+        }
     }
 
-    pub fn finish(self) -> Result<Record, (Flaw, usize)> {
+    /// Takes the record out. `variant` is for one that names none.
+    pub fn finish(&mut self, variant: Option<Variant>) -> Result<Record, (Flaw, usize)> {
+        let record = self.take_record().assuming(variant, self.ranks);
+        let is_illegal = || matches!(record.replay(), Err(ReplayError::Move { .. }));
+        if let Some(suspect) = self.suspect.take().filter(|_| self.fault.is_some() || !self.is_game || is_illegal()) {
+            (self.fault, self.is_abandoned) = (Some(suspect), true);
+        }
+        self.fault.take().map_or(Ok(record), Err)
+    }
+
+    fn take_record(&mut self) -> Record {
         let result = self.result.unwrap_or(GameResult::Unfinished);
-        let mut record = self.fault.map_or(Ok(Record { tags: self.tags, main: self.main.line, result }), Err)?;
+        let mut record = Record { tags: std::mem::take(&mut self.tags), main: std::mem::take(&mut self.main), result };
         if let Some((fen, slide)) = record.tag("FEN").and_then(take_back_slide) {
             record.set_tag("FEN", &fen);
             match record.main.plies.first_mut().filter(|first| is_lone_arrow(&first.text)) {
@@ -191,7 +167,7 @@ impl Draft {
             }
             record.set_tag("Termination", "resignation");
         }
-        Ok(record)
+        record
     }
 }
 

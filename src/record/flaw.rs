@@ -1,28 +1,28 @@
 //! What can be wrong with the text of a record, and where.
 
-use std::{fmt, io};
+use std::fmt;
 
 use thiserror::Error;
 
 use crate::util::lines::BadLine;
-use crate::util::text::{excerpt, quote};
+use crate::util::text::quote;
 
 pub const MAX_BYTES: usize = 4 << 20;
+pub const MAX_LINES: usize = 500_000;
 pub const MAX_PLIES: usize = 100_000;
 pub const MAX_TAGS: usize = 1000;
 /// As JSON, deeper variations would pass the depth to which that is read.
 pub const MAX_NESTING: usize = 30;
-const MAX_WARNINGS: usize = 5;
-const MAX_EXCERPT: usize = 100;
+pub const MAX_WARNINGS: usize = 5;
 
-#[derive(Debug, Error)]
+#[derive(Clone, Debug, Error)]
 pub enum Flaw {
-    #[error(transparent)]
-    Io(#[from] io::Error),
+    #[error("the line is not valid {0}; save the whole file as UTF-8, or name its encoding")]
+    Encoding(&'static str),
     #[error(transparent)]
     Line(#[from] BadLine),
-    #[error("cannot read {} as {format}", quote(.text))]
-    Syntax { text: String, format: &'static str },
+    #[error("cannot read {} as {}", quote(.0), .1)]
+    Syntax(String, &'static str),
     #[error("{} stands before this tag, where no move can", quote(.0))]
     TagAfter(String),
     #[error("{} stands outside any game; the one before may have ended too soon", quote(.0))]
@@ -31,28 +31,14 @@ pub enum Flaw {
     Unfinished,
     #[error("the '{0}' is never closed; the record may have been cut short")]
     Unclosed(char),
-    #[error("the record has more than 4 MiB, {MAX_PLIES} plies or {MAX_TAGS} tags")]
+    #[error("a ';' starts a comment, which hides the moves after it; separate moves with spaces")]
+    Semicolon,
+    #[error("the record has more than 4 MiB, {MAX_LINES} lines, {MAX_PLIES} plies or {MAX_TAGS} tags")]
     TooLong,
     #[error("the record has variations more than {MAX_NESTING} deep")]
     TooDeep,
-    /// It is well formed, but makes no sense.
     #[error("{0}")]
     Meaning(String),
-}
-
-impl Flaw {
-    pub fn syntax(text: &str, format: &'static str) -> Self {
-        Self::Syntax { text: excerpt(text, MAX_EXCERPT), format }
-    }
-
-    pub fn stray(text: &str) -> Self {
-        Self::Stray(excerpt(text, MAX_EXCERPT))
-    }
-}
-
-/// Only a record's first few are kept.
-pub fn warn(warnings: &mut Vec<String>, warning: String) {
-    warnings.extend((warnings.len() < MAX_WARNINGS).then_some(warning));
 }
 
 /// Where a record starts, or where its flaw is.
@@ -74,15 +60,11 @@ impl fmt::Display for Place {
 #[derive(Debug, Error)]
 #[error("{place}: {cause}")]
 pub struct ReadError {
-    place: Place,
-    cause: Flaw,
+    pub(super) place: Place,
+    pub(super) cause: Flaw,
 }
 
 impl ReadError {
-    pub(super) fn new(place: Place, cause: Flaw) -> Self {
-        Self { place, cause }
-    }
-
     /// The line of the fault, counted from 1.
     pub fn line(&self) -> usize {
         self.place.line

@@ -1,6 +1,8 @@
-//! A record, whatever format it came from. Its tags have PGN's names.
+//! A record, whatever format it came from: tags with PGN's names, a tree of moves, and a result.
 
-use super::tree::Variation;
+use serde::{Deserialize, Serialize};
+
+use super::flaw::MAX_NESTING;
 use crate::engine::Game;
 use crate::game::{GameResult, State};
 
@@ -15,8 +17,9 @@ pub const RESULTS: [(GameResult, &str); 4] = [
 pub const STANDARD_TAGS: [&str; 10] =
     ["Event", "Site", "Date", "Round", "White", "Black", "Result", "Variant", "SetUp", "FEN"];
 
-pub fn is_standard_tag(name: &str) -> bool {
-    STANDARD_TAGS.iter().any(|known| known.eq_ignore_ascii_case(name))
+/// In any letter case.
+pub fn is_among(word: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
 pub fn find_tag<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str> {
@@ -25,10 +28,6 @@ pub fn find_tag<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str>
 
 pub fn is_tag_letter(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-' | '+' | '#' | '=')
-}
-
-pub fn is_tag_name(name: &str) -> bool {
-    !name.is_empty() && name.chars().all(is_tag_letter)
 }
 
 /// Also with the signs that typesetters use.
@@ -83,20 +82,10 @@ impl Record {
     }
 
     pub(crate) fn new(roster: Roster, main: Variation, result: GameResult) -> Self {
-        let tags = [
-            ("Event", roster.event),
-            ("Site", "?"),
-            ("Date", "????.??.??"),
-            ("Round", roster.round),
-            ("White", roster.players[0]),
-            ("Black", roster.players[1]),
-            ("Result", result_text(result)),
-            ("Variant", roster.variant),
-            ("SetUp", "1"),
-            ("FEN", roster.fen),
-            ("Termination", roster.termination),
-        ];
-        let tags = tags.into_iter().chain(roster.reason.map(|reason| ("Reason", reason)));
+        let Roster { event, round, players: [white, black], variant, fen, termination, reason } = roster;
+        let values = [event, "?", "????.??.??", round, white, black, result_text(result), variant, "1", fen];
+        let ending = [("Termination", termination)].into_iter().chain(reason.map(|reason| ("Reason", reason)));
+        let tags = STANDARD_TAGS.into_iter().zip(values).chain(ending);
         Self { tags: tags.map(|(name, value)| (name.into(), value.into())).collect(), main, result }
     }
 
@@ -156,5 +145,102 @@ impl Record {
     /// The value of the tag with this name, in any letter case.
     pub fn tag(&self, name: &str) -> Option<&str> {
         find_tag(&self.tags, name)
+    }
+
+    /// The record of a game that has since reached `state`, with other `lines` from the same start as its variations.
+    /// `None` if it has other moves or an earlier end.
+    pub(crate) fn amended(mut self, state: &State, lines: &[Vec<String>]) -> Option<Self> {
+        let mut game = Game::from_fen(state.variant.parse().ok()?, &state.start).ok()?;
+        game.play_texts(self.moves()).ok()?;
+        let new = state.history.strip_prefix(&game.move_texts()[..])?;
+        if !new.is_empty() {
+            (self.result == GameResult::Unfinished).then_some(())?;
+            self.main.plies.extend(new.iter().map(Ply::new));
+            if state.result != GameResult::Unfinished {
+                self.conclude(state.result, state.reason.as_deref().unwrap_or_default());
+            }
+        }
+        lines.iter().for_each(|moves| add_line(&mut self.main, moves, 0));
+        Some(self)
+    }
+}
+
+/// Moves one after the other: a game's main line, or an alternative to one of its moves.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Variation {
+    /// The comment before the first move.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub intro: Option<String>,
+    pub plies: Vec<Ply>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ply {
+    /// As it was written, legal or not.
+    #[serde(rename = "move")]
+    pub text: String,
+    /// PGN's numeric annotation glyphs: 2 is `?`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<u8>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
+    /// Each starts with another move in place of this one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variations: Vec<Variation>,
+}
+
+impl Ply {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+impl Variation {
+    pub fn of(moves: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { intro: None, plies: moves.into_iter().map(Ply::new).collect() }
+    }
+
+    /// Its plies, with those of its variations.
+    pub fn size(&self) -> usize {
+        self.plies.len() + self.plies.iter().flat_map(|ply| &ply.variations).map(Self::size).sum::<usize>()
+    }
+
+    /// Keeps moves that might have followed. A variation replaces a move, so it repeats the last if there is one.
+    pub fn go_on_with(&mut self, mut later: Self) {
+        let Some(last) = self.plies.last_mut() else {
+            let words = later.plies.into_iter().flat_map(|ply| [Some(ply.text), ply.comment]).flatten();
+            return self.comment(&format!("({})", Vec::from_iter(later.intro.into_iter().chain(words)).join(" ")));
+        };
+        later.plies.insert(0, Ply { comment: later.intro.take(), ..Ply::new(&last.text) });
+        last.variations.push(later);
+    }
+
+    /// Adds to what is said after the last move.
+    pub fn comment(&mut self, text: &str) {
+        append(self.plies.last_mut().map_or(&mut self.intro, |ply| &mut ply.comment), text);
+    }
+}
+
+pub fn append(comment: &mut Option<String>, text: &str) {
+    match (comment, text.trim()) {
+        (_, "") => {}
+        (Some(comment), text) => comment.extend([" ", text]),
+        (comment, text) => *comment = Some(text.into()),
+    }
+}
+
+fn add_line(line: &mut Variation, moves: &[String], nesting: usize) {
+    let shared = line.plies.iter().zip(moves).take_while(|(ply, text)| ply.text == **text).count();
+    if shared == moves.len() {
+        return;
+    } else if shared == line.plies.len() && (nesting > 0 || shared == 0) {
+        return line.plies.extend(moves[shared..].iter().map(Ply::new));
+    }
+    // A variation replaces a move, so one that goes on after the game's end repeats the last.
+    let fork = shared.min(line.plies.len() - 1);
+    let (variations, moves) = (&mut line.plies[fork].variations, &moves[fork..]);
+    match variations.iter_mut().find(|known| known.plies.first().is_some_and(|first| first.text == moves[0])) {
+        Some(known) if nesting + 1 < MAX_NESTING => add_line(known, moves, nesting + 1),
+        _ => variations.push(Variation::of(moves)),
     }
 }

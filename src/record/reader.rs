@@ -1,16 +1,18 @@
-//! Reads records one at a time, each in its own format, and finds the next after a bad one.
+//! Reads records one at a time, each in its own format. After a fault it goes on at the next line that starts a record.
 
 use std::io::Read;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+
 use super::draft::Draft;
-use super::flaw::{Flaw, Place, ReadError};
-use super::format::Format;
-use super::model::Record;
-use super::replay::ReplayError;
-use super::source::Source;
-use super::standard::Checked;
-use super::{championship, json, pgn, position_line, sgf};
+use super::flaw::{Flaw, MAX_BYTES, Place, ReadError};
+use super::model::{Record, is_among};
+use super::replay::{Checked, ReplayError};
+use super::source::{CHAMPIONSHIP_MARK, Format, POSITION_KEYWORDS, Position, Source, is_space};
+use super::{championship, json, pgn, sgf};
 use crate::engine::Variant;
+use crate::util::words::{Words, split_at_keyword};
 
 /// The records of a file, one at a time, so that a file of any size takes little memory. A bad one is an error in
 /// its place, and the rest follow. Each may be PGN, SGF, a record of the Chinese championship, a Botzone log, a
@@ -27,21 +29,27 @@ use crate::engine::Variant;
 /// ```
 pub struct Records<R> {
     source: Source<R>,
-    /// The games of a JSON list that are still to come.
-    listed: std::vec::IntoIter<json::Listed>,
     variant: Option<Variant>,
     games: usize,
-    /// Of the last record.
+    /// The last record: where it was, and what is left of its draft.
     place: Place,
-    move_lines: Vec<usize>,
-    warnings: Vec<String>,
+    last: Draft,
+    /// The line of a JSON list of games that is still open.
+    open_list: Option<usize>,
+    /// The bytes that have been read again after faults.
+    reread: u64,
 }
 
 impl<R: Read> Records<R> {
-    /// Takes UTF-8, UTF-16 with a byte order mark, or the older encoding that a format has, with any line ending.
+    /// The encoding is named by a byte order mark or by SGF's `CA`, or else it is detected.
     pub fn new(input: R) -> Self {
-        let (listed, variant, games, place, move_lines, warnings) = Default::default();
-        Self { source: Source::new(input), listed, variant, games, place, move_lines, warnings }
+        Self::with_encoding(input, None)
+    }
+
+    /// Only a byte order mark overrules this `encoding`. [`Encoding::for_label`] finds one by its name.
+    pub fn with_encoding(input: R, encoding: Option<&'static Encoding>) -> Self {
+        let (source, last) = (Source::new(input, encoding, detect_encoding), Draft::default());
+        Self { source, variant: None, games: 0, place: Place::default(), last, open_list: None, reread: 0 }
     }
 
     /// With the variant of the records that name none.
@@ -56,23 +64,24 @@ impl<R: Read> Records<R> {
 
     /// The bytes up to the end of the last line read.
     pub(crate) fn offset(&self) -> u64 {
-        self.source.offset
+        self.source.offset()
     }
 
     /// Why the last record cannot be replayed, with its game and line.
     pub(crate) fn explain(&self, error: &ReplayError) -> ReadError {
         let line = match error {
-            ReplayError::Move { ply, .. } => self.move_lines.get(ply - 1).copied(),
+            ReplayError::Move { ply, .. } => self.last.move_lines.get(ply - 1).copied(),
             _ => None,
         };
-        ReadError::new(Place { line: line.unwrap_or(self.place.line), ..self.place }, Flaw::Meaning(error.to_string()))
+        let place = Place { line: line.unwrap_or(self.place.line), ..self.place };
+        ReadError { place, cause: Flaw::Meaning(error.to_string()) }
     }
 
     /// The next record in its standard form, or its game, its line and what is wrong with it.
     pub(crate) fn next_checked(&mut self) -> Option<Result<Checked, ReadError>> {
         Some(self.next()?.and_then(|record| {
             let mut checked = Checked::of(record).map_err(|error| self.explain(&error))?;
-            checked.warnings.append(&mut self.warnings);
+            checked.warnings.append(&mut self.last.warnings);
             Ok(checked)
         }))
     }
@@ -85,30 +94,79 @@ impl<R: Read> Records<R> {
 
     /// `None` at the end of the input. A draft that has not started held no more than remarks.
     fn read(&mut self) -> Option<Draft> {
-        let (source, mut draft) = (&mut self.source, Draft::default());
-        if let Some(game) = self.listed.next() {
-            json::read_game(game, &mut draft);
-        } else if source.skip_space() {
-            draft.line = source.line;
-            match Format::at(source).unwrap_or(Format::Pgn) {
-                Format::Pgn if sgf::is_stray(source.rest()) => sgf::skip_stray(source, &mut draft),
-                Format::Pgn => pgn::read(source, &mut draft),
-                Format::Sgf => sgf::read(source, &mut draft),
-                Format::Championship => championship::read(source, &mut draft),
-                Format::PositionLine => position_line::read(source, &mut draft),
-                Format::Json => {
-                    self.listed = json::read_games(source).into_iter();
-                    self.listed.next().into_iter().for_each(|first| json::read_game(first, &mut draft));
-                }
+        let source = &mut self.source;
+        let has_more = source.skip_to_record();
+        let mut draft = Draft::default();
+        (draft.line, draft.last_own_line) = (source.at.line, source.at.line);
+        if !has_more {
+            match source.error.take() {
+                Some(error) => draft.fail_at(Flaw::Meaning(error.to_string()), source.at.line + 1),
+                None => draft.fail_at(Flaw::Unclosed('['), self.open_list.take()?),
             }
-            // The text only seemed to end.
-            if let Some(flaw) = source.flaw.take_if(|_| !draft.is_sound()) {
-                draft.blame(flaw, source.line);
-            }
-        } else {
-            draft.blame(source.flaw.take()?, source.line);
+            return Some(draft);
         }
+        draft.format = Format::at(source).or(source.rest().starts_with('(').then_some(Format::Sgf));
+        let outcome = match (draft.format, self.last.format) {
+            (Some(Format::Sgf), _) => sgf::read(source, &mut draft),
+            (Some(Format::Championship), _) => championship::read(source, &mut draft),
+            (Some(Format::Json), _) => json::read(source, &mut draft, &mut self.open_list),
+            (Some(Format::Position), _) => read_position(source, &mut draft),
+            (None, Some(Format::Json)) if source.rest().starts_with([',', ']']) => {
+                self.open_list.take_if(|_| source.rest().starts_with(']'));
+                source.skip(1);
+                Ok(())
+            }
+            (None, Some(Format::Sgf)) if sgf::is_left_over(source.rest()) => Err(Flaw::Stray(source.rest().into())),
+            (None, _) if source.rest().starts_with(['#', '%']) => {
+                source.skip_line();
+                Ok(())
+            }
+            _ => pgn::read(source, &mut draft),
+        };
+        if let Err(flaw) = outcome {
+            draft.fail(flaw);
+            draft.is_abandoned = true;
+        }
+        // Any other fault follows from text that could not be read.
+        draft.fault = source.flaw().or(draft.fault);
         Some(draft)
+    }
+
+    /// Finds the next line that starts a record. A bracket that was left open has swallowed the records after it, so
+    /// the search starts at the last line that surely was the bad record's own.
+    fn resume(&mut self) {
+        let (source, bad) = (&mut self.source, &self.last);
+        let (end, offset) = (source.at, source.offset());
+        source.at = Position { line: bad.last_own_line, column: 0 };
+        // The cost stays linear, however many brackets are left open.
+        match self.reread + (offset - source.offset()) {
+            reread if reread <= 4 * (offset + MAX_BYTES as u64) => self.reread = reread,
+            _ => source.at = Position { column: 0, ..end },
+        }
+        let has_heading = bad.is_game && !matches!(bad.format, None | Some(Format::Moves));
+        let is_json = bad.format == Some(Format::Json);
+        let is_among_tags = bad.format == Some(Format::Pgn) && bad.move_lines.is_empty();
+        loop {
+            // A bad game's own tags and moves must not be taken for further games.
+            let (line, text) = (source.at.line, source.rest().trim());
+            let follows_tag = !is_json && text.ends_with("\"]") || is_among_tags && text.starts_with('[');
+            let follows_cut = !text.ends_with(']');
+            source.skip_line();
+            if !source.skip_to_record() {
+                return;
+            }
+            let follows_gap = source.at.line > line + 1;
+            let starts_record = match Format::at(source) {
+                None => false,
+                Some(Format::Sgf | Format::Championship) => true,
+                Some(Format::Pgn) => follows_gap || !follows_tag || follows_cut && source.rest().starts_with("[Event "),
+                Some(Format::Json) => json::is_at_game(source).unwrap_or(source.at.line > end.line),
+                Some(Format::Moves | Format::Position) => !follows_tag && (follows_gap || !has_heading),
+            };
+            if starts_record {
+                return;
+            }
+        }
     }
 }
 
@@ -116,13 +174,48 @@ impl<R: Read> Iterator for Records<R> {
     type Item = Result<Record, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let mut draft = std::iter::from_fn(|| self.read()).find(|draft| draft.start.is_some())?;
+        if std::mem::take(&mut self.last.is_abandoned) {
+            self.resume();
+        }
+        self.last = std::iter::from_fn(|| self.read()).find(|draft| draft.start.is_some() || draft.fault.is_some())?;
+        let draft = &mut self.last;
         self.games += usize::from(draft.is_game);
         self.place = Place { game: draft.is_game.then_some(self.games), line: draft.start.unwrap_or_default() };
-        self.move_lines = std::mem::take(&mut draft.move_lines);
-        self.warnings = std::mem::take(&mut draft.warnings);
-        let ranks = draft.ranks;
-        let record = draft.finish().map_err(|(cause, line)| ReadError::new(Place { line, ..self.place }, cause));
-        Some(record.map(|record| record.assuming(self.variant, ranks)))
+        let record = draft.finish(self.variant);
+        Some(record.map_err(|(cause, line)| ReadError { place: Place { line, ..self.place }, cause }))
     }
+}
+
+fn detect_encoding(sample: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, false);
+    let country = sample.trim_ascii_start().starts_with(CHAMPIONSHIP_MARK.as_bytes()).then_some(&b"cn"[..]);
+    let detected = detector.guess(country, Utf8Detection::Allow);
+    sgf::declared_encoding(&detected.decode(sample).0).unwrap_or(detected)
+}
+
+/// A line with a FEN, EPD, or what follows `position` in the protocol.
+fn read_position(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), Flaw> {
+    draft.start = Some(draft.line);
+    // A file without a last line break may have been joined to another.
+    let (start, bracket) = (source.at, source.rest().find(['(', '[', '{', '#', ';']));
+    source.skip(bracket.unwrap_or(source.rest().len()));
+    let joined = bracket.filter(|_| Format::at(source).is_some());
+    source.at = start;
+    let line = &source.rest()[..joined.unwrap_or(source.rest().len())];
+    let (text, comment) = line.split_once(['#', ';']).unwrap_or((line, ""));
+    // A spreadsheet quotes a field that has a comma.
+    let (start, moves) = split_at_keyword(text.trim_matches(is_space).trim_matches('"'), "moves");
+    let mut fields = Vec::from_iter(Words(start).skip_while(|word| is_among(word, &POSITION_KEYWORDS)).take(20));
+    // In EPD, an operation such as `hmvc 0` follows the FEN's fields before the first semicolon.
+    let count = if fields.get(2).is_some_and(|hand| hand.contains(',')) { 5 } else { 4 };
+    let has_operation = fields.get(count).is_some_and(|word| word.starts_with(char::is_alphabetic));
+    if has_operation && line.contains(';') && moves.is_none() {
+        fields.truncate(count);
+    }
+    draft.add_tag("FEN", fields.join(" "));
+    Words(moves.unwrap_or_default()).for_each(|text| draft.play(text));
+    draft.comment(comment);
+    source.skip(line.len());
+    Ok(())
 }

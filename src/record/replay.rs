@@ -1,8 +1,12 @@
-//! Sets a record against the rules.
+//! Checks a record against the rules, and puts it in the form that kyudo writes.
 
+use std::fmt::Write;
+
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use super::model::{Record, result_named, result_text};
+use super::flaw::{Flaw, MAX_PLIES, MAX_TAGS, MAX_WARNINGS};
+use super::model::{Record, STANDARD_TAGS, Variation, is_tag_letter, result_named, result_text};
 use super::start::{variant_called, variant_of_fen, variant_of_moves, variant_of_size};
 use crate::engine::{Game, UnknownVariant, Variant};
 use crate::game::{FenError, GameResult, MoveError};
@@ -56,7 +60,7 @@ impl Record {
         Ok(game)
     }
 
-    pub(super) fn start(&self) -> Result<Game, ReplayError> {
+    fn start(&self) -> Result<Game, ReplayError> {
         let variant = match (self.named_variant(), self.fen()) {
             (Some(name), _) => name.parse().or_else(|unknown| variant_called(name).ok_or(unknown))?,
             (None, Some(fen)) => variant_of_fen(fen, None),
@@ -87,16 +91,14 @@ impl Record {
         self.tag("FEN").map(str::trim).filter(|fen| !fen.is_empty() && !fen.eq_ignore_ascii_case("startpos"))
     }
 
-    pub(super) fn contradiction(&self, game: &Game) -> Option<String> {
-        self.contradiction_by_tag().or_else(|| self.contradiction_by_moves(game))
-    }
-
-    fn contradiction_by_tag(&self) -> Option<String> {
-        let tagged = self.tag("Result").filter(|tagged| result_named(tagged) != Some(self.result))?;
+    fn contradiction(&self, game: &Game) -> Option<String> {
+        let Some(tagged) = self.tag("Result").filter(|tagged| result_named(tagged) != Some(self.result)) else {
+            return self.contradiction_by_moves(game);
+        };
         Some(format!("the Result tag is {}, but the moves end in {}", quote(tagged), result_text(self.result)))
     }
 
-    pub(super) fn contradiction_by_moves(&self, game: &Game) -> Option<String> {
+    fn contradiction_by_moves(&self, game: &Game) -> Option<String> {
         // Elsewhere a resignation is `normal` too, a repetition need not draw, and a result may be left open.
         let is_of_match = self.tag("Match").is_some();
         let played_out = self.tag("Termination").is_some_and(|termination| termination.eq_ignore_ascii_case("normal"));
@@ -108,5 +110,106 @@ impl Record {
             _ => return None,
         };
         Some(format!("the result is {}, but {truth}", result_text(self.result)))
+    }
+}
+
+/// A record whose main line is legal, with the standard's tags first and its moves in kyudo's notation.
+pub struct Checked {
+    pub record: Record,
+    /// The game that it reaches.
+    pub game: Game,
+    /// What else was wrong with it.
+    pub warnings: Vec<String>,
+}
+
+impl Checked {
+    pub fn of(mut record: Record) -> Result<Self, ReplayError> {
+        let (mut game, mut warnings) = (record.start()?, Vec::new());
+        respell(&mut record.main, &mut game, &mut warnings)?;
+        warnings.truncate(MAX_WARNINGS);
+        let is_false = record.contradiction_by_moves(&game).is_some();
+        warnings.extend(record.contradiction(&game));
+        if is_false || game.result().winner().is_some() {
+            record.result = game.result();
+            record.tags.retain(|(name, value)| match name.to_ascii_lowercase().as_str() {
+                "termination" => !is_false && value != "unterminated",
+                "reason" => !is_false,
+                _ => true,
+            });
+        }
+        put_tags_in_order(&mut record, &game);
+        Ok(Self { record, game, warnings })
+    }
+}
+
+/// Plays `line`. A variation stays as it was written from its first bad move on.
+fn respell(line: &mut Variation, game: &mut Game, warnings: &mut Vec<String>) -> Result<(), ReplayError> {
+    for ply in &mut line.plies {
+        let plies = game.plies();
+        for variation in &mut ply.variations {
+            if let Err(error) = respell(variation, game, warnings) {
+                warnings.push(format!("in a variation, {error}"));
+            }
+            game.history.truncate(plies);
+        }
+        let action = game.parse_move(&ply.text).map_err(|error| ReplayError::Move { ply: plies + 1, error })?;
+        game.play(action);
+        ply.text.clear();
+        write!(ply.text, "{action}").expect("a string takes any text");
+    }
+    Ok(())
+}
+
+fn put_tags_in_order(record: &mut Record, game: &Game) {
+    let mut others = std::mem::take(&mut record.tags);
+    for name in STANDARD_TAGS {
+        let own = others.extract_if(.., |(known, _)| known.eq_ignore_ascii_case(name));
+        let first = own.map(|(_, value)| value).reduce(|first, _| first);
+        let value = match name {
+            "Result" => result_text(record.result).into(),
+            "Variant" => game.variant().name().into(),
+            "SetUp" => "1".into(),
+            "FEN" => game.start_fen(),
+            "Date" => first.unwrap_or_else(|| "????.??.??".into()),
+            _ => first.unwrap_or_else(|| "?".into()),
+        };
+        record.tags.push((name.into(), value));
+    }
+    record.tags.append(&mut others);
+}
+
+/// A whole record as JSON, for a front end to show and to add to. Hosts rely on every field.
+#[derive(Serialize, Deserialize)]
+pub struct RecordView {
+    tags: Vec<(String, String)>,
+    main: Variation,
+    result: GameResult,
+}
+
+impl RecordView {
+    pub fn of(Record { tags, main, result }: Record) -> Self {
+        Self { tags, main, result }
+    }
+
+    /// With its result, if it has been played to its end since it was begun or opened.
+    pub fn concluded(self) -> Result<Record, String> {
+        let was_open = self.result == GameResult::Unfinished;
+        let Checked { mut record, game, .. } = self.checked()?;
+        if let Some(ending) = game.ending().filter(|_| was_open) {
+            record.conclude(ending.result, &ending.reason);
+        }
+        Ok(record)
+    }
+
+    pub fn checked(self) -> Result<Checked, String> {
+        let Self { tags, main, result } = self;
+        if main.size() > MAX_PLIES || tags.len() > MAX_TAGS {
+            return Err(Flaw::TooLong.to_string());
+        } else if let Some((name, _)) =
+            tags.iter().find(|(name, _)| name.is_empty() || !name.chars().all(is_tag_letter))
+        {
+            return Err(format!("{} is no name for a tag", quote(name)));
+        }
+        Checked::of(Record { tags, main, result }).map_err(|error| error.to_string())
     }
 }

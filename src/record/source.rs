@@ -1,144 +1,284 @@
-//! A place in the text of a file, with a look at the lines to come.
+//! The text of a file, line by line, and where records start in it. The lines of the current record are kept, so that
+//! a reader can return to them.
 
 use std::collections::VecDeque;
-use std::io::Read;
+use std::io::{self, BufReader, Chain, Cursor, Read};
 
-use super::encoding::Decoder;
-use super::flaw::{Flaw, MAX_BYTES};
-use crate::util::lines::{Decoded, Lines, decoded_lines};
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use nom::Parser;
+use nom::bytes::complete::{is_not, tag_no_case, take_while1};
+use nom::character::complete::{alpha1, char, space0};
+use nom::combinator::verify;
 
-/// Nothing is looked at beyond so many lines, or beyond the size of a record.
-const MAX_LINES_AHEAD: usize = 100_000;
+use super::flaw::{Flaw, MAX_BYTES, MAX_LINES};
+use super::model::{is_among, is_tag_letter};
+use crate::game::MAX_BOARD_FIELD;
+use crate::util::lines::Lines;
 
-pub struct Source<R> {
-    lines: Lines<Decoded<R>>,
-    decoder: Decoder,
-    /// Each with the offset of its end.
-    ahead: VecDeque<(Result<String, Flaw>, u64)>,
-    is_unreadable: bool,
-    current: String,
-    /// How much of `current` has been read, and how much of it is leading space.
-    column: usize,
-    indent: usize,
-    /// The bytes of `current` from its next heading on, once that has been sought.
-    pub from_heading: Option<usize>,
-    /// The number of `current`, and the bytes up to its end.
-    pub line: usize,
-    pub offset: u64,
-    follows_empty_line: bool,
-    /// Why `current` could not be read. The text seems to end here until this is taken.
-    pub flaw: Option<Flaw>,
+/// The size of the input buffer, and so the most that the encoding is detected from.
+const BUFFER_BYTES: usize = 64 << 10;
+
+type Input<R> = BufReader<DecodeReaderBytes<Chain<Cursor<Vec<u8>>, R>, Vec<u8>>>;
+
+#[derive(Default)]
+struct Line {
+    text: String,
+    /// The offset of its end in the file.
+    end: u64,
+    /// Why `text` is not what the file holds.
+    flaw: Option<Flaw>,
 }
 
-/// Files that were joined have byte order marks inside, and old programs end a file with Ctrl-Z.
+#[derive(Clone, Copy, Default)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+pub struct Source<R> {
+    input: Lines<Input<R>>,
+    /// Unknown while the text has been ASCII, which lets a pipe be read without waiting for a sample.
+    encoding: Option<&'static Encoding>,
+    /// Names the encoding, given the bytes from the start of the first record that is not ASCII.
+    detect: fn(&[u8]) -> &'static Encoding,
+    /// The lines from the record's `start` on.
+    kept: VecDeque<Line>,
+    start: Position,
+    pub at: Position,
+    /// What ended the input early.
+    pub error: Option<io::Error>,
+    has_ended: bool,
+}
+
+/// Joined files have byte order marks inside, and old programs end a file with Ctrl-Z.
 pub fn is_space(sign: char) -> bool {
     sign.is_whitespace() || matches!(sign, '\u{feff}' | '\u{1a}')
 }
 
 impl<R: Read> Source<R> {
-    pub fn new(input: R) -> Self {
-        let (decoder, ahead, is_unreadable, current, column, indent, line, offset, flaw) = Default::default();
-        let (lines, from_heading, follows_empty_line) = (decoded_lines(input), None, true);
+    pub fn new(mut input: R, encoding: Option<&'static Encoding>, detect: fn(&[u8]) -> &'static Encoding) -> Self {
+        let mut first_bytes = Vec::new();
+        let error = input.by_ref().take(3).read_to_end(&mut first_bytes).err();
+        let encoding = Encoding::for_bom(&first_bytes).map(|(marked, _)| marked).or(encoding);
+        // UTF-16 cannot be split into lines as bytes, so it becomes UTF-8 first.
+        let wide = encoding.filter(|encoding| !encoding.is_ascii_compatible());
+        let input = DecodeReaderBytesBuilder::new()
+            .bom_sniffing(false)
+            .encoding(wide)
+            .build(Cursor::new(first_bytes).chain(input));
         Self {
-            lines,
-            decoder,
-            ahead,
-            is_unreadable,
-            current,
-            column,
-            indent,
-            from_heading,
-            line,
-            offset,
-            follows_empty_line,
-            flaw,
+            input: Lines::new(BufReader::with_capacity(BUFFER_BYTES, input)),
+            encoding: wide.and(Some(UTF_8)).or(encoding),
+            detect,
+            kept: VecDeque::from([Line::default()]),
+            start: Position::default(),
+            at: Position::default(),
+            has_ended: error.is_some(),
+            error,
         }
+    }
+
+    fn current(&self) -> &Line {
+        &self.kept[self.at.line - self.start.line]
     }
 
     /// What is left of the line.
     pub fn rest(&self) -> &str {
-        &self.current[self.column..]
+        &self.current().text[self.at.column..]
     }
 
-    /// Moves on until only so many `bytes` of the line are left.
-    pub fn leave(&mut self, bytes: usize) {
-        self.column = self.current.len() - bytes;
-    }
-
-    pub fn skip(&mut self, bytes: usize) {
-        self.column += bytes;
-    }
-
-    pub fn skip_character(&mut self) {
-        self.column += self.rest().chars().next().map_or(0, char::len_utf8);
+    /// The bytes up to the end of the line.
+    pub fn offset(&self) -> u64 {
+        self.current().end
     }
 
     pub fn is_at_line_start(&self) -> bool {
-        self.column <= self.indent
-    }
-
-    pub fn is_at_margin(&self) -> bool {
-        self.column == 0
+        self.current().text[..self.at.column].trim_end_matches(is_space).is_empty()
     }
 
     pub fn is_at_paragraph_start(&self) -> bool {
-        self.is_at_line_start() && self.follows_empty_line
+        let previous = (self.at.line - self.start.line).checked_sub(1).map(|index| &self.kept[index].text);
+        self.is_at_line_start() && previous.is_some_and(|text| text.chars().all(is_space))
     }
 
-    /// False at the end of the text.
-    pub fn next_line(&mut self) -> bool {
-        self.leave(0);
-        if self.flaw.is_some() || self.ahead.is_empty() && !self.read_ahead() {
-            return false;
-        }
-        let Some((line, offset)) = self.ahead.pop_front() else { return false };
-        self.follows_empty_line = self.indent == self.current.len();
-        self.current = line.map_err(|flaw| self.flaw = Some(flaw)).unwrap_or_default();
-        (self.line, self.offset, self.column, self.from_heading) = (self.line + 1, offset, 0, None);
-        self.indent = self.current.len() - self.current.trim_start_matches(is_space).len();
-        self.flaw.is_none()
+    pub fn skip(&mut self, bytes: usize) {
+        self.at.column += bytes;
     }
 
-    /// Moves to the next character that is no space, and is false if there is none.
+    pub fn skip_line(&mut self) {
+        self.skip(self.rest().len());
+    }
+
+    /// Skips the space on this line, and says whether anything follows it.
+    pub fn has_more_on_line(&mut self) -> bool {
+        self.at.column += self.rest().len() - self.rest().trim_start_matches(is_space).len();
+        !self.rest().is_empty()
+    }
+
+    /// Moves to the next character that is not a space, and is false if there is none.
     pub fn skip_space(&mut self) -> bool {
-        loop {
-            self.leave(self.rest().trim_start_matches(is_space).len());
-            if !self.rest().is_empty() {
-                return true;
-            } else if !self.next_line() {
+        while !self.has_more_on_line() {
+            if !self.next_line() {
                 return false;
+            }
+        }
+        true
+    }
+
+    /// The same, where a record may start. All earlier lines are forgotten.
+    pub fn skip_to_record(&mut self) -> bool {
+        loop {
+            let has_more = self.has_more_on_line();
+            self.kept.drain(..self.at.line - self.start.line);
+            self.start = self.at;
+            if has_more || !self.next_line() {
+                return has_more;
             }
         }
     }
 
-    /// The line that comes after `index` more, if it is near.
-    pub fn peek(&mut self, index: usize) -> Option<&str> {
-        while self.ahead.len() <= index {
-            let is_near = index < MAX_LINES_AHEAD && self.lines.offset - self.offset < MAX_BYTES as u64;
-            (is_near && self.read_ahead()).then_some(())?;
+    /// Consumes an opening bracket or quote, and the text up to `close`. `None` if that never comes.
+    pub fn enclosed(&mut self, close: char, escape: Option<char>) -> Option<String> {
+        self.skip(1);
+        let mut text = String::new();
+        loop {
+            let mut is_escaped = false;
+            let end = self.rest().find(|sign| {
+                let closes = sign == close && !is_escaped;
+                is_escaped = Some(sign) == escape && !is_escaped;
+                closes
+            });
+            if let Some(end) = end {
+                text.push_str(&self.rest()[..end]);
+                self.skip(end + 1);
+                return Some(text);
+            }
+            text.extend([self.rest(), "\n"]);
+            self.next_line().then_some(())?;
         }
-        self.ahead[index].0.as_deref().ok()
     }
 
-    /// About so many `bytes` that are no space, after the next `skip`, whichever lines they are on.
-    pub fn glimpse(&mut self, skip: usize, bytes: usize) -> String {
-        let add = |glimpse: &mut String, text: &str| {
-            glimpse.extend(text.chars().take(8 * bytes).filter(|c| !c.is_whitespace()).take(bytes));
-        };
-        let mut glimpse = String::new();
-        add(&mut glimpse, &self.rest()[skip..]);
-        for index in 0..bytes / 4 {
-            let Some(line) = (glimpse.len() < bytes).then(|| self.peek(index)).flatten() else { break };
-            add(&mut glimpse, line);
-        }
-        glimpse
+    /// Runs `read` without consuming anything.
+    pub fn peek<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.at;
+        let found = read(self);
+        self.at = before;
+        found
     }
 
-    fn read_ahead(&mut self) -> bool {
-        let Some(line) = (!self.is_unreadable).then(|| self.lines.next_bytes()).flatten() else { return false };
-        self.is_unreadable = line.is_err();
-        let line = line.map_err(Flaw::from).and_then(|bytes| Ok(self.decoder.decode(bytes?)));
-        self.ahead.push_back((line, self.lines.offset));
+    /// Why the text that the record has consumed cannot be trusted, and on which line.
+    pub fn flaw(&self) -> Option<(Flaw, usize)> {
+        let end = self.at.line + usize::from(self.at.line == self.start.line || !self.is_at_line_start());
+        let in_line =
+            self.kept.iter().zip(self.start.line..end).find_map(|(line, number)| Some((line.flaw.clone()?, number)));
+        in_line.or(self.is_too_long().then_some((Flaw::TooLong, self.start.line)))
+    }
+
+    fn is_too_long(&self) -> bool {
+        let (lines, first) = (self.at.line - self.start.line, &self.kept[0]);
+        let bytes = (self.offset() - first.end) as usize + first.text.len() - self.start.column;
+        lines > 0 && bytes.saturating_sub(self.rest().len()) > MAX_BYTES || lines >= MAX_LINES
+    }
+
+    /// False at the end of the input, and where the record has grown too long.
+    pub fn next_line(&mut self) -> bool {
+        self.skip_line();
+        if self.is_too_long() {
+            return false;
+        }
+        if self.at.line + 1 == self.start.line + self.kept.len() {
+            let Some(line) = self.read_line() else { return false };
+            self.kept.push_back(line);
+        }
+        self.at = Position { line: self.at.line + 1, column: 0 };
         true
     }
+
+    fn read_line(&mut self) -> Option<Line> {
+        let read = if self.has_ended { None } else { self.input.next_bytes() };
+        self.has_ended = !matches!(read, Some(Ok(_)));
+        let (text, flaw) = match read?.map_err(|error| self.error = Some(error)).ok()? {
+            Ok(bytes) => self.decode(&bytes),
+            Err(too_long) => (format!("{}…", too_long.beginning()), Some(too_long.into())),
+        };
+        Some(Line { text, end: self.input.offset, flaw })
+    }
+
+    fn decode(&mut self, line: &[u8]) -> (String, Option<Flaw>) {
+        if self.encoding.is_none() && !line.is_ascii() {
+            let mut sample = Vec::from_iter(self.kept.iter().map(|line| line.text.as_bytes()));
+            sample.extend([line, self.input.buffered()]);
+            self.encoding = Some((self.detect)(&sample.join(&b'\n')[self.start.column..]));
+        }
+        let encoding = self.encoding.unwrap_or(UTF_8);
+        let (text, is_malformed) = encoding.decode_without_bom_handling(line);
+        (text.into(), is_malformed.then_some(Flaw::Encoding(encoding.name())))
+    }
+}
+
+pub const CHAMPIONSHIP_MARK: &str = "#[AM]";
+pub const POSITION_KEYWORDS: [&str; 3] = ["position", "fen", "fen:"];
+/// The properties that an SGF game usually begins with, unlike a variation.
+const FIRST_PROPERTIES: [&str; 10] = ["FF", "GM", "CA", "SZ", "AP", "ST", "EV", "PB", "PW", "DT"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Pgn,
+    /// PGN without tags.
+    Moves,
+    Sgf,
+    Championship,
+    Json,
+    /// A line with a FEN, or with what follows `position` in the protocol.
+    Position,
+}
+
+impl Format {
+    /// The format of the record that starts here, if one does.
+    pub fn at(source: &mut Source<impl Read>) -> Option<Self> {
+        match source.rest() {
+            text if text.starts_with(['(', '[', '{']) => source.peek(Self::in_brackets),
+            text if begins(tag_no_case(CHAMPIONSHIP_MARK), text) => Some(Self::Championship),
+            text if begins((tag_no_case("1."), space0, alpha1), text) => Some(Self::Moves),
+            text => is_position(text).then_some(Self::Position),
+        }
+    }
+
+    fn in_brackets(source: &mut Source<impl Read>) -> Option<Self> {
+        let mut opening = String::new();
+        while opening.len() < 3 && source.skip_space() && source.rest().starts_with(['(', '[', '{', ';']) {
+            opening.push_str(&source.rest()[..1]);
+            source.skip(1);
+        }
+        source.skip_space();
+        let (text, quote) = (source.rest(), || char('"'));
+        match opening.as_str() {
+            "[" if begins((take_while1(is_tag_letter), space0, quote()), text) => Some(Self::Pgn),
+            "(;" if begins(verify(alpha1, |name| is_among(name, &FIRST_PROPERTIES)), text) => Some(Self::Sgf),
+            "{" | "[{" | "[[{" if begins((quote(), is_not("\"}"), quote(), space0, char(':')), text) => {
+                Some(Self::Json)
+            }
+            _ => None,
+        }
+    }
+}
+
+pub fn begins<'a, O>(mut parser: impl Parser<&'a str, Output = O, Error = ()>, text: &'a str) -> bool {
+    parser.parse(text).is_ok()
+}
+
+/// Whether it is a move, perhaps a mistyped one, rather than other words.
+pub fn names_squares(text: &str) -> bool {
+    let is_square = |pair: &&[u8]| pair[0].is_ascii_alphabetic() && pair[1].is_ascii_digit();
+    text.as_bytes().windows(2).filter(is_square).count() >= 2
+}
+
+fn is_position(line: &str) -> bool {
+    let letters = line.strip_prefix('"').unwrap_or(line).chars().take(MAX_BOARD_FIELD);
+    let word = String::from_iter(letters.take_while(|&sign| !sign.is_whitespace() && !"\"#;".contains(sign)));
+    let is_board = |sign: char| sign.is_ascii_digit() || "Qq*/".contains(sign);
+    let is_small_board = word.contains('Q') && word.contains('q') && word.chars().all(is_board);
+    let has_ranks = word.matches('/').count() >= 2 && !word.contains(['-', ':', '.', '{', '%', '(', ')']);
+    is_among(&word, &POSITION_KEYWORDS) || is_among(&word, &["startpos"]) || is_small_board || has_ranks
 }

@@ -1,6 +1,6 @@
 //! What can be told about a game from how its start is written.
 
-use super::tree::Ply;
+use super::model::Ply;
 use crate::engine::{Game, Variant};
 use crate::game::{Coordinates, Grid, MoveError, Side};
 

@@ -1,6 +1,6 @@
 //! `kyudo convert`, and the formats of record that every command reads.
 
-use crate::support::{Finished, Folder, as_people_save_it, kyudo, project_file, run, tag};
+use crate::support::{Finished, Folder, Session, as_people_save_it, kyudo, project_file, run, tag};
 
 const AMAZONS: &str = "d1d6,d6g9 g10b5,b5j5 j4j1,j1i1";
 
@@ -212,8 +212,6 @@ fn what_a_record_says_of_itself_goes_before_what_is_assumed() {
     assert_eq!(tag(&convert("--game amazons", "(;GM[18]SZ[8];B[dhdcde])").success(), "Variant"), "amazons8");
     assert_eq!(tag(&pgn("(;GM[18]SZ[6])"), "Variant"), "amazons6");
     assert_eq!(tag(&pgn("[Variant \"amazons\"] [Result \"0-1\"] 1. d1d6,d6g9 resigns"), "Result"), "0-1");
-    let encodings = pgn(b"(;GM[18]CA[GBK]\n(;B[djdegb]C[\xd5\xc5]))\n#[AM]\n[Site \"K\xf6ln\"]\n[FEN \"Q1q w\"] *");
-    assert!(encodings.contains("{张}") && encodings.contains("Köln"), "{encodings}");
     assert!(convert("--to sgf", "(;GM[18]RE[B+3.5];B[djdegb])").success().contains("RE[B+3.5]"));
     assert_eq!(tag(&pgn("(;GM[18]IP[Q1q[PPpp] b - - 0 1])"), "FEN"), "Q1q b - - 0 1");
     let late = pgn("[FEN \"Q2q w\"] 1-0\n{Won\non time.}\n\n{Next.} [FEN \"Q2q w\"] *\nQ1q w # Last.");
@@ -270,4 +268,135 @@ fn a_match_gives_its_time_control_and_numbers_its_moves_from_the_start() {
     let game = folder.read("g.pgn");
     assert_eq!(tag(&game, "TimeControl"), "40/60");
     assert!(movetext(&game).starts_with("17... a4b4,b4b1 {book} 18. c1c3,c3c5 {book} 18... f3f1,f1f2 {book} 19. "));
+}
+
+#[test]
+fn sgf_that_looks_like_other_records_is_read_by_its_grammar() {
+    let start = "IP[3q2q3/10/10/q8q/10/10/Q8Q/10/10/3Q2Q3 w - - 0 1]";
+    for line in [start, "SO[www.a.org/b/c]", "C[see ;B[djdegb]", "C[\n(;GM[18]", "AN[Event \"x\"]"] {
+        assert_eq!(main_line(&pgn(format!("(;GM[18]\n{line}\n;W[djdegb])"))), "d1d6,d6g9", "{line}");
+    }
+    let read = pgn("(;FF[4]GM[18];B[djddgd](;PB[a]W[addgad])(;PB[c]W[adaeaf]))");
+    assert_eq!((tag(&read, "White"), movetext(&read).as_str()), ("a", "1. d1d7,d7g7 a7d4,d4a7 (1... a7a6,a6a5) *"));
+}
+
+#[test]
+fn playstrategy_is_known_by_its_place() {
+    for start in ["", "IP[3q2q3/10/10/q8q/10/10/Q8Q/10/10/3Q2Q3 w - - 0 1]\n"] {
+        let export =
+            format!("(;FF[4]\nPC[PlayStrategy: https://playstrategy.org/a]\nPB[Bob]\nPW[Ann]\n{start}GM[18]\n\n)");
+        let read = pgn(&export);
+        assert_eq!(["White", "Black"].map(|name| tag(&read, name)), ["Ann", "Bob"]);
+        assert_eq!(pgn(convert("--to sgf", &export).success()), read);
+    }
+}
+
+#[test]
+fn dates_take_each_formats_form() {
+    for (sgf, date, back) in [
+        ("DT[2024-03]", "2024.03.??", "DT[2024-03]"),
+        ("DT[1990]", "1990.??.??", "DT[1990]"),
+        ("DT[2024-03-01,02]", "2024.03.01", "DT[2024-03-01]"),
+        ("DT[1996-05,06]", "1996.05.??", "DT[1996-05]"),
+        ("DT[1996-12-27,28,1997-01-03]", "1996.12.27", "DT[1996-12-27]"),
+        ("DT[last spring]", "last spring", "XT[Date:last spring]"),
+        ("XT[Date:2024.??.05]", "2024.??.05", "XT[Date:2024.??.05]"),
+    ] {
+        let read = pgn(format!("(;GM[18]{sgf})"));
+        assert_eq!(tag(&read, "Date"), date);
+        assert!(convert("--to sgf", &read).success().ends_with(&format!("SZ[10]{back})\n")), "{sgf}");
+    }
+}
+
+#[test]
+fn moves_that_a_semicolon_hides_are_not_lost_in_silence() {
+    let lines = "1.d1-d6,g9; g10-b5,j5;\n2.j4-j1,i1; a7-c7,c8;\n1-0";
+    for moves in ["1.d1-d6,g9; g10-b5,j5;", "1. d1-d6,g9 g10-b5,j5 ; 2. j4-j1,i1", lines] {
+        for text in [moves.to_owned(), moves.replace('-', "–")] {
+            let finished = convert("", text);
+            finished.fails_with("game 1, line 1: a ';' starts a comment");
+            assert_eq!(finished.stdout, "");
+        }
+    }
+    assert_eq!(main_line(&pgn("1.d1–d6,g9 g10–b5,j5; not a7-c7,c8")), "d1d6,d6g9 g10b5,b5j5");
+    assert_eq!(movetext(&pgn("[Variant \"amazons\"] 1. d1d6,d6g9; d1d7,d7g7\n*")), "1. d1d6,d6g9 {d1d7,d7g7} *");
+}
+
+fn encoded(text: &str, label: &str) -> Vec<u8> {
+    kyudo::Encoding::for_label(label.as_bytes()).unwrap().encode(text).0.into()
+}
+
+#[test]
+fn a_files_encoding_is_declared_or_detected() {
+    let ascii_games = "(;GM[18];B[djdegb])\n".repeat(4000);
+    for (label, text) in [
+        ("gbk", "(;GM[18]PB[张三]\nCA[gb2312];B[djdegb])"),
+        // These bytes are valid UTF-8 too.
+        ("gbk", "(;GM[18]CA[GBK]\n;B[djdegb]C[实战])"),
+        ("gbk", &format!("{ascii_games}(;GM[18]\nCA[GBK]\n;B[djdegb]C[实战])")),
+        ("gbk", "#[AM][a][b][先手胜]\n1 d1d6(g9)"),
+        ("shift_jis", "(;GM[18];B[djdegb]C[それも可能];W[gabfjf])"),
+        ("shift_jis", "(;GM[18]PB[それも可能]CA[Shift_JIS];B[djdegb])"),
+        ("windows-1251", "[White \"Иванов\"] [FEN \"Q2q w\"] {Хорошая партия, но белые могли выиграть.} *"),
+        ("latin1", "[FEN \"Q2q w\"]\n{from #[AM] café noir}\n{déjà} *"),
+        ("utf-8", "[FEN \"Q2q w\"] {\n(;CA[GBK] Zoë} *"),
+        ("utf-8", "(;GM[18]C[Zoë wrote CA[GBK])"),
+    ] {
+        assert_eq!(pgn(encoded(text, label)), pgn(format!("\u{feff}{text}")), "{label}: {text:.80}");
+    }
+    assert_eq!(tag(&pgn(encoded("(;GM[18]PB[张三]\nCA[gb2312];B[djdegb])", "gbk")), "White"), "张三");
+}
+
+#[test]
+fn an_encoding_can_be_named_and_only_a_byte_order_mark_overrules_it() {
+    let (folder, text) = (Folder::new(), "(;GM[18]CA[latin1]PB[Ян];B[djdegb])");
+    let wide = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    for (label, bytes) in
+        [("KOI8-R", encoded(text, "koi8-r")), ("utf-16le", wide), ("gbk", format!("\u{feff}{text}").into())]
+    {
+        folder.write("game", bytes);
+        for command in ["convert game", "analyse game --nodes 1"] {
+            assert_eq!(tag(&folder.run(&format!("{command} --encoding {label}")).success(), "White"), "Ян", "{label}");
+        }
+        let output = run(&mut folder.command(&format!("play --encoding {label}")), "load game\n").success();
+        assert!(output.contains("Ян against ?"), "{output}");
+    }
+    folder.run("convert game --encoding klingon").fails_with("no encoding has this label");
+}
+
+#[test]
+fn a_record_that_is_not_in_the_files_encoding_is_named() {
+    let game = "(;GM[18]CA[UTF-8]PB[Zoë];B[djdegb])\n";
+    let finished = convert("", [game.as_bytes(), &encoded(game, "latin1"), game.as_bytes()].concat());
+    finished.fails_with("game 2, line 2: the line is not valid UTF-8");
+    assert_eq!(finished.stdout, pgn(game).repeat(2));
+}
+
+#[test]
+fn a_game_on_a_pipe_is_handed_on_before_the_input_ends() {
+    let mut analysis = Session::new("analyse - --nodes 1 --json");
+    let log = r#"{"players": ["Zoë"], "logs": [{"output": {}}]}"#;
+    for game in ["[White \"Zoë\"] [FEN \"Q2q w\"] *\n", "(;GM[18]PB[Zoë])", log, "Q2q w"] {
+        analysis.send(game);
+        assert_eq!(analysis.until("{")[0].contains("Zoë"), game.contains("Zoë"));
+    }
+}
+
+#[test]
+fn no_command_reads_its_own_output() {
+    let (folder, game) = (Folder::new(), pgn("[FEN \"Q2q w\"] *"));
+    folder.write("one.pgn", &game);
+    folder.write("all.pgn", "");
+    std::fs::hard_link(folder.path("all.pgn"), folder.path("link.pgn")).unwrap();
+    for command in ["convert", "analyse --nodes 1"] {
+        for own in ["all.pgn", "link.pgn", "-"] {
+            folder.write("all.pgn", &game);
+            let output = std::fs::File::options().append(true).open(folder.path("all.pgn")).unwrap();
+            let input = std::fs::File::open(folder.path("all.pgn")).unwrap();
+            let finished =
+                folder.command(&format!("{command} {own} one.pgn")).stdin(input).stdout(output).output().unwrap();
+            assert!(String::from_utf8_lossy(&finished.stderr).contains("the input file is also the output file"));
+            assert_eq!((finished.status.code(), folder.read("all.pgn").matches("[Event").count()), (Some(1), 2));
+        }
+    }
 }

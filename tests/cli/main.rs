@@ -10,6 +10,7 @@ mod engines;
 #[cfg(unix)]
 mod faults;
 mod formats;
+mod grammars;
 mod input;
 mod matches;
 mod openings;

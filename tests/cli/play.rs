@@ -1,6 +1,6 @@
 //! `kyudo play` in a pipe.
 
-use crate::support::{Folder, kyudo, run, tag};
+use crate::support::{Folder, Session, kyudo, run, tag};
 
 fn assert_in_order(output: &str, texts: &[&str]) {
     texts.iter().fold(output, |rest, text| rest.split_once(text).unwrap_or_else(|| panic!("no {text} in {output}")).1);
@@ -113,4 +113,36 @@ fn a_board_that_is_drawn_again_has_the_same_chances() {
         run(&mut kyudo("play --game amazons --movetime 20"), format!("eval\n{}", "flip\n".repeat(30))).success();
     let chances = Vec::from_iter(output.lines().filter(|line| line.contains("%, Black ")));
     assert_eq!(chances, [chances[0]; 31]);
+}
+
+#[test]
+fn saving_again_replaces_a_file_unless_it_has_changed() {
+    let folder = Folder::new();
+    let mut game = Session::start(&mut folder.command("play --fen 'Q3/4/3q w'"));
+    game.send("save g.pgn\nresign\nsave ./g.pgn");
+    game.until("Saved to ./g.pgn");
+    let edited = folder.read("g.pgn").replace("Human", "Annie");
+    assert_eq!(tag(&edited, "Result"), "0-1");
+    folder.write("g.pgn", &edited);
+    game.send("save g.pgn\nsave other.pgn");
+    assert!(game.until("Saved to other.pgn").concat().contains("'g.pgn': it has changed since it was saved"));
+    assert_eq!((folder.read("g.pgn"), std::fs::read_dir(folder.path("")).unwrap().count()), (edited, 2));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_that_fails_leaves_the_earlier_one() {
+    let folder = Folder::new();
+    let save = |length: usize, script: &str| {
+        folder.write("start", format!("[Event \"{}\"] [FEN \"Q3/4/3q w\"] *", "x".repeat(length)));
+        // No file may pass 512 bytes, as if the disk were full.
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", "trap '' XFSZ; ulimit -f 1; exec \"$0\" play", crate::support::KYUDO]);
+        run(shell.env("POSIXLY_CORRECT", "1").current_dir(folder.path("")), format!("load start\n{script}")).success()
+    };
+    save(0, "save short.pgn\n");
+    let output = save(510 - folder.read("short.pgn").len(), "save g.pgn\nresign\nsave g.pgn\n");
+    assert_in_order(&output, &["Saved to g.pgn", "Cannot save to 'g.pgn'"]);
+    assert!(folder.read("g.pgn").ends_with("\n\n*\n\n"));
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 3);
 }

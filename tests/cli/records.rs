@@ -1,5 +1,6 @@
-//! `kyudo report`, and the format that it must always read.
+//! `kyudo report`, and the records of earlier releases, which must always open.
 
+use crate::formats::pgn;
 use crate::support::{Folder, as_people_save_it, project_file};
 
 /// Written by the first release. It must not be regenerated.
@@ -15,6 +16,17 @@ fn a_stored_match_opens_however_it_was_saved() {
         folder.write("games.pgn", bytes);
         assert!(folder.run("report games.pgn").success().starts_with("Games: 2\nstrong vs weak: +2 =0 -0"), "{form}");
     }
+}
+
+/// The second release wrote both files from the same games. They must not be regenerated.
+#[test]
+fn the_records_of_the_second_release_open_whole() {
+    let [as_pgn, as_sgf] = ["pgn", "sgf"]
+        .map(|format| std::fs::read_to_string(project_file(&format!("tests/data/games-format-2.{format}"))).unwrap());
+    for (form, bytes) in as_people_save_it(&as_pgn).into_iter().filter(|(form, _)| !form.contains("empty lines")) {
+        assert_eq!(pgn(bytes), as_pgn, "{form}");
+    }
+    assert_eq!(pgn(as_sgf), as_pgn);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::random_openings::RandomOpenings;
 use crate::engine::{Game, Variant};
-use crate::record::{Record, Records, holds_games};
+use crate::record::{Record, Records};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 const MAX_NAMED_PROBLEMS: usize = 10;
@@ -73,7 +73,9 @@ impl Openings {
 
 fn read_openings(variant: Variant, bytes: &[u8], plies: Option<usize>) -> Result<Vec<String>, Vec<String>> {
     let (mut records, mut listed, mut problems) = (Records::new(bytes).assuming(Some(variant)), Vec::new(), Vec::new());
+    let mut has_games = false;
     while let Some(record) = records.next().filter(|_| problems.len() < MAX_NAMED_PROBLEMS) {
+        has_games |= records.place().game.is_some();
         match record.map_err(|error| error.to_string()).and_then(|record| opening(variant, &record, plies, &records)) {
             Ok(opening) => listed.push(opening),
             Err(problem) => problems.push(problem),
@@ -87,7 +89,7 @@ fn read_openings(variant: Variant, bytes: &[u8], plies: Option<usize>) -> Result
         return Err(problems);
     }
     // A match has played each opening twice. A list of positions is taken as it is.
-    if holds_games(bytes) {
+    if has_games {
         let mut seen = HashSet::new();
         listed.retain(|opening| seen.insert(opening.clone()));
     }

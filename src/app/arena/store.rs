@@ -45,7 +45,7 @@ impl Store {
             return Err(failure("it has been saved as UTF-16; save it as UTF-8".into()));
         }
         (&self.file).rewind().map_err(io_failure)?;
-        let (mut records, mut whole) = (Records::new(&self.file), 0);
+        let (mut records, mut whole) = (Records::with_encoding(&self.file, Some(encoding_rs::UTF_8)), 0);
         while let Some(record) = records.next() {
             match record {
                 Ok(record) => accept(&record).map_err(|reason| failure(format!("{}: {reason}", records.place())))?,

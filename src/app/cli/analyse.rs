@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish};
 use serde::Serialize;
 
 use super::common::CliResult;
-use super::inputs::Problems;
+use super::inputs::{EncodingArgument, Problems};
 use crate::app::analysts::Analysts;
 use crate::engine::Variant;
 use crate::game::GameResult;
@@ -44,6 +44,8 @@ pub struct AnalyseArguments {
     /// Print a line of JSON for each game, in place of PGN
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    encoding: EncodingArgument,
 }
 
 #[derive(Serialize)]
@@ -62,7 +64,7 @@ impl AnalyseArguments {
         // A game is written as soon as it is done, even if the next is slow to come.
         let (sender, games) = mpsc::sync_channel(analysts.threads);
         let reader = threads::builder()?.spawn(move || {
-            let mut problems = Problems::default();
+            let mut problems = Problems::new(self.encoding);
             let pass_on = |checked: Checked| match Reviewer::check(&checked.game) {
                 Ok(()) => sender.send(checked).map(Ok).map_err(|_| io::ErrorKind::BrokenPipe.into()),
                 refusal => Ok(refusal),

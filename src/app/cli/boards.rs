@@ -5,6 +5,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum, value_parser};
 
 use super::common::{CliResult, DeckChoice, check_cards};
+use super::inputs::EncodingArgument;
 use crate::app::client::Launch;
 use crate::app::terminal::{PlayError, PlaySettings};
 use crate::app::{terminal, web};
@@ -47,6 +48,8 @@ pub struct PlayArguments {
     /// Decides the deal and the engine's lapses [default: a new one for each game]
     #[arg(long)]
     seed: Option<u64>,
+    #[command(flatten)]
+    records: EncodingArgument,
 }
 
 impl PlayArguments {
@@ -65,6 +68,7 @@ impl PlayArguments {
             level: self.level,
             seed: seed as u32 >> 1,
             movetime: Duration::from_millis(self.movetime.into()),
+            encoding: self.records.encoding,
         };
         terminal::play(settings).map_err(|error| match error {
             PlayError::Io(error) => error.into(),

@@ -4,6 +4,10 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use clap::Args;
+use encoding_rs::Encoding;
+use same_file::Handle;
+
 use super::common::CliResult;
 use crate::engine::Variant;
 use crate::record::{Checked, Records, ReplayError};
@@ -11,23 +15,37 @@ use crate::util::text::for_log;
 
 const MAX_NAMED: u64 = 1000;
 
+/// For every command that reads records.
+#[derive(Args, Clone, Copy)]
+pub struct EncodingArgument {
+    /// The encoding of the records, such as utf-8, gbk or latin1 [default: what a file declares, or else detected]
+    #[arg(long, value_name = "LABEL", value_parser = encoding_named)]
+    pub encoding: Option<&'static Encoding>,
+}
+
+fn encoding_named(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("no encoding has this label; some that do are utf-8, utf-16le, gbk, big5, shift_jis and latin1")
+}
+
 /// Each is told on stderr as it is found, and the command goes on.
 #[derive(Default)]
 pub struct Problems {
+    encoding: Option<&'static Encoding>,
     errors: u64,
     warnings: u64,
 }
 
 impl Problems {
+    /// For files in this encoding.
+    pub fn new(EncodingArgument { encoding }: EncodingArgument) -> Self {
+        Self { encoding, ..Self::default() }
+    }
+
     /// `variant` is that of the records that name none.
     pub fn open(&mut self, path: &Path, variant: Option<Variant>) -> Option<Records<Box<dyn Read + Send>>> {
-        let input: io::Result<Box<dyn Read + Send>> = if path == Path::new("-") {
-            Ok(Box::new(io::stdin()))
-        } else {
-            File::open(path).map(|file| Box::new(file) as _)
-        };
-        let input = input.map_err(|error| self.error(&format!("cannot open {}: {error}", name_of(path))));
-        Some(Records::new(input.ok()?).assuming(variant))
+        let input = open_input(path).map_err(|error| self.error(&format!("cannot open {}: {error}", name_of(path))));
+        Some(Records::with_encoding(input.ok()?, self.encoding).assuming(variant))
     }
 
     pub fn note(&mut self, path: &Path, cause: &str) {
@@ -72,6 +90,22 @@ impl Problems {
     fn error(&mut self, text: &str) {
         tell(&mut self.errors, "error", text);
     }
+}
+
+/// Refuses a file that the command writes to, which would grow as it is read until the disk is full.
+fn open_input(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    let (handle, input): (_, Box<dyn Read + Send>) = if path == Path::new("-") {
+        (Handle::stdin(), Box::new(io::stdin()))
+    } else {
+        let file = File::open(path)?;
+        (Handle::from_file(file.try_clone()?), Box::new(file))
+    };
+    // A terminal may well be both.
+    let file = handle.ok().filter(|handle| handle.as_file().metadata().is_ok_and(|metadata| metadata.is_file()));
+    if file.is_some() && [Handle::stdout().ok(), Handle::stderr().ok()].contains(&file) {
+        return Err(io::Error::other("the input file is also the output file"));
+    }
+    Ok(input)
 }
 
 fn tell(count: &mut u64, kind: &str, text: &str) {

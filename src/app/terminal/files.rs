@@ -1,7 +1,11 @@
 //! The record that a sitting has loaded, and the one that it saves.
 
-use std::fs::File;
+use std::collections::HashMap;
+use std::fs::{self, File};
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use encoding_rs::Encoding;
 
 use crate::game::{GameResult, State};
 use crate::record::{Checked, ReadError, Record, Records, Sgf};
@@ -10,21 +14,22 @@ use crate::util::text::{for_log, quote};
 #[derive(Default)]
 pub struct Files {
     loaded: Option<Checked>,
-    /// The one existing file that may be replaced.
-    saved_to: Option<String>,
+    /// What was last saved of this game, by canonical path. Only a file that still holds it may be replaced.
+    saved: HashMap<PathBuf, String>,
 }
 
 impl Files {
     /// `argument` is a file's name, and perhaps the number of a game in it.
-    pub fn load(&mut self, argument: &str) -> Result<&Checked, String> {
+    pub fn load(&mut self, argument: &str, encoding: Option<&'static Encoding>) -> Result<&Checked, String> {
         let numbered = argument.rsplit_once(' ').and_then(|(name, number)| Some((name.trim(), number.parse().ok()?)));
         let (name, number): (_, usize) = numbered.filter(|_| File::open(argument).is_err()).unwrap_or((argument, 1));
         let name = name.trim_matches(['"', '\'']);
         let failure = |cause: String| format!("Cannot load {}: {cause}", quote(name));
-        let mut records = Records::new(File::open(name).map_err(|error| failure(error.to_string()))?);
+        let file = File::open(name).map_err(|error| failure(error.to_string()))?;
+        let mut records = Records::with_encoding(file, encoding);
         let found = numbered_record(&mut records, number).ok_or_else(|| failure(format!("it has no game {number}")))?;
         let checked = found.map_err(|error| failure(error.to_string()))?;
-        self.saved_to = None;
+        self.saved.clear();
         Ok(self.loaded.insert(checked))
     }
 
@@ -49,14 +54,38 @@ impl Files {
             Ok(text) => text,
             Err::<_, String>(cause) => return format!("Cannot save to {}: {cause}", quote(name)),
         };
-        let file = if self.saved_to.as_deref() == Some(name) { File::create(name) } else { File::create_new(name) };
-        match file.and_then(|mut file| file.write_all(text.as_bytes())) {
-            Ok(()) => format!("Saved to {}", for_log(self.saved_to.insert(name.into()))),
+        match self.write(Path::new(name), text) {
+            Ok(()) => format!("Saved to {}", for_log(name)),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 format!("{} already exists: name another file.", quote(name))
             }
             Err(error) => format!("Cannot save to {}: {error}", quote(name)),
         }
+    }
+
+    /// Writes a temporary file and renames it, so that a failure leaves the earlier file as it was.
+    fn write(&mut self, name: &Path, text: String) -> io::Result<()> {
+        // A symbolic link stays one.
+        let path = fs::canonicalize(name).or_else(|_| std::path::absolute(name))?;
+        let folder = path.parent().unwrap_or(&path);
+        // `File` gives it the usual permissions, where `tempfile` would make it private.
+        let mut new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        new.as_file_mut().write_all(text.as_bytes())?;
+        new.as_file().sync_all()?;
+        if let Some(saved) = self.saved.get(&path).filter(|_| path.exists()) {
+            let permissions = fs::metadata(&path)?.permissions();
+            if permissions.readonly() {
+                return Err(io::Error::other("it is read-only"));
+            } else if fs::read(&path)? != saved.as_bytes() {
+                return Err(io::Error::other("it has changed since it was saved; name another file"));
+            }
+            new.as_file().set_permissions(permissions)?;
+            new.persist(&path)?;
+        } else {
+            new.persist_noclobber(&path)?;
+        }
+        self.saved.insert(fs::canonicalize(&path)?, text);
+        Ok(())
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::time::Duration;
 
+use encoding_rs::Encoding;
 use thiserror::Error;
 
 use super::files::Files;
@@ -52,6 +53,8 @@ pub struct PlaySettings {
     pub level: u32,
     pub seed: u32,
     pub movetime: Duration,
+    /// That of the files that `load` reads.
+    pub encoding: Option<&'static Encoding>,
 }
 
 pub fn play(settings: PlaySettings) -> Result<(), PlayError> {
@@ -231,7 +234,7 @@ impl Sitting {
 
     /// The player takes the side that is to move.
     fn load(&mut self, argument: &str) -> Result<(), PlayError> {
-        let Checked { record, game, warnings } = match self.files.load(argument) {
+        let Checked { record, game, warnings } = match self.files.load(argument, self.settings.encoding) {
             Ok(checked) => checked,
             Err(refusal) => return Ok(say(&refusal)?),
         };
