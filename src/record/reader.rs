@@ -157,7 +157,7 @@ impl<R: Read> Records<R> {
             }
             let follows_gap = source.at.line > line + 1;
             let starts_record = match Format::at(source) {
-                None => false,
+                None => source.rest().starts_with("(;") && source.rest().contains("GM["),
                 Some(Format::Sgf | Format::Championship) => true,
                 Some(Format::Pgn) => follows_gap || !follows_tag || follows_cut && source.rest().starts_with("[Event "),
                 Some(Format::Json) => json::is_at_game(source).unwrap_or(source.at.line > end.line),

@@ -219,8 +219,8 @@ impl<R: Read> Source<R> {
 
 pub const CHAMPIONSHIP_MARK: &str = "#[AM]";
 pub const POSITION_KEYWORDS: [&str; 3] = ["position", "fen", "fen:"];
-/// The properties that an SGF game usually begins with, unlike a variation.
-const FIRST_PROPERTIES: [&str; 10] = ["FF", "GM", "CA", "SZ", "AP", "ST", "EV", "PB", "PW", "DT"];
+/// The properties that a variation of SGF usually begins with. Any other begins a game.
+const MOVE_PROPERTIES: [&str; 13] = ["B", "W", "C", "N", "TE", "BM", "IT", "DO", "BL", "WL", "LB", "TR", "CR"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -255,7 +255,9 @@ impl Format {
         let (text, quote) = (source.rest(), || char('"'));
         match opening.as_str() {
             "[" if begins((take_while1(is_tag_letter), space0, quote()), text) => Some(Self::Pgn),
-            "(;" if begins(verify(alpha1, |name| is_among(name, &FIRST_PROPERTIES)), text) => Some(Self::Sgf),
+            "(;" if begins((verify(alpha1, |name| !is_among(name, &MOVE_PROPERTIES)), space0, char('[')), text) => {
+                Some(Self::Sgf)
+            }
             "{" | "[{" | "[[{" if begins((quote(), is_not("\"}"), quote(), space0, char(':')), text) => {
                 Some(Self::Json)
             }

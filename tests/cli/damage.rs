@@ -45,6 +45,16 @@ fn a_record_that_is_cut_anywhere_costs_none_on_later_lines() {
 }
 
 #[test]
+fn a_game_of_sgf_is_found_after_a_fault_whichever_property_comes_first() {
+    let bad = "(;GM[18];B[djdegb]?\n(;W[gabfjf])\n(;C[Or:];W[adcdcc]))\n";
+    for root in ["GN[a]\nGM[18]", "RU[a]\nGM[18]", "C[a]GM[18]"] {
+        let game = format!("(;{root};B[djdegb])");
+        let finished = convert("", [bad, &game].concat());
+        assert_eq!((finished.stderr.lines().count(), finished.stdout), (2, pgn(game)), "{root}");
+    }
+}
+
+#[test]
 fn a_bracket_that_is_left_open_costs_no_later_game() {
     let game = pgn("[Variant \"amazons\"] 1. d1d6,d6g9 *");
     let cut = game.replace(" *", " {cut");
