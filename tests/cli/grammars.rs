@@ -3,7 +3,9 @@
 
 use kyudo::{Game, Records, Variant};
 
-const GAMES: u64 = 400;
+use crate::formats::convert;
+
+const FILES: u64 = 100;
 const LOOKALIKES: [&str; 27] = [
     "[Event \"x\"]",
     "[Event \"",
@@ -194,15 +196,17 @@ type Writer = fn(&[Ply], &[String; 3], &mut Dice) -> String;
 
 /// Each file has a few games, each from one of the `writers`.
 fn reads_back(writers: &[Writer]) {
-    for seed in 0..GAMES / 4 {
+    for seed in 0..FILES {
         let dice = &mut Dice(seed);
         let games =
             [(); 4].map(|()| (random_line(Game::new(Variant::Amazons), 0, dice), [(); 3].map(|()| dice.text(&[" "]))));
         let texts = games.iter().map(|(line, names)| writers[dice.below(writers.len())](line, names, dice) + "\n");
         let file = String::from_iter(texts);
-        let mut records = Records::new(file.as_bytes());
+        let finished = convert("", &file);
+        assert_eq!(finished.status, Some(0), "{}{file}", finished.stderr);
+        let mut records = Records::new(finished.stdout.as_bytes());
         for (line, names) in &games {
-            let (record, _) = records.next_standard().unwrap().unwrap_or_else(|error| panic!("{error} in\n{file}"));
+            let record = records.next().unwrap().unwrap();
             assert_eq!(["Event", "White", "Black"].map(|name| record.tag(name).unwrap()), *names, "{file}");
             let movetext = String::from_iter(record.to_string().split_once("\n\n").unwrap().1.split_whitespace());
             assert_eq!(movetext, expected(line, 0) + "1-0", "{file}");
