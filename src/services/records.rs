@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::{GameResult, State};
 use crate::record::{Checked, Record, RecordView, Records};
+use crate::review::{Review, stored_review};
 
 pub const MAX_UPLOAD: usize = 16 << 20;
 /// An answer takes some hundred bytes for a record of two, so the size of a file does not bound it.
@@ -26,6 +27,7 @@ struct ReadGame<'a> {
     reason: Option<&'a str>,
     pgn: String,
     record: RecordView,
+    review: Option<Review>,
     warnings: &'a [String],
     /// Why it cannot be replayed. It is then as it was read, and otherwise in its standard form.
     flaw: Option<String>,
@@ -68,6 +70,7 @@ fn json(records: &Records<&[u8]>, as_read: &Record) -> String {
         reason: record.tag("Reason").or(record.tag("Termination")),
         pgn: record.to_string(),
         record: RecordView::of(record.clone()),
+        review: checked.as_ref().ok().and_then(stored_review),
         warnings: checked.as_ref().map_or(&[], |checked| &checked.warnings),
         flaw: checked.as_ref().err().map(|error| records.explain(error).to_string()),
     };

@@ -137,6 +137,17 @@ fn each_game_of_a_file_is_given_with_all_its_text_and_its_flaws() {
 }
 
 #[test]
+fn a_game_is_given_with_the_review_that_it_holds() {
+    let file = std::fs::read_to_string(project_file("tests/data/review-format-2.pgn")).unwrap();
+    let read = Server::start().post("/pgn/read", &format!("(;GM[18];B[djdegb])\n{file}")).parse::<Value>().unwrap();
+    let (plain, reviewed) = (&read["games"][0], &read["games"][1]);
+    assert_eq!(plain.get("review"), Some(&Value::Null));
+    let judged = reviewed["review"]["moves"].as_array().unwrap();
+    assert_eq!(Value::from_iter(judged.iter().map(|judged| judged["move"].clone())), reviewed["moves"]);
+    assert!(judged.iter().any(|judged| judged["fault"].is_string() && judged["better"]["line"][0].is_string()));
+}
+
+#[test]
 fn several_records_are_written_as_one_file() {
     let record = |ply| json!({"tags": [["Variant", "amazons"]], "main": {"plies": [ply]}, "result": "none"});
     // The list around the records must leave room for variations of the greatest depth.

@@ -181,10 +181,15 @@ export function stopReviewing(game) {
   if (game.review?.deeper) game.review.isOutdated = false;
 }
 
-/** What a line says, without the page's own flags. @type {(line: Variation) => string} */
-const textOf = ({ intro, plies }) =>
-  JSON.stringify([intro, plies.map((ply) => [ply.move, ply.marks ?? [], ply.comment])]) +
-  plies.map((ply) => `(${(ply.variations ?? []).map(textOf)})`);
+/** A line's moves, with those of its variations. @type {(line: Variation) => string} */
+const treeOf = ({ plies }) => plies.map((ply) => `${ply.move}(${(ply.variations ?? []).map(treeOf)})`).join("");
+
+/** Takes the first line with the same moves out of `lines`. @param {Variation[]} lines @param {Variation} line */
+function takeSame(lines, line) {
+  const tree = treeOf(line);
+  const index = lines.findIndex((other) => treeOf(other) === tree);
+  return index < 0 ? undefined : lines.splice(index, 1)[0];
+}
 
 /**
  * Writes a review into the game. `annotated` is what it made of the record `sent`. The main line has not changed since,
@@ -197,15 +202,17 @@ export function mergeReview(game, sent, annotated) {
   [game.record.tags, main.intro] = [annotated.tags, annotated.main.intro];
   main.plies.forEach((ply, index) => {
     const { marks, comment, variations = [] } = annotated.main.plies[index];
-    const [before, after] = [(sent.main.plies[index].variations ?? []).map(textOf), variations.map(textOf)];
-    const isErased = (/** @type {string} */ text) => before.includes(text) && !after.includes(text);
-    const kept = (ply.variations ?? []).filter((line) => line === onBoard || !isErased(textOf(line)));
-    const added = variations.filter((_, at) => !before.includes(after[at]));
-    Object.assign(ply, {
-      marks,
-      comment,
-      variations: [...kept, ...added.map((line) => ({ ...line, isAdvice: true }))],
+    const [before, added] = [[...(sent.main.plies[index].variations ?? [])], [...variations]];
+    const successors = new Map(before.map((line) => [line, takeSame(added, line)]));
+    const kept = (ply.variations ?? []).filter((line) => {
+      const original = takeSame(before, line);
+      const successor = original && successors.get(original);
+      // The review may have given an earlier better line a new evaluation, or removed it.
+      successor?.plies.forEach((each, at) => (line.plies[at].comment = each.comment));
+      return !original || successor || line === onBoard;
     });
+    const advice = added.map((line) => ({ ...line, isAdvice: true }));
+    Object.assign(ply, { marks, comment, variations: [...kept, ...advice] });
     if (fork?.[0] === index) fork[1] = kept.indexOf(onBoard);
   });
 }

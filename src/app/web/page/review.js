@@ -14,6 +14,9 @@ export function outlookAt(game) {
   return game.cursor ? game.review.moves[game.cursor - 1] : game.review.start;
 }
 
+/** A saved review has no better move if somebody has deleted its variation. @param {JudgedMove} judged */
+export const betterWas = ({ better }) => (better ? ` Better was ${better.line[0]}.` : "");
+
 /** @param {Table} table */
 export function drawReview(table) {
   const { state, game } = table;
@@ -78,7 +81,7 @@ function summary(table, review) {
 function verdict({ state, game, faultAhead }, review) {
   const named = (/** @type {JudgedMove} */ { fault, loss }) =>
     `${fault === "inaccuracy" ? "an" : "a"} ${fault} that cost ${percent(Math.max(loss, 0.01))}`;
-  if (faultAhead) return `Here ${faultAhead.move} was ${named(faultAhead)}. Better was ${faultAhead.better?.line[0]}.`;
+  if (faultAhead) return `Here ${faultAhead.move} was ${named(faultAhead)}.${betterWas(faultAhead)}`;
   const [outlook, last] = [outlookAt(game), review.moves[game.cursor - 1]];
   const winner = outlook?.plies && { p1win: state.players.p1, p2win: state.players.p2 }[String(outlook.proved)];
   const margin = typeof outlook?.margin === "number" ? `, with ${outlook.margin} to spare` : "";

@@ -6,7 +6,7 @@ import { drawSeats } from "./cards.js";
 import { button, byId, html, redraw } from "./dom.js";
 import { tagOf } from "./game.js";
 import { drawMoves } from "./moves.js";
-import { drawReview } from "./review.js";
+import { betterWas, drawReview } from "./review.js";
 import { drawTerritory } from "./territory.js";
 
 /** @import {Table} from "./table.js" */
@@ -44,7 +44,7 @@ function promptText(table) {
   if (picker.complete.length) return picker.squares.length ? "Both cards fit. Use" : "No move is possible. Give up";
   const asking = `${state.prompts[picker.squares.length]}.${hint ? ` Hint: ${hint.move}` : ""}`;
   if (picker.squares.length || hint) return asking;
-  if (table.faultAhead) return `${table.faultAhead.move} was played. Better was ${table.faultAhead.better?.line[0]}.`;
+  if (table.faultAhead) return `${table.faultAhead.move} was played.${betterWas(table.faultAhead)}`;
   if (table.isInThePast && table.engines.length) return "This is an earlier position, and the game waits.";
   if (endingOf(table).result !== "none")
     return game.reviewing ? "The game ends here." : "Review the game, or start a new one.";
