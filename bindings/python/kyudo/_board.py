@@ -28,6 +28,9 @@ class Outcome(NamedTuple):
 class Board(Game):
     """A position of any variant, with the moves that led to it. Two are equal if their variant and FEN are."""
 
+    # An Onitama FEN has no move number, so a copy that leaves moves behind counts them here.
+    _earlier_plies: int | None = None
+
     def __init__(self, variant: str = "amazons8", fen: str | None = None) -> None:
         self._start(variant, fen)
 
@@ -47,15 +50,16 @@ class Board(Game):
     def set_fen(self, fen: str) -> None:
         """Starts anew from this position."""
         self._start(self.variant, fen)
+        self._earlier_plies = None
 
     def root(self) -> Self:
         """A copy without its moves, at the position before them."""
         board = self.copy()
-        board.set_fen(self.starting_fen)
+        board._start(self.variant, self._root_fen())
         return board
 
-    def push_uci(self, text: str) -> Move:
-        move = self.parse_uci(text)
+    def push_uci(self, uci: str) -> Move:
+        move = self.parse_uci(uci)
         self.push(move)
         return move
 
@@ -69,14 +73,17 @@ class Board(Game):
         return move in self.legal_moves
 
     def ply(self) -> int:
-        """The length of `move_stack`."""
-        return len(self.move_stack)
+        """The half-moves since the start of the game, by the move number and the turn. It is even when White moves."""
+        if self.variant != "onitama":
+            return 2 * (int(self.fen().split()[-1]) - 1) + (self.turn == BLACK)
+        earlier = self._root_fen().split()[1] == "b" if self._earlier_plies is None else self._earlier_plies
+        return earlier + len(self.move_stack)
 
-    def outcome(self) -> Outcome | None:
+    def outcome(self, *, claim_draw: bool = False) -> Outcome | None:
         """None while the game goes on."""
-        if not self.is_game_over():
+        if (result := self.result(claim_draw=claim_draw)) == "*":
             return None
-        return Outcome({"1-0": WHITE, "0-1": BLACK}.get(self.result()), self.state()["reason"])
+        return Outcome({"1-0": WHITE, "0-1": BLACK}.get(result), self.state()["reason"] or "a draw is claimed")
 
     def state(self) -> dict[str, Any]:
         """The pieces, the cards and all else that it takes to draw the game, as the protocol's `query state` has it."""
@@ -100,18 +107,23 @@ class Board(Game):
             raise IllegalMoveError(f"no legal move has the number {number}")
         return self.legal_moves[actions.index(number)]
 
-    def copy(self, *, stack: bool = True) -> Self:
-        """Without the `stack`, it starts at the present position."""
+    def copy(self, *, stack: bool | int = True) -> Self:
+        """With all of `move_stack`, with none of it, or with at most so many of its last moves."""
         board = self._of(self)
-        if not stack:
-            board.set_fen(self.fen())
         vars(board).update(vars(self))
+        if stack is not True:
+            kept = [board.pop() for _ in range(min(whole("stack", stack), len(self.move_stack)))]
+            earlier = board.ply()
+            board._start(self.variant, board.fen())
+            board._earlier_plies = earlier
+            for move in reversed(kept):
+                board.push(move)
         return board
 
     __copy__ = copy
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (type(self), self.variant, self.starting_fen, list(map(str, self.move_stack))), vars(self)
+        return _restore, (type(self), self.variant, self._root_fen(), list(map(str, self.move_stack))), vars(self)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Board):

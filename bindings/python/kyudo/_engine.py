@@ -68,21 +68,33 @@ def _ended(board: Board) -> Info:
 
 
 class Analysis:
-    """A running search. Iterating gives each `Info` as it comes, and `multipv` has the latest lines that were taken."""
+    """A running search. Iterating gives each `Info` as it comes, and `multipv` has the latest lines."""
 
     def __init__(self, search: _native.Search | None, board: Board) -> None:
         self._search, self._turn = search, board.turn
-        self.multipv: list[Info] = [] if search else [_ended(board)]
-        self._unread, self._is_answered = deque(self.multipv), not search
+        self._lines: list[Info] = [] if search else [_ended(board)]
+        self._unread, self._is_answered = deque(self._lines), not search
         # Another reader must not find the search ended before its answer has been noted.
         self._reading = threading.RLock()
 
     @property
+    def multipv(self) -> list[Info]:
+        """The latest lines that the search has reported, whether or not iterating has reached them."""
+        # A thread that waits for a report holds the lock, and has noted all earlier ones.
+        if self._reading.acquire(blocking=False):
+            try:
+                while self._search and (report := self._search.next_if_ready()):
+                    self._note(report, only_last=False)
+            finally:
+                self._reading.release()
+        return self._lines
+
+    @property
     def info(self) -> Info:
-        """The best line that has been taken. Before there is any, this waits for the first."""
+        """The latest best line. Before there is any, this waits for the first."""
         if not self.multipv:
             self._take_report()
-        return self.multipv[0]
+        return self._lines[0]
 
     def stop(self) -> None:
         """Ends the search. Its answer is still to be had."""
@@ -112,11 +124,11 @@ class Analysis:
             return False
         self._is_answered = report.is_final
         # The answer repeats the last report.
-        is_news = not (report.is_final and self.multipv)
+        is_news = not (report.is_final and self._lines)
         if report.is_final or not only_last:
-            self.multipv = _infos(report, self._turn)
+            self._lines = _infos(report, self._turn)
         if is_news and not only_last:
-            self._unread.extend(self.multipv)
+            self._unread.extend(self._lines)
         return True
 
     def __iter__(self) -> Self:
@@ -181,11 +193,11 @@ class Engine:
     def analyse(self, board: Board, limit: Limit, *, multipv: int) -> list[Info]: ...
     def analyse(self, board: Board, limit: Limit, *, multipv: int | None = None) -> Info | list[Info]:
         """The best line, or with `multipv` a list of so many."""
-        analysis = self._start(board, limit, 1 if multipv is None else multipv, must_end=True)
+        analysis = self._start(board, limit, multipv, must_end=True)
         analysis.wait()
         return analysis.info if multipv is None else analysis.multipv
 
-    def analysis(self, board: Board, limit: Limit | None = None, *, multipv: int = 1) -> Analysis:
+    def analysis(self, board: Board, limit: Limit | None = None, *, multipv: int | None = None) -> Analysis:
         """Starts a search and returns at once. Any other use of the engine stops it."""
         return self._start(board, Limit() if limit is None else limit, multipv, must_end=False)
 
@@ -208,12 +220,12 @@ class Engine:
             raise EngineError("the engine is closed")
         return engine
 
-    def _start(self, board: Board, limit: Limit, multipv: int, must_end: bool) -> Analysis:
+    def _start(self, board: Board, limit: Limit, multipv: int | None, must_end: bool) -> Analysis:
         instance("board", board, Board)
         instance("limit", limit, Limit)
         if must_end and not limit._ends(board.turn):
             raise ValueError("this search would never end: give it a time, depth, nodes or the mover's clock")
-        engine, lines = self._open(), whole("multipv", multipv)
+        engine, lines = self._open(), 1 if multipv is None else whole("multipv", multipv)
         return Analysis(
             engine.start(board, limit, limit._clock(board.turn), lines, not must_end) if board.legal_moves else None,
             board,

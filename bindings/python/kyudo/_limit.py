@@ -1,6 +1,6 @@
 """When a search ends."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from ._checks import instance, seconds, whole
 
@@ -20,6 +20,8 @@ class Limit:
     black_clock: float | None = None
     white_inc: float | None = None
     black_inc: float | None = None
+    # In python-chess the next place is that of `remaining_moves`.
+    _: KW_ONLY
     solve: bool = False
 
     def __post_init__(self) -> None:

@@ -40,7 +40,9 @@ class Score:
         return self.score(mate_score=10**6) < other.score(mate_score=10**6)
 
     def __str__(self) -> str:
-        return f"{self._centipawns:+}" if self._mate is None else f"#{'+' if self._wins else '-'}{abs(self._mate)}"
+        if self._mate is None:
+            return f"{self._centipawns:+}" if self._centipawns else "0"
+        return f"#{'+' if self._wins else '-'}{abs(self._mate)}"
 
     def __repr__(self) -> str:
         return f"<Score {self}>"
@@ -55,7 +57,10 @@ class Wdl(NamedTuple):
 
     def expectation(self) -> float:
         """The points that can be expected, from 0 to 1."""
-        return (self.wins + self.draws / 2) / 1000
+        return (self.wins + self.draws / 2) / sum(self)
+
+    def __bool__(self) -> bool:
+        return any(self)
 
     def __neg__(self) -> "Wdl":
         return Wdl(self.losses, self.draws, self.wins)
@@ -86,6 +91,12 @@ class PovScore(_Pov[Score]):
 
     def is_mate(self) -> bool:
         return self.relative.is_mate()
+
+    def __eq__(self, other: object) -> bool:
+        return self.white() == other.white() if isinstance(other, PovScore) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.white())
 
 
 class PovWdl(_Pov[Wdl]):

@@ -150,6 +150,11 @@ impl Search {
             refuse_if_forked(self.borrower.process)?;
         }
     }
+
+    /// None if no report is waiting.
+    fn next_if_ready(&self, py: Python) -> PyResult<Option<Analysis>> {
+        py.detach(|| lock(&self.reports).try_recv()).ok().transpose()
+    }
 }
 
 impl Drop for Search {

@@ -11,6 +11,24 @@ use crate::value_error;
 #[pyclass(subclass, module = "kyudo._native")]
 pub struct Game(pub kyudo::Game);
 
+impl Game {
+    fn result_with(&self, claim_draw: bool) -> GameResult {
+        let result = self.0.result();
+        // No position of Amazons comes twice.
+        if result != GameResult::Unfinished || !claim_draw || self.0.variant() != kyudo::Variant::Onitama {
+            return result;
+        }
+        let mut game = self.0.clone();
+        let draws = |action| {
+            game.play(action);
+            let result = game.result();
+            game.undo();
+            result == GameResult::Draw
+        };
+        if self.0.legal_moves().into_iter().any(draws) { GameResult::Draw } else { result }
+    }
+}
+
 #[pymethods]
 impl Game {
     /// A subclass may have arguments of its own, so the position is set afterwards.
@@ -60,9 +78,13 @@ impl Game {
         self.0.moves().into_iter().map(Move::from).collect()
     }
 
-    /// The position before the first move of `move_stack`.
+    /// The variant's standard start, whatever this board began with.
     #[getter]
     fn starting_fen(&self) -> String {
+        kyudo::Game::new(self.0.variant()).fen()
+    }
+
+    fn _root_fen(&self) -> String {
         self.0.start_fen()
     }
 
@@ -82,18 +104,21 @@ impl Game {
     }
 
     /// Reads a legal move in any notation, or raises `IllegalMoveError`.
-    fn parse_uci(&self, text: &str) -> PyResult<Move> {
-        self.0.parse_move(text).map(Move::from).map_err(illegal)
+    fn parse_uci(&self, uci: &str) -> PyResult<Move> {
+        self.0.parse_move(uci).map(Move::from).map_err(illegal)
     }
 
-    /// Whether it is won, or drawn because a position has stood three times.
-    fn is_game_over(&self) -> bool {
-        self.0.result() != GameResult::Unfinished
+    /// Whether it is won, or drawn because a position has stood three times. With `claim_draw` it is enough that a
+    /// legal move would make it three.
+    #[pyo3(signature = (*, claim_draw = false))]
+    fn is_game_over(&self, claim_draw: bool) -> bool {
+        self.result_with(claim_draw) != GameResult::Unfinished
     }
 
     /// `1-0`, `0-1`, `1/2-1/2` or `*`.
-    fn result(&self) -> &'static str {
-        result_text(self.0.result())
+    #[pyo3(signature = (*, claim_draw = false))]
+    fn result(&self, claim_draw: bool) -> &'static str {
+        result_text(self.result_with(claim_draw))
     }
 
     /// The shape of an array with a cell for each number that a move can have.

@@ -66,8 +66,8 @@ impl Move {
 
     /// It is checked only when it is played.
     #[staticmethod]
-    fn from_uci(text: &str) -> Self {
-        Self::new(text)
+    fn from_uci(uci: &str) -> Self {
+        Self::new(uci)
     }
 
     /// Its text in the protocol, such as `d1d7,d7g7` or `tiger:c1c3`.

@@ -44,7 +44,7 @@ class BoardTest(unittest.TestCase):
             self.assertTrue(move in board.legal_moves and board.is_legal(move))
             self.assertEqual(board.move_of(board.action_of(move)), of_another_width)
             board.push(move)
-            self.assertEqual((board.ply(), board.copy(stack=False).ply(), board.pop()), (1, 0, of_another_width))
+            self.assertEqual((board.ply(), board.copy(stack=False).ply(), board.pop()), (1, 1, of_another_width))
         self.assertEqual(len(set(random.sample(board.legal_moves, 3))), 3)
 
     def test_a_game_ends_with_its_outcome(self):
@@ -76,6 +76,32 @@ class BoardTest(unittest.TestCase):
             self.assertEqual((other, type(other), other.note), (board, Annotated, "mine"))
             self.assertEqual((other.pop(), board.move_stack), (move, [move]))
         self.assertEqual(pickle.loads(pickle.dumps(move)), move)
+
+    def test_ply_counts_from_the_start_of_the_game(self):
+        self.assertEqual(kyudo.Board("amazons", "Q2/3/2q b - - 0 10").ply(), 19)
+        for variant in kyudo.VARIANTS:
+            self.assertTrue(all(board.ply() == len(board.move_stack) for board in random_game(variant, 2)))
+        self.assertEqual(kyudo.Board("onitama", "ppmpp/5/5/5/PPMPP b crab,tiger eel,ox boar").ply(), 1)
+
+    def test_a_copy_keeps_so_many_moves(self):
+        for variant in "amazons6", "onitama":
+            *_, board = random_game(variant, 3)
+            moves = board.move_stack
+            for stack, kept in (1, moves[-1:]), (3, moves[-3:]), (0, []), (False, []), (True, moves), (999, moves):
+                other = pickle.loads(pickle.dumps(board.copy(stack=stack)))
+                self.assertEqual((other, other.move_stack, other.ply()), (board, kept, board.ply()))
+                self.assertEqual(other.root().ply(), len(moves) - len(kept))
+                other.set_fen(other.starting_fen)
+                self.assertEqual((other, other.ply()), (kyudo.Board(variant), 0))
+
+    def test_a_draw_can_be_claimed_a_move_early(self):
+        board = kyudo.Board("onitama", "4m/5/5/5/M4 w a:red:l+r,b:red:l+r c:red:l+r,d:red:l+r e:red:l+r")
+        while not board.is_game_over():
+            board.push(board.legal_moves[0])
+        board.pop()
+        self.assertEqual((board.result(), board.result(claim_draw=True)), ("*", "1/2-1/2"))
+        self.assertIsNone(board.outcome(claim_draw=True).winner)
+        self.assertFalse(board.root().is_game_over(claim_draw=True))
 
     def test_it_draws_itself(self):
         self.assertEqual(str(kyudo.Board("amazons", "Q*1/2q w")), "Q * .\n. . q")

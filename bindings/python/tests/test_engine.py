@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -56,6 +57,23 @@ class EngineTest(unittest.TestCase):
         forgotten = engine.analysis(board)
         self.assertIn(engine.play(board, Limit(white_clock=0.1)).move, board.legal_moves)
         self.assertIn(forgotten.wait().move, board.legal_moves)
+
+    def test_the_info_of_an_analysis_is_its_latest_without_iterating(self):
+        engine = Engine()
+        analysis = engine.analysis(Board("onitama"), multipv=None)
+        for _ in range(12_000):
+            if analysis.info["depth"] >= 4:
+                break
+            time.sleep(0.01)
+        self.assertGreaterEqual(analysis.multipv[0]["depth"], 4)
+        self.assertLess(next(analysis)["depth"], 4)
+        engine.close()
+
+    def test_scores_behave_as_in_python_chess(self):
+        self.assertEqual([str(kyudo.Score(lead)) for lead in (-3, 0, 3)], ["-3", "0", "+3"])
+        self.assertEqual(len({kyudo.PovScore(kyudo.Score(5), True), kyudo.PovScore(kyudo.Score(-5), False)}), 1)
+        self.assertEqual((kyudo.Wdl(1, 2, 1).expectation(), bool(kyudo.Wdl(0, 0, 0))), (0.5, False))
+        self.assertRaises(TypeError, Limit, *[None] * 8, True)
 
     def test_another_thread_runs_during_a_search_and_ctrl_c_ends_it(self):
         engine, board = Engine({"Threads": 2}), Board("amazons")
