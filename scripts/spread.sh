@@ -16,10 +16,16 @@ done
 shift
 
 # The statistics are those of all shards together, so their flags go to the report.
-match=() report=() inputs=()
+match=() report=() anchor=() inputs=()
 while (($#)); do
     case $1 in
     --json | --sprt=*) report+=("$1") ;;
+    --anchor=*) anchor=("$1") ;;
+    --anchor)
+        anchor=("--anchor=${2:?$1 needs NAME=ELO}")
+        shift
+        ;;
+    --accept-changes) report+=("$1") match+=("$1") ;;
     --sprt)
         report+=("$1")
         while [[ $# -gt 1 && $2 != -* ]]; do
@@ -51,7 +57,7 @@ done
 # Another host plays in a scratch folder, to which the files go and from which the shard comes back.
 # This one plays where it was asked to. Quoted like this, no argument can be taken for shell code or a {} string.
 command="at=.; [ \"\$PARALLEL_SSHLOGIN\" = : ] && cd $(printf %q "$PWD") && at=$(printf %q "$folder"); "
-command+=$(printf '%q ' "$kyudo" match "${match[@]}")
+command+=$(printf '%q ' "$kyudo" match "${match[@]}" "${anchor[@]}")
 transfers=(--transferfile "$folder/./{/}" --return "$folder/./{/}" --cleanup --workdir ...)
 for ((index = 0; index < ${#inputs[@]}; index += 2)); do
     name=${inputs[index]}
@@ -62,4 +68,4 @@ done
 [[ " ${options[*]}" =~ \ (-S|--sshlogin|--slf) ]] && options+=("${transfers[@]}")
 command+="--json --resume --shard {#}/$shards --pgn \"\$at\"/{/} >/dev/null"
 printf '%s\0' "${files[@]}" | parallel "${options[@]}" --null --halt soon,fail=1 "$command"
-"$kyudo" report "${report[@]}" -- "${files[@]}"
+"$kyudo" report "${report[@]}" "${anchor[@]}" -- "${files[@]}"

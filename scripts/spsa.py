@@ -86,7 +86,7 @@ def play_round(arguments: argparse.Namespace, parameters: list[Parameter], numbe
 def tune(arguments: argparse.Namespace) -> None:
     plan = {name: getattr(arguments, name) for name in ("engine", "tune", "rounds", "pairs", "rate")}
     plan["match"] = re.sub(r" ?--concurrency[ =]\d+", "", shlex.join(arguments.match)).strip()
-    if own := re.search(r"--(pgn|sprt|games|shard|resume|engine)\b", plan["match"]):
+    if own := re.search(r"--(pgn|sprt|games|shard|resume|engine|anchor)\b", plan["match"]):
         raise ValueError(f"a round's match cannot be given {own[0]}")
     if arguments.state.exists():
         state = json.loads(arguments.state.read_text(encoding="utf-8-sig"))

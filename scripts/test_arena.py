@@ -96,7 +96,7 @@ class Spread(InFolder):
         (self.folder / "a {} book").write_text(self.call(KYUDO, "book", "--game=amazons6", "--nodes=300").stdout)
         match = ["--game", "amazons6", "--nodes", "300", "--engine", "name=a {} $(b); 'c", f"cmd={engine}"]
         (self.folder / "eng").symlink_to(KYUDO)
-        match += ["--openings=a {} book", "--sprt", "elo0=0", "elo1=1", "--json"]
+        match += ["--openings=a {} book", "--sprt", "elo0=0", "elo1=1", "--json", "--anchor", "kyudo=1500"]
         for games in "--games=6", "--games=10":
             spread = untimed(SCRIPTS / "spread.sh", "the results", "3", *hosts, "--", *match, games)
             self.assertEqual(spread, untimed(KYUDO, "match", *match, games))

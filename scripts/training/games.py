@@ -40,7 +40,7 @@ class Engine:
     def play_with_table(self, file: Path, nodes: int, men: int) -> None:
         with tempfile.TemporaryDirectory() as folder:
             build = "tablebase", "--cards", self.deal(file), "--men", men, "--dir", folder, "--threads", 1
-            output_of(self.command(variant_of(file), *build), file)
+            output_of(Engine(self.binary).command(variant_of(file), *build), file)
             table = next(Path(folder).glob("*.tablebase"))
             write_whole(file, self.games(file, TABLE_GAMES, nodes, "--tablebase", table))
 

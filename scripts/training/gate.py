@@ -29,6 +29,8 @@ def gate(arguments: argparse.Namespace, folder: Path, best: Path, nodes: int) ->
     command += ["--sprt", "elo0=0", f"elo1={arguments.elo}", "--games", min(2 * len(openings), MOST_GAMES)]
     command += ["--nodes", nodes, "--concurrency", arguments.jobs, "--openings", folder / "openings.txt"]
     command += ["--pgn", folder / "gate.pgn", "--resume"]
+    # Both sides are the same program, so the gate stays fair if that is rebuilt.
+    command += ["--accept-changes"]
     for name, weights in ("new", folder / "weights.bin"), ("best", best):
         command += ["--engine", f"name={name}", f"arg=--weights={weights}"]
     run = subprocess.run(list(map(str, command)), capture_output=True, text=True)

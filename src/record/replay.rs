@@ -66,7 +66,10 @@ impl Record {
             (None, Some(fen)) => variant_of_fen(fen, None),
             (None, None) => variant_of_moves(&self.main.plies).ok_or(ReplayError::NoVariant)?,
         };
-        Ok(self.fen().map_or_else(|| Ok(Game::new(variant)), |fen| Game::from_fen(variant, fen))?)
+        let mut game = self.fen().map_or_else(|| Ok(Game::new(variant)), |fen| Game::from_fen(variant, fen))?;
+        let repetitions = self.tag("Repetitions").and_then(|count| count.trim().parse().ok());
+        game.repetitions = repetitions.filter(|&count| count != 1).unwrap_or(game.repetitions);
+        Ok(game)
     }
 
     /// With the `preferred` variant, unless it names one or has another's FEN or number of `ranks`.

@@ -164,32 +164,72 @@ fn codingame_starts_are_random_and_the_same_after_a_half_turn() {
 
 #[test]
 fn a_codingame_onitama_bot_is_shown_the_cards_in_the_boards_directions() {
-    let script = "head -n 18 >request; echo '7 C2C1'; exec sleep 9";
+    let script = "head -n 19 >request; echo '7 C2C1'; exec sleep 9";
     let (folder, record) = host("onitama", "codingame", ONITAMA_FEN, script, 1);
     let request = folder.read("request");
     let lines: Vec<_> = request.lines().collect();
     assert_eq!(lines[..6].join("\n"), format!("1\n{ONITAMA_ROWS}"));
-    // The order of a hand's cards, of a card's steps and of the moves is free.
-    let sorted = |words: &[&str]| words.iter().map(|word| word.to_string()).collect::<std::collections::BTreeSet<_>>();
-    let card = |line: &str| {
-        let words: Vec<_> = line.split(' ').collect();
-        let mut pairs: Vec<_> = words.chunks(2).map(|pair| pair.join(" ")).collect();
-        pairs[1..].sort();
-        pairs
-    };
     let cards = [
-        "0 2 -2 0 -1 1 1 -1 0 0",
         "0 0 -1 1 -1 -1 1 0 0 0",
+        "0 2 -2 0 -1 1 1 -1 0 0",
         "1 7 0 -1 0 1 -1 0 0 0",
-        "1 15 0 -2 0 1 0 0 0 0",
-        "-1 9 -2 0 -1 -1 1 1 0 0",
+        "1 15 0 1 0 -2 0 0 0 0",
+        "-1 9 1 1 -1 -1 -2 0 0 0",
     ];
-    assert!(cards.iter().all(|expected| lines[6..11].iter().any(|line| card(line) == card(expected))), "{request}");
-    assert_eq!(lines[6..11].iter().map(|line| &line[..1]).collect::<String>(), "0011-");
-    let moves = ["7 C2C1", "7 C2C3", "7 C2B2", "7 E5E4", "7 E5D5", "15 C2C3", "15 E5E3"];
-    assert_eq!(lines[11], "7");
-    assert!(sorted(&lines[12..]).is_subset(&sorted(&moves)), "{request}");
+    let moves = ["7 C2C1", "7 E5E4", "7 C2C3", "7 C2B2", "7 E5D5", "15 C2C3", "15 E5E3"];
+    assert_eq!((&lines[6..11], lines[11], &lines[12..]), (&cards[..], "7", &moves[..]));
     assert_eq!(tag(&record, "Result"), "0-1");
     let request = format!("1\n{ONITAMA_ROWS}\n{}\n7\n{}\n", cards.join("\n"), moves.join("\n"));
     assert_eq!(bot("codingame", &request), "7 C2C1\n");
+}
+
+#[test]
+fn a_codingame_hand_ends_with_the_card_that_was_taken_last() {
+    let opening = "fen ppmpp/5/5/5/PPMPP w crab,tiger eel,ox boar moves crab:a1a2 eel:a5b4";
+    let (folder, _) = host("onitama", "codingame", opening, "head -n 11 >request", 0);
+    let request = folder.read("request");
+    let cards: Vec<_> =
+        request.lines().skip(6).map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ")).collect();
+    assert_eq!(cards, ["0 15", "0 4", "1 7", "1 6", "-1 0"]);
+}
+
+#[test]
+fn codingame_has_no_draw_by_repetition() {
+    // Each bot moves its master to and fro in its corner.
+    let bot = "read -r _; while read -r _; do for _ in 1 2 3 4 5 6 7 8 9; do read -r _; done; read -r count; moves=
+        while [ $count -gt 0 ]; do read -r move; count=$((count - 1))
+            case $move in *[AB]1[AB]1 | *[DE]5[DE]5) moves=${moves:-$move} ;; esac; done; echo \"$moves\"; done";
+    let folder = Folder::new();
+    folder.write_script("bot", bot);
+    let command = "match --game onitama --games 1 --openings opening --each cmd=./bot proto=codingame st=30";
+    folder.write("opening", "4m/5/5/5/M4 w boar,elephant goose,rooster horse");
+    folder.run(&format!("{command} --pgn site.pgn")).success();
+    let game = folder.read("site.pgn");
+    assert_eq!((tag(&game, "Termination"), game.matches('{').count()), ("adjudication", 200), "{game}");
+    folder.run(&format!("{command} --repetitions 3 --pgn ours.pgn")).success();
+    assert_eq!(tag(&folder.read("ours.pgn"), "Reason"), "the position occurred 3 times");
+}
+
+#[test]
+fn a_json_botzone_bot_is_told_its_limits_which_depend_on_its_language() {
+    let folder = Folder::new();
+    let answer = json!({ "response": turn([2, 0, 2, 5, 3, 5]) });
+    for (command, own, milliseconds) in [
+        ("bot", "", 1000),
+        ("bot.py", "", 6000),
+        ("python3.11", "", 6000),
+        ("java", "", 3000),
+        ("node", "", 2000),
+        ("bot.py", "st=5", 5000),
+    ] {
+        folder.write_script(command, &format!("cat >>requests; echo '{answer}'"));
+        folder.write("g.pgn", "");
+        let bot = format!("--engine cmd=./{command} proto=botzone-json timemargin=30000 {own}");
+        folder.run(&format!("match --game amazons8x4 --games 1 --plies 0 {bot} --engine random --pgn g.pgn")).success();
+        assert_eq!(tag(&folder.read("g.pgn"), "WhiteLimits"), format!("movetime {milliseconds}"), "{command}");
+        let requests = folder.read("requests");
+        let limits = requests.lines().rev().take(2).map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let limits: Value = limits.map(|request| json!([request["time_limit"], request["memory_limit"]])).collect();
+        assert_eq!(limits, json!([[milliseconds, 512], [2 * milliseconds, 512]]), "{command}");
+    }
 }

@@ -17,10 +17,14 @@ mod openings;
 mod plain_prover;
 mod play;
 mod proofs;
+mod ratings;
 mod records;
 mod reports;
+#[cfg(unix)]
+mod resuming;
 mod search;
 mod serve;
+mod settings;
 mod small_boards;
 mod stress;
 mod support;

@@ -38,7 +38,8 @@ fn merged_shards_are_the_whole_match() {
     }
     assert_eq!(folder.games(&["1.pgn", "2.pgn"]), folder.games(&["whole.pgn"]));
     assert_eq!(untimed("report --json 2.pgn 1.pgn"), whole);
-    assert_eq!(untimed("report --json 1.pgn whole.pgn"), whole, "a game counts once");
+    folder.write("joined.pgn", folder.read("1.pgn") + &folder.read("2.pgn"));
+    assert_eq!(untimed("report --json 1.pgn joined.pgn"), whole, "a copy of a game counts once");
 }
 
 #[test]

@@ -27,12 +27,11 @@ fn repeated_games_give_no_verdict() {
 #[test]
 fn a_game_that_a_trusted_mate_cut_short_repeats_the_whole_one() {
     let folder = Folder::new();
-    for (file, flags) in [("whole", ""), ("trusted", "--trust-mate"), ("other", "--engine nodes=9")] {
+    for (file, flags) in [("whole", ""), ("trusted", "--trust-mate")] {
         folder.run(&format!("{QUICK} --games 6 --pgn {file} {flags}")).success();
     }
     let summary = folder.run("report --json whole trusted").json();
     assert_eq!((&summary["games"], &summary["repeated"]), (&12.into(), &6.into()));
-    assert!(folder.run("report whole other").stderr.contains("the games of 'kyudo' are pooled"));
 }
 
 /// Pairs of games of one match, each from an opening of its own, that give `a` these points.
@@ -120,7 +119,7 @@ fn a_match_is_resumed_only_with_the_same_programs() {
     assert_eq!(folder.read("g.pgn"), before);
     assert_eq!(with("dir=./v1/").stderr, "");
     folder.write("v1/eng", format!("exec '{KYUDO}' --game amazons6 # a new version"));
-    assert!(with("dir=v1").stderr.contains("the program of 'eng', or a file among its arguments, has changed"));
+    with("dir=v1").fails_with("the program of 'eng', or a file that it is given, has changed");
 }
 
 #[cfg(unix)]

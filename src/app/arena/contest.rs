@@ -1,8 +1,6 @@
 //! A match: its games on threads, its file, and when it is over.
 
-use std::collections::{BTreeSet, HashSet};
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, mpsc};
 use std::thread;
 
@@ -11,87 +9,85 @@ use super::plan::Plan;
 use super::progress::ProgressDisplay;
 use super::referee::{Played, Referee};
 use super::replay::replay;
+use super::resume::Stored;
 use super::settings::Stamp;
-use super::standings::{GameId, Standings};
+use super::standings::Standings;
 use super::statistics::Sprt;
-use super::store::Store;
-use super::summary::Summary;
+use super::store::{Store, is_same_file};
+use super::summary::{Anchor, Summary};
 use crate::app::client::{Cancel, TrafficLog};
-use crate::util::text::quote;
 
 pub struct Match {
     pub plan: Plan,
     pub concurrency: usize,
     pub sprt: Option<Sprt>,
+    pub anchor: Option<Anchor>,
     pub pgn: Option<PathBuf>,
     pub log: Option<PathBuf>,
     pub resume: bool,
+    /// Whether to resume although an engine's files have changed.
+    pub accepts_changes: bool,
     pub json: bool,
 }
 
 impl Match {
     /// Plays until the games are done, the test has decided or can learn no more, or `cancel` is set.
-    pub fn play(&self, cancel: &Cancel) -> Result<Summary, String> {
-        let plan = &self.plan;
-        plan.check()?;
-        let stamp = Stamp::new(plan);
-        let open_log =
-            |path: &PathBuf| TrafficLog::open(path).map_err(|error| format!("cannot open {}: {error}", path.display()));
-        let log = self.log.as_ref().map(open_log).transpose()?;
-        let [log_file, pgn_file] = [&self.log, &self.pgn].map(|path| path.as_ref()?.canonicalize().ok());
-        if log_file.is_some() && log_file == pgn_file {
-            return Err("--log and --pgn need a file each".into());
+    pub fn play(&mut self, cancel: &Cancel) -> Result<Summary, String> {
+        self.plan.check()?;
+        self.check_log_is_apart()?;
+        let mut stamp = Stamp::new(&self.plan);
+        let mut standings = Standings::new(self.plan.variant, Vec::new());
+        let (mut store, mut stored) = (None, Stored::default());
+        if let Some(path) = self.pgn.as_deref().filter(|path| self.resume && path.exists()) {
+            let store = store.insert(Store::open(path, true)?);
+            stored = Stored::recall(store, &mut self.plan, &stamp, &mut standings, self.accepts_changes)?;
+            stamp.first_size = stored.league_sizes.first().copied().unwrap_or(stamp.first_size);
         }
+        let plan = &self.plan;
+        plan.check_settings(stored.engines())?;
+        standings.names = plan.entrants.iter().map(|entrant| entrant.name.clone()).collect();
+        self.anchor.iter().try_for_each(|anchor| anchor.check(std::slice::from_ref(&standings)))?;
+
+        let log = self.log.as_deref().map(|path| self.open_log(path)).transpose()?;
         let mut referees: Vec<_> =
             (0..self.concurrency).map(|_| Referee::new(plan, &stamp, cancel, log.as_ref())).collect();
         referees[0].inspect_engines()?;
-        let mut standings = Standings::new(plan.variant);
-        for entrant in &plan.entrants {
-            standings.enter(&entrant.name);
+        // A new file is made only once the match can start.
+        if let Some(path) = self.pgn.as_deref().filter(|_| store.is_none()) {
+            store = Some(Store::open(path, false)?);
         }
-        let mut store = self.pgn.as_ref().map(|path| Store::open(path, self.resume)).transpose()?;
-        let played = match store.as_mut().filter(|_| self.resume) {
-            Some(store) => recall(store, &stamp, &mut standings)?,
-            None => HashSet::new(),
-        };
 
         if !self.is_over(&standings) {
             let mut progress = ProgressDisplay::new(plan.size(), self.sprt, self.json);
-            let fixtures = plan.fixtures().filter(|fixture| !played.contains(&fixture.number));
-            run(referees, fixtures, cancel, |Played { record, explanation }| {
+            let fixtures = plan.fixtures(&stored.league_sizes).filter(|fixture| !stored.has(fixture));
+            run(referees, fixtures, cancel, |Played { record, players, explanation }| {
                 store.iter_mut().try_for_each(|store| store.append(&record))?;
-                standings.add(&replay(&record).map_err(|error| error.to_string())?);
+                standings.add(&replay(&record).map_err(|error| error.to_string())?, players);
                 progress.show(&record, explanation, &standings);
                 Ok(!self.is_over(&standings))
             })?;
         }
-        Ok(Summary::new(&[standings], self.sprt))
+        store.iter().try_for_each(Store::check_unchanged)?;
+        Ok(Summary::new(&[standings], self.sprt, self.anchor.as_ref()))
+    }
+
+    fn open_log(&self, path: &Path) -> Result<TrafficLog, String> {
+        let log = TrafficLog::open(path).map_err(|error| format!("cannot open {}: {error}", path.display()))?;
+        // A new file can be compared only now that it exists.
+        self.check_log_is_apart().map(|()| log)
+    }
+
+    fn check_log_is_apart(&self) -> Result<(), String> {
+        match (&self.log, &self.pgn) {
+            (Some(log), Some(pgn)) if is_same_file(log, pgn) => Err("--log and --pgn need a file each".into()),
+            _ => Ok(()),
+        }
     }
 
     fn is_over(&self, standings: &Standings) -> bool {
         let is_stale = standings.repeated_pairs_in_a_row >= self.plan.openings.stale_rounds();
         self.sprt.is_some_and(|test| is_stale || test.accepted(&standings.total(0).pairs).is_some())
     }
-}
-
-/// Counts the games from before the match was resumed, and returns their numbers.
-fn recall(store: &mut Store, stamp: &Stamp, standings: &mut Standings) -> Result<HashSet<u64>, String> {
-    let (mut played, mut rebuilt) = (HashSet::new(), BTreeSet::new());
-    store.resume(|record| {
-        let number =
-            GameId::of(record).ok_or("this game is from another match: it has no Match and Round tags")?.number;
-        rebuilt.extend(stamp.check(record, number)?);
-        let game = replay(record).map_err(|error| error.to_string())?;
-        if played.insert(number) {
-            standings.add(&game);
-        }
-        Ok(())
-    })?;
-    for name in rebuilt.into_iter().map(quote) {
-        let warning = "has changed; if it is a new version, the results pool it with the old";
-        writeln!(io::stderr(), "warning: the program of {name}, or a file among its arguments, {warning}").ok();
-    }
-    Ok(played)
 }
 
 /// Has each referee play games on its own thread, for as long as `keep` wants their records.

@@ -7,7 +7,7 @@ use super::limits::{Allotment, ClockChoice, MAX_SECONDS, seconds};
 use crate::app::client::Program;
 use crate::app::contests::SHARE_OF_TURN;
 use crate::app::contests::botzone::Form;
-use crate::app::contests::codingame;
+use crate::app::contests::{botzone, codingame};
 use crate::engine::Variant;
 use crate::protocol::Dialect;
 use crate::util::text::{excerpt, quote};
@@ -73,6 +73,10 @@ pub struct Entrant {
     pub protocol: EngineProtocol,
     pub options: Vec<(String, String)>,
     pub limits: Allotment,
+    /// The limits on which the match's identity rests. They lack Botzone's extra time for slow languages.
+    pub stable_limits: Allotment,
+    /// A word that was given to a built-in opponent, which has no use for it.
+    pub unused_word: Option<String>,
     /// Whether it has `tc=inf`.
     refuses_clock: bool,
     pub margin: Option<Duration>,
@@ -83,9 +87,11 @@ pub struct Entrant {
 }
 
 impl Entrant {
-    /// Later settings override earlier ones. An engine with no limit of its own gets `limits`.
-    pub fn parse<'a>(
-        settings: impl Iterator<Item = &'a String>,
+    /// Later settings override earlier ones, and its `own` those for `each` engine. An engine with no limit of its
+    /// own gets `limits`.
+    pub fn parse(
+        each: &[String],
+        own: &[String],
         variant: Variant,
         limits: Allotment,
         margin: Option<Duration>,
@@ -98,12 +104,14 @@ impl Entrant {
             protocol: EngineProtocol::Lines(Dialect::Uci),
             options: Vec::new(),
             limits: Allotment::default(),
+            stable_limits: Allotment::default(),
+            unused_word: None,
             refuses_clock: false,
             margin,
             lifetime: OnceLock::new(),
             has_started: OnceLock::new(),
         };
-        for setting in settings {
+        for setting in each.iter().chain(own) {
             let built_ins = [BuiltIn::Random, BuiltIn::Greedy].map(EngineProtocol::BuiltIn);
             match (
                 built_ins.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(setting)),
@@ -124,12 +132,38 @@ impl Entrant {
             }
             .map_err(|reason| format!("in {}: {reason}", quote(setting)))?;
         }
-        entrant.settle_limits(variant, limits).map(|()| entrant)
+        let has_site_time = entrant.protocol.is_botzone() && entrant.limits.movetime.is_none();
+        entrant.settle_limits(variant, limits)?;
+        entrant.stable_limits = entrant.limits;
+        if has_site_time && !entrant.is_kyudo {
+            entrant.limits.movetime = entrant.limits.movetime.map(|time| time * botzone::time_factor(&entrant.program));
+        }
+        if let EngineProtocol::BuiltIn(_) = entrant.protocol {
+            let is_used = |word: &str| word.starts_with("name=") || word == entrant.protocol.name();
+            entrant.unused_word = own.iter().find(|word| !is_used(&word.to_ascii_lowercase())).cloned();
+        }
+        Ok(entrant)
+    }
+
+    /// Goes on without the extra time for its language, if its stored games were played without it.
+    pub fn keep_stored_limits(&mut self, stored: Option<&str>) {
+        if stored == Some(&self.stable_limits.to_string()) {
+            self.limits = self.stable_limits;
+        }
+    }
+
+    pub fn runs_kyudo(&self) -> bool {
+        self.is_kyudo && !matches!(self.protocol, EngineProtocol::BuiltIn(_))
+    }
+
+    /// Whether it speaks UCI or UGI, and so is told its limits and reports scores.
+    pub fn is_engine(&self) -> bool {
+        matches!(self.protocol, EngineProtocol::Lines(_))
     }
 
     fn settle_limits(&mut self, variant: Variant, of_match: Allotment) -> Result<(), String> {
         let site_ms = match self.protocol {
-            EngineProtocol::Botzone(_) => 1000,
+            EngineProtocol::Botzone(_) => botzone::TURN_MS,
             EngineProtocol::CodinGame => codingame::turn_ms(variant),
             EngineProtocol::BuiltIn(_) if !self.is_kyudo => {
                 return Err(format!("{} takes no cmd", self.protocol.name()));

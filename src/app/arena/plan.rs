@@ -1,6 +1,7 @@
 //! Which games a match consists of. A game follows from its number alone, which is what lets a
 //! match be resumed and sharded.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::str::FromStr;
 use std::time::Duration;
@@ -11,6 +12,7 @@ use super::openings::Openings;
 use crate::app::client::{Launch, Program};
 use crate::app::contests::codingame;
 use crate::engine::Variant;
+use crate::game::DEFAULT_REPETITIONS;
 use crate::util::random::hash_text;
 use crate::util::text::quote;
 
@@ -32,6 +34,12 @@ impl FromStr for Shard {
     }
 }
 
+impl Shard {
+    pub fn is_part(self) -> bool {
+        self.count > 1
+    }
+}
+
 pub struct Plan {
     pub variant: Variant,
     pub entrants: Vec<Entrant>,
@@ -42,6 +50,8 @@ pub struct Plan {
     pub gauntlet: bool,
     pub shard: Shard,
     pub max_plies: usize,
+    /// Which occurrence of a position draws, or 0 for none, if the command line says.
+    pub repetitions: Option<u32>,
     pub trust_mate: Option<Trust>,
     pub launch: Launch,
     /// The longest wait for an answer that no time limit bounds.
@@ -50,6 +60,8 @@ pub struct Plan {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Fixture {
+    /// The game is numbered as in a match of only the first so many entrants.
+    pub league_size: usize,
     /// Counted from 1. Games 1 and 2 are a pair, and so on.
     pub number: u64,
     pub round: u64,
@@ -58,8 +70,9 @@ pub struct Fixture {
 }
 
 impl Plan {
-    fn pairings(&self) -> Vec<[usize; 2]> {
-        (0..self.entrants.len())
+    /// Those of the first `league_size` entrants. A larger league's begin with a smaller one's.
+    fn pairings(&self, league_size: usize) -> Vec<[usize; 2]> {
+        (0..league_size)
             .flat_map(|second| {
                 (0..second).take(if self.gauntlet { 1 } else { second }).map(move |first| [first, second])
             })
@@ -67,18 +80,26 @@ impl Plan {
     }
 
     /// In each round every two entrants play its opening with both colours.
-    pub fn fixture(&self, number: u64) -> Fixture {
-        let (pairings, pair) = (self.pairings(), (number - 1) / 2);
+    pub fn fixture(&self, league_size: usize, number: u64) -> Fixture {
+        let (pairings, pair) = (self.pairings(league_size), (number - 1) / 2);
         let [first, second] = pairings[(pair % pairings.len() as u64) as usize];
         let players = if number % 2 == 1 { [first, second] } else { [second, first] };
-        Fixture { number, round: pair / pairings.len() as u64, players }
+        Fixture { league_size, number, round: pair / pairings.len() as u64, players }
     }
 
-    /// This shard's games.
-    pub fn fixtures(&self) -> impl Iterator<Item = Fixture> + Send {
-        let all = self.games.div_ceil(2) * self.pairings().len() as u64;
-        let pairs = (self.shard.index - 1..all).step_by(self.shard.count as usize);
-        let fixtures = pairs.flat_map(|pair| [1, 2].map(|leg| self.fixture(2 * pair + leg)));
+    /// This shard's games. A game between engines of one of the `earlier` leagues keeps its number there, so that it
+    /// pairs with a game that is stored already.
+    pub fn fixtures(&self, earlier: &BTreeSet<usize>) -> impl Iterator<Item = Fixture> + Send {
+        let pairings = self.pairings(self.entrants.len());
+        let count = pairings.len() as u64;
+        let pairs = (self.shard.index - 1..self.games.div_ceil(2) * count).step_by(self.shard.count as usize);
+        let fixtures = pairs.flat_map(move |pair| {
+            let (round, index) = (pair / count, pair % count);
+            let newest = pairings[index as usize][1];
+            let league_size = earlier.range(newest + 1..).next().copied().unwrap_or(self.entrants.len());
+            let pair = round * self.pairings(league_size).len() as u64 + index;
+            [1, 2].map(|leg| self.fixture(league_size, 2 * pair + leg))
+        });
         fixtures.filter(|fixture| fixture.number % 2 == 1 || 2 * fixture.round + 1 < self.games)
     }
 
@@ -96,11 +117,57 @@ impl Plan {
     /// How many games [`Self::fixtures`] has.
     pub fn size(&self) -> u64 {
         let pairs_in = |rounds: u64| {
-            (rounds * self.pairings().len() as u64).saturating_sub(self.shard.index - 1).div_ceil(self.shard.count)
+            (rounds * self.pairings(self.entrants.len()).len() as u64)
+                .saturating_sub(self.shard.index - 1)
+                .div_ceil(self.shard.count)
         };
         pairs_in(self.games / 2) + pairs_in(self.games.div_ceil(2))
     }
 
+    /// Which occurrence of a position draws, or 0 for none. CodinGame has no such draw.
+    pub fn repetitions(&self) -> u32 {
+        let is_off = self.variant.has_cards()
+            && self.entrants.iter().any(|entrant| entrant.protocol == EngineProtocol::CodinGame);
+        self.repetitions.unwrap_or(if is_off { 0 } else { DEFAULT_REPETITIONS })
+    }
+
+    /// Refuses an engine's setting that could have no effect. The first `stored` entrants are those of a stored match,
+    /// whose identity may rest on such a setting.
+    pub fn check_settings(&self, stored: usize) -> Result<(), String> {
+        for entrant in &self.entrants[stored..] {
+            if let Some(word) = &entrant.unused_word {
+                return Err(format!("{} takes only a name, not {}", entrant.protocol.name(), quote(word)));
+            }
+            for (name, value) in &entrant.options {
+                if let Some(cause) = self.objection(entrant, &name.to_ascii_lowercase(), value.trim()) {
+                    return Err(format!("{} cannot be set in a match: {cause}", quote(&format!("option.{name}"))));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `option` is in lower case. A value that says what the match does anyway is fine.
+    fn objection(&self, entrant: &Entrant, option: &str, value: &str) -> Option<&'static str> {
+        match option {
+            "uci_variant" if value.parse().ok() != Some(self.variant) => Some("choose the variant with --game"),
+            "cards" if entrant.is_kyudo || self.variant.has_cards() => {
+                Some("the referee deals; fix the deal with --game onitama --cards")
+            }
+            "repetitions" if value.parse() != Ok(self.repetitions()) => {
+                Some("the referee decides what draws; use --game onitama --repetitions")
+            }
+            "ponder" if value.eq_ignore_ascii_case("true") => {
+                Some("no engine is asked to think on its opponent's time")
+            }
+            "tablebase men" | "tablebase path" if entrant.is_kyudo && !self.variant.has_cards() => {
+                Some("tablebases need --game onitama")
+            }
+            _ => None,
+        }
+    }
+
+    /// Refuses a bot that cannot play these games.
     pub fn check(&self) -> Result<(), String> {
         let variant = self.variant;
         for Entrant { name, protocol, .. } in &self.entrants {
@@ -126,20 +193,21 @@ impl Plan {
 
     /// Stands for all that decides what game a number is. Records carry it, so it must not change
     /// between releases. The number of games is left out, so that a match can be extended.
-    pub fn identity(&self) -> String {
+    pub fn identity(&self, league_size: usize) -> String {
         let mut facts = vec![self.variant.to_string(), self.max_plies.to_string(), self.trust_text().into()];
-        for entrant in &self.entrants {
-            facts.extend([entrant.stable_name.clone(), entrant.limits.to_string()]);
+        for entrant in &self.entrants[..league_size] {
+            facts.extend([entrant.stable_name.clone(), entrant.stable_limits.to_string()]);
             facts.extend((!entrant.is_kyudo).then(|| entrant.program.command.display().to_string()));
             facts.extend(entrant.program.arguments.iter().cloned());
             facts.extend(entrant.options.iter().map(|(name, value)| format!("{name}={value}")));
         }
-        facts.extend(self.is_gauntlet().then(|| "gauntlet".into()));
+        facts.extend(self.is_gauntlet(league_size).then(|| "gauntlet".into()));
+        facts.extend(self.repetitions.map(|count| format!("repetitions={count}")));
         format!("{:016x}", hash_text(facts.into_iter().chain(self.opening_facts())))
     }
 
-    pub fn is_gauntlet(&self) -> bool {
-        self.gauntlet && self.entrants.len() > 2
+    pub fn is_gauntlet(&self, league_size: usize) -> bool {
+        self.gauntlet && league_size > 2
     }
 
     pub fn trust_text(&self) -> &'static str {
@@ -153,7 +221,7 @@ impl Plan {
     pub fn opening_facts(&self) -> Vec<String> {
         match &self.openings {
             Openings::Listed(lines) => lines.clone(),
-            Openings::Random(_) => (0..4).map(|round| self.openings.game(self.variant, round).fen()).collect(),
+            Openings::Random(random) => (0..4).map(|round| random.candidate(self.variant, round, 0).fen()).collect(),
         }
     }
 }

@@ -53,13 +53,15 @@ impl Forfeit {
 
 pub struct Played {
     pub record: Record,
+    /// The entrants that played the first and the second side.
+    pub players: [usize; 2],
     /// After a forfeit, whose it was and what explains it.
     pub explanation: Option<(usize, String)>,
 }
 
 pub struct Referee<'a> {
     plan: &'a Plan,
-    stamp: &'a Stamp<'a>,
+    stamp: &'a Stamp,
     cancel: &'a Cancel,
     /// By entrant. A player is started when it is needed, and dropped after any offence.
     players: Vec<Option<Box<dyn Player>>>,
@@ -129,6 +131,7 @@ impl<'a> Referee<'a> {
     pub fn play(&mut self, fixture: Fixture) -> Option<Played> {
         let entrants = fixture.players.map(|index| &self.plan.entrants[index]);
         let mut game = self.plan.openings.game(self.plan.variant, fixture.round);
+        game.repetitions = self.plan.repetitions();
         let (opening, mut answers, mut explanation) = (game.plies(), Vec::new(), None);
         let decision = self.play_out(fixture, &mut game, &mut answers).unwrap_or_else(|forfeit| {
             let index = fixture.players[forfeit.loser.index()];
@@ -157,8 +160,8 @@ impl<'a> Referee<'a> {
             let nodes = answers.iter().filter(|(mover, _)| *mover == side).filter_map(|(_, answer)| answer.nodes);
             nodes.reduce(u64::saturating_add).into_iter().for_each(|nodes| record.set_tag(tag, &nodes.to_string()));
         }
-        self.stamp.apply(&mut record, fixture.players);
-        (!self.cancel.is_set()).then_some(Played { record, explanation })
+        self.stamp.apply(self.plan, &mut record, fixture);
+        (!self.cancel.is_set()).then_some(Played { record, players: fixture.players, explanation })
     }
 
     fn play_out(
@@ -184,8 +187,10 @@ impl<'a> Referee<'a> {
                 return Ok(Decision { result: GameResult::Draw, termination: ADJUDICATION, reason });
             }
             let (mover, entrant) = (game.turn(), players[game.turn().index()]);
-            let allowed = clocks[mover.index()].allowance(plan.entrants[entrant].margin);
-            let answer = self.ask(entrant, game, &clocks, allowed.unwrap_or(plan.patience));
+            let margin = plan.entrants[entrant].margin;
+            let allowed = clocks[mover.index()].allowance(margin);
+            let answer =
+                self.ask(entrant, game, &clocks, allowed.unwrap_or(plan.patience + margin.unwrap_or_default()));
             let answer =
                 answer.map_err(|offence| Forfeit { loser: mover, offence, on_the_clock: allowed.is_some() })?;
             clocks[mover.index()].charge(answer.time);

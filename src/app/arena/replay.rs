@@ -3,7 +3,7 @@
 use crate::engine::Variant;
 use crate::game::{GameResult, Side};
 use crate::record::{Ply, Record, ReplayError, result_text};
-use crate::util::random::hash_text;
+use crate::util::random::{combine, hash_text};
 use crate::util::text::excerpt;
 
 pub struct Replayed<'a> {
@@ -16,7 +16,8 @@ pub struct Replayed<'a> {
     pub ending: String,
     /// A hash of the players, the start, the moves and the result, however they were spelt.
     pub fingerprint: u64,
-    /// The same up to the first report of a mate. What follows decides nothing, and `--trust-mate` leaves it out.
+    /// The same without the players, and up to the first report of a mate. What follows decides nothing, and
+    /// `--trust-mate` leaves it out.
     pub course: u64,
 }
 
@@ -28,12 +29,13 @@ pub fn replay(record: &Record) -> Result<Replayed<'_>, ReplayError> {
     }
     let game = record.replay()?;
     let result = if game.result().winner().is_some() { game.result() } else { record.result };
-    let names = ["White", "Black"].map(|tag| record.tag(tag).unwrap_or("?").to_owned());
-    let heading = || names.iter().cloned().chain([game.start_fen(), result_text(result).into()]);
+    let names = ["White", "Black"].map(|tag| record.tag(tag).unwrap_or("?"));
+    let heading = || [game.start_fen(), result_text(result).into()].into_iter();
     let is_open =
         |ply: &&Ply| !ply.comment.as_ref().is_some_and(|text| text.starts_with("+M") || text.starts_with("-M"));
     let (moves, open) = (game.move_texts(), record.main.plies.iter().take_while(is_open).count());
     let [fingerprint, course] = [moves.len(), open].map(|plies| hash_text(heading().chain(moves[..plies].to_vec())));
+    let fingerprint = combine(fingerprint, hash_text(names));
     let first_mover = if moves.len() % 2 == 0 { game.turn() } else { game.turn().other() };
     let ending = match (game.ending().filter(|ending| ending.result == result), record.tag("Termination")) {
         (Some(ending), _) if ending.result == GameResult::Draw => "repetition".into(),

@@ -1,32 +1,127 @@
-//! Adds up the sound records of files, each game once and each variant apart.
+//! Adds up the valid records of files, each game once and each variant apart.
+//!
+//! A player is a name together with the limits and settings that its records give.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 
+use super::names::{numbered, with_differences};
 use super::replay::{Replayed, replay};
+use super::settings::is_about_files;
 use super::standings::{GameId, Standings};
-use crate::record::Records;
+use super::usage::MoveCost;
+use crate::game::GameResult;
+use crate::record::{Record, Records};
 use crate::util::random::{combine, hash_text};
+use crate::util::text::excerpt;
+
+const MAX_NAME: usize = 200;
+/// With the moves and their times, these tell a copy of a match's record from a game that was played again.
+const TAGS_OF_A_RUN: [&str; 8] =
+    ["Match", "Date", "WhiteNodes", "BlackNodes", "WhiteLimits", "BlackLimits", "WhiteSettings", "BlackSettings"];
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Player {
+    name: String,
+    /// Its limits and settings.
+    setup: Vec<String>,
+    /// The hashes of its program and other files.
+    files: Vec<String>,
+}
+
+impl Player {
+    fn of(record: &Record, side: &str) -> Self {
+        let tag = |kind: &str| record.tag(&format!("{side}{kind}")).unwrap_or_default();
+        let (mut files, mut setup): (Vec<_>, Vec<_>) =
+            tag("Settings").split_whitespace().map(String::from).partition(|word| is_about_files(word));
+        // Records of format 2 give the built-in opponents the hash of kyudo, on which their moves do not depend.
+        if setup.iter().any(|word| ["proto=random", "proto=greedy"].contains(&word.as_str())) {
+            files.clear();
+        }
+        setup.splice(..0, Some(tag("Limits").to_owned()).filter(|limits| !limits.is_empty()));
+        Self { name: excerpt(record.tag(side).unwrap_or("?"), MAX_NAME), setup, files }
+    }
+
+    /// Whether a resumed match can have turned `earlier` into this. Records of format 1 have limits but no settings.
+    fn continues(&self, earlier: &Self) -> bool {
+        self.setup.starts_with(&earlier.setup) && (self.setup == earlier.setup || earlier.files.is_empty())
+    }
+}
+
+/// The games of one variant.
+struct Table {
+    standings: Standings,
+    players: Vec<Player>,
+    indices: HashMap<Player, usize>,
+}
+
+impl Table {
+    fn index_of(&mut self, player: Player) -> usize {
+        *self.indices.entry(player).or_insert_with_key(|player| {
+            self.players.push(player.clone());
+            self.players.len() - 1
+        })
+    }
+
+    /// Players who share a name are told apart by their setups, and failing that by their files.
+    fn into_standings(mut self) -> Standings {
+        let players = &self.players;
+        let by_setup = with_differences(players.iter().map(|player| (player.name.clone(), &player.setup[..])));
+        let by_files = with_differences(by_setup.into_iter().zip(players.iter().map(|player| &player.files[..])));
+        self.standings.names = numbered(by_files);
+        self.standings
+    }
+}
+
+/// What is known of the file that is being read.
+#[derive(Default)]
+struct FileState {
+    /// Counts the games without a number in a match, by their look. Two that look the same are two games within
+    /// a file, and one game in two files.
+    alike: HashMap<u64, u64>,
+    /// The games of matches. A game that comes again begins another run of its match.
+    run: HashSet<GameId>,
+    /// The run's players, by their match's first identity and their name. A match that went on after an engine's
+    /// files changed keeps that engine as one player.
+    players: HashMap<(String, String), Player>,
+}
+
+impl FileState {
+    fn players_of(&mut self, record: &Record, id: Option<&GameId>) -> [Player; 2] {
+        let players = ["White", "Black"].map(|side| Player::of(record, side));
+        let Some(id) = id else { return players };
+        if !self.run.insert(id.clone()) {
+            (self.run, self.players) = (HashSet::from([id.clone()]), HashMap::new());
+        }
+        let origin = record.tag("MatchOrigin").map_or(id.identity.clone(), str::to_ascii_lowercase);
+        players.map(|player| {
+            let earlier = self.players.entry((origin.clone(), player.name.clone())).or_insert_with(|| player.clone());
+            if player.continues(earlier) { earlier.clone() } else { player }
+        })
+    }
+}
 
 #[derive(Default)]
 pub struct Report {
+    /// Whether players that differ only in their files are one.
+    accepts_changes: bool,
     /// For each variant, in the order of their first games.
-    pub standings: Vec<Standings>,
+    tables: Vec<Table>,
     seen: HashSet<u64>,
     pub duplicates: u64,
-    /// What each name first played with, by variant and kind of tag.
-    setups: HashMap<(&'static str, String, &'static str), String>,
-    /// The names that stand for an engine with more than one set of limits or settings.
-    pub mixed_names: BTreeSet<String>,
 }
 
 impl Report {
-    /// Adds the sound records of a file, and tells `complain` about the others.
+    pub fn new(accepts_changes: bool) -> Self {
+        Self { accepts_changes, ..Self::default() }
+    }
+
+    /// Adds the valid records of a file, and tells `complain` about the others.
     pub fn read(&mut self, mut records: Records<impl Read>, mut complain: impl FnMut(String)) {
-        let mut alike = HashMap::new();
+        let mut file = FileState::default();
         while let Some(record) = records.next() {
             let add = |record| {
-                replay(&record).map(|game| self.add(&game, &mut alike)).map_err(|error| records.explain(&error))
+                replay(&record).map(|game| self.add(&game, &mut file)).map_err(|error| records.explain(&error))
             };
             if let Err(error) = record.and_then(add) {
                 complain(error.to_string());
@@ -34,34 +129,50 @@ impl Report {
         }
     }
 
-    /// `alike` counts this file's games that have no number in a match. Two such that look the same
-    /// are two games within a file, and one game in two files.
-    fn add(&mut self, game: &Replayed, alike: &mut HashMap<u64, u64>) {
-        let fingerprint = match GameId::of(game.record) {
-            Some(id) => combine(combine(game.fingerprint, id.number), hash_text([id.identity])),
-            None => {
-                let look = combine(game.fingerprint, hash_text(game.record.tags.iter().map(|(_, value)| value)));
-                combine(look, *alike.entry(look).and_modify(|count| *count += 1).or_default())
-            }
-        };
-        if !self.seen.insert(combine(fingerprint, game.variant as u64)) {
+    /// For each variant.
+    pub fn into_standings(self) -> Vec<Standings> {
+        self.tables.into_iter().map(Table::into_standings).collect()
+    }
+
+    fn add(&mut self, game: &Replayed, file: &mut FileState) {
+        let (record, id) = (game.record, GameId::of(game.record));
+        let mut players = file.players_of(record, id.as_ref());
+        if !self.seen.insert(combine(fingerprint(game, id.as_ref(), file), game.variant as u64)) {
             self.duplicates += 1;
             return;
         }
-        self.note_setups(game);
-        if self.standings.iter().all(|standings| standings.variant != game.variant) {
-            self.standings.push(Standings::new(game.variant));
+        if self.accepts_changes {
+            players.iter_mut().for_each(|player| player.files.clear());
         }
-        self.standings.iter_mut().filter(|standings| standings.variant == game.variant).for_each(|own| own.add(game));
+        let index = self.tables.iter().position(|table| table.standings.variant == game.variant).unwrap_or_else(|| {
+            let standings = Standings::new(game.variant, Vec::new());
+            self.tables.push(Table { standings, players: Vec::new(), indices: HashMap::new() });
+            self.tables.len() - 1
+        });
+        let table = &mut self.tables[index];
+        if game.result == GameResult::Unfinished {
+            table.standings.unfinished += 1;
+            return;
+        }
+        // The engine that a match names first comes first here too.
+        if id.is_some_and(|id| id.is_second_of_pair()) {
+            table.index_of(players[1].clone());
+        }
+        let players = players.map(|player| table.index_of(player));
+        table.standings.add(game, players);
     }
+}
 
-    fn note_setups(&mut self, game: &Replayed) {
-        for (side, kind) in [("White", "Limits"), ("White", "Settings"), ("Black", "Limits"), ("Black", "Settings")] {
-            if let Some((name, setup)) = game.record.tag(side).zip(game.record.tag(&format!("{side}{kind}")))
-                && self.setups.entry((game.variant.name(), name.into(), kind)).or_insert_with(|| setup.into()) != setup
-            {
-                self.mixed_names.insert(name.into());
-            }
-        }
-    }
+/// The same for a record and its copies.
+fn fingerprint(game: &Replayed, id: Option<&GameId>, file: &mut FileState) -> u64 {
+    let (record, plies) = (game.record, &game.record.main.plies);
+    let Some(id) = id else {
+        let comments = plies.iter().map(|ply| ply.comment.as_deref().unwrap_or_default());
+        let look = combine(game.fingerprint, hash_text(record.tags().map(|(_, value)| value).chain(comments)));
+        return combine(look, *file.alike.entry(look).and_modify(|count| *count += 1).or_default());
+    };
+    // A review adds tags and comments of its own, and its output is still a copy.
+    let tags = hash_text(TAGS_OF_A_RUN.map(|name| record.tag(name).unwrap_or_default().to_ascii_lowercase()));
+    let times = plies.iter().filter_map(MoveCost::of).map(|cost| cost.milliseconds);
+    [tags, id.number].into_iter().chain(times).fold(game.fingerprint, combine)
 }

@@ -5,28 +5,45 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Component, Path, PathBuf};
 
-use super::entrant::Entrant;
+use super::entrant::{EngineProtocol, Entrant};
 use super::limits::TimeControl;
-use super::plan::Plan;
-use crate::app::client::Program;
+use super::plan::{Fixture, Plan};
+use crate::game::DEFAULT_REPETITIONS;
 use crate::record::Record;
 use crate::util::random::{combine, hash_text};
 use crate::util::text::quote;
 
 /// A longer or stranger value is kept as a hash.
 const MAX_PLAIN: usize = 24;
-/// A program can be updated under a match, as kyudo itself is, so a change of these is only noted.
+/// The hash of the program, if `cmd` is its path, and of the arguments that are files, as a script is.
 const FILES: &str = "files";
+/// The hash of what `FILES` leaves out: kyudo itself, a program in `PATH`, and files named after an `=`.
+/// Records of format 2 lack it, and have kyudo itself in `FILES`.
+const PROGRAM: &str = "program";
+const WEIGHTS: &str = "weights";
+
+/// Whether a key, or a `key=value`, stands for the content of files.
+pub fn is_about_files(word: &str) -> bool {
+    word.split('=').next().is_some_and(|key| [FILES, PROGRAM, WEIGHTS].contains(&key))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FileChange {
+    Changed,
+    /// The engine is kyudo itself, and the record is from a release that promised to resume after an upgrade.
+    Upgraded,
+}
 
 /// Words of the form `key=value`.
 struct SettingList(Vec<(&'static str, String)>);
 
 impl SettingList {
-    fn of_match(plan: &Plan) -> Self {
+    fn of_match(plan: &Plan, league_size: usize) -> Self {
         Self(vec![
-            ("engines", plan.entrants.len().to_string()),
-            ("gauntlet", if plan.is_gauntlet() { "true".into() } else { String::new() }),
+            ("engines", league_size.to_string()),
+            ("gauntlet", if plan.is_gauntlet(league_size) { "true".into() } else { String::new() }),
             ("maxmoves", (plan.max_plies / 2).to_string()),
+            ("repetitions", plan.repetitions.map(|count| count.to_string()).unwrap_or_default()),
             ("trust-mate", plan.trust_text().into()),
             ("openings", digest(hash_text(plan.opening_facts()))),
         ])
@@ -37,7 +54,8 @@ impl SettingList {
         let directory = program.directory.iter().flat_map(|path| path.components());
         let directory: PathBuf = directory.filter(|&part| part != Component::CurDir).collect();
         let options: Vec<_> = options.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        let weights = plan.launch.weights.as_deref().filter(|_| entrant.is_kyudo);
+        let [own_files, other_files] = files_of(plan, entrant);
+        let weights = plan.launch.weights.as_deref().filter(|_| entrant.runs_kyudo());
         Self(vec![
             ("cmd", if entrant.is_kyudo { String::new() } else { program.command.display().to_string() }),
             ("args", program.arguments.join("\0")),
@@ -45,8 +63,9 @@ impl SettingList {
             ("proto", entrant.protocol.name().into()),
             ("options", options.join("\0")),
             ("timemargin", entrant.margin.map(|margin| margin.as_millis().to_string()).unwrap_or_default()),
-            ("weights", weights.map(|file| digest(hash_file(0, file).unwrap_or(0))).unwrap_or_default()),
-            (FILES, plan.program(entrant).map(|program| digest(hash_files(&program))).unwrap_or_default()),
+            (WEIGHTS, weights.map(|file| digest(hash_file(0, file).unwrap_or(0))).unwrap_or_default()),
+            (FILES, if own_files.is_empty() { String::new() } else { digest(hash_files(own_files)) }),
+            (PROGRAM, if other_files.is_empty() { String::new() } else { digest(hash_files(other_files)) }),
         ])
     }
 
@@ -59,12 +78,12 @@ impl SettingList {
         self.0.iter().filter(|(_, value)| !value.is_empty()).map(word).collect::<Vec<_>>().join(" ")
     }
 
-    /// The keys that differ from those in a record, each with how.
-    fn changes_since(&self, recorded: &str) -> Vec<(&'static str, String)> {
+    /// The keys that differ from those in a record, if it has any, each with how.
+    fn changes_since(&self, recorded: Option<&str>) -> Vec<(&'static str, String)> {
+        let Some(recorded) = recorded else { return Vec::new() };
         let present = self.text();
         let change = |key: &'static str| {
-            let [old, new] = [recorded, &present]
-                .map(|text| text.split_whitespace().find_map(|word| word.strip_prefix(key)?.strip_prefix('=')));
+            let [old, new] = [recorded, &present].map(|text| value_of(text, key));
             let show = |value: Option<&str>| value.map_or("not set".into(), quote);
             let is_hashed = [old, new].into_iter().flatten().any(|value| value.starts_with('#'));
             let how = if is_hashed { "changed".into() } else { format!("was {} and is now {}", show(old), show(new)) };
@@ -72,6 +91,10 @@ impl SettingList {
         };
         self.0.iter().filter_map(|&(key, _)| change(key)).collect()
     }
+}
+
+fn value_of<'a>(settings: &'a str, key: &str) -> Option<&'a str> {
+    settings.split_whitespace().find_map(|word| word.strip_prefix(key)?.strip_prefix('='))
 }
 
 fn digest(hash: u64) -> String {
@@ -90,39 +113,70 @@ fn hash_file(mut hash: u64, path: &Path) -> io::Result<u64> {
     Ok(hash)
 }
 
-/// The content of the program, unless `PATH` finds it, and of the arguments that are files, as a script is.
-fn hash_files(program: &Program) -> u64 {
-    let directory = program.directory.clone().unwrap_or_default();
-    let arguments = program.arguments.iter().map(|argument| directory.join(argument));
-    program.path().into_iter().chain(arguments).fold(0, |hash, path| hash_file(hash, &path).unwrap_or(hash))
+fn hash_files(paths: Vec<PathBuf>) -> u64 {
+    paths.iter().fold(0, |hash, path| hash_file(hash, path).unwrap_or(hash))
+}
+
+/// The paths for `FILES`, and the files for `PROGRAM`.
+fn files_of(plan: &Plan, entrant: &Entrant) -> [Vec<PathBuf>; 2] {
+    let program = plan.program(entrant).unwrap_or_default();
+    let (arguments, directory) = (&entrant.program.arguments, program.directory.clone().unwrap_or_default());
+    let written = program.path().unwrap_or_default();
+    let found = which::which(&written).ok().filter(|_| entrant.runs_kyudo() || written.components().count() == 1);
+    let own =
+        (!entrant.is_kyudo).then_some(written).into_iter().chain(arguments.iter().map(|word| directory.join(word)));
+    let values = arguments.iter().filter_map(|word| Some(word.split_once('=')?.1));
+    let values = values.chain(entrant.options.iter().map(|(_, value)| value.as_str()));
+    [
+        own.collect(),
+        found.into_iter().chain(values.map(|value| directory.join(value))).filter(|path| path.is_file()).collect(),
+    ]
+}
+
+/// The match as it is with only its first `size` entrants.
+struct League {
+    size: usize,
+    identity: String,
+    settings: SettingList,
 }
 
 /// The tags that tie a record to its match.
-pub struct Stamp<'a> {
-    plan: &'a Plan,
-    identity: String,
-    of_match: SettingList,
+pub struct Stamp {
+    /// Of each size from 2.
+    leagues: Vec<League>,
     of_engines: Vec<SettingList>,
+    /// How many engines the match began with.
+    pub first_size: usize,
 }
 
-impl<'a> Stamp<'a> {
-    pub fn new(plan: &'a Plan) -> Self {
+impl Stamp {
+    pub fn new(plan: &Plan) -> Self {
+        let league = |size| League { size, identity: plan.identity(size), settings: SettingList::of_match(plan, size) };
         let of_engines = plan.entrants.iter().map(|entrant| SettingList::of_engine(plan, entrant)).collect();
-        Self { plan, identity: plan.identity(), of_match: SettingList::of_match(plan), of_engines }
+        Self { leagues: (2..=plan.entrants.len()).map(league).collect(), of_engines, first_size: plan.entrants.len() }
     }
 
-    pub fn apply(&self, record: &mut Record, [white, black]: [usize; 2]) {
-        let limits = |entrant: usize| self.plan.entrants[entrant].limits.to_string();
+    fn league(&self, fixture: Fixture) -> &League {
+        &self.leagues[fixture.league_size - 2]
+    }
+
+    pub fn apply(&self, plan: &Plan, record: &mut Record, fixture: Fixture) {
+        let [white, black] = fixture.players;
+        let limits = |entrant: usize| plan.entrants[entrant].limits.to_string();
         let tags = [
             ("WhiteLimits", limits(white)),
             ("BlackLimits", limits(black)),
             ("WhiteSettings", self.of_engines[white].text()),
             ("BlackSettings", self.of_engines[black].text()),
-            ("MatchSettings", self.of_match.text()),
-            ("Match", self.identity.clone()),
+            ("MatchSettings", self.league(fixture).settings.text()),
+            ("Match", self.league(fixture).identity.clone()),
         ];
-        match [white, black]
-            .map(|entrant| self.plan.entrants[entrant].limits.clock.map_or("-".into(), TimeControl::tag_value))
+        if plan.repetitions() != DEFAULT_REPETITIONS {
+            record.set_tag("Repetitions", &plan.repetitions().to_string());
+        }
+        match fixture
+            .players
+            .map(|entrant| plan.entrants[entrant].limits.clock.map_or("-".into(), TimeControl::tag_value))
         {
             [white, black] if white == black => record.set_tag("TimeControl", &white),
             [white, black] => {
@@ -130,39 +184,67 @@ impl<'a> Stamp<'a> {
             }
         }
         record.tags.extend(tags.map(|(name, value)| (name.into(), value)));
+        if fixture.league_size > self.first_size {
+            record.set_tag("MatchOrigin", &self.leagues[self.first_size - 2].identity);
+        }
     }
 
-    /// Refuses game `number` unless it is of this match. Returns the engines whose files have changed.
+    /// How many engines the record's match had. For a record of another match, it is the size to compare with.
+    pub fn league_size(&self, record: &Record) -> usize {
+        let stated = record.tag("MatchSettings").and_then(|settings| value_of(settings, "engines")?.parse().ok());
+        let league = self.leagues.iter().find(|league| league.has(record) || Some(league.size) == stated);
+        league.map_or(self.of_engines.len(), |league| league.size)
+    }
+
+    /// Refuses a record unless it is of this match, whatever has become of the engines' files.
     /// Records of format 1 have no settings, and are known by their `Match` tag alone.
-    pub fn check(&self, record: &Record, number: u64) -> Result<Vec<&'a str>, String> {
-        let (mut changes, mut rebuilt) = (Vec::new(), Vec::new());
+    pub fn check(&self, plan: &Plan, record: &Record, fixture: Fixture) -> Result<(), String> {
+        let (league, mut changes) = (self.league(fixture), Vec::new());
         let change = |what: &str, tag: &str, present: &str| {
             let old = record.tag(tag).filter(|old| *old != present)?;
             Some(format!("{what} was {} and is now {}", quote(old), quote(present)))
         };
-        let is_own = record.tag("Match").is_some_and(|identity| identity.eq_ignore_ascii_case(&self.identity));
-        let changes_in = |settings: &SettingList, tag: &str| record.tag(tag).map(|old| settings.changes_since(old));
+        let is_own = league.has(record);
         if !is_own {
-            changes.extend(change("the variant", "Variant", self.plan.variant.name()));
+            changes.extend(change("the variant", "Variant", plan.variant.name()));
         }
-        changes.extend(changes_in(&self.of_match, "MatchSettings").into_iter().flatten().map(|(_, how)| how));
-        for (side, index) in ["White", "Black"].into_iter().zip(self.plan.fixture(number).players) {
-            let Entrant { name, limits, .. } = &self.plan.entrants[index];
-            if !is_own {
+        changes.extend(league.settings.changes_since(record.tag("MatchSettings")).into_iter().map(|(_, how)| how));
+        for (side, index) in ["White", "Black"].into_iter().zip(fixture.players) {
+            let Entrant { name, stable_name, limits, .. } = &plan.entrants[index];
+            if !is_own && record.tag(side) != Some(stable_name) {
                 changes.extend(change("an engine", side, name));
-                changes.extend(change(&format!("{name}'s limit"), &format!("{side}Limits"), &limits.to_string()));
             }
-            for (key, how) in changes_in(&self.of_engines[index], &format!("{side}Settings")).into_iter().flatten() {
-                if key == FILES { rebuilt.push(name.as_str()) } else { changes.push(format!("{name}'s {how}")) }
-            }
+            changes.extend(change(&format!("{name}'s limit"), &format!("{side}Limits"), &limits.to_string()));
+            let settings = self.of_engines[index].changes_since(record.tag(&format!("{side}Settings"))).into_iter();
+            changes.extend(settings.filter(|(key, _)| !is_about_files(key)).map(|(_, how)| format!("{name}'s {how}")));
         }
         if changes.is_empty() && !is_own {
             changes.push("the variant, engines, limits, seed and openings must be the same".into());
         }
         if changes.is_empty() {
-            Ok(rebuilt)
-        } else {
-            Err(format!("this game is from another match: {}", changes.join("; ")))
+            return Ok(());
         }
+        let hint = if league.size < plan.entrants.len() { "; further engines go after the stored ones" } else { "" };
+        Err(format!("this game is from another match: {}{hint}", changes.join("; ")))
+    }
+
+    /// What has become of the files of entrant `index` since it played `side` in `record`.
+    pub fn file_change(&self, plan: &Plan, record: &Record, side: &str, index: usize) -> Option<FileChange> {
+        let (entrant, recorded) = (&plan.entrants[index], record.tag(&format!("{side}Settings")));
+        let changes = self.of_engines[index].changes_since(recorded);
+        let has_changed = |key| changes.iter().any(|&(changed, _)| changed == key);
+        let has_program = recorded.is_some_and(|settings| value_of(settings, PROGRAM).is_some());
+        match entrant.protocol {
+            EngineProtocol::BuiltIn(_) => None,
+            _ if has_changed(WEIGHTS) || has_program && has_changed(PROGRAM) => Some(FileChange::Changed),
+            _ if entrant.is_kyudo && !has_program => Some(FileChange::Upgraded),
+            _ => has_changed(FILES).then_some(FileChange::Changed),
+        }
+    }
+}
+
+impl League {
+    fn has(&self, record: &Record) -> bool {
+        record.tag("Match").is_some_and(|identity| identity.eq_ignore_ascii_case(&self.identity))
     }
 }

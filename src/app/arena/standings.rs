@@ -1,15 +1,14 @@
-//! Adds up the games of one variant by the engines' names.
+//! Adds up the games of one variant by player.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::referee::FORFEITS;
 use super::replay::Replayed;
-use super::statistics::Pairs;
+use super::statistics::{Matchup, Pairs, Rating, ratings};
 use super::usage::Usage;
 use crate::engine::Variant;
 use crate::game::{GameResult, Side};
 use crate::record::Record;
-use crate::util::text::excerpt;
 
 /// One engine's results against one opponent, or against all.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,6 +18,8 @@ pub struct Tally {
     /// Without those that repeat an earlier pair, which are only counted.
     pub pairs: Pairs,
     pub repeated_pairs: u64,
+    /// Those of `games` that are part of no pair.
+    singles: [u64; 3],
 }
 
 /// Which game of which match a record is. Two runs of one match have the same.
@@ -34,6 +35,11 @@ impl GameId {
         Some(Self { identity: record.tag("Match")?.to_ascii_lowercase(), number })
     }
 
+    /// Whether the engine that the match names first has the second side.
+    pub fn is_second_of_pair(&self) -> bool {
+        self.number.is_multiple_of(2)
+    }
+
     /// The game with the same opening and the colours swapped.
     fn twin(&self) -> Self {
         Self { number: ((self.number - 1) ^ 1) + 1, ..self.clone() }
@@ -42,7 +48,6 @@ impl GameId {
 
 /// A game whose twin is still to come.
 struct Leg {
-    players: [usize; 2],
     /// The first player's half-points.
     points: usize,
     course: u64,
@@ -51,7 +56,6 @@ struct Leg {
 pub struct Standings {
     pub variant: Variant,
     pub names: Vec<String>,
-    indices: HashMap<String, usize>,
     /// By engine and opponent.
     pub tallies: BTreeMap<[usize; 2], Tally>,
     /// Each engine's losses by forfeit, by their termination.
@@ -60,9 +64,9 @@ pub struct Standings {
     pub usage: BTreeMap<usize, Usage>,
     pub by_side: BTreeMap<usize, [[u64; 3]; 2]>,
     pub endings: BTreeMap<String, u64>,
-    unpaired: HashMap<GameId, Vec<Leg>>,
-    /// For each pair, the sum of its games' courses.
-    courses: HashSet<u64>,
+    unpaired: HashMap<(GameId, [usize; 2]), Vec<Leg>>,
+    /// For each pair, the side and the course of its games, in the order of the sides.
+    courses: HashSet<[([usize; 2], u64); 2]>,
     pub games: u64,
     pub unfinished: u64,
     /// The games of the pairs that the same players had played before, move for move. One game
@@ -73,13 +77,12 @@ pub struct Standings {
 }
 
 impl Standings {
-    pub fn new(variant: Variant) -> Self {
-        let (names, indices, tallies, forfeits, usage, by_side, endings, unpaired, courses) = Default::default();
+    pub fn new(variant: Variant, names: Vec<String>) -> Self {
+        let (tallies, forfeits, usage, by_side, endings, unpaired, courses) = Default::default();
         let [games, unfinished, repeated, repeated_pairs_in_a_row] = [0; 4];
         Self {
             variant,
             names,
-            indices,
             tallies,
             forfeits,
             usage,
@@ -94,15 +97,8 @@ impl Standings {
         }
     }
 
-    pub fn enter(&mut self, name: &str) -> usize {
-        let name = excerpt(name, 100);
-        *self.indices.entry(name.clone()).or_insert_with(|| {
-            self.names.push(name);
-            self.names.len() - 1
-        })
-    }
-
-    pub fn add(&mut self, game: &Replayed) {
+    /// `sides` are the indices of the first and the second side's players.
+    pub fn add(&mut self, game: &Replayed, sides: [usize; 2]) {
         let record = game.record;
         let Some(points) =
             [GameResult::P2Win, GameResult::Draw, GameResult::P1Win].iter().position(|&result| result == game.result)
@@ -113,11 +109,13 @@ impl Standings {
         self.games += 1;
         let id = GameId::of(record);
         // The engine that was named first plays the first side in odd games; it comes first here too.
-        let swapped = id.as_ref().is_some_and(|id| id.number.is_multiple_of(2));
-        let (tags, points) = if swapped { (["Black", "White"], 2 - points) } else { (["White", "Black"], points) };
-        let players @ [first, second] = tags.map(|tag| self.enter(record.tag(tag).unwrap_or("?")));
-        self.tallies.entry(players).or_default().games[points] += 1;
-        self.tallies.entry([second, first]).or_default().games[2 - points] += 1;
+        let swapped = id.as_ref().is_some_and(GameId::is_second_of_pair);
+        let (players @ [first, second], points) =
+            if swapped { ([sides[1], sides[0]], 2 - points) } else { (sides, points) };
+        self.count(players, [points, 2 - points], |tally, points| {
+            tally.games[points] += 1;
+            tally.singles[points] += 1;
+        });
 
         *self.endings.entry(game.ending.clone()).or_default() += 1;
         let first_side = if swapped { Side::P2 } else { Side::P1 };
@@ -130,31 +128,60 @@ impl Standings {
             *self.forfeits.entry(players[points / 2]).or_default().entry(termination).or_default() += 1;
         }
         if let Some(id) = id {
-            self.pair_up(id, Leg { players, points, course: game.course });
+            self.pair_up(id, players, Leg { points, course: game.course });
         }
     }
 
-    fn pair_up(&mut self, id: GameId, leg: Leg) {
-        let Some(twin) = self.take_unpaired(&id.twin(), leg.players) else {
-            return self.unpaired.entry(id).or_default().push(leg);
+    /// Updates both players' tallies against each other, each with its own `points`.
+    fn count(&mut self, [first, second]: [usize; 2], points: [usize; 2], update: impl Fn(&mut Tally, usize)) {
+        update(self.tallies.entry([first, second]).or_default(), points[0]);
+        update(self.tallies.entry([second, first]).or_default(), points[1]);
+    }
+
+    fn pair_up(&mut self, id: GameId, players: [usize; 2], leg: Leg) {
+        let Some(twin) = self.take_unpaired((id.twin(), players)) else {
+            return self.unpaired.entry((id, players)).or_default().push(leg);
         };
-        let ([first, second], points) = (leg.players, leg.points + twin.points);
-        let is_new = self.courses.insert(leg.course.wrapping_add(twin.course));
-        for (players, points) in [([first, second], points), ([second, first], 4 - points)] {
-            let tally = self.tallies.entry(players).or_default();
-            *(if is_new { &mut tally.pairs.0[points] } else { &mut tally.repeated_pairs }) += 1;
+        let [opening, closing] = if id.is_second_of_pair() { [twin, leg] } else { [leg, twin] };
+        let mut games = [(players, opening.course), ([players[1], players[0]], closing.course)];
+        games.sort_unstable();
+        let (is_new, points) = (self.courses.insert(games), opening.points + closing.points);
+        for Leg { points, .. } in [opening, closing] {
+            self.count(players, [points, 2 - points], |tally, points| tally.singles[points] -= 1);
         }
+        self.count(players, [points, 4 - points], |tally, points| {
+            *(if is_new { &mut tally.pairs.0[points] } else { &mut tally.repeated_pairs }) += 1;
+        });
         self.repeated += if is_new { 0 } else { 2 };
         self.repeated_pairs_in_a_row = if is_new { 0 } else { self.repeated_pairs_in_a_row + 1 };
     }
 
-    fn take_unpaired(&mut self, id: &GameId, players: [usize; 2]) -> Option<Leg> {
-        let legs = self.unpaired.get_mut(id)?;
-        let leg = legs.pop_if(|leg| leg.players == players);
-        if legs.is_empty() {
-            self.unpaired.remove(id);
+    fn take_unpaired(&mut self, key: (GameId, [usize; 2])) -> Option<Leg> {
+        let mut legs = self.unpaired.remove(&key)?;
+        let leg = legs.pop();
+        if !legs.is_empty() {
+            self.unpaired.insert(key, legs);
         }
         leg
+    }
+
+    /// By player. `anchor` is a player with the rating to give it.
+    pub fn ratings(&self, anchor: Option<(usize, f64)>) -> Vec<Option<Rating>> {
+        // The fit takes the players in the order of their names, so that the order of the games changes no digit.
+        let mut by_name: Vec<usize> = (0..self.names.len()).collect();
+        by_name.sort_by_key(|&player| &self.names[player]);
+        let mut places = vec![0; by_name.len()];
+        by_name.iter().enumerate().for_each(|(place, &player)| places[player] = place);
+        let matchup = |(players, &Tally { pairs, singles, .. }): (&[usize; 2], &Tally)| Matchup {
+            players: players.map(|player| places[player]),
+            pairs,
+            singles,
+        };
+        let mut matchups: Vec<_> = self.tallies.iter().map(matchup).collect();
+        matchups.retain(|matchup| matchup.players[0] < matchup.players[1]);
+        matchups.sort_by_key(|matchup| matchup.players);
+        let fitted = ratings(places.len(), &matchups, anchor.map(|(player, elo)| (places[player], elo)));
+        places.iter().map(|&place| fitted[place]).collect()
     }
 
     /// An engine's results against all others.

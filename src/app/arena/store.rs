@@ -4,23 +4,36 @@ use std::fs::{File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
+
 use super::referee::EVENT;
 use crate::record::{Record, Records};
 
 /// No record is longer, so a longer tail is not one that was cut short.
 const MAX_TAIL: u64 = 4 << 20;
 
+/// Whether both paths lead to one regular file, by whatever links.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    // Opening a pipe to compare it could block.
+    one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false)
+}
+
 pub struct Store {
     path: PathBuf,
     file: File,
     /// Devices and pipes can be written to, but not synced or resumed.
     is_regular: bool,
+    /// What the file's length is unless another program has written to it.
+    length: u64,
 }
 
 impl Store {
     /// Refuses a file that has anything in it, unless the match is to `resume`.
     pub fn open(path: &Path, resume: bool) -> Result<Self, String> {
         let failure = |error: io::Error| format!("cannot open {}: {error}", path.display());
+        if resume && !path.is_file() {
+            return Err(format!("cannot resume {}: it is no regular file", path.display()));
+        }
         let file = File::options().read(resume).append(true).create(true).open(path).map_err(failure)?;
         let metadata = file.metadata().map_err(failure)?;
         if metadata.is_file() && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
@@ -31,14 +44,34 @@ impl Store {
                 path.display()
             ));
         }
-        Ok(Self { path: path.into(), file, is_regular: metadata.is_file() })
+        let store = Self { path: path.into(), file, is_regular: metadata.is_file(), length: metadata.len() };
+        if store.is_regular && [Handle::stdout(), Handle::stderr()].into_iter().any(|stream| store.is(stream)) {
+            return Err(format!("the output goes to {} too, and would damage its games", path.display()));
+        }
+        Ok(store)
+    }
+
+    fn is(&self, other: io::Result<Handle>) -> bool {
+        let own = self.file.try_clone().and_then(Handle::from_file);
+        own.is_ok_and(|own| other.is_ok_and(|other| own == other))
+    }
+
+    /// Fails if another program has replaced, removed, shortened or extended the file, as `sed -i` and editors do.
+    /// Further games would then go to a file that has no name, or follow text that nobody has checked.
+    pub fn check_unchanged(&self) -> Result<(), String> {
+        let has_length = || self.path.metadata().is_ok_and(|now| now.is_file() && now.len() == self.length);
+        if !self.is_regular || has_length() && self.is(Handle::from_path(&self.path)) {
+            return Ok(());
+        }
+        Err(format!(
+            "{} was changed, replaced or removed while the match ran, so the match stops; \
+             the same command with --resume plays the games that the file lacks",
+            self.path.display()
+        ))
     }
 
     /// Offers each whole record to `accept`, then removes a last one that was cut short.
     pub fn resume(&mut self, mut accept: impl FnMut(&Record) -> Result<(), String>) -> Result<(), String> {
-        if !self.is_regular {
-            return Ok(());
-        }
         let failure = |reason: String| format!("cannot resume {}: {reason}", self.path.display());
         let io_failure = |error: io::Error| failure(error.to_string());
         if matches!(self.bytes_from(0, 1).map_err(io_failure)?[..], [0xfe | 0xff]) {
@@ -65,7 +98,9 @@ impl Store {
         let length = self.file.metadata().map_err(io_failure)?.len();
         let end = self.bytes_from(length.saturating_sub(2), 2).map_err(io_failure)?;
         let missing = end.len() - end.iter().rev().take_while(|&&byte| byte == b'\n').count();
-        (&self.file).write_all(&b"\n\n"[..missing]).map_err(io_failure)
+        (&self.file).write_all(&b"\n\n"[..missing]).map_err(io_failure)?;
+        self.length = length + missing as u64;
+        Ok(())
     }
 
     fn bytes_from(&self, offset: u64, most: u64) -> io::Result<Vec<u8>> {
@@ -76,7 +111,10 @@ impl Store {
     }
 
     pub fn append(&mut self, record: &Record) -> Result<(), String> {
-        let written = self.file.write_all(record.to_string().as_bytes());
+        self.check_unchanged()?;
+        let text = record.to_string();
+        self.length += text.len() as u64;
+        let written = self.file.write_all(text.as_bytes());
         written.and_then(|()| if self.is_regular { self.file.sync_data() } else { Ok(()) }).map_err(|error| {
             format!(
                 "cannot write to {}: {error}; the games before this one are kept, and --resume goes on",

@@ -2,39 +2,91 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
+use std::str::FromStr;
 
 use serde::Serialize;
 
 use super::standings::{Standings, Tally};
 use super::statistics::{Hypothesis, Pairs, Sprt, elo_of};
 use super::usage::MeanUsage;
+use crate::util::text::quote;
 
 /// The best so many engines are in the crosstable.
 const MAX_CROSSTABLE: usize = 64;
+
+/// A player whose rating is given: `NAME=ELO`.
+#[derive(Clone, Debug)]
+pub struct Anchor {
+    name: String,
+    elo: f64,
+}
+
+impl FromStr for Anchor {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let anchor = text.rsplit_once('=').and_then(|(name, elo)| {
+            let elo = elo.trim().parse().ok().filter(|elo: &f64| elo.abs() <= 1e6)?;
+            Some(Self { name: name.trim().into(), elo })
+        });
+        anchor.ok_or_else(|| format!("{} is not NAME=ELO, such as old=1500", quote(text)))
+    }
+}
+
+impl Anchor {
+    /// Refuses a name that no player has.
+    pub fn check(&self, variants: &[Standings]) -> Result<(), String> {
+        if variants.iter().any(|standings| self.find(standings).is_some()) {
+            return Ok(());
+        }
+        let names = variants.iter().flat_map(|standings| &standings.names).take(MAX_CROSSTABLE);
+        let names: Vec<_> = names.map(|name| format!("'{name}'")).collect();
+        Err(format!("--anchor names {}, who is not among the players: {}", quote(&self.name), names.join(", ")))
+    }
+
+    fn find(&self, standings: &Standings) -> Option<(usize, f64)> {
+        standings.names.iter().position(|name| *name == self.name).map(|player| (player, self.elo))
+    }
+}
 
 #[derive(Serialize)]
 pub struct Summary {
     games: u64,
     unfinished: u64,
     repeated: u64,
-    /// By variant, and there best first.
+    /// By variant, there by group, and there by rating.
     engines: Vec<EngineResults>,
     pairings: Vec<Pairing>,
     /// By variant, and there by how they ended.
     endings: BTreeMap<&'static str, BTreeMap<String, u64>>,
     sprt: Option<SprtResults>,
+    #[serde(skip)]
+    is_anchored: bool,
 }
 
 #[derive(Serialize)]
 struct EngineResults {
     variant: &'static str,
     name: String,
+    rating: Option<f64>,
+    rating_interval: Option<[f64; 2]>,
+    /// Counted from 1. Only ratings of one group are comparable.
+    group: Option<usize>,
     #[serde(flatten)]
     results: Results,
     forfeits: BTreeMap<String, u64>,
     as_white: SideResults,
     as_black: SideResults,
     usage: MeanUsage,
+}
+
+impl EngineResults {
+    fn rating_text(&self) -> String {
+        // Adding 0 turns a rounded -0 into 0.
+        let whole = |elo: f64| format!("{:+}", elo.round() + 0.0);
+        let interval = self.rating_interval.map(|[low, high]| format!(" ({} to {})", whole(low), whole(high)));
+        self.rating.map_or("needs an opponent".into(), |rating| whole(rating) + &interval.unwrap_or_default())
+    }
 }
 
 #[derive(Serialize)]
@@ -86,7 +138,7 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn new(Tally { games: [losses, draws, wins], pairs, repeated_pairs }: Tally) -> Self {
+    pub fn new(Tally { games: [losses, draws, wins], pairs, repeated_pairs, .. }: Tally) -> Self {
         let score = (2 * wins + draws) as f64 / (2 * (wins + draws + losses)).max(1) as f64;
         let paired = pairs.score();
         let (elo, score_interval) = paired.map(|[mean, low, high]| (elo_of(mean), [low, high])).unzip();
@@ -124,7 +176,8 @@ impl fmt::Display for Results {
     }
 }
 
-fn engines(standings: &Standings) -> Vec<EngineResults> {
+fn engines(standings: &Standings, anchor: Option<&Anchor>) -> Vec<EngineResults> {
+    let ratings = standings.ratings(anchor.and_then(|anchor| anchor.find(standings)));
     let as_side = |index: usize, side: usize| {
         let [losses, draws, wins] = standings.by_side.get(&index).map_or([0; 3], |sides| sides[side]);
         SideResults { wins, draws, losses }
@@ -132,6 +185,9 @@ fn engines(standings: &Standings) -> Vec<EngineResults> {
     let engine = |(index, name): (usize, &String)| EngineResults {
         variant: standings.variant.name(),
         name: name.clone(),
+        rating: ratings[index].map(|rating| rating.elo),
+        rating_interval: ratings[index].and_then(|rating| rating.interval),
+        group: ratings[index].map(|rating| rating.group + 1),
         results: Results::new(standings.total(index)),
         forfeits: standings.forfeits.get(&index).cloned().unwrap_or_default(),
         as_white: as_side(index, 0),
@@ -139,7 +195,11 @@ fn engines(standings: &Standings) -> Vec<EngineResults> {
         usage: standings.usage.get(&index).copied().unwrap_or_default().means(),
     };
     let mut engines: Vec<_> = standings.names.iter().enumerate().map(engine).collect();
-    engines.sort_by(|a, b| b.results.score.total_cmp(&a.results.score));
+    engines.sort_by(|a, b| {
+        // Players without a rating come last.
+        let group = |engine: &EngineResults| engine.group.unwrap_or(usize::MAX);
+        group(a).cmp(&group(b)).then(b.rating.unwrap_or(0.0).total_cmp(&a.rating.unwrap_or(0.0)))
+    });
     engines
 }
 
@@ -155,14 +215,15 @@ fn pairings(standings: &Standings) -> impl Iterator<Item = Pairing> {
 
 impl Summary {
     /// `variants` has the standings of each variant. A test is of the first engine in the first.
-    pub fn new(variants: &[Standings], sprt: Option<Sprt>) -> Self {
+    pub fn new(variants: &[Standings], sprt: Option<Sprt>, anchor: Option<&Anchor>) -> Self {
         let pairs = variants.first().map(|standings| standings.total(0).pairs).unwrap_or_default();
         let sum = |count: fn(&Standings) -> u64| variants.iter().map(count).sum();
         Self {
             games: sum(|standings| standings.games),
             unfinished: sum(|standings| standings.unfinished),
             repeated: sum(|standings| standings.repeated),
-            engines: variants.iter().flat_map(engines).collect(),
+            engines: variants.iter().flat_map(|standings| engines(standings, anchor)).collect(),
+            is_anchored: anchor.is_some(),
             pairings: variants.iter().flat_map(pairings).collect(),
             endings: variants.iter().map(|standings| (standings.variant.name(), standings.endings.clone())).collect(),
             sprt: sprt.map(|test| SprtResults {
@@ -180,8 +241,18 @@ impl Summary {
 
     /// `engines` are all those of one variant.
     fn write_variant(&self, f: &mut fmt::Formatter, engines: &[EngineResults]) -> fmt::Result {
+        let groups: Vec<_> = engines.chunk_by(|a, b| a.group == b.group).collect();
+        let has_several = groups.iter().filter(|group| group[0].group.is_some()).count() > 1;
+        if has_several {
+            writeln!(f, "These groups never met, so ratings of different groups are not comparable.")?;
+        }
+        for members in groups.into_iter().filter(|_| engines.len() > 2 || self.is_anchored) {
+            if let Some(group) = members[0].group.filter(|_| has_several) {
+                writeln!(f, "Group {group}:")?;
+            }
+            Self::write_table(f, members)?;
+        }
         if engines.len() > 2 {
-            Self::write_table(f, engines)?;
             self.write_crosstable(f, engines)?;
         }
         let pairings = self.pairings.iter().filter(|pairing| pairing.variant == engines[0].variant);
@@ -241,14 +312,14 @@ impl Summary {
 
     fn write_table(f: &mut fmt::Formatter, engines: &[EngineResults]) -> fmt::Result {
         let width = engines.iter().map(|engine| engine.name.chars().count()).fold(4, usize::max);
-        writeln!(f, "Rank  {:width$}   Wins  Draws Losses   Score  Elo (95%)", "Name")?;
-        for (rank, EngineResults { name, results, .. }) in (1..).zip(engines) {
+        writeln!(f, "Rank  {:width$}   Wins  Draws Losses   Score  Rating (95%)", "Name")?;
+        for (rank, engine @ EngineResults { name, results, .. }) in (1..).zip(engines) {
             let Results { wins, draws, losses, score, .. } = results;
             writeln!(
                 f,
                 "{rank:4}  {name:width$} {wins:6} {draws:6} {losses:6} {:6.1}%  {}",
                 100.0 * score,
-                results.elo_text()
+                engine.rating_text()
             )?;
         }
         Ok(())
@@ -267,7 +338,8 @@ impl fmt::Display for Summary {
             self.write_variant(f, engines)?;
         }
         if self.repeated > 0 {
-            let consequence = "They are no evidence: Elo, intervals and the SPRT leave them out. Use more openings.";
+            let consequence =
+                "They are no evidence: Elo, ratings, intervals and the SPRT leave them out. Use more openings.";
             writeln!(
                 f,
                 "Repeated games: {}, in pairs that are move for move an earlier pair. {consequence}",

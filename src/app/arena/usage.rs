@@ -6,6 +6,22 @@ use serde::Serialize;
 
 use super::replay::Replayed;
 use crate::game::Side;
+use crate::record::Ply;
+
+/// What a comment such as `+0.35/9 0.051s` says of the search for its move.
+pub struct MoveCost {
+    pub milliseconds: u64,
+    depth: Option<u32>,
+}
+
+impl MoveCost {
+    pub fn of(ply: &Ply) -> Option<Self> {
+        let mut words = ply.comment.as_deref()?.split_whitespace().peekable();
+        let depth = words.next_if(|word| word.contains('/')).and_then(|score| score.split_once('/')?.1.parse().ok());
+        let seconds: f64 = words.next()?.strip_suffix('s')?.parse().ok()?;
+        Some(Self { milliseconds: u64::from((seconds * 1000.0).round() as u32), depth })
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
@@ -27,18 +43,13 @@ pub struct MeanUsage {
 }
 
 impl Usage {
-    /// Reads comments such as `+0.35/9 0.051s`.
     pub fn add(&mut self, game: &Replayed, side: Side) {
         let own = game.record.main.plies.iter().skip(usize::from(side != game.first_mover)).step_by(2);
         let before = self.milliseconds;
-        for comment in own.filter_map(|ply| ply.comment.as_deref()) {
-            let (score, time) = comment.split_once(' ').unwrap_or(("", comment));
-            let Some(seconds) = time.strip_suffix('s').and_then(|seconds| seconds.parse::<f64>().ok()) else {
-                continue;
-            };
+        for cost in own.filter_map(MoveCost::of) {
             self.moves += 1;
-            self.milliseconds += u64::from((seconds * 1000.0).round() as u32);
-            if let Some(depth @ 1..) = score.split_once('/').and_then(|(_, depth)| depth.parse::<u32>().ok()) {
+            self.milliseconds += cost.milliseconds;
+            if let Some(depth @ 1..) = cost.depth {
                 self.depths = (self.depths.0 + u64::from(depth), self.depths.1 + 1);
             }
         }

@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use same_file::Handle;
 
 use super::allocator::keep_allocator_within_limit;
-use super::common::{CliResult, Interrupted};
+use super::common::{CliResult, GlobalFlags, Interrupted, refuse_if};
 use super::{analyse, boards, book, bot, convert, matches, selfplay, tablebase, training};
 use crate::app::client::Launch;
 use crate::app::stdio::{serve_standard_streams, standard_output};
@@ -134,9 +136,12 @@ pub fn run() -> ExitCode {
 #[doc(hidden)]
 pub fn run_as(command: &[String], arguments: Vec<OsString>) -> u8 {
     keep_allocator_within_limit();
-    let arguments = Arguments::parse_from(["kyudo".into()].into_iter().chain(arguments));
+    let matches = Arguments::command().get_matches_from(["kyudo".into()].into_iter().chain(arguments));
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let simd = matches.value_source("simd") == Some(ValueSource::CommandLine);
+    let flags = GlobalFlags { game: arguments.game, weights: arguments.weights.is_some(), simd };
     env_logger::try_init().ok();
-    match start(command, arguments) {
+    match start(command, arguments, flags) {
         Ok(()) => 0,
         // The reader of a pipe has seen enough.
         Err(error)
@@ -152,7 +157,34 @@ pub fn run_as(command: &[String], arguments: Vec<OsString>) -> u8 {
     }
 }
 
-fn start(command: &[String], arguments: Arguments) -> CliResult {
+/// Refuses the global flags that `mode` has no use for. Matches, bots and training know that themselves.
+fn check_global_flags(mode: &Mode, flags: GlobalFlags) -> Result<(), String> {
+    match mode {
+        Mode::Report(_) | Mode::Convert(_) => flags.refuse_search_flags("this command searches nothing"),
+        Mode::Completions { .. } => {
+            flags.refuse_search_flags("this command searches nothing")?;
+            flags.require_game(&[], "the script is the same for every game")
+        }
+        Mode::Tablebase(_) => {
+            flags.refuse_weights("a tablebase is exact, and uses no network")?;
+            flags.require_game(&[Variant::Onitama], "only Onitama has tablebases")
+        }
+        Mode::Bench => refuse_if(flags.game.is_some() && !flags.weights, "--game", "bench searches every variant"),
+        _ => Ok(()),
+    }
+}
+
+/// Whether standard output goes to the file that standard input comes from. Each answer would be read as a command.
+fn reads_own_output() -> bool {
+    let (Ok(input), Ok(output)) = (Handle::stdin(), Handle::stdout()) else { return false };
+    input == output && input.as_file().metadata().is_ok_and(|metadata| metadata.is_file())
+}
+
+fn start(command: &[String], arguments: Arguments, flags: GlobalFlags) -> CliResult {
+    arguments.mode.iter().try_for_each(|mode| check_global_flags(mode, flags))?;
+    if reads_own_output() {
+        return Err("standard input is also the output file".into());
+    }
     let variant = arguments.game.unwrap_or_default();
     let mut options = Options::default();
     let instruction_set = arguments.simd.forced()?;
@@ -168,16 +200,16 @@ fn start(command: &[String], arguments: Arguments) -> CliResult {
         Some(_) if arguments.strict => return Err("--strict is for the protocol, and takes no command".into()),
         Some(Mode::Play(arguments)) => arguments.run(&launch)?,
         Some(Mode::Serve(arguments)) => arguments.run(&launch, options)?,
-        Some(Mode::Match(arguments)) => arguments.run(&launch)?,
+        Some(Mode::Match(arguments)) => arguments.run(&launch, flags)?,
         Some(Mode::Report(report)) => report.run(arguments.game)?,
         Some(Mode::Analyse(analyse)) => analyse.run(arguments.game, &options)?,
         Some(Mode::Convert(convert)) => convert.run(arguments.game)?,
         Some(Mode::Book(arguments)) => arguments.run(variant, options)?,
         Some(Mode::Tablebase(arguments)) => arguments.run(&options)?,
-        Some(Mode::Bot(arguments)) => arguments.run(options)?,
+        Some(Mode::Bot(arguments)) => arguments.run(flags, options)?,
         Some(Mode::Bench) => Job::bench(&options)?.run_alone(&standard_output()),
         Some(Mode::Selfplay(arguments)) => arguments.run(variant, options)?,
-        Some(Mode::Training(training)) => training.run(variant, options)?,
+        Some(Mode::Training(training)) => training.run(variant, flags, options)?,
         Some(Mode::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "kyudo", &mut script);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum, value_parser};
 
-use super::common::{CliResult, DeckChoice, check_cards};
+use super::common::{CliResult, Dealing};
 use super::inputs::EncodingArgument;
 use crate::app::client::Launch;
 use crate::app::terminal::{PlayError, PlaySettings};
@@ -39,12 +39,8 @@ pub struct PlayArguments {
     /// Start from this position
     #[arg(long, conflicts_with_all = ["cards", "deck"])]
     fen: Option<String>,
-    /// Onitama's five cards: Red's two, Blue's two and the side card [default: a random deal]
-    #[arg(long, value_parser = Deal::parse, conflicts_with = "deck")]
-    cards: Option<Deal>,
-    /// The Onitama cards to deal from
-    #[arg(long, default_value = "base", ignore_case = true)]
-    deck: DeckChoice,
+    #[command(flatten)]
+    dealing: Dealing,
     /// Decides the deal and the engine's lapses [default: a new one for each game]
     #[arg(long)]
     seed: Option<u64>,
@@ -55,11 +51,13 @@ pub struct PlayArguments {
 impl PlayArguments {
     pub fn run(self, launch: &Launch) -> CliResult {
         let variant = launch.variant;
-        check_cards(variant, self.cards)?;
+        self.dealing.check(variant)?;
         let seed = self.seed.unwrap_or_else(fresh_seed);
         let start = match &self.fen {
             Some(fen) => Game::from_fen(variant, fen)?,
-            None => Game::new(variant).with_deal(self.cards.unwrap_or(Deal::shuffled(seed, self.deck.deck()))),
+            None => {
+                Game::new(variant).with_deal(self.dealing.cards.unwrap_or(Deal::shuffled(seed, self.dealing.deck())))
+            }
         };
         let settings = PlaySettings {
             engine: launch.program(&[])?,

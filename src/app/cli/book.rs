@@ -5,10 +5,9 @@ use std::io::{self, Write};
 use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressFinish};
 
-use super::common::{CliResult, DeckChoice, check_cards};
+use super::common::{CliResult, Dealing};
 use crate::app::arena::{Book, RandomOpenings};
 use crate::engine::{Engine, Variant};
-use crate::onitama::Deal;
 use crate::search::Options;
 
 const HASH: usize = 8;
@@ -30,20 +29,21 @@ pub struct BookArguments {
     /// The most that it may find either side to lead by
     #[arg(long, value_name = "CENTIPAWNS", default_value_t = 30)]
     lead: u16,
-    /// The Onitama cards to deal from
-    #[arg(long, default_value = "base", ignore_case = true)]
-    deck: DeckChoice,
-    /// One Onitama deal for every opening
-    #[arg(long, value_parser = Deal::parse, conflicts_with = "deck")]
-    cards: Option<Deal>,
+    #[command(flatten)]
+    dealing: Dealing,
 }
 
 impl BookArguments {
     pub fn run(self, variant: Variant, options: Options) -> CliResult {
-        check_cards(variant, self.cards)?;
+        self.dealing.check(variant)?;
         let plies = self.plies.map_or(if variant.has_cards() { 2 } else { 4 }, usize::from);
-        let candidates =
-            RandomOpenings { seed: self.seed, plies, deck: self.deck.deck(), cards: self.cards, as_codingame: false };
+        let candidates = RandomOpenings {
+            seed: self.seed,
+            plies,
+            deck: self.dealing.deck(),
+            cards: self.dealing.cards,
+            as_codingame: false,
+        };
         let book = Book { variant, candidates, nodes: self.nodes, most_lead: self.lead.into() };
         let bar = ProgressBar::new(self.count.into()).with_finish(ProgressFinish::AndClear);
         for game in book.openings(Engine::with(options, HASH)?).take(self.count as usize) {

@@ -1,6 +1,5 @@
 //! `kyudo match` and `kyudo report`.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,19 +8,16 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
-use super::common::{CliResult, DeckChoice, Interrupted, check_cards};
+use super::common::{CliResult, Dealing, GlobalFlags, Interrupted, refuse_if};
 use super::inputs::Problems;
 use super::signals::on_interrupt;
 use crate::app::arena::{
-    Allotment, ClockChoice, EngineProtocol, Entrant, MAX_SECONDS, Match, Openings, Plan, RandomOpenings, Report, Shard,
-    Sprt, Summary, TimeControl, Trust, give_names, seconds,
+    Allotment, Anchor, ClockChoice, EngineProtocol, Entrant, MAX_SECONDS, Match, Openings, Plan, RandomOpenings,
+    Report, Shard, Sprt, Summary, TimeControl, Trust, give_names, is_same_file, seconds,
 };
 use crate::app::client::{Cancel, Launch};
 use crate::app::contests::codingame;
 use crate::engine::Variant;
-use crate::onitama::Deal;
-use crate::record::Records;
-use crate::util::text::quote;
 
 const MAX_GAMES: u64 = 1_000_000_000;
 const MAX_ENGINES: usize = 64;
@@ -70,6 +66,9 @@ pub struct MatchArguments {
     /// Draw a game after this many moves by each side [default: 200, or 100 with a CodinGame bot]
     #[arg(long, help_heading = "Limits", value_parser = value_parser!(u16).range(1..=10_000))]
     maxmoves: Option<u16>,
+    /// Which occurrence of an Onitama position is a draw, or 0 for none [default: 3, or 0 with a CodinGame bot]
+    #[arg(long, value_name = "N", help_heading = "Limits", value_parser = repetitions)]
+    repetitions: Option<u32>,
     /// End a game as soon as either engine reports a mate score, or when both do
     #[arg(long, value_name = "WHO", num_args = 0..=1, default_missing_value = "either")]
     #[arg(ignore_case = true, help_heading = "Limits")]
@@ -80,14 +79,10 @@ pub struct MatchArguments {
     /// The random plies of an opening, or the most taken from a file [default: 2, or 0 with random deals or CodinGame's starts]
     #[arg(long, help_heading = "Openings", value_parser = value_parser!(u8).range(..=100))]
     plies: Option<u8>,
-    /// The Onitama cards to deal from
-    #[arg(long, default_value = "base", ignore_case = true, help_heading = "Openings")]
-    deck: DeckChoice,
-    /// One Onitama deal for every game: Red's two cards, Blue's two and the side card
-    #[arg(long, value_parser = Deal::parse, help_heading = "Openings", conflicts_with = "deck")]
-    cards: Option<Deal>,
+    #[command(flatten, next_help_heading = "Openings")]
+    dealing: Dealing,
     /// A file with a FEN on each line, or PGN, in place of random openings
-    #[arg(long, value_name = "FILE", help_heading = "Openings", conflicts_with_all = ["cards", "deck"])]
+    #[arg(long, value_name = "FILE", help_heading = "Openings", conflicts_with_all = ["cards", "deck", "seed"])]
     openings: Option<PathBuf>,
     /// Write each game here as it ends
     #[arg(long, value_name = "FILE", help_heading = "Results")]
@@ -95,11 +90,14 @@ pub struct MatchArguments {
     /// Add all that engines are sent and say to this file, with the times
     #[arg(long, value_name = "FILE", help_heading = "Results")]
     log: Option<PathBuf>,
-    /// Play the games that the PGN file lacks
+    /// Play the games that the PGN file lacks, also those of further engines at the end
     #[arg(long, requires = "pgn", help_heading = "Results")]
     resume: bool,
+    /// Resume although an engine's files have changed, and count both versions as one player
+    #[arg(long, requires = "resume", help_heading = "Results")]
+    accept_changes: bool,
     /// Play only part I of N of the match
-    #[arg(long, value_name = "I/N", default_value = "1/1", conflicts_with = "sprt")]
+    #[arg(long, help_heading = None, value_name = "I/N", default_value = "1/1", conflicts_with = "sprt")]
     shard: Shard,
     #[command(flatten)]
     statistics: Statistics,
@@ -109,12 +107,20 @@ fn milliseconds() -> impl clap::builder::TypedValueParser<Value = u64> {
     value_parser!(u64).range(..=MAX_SECONDS as u64 * 1000)
 }
 
+fn repetitions(text: &str) -> Result<u32, &'static str> {
+    // Every position has occurred once.
+    text.parse().ok().filter(|count| matches!(count, 0 | 2..=100)).ok_or("it must be 0, or from 2 to 100")
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Results")]
 struct Statistics {
     /// Test the first engine against the second: elo0=0 elo1=10 alpha=0.05 beta=0.05 model=logistic
     #[arg(long, num_args = 0.., value_name = "KEY=VALUE")]
     sprt: Option<Vec<String>>,
+    /// Give this player this rating, in place of a mean rating of 0
+    #[arg(long, value_name = "NAME=ELO")]
+    anchor: Option<Anchor>,
     /// Print only the statistics, as JSON
     #[arg(long)]
     json: bool,
@@ -169,8 +175,8 @@ impl FromArgMatches for Engines {
 }
 
 impl MatchArguments {
-    pub fn run(self, launch: &Launch) -> CliResult {
-        let contest = self.into_match(launch)?;
+    pub fn run(self, launch: &Launch, flags: GlobalFlags) -> CliResult {
+        let mut contest = self.into_match(launch, flags)?;
         let (cancel, interrupted) = (Cancel::default(), Arc::new(AtomicBool::new(false)));
         let signals = (cancel.clone(), Arc::clone(&interrupted));
         on_interrupt(move || {
@@ -183,28 +189,58 @@ impl MatchArguments {
     }
 
     fn openings(&self, variant: Variant, as_codingame: bool) -> Result<Openings, String> {
-        let (plies, cards) = (self.plies.map(usize::from), self.cards);
-        check_cards(variant, cards)?;
+        let (plies, cards) = (self.plies.map(usize::from), self.dealing.cards);
         let starts_vary = if variant.has_cards() { cards.is_none() } else { as_codingame };
         let random = RandomOpenings {
             seed: self.seed,
             plies: plies.unwrap_or(if starts_vary { 0 } else { 2 }),
-            deck: self.deck.deck(),
+            deck: self.dealing.deck(),
             cards,
             as_codingame,
         };
         self.openings.as_ref().map_or(Ok(Openings::Random(random)), |path| Openings::from_file(variant, path, plies))
     }
 
-    /// Whether the file to resume has records without settings, whose engines must keep their names.
-    fn resumes_first_release(&self) -> bool {
-        let file =
-            self.pgn.as_ref().filter(|path| self.resume && path.is_file()).and_then(|path| File::open(path).ok());
-        file.and_then(|file| Records::new(file).next()?.ok())
-            .is_some_and(|record| record.tag("MatchSettings").is_none())
+    /// Refuses a flag that none of these entrants could obey.
+    fn check_flags(&self, variant: Variant, entrants: &[Entrant], flags: GlobalFlags) -> Result<(), String> {
+        self.dealing.check(variant)?;
+        if self.repetitions.is_some() && !variant.has_cards() {
+            return Err("--repetitions needs --game onitama".into());
+        }
+        if !entrants.iter().any(Entrant::runs_kyudo) {
+            flags
+                .refuse_search_flags("it is for kyudo's own engines, those without cmd; give it to another as arg=")?;
+        }
+        if entrants.iter().any(Entrant::is_engine) {
+            return Ok(());
+        }
+        refuse_if(self.trust_mate.is_some(), "--trust-mate", "none of these players reports a score")?;
+        // The built-in opponents keep any limit, and a bot keeps only its own.
+        let has_bot = entrants.iter().any(|entrant| !matches!(entrant.protocol, EngineProtocol::BuiltIn(_)));
+        let limits = [
+            ("--tc", self.tc.is_some_and(|choice| choice.0.is_some())),
+            ("--movetime", self.movetime.is_some()),
+            ("--nodes", self.nodes.is_some()),
+            ("--depth", self.depth.is_some()),
+        ];
+        let cause = "a contest's bot has its site's time, unless its --engine says movetime=MS";
+        limits.into_iter().try_for_each(|(flag, is_given)| refuse_if(has_bot && is_given, flag, cause))
     }
 
-    fn into_match(mut self, launch: &Launch) -> Result<Match, String> {
+    /// Refuses to write to a file that the match reads.
+    fn check_files(&self, launch: &Launch) -> Result<(), String> {
+        for (written, output) in [("--pgn", &self.pgn), ("--log", &self.log)] {
+            for (read, input) in [("--openings", &self.openings), ("--weights", &launch.weights)] {
+                if output.as_deref().zip(input.as_deref()).is_some_and(|(output, input)| is_same_file(output, input)) {
+                    return Err(format!("{read} and {written} need a file each"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn into_match(mut self, launch: &Launch, flags: GlobalFlags) -> Result<Match, String> {
+        self.check_files(launch)?;
         let variant = launch.variant;
         let Engines(engines) = &mut self.engines;
         if engines.len() > MAX_ENGINES {
@@ -215,9 +251,10 @@ impl MatchArguments {
         let limits = Allotment { clock: self.tc.and_then(|choice| choice.0), movetime, nodes: self.nodes, depth };
         let limits = limits.or(Allotment { clock: self.tc.is_none().then_some(TimeControl::DEFAULT), ..limits });
         let margin = self.timemargin.map(Duration::from_millis);
-        let entrants = engines.iter().map(|own| Entrant::parse(self.each.iter().chain(own), variant, limits, margin));
+        let entrants = engines.iter().map(|own| Entrant::parse(&self.each, own, variant, limits, margin));
         let mut entrants = entrants.collect::<Result<Vec<_>, _>>()?;
-        give_names(&mut entrants, self.resumes_first_release());
+        give_names(&mut entrants);
+        self.check_flags(variant, &entrants, flags)?;
 
         let has_codingame = entrants.iter().any(|entrant| entrant.protocol == EngineProtocol::CodinGame);
         let openings =
@@ -234,6 +271,7 @@ impl MatchArguments {
             gauntlet: self.gauntlet,
             shard: self.shard,
             max_plies,
+            repetitions: self.repetitions,
             trust_mate: self.trust_mate,
             launch: launch.clone(),
             patience: self.timeout,
@@ -242,6 +280,8 @@ impl MatchArguments {
             plan,
             concurrency: self.concurrency.into(),
             sprt,
+            anchor: self.statistics.anchor,
+            accepts_changes: self.accept_changes,
             pgn: self.pgn,
             log: self.log,
             resume: self.resume,
@@ -255,13 +295,16 @@ pub struct ReportArguments {
     /// Files of records, such as the shards of one match; - is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Count players that differ only in their programs' files as one
+    #[arg(long)]
+    accept_changes: bool,
     #[command(flatten)]
     statistics: Statistics,
 }
 
 impl ReportArguments {
     pub fn run(self, variant: Option<Variant>) -> CliResult {
-        let (mut report, mut problems) = (Report::default(), Problems::default());
+        let (mut report, mut problems) = (Report::new(self.accept_changes), Problems::default());
         for file in &self.files {
             if let Some(records) = problems.open(file, variant) {
                 report.read(records, |cause| problems.note(file, &cause));
@@ -270,15 +313,13 @@ impl ReportArguments {
         if report.duplicates > 0 {
             writeln!(io::stderr(), "note: {} games were given twice and are counted once", report.duplicates).ok();
         }
-        for name in report.mixed_names.iter().take(MAX_ENGINES).map(|name| quote(name)) {
-            writeln!(io::stderr(), "warning: the games of {name} are pooled, but its limits, settings or files differ")
-                .ok();
-        }
-        let sprt = self.statistics.sprt(report.standings.first().map_or(0, |standings| standings.names.len()))?;
-        if let (Some(_), [first, second, ..]) = (sprt, &report.standings[..]) {
+        let (variants, anchor) = (report.into_standings(), self.statistics.anchor.as_ref());
+        anchor.iter().try_for_each(|anchor| anchor.check(&variants))?;
+        let sprt = self.statistics.sprt(variants.first().map_or(0, |standings| standings.names.len()))?;
+        if let (Some(_), [first, second, ..]) = (sprt, &variants[..]) {
             return Err(format!("--sprt tests one variant, not both {} and {}", first.variant, second.variant).into());
         }
-        let summary = Summary::new(&report.standings, sprt);
+        let summary = Summary::new(&variants, sprt, anchor);
         io::stdout().write_all(summary.render(self.statistics.json).as_bytes())?;
         problems.conclude("the statistics cover the sound records")
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use clap::Subcommand;
 use serde::de::DeserializeOwned;
 
-use super::common::CliResult;
+use super::common::{CliResult, GlobalFlags};
 use super::selfplay::SelfPlayArguments;
 use crate::engine::Variant;
 use crate::search::{Memory, Options, Pool, Sample};
@@ -27,7 +27,10 @@ pub enum Training {
 }
 
 impl Training {
-    pub fn run(self, variant: Variant, options: Options) -> CliResult {
+    pub fn run(self, variant: Variant, flags: GlobalFlags, options: Options) -> CliResult {
+        if matches!(self, Self::Policy) {
+            flags.refuse_search_flags("the policy's rows come from the games alone")?;
+        }
         let trainer = variant.spec().training.ok_or("this game has no network to train")?;
         match self {
             Self::Games(arguments) => arguments.for_each_game(variant, options, |seed, game| {

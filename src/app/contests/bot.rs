@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::botzone::{Form, KEEP_RUNNING, Turn};
+use super::botzone::{Form, KEEP_RUNNING, TURN_MS, Turn};
 use super::codingame;
 use crate::engine::{Engine, Game, Variant};
 use crate::game::Move;
@@ -16,7 +16,6 @@ use crate::util::text::quote;
 
 /// Of the site's time for a turn. The rest is for starting, ending and a busy machine.
 pub const SHARE_OF_TURN: f64 = 0.7;
-const BOTZONE_TURN_MS: u64 = 1000;
 /// No game has more plies.
 const MAX_TURNS: usize = 64;
 
@@ -67,7 +66,7 @@ impl ContestBot {
             for turn in turns.iter().filter_map(|turn| turn.move_text()) {
                 game.play_texts([turn.as_str()])?;
             }
-            let action = self.think(&game, BOTZONE_TURN_MS * if game.plies() < 2 { 2 } else { 1 });
+            let action = self.think(&game, TURN_MS * if game.plies() < 2 { 2 } else { 1 });
             action.into_iter().for_each(|action| game.play(action));
             let answer = action.map_or(Turn::NONE, |action| Turn::of(&action.to_string()));
             say(&if form == Form::Json { json!({ "response": answer.json() }).to_string() } else { answer.words() })?;
@@ -108,8 +107,8 @@ impl ContestBot {
         }
     }
 
-    /// Plays either game until the input ends. The first line tells which.
-    pub fn play_codingame(mut self) -> Result<(), Failure> {
+    /// Plays either game until the input ends. The first line tells which, and must agree with `variant`.
+    pub fn play_codingame(mut self, variant: Option<Variant>) -> Result<(), Failure> {
         let greeting = self.line()?;
         if !["0", "1", "8"].contains(&greeting.as_str()) {
             return Err(format!(
@@ -117,6 +116,11 @@ impl ContestBot {
                 quote(&greeting)
             )
             .into());
+        }
+        if let Some(variant) = variant.filter(|variant| variant.has_cards() == (greeting == "8")) {
+            return Err(
+                format!("the first line starts another game than {variant}, which --game or --weights is for").into()
+            );
         }
         let mut is_first = true;
         while let Some(line) = self.next_line()? {

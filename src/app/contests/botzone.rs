@@ -1,12 +1,45 @@
-//! Botzone's notation for `amazons8x4`: a move is six coordinates, as words or as a JSON object.
+//! Botzone's limits, and its notation for `amazons8x4`: a move is six coordinates, as words or as a JSON object.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
+use crate::app::client::Program;
 use crate::engine::Game;
 use crate::util::words::{Words, integer};
 
 pub const KEEP_RUNNING: &str = ">>>BOTZONE_REQUEST_KEEP_RUNNING<<<";
 const FIELDS: [&str; 6] = ["x0", "y0", "x1", "y1", "x2", "y2"];
+
+pub const TURN_MS: u64 = 1000;
+pub const MEMORY_MB: u64 = 512;
+/// The languages that get a multiple of the time, each by its interpreters and its extensions.
+const SLOW_LANGUAGES: [(u32, &[&str], &[&str]); 4] = [
+    (6, &["python", "pypy", "py"], &["py", "pyz"]),
+    (6, &["mono", "dotnet"], &["cs"]),
+    (3, &["java"], &["jar", "java"]),
+    (2, &["node", "nodejs"], &["js", "mjs", "cjs"]),
+];
+
+/// By what the site multiplies a bot's time. Its command tells the language, or else its script's `#!` line.
+pub fn time_factor(program: &Program) -> u32 {
+    let mut start = Vec::new();
+    if let Some(path) = program.path().ok().and_then(|path| which::which(path).ok()) {
+        File::open(path).and_then(|file| file.take(256).read_to_end(&mut start)).ok();
+    }
+    let start = String::from_utf8_lossy(&start);
+    let shebang = start.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
+    let factor = |path: &Path| {
+        let (stem, extension) = (path.file_stem()?.to_str()?, path.extension().unwrap_or_default().to_str()?);
+        let name = stem.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+        let is_it =
+            |(_, names, extensions): &(u32, &[&str], &[&str])| names.contains(&name) || extensions.contains(&extension);
+        SLOW_LANGUAGES.into_iter().find(is_it).map(|(factor, ..)| factor)
+    };
+    [program.command.as_path()].into_iter().chain(Words(shebang).map(Path::new)).find_map(factor).unwrap_or(1)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {

@@ -1,7 +1,7 @@
 //! CodinGame's notation for Amazons on 8×8 and for Onitama with the base deck.
 
 use crate::engine::{Game, Variant};
-use crate::game::{Coordinates, Grid, Move, MoveView, Piece, Side, State};
+use crate::game::{CardView, Coordinates, Grid, HeldCard, Move, MoveView, Piece, Side, State};
 use crate::onitama::Deck;
 use crate::util::random::Random;
 use crate::util::text::quote;
@@ -36,6 +36,73 @@ pub fn knows(game: &Game) -> bool {
     let board = game.state().board;
     board.cards.iter().all(|held| held.card.deck == Deck::Base.name())
         && (game.variant().has_cards() || (board.files, board.ranks) == (8, 8))
+}
+
+/// Whether the site deals the cards that `game` started with. It leaves out the 162 deals in which the tiger forces a
+/// win within six plies: Blue's hand and one of Red's cards are of one family, and the last two cards are the tiger
+/// and one of that family's companions.
+pub fn deals(game: &Game) -> bool {
+    const LEFT: [&str; 3] = ["eel", "frog", "goose"];
+    const RIGHT: [&str; 3] = ["cobra", "rabbit", "rooster"];
+    const DIAGONAL: [&str; 3] = ["elephant", "mantis", "monkey"];
+    const FORWARD: [&str; 5] = ["boar", "crab", "crane", "horse", "ox"];
+    let cards = starting_cards(game);
+    let [red, other_red, blue, other_blue, side] = std::array::from_fn(|index| cards[index].card.name.as_str());
+    let is_left_out = |family: &[&str], companions: &[&str]| {
+        [(red, other_red), (other_red, red)].into_iter().any(|(third, fourth)| {
+            [blue, other_blue, third].iter().all(|card| family.contains(card))
+                && [fourth, side].contains(&"tiger")
+                && [fourth, side].iter().any(|card| companions.contains(card))
+        })
+    };
+    !(is_left_out(&FORWARD, &FORWARD)
+        || is_left_out(&LEFT, &[RIGHT, DIAGONAL].concat())
+        || is_left_out(&RIGHT, &[LEFT, DIAGONAL].concat()))
+}
+
+/// Red's two, Blue's two and the side card, before the first move.
+fn starting_cards(game: &Game) -> Vec<HeldCard> {
+    let mut start = game.clone();
+    start.history.truncate(0);
+    start.state().board.cards
+}
+
+/// The present cards in the site's order, in which the card that a player takes comes after the one that it kept.
+fn cards_in_order(game: &Game) -> Vec<HeldCard> {
+    let mut cards = starting_cards(game);
+    for text in game.move_texts() {
+        let name = text.split(':').next();
+        let played =
+            cards.iter().position(|held| Some(held.card.name.as_str()) == name).expect("a move names its card");
+        let (hand, holder) = (played & !1, cards[played].holder);
+        cards.swap(played, hand + 1);
+        cards.swap(hand + 1, 4);
+        (cards[hand + 1].holder, cards[4].holder) = (holder, None);
+    }
+    cards
+}
+
+/// A card's steps in the site's order, and in the board's directions for `side`. They go from left to right, and in
+/// one file from front to back, except on the rooster and the tiger.
+fn steps_in_order(card: &CardView, side: Side) -> Vec<[i8; 2]> {
+    let is_back_first = ["rooster", "tiger"].contains(&card.name.as_str());
+    let mut steps = card.steps.clone();
+    steps.sort_by_key(|&[right, forward]| (right, if is_back_first { forward } else { -forward }));
+    steps.into_iter().map(|step| step.map(|length| if side == Side::P1 { length } else { -length })).collect()
+}
+
+/// The legal moves in the site's order: by card, then by step, then by the file and the rank of the piece.
+fn moves_in_order(state: &State, cards: &[HeldCard]) -> Vec<String> {
+    let place = |action: &&MoveView| {
+        let card = cards.iter().position(|held| Some(&held.card.name) == action.card.as_ref())?;
+        let [from, to] = &action.path[..] else { return Some((card, None, None)) };
+        let step = [0, 1].map(|axis| to.as_bytes()[axis].cast_signed() - from.as_bytes()[axis].cast_signed());
+        let step = steps_in_order(&cards[card].card, state.turn).iter().position(|&own| own == step);
+        Some((card, step, Some(from.clone())))
+    };
+    let mut moves: Vec<_> = state.moves.iter().collect();
+    moves.sort_by_cached_key(place);
+    moves.into_iter().map(written).collect()
 }
 
 /// Four amazons a side: White has one in each quarter, and Black's are those turned by half a turn.
@@ -91,15 +158,14 @@ pub fn request(game: &Game) -> String {
     let state = game.state();
     let (rows, count) = (rows(&state, game.variant()), state.moves.len().to_string());
     let lines: Vec<String> = if game.variant().has_cards() {
-        let cards = state.board.cards.iter().map(|held| {
-            // Steps are in the board's directions, so those of the far player are turned.
-            let facing = if held.holder.unwrap_or(state.turn) == Side::P1 { 1 } else { -1 };
-            let steps =
-                held.card.steps.iter().chain(&[[0, 0]; 4]).take(4).flatten().map(|step| format!(" {}", step * facing));
+        let cards = cards_in_order(game);
+        let card_lines = cards.iter().map(|held| {
+            let steps = steps_in_order(&held.card, held.holder.unwrap_or(state.turn));
+            let steps = steps.iter().chain(&[[0, 0]; 4]).take(4).flatten().map(|length| format!(" {length}"));
             let owner = held.holder.map_or(-1, |side| side.index() as i32);
             format!("{owner} {}{}", card_number(&held.card.name).unwrap_or_default(), steps.collect::<String>())
         });
-        rows.chain(cards).chain([count]).chain(state.moves.iter().map(written)).collect()
+        rows.chain(card_lines).chain([count]).chain(moves_in_order(&state, &cards)).collect()
     } else {
         let (colour, last) =
             (["w", "b"][state.turn.index()].into(), state.last.as_ref().map_or("null".into(), written));
@@ -159,4 +225,23 @@ pub fn read_request(
     let cells = rows.iter().rev().flat_map(|row| row.chars()).map(cell).collect::<Result<_, _>>()?;
     let board = Grid { files: size as u8, ranks: size as u8, cells };
     Game::from_fen(variant, &format!("{board} {rest}")).map_err(|error| error.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::onitama::Deal;
+
+    #[test]
+    fn the_site_leaves_out_162_deals() {
+        let hands = || (0..16).flat_map(|second| (0..second).map(move |first| [first, second]));
+        let mut left_out = Vec::new();
+        for ([a, b], [c, d]) in hands().flat_map(|red| hands().map(move |blue| (red, blue))) {
+            let all =
+                (0..16).filter_map(|side| Deal::parse(&[a, b, c, d, side].map(|card| CARDS[card]).join(",")).ok());
+            left_out.extend(all.filter(|&deal| !deals(&Game::new(Variant::Onitama).with_deal(deal))));
+        }
+        assert_eq!(left_out.len(), 162);
+        assert!(left_out.contains(&Deal::parse("eel,rooster,frog,goose,tiger").unwrap()));
+    }
 }

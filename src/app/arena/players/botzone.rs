@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::player::{Player, Question};
 use crate::app::arena::entrant::{Entrant, Lifetime};
 use crate::app::client::{Answer, Cancel, Fault, Process, Program, Stopwatch, Tap};
-use crate::app::contests::botzone::{Form, KEEP_RUNNING, Turn, turns};
+use crate::app::contests::botzone::{Form, KEEP_RUNNING, MEMORY_MB, Turn, turns};
 
 /// However late the answer came, what follows it has this long.
 const AFTERWORD: Duration = Duration::from_millis(100);
@@ -21,6 +21,8 @@ pub struct BotzoneBot {
     form: Form,
     cancel: Cancel,
     tap: Tap,
+    /// The time for a turn, without the margin.
+    movetime: Duration,
     lifetime: Lifetime,
     running: Option<Process>,
     has_moved: bool,
@@ -32,9 +34,10 @@ pub struct BotzoneBot {
 impl BotzoneBot {
     pub fn new(entrant: &Entrant, program: Program, form: Form, cancel: Cancel, tap: Tap) -> Result<Self, Fault> {
         let (lifetime, running, data, global_data) = (Lifetime::OneTurn, None, json!(""), json!(""));
-        let mut bot = Self { program, form, cancel, tap, lifetime, running, has_moved: false, data, global_data };
-        let first_turn =
-            2 * (entrant.limits.movetime.unwrap_or_default() + entrant.margin.unwrap_or_default()) + TRIAL_SLACK;
+        let movetime = entrant.limits.movetime.unwrap_or_default();
+        let mut bot =
+            Self { program, form, cancel, tap, movetime, lifetime, running, has_moved: false, data, global_data };
+        let first_turn = 2 * (movetime + entrant.margin.unwrap_or_default()) + TRIAL_SLACK;
         bot.lifetime = match entrant.lifetime.get() {
             Some(&known) => known,
             None => bot.find_lifetime(first_turn).map(|found| *entrant.lifetime.get_or_init(|| found))?,
@@ -59,7 +62,15 @@ impl BotzoneBot {
         if self.form == Form::Json {
             let [requests, responses] =
                 [0, 1].map(|first| turns.iter().skip(first).step_by(2).map(|turn| turn.json()).collect::<Value>());
-            return json!({ "requests": requests, "responses": responses, "data": self.data, "globaldata": self.global_data }).to_string();
+            let request = json!({
+                "requests": requests,
+                "responses": responses,
+                "data": self.data,
+                "globaldata": self.global_data,
+                "time_limit": (self.movetime * self.turn_factor()).as_millis() as u64,
+                "memory_limit": MEMORY_MB,
+            });
+            return request.to_string();
         }
         let mut lines = vec![turns.len().div_ceil(2).to_string()];
         lines.extend(turns.iter().map(|turn| turn.words()));
@@ -105,6 +116,11 @@ impl BotzoneBot {
         Ok(answer)
     }
 
+    /// A bot's first turn is twice as long.
+    fn turn_factor(&self) -> u32 {
+        if self.has_moved { 1 } else { 2 }
+    }
+
     fn awaited(&self) -> &'static str {
         match self.form {
             Form::Simple => "six coordinates from 0 to 7",
@@ -140,9 +156,10 @@ impl Player for BotzoneBot {
         Ok(())
     }
 
-    /// A bot's first turn is twice as long.
     fn answer(&mut self, question: &Question) -> Result<Answer, Fault> {
-        let allowed = question.allowed * if std::mem::replace(&mut self.has_moved, true) { 1 } else { 2 };
-        self.take_turn(&turns(question.game), allowed, self.lifetime != Lifetime::OneTurn)
+        let allowed = question.allowed * self.turn_factor();
+        let answer = self.take_turn(&turns(question.game), allowed, self.lifetime != Lifetime::OneTurn);
+        self.has_moved = true;
+        answer
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::fit::{PAIR_SCORES, bisect, moments, multiplier};
 
 /// A normal variable is within this many deviations of its mean 95 times in 100.
-const NORMAL_95: f64 = 1.959_964;
+pub const NORMAL_95: f64 = 1.959_964;
 
 pub fn elo_of(score: f64) -> f64 {
     400.0 * (score / (1.0 - score)).log10()

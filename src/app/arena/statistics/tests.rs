@@ -5,6 +5,7 @@ use std::f64::consts::{LN_10, SQRT_2};
 
 use super::fit::moments;
 use super::pairs::{Pairs, elo_of, score_of};
+use super::ratings::{Matchup, ratings};
 use super::sprt::{Hypothesis, Model, Sprt};
 use crate::util::random::Random;
 
@@ -176,4 +177,120 @@ fn the_logistic_sprt_errs_as_often_as_it_says() {
 #[test]
 fn the_normalized_sprt_errs_as_often_as_it_says() {
     errs_as_often_as_it_says("elo0=0 elo1=70 model=normalized");
+}
+
+/// A tournament: the true ratings, who meets whom, and the games of each pairing.
+struct Design {
+    name: &'static str,
+    truth: fn(&mut Random) -> Vec<f64>,
+    meet: fn(usize, usize) -> bool,
+    games: usize,
+}
+
+fn between(low: f64, high: f64, random: &mut Random) -> f64 {
+    low + (high - low) * random.fraction()
+}
+
+/// Each of six players scores 80 to 90% against the one below.
+fn ladder(random: &mut Random) -> Vec<f64> {
+    let climb = |elo: &f64| Some(elo + elo_of(between(0.8, 0.9, random)));
+    std::iter::successors(Some(0.0), climb).take(6).collect()
+}
+
+fn field(random: &mut Random) -> Vec<f64> {
+    (0..6).map(|_| between(-200.0, 200.0, random)).collect()
+}
+
+/// The first player wins all 20 games of a pairing about half of the time.
+fn one_far_ahead(random: &mut Random) -> Vec<f64> {
+    [between(500.0, 700.0, random)].into_iter().chain((0..4).map(|_| between(-100.0, 100.0, random))).collect()
+}
+
+const DESIGNS: [Design; 9] = [
+    Design { name: "ladder", truth: ladder, meet: |a, b| a + 1 == b, games: 40 },
+    Design { name: "ladder", truth: ladder, meet: |a, b| a + 1 == b, games: 200 },
+    Design { name: "gauntlet", truth: field, meet: |a, _| a == 0, games: 20 },
+    Design { name: "gauntlet", truth: field, meet: |a, _| a == 0, games: 200 },
+    Design { name: "round robin", truth: field, meet: |_, _| true, games: 4 },
+    Design { name: "round robin", truth: field, meet: |_, _| true, games: 10 },
+    Design { name: "round robin", truth: field, meet: |_, _| true, games: 100 },
+    Design { name: "round robin with sweeps", truth: one_far_ahead, meet: |_, _| true, games: 20 },
+    Design { name: "gauntlet with sweeps", truth: one_far_ahead, meet: |a, _| a == 0, games: 20 },
+];
+
+/// The share of the intervals that cover the true rating. Every other tournament has its last player as the anchor.
+fn rating_coverage(design: &Design, kind: usize, random: &mut Random) -> f64 {
+    const TOURNAMENTS: usize = 3000;
+    let (mut covered, mut intervals) = (0, 0);
+    for tournament in 0..TOURNAMENTS {
+        let truth = (design.truth)(random);
+        let (size, mean) = (truth.len(), truth.iter().sum::<f64>() / truth.len() as f64);
+        let mut matchups = Vec::new();
+        for (a, b) in (0..size).flat_map(|b| (0..b).map(move |a| (a, b))).filter(|&(a, b)| (design.meet)(a, b)) {
+            let (shares, mut pairs) = (Rivalry::kinds(score_of(truth[a] - truth[b]))[kind].shares(), Pairs::default());
+            (0..design.games / 2).for_each(|_| Rivalry::play(&shares, &mut pairs, random));
+            matchups.push(Matchup { players: [a, b], pairs, singles: [0; 3] });
+        }
+        let anchor = (tournament % 2 == 1).then_some((size - 1, truth[size - 1] - mean));
+        let fitted = ratings(size, &matchups, anchor);
+        for (rating, truth) in fitted.iter().zip(&truth).take(size - usize::from(anchor.is_some())) {
+            let [low, high] = rating.unwrap().interval.unwrap();
+            covered += usize::from((low..=high).contains(&(truth - mean)));
+            intervals += 1;
+        }
+    }
+    covered as f64 / intervals as f64
+}
+
+/// With `--nocapture` it prints the table of docs/matches.md.
+#[test]
+fn the_ratings_intervals_cover_the_true_ratings() {
+    let mut random = Random::new(1);
+    for design in &DESIGNS {
+        let coverages = [0, 1, 2, 3, 4].map(|kind| 100.0 * rating_coverage(design, kind, &mut random));
+        println!(
+            "| {} | {} | {} |",
+            design.name,
+            design.games,
+            coverages.map(|share| format!("{share:.1}")).join(" | ")
+        );
+        assert!(coverages.iter().all(|share| (93.0..=97.0).contains(share)));
+    }
+}
+
+#[test]
+fn ratings_are_exact_where_the_games_leave_no_choice() {
+    // With the virtual game, 7 wins and 2 losses are odds of 3 to 1, and a sweep of 13 games 27 to 1.
+    let matchup = |players, singles| Matchup { players, pairs: Pairs::default(), singles };
+    let matchups = [matchup([0, 2], [2, 0, 7]), matchup([2, 3], [0, 0, 13]), matchup([1, 4], [0, 5, 0])];
+    let fitted = ratings(6, &matchups, Some((3, 1000.0)));
+    let step = elo_of(0.75);
+    for (player, group, elo) in [(0, 0, 1000.0 + 4.0 * step), (2, 0, 1000.0 + 3.0 * step), (3, 0, 1000.0), (1, 1, 0.0)]
+    {
+        let rating = fitted[player].unwrap();
+        assert!(rating.group == group && (rating.elo - elo).abs() < 1e-6, "{player}: {rating:?}");
+    }
+    assert!(fitted[5].is_none() && fitted[3].unwrap().interval == Some([1000.0; 2]));
+}
+
+#[test]
+fn any_tournament_has_finite_ratings_that_explain_each_score() {
+    let mut random = Random::new(3);
+    for _ in 0..500 {
+        // A ring, so that each matchup has the same share of the virtual games.
+        let size = 3 + random.below(20);
+        let mut matchup = |first: usize| {
+            let singles = [0; 3].map(|_| (random.word() >> (44 + random.below(20))) * random.below(2) as u64);
+            Matchup { players: [first, (first + 1) % size], pairs: Pairs([0, 0, 0, 0, 1]), singles }
+        };
+        let matchups: Vec<_> = (0..size).map(&mut matchup).collect();
+        let fitted: Vec<_> = ratings(size, &matchups, None).into_iter().flatten().collect();
+        let surplus = |&Matchup { players: [a, b], singles, .. }: &Matchup| {
+            let ([losses, draws, wins], prior) = (singles.map(|games| games as f64), 1.0 - 1.0 / size as f64);
+            let games = losses + draws + wins + 2.0 + prior;
+            wins + 2.0 + (draws + prior) / 2.0 - games * score_of(fitted[a].elo - fitted[b].elo)
+        };
+        assert!(matchups.iter().all(|matchup| (surplus(matchup) - surplus(&matchups[0])).abs() < 1e-3), "{fitted:?}");
+        assert!(fitted.iter().flat_map(|rating| rating.interval.unwrap()).all(f64::is_finite), "{fitted:?}");
+    }
 }
