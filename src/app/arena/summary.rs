@@ -241,6 +241,8 @@ impl Summary {
 
     /// `engines` are all those of one variant.
     fn write_variant(&self, f: &mut fmt::Formatter, engines: &[EngineResults]) -> fmt::Result {
+        let pairings = || self.pairings.iter().filter(|pairing| pairing.variant == engines[0].variant);
+        let by_players = pairings().map(|pairing| ([&pairing.first, &pairing.second], &pairing.results)).collect();
         let groups: Vec<_> = engines.chunk_by(|a, b| a.group == b.group).collect();
         let has_several = groups.iter().filter(|group| group[0].group.is_some()).count() > 1;
         if has_several {
@@ -251,12 +253,11 @@ impl Summary {
                 writeln!(f, "Group {group}:")?;
             }
             Self::write_table(f, members)?;
+            if members.len() > 2 {
+                Self::write_crosstable(f, members, &by_players)?;
+            }
         }
-        if engines.len() > 2 {
-            self.write_crosstable(f, engines)?;
-        }
-        let pairings = self.pairings.iter().filter(|pairing| pairing.variant == engines[0].variant);
-        for Pairing { first, second, results, .. } in pairings {
+        for Pairing { first, second, results, .. } in pairings() {
             writeln!(f, "{first} vs {second}: {results}, pairs {:?}", results.pairs.0)?;
             results
                 .los
@@ -283,16 +284,17 @@ impl Summary {
     }
 
     /// Each row's points against each column, out of their games.
-    fn write_crosstable(&self, f: &mut fmt::Formatter, engines: &[EngineResults]) -> fmt::Result {
-        let mut cells = HashMap::new();
-        for Pairing { first, second, results, .. } in
-            self.pairings.iter().filter(|pairing| pairing.variant == engines[0].variant)
-        {
-            let Results { wins, draws, losses, .. } = *results;
-            let cell = |wins: u64| format!("{}/{}", wins as f64 + draws as f64 / 2.0, results.wins + draws + losses);
+    fn write_crosstable(
+        f: &mut fmt::Formatter,
+        engines: &[EngineResults],
+        by_players: &HashMap<[&String; 2], &Results>,
+    ) -> fmt::Result {
+        let (shown, mut cells) = (&engines[..engines.len().min(MAX_CROSSTABLE)], HashMap::new());
+        for players @ [first, second] in shown.iter().flat_map(|a| shown.iter().map(|b| [&a.name, &b.name])) {
+            let Some(&&Results { wins, draws, losses, .. }) = by_players.get(&players) else { continue };
+            let cell = |won: u64| format!("{}/{}", won as f64 + draws as f64 / 2.0, wins + draws + losses);
             cells.extend([((first, second), cell(wins)), ((second, first), cell(losses))]);
         }
-        let shown = &engines[..engines.len().min(MAX_CROSSTABLE)];
         let width = shown.iter().map(|engine| engine.name.chars().count()).fold(4, usize::max);
         let column = cells.values().map(String::len).fold(2, usize::max) + 2;
         writeln!(
