@@ -9,10 +9,9 @@ use std::process::ExitCode;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use same_file::Handle;
 
 use super::allocator::keep_allocator_within_limit;
-use super::common::{CliResult, GlobalFlags, Interrupted, refuse_if};
+use super::common::{CliResult, GlobalFlags, Interrupted, refuse_if, refuse_own_output};
 use super::{analyse, boards, book, bot, convert, matches, selfplay, tablebase, training};
 use crate::app::client::Launch;
 use crate::app::stdio::{serve_standard_streams, standard_output};
@@ -174,16 +173,11 @@ fn check_global_flags(mode: &Mode, flags: GlobalFlags) -> Result<(), String> {
     }
 }
 
-/// Whether standard output goes to the file that standard input comes from. Each answer would be read as a command.
-fn reads_own_output() -> bool {
-    let (Ok(input), Ok(output)) = (Handle::stdin(), Handle::stdout()) else { return false };
-    input == output && input.as_file().metadata().is_ok_and(|metadata| metadata.is_file())
-}
-
 fn start(command: &[String], arguments: Arguments, flags: GlobalFlags) -> CliResult {
     arguments.mode.iter().try_for_each(|mode| check_global_flags(mode, flags))?;
-    if reads_own_output() {
-        return Err("standard input is also the output file".into());
+    // Each answer would be read as a further line of input.
+    if matches!(arguments.mode, None | Some(Mode::Play(_) | Mode::Bot(_) | Mode::Training(_))) {
+        refuse_own_output(Path::new("-"))?;
     }
     let variant = arguments.game.unwrap_or_default();
     let mut options = Options::default();

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
-use super::common::{CliResult, Dealing, GlobalFlags, Interrupted, refuse_if};
+use super::common::{CliResult, Dealing, GlobalFlags, Interrupted, refuse_if, refuse_own_output};
 use super::inputs::Problems;
 use super::signals::on_interrupt;
 use crate::app::arena::{
@@ -304,6 +304,8 @@ pub struct ReportArguments {
 
 impl ReportArguments {
     pub fn run(self, variant: Option<Variant>) -> CliResult {
+        // Statistics at the end of a file of records would damage it.
+        self.files.iter().try_for_each(|file| refuse_own_output(file))?;
         let (mut report, mut problems) = (Report::new(self.accept_changes), Problems::default());
         for file in &self.files {
             if let Some(records) = problems.open(file, variant) {
