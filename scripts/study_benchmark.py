@@ -1,27 +1,27 @@
 #!/usr/bin/env python3
-"""Measures how fast records are read and analysed, and how surely a planted blunder is marked."""
+"""Measures how fast records are read and analysed, and how well a review's marks hold."""
 
 import argparse
 import json
 import random
+import resource
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from benchmark import peak_at_exit
-from chances import new_game, stated_points
+from chances import new_game
 from cli import positive
 from uci import Engine, field, find_kyudo
 
 VARIANTS = "amazons8", "amazons", "onitama"
 SCALING_GAMES = {"amazons8": 2, "amazons": 1, "onitama": 4}
-# A blunder takes its mover from one chance to the other, by a search ten times as long as the review's.
-PLANTED_FROM, PLANTED_TO, JUDGE_NODES = 0.5, 0.2, 3_000_000
+DEFAULT_NODES = {"amazons8": 300_000, "amazons": 300_000, "onitama": 1_500_000}
+REFERENCE_FACTOR, MIDDLING_LEVELS, MOST_PLIES = 20, (8, 12), 200
 
 
 def timed(*command: object) -> tuple[float, float]:
@@ -64,50 +64,82 @@ def print_scaling(kyudo: str, folder: Path, rounds: int) -> None:
         print(f"{variant}: {ratio:.2f}× on two threads, {ceiling:.2f}× as two processes, {seconds:.1f} s a game")
 
 
-def chance(engine: Engine) -> float:
-    return stated_points(engine.go(f"nodes {JUDGE_NODES}"))
+def middling_game(kyudo: str, variant: str, seed: int) -> str:
+    chooser = random.Random(f"{variant} {seed}")
+    levels = [chooser.randint(*MIDDLING_LEVELS) for _ in range(2)]
+    with Engine(kyudo, f"setoption name Seed value {seed}") as engine:
+        new_game(engine, variant, seed)
+        for ply in range(MOST_PLIES):
+            if engine.query("gameover") == "true":
+                break
+            engine.send(f"setoption name Skill Level value {levels[ply % 2]}")
+            engine.send(f"play {field(engine.go('nodes 100000'), 'bestmove')}")
+        state = json.loads(engine.query("state"))
+    return f"position fen {state['start']} moves {' '.join(state['history'])}\n"
 
 
-def planted_games(engine: Engine, variant: str) -> Iterator[str]:
-    """Games of good moves, each of which ends with a random one that is a blunder."""
-    chooser = random.Random(variant)
-    while True:
-        new_game(engine, variant, chooser.getrandbits(30))
-        for ply in range(chooser.randint(4, 30)):
-            if moves := engine.query("moves").split():
-                engine.send(f"play {field(engine.go('nodes 20000'), 'bestmove') if ply > 1 else chooser.choice(moves)}")
-        if engine.query("gameover") == "false" and chance(engine) >= PLANTED_FROM:
-            engine.send(f"play {chooser.choice(engine.query('moves').split())}")
-            if engine.query("gameover") == "false" and 1 - chance(engine) <= PLANTED_TO:
-                # The moves before it have no bearing on its mark.
-                last = json.loads(engine.query("state"))["history"][-1]
-                engine.send("undo")
-                yield f"position fen {engine.query('fen')} moves {last}\n"
+def timed_review(kyudo: str, game: str, *flags: str) -> dict[str, Any]:
+    """The review on one thread, with its processor time as `seconds`."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    command = [kyudo, "analyse", "-", "--json", "--threads", "1", *flags]
+    output = subprocess.run(command, input=game, capture_output=True, text=True, check=True).stdout
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return {**json.loads(output), "seconds": after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime}
 
 
-def print_blunders(kyudo: str, count: int) -> None:
-    for variant in VARIANTS:
-        with Engine(kyudo, "setoption name UCI_ShowWDL value true") as engine:
-            games = "".join(islice(planted_games(engine, variant), count))
-        output = subprocess.check_output([kyudo, "analyse", "-", "--json"], input=games, text=True)
-        faults = [json.loads(line)["moves"][-1]["fault"] for line in output.splitlines()]
-        print(f"{variant}: of {count}, {faults.count('blunder')} blunders and {faults.count('mistake')} mistakes")
+def contradicts_proof(before: dict[str, Any], move: dict[str, Any]) -> bool:
+    """Whether a move is marked although it wins, or although its position was lost."""
+    win = f"{move['side']}win"
+    return bool(move["fault"]) and (move["proved"] == win or before["proved"] not in (None, "draw", win))
+
+
+def print_marks(kyudo: str, variant: str, seeds: range, folder: Path) -> None:
+    """The references take minutes each, so they are kept in `folder`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    pairs, contradictions = [], 0
+    for seed in seeds:
+        game, kept = middling_game(kyudo, variant, seed), folder / f"{variant}-{seed}.json"
+        if not kept.exists():
+            nodes = str(REFERENCE_FACTOR * DEFAULT_NODES[variant])
+            kept.write_text(json.dumps(timed_review(kyudo, game, "--nodes", nodes, "--hash", "256")))
+        review = timed_review(kyudo, game)
+        pairs += zip(review["moves"], json.loads(kept.read_text())["moves"], strict=True)
+        contradictions += sum(map(contradicts_proof, [review["start"], *review["moves"]], review["moves"]))
+    marked = [move["fault"] in ("mistake", "blunder") for move, reference in pairs if reference["loss"] >= 0.3]
+    false = [reference["loss"] < 0.1 for move, reference in pairs if move["fault"] == "blunder"]
+    print(f"{variant}, {len(seeds)} games: {sum(marked)} of {len(marked)} very bad moves are marked,", end=" ")
+    print(f"{sum(false)} of {len(false)} blunders are false, {contradictions} marks contradict a proof")
+
+
+def print_cost(kyudo: str, other: str, variant: str, seeds: range) -> None:
+    games = [middling_game(kyudo, variant, seed) for seed in seeds]
+    times = [[timed_review(binary, game)["seconds"] for binary in (kyudo, other)] for game in games]
+    own, others = map(sum, zip(*times, strict=True))
+    most = max(one / another for one, another in times)
+    print(f"{variant}: {own / len(games):.1f} s a game, {own / others:.2f}× the other's, {most:.2f}× at most")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["reading", "scaling", "blunders"])
+    parser.add_argument("measure", choices=["reading", "scaling", "marks", "cost"])
     parser.add_argument("--engine", default=find_kyudo(), help="default: $KYUDO or the release build")
     parser.add_argument("--rounds", type=positive, default=7, help="for scaling; default: %(default)s")
-    parser.add_argument("--blunders", type=positive, default=40, help="for each variant; default: %(default)s")
+    parser.add_argument("--game", choices=VARIANTS, default="onitama", help="for marks and cost; default: %(default)s")
+    parser.add_argument("--games", type=positive, default=20, help="for marks and cost; default: %(default)s")
+    parser.add_argument("--seed", type=int, default=1001, help="of the first of those games; default: %(default)s")
+    parser.add_argument("--keep", type=Path, help="for marks: a folder for the references, so that a run can resume")
+    parser.add_argument("--other", default="kyudo", help="for cost: the build to compare with; default: %(default)s")
     arguments = parser.parse_args()
+    seeds = range(arguments.seed, arguments.seed + arguments.games)
     with tempfile.TemporaryDirectory() as folder:
         if arguments.measure == "reading":
             print_reading(arguments.engine, Path(folder))
         elif arguments.measure == "scaling":
             print_scaling(arguments.engine, Path(folder), arguments.rounds)
+        elif arguments.measure == "marks":
+            print_marks(arguments.engine, arguments.game, seeds, arguments.keep or Path(folder))
         else:
-            print_blunders(arguments.engine, arguments.blunders)
+            print_cost(arguments.engine, arguments.other, arguments.game, seeds)
 
 
 if __name__ == "__main__":
