@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use crate::engine::Variant;
-use crate::game::Rules;
 use crate::search::{Clock, MovesLeft, Searchable};
 use crate::util::random::Random;
 use crate::{amazons, onitama};
@@ -47,7 +46,7 @@ fn random_clock(random: &mut Random) -> Clock {
 #[test]
 fn no_game_is_lost_on_time_that_instant_moves_would_have_finished() {
     let (mut random, mut checked) = (Random::new(1), 0);
-    for variant in Variant::ALL.into_iter().filter(|variant| variant.spec().training.is_some()) {
+    for &variant in Variant::ALL.iter().filter(|variant| variant.spec().training.is_some()) {
         for _ in 0..4 {
             let game = match variant {
                 Variant::Onitama => random_game::<onitama::Position>(variant, &mut random, 300),
