@@ -119,8 +119,9 @@ fn a_board_that_is_drawn_again_has_the_same_chances() {
 fn saving_again_replaces_a_file_unless_it_has_changed() {
     let folder = Folder::new();
     let mut game = Session::start(&mut folder.command("play --fen 'Q3/4/3q w'"));
-    game.send("save g.pgn\nresign\nsave ./g.pgn");
-    game.until("Saved to ./g.pgn");
+    game.send("save g.pgn\nresign\nsave g.pgn");
+    game.until("Saved to g.pgn");
+    game.until("Saved to g.pgn");
     let edited = folder.read("g.pgn").replace("Human", "Annie");
     assert_eq!(tag(&edited, "Result"), "0-1");
     folder.write("g.pgn", &edited);
