@@ -58,15 +58,15 @@ impl Draft {
         self.warnings.extend((self.warnings.len() < MAX_WARNINGS).then_some(warning));
     }
 
-    pub fn add_tag(&mut self, name: &str, value: impl Into<String>) {
-        let value = value.into();
-        match is_among(name, &STANDARD_TAGS).then(|| self.tag(name)).flatten() {
+    pub fn add_tag(&mut self, name: impl Into<String>, value: impl Into<String>) {
+        let (name, value) = (name.into(), value.into());
+        match is_among(&name, &STANDARD_TAGS).then(|| self.tag(&name)).flatten() {
             Some(first) if first == value => {}
             Some(_) => {
                 self.warn(format!("the tag {name} stands twice, and its second value {} is dropped", quote(&value)))
             }
             None if self.tags.len() == MAX_TAGS => self.fail(Flaw::TooLong),
-            None => self.tags.push((name.into(), value)),
+            None => self.tags.push((name, value)),
         }
     }
 

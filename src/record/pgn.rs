@@ -74,7 +74,7 @@ fn read_tags(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), Fl
             draft.fail_at(Flaw::Unfinished, draft.start.unwrap_or_default());
             break;
         }
-        draft.add_tag(&name, value);
+        draft.add_tag(name, value);
     }
     Ok(())
 }
@@ -93,7 +93,7 @@ fn tag(source: &mut Source<impl Read>) -> Option<(String, String)> {
     let standard_name = renamed("P1", "White").or(renamed("P2", "Black")).unwrap_or_else(|| name.into());
     source.skip(name.len());
     (source.skip_space() && source.rest().starts_with('"')).then_some(())?;
-    let mut value = source.enclosed('"', Some('\\'))?;
+    let mut value = source.enclosed(b'"', Some(b'\\'))?;
     (source.skip_space() && source.rest().starts_with(']')).then(|| source.skip(1))?;
     if value.contains(['\\', '\n']) {
         // Any other backslash is itself, as in a path.
@@ -109,7 +109,7 @@ fn read_comment(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<boo
     draft.line = line;
     let remark = |sign| sign == '%' || sign == '#' && draft.move_lines.is_empty();
     if source.rest().starts_with('{') {
-        let text = source.enclosed('}', None).ok_or(Flaw::Unclosed('{'))?;
+        let text = source.enclosed(b'}', None).ok_or(Flaw::Unclosed('{'))?;
         if text.contains('{') {
             draft.warn(format!("a comment holds a '{{' on line {line}, so a '}}' may be missing"));
             if text.contains("\n[") {
@@ -409,11 +409,11 @@ impl Movetext {
         };
         let comment =
             if is_plain_text(comment, ['{', '}']) { comment.into() } else { Cow::from_iter(comment.chars().map(safe)) };
-        let comment = ["{", &comment, "}"].concat();
-        if comment.len() <= LINE_WIDTH / 2 && !comment.contains('\n') {
-            return self.word(&comment);
+        if comment.len() + 2 <= LINE_WIDTH / 2 && !comment.contains('\n') {
+            self.prefix.extend(["{", &comment]);
+            return self.word("}");
         }
-        for line in comment.split('\n') {
+        for line in ["{", &comment, "}"].concat().split('\n') {
             self.starts_paragraph |= line.trim().is_empty();
             for word in line.split(' ').filter(|word| !word.is_empty()) {
                 // A command such as `[%eval 0.35]` stays on one line.

@@ -214,7 +214,7 @@ fn read_value(name: &str, source: &mut Source<impl Read>, draft: &mut Draft) -> 
         return Ok(fen);
     }
     draft.line = source.at.line;
-    let text = source.enclosed(']', Some('\\')).ok_or(Flaw::Unclosed('['))?;
+    let text = source.enclosed(b']', Some(b'\\')).ok_or(Flaw::Unclosed('['))?;
     if text.contains('\n') && text.rfind('[') > text.rfind(']') {
         draft.suspect.get_or_insert((Flaw::Unclosed('['), draft.line));
     }

@@ -112,8 +112,10 @@ impl<R: Read> Source<R> {
 
     /// Skips the space on this line, and says whether anything follows it.
     pub fn has_more_on_line(&mut self) -> bool {
-        self.at.column += self.rest().len() - self.rest().trim_start_matches(is_space).len();
-        !self.rest().is_empty()
+        let rest = self.rest();
+        let left = rest.trim_start_matches(is_space).len();
+        self.at.column += rest.len() - left;
+        left > 0
     }
 
     /// Moves to the next character that is not a space, and is false if there is none.
@@ -139,22 +141,21 @@ impl<R: Read> Source<R> {
     }
 
     /// Consumes an opening bracket or quote, and the text up to `close`. `None` if that never comes.
-    pub fn enclosed(&mut self, close: char, escape: Option<char>) -> Option<String> {
+    pub fn enclosed(&mut self, close: u8, escape: Option<u8>) -> Option<String> {
         self.skip(1);
         let mut text = String::new();
         loop {
-            let mut is_escaped = false;
-            let end = self.rest().find(|sign| {
-                let closes = sign == close && !is_escaped;
-                is_escaped = Some(sign) == escape && !is_escaped;
-                closes
-            });
-            if let Some(end) = end {
-                text.push_str(&self.rest()[..end]);
-                self.skip(end + 1);
-                return Some(text);
+            let (rest, mut unescaped) = (self.rest(), 0);
+            for at in memchr::memchr2_iter(close, escape.unwrap_or(close), rest.as_bytes()) {
+                if at >= unescaped && rest.as_bytes()[at] == close {
+                    text.push_str(&rest[..at]);
+                    self.skip(at + 1);
+                    return Some(text);
+                } else if at >= unescaped {
+                    unescaped = at + 2;
+                }
             }
-            text.extend([self.rest(), "\n"]);
+            text.extend([rest, "\n"]);
             self.next_line().then_some(())?;
         }
     }
@@ -199,6 +200,7 @@ impl<R: Read> Source<R> {
         let read = if self.has_ended { None } else { self.input.next_bytes() };
         self.has_ended = !matches!(read, Some(Ok(_)));
         let (text, flaw) = match read?.map_err(|error| self.error = Some(error)).ok()? {
+            Ok(bytes) if bytes.is_ascii() => (String::from_utf8(bytes).ok()?, None),
             Ok(bytes) => self.decode(&bytes),
             Err(too_long) => (format!("{}…", too_long.beginning()), Some(too_long.into())),
         };
@@ -206,12 +208,11 @@ impl<R: Read> Source<R> {
     }
 
     fn decode(&mut self, line: &[u8]) -> (String, Option<Flaw>) {
-        if self.encoding.is_none() && !line.is_ascii() {
+        let encoding = *self.encoding.get_or_insert_with(|| {
             let mut sample = Vec::from_iter(self.kept.iter().map(|line| line.text.as_bytes()));
             sample.extend([line, self.input.buffered()]);
-            self.encoding = Some((self.detect)(&sample.join(&b'\n')[self.start.column..]));
-        }
-        let encoding = self.encoding.unwrap_or(UTF_8);
+            (self.detect)(&sample.join(&b'\n')[self.start.column..])
+        });
         let (text, is_malformed) = encoding.decode_without_bom_handling(line);
         (text.into(), is_malformed.then_some(Flaw::Encoding(encoding.name())))
     }
