@@ -361,6 +361,12 @@ fn an_encoding_can_be_named_and_only_a_byte_order_mark_overrules_it() {
         let output = run(&mut folder.command(&format!("play --encoding {label}")), "load game\n").success();
         assert!(output.contains("Ян against ?"), "{output}");
     }
+    folder.write("game", Vec::from_iter(text.replace(";B", "RE[B+R];B").encode_utf16().flat_map(u16::to_le_bytes)));
+    assert!(folder.run("report game --encoding utf-16le").success().contains("Ян"));
+    folder
+        .run("match --game amazons --games 1 --nodes 1 --maxmoves 1 --openings game --encoding utf-16le --pgn g.pgn")
+        .success();
+    assert!(main_line(&folder.read("g.pgn")).starts_with("d1d6,d6g9"));
     folder.run("convert game --encoding klingon").fails_with("no encoding has this label");
 }
 

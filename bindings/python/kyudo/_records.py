@@ -86,21 +86,27 @@ def read_games(
     file: str | os.PathLike[str] | _Readable,
     *,
     variant: str | None = None,
+    encoding: str | None = None,
     on_error: Callable[[RecordError], object] | None = None,
 ) -> Iterator[Record]:
     """The games of a path or an open file, one at a time, in any format that kyudo reads.
 
     `variant` is for records that name none. A bad record raises `RecordError`, or is handed to `on_error` and skipped.
+    `encoding` is a WHATWG label such as "gbk", for a path or a binary file whose encoding is not to be detected.
     """
     with open(file, "rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as opened:
         if not hasattr(opened, "read"):
             raise TypeError(f"file must be a path or an open file, not {type(file).__name__}")
 
+        unread = [opened.read(CHUNK)]
+
         def more() -> bytes:
-            chunk = opened.read(CHUNK)
+            chunk = unread.pop() if unread else opened.read(CHUNK)
             return chunk.encode(errors="surrogateescape") if isinstance(chunk, str) else chunk
 
-        records = _native.Records(more, variant)
+        # Text has been decoded already, whatever encoding its records declare.
+        is_text = isinstance(unread[0], str)
+        records = _native.Records(more, variant, "utf-8" if is_text else encoding)
         while True:
             try:
                 read = records.next()

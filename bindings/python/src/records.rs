@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Mutex, PoisonError};
 
+use kyudo::Encoding;
 use kyudo::internal::result_named;
 use pyo3::prelude::*;
 
@@ -75,9 +76,14 @@ pub struct Records(Mutex<(kyudo::Records<Source>, Receiver<PyErr>)>);
 #[pymethods]
 impl Records {
     #[new]
-    fn new(more: Py<PyAny>, variant: Option<&str>) -> PyResult<Self> {
+    fn new(more: Py<PyAny>, variant: Option<&str>, encoding: Option<&str>) -> PyResult<Self> {
+        let named = |label: &str| {
+            Encoding::for_label_no_replacement(label.as_bytes())
+                .ok_or_else(|| value_error(format!("no encoding has the label {label:?}")))
+        };
+        let encoding = encoding.map(named).transpose()?;
         let (variant, (raised, errors)) = (variant.map(str::parse).transpose().map_err(value_error)?, mpsc::channel());
-        let records = kyudo::Records::new(Source { more, unread: io::Cursor::default(), raised });
+        let records = kyudo::Records::with_encoding(Source { more, unread: io::Cursor::default(), raised }, encoding);
         Ok(Self(Mutex::new((records.assuming(variant), errors))))
     }
 

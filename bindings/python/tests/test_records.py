@@ -42,6 +42,13 @@ class RecordTest(unittest.TestCase):
             (record,) = kyudo.read_games(io.StringIO('[FEN "Q1q w"] 1. a1b1,b1a1 0-1'))
         self.assertEqual(record.headers["Result"], "1-0")
 
+    def test_an_encoding_can_be_named_and_text_needs_none(self):
+        text = "(;GM[18]CA[latin1]PB[张三])"
+        for file in io.BytesIO(text.encode("gbk")), io.StringIO(text):
+            (record,) = kyudo.read_games(file, encoding="gbk")
+            self.assertEqual(record.headers["White"], "张三")
+        self.assertRaisesRegex(ValueError, "no encoding", list, kyudo.read_games(io.BytesIO(), encoding="klingon"))
+
     def test_what_the_file_raises_is_passed_on(self):
         closed = io.BytesIO()
         closed.close()

@@ -5,6 +5,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use encoding_rs::Encoding;
+
 use super::random_openings::RandomOpenings;
 use crate::engine::{Game, Variant};
 use crate::record::{Record, Records};
@@ -20,21 +22,31 @@ pub enum Openings {
 
 impl Openings {
     /// `plies` is the most that is taken of each opening's moves.
-    pub fn from_file(variant: Variant, path: &Path, plies: Option<usize>) -> Result<Self, String> {
+    pub fn from_file(
+        variant: Variant,
+        path: &Path,
+        plies: Option<usize>,
+        encoding: Option<&'static Encoding>,
+    ) -> Result<Self, String> {
         let mut bytes = Vec::new();
         let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
         read.map_err(|error| format!("cannot open {}: {error}", path.display()))?;
         let named = |problem| format!("{}: {problem}", path.display());
-        Self::read(variant, &bytes, plies)
+        Self::read(variant, &bytes, plies, encoding)
             .map_err(|problems| Vec::from_iter(problems.into_iter().map(named)).join("\n       "))
     }
 
     /// Lines of FENs and moves, or records.
-    pub fn read(variant: Variant, bytes: &[u8], plies: Option<usize>) -> Result<Self, Vec<String>> {
+    pub fn read(
+        variant: Variant,
+        bytes: &[u8],
+        plies: Option<usize>,
+        encoding: Option<&'static Encoding>,
+    ) -> Result<Self, Vec<String>> {
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(vec!["an opening file may have at most 64 MiB".into()]);
         }
-        let listed = read_openings(variant, bytes, plies)?;
+        let listed = read_openings(variant, bytes, plies, encoding)?;
         if listed.is_empty() { Err(vec!["the file has no opening".into()]) } else { Ok(Self::Listed(listed)) }
     }
 
@@ -71,9 +83,14 @@ impl Openings {
     }
 }
 
-fn read_openings(variant: Variant, bytes: &[u8], plies: Option<usize>) -> Result<Vec<String>, Vec<String>> {
-    let (mut records, mut listed, mut problems) = (Records::new(bytes).assuming(Some(variant)), Vec::new(), Vec::new());
-    let mut has_games = false;
+fn read_openings(
+    variant: Variant,
+    bytes: &[u8],
+    plies: Option<usize>,
+    encoding: Option<&'static Encoding>,
+) -> Result<Vec<String>, Vec<String>> {
+    let mut records = Records::with_encoding(bytes, encoding).assuming(Some(variant));
+    let (mut listed, mut problems, mut has_games) = (Vec::new(), Vec::new(), false);
     while let Some(record) = records.next().filter(|_| problems.len() < MAX_NAMED_PROBLEMS) {
         has_games |= records.place().game.is_some();
         match record.map_err(|error| error.to_string()).and_then(|record| opening(variant, &record, plies, &records)) {

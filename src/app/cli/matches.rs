@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
 use super::common::{CliResult, Dealing, GlobalFlags, Interrupted, refuse_if, refuse_own_output};
-use super::inputs::Problems;
+use super::inputs::{EncodingArgument, Problems};
 use super::signals::on_interrupt;
 use crate::app::arena::{
     Allotment, Anchor, ClockChoice, EngineProtocol, Entrant, MAX_SECONDS, Match, Openings, Plan, RandomOpenings,
@@ -84,6 +84,8 @@ pub struct MatchArguments {
     /// A file with a FEN on each line, or PGN, in place of random openings
     #[arg(long, value_name = "FILE", help_heading = "Openings", conflicts_with_all = ["cards", "deck", "seed"])]
     openings: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Openings")]
+    records: EncodingArgument,
     /// Write each game here as it ends
     #[arg(long, value_name = "FILE", help_heading = "Results")]
     pgn: Option<PathBuf>,
@@ -198,7 +200,9 @@ impl MatchArguments {
             cards,
             as_codingame,
         };
-        self.openings.as_ref().map_or(Ok(Openings::Random(random)), |path| Openings::from_file(variant, path, plies))
+        self.openings.as_ref().map_or(Ok(Openings::Random(random)), |path| {
+            Openings::from_file(variant, path, plies, self.records.encoding)
+        })
     }
 
     /// Refuses a flag that none of these entrants could obey.
@@ -299,6 +303,8 @@ pub struct ReportArguments {
     #[arg(long)]
     accept_changes: bool,
     #[command(flatten)]
+    encoding: EncodingArgument,
+    #[command(flatten)]
     statistics: Statistics,
 }
 
@@ -306,7 +312,7 @@ impl ReportArguments {
     pub fn run(self, variant: Option<Variant>) -> CliResult {
         // Statistics at the end of a file of records would damage it.
         self.files.iter().try_for_each(|file| refuse_own_output(file))?;
-        let (mut report, mut problems) = (Report::new(self.accept_changes), Problems::default());
+        let (mut report, mut problems) = (Report::new(self.accept_changes), Problems::new(self.encoding));
         for file in &self.files {
             if let Some(records) = problems.open(file, variant) {
                 report.read(records, |cause| problems.note(file, &cause));

@@ -122,7 +122,8 @@ pub fn fuzz_records(input: &[u8]) -> bool {
 /// A file for `--openings`.
 pub fn fuzz_openings(input: &[u8]) -> bool {
     [Variant::Amazons8, Variant::Onitama].into_iter().any(|variant| {
-        let openings = accepted(Openings::read(variant, input, None).map_err(|mut problems| problems.swap_remove(0)));
+        let openings =
+            accepted(Openings::read(variant, input, None, None).map_err(|mut problems| problems.swap_remove(0)));
         openings.inspect(|openings| assert!(openings.game(variant, 1).ending().is_none())).is_some()
     })
 }
