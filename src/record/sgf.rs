@@ -218,9 +218,6 @@ fn read_value(name: &str, source: &mut Source<impl Read>, draft: &mut Draft) -> 
     if text.contains('\n') && text.rfind('[') > text.rfind(']') {
         draft.suspect.get_or_insert((Flaw::Unclosed('['), draft.line));
     }
-    if !text.contains('\\') {
-        return Ok(text);
-    }
     // A backslash makes the next character plain text, and takes away a line break.
     Ok(Vec::from_iter(text.split(r"\\").map(|part| part.replace("\\\n", "").replace('\\', ""))).join(r"\"))
 }
