@@ -13,10 +13,10 @@ use crate::util::clock::Instant;
 
 /// The longest silence of a search; hosts are promised a line every second.
 const HEARTBEAT: Duration = Duration::from_millis(800);
-/// The nodes that an errand gets even past the limits, which take a few milliseconds.
-const LEAST_ERRAND_NODES: u64 = 20_000;
+/// The nodes that an extra search gets even past the limits, which take a few milliseconds.
+const MIN_EXTRA_NODES: u64 = 20_000;
 /// Within the limits it gets this many, or as many as the search has had.
-const AMPLE_ERRAND_NODES: u64 = 1_000_000;
+const AMPLE_EXTRA_NODES: u64 = 1_000_000;
 
 /// A limit ended the work before it had an answer.
 pub struct Aborted;
@@ -113,11 +113,11 @@ impl<'a, M: Copy> Control<'a, M> {
         !self.limits.infinite && self.budget.is_some_and(|budget| self.charged() > budget.usual.mul_f32(effort))
     }
 
-    /// Whether an errand that has had `nodes` may go on. An errand follows from a proof: it finds
-    /// the win again or spells out its line. Its nodes are not the search's.
-    pub fn allows_errand(&self, nodes: u64) -> bool {
-        let most = self.nodes.load(Relaxed).max(AMPLE_ERRAND_NODES);
-        nodes < LEAST_ERRAND_NODES || nodes < most && !self.must_stop() && !self.has_spent(1.0)
+    /// Whether an extra search that has had `nodes` may go on. An extra search follows from a proof: it finds the win
+    /// again, or completes its principal variation. Its nodes are not counted as the search's.
+    pub fn allows_extra_search(&self, nodes: u64) -> bool {
+        let most = self.nodes.load(Relaxed).max(AMPLE_EXTRA_NODES);
+        nodes < MIN_EXTRA_NODES || nodes < most && !self.must_stop() && !self.has_spent(1.0)
     }
 
     pub fn dismiss_helpers(&self) {

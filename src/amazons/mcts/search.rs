@@ -118,7 +118,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
     /// The limit of a solver whose nodes are not the search's.
     fn errand(&self) -> impl Fn(u64) -> bool {
         let spent = Cell::new(0);
-        move |nodes| self.control.allows_errand(ERRAND_NODE_COST * (spent.replace(spent.get() + nodes) + nodes))
+        move |nodes| self.control.allows_extra_search(ERRAND_NODE_COST * (spent.replace(spent.get() + nodes) + nodes))
     }
 
     fn solver<'b>(&'b self, poll: &'b dyn Fn(u64) -> bool) -> Solver<'b, W, C> {

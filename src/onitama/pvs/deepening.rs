@@ -1,33 +1,39 @@
-//! Iterative deepening over the root moves, and the decision to end it.
+//! The root: iterative deepening with aspiration windows, and the decision when to stop.
+//!
+//! A root move keeps its proof apart from the search's values. So no later estimate replaces a proof, and no unfinished
+//! iteration is taken for one.
 
-use super::params;
-use super::root::RootMove;
-use super::selectivity::root_reduction;
-use super::stability::Stability;
-use super::value::{INFINITE, is_proved, win_at};
-use super::worker::Worker;
+use super::search::{Worker, root_reduction};
+use super::tt::{INFINITE, PROVED, is_proved, plies_of, value_of, win_at};
+use super::{mate_search, params};
 use crate::onitama::moves::Move;
 use crate::search::{Aborted, Findings, Proof, Score};
 use crate::util::simd::Cpu;
 
 const MAX_DEPTH: u32 = 100;
-/// A result within this many plies is searched again without guesses, to get its exact distance.
+/// A mate within this many plies is searched again at full width, to get its exact distance.
 const EXACT_PLIES: u32 = 16;
-/// A search to a given depth, up to this one, misses no forced win within that many plies.
-const THOROUGH_DEPTH: u32 = 11;
+/// Up to this depth, `go depth N` finds every forced win within N plies.
+const FULL_WIDTH_DEPTH: u32 = 11;
+/// In centipawns, the most that one iteration counts as a rise and as a drop.
+const MAX_RISE: i32 = 50;
+const MAX_DROP: i32 = 100;
+/// However the score rises, a move keeps this share of its time.
+const MIN_SHARE: f32 = 0.5;
 
 pub struct Deepening<'a, C> {
     worker: Worker<'a, C>,
     /// Best first, as far as they have been searched.
-    moves: Vec<RootMove>,
-    lines: usize,
+    root_moves: Vec<RootMove>,
+    /// How many moves need an exact score.
+    multipv: usize,
     depth: u32,
 }
 
 impl<'a, C: Cpu> Deepening<'a, C> {
     pub fn new(mut worker: Worker<'a, C>) -> Self {
         let shared = worker.shared;
-        let first_sight = |&action: &Move| {
+        let initial_score = |&action: &Move| {
             let score = match shared.request.position.after(action) {
                 child if child.is_over() => Score::Proved(Proof::Win(1)),
                 child if shared.repetitions.draws(&child) => Score::Proved(Proof::Draw),
@@ -35,14 +41,14 @@ impl<'a, C: Cpu> Deepening<'a, C> {
             };
             RootMove::new(action, score)
         };
-        let moves = shared.request.moves.iter().map(first_sight).collect();
-        let mut deepening = Self { worker, moves, lines: shared.request.lines_wanted(), depth: 0 };
+        let root_moves = shared.request.moves.iter().map(initial_score).collect();
+        let mut deepening = Self { worker, root_moves, multipv: shared.request.lines_wanted(), depth: 0 };
         deepening.sort_from(0);
         deepening
     }
 
-    /// Fills the shared table for the leading thread. Odd helpers stay a ply ahead of it.
-    pub fn help(mut self, index: usize) {
+    /// Fills the shared table for the main thread. Odd helpers stay a ply ahead of it.
+    pub fn run_helper(mut self, index: usize) {
         self.worker.may_abort = true;
         self.depth = index as u32 % 2;
         while self.depth < MAX_DEPTH && !self.worker.aborted {
@@ -51,25 +57,25 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         self.worker.poll();
     }
 
-    /// The analysis at depth 1. Only some searches take a glance, so its nodes do not count.
-    pub fn glance(mut self) -> Findings<Move> {
+    /// The analysis at depth 1. Only some searches need it, so its nodes are not counted.
+    pub fn depth_one(mut self) -> Findings<Move> {
         self.worker.stop_polling();
         self.deepen();
         self.findings()
     }
 
-    /// `promised` is the most plies to a win, if the mover's last search proved one.
-    pub fn lead(mut self, promised: Option<u32>) -> Findings<Move> {
+    /// The main thread's loop. If the mover's last search proved a win, `prior_win_plies` is the most plies that it now takes.
+    pub fn run_main(mut self, prior_win_plies: Option<u32>) -> Findings<Move> {
         let (request, control) = (self.worker.shared.request, self.worker.shared.control);
         let mate_plies = control.limits.mate.map(|moves| moves.clamp(1, MAX_DEPTH / 2) * 2 - 1);
         let last_depth = control.limits.depth.into_iter().chain(mate_plies).fold(MAX_DEPTH, u32::min);
-        self.recall_win(promised);
-        let mut stability = Stability::new(self.moves[0].action, self.moves[0].score.rank());
+        self.recall_win(prior_win_plies);
+        let mut stability = Stability::new(self.root_moves[0].action, self.root_moves[0].score.rank());
         loop {
             self.deepen();
-            stability.update(self.moves[0].action, self.moves[0].score.rank());
+            stability.update(self.root_moves[0].action, self.root_moves[0].score.rank());
             self.worker.may_abort = true;
-            let thorough = request.limits.depth.filter(|&depth| depth <= THOROUGH_DEPTH);
+            let thorough = request.limits.depth.filter(|&depth| depth <= FULL_WIDTH_DEPTH);
             let horizon = mate_plies.into_iter().chain(thorough).find(|&plies| plies == self.depth);
             let mut is_whole = self.look_for_win(horizon).is_ok();
             self.worker.poll();
@@ -87,35 +93,37 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         }
     }
 
+    /// Whether a further iteration would change nothing, or the move has had its time.
     fn is_decided(&self, findings: &Findings<Move>, stability: &Stability) -> bool {
         let control = self.worker.shared.control;
-        let is_final = |place: usize| match self.moves[place].score {
-            Score::Proved(Proof::Draw) => self.moves[place..].iter().all(|root| root.score.proof().is_some()),
-            _ => self.moves[place].is_exact(),
+        let is_final = |place: usize| match self.root_moves[place].score {
+            Score::Proved(Proof::Draw) => self.root_moves[place..].iter().all(|root| root.score.proof().is_some()),
+            _ => self.root_moves[place].is_exact(),
         };
-        (0..self.lines).all(is_final)
+        (0..self.multipv).all(is_final)
             || control.limits.solve && findings.best().score.mate().is_some()
-            || control.has_spent(if self.moves.len() == 1 { 0.1 } else { stability.effort() })
+            || control.has_spent(if self.root_moves.len() == 1 { 0.1 } else { stability.effort() })
     }
 
+    /// One iteration.
     fn deepen(&mut self) {
         self.depth += 1;
-        for place in 0..self.lines {
-            if !self.moves[place].is_exact() {
+        for place in 0..self.multipv {
+            if !self.root_moves[place].is_exact() {
                 self.search_with_aspiration(place);
             }
         }
-        self.moves[..self.lines].sort_by_key(RootMove::sort_key);
+        self.root_moves[..self.multipv].sort_by_key(RootMove::sort_key);
         self.sort_from(0);
     }
 
     fn sort_from(&mut self, place: usize) {
-        self.moves[place..].sort_by_key(RootMove::precedence);
+        self.root_moves[place..].sort_by_key(RootMove::precedence);
     }
 
-    /// Bets on a value near the last one, and widens the window until the bet holds.
+    /// Searches with a narrow window around the last score, and widens it until the value lies inside.
     fn search_with_aspiration(&mut self, place: usize) {
-        let (expected, mut margin) = match self.moves[place].score {
+        let (expected, mut margin) = match self.root_moves[place].score {
             Score::Proved(Proof::Win(plies)) => {
                 // A proved win stays unless a quicker one turns up.
                 self.search_moves(place, win_at(plies as usize), INFINITE);
@@ -142,9 +150,9 @@ impl<'a, C: Cpu> Deepening<'a, C> {
     fn search_moves(&mut self, place: usize, mut alpha: i32, beta: i32) -> i32 {
         let position = self.worker.shared.request.position;
         let (depth, mut best) = (self.depth as i32 - 1, -INFINITE);
-        let all_lost = self.moves[place].is_lost();
-        for index in place..self.moves.len() {
-            let root = &mut self.moves[index];
+        let all_lost = self.root_moves[place].is_lost();
+        for index in place..self.root_moves.len() {
+            let root = &mut self.root_moves[index];
             if root.is_lost() && !all_lost {
                 break;
             }
@@ -153,13 +161,13 @@ impl<'a, C: Cpu> Deepening<'a, C> {
             if !position.is_capture(root.action)
                 && let reduction @ 1.. = root_reduction(depth, index - place)
             {
-                value = self.worker.descend::<false>(&child, depth - reduction, 1, alpha, alpha + 1);
+                value = self.worker.search_child::<false>(&child, depth - reduction, 1, alpha, alpha + 1);
             }
             if value > alpha && index > place {
-                value = self.worker.descend::<false>(&child, depth, 1, alpha, alpha + 1);
+                value = self.worker.search_child::<false>(&child, depth, 1, alpha, alpha + 1);
             }
             if value > alpha {
-                value = self.worker.descend::<true>(&child, depth, 1, alpha, beta);
+                value = self.worker.search_child::<true>(&child, depth, 1, alpha, beta);
             }
             if self.worker.aborted {
                 break;
@@ -169,9 +177,9 @@ impl<'a, C: Cpu> Deepening<'a, C> {
             if value > alpha {
                 alpha = value;
                 if root.score.proof().is_none() {
-                    root.sequel = self.worker.lines[1].to_vec();
+                    root.pv = self.worker.pv[1].to_vec();
                 }
-                self.moves[place..=index].rotate_right(1);
+                self.root_moves[place..=index].rotate_right(1);
                 if value >= beta {
                     break;
                 }
@@ -182,21 +190,24 @@ impl<'a, C: Cpu> Deepening<'a, C> {
     }
 
     /// The moves from `place` on that may win.
-    fn hopeful_moves(&self, place: usize) -> Vec<Move> {
-        self.moves[place..].iter().filter(|root| !root.is_lost()).map(|root| root.action).collect()
+    fn unlost_moves(&self, place: usize) -> Vec<Move> {
+        self.root_moves[place..].iter().filter(|root| !root.is_lost()).map(|root| root.action).collect()
     }
 
     fn prove(&mut self, action: Move, plies: u32) {
-        self.moves.iter_mut().filter(|root| root.action == action).for_each(|root| root.prove(plies));
+        self.root_moves.iter_mut().filter(|root| root.action == action).for_each(|root| root.prove(plies));
         self.sort_from(0);
     }
 
     /// Starts from a win that is already proved, so that it is kept however little time there is.
-    fn recall_win(&mut self, promised: Option<u32>) {
-        let (shared, moves) = (self.worker.shared, self.hopeful_moves(0));
+    fn recall_win(&mut self, prior_win_plies: Option<u32>) {
+        let (shared, moves) = (self.worker.shared, self.unlost_moves(0));
         let position = &shared.request.position;
-        let win = match promised {
-            Some(plies) => self.worker.on_errand(|worker| worker.find_win(position, &moves, plies)).unwrap_or(None),
+        let win = match prior_win_plies {
+            Some(plies) => self
+                .worker
+                .extra_search(|worker| mate_search::find_win(worker, position, &moves, plies))
+                .unwrap_or(None),
             None => shared.recall_win(position),
         };
         if let Some(win) = win {
@@ -204,10 +215,11 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         }
     }
 
+    /// Pruning may have hidden a win within `horizon` plies, so this looks for one at full width.
     fn look_for_win(&mut self, horizon: Option<u32>) -> Result<(), Aborted> {
         let Some(plies) = horizon.map(|plies| (plies - 1) | 1) else { return Ok(()) };
-        if self.moves[0].score.rank() < Score::Proved(Proof::Win(plies)).rank()
-            && let Some(action) = self.find_success(&self.hopeful_moves(0), plies)?
+        if self.root_moves[0].score.rank() < Score::Proved(Proof::Win(plies)).rank()
+            && let Some(action) = self.find_success(&self.unlost_moves(0), plies)?
         {
             self.prove(action, plies);
         }
@@ -215,52 +227,171 @@ impl<'a, C: Cpu> Deepening<'a, C> {
     }
 
     fn find_success(&mut self, moves: &[Move], plies: u32) -> Result<Option<Move>, Aborted> {
-        self.worker.find_success(&self.worker.shared.request.position, moves, plies)
+        let position = &self.worker.shared.request.position;
+        mate_search::find_success(&mut self.worker, position, moves, plies)
     }
 
     fn has_inexact_distance(&self) -> bool {
-        self.moves[..self.lines].iter().any(|root| self.next_question(root).is_some())
+        self.root_moves[..self.multipv].iter().any(|root| self.next_distance_to_test(root).is_some())
     }
 
     /// Shortens each line's win, or finds its longest defence, two plies at a time.
     fn make_distances_exact(&mut self) -> Result<(), Aborted> {
-        for place in 0..self.lines {
-            while let Some(plies) = self.next_question(&self.moves[place]) {
-                let action = self.moves[place].action;
-                let is_lost = self.moves[place].is_lost();
-                let candidates = if is_lost { vec![action] } else { self.hopeful_moves(place) };
+        for place in 0..self.multipv {
+            while let Some(plies) = self.next_distance_to_test(&self.root_moves[place]) {
+                let action = self.root_moves[place].action;
+                let is_lost = self.root_moves[place].is_lost();
+                let candidates = if is_lost { vec![action] } else { self.unlost_moves(place) };
                 match (self.find_success(&candidates, plies)?, is_lost) {
                     (Some(quicker), false) => self.prove(quicker, plies),
                     (None, true) => self.prove(action, plies),
-                    _ => self.moves[place].set_outlasts(plies),
+                    _ => self.root_moves[place].set_outlasts(plies),
                 }
             }
         }
         Ok(())
     }
 
-    /// The next number of plies within which to ask whether a proved result already comes.
-    fn next_question(&self, root: &RootMove) -> Option<u32> {
+    /// A shorter distance at which to test the move's mate next, if one is worth testing.
+    fn next_distance_to_test(&self, root: &RootMove) -> Option<u32> {
         let plies = root.plies().filter(|_| !root.is_exact())?;
         if plies <= EXACT_PLIES.max(self.depth.saturating_sub(8)) {
             return Some(plies - 2);
         }
-        // A solving search ends with its first proof, which may be a long way to a short win.
+        // `go solve` ends with its first proof, which may be far longer than the shortest win.
         Some(EXACT_PLIES - plies % 2).filter(|&short| self.worker.shared.control.limits.solve && root.outlasts < short)
     }
 
     fn findings(&mut self) -> Findings<Move> {
         let request = self.worker.shared.request;
-        for root in self.moves.iter_mut().take(request.options.multipv).filter(|root| !root.is_spelled_out) {
+        for root in self.root_moves.iter_mut().take(request.options.multipv).filter(|root| !root.is_pv_complete) {
             if let Some(plies) = root.plies() {
                 let (child, exact) = (request.position.after(root.action), root.is_exact());
-                root.sequel.clear();
-                let spell_out = |worker: &mut Worker<C>| worker.spell_out(&mut root.sequel, child, plies - 1, exact);
-                root.is_spelled_out = self.worker.on_errand(spell_out).is_ok();
+                root.pv.clear();
+                let complete_pv =
+                    |worker: &mut Worker<C>| mate_search::complete_pv(worker, &mut root.pv, child, plies - 1, exact);
+                root.is_pv_complete = self.worker.extra_search(complete_pv).is_ok();
             }
         }
-        let scores: Vec<Score> = self.moves.iter().map(|root| root.score).collect();
-        let line = |index: usize| [&[self.moves[index].action], &self.moves[index].sequel[..]].concat();
+        let scores: Vec<Score> = self.root_moves.iter().map(|root| root.score).collect();
+        let line = |index: usize| [&[self.root_moves[index].action], &self.root_moves[index].pv[..]].concat();
         Findings::new(request, &scores, |_| (), line).at_depth(self.depth, self.depth.max(self.worker.seldepth as u32))
+    }
+}
+
+/// What is known about one move at the root.
+struct RootMove {
+    action: Move,
+    score: Score,
+    /// The expected moves after `action`.
+    pv: Vec<Move>,
+    /// Whether `pv` follows the present proof to the end of the game.
+    is_pv_complete: bool,
+    /// The proved result is known to take more plies than this.
+    outlasts: u32,
+}
+
+impl RootMove {
+    fn new(action: Move, score: Score) -> Self {
+        Self { action, score, pv: Vec::new(), is_pv_complete: false, outlasts: 0 }
+    }
+
+    fn is_lost(&self) -> bool {
+        self.score.standing() < 0
+    }
+
+    /// Within how many plies the game is proved to be won or lost.
+    fn plies(&self) -> Option<u32> {
+        self.score.proof()?.plies()
+    }
+
+    fn is_exact(&self) -> bool {
+        self.plies().is_some_and(|plies| self.outlasts + 2 >= plies)
+    }
+
+    /// Notes that the game ends within `plies`, unless more is known.
+    fn prove(&mut self, plies: u32) {
+        debug_assert!(self.score.proof().is_none_or(|known| known.plies().is_some_and(|known| known % 2 == plies % 2)));
+        if self.plies().is_none_or(|known| plies < known) {
+            (self.score, self.is_pv_complete) = (Score::Proved(Proof::ending_in(plies)), false);
+            self.pv.clear();
+        }
+    }
+
+    fn set_outlasts(&mut self, plies: u32) {
+        (self.outlasts, self.is_pv_complete) = (plies, false);
+    }
+
+    /// Takes in the `value` that a whole search of this move gave in the window `alpha..beta`, and
+    /// returns what the move is now worth. A win is proved only by a lower bound, and a loss only by an upper bound.
+    fn learn(&mut self, value: i32, alpha: i32, beta: i32) -> i32 {
+        if value >= PROVED && value > alpha || value <= -PROVED && value < beta {
+            self.prove(plies_of(value));
+        }
+        match &mut self.score {
+            Score::Estimate(estimate) if value.abs() < PROVED && (value > alpha || value < *estimate) => {
+                *estimate = value
+            }
+            Score::Estimate(_) => {}
+            Score::Proved(proof) => return value_of(*proof),
+        }
+        value
+    }
+
+    /// Orders by score, best first.
+    fn sort_key(&self) -> i32 {
+        -self.score.rank()
+    }
+
+    /// Orders wins by their length, then all that is open as equal, then losses by their length.
+    fn precedence(&self) -> i32 {
+        -self.score.rank() * self.score.standing().abs()
+    }
+}
+
+/// Time management by how much the best move and the score have changed. Each iteration counts half as much as the next.
+struct Stability {
+    best: Move,
+    value: i32,
+    changes: f32,
+    drop: f32,
+}
+
+impl Stability {
+    fn new(best: Move, value: i32) -> Self {
+        Self { best, value, changes: 0.0, drop: 0.0 }
+    }
+
+    /// Takes in the result of one more iteration.
+    fn update(&mut self, best: Move, value: i32) {
+        let changes = self.changes / 2.0 + f32::from(best != self.best);
+        let drop = self.drop / 2.0 + (self.value - value).clamp(-MAX_RISE, MAX_DROP) as f32;
+        *self = Self { best, value, changes, drop };
+    }
+
+    /// The time that the move deserves, in ordinary moves.
+    fn effort(&self) -> f32 {
+        let by_changes = params::stable_effort() + params::change_effort() * self.changes;
+        by_changes * (1.0 + params::drop_effort() * self.drop / 100.0).max(MIN_SHARE)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn effort_after(iterations: &[(u16, i32)]) -> f32 {
+        let mut stability = Stability::new(Move(1), 0);
+        iterations.iter().for_each(|&(best, value)| stability.update(Move(best), value));
+        stability.effort()
+    }
+
+    #[test]
+    fn a_new_best_move_or_a_falling_score_earns_time_for_a_while() {
+        let calm = effort_after(&[(1, 0)]);
+        for news in [(2, 0), (1, -60)] {
+            assert!(effort_after(&[news]) > effort_after(&[news, news]) && effort_after(&[news, news]) > calm);
+        }
+        assert_eq!(effort_after(&[(1, 500), (1, 29_000)]), calm * MIN_SHARE);
     }
 }

@@ -1,35 +1,16 @@
-//! The Onitama search: principal variation search with iterative deepening. Threads search the
-//! same position and help each other through one table.
+//! The Onitama search: principal variation search (PVS) with iterative deepening and Lazy SMP.
+//!
+//! Read `searchable.rs`, `deepening.rs` and `search.rs`, in that order.
 
-mod corrections;
 mod deepening;
-mod entry;
-mod eval_cache;
-mod folder;
-mod frame;
-mod gravity;
-mod histories;
-mod last_deal;
-mod move_loop;
-mod node;
-mod oracle;
-mod ordering;
+mod history;
+mod mate_search;
 mod params;
-mod path;
-mod prover;
-mod quiescence;
 mod repetitions;
-mod root;
 mod search;
-mod selectivity;
-mod shared;
-mod stability;
-mod static_eval;
+mod searchable;
 mod tablebases;
-mod value;
-mod wins;
-mod worker;
+mod tt;
 
-pub use folder::TableFolder;
-pub use search::PvsState;
-pub use tablebases::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN};
+pub use searchable::PvsState;
+pub use tablebases::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, TableFolder};

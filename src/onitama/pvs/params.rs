@@ -32,9 +32,9 @@ tunables! {
     /// Internal iterative reduction, from this depth on.
     iir_depth: i32 = 4, 2..=10;
 
-    /// A node is searched a ply less deeply if it is above beta by a margin, and more for each man taken.
-    lead_margin: i32 = 5, 0..=400;
-    lead_taken: i32 = 45, 0..=150;
+    /// Cut node reduction: a node is searched a ply less deeply if it is above beta by a margin, and more for each man taken.
+    cut_node_margin: i32 = 5, 0..=400;
+    cut_node_taken: i32 = 45, 0..=150;
 
     /// Late move reductions: from this depth, and after so many moves.
     lmr_depth: i32 = 3, 2..=6;
@@ -57,21 +57,21 @@ tunables! {
     /// Threats and singular moves are extended up to this ply, since either can go on for ever.
     extension_plies: usize = 30, 4..=60;
 
-    /// A refutation's history grows by about the square of the depth times this, up to the most.
+    /// A refutation's history grows by about the square of the depth times this, up to the maximum.
     history_bonus: i32 = 8, 1..=40;
-    most_history_bonus: i32 = 350, 100..=3000;
+    max_history_bonus: i32 = 350, 100..=3000;
 
     /// The most that each table of corrections adds, and how fast it learns.
     correction_weight: i32 = 190, 0..=500;
     correction_rate: i32 = 160, 0..=600;
 
-    /// A tablebase on disk is asked from this depth on, and for at most this share of a search's time.
+    /// A tablebase on disk is probed from this depth on, and for at most this share of a search's time.
     disk_depth: i32 = 3, 0..=12;
     disk_share: f32 = 0.3, 0.0..=1.0;
 
     /// The clock is spread over this many more moves.
     moves_to_plan: u32 = 12, 5..=50;
-    /// No iteration starts after this share of an ordinary move's time, and more for each change of the best move.
+    /// Time management: no iteration starts after this share of an ordinary move's time, and more for each change of the best move.
     stable_effort: f32 = 0.45, 0.1..=2.0;
     change_effort: f32 = 0.84, 0.0..=3.0;
     /// By what share that time grows when the score drops by 100.

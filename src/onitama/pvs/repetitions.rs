@@ -1,4 +1,4 @@
-//! What the game's history means for a search.
+//! Draws by repetition: against the positions of the game, and within one line of the search.
 
 use crate::onitama::position::Position;
 use crate::util::random::combine;
@@ -6,7 +6,7 @@ use crate::util::random::combine;
 /// The positions that draw if they occur again. A capture puts all earlier positions out of
 /// reach, so only those with as many men as the root matter.
 pub struct Repetitions {
-    /// In order.
+    /// Sorted.
     hashes: Vec<u64>,
     men: u32,
     /// Whether a move that would lose on the reply can draw instead, as after a missed win.
@@ -52,5 +52,35 @@ impl Repetitions {
     #[inline(always)]
     pub fn key_without_history(&self, hash: u64) -> u64 {
         hash ^ self.deal_salt
+    }
+}
+
+const SLOTS: usize = 1024;
+
+/// The positions from the root to the present node. Of two that share a slot the earlier is hidden, which only means
+/// that its repetition is searched further.
+pub struct SearchPath(Box<[u64; SLOTS]>);
+
+impl SearchPath {
+    pub fn new(root: u64) -> Self {
+        let mut path = Self(Box::new([0; SLOTS]));
+        path.enter(root);
+        path
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, hash: u64) -> bool {
+        self.0[hash as usize % SLOTS] == hash
+    }
+
+    /// Returns what [`Self::leave`] must put back.
+    #[inline(always)]
+    pub fn enter(&mut self, hash: u64) -> u64 {
+        std::mem::replace(&mut self.0[hash as usize % SLOTS], hash)
+    }
+
+    #[inline(always)]
+    pub fn leave(&mut self, hash: u64, hidden: u64) {
+        self.0[hash as usize % SLOTS] = hidden;
     }
 }

@@ -1,170 +1,694 @@
-//! One search: what is kept from the last, the tablebases, and the threads.
+//! The principal variation search below the root, with its pruning, reductions, extensions and quiescence search.
+//!
+//! `search_child` handles what ends a line at once, `search_node` decides how to treat a node, and `search_moves` is the
+//! move loop. A mate score must be true. So pruning never returns one, and moves that are skipped count as worth the
+//! static evaluation.
 
-use super::deepening::Deepening;
-use super::folder::TableFolder;
-use super::histories::Histories;
-use super::last_deal::LastDeal;
-use super::oracle::Oracle;
+use std::time::Duration;
+
+use arrayvec::ArrayVec;
+
+use super::history::{HISTORY_LIMIT, Histories, MovePicker};
 use super::params;
-use super::repetitions::Repetitions;
-use super::shared::Shared;
-use super::tablebases::Tablebases;
-use super::worker::Worker;
-use crate::onitama::cards::Card;
-use crate::onitama::chances;
-use crate::onitama::eval::{Evaluator, Network};
-use crate::onitama::moves::Move;
-use crate::onitama::position::Position;
-use crate::search::{
-    Control, Curve, Findings, MovesLeft, Options, Pool, Proof, Request, SearchState, Searchable, Tunable, with_helpers,
-};
-use crate::util::memory::OutOfMemory;
-use crate::util::simd::{Cpu, compiled_for, with_cpu};
+use super::repetitions::{Repetitions, SearchPath};
+use super::tablebases::Prober;
+use super::tt::{DRAW, EvalCache, PROVED, TtEntry, is_proved, plies_of, shift_mate, win_at};
+use crate::onitama::eval::{Evaluator, Inputs, Tactic};
+use crate::onitama::moves::{Move, MoveList};
+use crate::onitama::position::{Position, THEM, US};
+use crate::search::{Control, Request, Table};
+use crate::util::bits::Bits;
+use crate::util::clock::Instant;
+use crate::util::random::mix;
+use crate::util::simd::{Cpu, compiled_for};
 
-const SHALLOW_TABLE_BYTES: usize = 256 << 10;
+/// A shorter win is not stored, since searching it again is quicker than looking it up.
+pub const MIN_STORED_WIN_PLIES: u32 = 5;
+/// For replacement in the table, a stored win counts as a search as deep as the win is long, up to this depth.
+const MAX_WIN_DEPTH: u32 = 24;
+pub const MAX_PLY: usize = 128;
+const NODES_BETWEEN_POLLS: u64 = 1024;
+/// Up to this depth a thread uses its own small transposition table.
+const SHALLOW_DEPTH: i32 = 3;
+/// Checks can alternate for ever, so the quiescence search has a horizon too.
+const QUIESCENCE_PLIES: i32 = 8;
+/// In centipawns, the most that counts of the gap to alpha in a reduction, and of an advantage in reverse futility.
+const MAX_DEFICIT: i32 = 200;
+const MAX_ADVANTAGE: i32 = 500;
 
-/// What the search keeps from move to move, beside the table in the pool.
-#[derive(Default)]
-pub struct PvsState {
-    generation: u8,
-    last_deal: LastDeal,
-    tablebases: Tablebases,
-    /// For each side.
-    promises: [Option<Promise>; 2],
+/// One search thread.
+pub struct Worker<'a, C> {
+    pub cpu: C,
+    pub shared: &'a Shared<'a>,
+    shallow_table: Table<'a>,
+    evaluations: EvalCache,
+    pub histories: &'a mut Histories,
+    pub killers: [Move; MAX_PLY + 1],
+    pub path: SearchPath,
+    /// The triangular PV table: the best line from each ply.
+    pub pv: Vec<ArrayVec<Move, { MAX_PLY + 1 }>>,
+    pub nodes: u64,
+    counted: u64,
+    next_poll: u64,
+    pub seldepth: usize,
+    /// Set when a limit is reached. From then on every value returned is meaningless.
+    pub aborted: bool,
+    /// False until the first iteration is done, so that there is always a move to answer with.
+    pub may_abort: bool,
+    /// The node count at which the running [extra search](Control::allows_extra_search) began.
+    extra_search_start: Option<u64>,
+    started: Instant,
+    disk_time: Duration,
 }
 
-impl PvsState {
-    pub fn evaluator(&mut self, cards: [Card; 5], options: &Options) -> &Evaluator {
-        self.last_deal.evaluator(cards, options)
-    }
-
-    /// Returns the bytes that tables of so many men take beside `Hash`.
-    pub fn set_table_men(&mut self, men: usize) -> Result<usize, OutOfMemory> {
-        self.tablebases.set_men(men)
-    }
-
-    pub fn set_table_folder(&mut self, folder: TableFolder) {
-        self.tablebases.folder = folder;
-    }
-}
-
-impl SearchState for PvsState {
-    /// The evaluator and the tablebases stay, since they follow from the cards alone.
-    fn forget(&mut self) {
-        (self.generation, self.promises) = Default::default();
-        self.last_deal.forget_histories();
-    }
-
-    fn release_hash(&mut self) {
-        self.tablebases.release_hash();
-    }
-}
-
-/// A side's last search proved a win, which its next one must not let go.
+/// A position whose moves are about to be searched, with what is known about it.
 #[derive(Clone, Copy)]
-struct Promise {
-    /// The position after the winning move, and the plies from there.
-    position: Position,
-    plies: u32,
-    by_tablebase: bool,
+struct Node<'a> {
+    position: &'a Position,
+    moves: &'a MoveList,
+    /// The best move of an earlier search.
+    tt_move: Move,
+    tt_move_role: Role,
+    depth: i32,
+    ply: usize,
+    /// The value of the moves that are not in the list.
+    floor: i32,
+    eval: StaticEval,
+    in_check: bool,
 }
 
-impl Promise {
-    fn covers(&self, root: &Position) -> bool {
-        self.position.moves().iter().any(|&reply| self.position.after(reply) == *root)
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Ordinary,
+    /// Left out by the singular test, to see how good the others are.
+    Excluded,
+    /// Much better than the others, and so extended.
+    Singular,
+}
+
+impl Node<'_> {
+    #[inline(always)]
+    fn is_quiet(&self, action: Move) -> bool {
+        !self.position.is_capture(action) && !self.in_check
     }
 }
 
-impl Searchable for Position {
-    type SearchState = PvsState;
-    type Network = Network;
-
-    const BENCH_DEPTH: u32 = 13;
-
-    fn tunables() -> Vec<&'static Tunable> {
-        params::all()
+impl<'a, C: Cpu> Worker<'a, C> {
+    pub fn new(cpu: C, shared: &'a Shared<'a>, thread: usize, histories: &'a mut Histories) -> Self {
+        Self {
+            shallow_table: shared.shallow_tables.part(thread, shared.request.options.threads),
+            cpu,
+            shared,
+            evaluations: EvalCache::new(),
+            histories,
+            killers: [Move::default(); MAX_PLY + 1],
+            path: SearchPath::new(shared.request.position.hash()),
+            pv: vec![ArrayVec::new(); MAX_PLY + 2],
+            nodes: 0,
+            counted: 0,
+            next_poll: 0,
+            seldepth: 0,
+            aborted: false,
+            may_abort: false,
+            extra_search_start: None,
+            started: Instant::now(),
+            disk_time: Duration::ZERO,
+        }
     }
 
-    fn curve(&self) -> Curve {
-        chances::curve(self)
+    /// The value of the move that leads to `child`, for the side that makes it.
+    #[inline(always)]
+    pub fn search_child<const PV: bool>(
+        &mut self,
+        child: &Position,
+        depth: i32,
+        ply: usize,
+        alpha: i32,
+        beta: i32,
+    ) -> i32 {
+        self.count_node();
+        if PV {
+            self.pv[ply].clear();
+        }
+        // Step 1. A win in one, a draw by repetition or a tablebase ends the line. The horizon starts quiescence.
+        let repetitions = self.shared.repetitions;
+        if child.wins_at_once() {
+            return if repetitions.has_refuge && repetitions.draws(child) { DRAW } else { -win_at(ply + 1) };
+        }
+        let hash = child.hash();
+        // Within a line one repetition counts as a draw, since whoever wanted it can repeat it again.
+        if self.path.contains(hash) || repetitions.draws(child) {
+            DRAW
+        } else if let Some(value) = self.probe_tablebase(child, depth, ply) {
+            -value
+        } else if depth <= 0 || ply >= MAX_PLY {
+            -self.quiesce(child, 0, ply, -beta, -alpha)
+        } else {
+            let key = repetitions.key(child, hash);
+            self.table_for(depth).prefetch(self.cpu, key);
+            let hidden = self.path.enter(hash);
+            let value = -self.search::<PV>(child, key, depth, ply, -beta, -alpha);
+            self.path.leave(hash, hidden);
+            value
+        }
     }
 
-    fn moves_left(&self) -> MovesLeft {
-        MovesLeft { planned: params::moves_to_plan(), most: None }
+    /// The recursion passes through here, where `search_node` is inlined and compiled for the instruction set.
+    fn search<const PV: bool>(
+        &mut self,
+        position: &Position,
+        key: u64,
+        depth: i32,
+        ply: usize,
+        alpha: i32,
+        beta: i32,
+    ) -> i32 {
+        compiled_for!(self.cpu, self.search_node::<PV>(position, key, depth, ply, alpha, beta))
     }
 
-    fn evaluate(&self, options: &Options) -> i32 {
-        let evaluator = Evaluator::new(self.cards, options.networks.get(), options.instruction_set);
-        with_cpu!(options.instruction_set, |cpu| compiled_for!(cpu, evaluator.evaluate(cpu, self)))
-    }
+    #[inline(always)]
+    fn search_node<const PV: bool>(
+        &mut self,
+        position: &Position,
+        key: u64,
+        mut depth: i32,
+        ply: usize,
+        alpha: i32,
+        beta: i32,
+    ) -> i32 {
+        debug_assert!(alpha < beta && (PV || beta == alpha + 1) && depth > 0);
+        // Step 2. Mate distance pruning: nothing here can beat a quicker mate that has been found elsewhere.
+        let (alpha, beta) = (alpha.max(-win_at(ply + 2)), beta.min(win_at(ply + 3)));
+        if alpha >= beta {
+            return alpha;
+        } else if position.reaches_temple(THEM) {
+            return self.floor(position, ply);
+        }
 
-    fn search(
-        state: &mut PvsState,
-        pool: &mut Pool,
-        request: &Request<Self>,
-        control: &Control<Move>,
-    ) -> Findings<Move> {
-        let (tablebases, hash_bytes, instruction_set) =
-            (&mut state.tablebases, pool.bytes(), request.options.instruction_set);
-        state.generation = state.generation.wrapping_add(1);
-        let table = pool.split(hash_bytes - tablebases.bytes_within(hash_bytes)).0;
-        let (shallow_tables, table) = table.split((request.options.threads * SHALLOW_TABLE_BYTES).min(hash_bytes / 4));
-        let repetitions = Repetitions::new(&request.position, &request.drawing);
-        let (evaluator, histories) = state.last_deal.get(request.position.cards, &request.options);
-        let shared = Shared {
-            request,
-            control,
-            table,
-            shallow_tables,
-            generation: state.generation,
-            evaluator,
-            memory_oracle: None,
-            disk_oracle: None,
-            repetitions: &repetitions,
-        };
+        // Step 3. Static evaluation and reverse futility pruning. The evaluation is cheaper than a table probe.
+        let in_check = position.checkers().any();
+        let eval = if in_check { StaticEval::in_check(position) } else { self.evaluate(position) };
+        if !PV && let Some(value) = reverse_futility(eval, depth, beta) {
+            return value;
+        }
 
-        // The heartbeat needs a line to repeat while a table is built, or while helpers keep the lead from a core.
-        let mut has_glanced = false;
-        let mut glance = |histories: &mut Histories| {
-            if !std::mem::replace(&mut has_glanced, true) {
-                control.publish(with_cpu!(instruction_set, |cpu| first_line(cpu, &shared, histories)));
+        // Step 4. Transposition table cutoff.
+        let (table, entry) = (self.table_for(depth), self.probe_tt(key, depth));
+        if let Some(entry) = entry {
+            let value = shift_mate(entry.value, ply as i32);
+            let deep_enough = entry.depth >= depth;
+            let fails_high = entry.is_lower_bound && value >= beta && (deep_enough || value >= PROVED);
+            let fails_low = entry.is_upper_bound && value <= alpha && (deep_enough || value <= -PROVED);
+            let tt_cutoff = !PV && (fails_high || fails_low);
+            if tt_cutoff {
+                return value;
             }
+        } else if depth >= params::iir_depth() {
+            // Step 5. Internal iterative reduction: with no move to try first, a shallower search finds one more cheaply.
+            depth -= 1;
+        }
+
+        // Step 6. Reduce an expected cut node. This takes the place of null move pruning.
+        depth -= i32::from(!PV && expects_cutoff(eval, depth, beta));
+
+        // Step 7. Move generation. Futility pruning leaves only captures and threats.
+        let threats = position.threats();
+        let mut moves = MoveList::new();
+        let floor = if !PV && !in_check && is_futile(eval, depth, alpha) {
+            position.add_forcing_moves(&mut moves, threats, true);
+            eval.score
+        } else {
+            position.add_surviving_moves(&mut moves, threats);
+            self.floor(position, ply)
         };
-        let kept_promise = &mut state.promises[request.position.turn.index()];
-        let promise = kept_promise.filter(|promise| promise.covers(&request.position));
-        let is_relied_on = promise.is_some_and(|promise| promise.by_tablebase);
-        let note = |text| control.note(format!("tablebase: {text}"));
-        tablebases.folder.close_unsound(&request.position.cards, note);
-        let tables = tablebases.prepare(hash_bytes, request, control, is_relied_on, || glance(histories));
-        let [in_memory, on_disk] =
-            tables.map(|table| table.map(|table| Oracle::new(table, request, &repetitions, control)));
-        let shared = Shared { memory_oracle: in_memory.as_ref(), disk_oracle: on_disk.as_ref(), ..shared };
-        let known = shared.oracles().find_map(|oracle| oracle.findings(request));
-        if known.is_none() && request.options.threads > 1 {
-            glance(histories);
+        if moves.is_empty() {
+            return floor;
         }
-        let promised = promise.map(|promise| promise.plies - 1);
-        let findings =
-            known.unwrap_or_else(|| with_cpu!(instruction_set, |cpu| search(cpu, &shared, histories, promised)));
-        // Until the opponent has moved, the promise must hold for every other reply too.
-        if !control.is_pondering() {
-            let (position, by_tablebase) = (request.position.after(findings.best().moves[0]), in_memory.is_some());
-            *kept_promise = match findings.verdict() {
-                Some(Proof::Win(plies)) => Some(Promise { position, plies: plies - 1, by_tablebase }),
-                _ => None,
-            };
+        let tt_move = entry.map_or(Move::default(), |entry| entry.best);
+        let mut node =
+            Node { position, moves: &moves, tt_move, tt_move_role: Role::Ordinary, depth, ply, floor, eval, in_check };
+
+        // Step 8. Singular extension: test whether the table's move is much better than all others.
+        if entry.is_some_and(|entry| may_be_singular(&node, entry) && self.is_singular(&node, entry.value)) {
+            node.tt_move_role = Role::Singular;
         }
-        tablebases.folder.close_unsound(&request.position.cards, note);
-        findings
+
+        // Steps 9 to 13 are the move loop.
+        let (value, best) = self.search_moves::<PV>(&node, alpha, beta);
+
+        // Step 14. Update the correction history and the transposition table.
+        if !self.aborted {
+            self.learn_correction(&node, best, value, alpha, beta);
+            let entry = self.entry_for(&node, best, value, alpha, beta);
+            self.shared.store(table, key, entry);
+        }
+        value
+    }
+
+    /// Returns the best value and its move. It fails soft.
+    #[inline(always)]
+    fn search_moves<const PV: bool>(&mut self, node: &Node, mut alpha: i32, beta: i32) -> (i32, Move) {
+        let Node { position, depth, ply, floor, .. } = *node;
+        // Step 9. Move ordering: the table's move, captures, the killer, and then by history.
+        let mut picker = MovePicker::new();
+        picker.add(position, node.moves, node.tt_move, self.killers[ply], &self.histories.moves);
+        let (mut best_value, mut best) = (floor, node.tt_move);
+        let mut tried = MoveList::new();
+        while let Some(action) = picker.next(self.cpu) {
+            if node.tt_move_role == Role::Excluded && action == node.tt_move {
+                continue;
+            }
+
+            // Step 10. Extensions.
+            let child = position.after(action);
+            let next_depth = depth - 1 + i32::from(extends(node, action, &child));
+
+            // Step 11. Late move reductions. A move that beats alpha is searched again at full depth.
+            let mut value = alpha + 1;
+            if node.is_quiet(action) {
+                let history = self.histories.moves.get(position, action);
+                let late = LateMove { depth, tried: tried.len(), history, eval: node.eval, alpha };
+                if let reduction @ 1.. = late.reduction::<PV>() {
+                    value = self.search_child::<false>(&child, next_depth - reduction, ply + 1, alpha, alpha + 1);
+                }
+            }
+
+            // Step 12. Principal variation search: a null window first, and the full window for a move that beats it.
+            if value > alpha && (!PV || !tried.is_empty()) {
+                value = self.search_child::<false>(&child, next_depth, ply + 1, alpha, alpha + 1);
+            }
+            if PV && value > alpha {
+                value = self.search_child::<true>(&child, next_depth, ply + 1, alpha, beta);
+            }
+            if self.aborted {
+                break;
+            }
+
+            // Step 13. Raise alpha. A beta cutoff updates the killer and the history.
+            best_value = best_value.max(value);
+            if value > alpha {
+                (alpha, best) = (value, action);
+                self.store_win(position, action, value, ply);
+                if PV {
+                    self.update_pv(ply, action);
+                }
+                if value >= beta {
+                    self.update_move_history(node, action, &tried);
+                    break;
+                }
+            }
+            tried.push(action);
+        }
+        (best_value, best)
+    }
+
+    /// Quiescence search: plays out captures and threats to the temple, and answers checks, until the evaluation can
+    /// be trusted. `plies` counts from the horizon.
+    fn quiesce(&mut self, position: &Position, plies: i32, ply: usize, mut alpha: i32, beta: i32) -> i32 {
+        compiled_for!(self.cpu, {
+            self.seldepth = self.seldepth.max(ply);
+            let mut best = self.floor(position, ply);
+            let mut moves = MoveList::new();
+            if position.reaches_temple(THEM) {
+                return best;
+            } else if position.checkers().any() && plies < QUIESCENCE_PLIES {
+                position.add_surviving_moves(&mut moves, position.threats());
+            } else {
+                // Stand pat.
+                best = self.evaluate(position).score;
+                if best >= beta || plies >= QUIESCENCE_PLIES {
+                    return best;
+                }
+                position.add_forcing_moves(&mut moves, position.threats(), false);
+            }
+            for &action in moves.iter() {
+                alpha = alpha.max(best);
+                let child = position.after(action);
+                self.count_node();
+                let value = if self.shared.repetitions.draws(&child) {
+                    DRAW
+                } else if let Some(value) = self.probe_tablebase(&child, 0, ply + 1) {
+                    -value
+                } else if child.wins_at_once() {
+                    continue;
+                } else {
+                    -self.quiesce(&child, plies + 1, ply + 1, -beta, -alpha)
+                };
+                if value > alpha {
+                    self.store_win(position, action, value, ply);
+                }
+                best = best.max(value);
+                if best >= beta {
+                    break;
+                }
+            }
+            best
+        })
+    }
+
+    /// Whether every other move falls well short of the table's, in a search of half the depth.
+    fn is_singular(&mut self, node: &Node, value: i32) -> bool {
+        let bar = value - params::singular_margin() * node.depth;
+        let others = Node { depth: (node.depth - 1) / 2, tt_move_role: Role::Excluded, ..*node };
+        compiled_for!(self.cpu, self.search_moves::<false>(&others, bar - 1, bar).0 < bar)
+    }
+
+    #[inline(always)]
+    fn learn_correction(&mut self, node: &Node, best: Move, value: i32, alpha: i32, beta: i32) {
+        let error = value - node.eval.score;
+        // A bound says nothing against an evaluation that lies within it.
+        let bound_agrees = value >= beta && error <= 0 || value <= alpha && error >= 0;
+        // The quiescence search finds a capture, so the evaluation need not.
+        let wins_a_man = value > alpha && node.position.is_capture(best);
+        if !(node.in_check || is_proved(value) || value == DRAW || bound_agrees || wins_a_man) {
+            self.histories.corrections.learn(node.position, error, node.depth);
+        }
+    }
+
+    #[inline(always)]
+    fn entry_for(&self, node: &Node, best: Move, value: i32, alpha: i32, beta: i32) -> TtEntry {
+        // A draw by repetition depends on the way here, so the table keeps only its move.
+        let lasting = value != DRAW;
+        TtEntry {
+            best,
+            value: shift_mate(value, -(node.ply as i32)),
+            depth: node.depth,
+            is_lower_bound: lasting && value > alpha,
+            is_upper_bound: lasting && value < beta,
+            generation: self.shared.generation,
+        }
+    }
+
+    fn update_pv(&mut self, ply: usize, action: Move) {
+        let (here, below) = self.pv.split_at_mut(ply + 1);
+        here[ply].clear();
+        here[ply].push(action);
+        here[ply].extend(below[0].iter().copied());
+    }
+
+    #[inline(always)]
+    fn update_move_history(&mut self, node: &Node, refutation: Move, failures: &[Move]) {
+        if !node.position.is_capture(refutation) {
+            self.killers[node.ply] = refutation;
+        }
+        let bonus = (node.depth * (node.depth + 2) * params::history_bonus()).min(params::max_history_bonus());
+        self.histories.moves.reward(node.position, refutation, bonus);
+        for &failure in failures {
+            self.histories.moves.reward(node.position, failure, -bonus);
+        }
+    }
+
+    #[inline(always)]
+    pub fn count_node(&mut self) {
+        self.nodes += 1;
+        if self.nodes >= self.next_poll {
+            self.poll();
+        }
+    }
+
+    /// Reports the nodes, and sets `aborted` if a limit is reached.
+    #[cold]
+    pub fn poll(&mut self) {
+        let control = self.shared.control;
+        if let Some(start) = self.extra_search_start {
+            self.next_poll = self.nodes + NODES_BETWEEN_POLLS;
+            self.aborted = !control.allows_extra_search(self.nodes - start);
+            return;
+        }
+        control.count_nodes(self.nodes - self.counted);
+        self.counted = self.nodes;
+        self.next_poll = self.nodes + control.nodes_left().min(NODES_BETWEEN_POLLS);
+        self.aborted = self.may_abort && control.must_stop();
+    }
+
+    pub fn stop_polling(&mut self) {
+        self.next_poll = u64::MAX;
+    }
+
+    /// Does `work` as an extra search, and leaves the search's own counts as they were.
+    pub fn extra_search<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let before = (self.nodes, self.next_poll, self.aborted);
+        (self.extra_search_start, self.aborted) = (Some(self.nodes), false);
+        let result = work(self);
+        (self.nodes, self.next_poll, self.aborted) = before;
+        self.extra_search_start = None;
+        result
+    }
+
+    /// The tablebase's value of a position that would otherwise be searched to `depth`.
+    #[inline(always)]
+    fn probe_tablebase(&mut self, position: &Position, depth: i32, ply: usize) -> Option<i32> {
+        if let Some(value) = self.shared.in_memory.and_then(|prober| prober.value(position, ply)) {
+            return Some(value);
+        }
+        let prober = self.shared.on_disk.filter(|prober| prober.table.may_have(position))?;
+        if ply == 1 || depth >= params::disk_depth() { self.probe_on_disk(prober, position, ply) } else { None }
+    }
+
+    /// A probe that misses the system's file cache costs as much as thousands of nodes, so probes get only a share of
+    /// the time.
+    #[cold]
+    fn probe_on_disk(&mut self, prober: &Prober, position: &Position, ply: usize) -> Option<i32> {
+        let (control, started) = (self.shared.control, Instant::now());
+        let has_had_its_share = self.disk_time > started.duration_since(self.started).mul_f32(params::disk_share());
+        if has_had_its_share && ply > 1 && !control.limits.repeatable() {
+            return None;
+        }
+        let value = prober.value(position, ply);
+        (self.disk_time, self.next_poll) = (self.disk_time + started.elapsed(), self.nodes);
+        value
+    }
+
+    /// The value of the moves that are not generated because they lose on the reply, unless one of them repeats.
+    #[inline(always)]
+    fn floor(&self, position: &Position, ply: usize) -> i32 {
+        if self.shared.repetitions.offers_refuge(position) { DRAW } else { -win_at(ply + 2) }
+    }
+
+    /// Stores a win if it is long, or if it is at ply 2, where the next search starts. `value` must be a true lower
+    /// bound for `action`.
+    #[inline(always)]
+    fn store_win(&self, position: &Position, action: Move, value: i32, ply: usize) {
+        if value >= PROVED && (ply == 2 || value <= win_at(ply + MIN_STORED_WIN_PLIES as usize)) {
+            self.shared.remember_win(position, Win { action, plies: plies_of(value) - ply as u32 });
+        }
+    }
+
+    /// Most nodes are near the leaves, where a trip to main memory costs more than it saves.
+    #[inline(always)]
+    fn table_for(&self, depth: i32) -> Table<'a> {
+        if depth <= SHALLOW_DEPTH { self.shallow_table } else { self.shared.table }
+    }
+
+    /// What the table for `depth` knows, or else what the last shallow search found.
+    #[inline(always)]
+    fn probe_tt(&self, key: u64, depth: i32) -> Option<TtEntry> {
+        let deep = if depth > SHALLOW_DEPTH { self.shared.table.get(key) } else { None };
+        deep.or_else(|| self.shallow_table.get(key)).map(TtEntry::unpack)
+    }
+
+    /// The network's score, with the correction history. It is odd, so that no estimate is mistaken for a draw.
+    #[inline(always)]
+    pub fn evaluate(&mut self, position: &Position) -> StaticEval {
+        let (hash, evaluator) = (position.hash(), self.shared.evaluator);
+        let (score, risk) = self.evaluations.get(hash).unwrap_or_else(
+            #[inline(always)]
+            || {
+                let inputs = evaluator.inputs(position);
+                let raw = (evaluator.score(self.cpu, position, &inputs), tactical_risk(&inputs));
+                self.evaluations.put(hash, raw);
+                raw
+            },
+        );
+        StaticEval::new(position, (score + self.histories.corrections.of(position)) | 1, risk)
     }
 }
 
-fn first_line<C: Cpu>(cpu: C, shared: &Shared, histories: &mut Histories) -> Findings<Move> {
-    Deepening::new(Worker::new(cpu, shared, 0, histories)).glance()
+/// Whether the node is deep enough, and its `entry` good enough, to be worth the test.
+#[inline(always)]
+fn may_be_singular(node: &Node, entry: TtEntry) -> bool {
+    node.depth >= params::singular_depth()
+        && node.moves.len() > 1
+        && node.ply < params::extension_plies()
+        && entry.is_lower_bound
+        && entry.depth >= node.depth - params::singular_slack()
+        && !is_proved(entry.value)
 }
 
-fn search<C: Cpu>(cpu: C, shared: &Shared, histories: &mut Histories, promised: Option<u32>) -> Findings<Move> {
-    let help = |index| Deepening::new(Worker::new(cpu, shared, index, &mut Histories::new())).help(index);
-    let lead = || Deepening::new(Worker::new(cpu, shared, 0, histories)).lead(promised);
-    with_helpers(shared.request.options.threads, shared.control, help, lead)
+/// Games are decided by runs of threats, so a threat, an only reply or a singular move costs no depth.
+#[inline(always)]
+fn extends(node: &Node, action: Move, child: &Position) -> bool {
+    let is_threat = child.is_threatened() && !(node.is_quiet(action) && hangs(child, action));
+    is_threat && node.ply < params::extension_plies()
+        || node.in_check && node.moves.len() == 1
+        || node.tt_move_role == Role::Singular && action == node.tt_move
+}
+
+/// Whether the man that has just made `action` can be taken for nothing.
+#[inline(always)]
+fn hangs(child: &Position, action: Move) -> bool {
+    child.attackers(US, action.to()).any() && !child.attackers(THEM, action.to()).any()
+}
+
+/// Reverse futility pruning: a value for a node that is expected to beat `beta` by so much that it needs no search.
+#[inline(always)]
+fn reverse_futility(eval: StaticEval, depth: i32, beta: i32) -> Option<i32> {
+    // A search tends to make more of an advantage than the evaluation does, so a large one may cut from below beta.
+    let expected = eval.score + eval.score.clamp(0, MAX_ADVANTAGE) * params::optimism() / 100;
+    let margin =
+        params::reverse_futility_margin() * depth + params::reverse_futility_taken() * eval.men_taken + eval.risk;
+    // Without a search, only half of the distance to beta is trusted.
+    let value = eval.score.midpoint(beta).max(beta) | 1;
+    (depth <= params::reverse_futility_depth() && !is_proved(beta) && expected - margin >= beta).then_some(value)
+}
+
+/// Futility pruning: whether the static evaluation is so far below `alpha` that only a forcing move can help.
+#[inline(always)]
+fn is_futile(eval: StaticEval, depth: i32, alpha: i32) -> bool {
+    let margin =
+        params::futility_base() + params::futility_margin() * depth + params::futility_taken() * eval.men_taken;
+    depth <= params::futility_depth() && !is_proved(alpha) && eval.score + margin <= alpha
+}
+
+/// Whether a cutoff is so likely that a ply less will do. A null move would be unsafe, since zugzwang is common.
+#[inline(always)]
+fn expects_cutoff(eval: StaticEval, depth: i32, beta: i32) -> bool {
+    depth >= 2
+        && !is_proved(beta)
+        && eval.score >= beta + params::cut_node_margin() + params::cut_node_taken() * eval.men_taken
+}
+
+/// What decides the late move reduction of a quiet move.
+struct LateMove {
+    depth: i32,
+    /// How many moves were searched before it.
+    tried: usize,
+    history: i32,
+    /// Of the position before it.
+    eval: StaticEval,
+    alpha: i32,
+}
+
+impl LateMove {
+    #[inline(always)]
+    fn reduction<const PV: bool>(&self) -> i32 {
+        if self.depth < params::lmr_depth() || self.tried < params::lmr_moves() {
+            return 0;
+        }
+        let log2_in_quarters = |number: u64| number.pow(4).ilog2() as i32;
+        let lateness = log2_in_quarters(self.depth as u64) * log2_in_quarters(self.tried as u64 + 1);
+        let deficit = (self.alpha - self.eval.score).clamp(-MAX_DEFICIT, MAX_DEFICIT);
+        let thousandths =
+            params::lmr_base() + lateness * params::lmr_lateness() + deficit * params::lmr_deficit() / MAX_DEFICIT
+                - self.eval.men_taken * params::lmr_taken()
+                - i32::from(PV) * params::lmr_pv()
+                - self.history * params::lmr_history() / HISTORY_LIMIT;
+        (thousandths / 1000).min(self.depth - 2)
+    }
+}
+
+/// The late move reduction at the root, where a mistake costs most.
+pub fn root_reduction(depth: i32, tried: usize) -> i32 {
+    i32::from(depth >= 3 && tried >= params::root_lmr_moves())
+        + i32::from(depth >= 6 && tried >= 2 * params::root_lmr_moves())
+}
+
+/// The static evaluation, with what says how far to trust it.
+#[derive(Clone, Copy)]
+pub struct StaticEval {
+    /// In centipawns.
+    pub score: i32,
+    /// See [`tactical_risk`].
+    pub risk: i32,
+    /// The fewer men are left, the more a game turns on races and zugzwang, which only a search can see.
+    pub men_taken: i32,
+}
+
+impl StaticEval {
+    #[inline(always)]
+    pub fn new(position: &Position, score: i32, risk: i32) -> Self {
+        Self { score, risk, men_taken: 10 - position.man_count() as i32 }
+    }
+
+    /// The network is not trained on positions in check, so they get the lowest score.
+    #[inline(always)]
+    pub fn in_check(position: &Position) -> Self {
+        Self::new(position, -PROVED, 0)
+    }
+}
+
+/// How far tactics may take a search below the static score. It widens the margin of reverse futility pruning.
+#[inline(always)]
+fn tactical_risk(inputs: &Inputs) -> i32 {
+    let risks = [
+        (inputs.has(US, Tactic::PawnToWin), params::bait_risk()),
+        (inputs.has(THEM, Tactic::PawnToWin), params::hanging_risk()),
+        (inputs.has(THEM, Tactic::CheckByNextCard), params::check_risk()),
+        (inputs.has(THEM, Tactic::Approach), params::approach_risk()),
+        (inputs.has(THEM, Tactic::Doorstep), params::doorstep_risk()),
+    ];
+    risks.into_iter().map(|(holds, risk)| i32::from(holds) * risk).sum()
+}
+
+/// What all threads of one search see.
+#[derive(Clone, Copy)]
+pub struct Shared<'a> {
+    pub request: &'a Request<Position>,
+    pub control: &'a Control<'a, Move>,
+    pub table: Table<'a>,
+    /// A transposition table for each thread's shallow nodes, small enough to stay in its processor's cache.
+    pub shallow_tables: Table<'a>,
+    pub generation: u8,
+    pub evaluator: &'a Evaluator,
+    pub in_memory: Option<&'a Prober<'a>>,
+    pub on_disk: Option<&'a Prober<'a>>,
+    pub repetitions: &'a Repetitions,
+}
+
+/// `action` wins within `plies`.
+#[derive(Clone, Copy)]
+pub struct Win {
+    pub action: Move,
+    pub plies: u32,
+}
+
+impl<'a> Shared<'a> {
+    /// The one in memory first.
+    #[inline(always)]
+    pub fn probers(&self) -> impl Iterator<Item = &'a Prober<'a>> {
+        self.in_memory.into_iter().chain(self.on_disk)
+    }
+
+    #[inline(always)]
+    pub fn store(&self, table: Table, key: u64, entry: TtEntry) {
+        table.put(key, entry.pack(), |old| TtEntry::unpack(old).worth(self.generation));
+    }
+
+    /// Wins are stored under keys of their own, because a position's ordinary entry is overwritten as soon as the
+    /// search looks there for a quicker win.
+    pub fn recall_win(&self, position: &Position) -> Option<Win> {
+        self.win_under(self.repetitions.key(position, position.hash()))
+    }
+
+    /// A win that was proved with other repetitions in the game. It has to be proved again.
+    pub fn likely_win(&self, position: &Position) -> Option<Win> {
+        self.win_under(self.repetitions.key_without_history(position.hash()))
+    }
+
+    #[cold]
+    pub fn remember_win(&self, position: &Position, win: Win) {
+        let (hash, generation) = (position.hash(), self.generation);
+        let (best, value, depth) = (win.action, win.plies as i32, win.plies.min(MAX_WIN_DEPTH) as i32);
+        let entry = TtEntry { best, value, depth, is_lower_bound: true, is_upper_bound: false, generation };
+        // What wins in spite of repetitions also wins without them.
+        for key in [self.repetitions.key(position, hash), self.repetitions.key_without_history(hash)] {
+            if self.win_under(key).is_none_or(|known| known.plies >= win.plies) {
+                self.store(self.table, mix(key), entry);
+            }
+        }
+    }
+
+    fn win_under(&self, key: u64) -> Option<Win> {
+        self.table.get(mix(key)).map(TtEntry::unpack).map(|entry| Win { action: entry.best, plies: entry.value as u32 })
+    }
 }

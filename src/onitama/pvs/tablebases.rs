@@ -1,12 +1,18 @@
-//! Which tablebase a search uses, and when one is built.
+//! How a search uses tablebases: which are built in memory and when, which are found on disk, and how far a probe can be
+//! trusted in a game with repetitions.
 
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
-use super::folder::TableFolder;
+use super::repetitions::Repetitions;
+use super::tt::{DRAW, plies_of, win_at};
+use crate::onitama::cards::{Card, have_same_steps};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
-use crate::onitama::tablebase::{Coverage, MemoryTable, Tablebase, Workers};
-use crate::search::{Control, Request};
+use crate::onitama::tablebase::{Coverage, Distance, MemoryTable, TableFile, Tablebase, Workers};
+use crate::search::{Control, Findings, Proof, Request, Score};
 use crate::util::memory::{MEBIBYTE, OutOfMemory};
 
 pub const MAX_TABLEBASE_MEN: usize = 6;
@@ -23,6 +29,10 @@ const LEAST_DEPTH: u32 = 10;
 const LEAST_NODES: u64 = 500_000;
 /// A search this long builds every table, however many men are left.
 const AMPLE_TIME: Duration = Duration::from_secs(4);
+/// The plies shown of a drawn line.
+const DRAWN_LINE: usize = 6;
+/// Longer than any win that is known.
+const LONGEST_LINE: usize = 1000;
 
 pub struct Tablebases {
     /// The most men of a table in memory. With 0, those on disk are not used either.
@@ -131,4 +141,166 @@ impl Default for Tablebases {
     fn default() -> Self {
         Self { men: DEFAULT_TABLEBASE_MEN, small: None, large: None, folder: TableFolder::default() }
     }
+}
+
+/// The tables that `kyudo tablebase` has written to a folder.
+#[derive(Default)]
+pub struct TableFolder(Vec<TableFile>);
+
+/// File names are users' text, and must not break a line.
+fn name_of(path: &Path) -> String {
+    path.display().to_string().replace(char::is_control, "?")
+}
+
+impl TableFolder {
+    pub fn of(file: TableFile) -> Self {
+        Self(vec![file])
+    }
+
+    /// Also says in words what was found, and names each table that is left out.
+    pub fn open(folder: &Path) -> io::Result<(Self, Vec<String>)> {
+        if folder.is_file() {
+            return Err(io::Error::other("it is a file; name the folder that holds it"));
+        }
+        let mut paths: Vec<PathBuf> =
+            fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
+        paths.retain(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(TableFile::EXTENSION)));
+        paths.sort();
+        let (mut files, mut notes) = (Vec::new(), Vec::new());
+        for path in paths {
+            match TableFile::open(&path) {
+                Ok(file) => {
+                    let own_name = file.contents.file_name();
+                    if path.file_name() != Some(OsStr::new(&own_name)) {
+                        notes.push(format!("{} is used as what it holds: {}", name_of(&path), own_name.display()));
+                    }
+                    files.push(file);
+                }
+                Err(flaw) => notes.push(format!("{} is not used: {flaw}", name_of(&path))),
+            }
+        }
+        notes.push(format!("found {} in {}", files.len(), name_of(folder)));
+        Ok((Self(files), notes))
+    }
+
+    pub fn largest_for(&self, cards: &[Card; 5]) -> Option<Tablebase<'_>> {
+        let fitting = self.0.iter().filter(|file| have_same_steps(&file.contents.cards, cards));
+        fitting.max_by_key(|file| file.contents.coverage).map(Tablebase::OnDisk)
+    }
+
+    /// Closes the files that have been found damaged, and those for `cards` that have changed, and says so.
+    pub fn close_invalid(&mut self, cards: &[Card; 5], report: impl Fn(String)) {
+        self.0.retain(|file| {
+            let flaw = match have_same_steps(&file.contents.cards, cards) && file.has_changed() {
+                true => "it has changed; set Tablebase Path again",
+                false if file.is_damaged() => "it is damaged",
+                false => return true,
+            };
+            report(format!("{} is no longer used: {flaw}", name_of(&file.path)));
+            false
+        });
+    }
+}
+
+/// A tablebase as it applies to one game. It knows nothing of repetitions, and a win is no win if
+/// its way leads through a position that would draw. Every move of a win shortens it, so one
+/// that is no longer than those of all such positions is safe.
+pub struct Prober<'a> {
+    pub table: Tablebase<'a>,
+    repetitions: &'a Repetitions,
+    control: &'a Control<'a, Move>,
+    root_men: u32,
+    /// The longest safe win for the first and for the second player.
+    safe_plies: [u16; 2],
+}
+
+impl<'a> Prober<'a> {
+    pub fn new(
+        table: Tablebase<'a>,
+        request: &Request<Position>,
+        repetitions: &'a Repetitions,
+        control: &'a Control<'a, Move>,
+    ) -> Self {
+        let (mut safe_plies, root_men) = ([u16::MAX; 2], request.position.man_count());
+        for position in request.drawing.iter().filter(|position| position.man_count() == root_men) {
+            if let Some(Distance::EndsIn(plies)) = table.probe(position) {
+                let safe = &mut safe_plies[winner(position, plies)];
+                *safe = plies.min(*safe);
+            }
+        }
+        Self { table, repetitions, control, root_men, safe_plies }
+    }
+
+    /// The value of a position at `ply` that does not itself draw by repetition. It is `None` when waiting for the
+    /// disk would risk a loss on time.
+    #[inline(always)]
+    pub fn value(&self, position: &Position, ply: usize) -> Option<i32> {
+        if self.table.is_on_disk() && self.control.is_out_of_clock() {
+            return None;
+        }
+        let Distance::EndsIn(plies) = self.table.probe(position)? else { return Some(DRAW) };
+        let safe = position.man_count() < self.root_men || plies <= self.safe_plies[winner(position, plies)];
+        safe.then_some(if plies % 2 == 1 { 1 } else { -1 } * win_at(ply + usize::from(plies)))
+    }
+
+    /// The whole answer, if the table has the value of every root move.
+    pub fn findings(&self, request: &Request<Position>) -> Option<Findings<Move>> {
+        // The scores are needed, but tie-breaks and lines read the disk only while there is time.
+        let has_time = || !(self.table.is_on_disk() && (self.control.must_stop() || self.control.has_spent(0.5)));
+        let child = |index: usize| request.position.after(request.moves[index]);
+        let score = |index| {
+            let value = self.value_of_move(&child(index))?;
+            Some(Score::Proved(if value == DRAW { Proof::Draw } else { Proof::ending_in(plies_of(value)) }))
+        };
+        let scores: Vec<Score> = (0..request.moves.len()).map(score).collect::<Option<_>>()?;
+        let preference =
+            |index: usize| (scores[index].rank(), has_time().then(|| self.share_of_blunders(&child(index))));
+        let line = |index| self.line(child(index), request.moves[index], has_time);
+        let findings = Findings::new(request, &scores, preference, line);
+        let depth = findings.best().moves.len() as u32;
+        Some(findings.at_depth(depth, depth))
+    }
+
+    /// The value of the move that leads to `child`, for the side that makes it.
+    fn value_of_move(&self, child: &Position) -> Option<i32> {
+        match child {
+            _ if child.is_over() => Some(win_at(1)),
+            _ if self.repetitions.draws(child) => Some(DRAW),
+            _ => self.value(child, 1).map(|value| -value),
+        }
+    }
+
+    /// Among equal moves the most testing one leaves the most ways to go wrong, and does not repeat.
+    fn share_of_blunders(&self, child: &Position) -> usize {
+        let replies = child.moves();
+        let loses = |reply: &&Move| {
+            let next = child.after(**reply);
+            !next.wins_at_once() && self.value_of_move(&next).is_some_and(|value| value < DRAW)
+        };
+        if self.repetitions.draws(child) {
+            0
+        } else {
+            1 + 1000 * replies.iter().filter(loses).count() / replies.len().max(1)
+        }
+    }
+
+    fn line(&self, mut position: Position, first: Move, has_time: impl Fn() -> bool) -> Vec<Move> {
+        let mut line = vec![first];
+        let value = |position: &Position, action: Move| self.value_of_move(&position.after(action));
+        while has_time()
+            && let Some(best) = position.moves().iter().copied().max_by_key(|&action| value(&position, action))
+            && !self.repetitions.draws(&position)
+            && let Some(value) = value(&position, best)
+            && line.len() < if value == DRAW { DRAWN_LINE } else { LONGEST_LINE }
+        {
+            position = position.after(best);
+            line.push(best);
+        }
+        line
+    }
+}
+
+#[inline(always)]
+fn winner(position: &Position, plies: u16) -> usize {
+    position.turn.index() ^ usize::from(plies.is_multiple_of(2))
 }

@@ -1,0 +1,153 @@
+//! What a thread learns during a game: the move history that orders moves, and the correction history that adjusts the
+//! evaluation.
+
+use arrayvec::ArrayVec;
+
+use super::params;
+use crate::onitama::moves::{MAX_MOVES, Move, MoveList};
+use crate::onitama::position::{Position, THEM, US};
+use crate::util::bits::Bits;
+use crate::util::simd::Cpu;
+
+const MOVE_CODES: usize = 1 << 13;
+pub const HISTORY_LIMIT: i32 = 3072;
+const CAPTURE: i32 = 4 * HISTORY_LIMIT;
+const KILLER: i32 = 3 * HISTORY_LIMIT;
+const TABLE_MOVE: i32 = 10 * HISTORY_LIMIT;
+const CORRECTION_LIMIT: i32 = 1024;
+const MAX_CORRECTION_STEP: i32 = CORRECTION_LIMIT / 4;
+
+/// The tables know cards by their slots, so they hold for one deal only.
+pub struct Histories {
+    pub moves: MoveHistory,
+    pub corrections: Corrections,
+}
+
+impl Histories {
+    pub fn new() -> Self {
+        Self { moves: MoveHistory::new(), corrections: Corrections::new() }
+    }
+}
+
+/// How often each move has refuted the opponent's, by side, card, origin and destination.
+pub struct MoveHistory(Box<[[i16; MOVE_CODES]; 2]>);
+
+impl MoveHistory {
+    pub fn new() -> Self {
+        Self(bytemuck::zeroed_box())
+    }
+
+    #[inline(always)]
+    pub fn get(&self, position: &Position, action: Move) -> i32 {
+        self.0[position.turn.index()][usize::from(action.0) % MOVE_CODES].into()
+    }
+
+    #[inline(always)]
+    pub fn reward(&mut self, position: &Position, action: Move, bonus: i32) {
+        let score = &mut self.0[position.turn.index()][usize::from(action.0) % MOVE_CODES];
+        add_with_gravity(score, bonus, HISTORY_LIMIT);
+    }
+}
+
+/// Hands out moves best first. Most nodes need only one, so nothing is sorted in advance.
+pub struct MovePicker {
+    /// Each move in the low bits and its score in the high bits, padded with `i32::MIN`.
+    entries: ArrayVec<[i32; 16], { MAX_MOVES.div_ceil(16) }>,
+    last: i32,
+    left: usize,
+}
+
+impl MovePicker {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { entries: ArrayVec::new(), last: i32::MAX, left: 0 }
+    }
+
+    /// Scores the moves. This is not part of `new`, because returning a filled picker would copy its whole array.
+    #[inline(always)]
+    pub fn add(&mut self, position: &Position, moves: &MoveList, tt_move: Move, killer: Move, history: &MoveHistory) {
+        for _ in 0..moves.len().div_ceil(16) {
+            self.entries.push([i32::MIN; 16]);
+        }
+        for (entry, &action) in self.entries.as_flattened_mut().iter_mut().zip(moves.iter()) {
+            let bonus = i32::from(action == tt_move) * TABLE_MOVE
+                + i32::from(position.is_capture(action)) * CAPTURE
+                + i32::from(action == killer) * KILLER;
+            *entry = (bonus + history.get(position, action)) << 15 | i32::from(action.0);
+        }
+        self.left = moves.len();
+    }
+
+    #[inline(always)]
+    pub fn next(&mut self, cpu: impl Cpu) -> Option<Move> {
+        self.left = self.left.checked_sub(1)?;
+        self.last = cpu.greatest_below(&self.entries, self.last);
+        Some(Move(self.last as u16 & 0x7fff))
+    }
+}
+
+/// Corrections by a number below `N` for each side, the cards' arrangement and the turn. The last two change with every
+/// move, so they are the inner indices.
+struct CorrectionTable<const N: usize>(Box<[[[[i16; 2]; 32]; N]; N]>);
+
+impl<const N: usize> CorrectionTable<N> {
+    #[inline(always)]
+    fn get(&self, position: &Position, [ours, theirs]: [usize; 2]) -> i32 {
+        self.0[ours % N][theirs % N][position.arrangement.index()][position.turn.index()].into()
+    }
+
+    #[inline(always)]
+    fn add(&mut self, position: &Position, [ours, theirs]: [usize; 2], step: i32) {
+        let entry = &mut self.0[ours % N][theirs % N][position.arrangement.index()][position.turn.index()];
+        add_with_gravity(entry, step, CORRECTION_LIMIT);
+    }
+}
+
+/// Correction history: how far searches have found the evaluation to be off, in positions with the same masters'
+/// squares or the same material.
+pub struct Corrections {
+    by_masters: CorrectionTable<32>,
+    by_material: CorrectionTable<8>,
+}
+
+impl Corrections {
+    pub fn new() -> Self {
+        Self {
+            by_masters: CorrectionTable(bytemuck::zeroed_box()),
+            by_material: CorrectionTable(bytemuck::zeroed_box()),
+        }
+    }
+
+    /// What to add to the network's score.
+    #[inline(always)]
+    pub fn of(&self, position: &Position) -> i32 {
+        let sum = self.by_masters.get(position, masters(position)) + self.by_material.get(position, material(position));
+        sum * params::correction_weight() / CORRECTION_LIMIT
+    }
+
+    /// A search to `depth` has found the corrected score to be too low by `error`.
+    #[inline(always)]
+    pub fn learn(&mut self, position: &Position, error: i32, depth: i32) {
+        let step = (error * depth * params::correction_rate() / CORRECTION_LIMIT)
+            .clamp(-MAX_CORRECTION_STEP, MAX_CORRECTION_STEP);
+        self.by_masters.add(position, masters(position), step);
+        self.by_material.add(position, material(position), step);
+    }
+}
+
+#[inline(always)]
+fn masters(position: &Position) -> [usize; 2] {
+    [position.masters[US].index(), position.masters[THEM].index()]
+}
+
+#[inline(always)]
+fn material(position: &Position) -> [usize; 2] {
+    [position.men[US].count() as usize, position.men[THEM].count() as usize]
+}
+
+/// History gravity: the nearer `score` is to `limit`, the less a `bonus` moves it that way. No bonus may exceed the limit.
+#[inline(always)]
+fn add_with_gravity(score: &mut i16, bonus: i32, limit: i32) {
+    debug_assert!(bonus.abs() <= limit);
+    *score += (bonus - i32::from(*score) * bonus.abs() / limit) as i16;
+}
