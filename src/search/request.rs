@@ -33,7 +33,7 @@ pub struct Request<G: Rules> {
     pub drawing: Vec<G>,
     pub limits: Limits,
     /// Whether the line of a proof is worth a search of its own.
-    pub spells_out: bool,
+    pub completes_pv: bool,
     pub options: Options,
 }
 
@@ -44,7 +44,7 @@ impl<G: Rules> Request<G> {
             moves: position.legal_moves(),
             drawing: Vec::new(),
             limits,
-            spells_out: true,
+            completes_pv: true,
             options: Options::default(),
         }
     }

@@ -6,9 +6,8 @@
 
 use std::sync::Mutex;
 
-use super::node::Node;
 use super::params;
-use super::walk::holds_slides;
+use super::tree::{Node, holds_slides};
 use crate::amazons::board::Move;
 
 /// The levels of the tree repeat: one side's slide and shot, and then the other's.

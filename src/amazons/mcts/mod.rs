@@ -1,24 +1,14 @@
-//! The Amazons search: a best-first tree with the evaluation at its leaves. The slide and the
-//! shot are separate levels, and all threads grow the one tree.
+//! The Amazons search: Monte Carlo tree search (MCTS) with PUCT, and an evaluation in place of playouts.
+//!
+//! Read `search.rs` and `visit.rs` first.
 
-mod allowance;
-mod arena;
-mod claim;
 mod correction;
-mod grower;
-mod lead;
-mod lines;
-mod margin;
-mod node;
 mod params;
-mod probing;
-mod proving;
 mod root;
+mod root_solver;
 mod search;
 mod searchable;
-mod selection;
-mod state;
-mod turns;
-mod walk;
+mod tree;
+mod visit;
 
-pub use state::MctsState;
+pub use search::MctsState;

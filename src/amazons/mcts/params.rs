@@ -57,6 +57,6 @@ tunables! {
     settled_squares: u32 = 16, 0..=40;
     spare_moves: u32 = 3, 1..=10;
     /// A move takes this many ordinary moves' time, less the discount times the best move's share of the visits.
-    most_effort: f32 = 1.7, 1.0..=3.0;
+    max_effort: f32 = 1.7, 1.0..=3.0;
     focus_discount: f32 = 1.2, 0.0..=2.0;
 }

@@ -1,19 +1,19 @@
-//! The top of the tree: whole moves, so that they can be restricted, ranked and shown one by one.
+//! The root of the tree. Its children are whole moves, so that they can be restricted, ranked and shown one by one. It also
+//! reuses the last search's tree, and gives the principal variations.
 
+use std::cmp::Reverse;
 use std::sync::{Mutex, PoisonError};
 
-use super::arena::Tree;
-use super::claim::Claim;
-use super::lines::replies;
-use super::node::{Mate, Node, NodeWords, centipawns_of, value_of};
 use super::params;
-use super::selection::prior_weight;
+use super::tree::{Mate, Node, NodeWords, Tree, centipawns_of, value_of};
+use super::visit::prior_weight;
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::eval::Evaluator;
 use crate::amazons::geometry::Word;
 use crate::amazons::position::Position;
+use crate::amazons::solver::{Goal, Solver};
 use crate::game::Rules;
-use crate::search::{Candidate, Proof, Score};
+use crate::search::{Aborted, Candidate, Proof, Score};
 use crate::util::bits::{Bitboard128, Bits};
 use crate::util::simd::Cpu;
 use crate::util::sorting::best_first;
@@ -22,7 +22,7 @@ pub struct Root {
     position: Position,
     /// Visited moves first, then in the order of their static values.
     pub moves: Vec<NodeWords>,
-    claim: Mutex<Option<Claim>>,
+    root_proof: Mutex<Option<RootProof>>,
 }
 
 impl Root {
@@ -43,15 +43,15 @@ impl Root {
             }
             words
         };
-        Self { position, moves: scored.iter().map(node).collect(), claim: Mutex::new(None) }
+        Self { position, moves: scored.iter().map(node).collect(), root_proof: Mutex::new(None) }
     }
 
-    pub fn claim(&self) -> Option<Claim> {
-        *self.claim.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn root_proof(&self) -> Option<RootProof> {
+        *self.root_proof.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn set_claim(&self, claim: Claim) {
-        *self.claim.lock().unwrap_or_else(PoisonError::into_inner) = Some(claim);
+    pub fn set_root_proof(&self, root_proof: RootProof) {
+        *self.root_proof.lock().unwrap_or_else(PoisonError::into_inner) = Some(root_proof);
     }
 
     /// Whether the result is proved, and the game may have gone on to `later`.
@@ -59,8 +59,8 @@ impl Root {
         !(burnt(&self.position) & !burnt(later)).any() && Node(&self.moves[self.ranking(1)[0]]).mate().is_some()
     }
 
-    /// Takes over the part of an earlier search's tree that lies below this position.
-    pub fn graft(&mut self, tree: &Tree, earlier: &Root) {
+    /// Tree reuse: takes over the part of an earlier search's tree that lies below this position.
+    pub fn reuse(&mut self, tree: &Tree, earlier: &Root) {
         let mut known = earlier.moves_at(tree, &self.position);
         known.retain(|(_, node)| node.visits() > 0 || node.mate().is_some());
         known.sort_by_key(|&(action, _)| action);
@@ -94,8 +94,8 @@ impl Root {
 
     /// The indices of the `count` best moves, best first.
     pub fn ranking(&self, count: usize) -> Vec<usize> {
-        let claim = self.claim();
-        let merit = |(index, score): (usize, &Score)| (score.standing(), self.preference(claim, index, *score));
+        let root_proof = self.root_proof();
+        let merit = |(index, score): (usize, &Score)| (score.standing(), self.preference(root_proof, index, *score));
         let merits: Vec<_> = self.scores().iter().enumerate().map(merit).collect();
         let order = |a: &usize, b: &usize| merits[*b].cmp(&merits[*a]).then(a.cmp(b));
         let mut indices: Vec<usize> = (0..self.moves.len()).collect();
@@ -114,8 +114,8 @@ impl Root {
             None => Score::Estimate(centipawns_of(node.value())),
         };
         let mut scores: Vec<Score> = self.moves.iter().map(Node).map(score).collect();
-        // The move may also win sooner by a smaller margin, but the claim is what will be played for.
-        if let Some(Claim { choice, plies, .. }) = self.claim().filter(Claim::wins) {
+        // The move may also win sooner by a smaller margin, but the root proof is what will be played for.
+        if let Some(RootProof { choice, plies, .. }) = self.root_proof().filter(RootProof::wins) {
             scores[choice] = Score::Proved(Proof::Win(plies));
         }
         scores
@@ -126,8 +126,9 @@ impl Root {
         self.moves.iter().map(Node).zip(self.scores()).map(candidate).filter(|candidate| candidate.visits > 0).collect()
     }
 
-    /// Orders moves of equal standing: the choice of the `claim` first, and then by what they can be trusted to be worth.
-    pub fn preference(&self, claim: Option<Claim>, index: usize, score: Score) -> (bool, i32) {
+    /// Orders moves with the same proved result, or with none: the choice of the `root_proof` first, and then by a lower
+    /// confidence bound (LCB) on their values.
+    pub fn preference(&self, root_proof: Option<RootProof>, index: usize, score: Score) -> (bool, i32) {
         let node = Node(&self.moves[index]);
         let worth = match score {
             Score::Proved(Proof::Win(plies)) => -(plies as f32),
@@ -136,10 +137,123 @@ impl Root {
             Score::Estimate(_) if node.visits() == 0 => node.static_value() - 3.0,
             Score::Estimate(_) => node.value() - params::lcb_width() / (node.visits() as f32).sqrt(),
         };
-        (claim.is_some_and(|claim| claim.choice == index), (worth * 1e6) as i32)
+        (root_proof.is_some_and(|root_proof| root_proof.choice == index), (worth * 1e6) as i32)
     }
 }
 
 fn burnt(position: &Position) -> Bitboard128 {
     !position.board.unburnt()
+}
+
+/// What the solver has proved about the position, with the move to play.
+#[derive(Clone, Copy)]
+pub struct RootProof {
+    pub choice: usize,
+    /// In a won position the choice reaches it. In a lost one no move does.
+    pub goal: Goal,
+    /// The most plies that the game then lasts: odd if it is won.
+    pub plies: u32,
+    /// Whether the choice keeps the best margin, which is then that of the goal.
+    pub is_best: bool,
+}
+
+impl RootProof {
+    pub fn wins(&self) -> bool {
+        self.plies % 2 == 1
+    }
+
+    /// Whether it is the proof that the move at `index` ends the game within `plies`.
+    pub fn covers(&self, index: usize, plies: u32) -> bool {
+        plies == self.plies && (index == self.choice || !self.wins())
+    }
+
+    pub fn margin(&self) -> Option<u32> {
+        self.is_best.then_some(self.goal.value.abs_diff(1))
+    }
+}
+
+/// A win that a side's last search proved. Its next search finds that again first, however little time it has.
+#[derive(Clone, Copy)]
+pub struct PriorWin {
+    /// The position after the winning move.
+    pub position: Position,
+    /// These two hold after any reply.
+    pub goal: Goal,
+    pub plies: u32,
+}
+
+impl PriorWin {
+    pub fn covers(&self, root: &Position) -> bool {
+        self.position.legal_moves().into_iter().any(|reply| self.position.play(reply).key() == root.key())
+    }
+}
+
+/// The whole moves below `node` that have nodes.
+fn replies<'a>(tree: &Tree<'a>, node: Node) -> impl Iterator<Item = (Move, Node<'a>)> {
+    tree.peek(node).iter().map(Node).flat_map(|slide| {
+        tree.peek(slide).iter().map(Node).map(move |shot| (Move { arrow: shot.step().arrow, ..slide.step() }, shot))
+    })
+}
+
+/// The line from the root move `node`, as far as the tree has it.
+pub fn pv_in_tree<'a>(tree: &Tree<'a>, mut node: Node<'a>) -> Vec<Move> {
+    let mut moves = vec![node.step()];
+    while let Some((action, reply)) = best_reply(tree, node) {
+        moves.push(action);
+        node = reply;
+    }
+    moves
+}
+
+fn best_reply<'a>(tree: &Tree<'a>, node: Node) -> Option<(Move, Node<'a>)> {
+    let Some(mate) = node.mate() else {
+        let weight = |reply: Node| (reply.mate().map_or(0, |mate| mate.value() as i8), reply.visits());
+        return replies(tree, node).filter(|(_, reply)| reply.visits() > 0).max_by_key(|&(_, reply)| weight(reply));
+    };
+    // Below a move that the solver proved, the tree's own choices may be mistakes.
+    let proved = replies(tree, node).filter_map(|(action, reply)| Some((reply.mate()?, action, reply)));
+    let fitting = proved.filter(|(later, ..)| later.0 < mate.0 && later.wins() != mate.wins());
+    let best = if mate.wins() {
+        fitting.filter(|(later, ..)| later.0 + 1 == mate.0).max_by_key(|(.., reply)| reply.visits())
+    } else {
+        fitting.max_by_key(|(later, ..)| Reverse(later.0))
+    };
+    best.map(|(_, action, reply)| (action, reply))
+}
+
+/// What the side that makes the first move of a line is proved to reach, or to miss.
+#[derive(Clone, Copy)]
+pub struct PvProof {
+    pub goal: Goal,
+    pub is_reached: bool,
+    /// Whether the loser, too, is known to keep the margin.
+    pub is_exact: bool,
+}
+
+/// Continues a `line` from `board` until the game is over, or each side only fills regions of its own.
+pub fn complete_pv<W: Word, C: Cpu>(
+    solver: &mut Solver<W, C>,
+    line: &mut Vec<Move>,
+    mut board: Board<W>,
+    PvProof { mut goal, mut is_reached, is_exact }: PvProof,
+) -> Result<(), Aborted> {
+    let mut moves = Vec::new();
+    for ply in 0.. {
+        if ply == line.len() {
+            moves.clear();
+            board.add_moves(solver.geometry, &mut moves);
+            if moves.is_empty() || solver.material(board, 0).is_separate() {
+                break;
+            }
+            let place = if is_reached || is_exact {
+                let goal = if is_reached { goal } else { Goal::value(goal.value - 1) };
+                solver.find(board, &moves, goal).found?
+            } else {
+                solver.leads(&board, &moves)?.into_iter().zip(0..).max().map(|(_, place)| place)
+            };
+            line.push(moves[place.ok_or(Aborted)?]);
+        }
+        (board, goal, is_reached) = (board.play(line[ply]), goal.reply(), !is_reached);
+    }
+    Ok(())
 }

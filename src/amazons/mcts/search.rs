@@ -1,44 +1,63 @@
-//! One search: threads grow the tree and take turns with the solver, and the first decides when to end.
+//! One Amazons search: the threads grow one tree and take turns with the solver, and the main thread reports and decides
+//! when to stop.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::allowance::Allowance;
-use super::arena::{ArenaFull, NodeArena};
-use super::claim::{Claim, Promise};
 use super::correction::SharedCorrections;
-use super::grower::Grower;
-use super::lines::{LineProof, line_in_tree, spell_out};
-use super::node::Node;
 use super::params;
-use super::proving::RootSolver;
-use super::root::Root;
-use super::selection::{Selection, exploration, select};
-use super::state::MctsState;
-use super::turns::{Turns, is_probing, solver_share};
-use super::walk::run_length;
+use super::root::{PriorWin, PvProof, Root, RootProof, complete_pv, pv_in_tree};
+use super::root_solver::{Allowance, RootSolver, Turns, is_probing, solver_share};
+use super::tree::{Age, ArenaFull, Node, NodeArena};
+use super::visit::{Selection, Worker, exploration, run_length, select};
 use crate::amazons::board::{Board, Move};
 use crate::amazons::eval::Evaluator;
 use crate::amazons::geometry::Word;
 use crate::amazons::position::Position;
 use crate::amazons::solver::{Busy, Solver};
 use crate::game::Rules;
-use crate::search::{Control, Findings, Pool, Proof, Request, RootLine, Score, Table, with_helpers};
+use crate::search::{
+    Candidate, Control, Findings, Pool, Proof, Request, RootLine, Score, SearchState, Table, with_helpers,
+};
 use crate::util::clock::Instant;
 use crate::util::simd::{Cpu, compiled_for};
 
 /// How many visits a thread makes between looks at the limits. The end of a batch cuts a run of visits
 /// short, so batches lengthen: each is the visits so far over the divisor.
-const LEAST_BATCH: u64 = 16;
-const LONGEST_BATCH: u64 = 64;
+const MIN_BATCH: u64 = 16;
+const MAX_BATCH: u64 = 64;
 const BATCH_DIVISOR: u64 = 128;
 /// The unit of `depth`, and so of the skill levels.
 const VISITS_AT_DEPTH_2: u64 = 16;
 const DEPTH_BESIDE_MATE: u32 = 9;
-/// An evaluation takes as long as several of the nodes by which errands are limited.
-const ERRAND_NODE_COST: u64 = 3;
+/// An evaluation takes as long as several of the nodes by which extra searches are limited.
+const EXTRA_NODE_COST: u64 = 3;
 const REPORT_INTERVAL: Duration = Duration::from_millis(500);
+
+/// What the search keeps from move to move, beside the nodes and proofs in the pool.
+#[derive(Default)]
+pub struct MctsState {
+    age: Age,
+    root: Option<Root>,
+    /// One for each side.
+    prior_wins: [Option<PriorWin>; 2],
+    /// Whether the pool is laid out for `go solve`, which has little use for a tree.
+    is_solving: bool,
+}
+
+impl MctsState {
+    /// The moves that the last search visited.
+    pub fn visited(&self) -> Vec<Candidate<Move>> {
+        self.root.as_ref().map_or_else(Vec::new, Root::visited)
+    }
+}
+
+impl SearchState for MctsState {
+    fn forget(&mut self) {
+        *self = Self::default();
+    }
+}
 
 pub fn search<W: Word, C: Cpu>(
     mut evaluator: Evaluator<W, C>,
@@ -49,9 +68,9 @@ pub fn search<W: Word, C: Cpu>(
     control: &Control<Move>,
 ) -> Findings<Move> {
     let position = &request.position;
-    let promise = state.promises[position.turn.index()].filter(|promise| promise.covers(position));
-    let follows_proof = promise.is_some() || state.root.as_ref().is_some_and(|root| root.is_proved_before(position));
-    // Another layout loses all that is in the pool, so it waits while there is a proof to keep.
+    let prior_win = state.prior_wins[position.turn.index()].filter(|prior_win| prior_win.covers(position));
+    let follows_proof = prior_win.is_some() || state.root.as_ref().is_some_and(|root| root.is_proved_before(position));
+    // `go solve` divides the pool otherwise. Changing that empties the pool, so it waits while there is a proof to keep.
     if state.is_solving != request.limits.solve && !follows_proof {
         *state = MctsState { is_solving: request.limits.solve, ..MctsState::default() };
         pool.release();
@@ -61,7 +80,7 @@ pub fn search<W: Word, C: Cpu>(
     let mut root = Root::new(&mut evaluator, request.position, &request.moves);
     control.count_nodes(request.moves.len() as u64);
     if let Some(earlier) = &state.root {
-        root.graft(&arena.enter(), earlier);
+        root.reuse(&arena.enter(), earlier);
     }
     let (visits, seldepth) = (AtomicU64::new(0), AtomicU32::new(1));
     let inherited_visits = root.moves.iter().map(|node| u64::from(Node(node).visits())).sum();
@@ -80,16 +99,16 @@ pub fn search<W: Word, C: Cpu>(
         visits,
         seldepth,
     };
-    promise.into_iter().for_each(|promise| search.recall(promise));
+    prior_win.into_iter().for_each(|prior_win| search.recall(prior_win));
     if request.options.threads > 1 {
-        // Helpers can keep the lead from a core for long, and the heartbeat needs a line to repeat.
+        // `info` lines must keep coming even while the main thread waits for a core.
         control.publish(search.findings());
     }
     with_helpers(request.options.threads, control, |_| search.work(false), || search.work(true));
     let findings = search.findings();
-    // Until the opponent has moved, the promise must hold for every other reply too.
+    // The opponent may not play the ponder move, and then the earlier win is still needed.
     if !control.is_pondering() {
-        state.promises[position.turn.index()] = search.promise(findings.best());
+        state.prior_wins[position.turn.index()] = search.prior_win(findings.best());
     }
     (state.age, state.root) = (arena.age(), Some(root));
     findings
@@ -115,10 +134,10 @@ struct TreeSearch<'a, W: Word, C> {
 }
 
 impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
-    /// The limit of a solver whose nodes are not the search's.
-    fn errand(&self) -> impl Fn(u64) -> bool {
+    /// The limit of an [extra search](Control::allows_extra_search) by the solver.
+    fn extra_search_limit(&self) -> impl Fn(u64) -> bool {
         let spent = Cell::new(0);
-        move |nodes| self.control.allows_extra_search(ERRAND_NODE_COST * (spent.replace(spent.get() + nodes) + nodes))
+        move |nodes| self.control.allows_extra_search(EXTRA_NODE_COST * (spent.replace(spent.get() + nodes) + nodes))
     }
 
     fn solver<'b>(&'b self, poll: &'b dyn Fn(u64) -> bool) -> Solver<'b, W, C> {
@@ -126,19 +145,19 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
     }
 
     /// Starts from a win that is already proved, so that it is kept however little time there is.
-    fn recall(&self, promise: Promise) {
+    fn recall(&self, prior_win: PriorWin) {
         if self.solver_share.is_some() {
-            RootSolver::new(self.solver(&self.errand()), self.request, self.root, true).recall(promise);
+            RootSolver::new(self.solver(&self.extra_search_limit()), self.request, self.root, true).recall(prior_win);
         }
     }
 
-    fn promise(&self, best: &RootLine<Move>) -> Option<Promise> {
+    fn prior_win(&self, best: &RootLine<Move>) -> Option<PriorWin> {
         let Score::Proved(Proof::Win(plies @ 3..)) = best.score else { return None };
-        let goal = match self.root.claim() {
-            Some(claim) => claim.goal,
+        let goal = match self.root.root_proof() {
+            Some(root_proof) => root_proof.goal,
             None => self.solver(&|_| false).material(self.board, 0).goal_of(plies),
         };
-        Some(Promise {
+        Some(PriorWin {
             position: self.request.position.play(best.moves[0]),
             goal: goal.reply().reply(),
             plies: plies - 2,
@@ -146,12 +165,16 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
     }
 
     /// One thread's whole search.
-    fn work(&self, is_lead: bool) {
-        let allowance = if is_lead { Allowance::for_lead() } else { Allowance::default() };
+    fn work(&self, is_main_thread: bool) {
+        let allowance = if is_main_thread { Allowance::for_main_thread() } else { Allowance::default() };
         let poll = |nodes| allowance.spend(nodes, self.control);
         let mut turns = self.solver_share.map(|share| {
-            let solver =
-                RootSolver::new(self.solver(&poll).sharing(self.busy.as_ref()), self.request, self.root, is_lead);
+            let solver = RootSolver::new(
+                self.solver(&poll).sharing(self.busy.as_ref()),
+                self.request,
+                self.root,
+                is_main_thread,
+            );
             Turns::new(solver, &allowance, self.control, share)
         });
         let take_turn = |tree_nodes| turns.iter_mut().for_each(|turns| turns.take_turn(tree_nodes));
@@ -159,32 +182,32 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
             self.control.count_nodes(nodes);
             !Allowance::is_cut_off(self.control)
         };
-        let grower = Grower::new(self.evaluator.clone(), is_probing(self.request).then(|| self.solver(&poll_probe)));
-        if is_lead {
-            self.lead(grower, take_turn);
+        let worker = Worker::new(self.evaluator.clone(), is_probing(self.request).then(|| self.solver(&poll_probe)));
+        if is_main_thread {
+            self.run_main(worker, take_turn);
         } else {
-            self.help(grower, take_turn);
+            self.run_helper(worker, take_turn);
         }
         let owes_mate =
             self.control.limits.mate.is_some() && self.control.limits.depth.is_none_or(|last| self.depth() < last);
         if let Some(turns) = turns.as_mut().filter(|_| owes_mate || self.all_lines_proved()) {
-            turns.finish(|| drop(is_lead.then(|| self.control.publish(self.findings()))));
+            turns.finish(|| drop(is_main_thread.then(|| self.control.publish(self.findings()))));
         }
         turns.iter().for_each(Turns::note_refuted_mate);
     }
 
-    fn help(&self, mut grower: Grower<W, C>, mut take_turn: impl FnMut(u64)) {
-        while !self.control.must_stop() && !self.is_deep_enough() && self.grow(&mut grower, &[]) {
-            take_turn(grower.nodes);
+    fn run_helper(&self, mut worker: Worker<W, C>, mut take_turn: impl FnMut(u64)) {
+        while !self.control.must_stop() && !self.is_deep_enough() && self.grow(&mut worker, &[]) {
+            take_turn(worker.nodes);
         }
     }
 
-    /// Grows the tree like any thread, and also reports and decides when to end.
-    fn lead(&self, mut grower: Grower<W, C>, mut take_turn: impl FnMut(u64)) {
+    /// The main thread grows the tree like any other, and also reports and decides when to end.
+    fn run_main(&self, mut worker: Worker<W, C>, mut take_turn: impl FnMut(u64)) {
         let (mut reported_depth, mut reported_at) = (0, Instant::now());
         let mut leaders = Vec::new();
         for batch in 0.. {
-            take_turn(grower.nodes);
+            take_turn(worker.nodes);
             if self.control.must_stop() || self.is_deep_enough() || self.has_had_its_time() {
                 return;
             }
@@ -193,12 +216,12 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
                 self.control.publish(self.findings());
                 (reported_depth, reported_at) = (depth, Instant::now());
             }
-            // Line n of several gets its share of the effort by searching without the better ones.
+            // With MultiPV, line n gets its share of the effort by searching without the better ones.
             let place = batch % self.request.options.multipv.min(self.root.moves.len());
             if place == 1 {
                 leaders = self.root.ranking(self.request.options.multipv);
             }
-            if !self.grow(&mut grower, &leaders[..place]) && self.all_lines_proved() {
+            if !self.grow(&mut worker, &leaders[..place]) && self.all_lines_proved() {
                 return;
             }
         }
@@ -222,7 +245,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         }
         let visits = self.root.moves.iter().map(|node| Node(node).visits()).take_while(|&visits| visits > 0);
         let (most, total) = visits.fold((0, 1.0), |(most, total), visits| (most.max(visits), total + visits as f32));
-        self.control.has_spent((params::most_effort() - params::focus_discount() * most as f32 / total).max(0.0))
+        self.control.has_spent((params::max_effort() - params::focus_discount() * most as f32 / total).max(0.0))
     }
 
     fn all_lines_proved(&self) -> bool {
@@ -233,19 +256,19 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
     }
 
     /// Makes one batch of visits to the moves not `excluded`. False once their result is proved.
-    fn grow(&self, grower: &mut Grower<W, C>, excluded: &[usize]) -> bool {
+    fn grow(&self, worker: &mut Worker<W, C>, excluded: &[usize]) -> bool {
         compiled_for!(self.evaluator.cpu, {
             let tree = self.arena.enter();
-            let (nodes_before, nodes_left) = (grower.nodes, self.control.nodes_left());
+            let (nodes_before, nodes_left) = (worker.nodes, self.control.nodes_left());
             let visits = self.visits.load(Relaxed);
-            let batch = (visits / BATCH_DIVISOR).clamp(LEAST_BATCH, LONGEST_BATCH);
+            let batch = (visits / BATCH_DIVISOR).clamp(MIN_BATCH, MAX_BATCH);
             let exploration = params::root_c_puct_factor() * exploration(self.inherited_visits + visits);
             let (mut open, mut full, mut made) = (true, None, 0);
-            while open && full.is_none() && made < batch && grower.nodes - nodes_before < nodes_left {
+            while open && full.is_none() && made < batch && worker.nodes - nodes_before < nodes_left {
                 match select(&self.root.moves, exploration, |index| excluded.contains(&index)) {
                     Selection::Visit(node) => {
                         let count = run_length(node).min((batch - made) as u32);
-                        if let Err(ArenaFull) = grower.visit(&tree, node, self.board.play(node.step()), count) {
+                        if let Err(ArenaFull) = worker.visit(&tree, node, self.board.play(node.step()), count) {
                             full = Some(tree.epoch());
                         }
                         made += u64::from(count);
@@ -258,40 +281,40 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
                 self.arena.start_epoch(epoch);
             }
             if let Some(shared) = &self.corrections {
-                grower.corrections.exchange(shared);
+                worker.corrections.exchange(shared);
             }
-            self.control.count_nodes(grower.nodes - nodes_before);
+            self.control.count_nodes(worker.nodes - nodes_before);
             self.visits.fetch_add(made, Relaxed);
-            self.seldepth.fetch_max(grower.seldepth, Relaxed);
+            self.seldepth.fetch_max(worker.seldepth, Relaxed);
             open
         })
     }
 
     fn findings(&self) -> Findings<Move> {
         // Other threads go on proving moves, so all that is said follows from one reading.
-        let (scores, claim, poll) = (self.root.scores(), self.root.claim(), self.errand());
+        let (scores, root_proof, poll) = (self.root.scores(), self.root.root_proof(), self.extra_search_limit());
         let (mut solver, mut shown) = (None, 0);
         let line = |index: usize| {
-            let mut line = line_in_tree(&self.arena.enter(), Node(&self.root.moves[index]));
+            let mut line = pv_in_tree(&self.arena.enter(), Node(&self.root.moves[index]));
             shown += 1;
-            let is_spelled_out = self.request.spells_out && shown <= self.request.options.multipv;
-            if let Some(plies) = scores[index].proof().and_then(Proof::plies).filter(|_| is_spelled_out) {
+            let wants_whole_pv = self.request.completes_pv && shown <= self.request.options.multipv;
+            if let Some(plies) = scores[index].proof().and_then(Proof::plies).filter(|_| wants_whole_pv) {
                 let solver = solver.get_or_insert_with(|| self.solver(&poll));
-                let (goal, is_exact) = match claim.filter(|claim| claim.covers(index, plies)) {
-                    Some(claim) => {
+                let (goal, is_exact) = match root_proof.filter(|root_proof| root_proof.covers(index, plies)) {
+                    Some(root_proof) => {
                         // The tree's own moves keep the result, but not the margin.
                         line.truncate(1);
-                        (claim.goal, claim.is_best && claim.choice == index)
+                        (root_proof.goal, root_proof.is_best && root_proof.choice == index)
                     }
                     None => (solver.material(self.board, 0).goal_of(plies), false),
                 };
-                spell_out(solver, &mut line, self.board, LineProof { goal, is_reached: plies % 2 == 1, is_exact }).ok();
+                complete_pv(solver, &mut line, self.board, PvProof { goal, is_reached: plies % 2 == 1, is_exact }).ok();
             }
             line
         };
-        let preference = |index| self.root.preference(claim, index, scores[index]);
+        let preference = |index| self.root.preference(root_proof, index, scores[index]);
         let findings = Findings::new(self.request, &scores, preference, line);
-        let margin = claim.filter(|_| !self.request.is_restricted()).as_ref().and_then(Claim::margin);
+        let margin = root_proof.filter(|_| !self.request.is_restricted()).as_ref().and_then(RootProof::margin);
         findings.at_depth(self.depth(), self.seldepth.load(Relaxed)).with_margin(margin)
     }
 }

@@ -1,8 +1,7 @@
-//! Amazons as the engine's searches see it. Each call picks the word size and the instruction set.
+//! Amazons as the engine sees it. Each call picks the word size and the instruction set.
 
 use super::params;
-use super::search::search;
-use super::state::MctsState;
+use super::search::{MctsState, search};
 use crate::amazons::board::{Move, Stage};
 use crate::amazons::chances;
 use crate::amazons::eval::{Evaluator, NetworkSet};

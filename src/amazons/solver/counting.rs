@@ -1,98 +1,189 @@
-//! What counting and closing moves tell about an endgame, before it is searched.
+//! Proofs without a search: counting safe moves, and closing moves.
+//!
+//! A side succeeds if the moves in its own territory outnumber every square that the opponent can walk to. A *closing
+//! move* is one after which that count succeeds; mostly it shuts the opponent out. The opponent's zone never grows by its
+//! own move. So one closing move answers every move that keeps off the few squares that it uses, and only the others
+//! need a search.
 
-use super::endgame::{Endgame, Zones};
-use super::goal::Deadline;
-use super::state::Solver;
-use super::tally::Tally;
-use super::territory::Territory;
-use crate::amazons::board::Board;
-use crate::amazons::geometry::Word;
-use crate::util::simd::Cpu;
+use std::ops::ControlFlow;
 
-/// With no more contested squares than this, a defect on the weaker side may decide the count.
-const FEW_CONTESTED: u32 = 2;
+use super::territory::{Filler, Territory};
+use crate::amazons::board::{Board, Move};
+use crate::amazons::geometry::{Geometry, Word};
 
-/// One side of a node, as if it were to move.
+/// A move in the opponent's zone adds one to a side's count and takes one from the opponent's.
+pub const PLAIN_GAIN: i32 = 2;
+/// One turn blocks two squares, so with three liberties a side is sure of another move.
+const SURE_LIBERTIES: u32 = 3;
+
+/// One side's count: its safe moves against every square that the opponent can walk to.
 #[derive(Clone, Copy)]
-struct Contender<W> {
-    board: Board<W>,
-    zones: Zones<W>,
-    need: i32,
-    need_in_time: i32,
-    deadline: Deadline,
+pub struct Tally<W> {
+    pub board: Board<W>,
+    /// The opponent's amazons, and at least the squares that they can walk to.
+    pub zone: W,
+    /// The amazons that the territory can do without.
+    pub free: W,
+    /// The moves that can be made in the territory.
+    pub safe: i32,
+    /// How far the count falls short.
+    pub gap: i32,
+    /// Whether only its own moves count, and then twice, so that a plain move gains as much either way.
+    is_survival: bool,
 }
 
-impl<W: Word> Contender<W> {
+impl<W: Word> Tally<W> {
+    /// The count of `board.ours`, which must make `need` more moves than the opponent.
     #[inline(always)]
-    fn both(endgame: &Endgame<W>, zones: Zones<W>) -> [Self; 2] {
-        let (need, need_in_time, deadline) = (endgame.need(), endgame.need_in_time(), endgame.goal.deadline);
-        let opponent = Self {
-            board: endgame.board.passed(),
-            zones: Zones { ours: zones.theirs, theirs: zones.ours },
-            need: 1 - need,
-            need_in_time: 1 - need_in_time,
-            deadline: deadline.opposite(),
-        };
-        [Self { board: endgame.board, zones, need, need_in_time, deadline }, opponent]
+    pub fn new(filler: &mut Filler<W>, board: Board<W>, zone: W, need: i32) -> Self {
+        let (safe, free) = safe_moves(filler, &board, zone);
+        Self { board, zone, free, safe, gap: need + (zone & board.empty).count() as i32 - safe, is_survival: false }
+    }
+
+    /// The count towards making so many `moves` instead, if that is nearer.
+    #[inline(always)]
+    pub fn or_survival(self, moves: i32) -> Self {
+        let gap = 2 * (moves - self.safe);
+        if gap <= self.gap { Self { gap, is_survival: true, ..self } } else { self }
+    }
+
+    /// The squares of the zone to which it can step at no cost to its territory.
+    #[inline(always)]
+    pub fn liberties(&self, geometry: &Geometry<W>) -> W {
+        geometry.widen(self.free) & self.zone & self.board.empty
+    }
+
+    /// After a move, with another zone and what [`safe_moves`] gives outside it.
+    #[inline(always)]
+    pub fn after(&self, board: Board<W>, zone: W, (safe, free): (i32, W)) -> Self {
+        let made = 1 + safe - self.safe;
+        let taken = if self.is_survival { made } else { self.zone.count() as i32 - zone.count() as i32 };
+        Self { board, zone, free, safe, gap: self.gap - made - taken, ..*self }
     }
 }
 
-impl<W: Word, C: Cpu> Solver<'_, W, C> {
-    /// Whether the mover succeeds, if that is plain.
+/// The moves that the squares outside `zone` hold, and the amazons that are not needed for them.
+#[inline(always)]
+fn safe_moves<W: Word>(filler: &mut Filler<W>, board: &Board<W>, zone: W) -> (i32, W) {
+    let (geometry, empty) = (filler.geometry, board.empty & !zone);
+    let (mut tied, blockers) = (board.ours & geometry.widen(empty), geometry.widen(zone));
+    let mut capacity = |amazons| filler.capacity(Territory { amazons, empty, blockers: amazons & blockers }).least;
+    let safe = capacity(tied);
+    let mut untried = tied & geometry.widen(zone & board.empty);
+    while tied.count() > 1
+        && let Some(amazon) = untried.squares().max_by_key(|&amazon| (geometry.neighbours(amazon) & zone).count())
+    {
+        untried ^= W::bit(amazon);
+        let others = tied ^ W::bit(amazon);
+        let is_shared = (geometry.flood(geometry.neighbours(amazon) & empty, empty | others) & others).any();
+        if is_shared && capacity(others) >= safe {
+            tied = others;
+        }
+    }
+    (safe, board.ours & !tied)
+}
+
+#[derive(Clone, Copy)]
+struct Closing<W> {
+    gap: i32,
+    /// The squares that it crosses or encloses.
+    uses: W,
+    liberties: W,
+}
+
+impl<W: Word> Closing<W> {
+    /// Whether it still closes once the opponent has `blocked` these squares.
     #[inline(always)]
-    pub(super) fn count(&mut self, endgame: &Endgame<W>, zones: Zones<W>) -> Option<bool> {
-        let [mover, opponent] = Contender::both(endgame, zones);
-        self.nodes += 1;
-        match (endgame.goal.deadline, endgame.spare > 0 || endgame.board.can_move(self.geometry)) {
-            (Deadline::Mate(0), _) => return Some(false),
-            (Deadline::Survive(1), true) => return Some(true),
-            (_, true) => {}
-            (_, false) if mover.need > 0 => return Some(false),
-            (_, false) => {
-                let in_hand = self.settle(Territory::open(endgame.board.theirs, endgame.board.empty), u64::MAX);
-                return in_hand.exact().map(|moves| moves <= -mover.need);
+    fn holds(&self, blocked: W) -> bool {
+        !(self.uses & blocked).any() && is_sure(self.gap, self.liberties & !blocked)
+    }
+}
+
+/// Whether a side succeeds with the opponent to move.
+#[inline(always)]
+fn is_sure<W: Word>(gap: i32, liberties: W) -> bool {
+    gap <= 0 || gap <= PLAIN_GAIN && liberties.count() >= SURE_LIBERTIES
+}
+
+#[derive(Default)]
+pub struct Closer<W> {
+    closings: Vec<Closing<W>>,
+    /// Positions tried since the caller last took the count.
+    pub nodes: u64,
+}
+
+impl<W: Word> Closer<W> {
+    /// Whether the side of `tally` succeeds if it moves first.
+    #[inline(always)]
+    pub fn can_close(&mut self, filler: &mut Filler<W>, tally: &Tally<W>) -> bool {
+        tally.gap <= 0
+            || tally.gap <= PLAIN_GAIN && tally.liberties(filler.geometry).any()
+            || for_each_closing(filler, tally, &mut self.nodes, |_| ControlFlow::Break(())).is_break()
+    }
+
+    /// Drops the opponent's `moves` after which the side of `tally` can close. Says whether a pass would be among them.
+    #[inline(always)]
+    pub fn drop_answered(&mut self, filler: &mut Filler<W>, tally: &Tally<W>, moves: &mut Vec<Move>) -> bool {
+        let liberties = tally.liberties(filler.geometry);
+        if is_sure(tally.gap, liberties) {
+            moves.clear();
+            return true;
+        }
+        self.closings.clear();
+        let _ = for_each_closing(filler, tally, &mut self.nodes, |closing| {
+            self.closings.push(closing);
+            ControlFlow::Continue(())
+        });
+        let is_answered = |blocked: W| {
+            tally.gap <= PLAIN_GAIN && (liberties & !blocked).any()
+                || self.closings.iter().any(|closing| closing.holds(blocked))
+        };
+        moves.retain(|action| !is_answered((W::bit(action.to) | W::bit(action.arrow)) & tally.board.empty));
+        is_answered(W::NONE)
+    }
+}
+
+/// Tries each slide into the opponent's zone with the shot back, and with those that may cut the zone.
+#[inline(always)]
+fn for_each_closing<W: Word>(
+    filler: &mut Filler<W>,
+    tally: &Tally<W>,
+    nodes: &mut u64,
+    mut take: impl FnMut(Closing<W>) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let (geometry, Tally { board, zone, .. }) = (filler.geometry, *tally);
+    let guards = geometry.widen(board.empty & !zone);
+    let may_be_plain = tally.gap <= 2 * PLAIN_GAIN;
+    for from in board.ours.squares() {
+        let necks = geometry.necks(zone | W::bit(from));
+        for to in geometry.queen_reach(from, board.empty & zone).squares() {
+            *nodes += 1;
+            let slid = board.slide(from, to);
+            let may_cut = guards.has(from) || necks.has(to);
+            let open = if may_cut { geometry.flood(slid.theirs, slid.empty) } else { zone ^ W::bit(to) | W::bit(from) };
+            let arrows = geometry.queen_reach(to, slid.empty);
+            let cutting = arrows & geometry.necks(open);
+            let mut tried = cutting;
+            if may_cut || may_be_plain {
+                // A shot far away keeps the most liberties.
+                let far = arrows & open & !cutting & !geometry.widen(slid.ours);
+                tried |= W::bit(from) | far ^ far.without_lowest();
+            }
+            for arrow in tried.squares() {
+                let board = Board { empty: slid.empty ^ W::bit(arrow), ..slid };
+                let left =
+                    if cutting.has(arrow) { geometry.flood(board.theirs, board.empty) } else { open & !W::bit(arrow) };
+                let at_best = (board.empty & !left).count() as i32;
+                if tally.after(board, left, (at_best, W::NONE)).gap <= PLAIN_GAIN {
+                    let after = tally.after(board, left, safe_moves(filler, &board, left));
+                    let uses = (geometry.path(from, to) | geometry.path(to, arrow) | zone & !left) & !W::bit(from);
+                    let closing = Closing { gap: after.gap, uses, liberties: after.liberties(geometry) };
+                    if closing.holds(W::NONE) {
+                        take(closing)?;
+                    }
+                }
             }
         }
-        if self.is_ahead(&opponent) {
-            return Some(false);
-        }
-        let succeeds = self.is_ahead(&mover) || {
-            let tally = self.tally(&mover);
-            self.closer.can_close(&mut self.filler, &tally)
-        };
-        succeeds.then_some(true)
     }
-
-    /// Lists in `self.moves` those that the opponent's closing moves do not answer, and says whether a pass is another.
-    #[inline(always)]
-    pub(super) fn list_moves(&mut self, endgame: &Endgame<W>, zones: Zones<W>) -> bool {
-        let ([_, opponent], may_pass) = (Contender::both(endgame, zones), endgame.spare > 0);
-        self.moves.clear();
-        endgame.board.add_moves(self.geometry, &mut self.moves);
-        let tally = self.tally(&opponent);
-        !self.closer.drop_answered(&mut self.filler, &tally, &mut self.moves) && may_pass
-    }
-
-    #[inline(always)]
-    fn tally(&mut self, side: &Contender<W>) -> Tally<W> {
-        let tally = Tally::new(&mut self.filler, side.board, side.zones.theirs, side.need.max(side.need_in_time));
-        match side.deadline {
-            Deadline::Survive(moves) => tally.or_survival(moves.into()),
-            _ => tally,
-        }
-    }
-
-    /// Whether the side's territory alone is enough, allowing for the other's defects.
-    #[inline(always)]
-    fn is_ahead(&mut self, side: &Contender<W>) -> bool {
-        let (Zones { ours, theirs }, empty) = (side.zones, side.board.empty);
-        let mut other = (theirs & empty).count() as i32;
-        let most = (ours & !theirs & empty).count() as i32 - side.need;
-        let most = if let Deadline::Mate(moves) = side.deadline { most.min(i32::from(moves) - 1) } else { most };
-        // Defects hardly ever cost a side more than half of its squares, so only a near miss is worth their search.
-        if other > most && 2 * most + 2 >= other && side.zones.contested().count() <= FEW_CONTESTED {
-            other = self.filler.capacity(Territory::open(side.board.theirs, theirs & empty)).most;
-        }
-        other <= most && Tally::new(&mut self.filler, side.board, theirs, 0).safe - side.need >= other
-    }
+    ControlFlow::Continue(())
 }

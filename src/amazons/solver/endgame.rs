@@ -1,11 +1,70 @@
-//! A position with its goal, less the regions that have become numbers.
+//! What the solver is asked: a goal, and a position without the regions that have become numbers.
+//!
+//! A position's *value* is the mover's margin plus one if it wins, and minus the margin if it loses. So with the regions
+//! all separate, it is the mover's moves less the opponent's.
 
-use super::filling::Filler;
-use super::goal::{Deadline, Goal};
-use super::territory::Territory;
+use super::territory::{Capacity, Filler, Territory};
 use crate::amazons::board::{Board, Move};
 use crate::amazons::eval::Task;
 use crate::amazons::geometry::{Geometry, Word};
+
+/// What the side to move is to achieve.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Goal {
+    /// The value to reach.
+    pub value: i32,
+    pub deadline: Deadline,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deadline {
+    None,
+    /// The mover must also end the game within so many of its moves.
+    Mate(u8),
+    /// It is enough for the mover to make so many moves, whatever the value.
+    Survive(u8),
+}
+
+impl Deadline {
+    /// What it means for the other side.
+    #[inline(always)]
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::None => Self::None,
+            Self::Mate(moves) => Self::Survive(moves),
+            Self::Survive(moves) => Self::Mate(moves),
+        }
+    }
+}
+
+impl Goal {
+    pub const WIN: Self = Self::value(1);
+
+    pub const fn value(value: i32) -> Self {
+        Self { value, deadline: Deadline::None }
+    }
+
+    /// The opponent's goal after a move. It is missed exactly if the move reaches this one.
+    #[inline(always)]
+    pub fn reply(self) -> Self {
+        let deadline = match self.deadline {
+            Deadline::Survive(moves) => Deadline::Mate(moves.saturating_sub(1)),
+            other => other.opposite(),
+        };
+        Self { value: 2 - self.value, deadline }
+    }
+
+    /// Differs from goal to goal, in the bits above the lowest eight.
+    #[inline(always)]
+    pub fn salt(self) -> u64 {
+        let deadline = match self.deadline {
+            Deadline::None => 0,
+            Deadline::Mate(moves) => 1 << 8 | u64::from(moves),
+            Deadline::Survive(moves) => 2 << 8 | u64::from(moves),
+        };
+        deadline << 8 | u64::from(self.value.cast_unsigned()) << 32
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Endgame<W> {
@@ -92,5 +151,53 @@ impl<W: Word> Endgame<W> {
             }
         }
         Self { board: board.within(live), spare, goal }
+    }
+}
+
+/// The squares that each side can still use, and what follows from those alone.
+#[derive(Clone, Copy, Debug)]
+pub struct Material {
+    /// The moves in the regions that the mover holds alone, and in the opponent's.
+    pub ours: Capacity,
+    pub theirs: Capacity,
+    /// The empty squares of the regions that have amazons of both.
+    pub shared: i32,
+}
+
+impl Material {
+    pub fn is_separate(&self) -> bool {
+        self.shared == 0
+    }
+
+    /// The least and the most that the position's value can be.
+    pub fn value_bounds(&self) -> (i32, i32) {
+        (self.ours.least - self.theirs.most - self.shared, self.ours.most + self.shared - self.theirs.least)
+    }
+
+    /// The value that any move reaches, even if it wastes all of the mover's other squares.
+    pub fn least_value_of_a_move(&self) -> i32 {
+        1 - self.theirs.most - self.shared
+    }
+
+    /// The most plies that the game lasts, if the mover reaches a `goal` that wins, or misses one that every win reaches.
+    pub fn plies(&self, goal: Goal, is_reached: bool) -> u32 {
+        let (losers, lead) = if is_reached { (self.theirs, goal.value) } else { (self.ours, 1 - goal.value) };
+        // Each square serves one side only, so the greater the winner's lead, the fewer moves the loser makes.
+        let mut moves = (losers.most + self.shared).min((self.ours.most + self.theirs.most + self.shared - lead) / 2);
+        if let Deadline::Mate(deadline) | Deadline::Survive(deadline) = goal.deadline {
+            moves = moves.min(i32::from(deadline) - 1);
+        }
+        2 * moves.cast_unsigned() + u32::from(is_reached)
+    }
+
+    /// The goal that stands for a game that ends within `plies`.
+    pub fn goal_of(&self, plies: u32) -> Goal {
+        let (wins, moves) = (plies % 2 == 1, (plies / 2 + 1) as u8);
+        let deadline = match wins {
+            _ if plies >= self.plies(Goal::WIN, wins) => Deadline::None,
+            true => Deadline::Mate(moves),
+            false => Deadline::Survive(moves),
+        };
+        Goal { deadline, ..Goal::WIN }
     }
 }

@@ -4,24 +4,26 @@ use crate::search::tunables;
 
 tunables! {
     "solver":
-    /// For each bit by which a side's odds are short of safe, its proof looks so many bits dearer.
+    /// Odds and costs are base-2 logarithms. For each unit by which a side's odds are below `safe_odds`, the cost of its
+    /// proof grows by `per_doubt`.
     safe_odds: f32 = 1.0, 0.0..=8.0;
     per_doubt: f32 = 0.8, 0.0..=8.0;
-    /// The network foresees a typical cost, but proofs are added up, and their mean is so many bits greater.
+    /// The network forecasts a typical cost. Proof numbers are summed, so they need the mean, which is this much greater.
     proof_surcharge: f32 = 1.0, 0.0..=8.0;
-    /// A move that has always succeeded lately looks so many bits cheaper.
+    /// The cost of a move that has always succeeded lately falls by this much.
     history_bonus: f32 = 2.0, 0.0..=8.0;
-    history_pace: f32 = 0.3, 0.01..=1.0;
+    history_rate: f32 = 0.3, 0.01..=1.0;
 
-    /// A move is searched until it looks so many times dearer than the next best.
-    patience: f32 = 1.3, 1.05..=10.0;
-    /// The likeliest moves get so many nodes for each move that there is.
+    /// The 1+ε trick: stay with a move until its proof number exceeds the second best by this factor.
+    threshold_factor: f32 = 1.3, 1.05..=10.0;
+    /// The moves that are tried first by history get this many nodes for each legal move.
     likely_effort: f32 = 3.0, 0.0..=20.0;
-    /// A side's moves are not evaluated if its proof looks so many times dearer than its disproof, and that takes
-    /// fewer nodes than this for each.
+    /// A side's moves are not evaluated if its proof number is `hopeless` times its disproof number, and each move looks
+    /// refutable in under `cheap_refutation` nodes.
     hopeless: f32 = 100.0, 1.0..=10000.0;
     cheap_refutation: f32 = 30.0, 0.0..=10000.0;
 
-    /// A simpler question may look so many times dearer than its own, whose estimate ignores how regions multiply.
-    simpler_effort: f32 = 4.0, 0.0..=1000.0;
+    /// The question with regions replaced by bounds may cost this many times the node's own estimate, which is too low
+    /// where there are several regions.
+    regions_effort: f32 = 4.0, 0.0..=1000.0;
 }

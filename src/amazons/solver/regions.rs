@@ -2,9 +2,8 @@
 
 use std::sync::atomic::AtomicU64;
 
-use super::goal::{Deadline, Goal};
-use super::state::Solver;
-use super::territory::{Capacity, Territory};
+use super::dfpn::Solver;
+use super::territory::Capacity;
 use crate::amazons::board::Board;
 use crate::amazons::eval::Evaluator;
 use crate::amazons::geometry::{Geometry, Word};
@@ -51,23 +50,5 @@ fn nearer<W: Word>(geometry: &Geometry<W>, region: Board<W>) -> W {
         }
         (ours, theirs) = (reached, step(theirs));
         nearer |= ours & !theirs;
-    }
-}
-
-impl<W: Word, C: Cpu> Solver<'_, W, C> {
-    /// The moves that `region.ours` can make whatever the opponent does there, and the most that any play gives it.
-    fn moves_in(&mut self, region: Board<W>) -> Capacity {
-        let alone = Territory::open(region.ours, region.empty);
-        if !(region.ours.any() && region.theirs.any()) {
-            return self.settle(alone, u64::MAX);
-        }
-        // The opponent moves first, and has as many passes as it has turns to shut this side in.
-        let is_stopped_before = |solver: &mut Self, moves: i32| {
-            solver.reaches(region.passed(), moves, Goal { deadline: Deadline::Mate(moves as u8), ..Goal::WIN })
-        };
-        let least = (1..).take_while(|&moves| matches!(is_stopped_before(self, moves), Ok(false))).last();
-        // The opponent may step out of the way, but that burns a square.
-        let most = self.filler.capacity(alone).most.max(region.empty.count() as i32 - 1);
-        Capacity { least: least.unwrap_or(0), most }
     }
 }

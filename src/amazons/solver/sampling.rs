@@ -1,9 +1,8 @@
 //! Endgames like those that proofs meet, each with what it took to solve, for the effort network to learn from.
 
-use super::endgame::{Endgame, Zones};
-use super::entry::Numbers;
-use super::goal::Goal;
-use super::state::Solver;
+use super::dfpn::Solver;
+use super::endgame::{Endgame, Goal, Zones};
+use super::table::ProofNumbers;
 use crate::amazons::board::{Board, Stage};
 use crate::amazons::eval::{Evaluator, Forecast, add_value_inputs};
 use crate::amazons::geometry::Word;
@@ -14,7 +13,7 @@ use crate::util::simd::Cpu;
 const CONTESTED: std::ops::RangeInclusive<u32> = 12..=34;
 const DESCENTS: usize = 24;
 const TRIED_CHILDREN: usize = 3;
-/// An endgame that looks dearer than this is tried less often, so that cheap ones are not crowded out.
+/// An endgame that looks more expensive than this is tried less often, so that cheap ones are not crowded out.
 const CHEAP_NODES: f64 = 100.0;
 const LEAST_NODES: u64 = 4000;
 const MOST_NODES: u64 = 300_000;
@@ -55,13 +54,13 @@ impl<W: Word, C: Cpu> Sampler<'_, W, C> {
     fn step(&mut self, endgame: Endgame<W>) -> Option<Endgame<W>> {
         let solver = &mut self.solver;
         solver.grant(MOST_NODES);
-        let node = solver.lone_node(endgame);
+        let node = solver.new_node(endgame);
         let zones = Zones::of(solver.geometry, &node.endgame.board);
         if node.numbers.is_solved() || solver.count(&node.endgame, zones).is_some() {
             return None;
         }
         let may_pass = solver.list_moves(&node.endgame, zones);
-        solver.push_children(&node.endgame, Numbers::UNLIMITED, may_pass);
+        solver.push_children(&node.endgame, ProofNumbers::UNLIMITED, may_pass);
         let mut children: Vec<_> = solver.children.drain(..).filter(|child| !child.numbers.is_solved()).collect();
         children.sort_by_key(|child| child.numbers.disproof.to_bits());
         let pick = |random: &mut Random, greed: i32| {
@@ -79,14 +78,14 @@ impl<W: Word, C: Cpu> Sampler<'_, W, C> {
 
     /// A row is the verdict (2 for none), the logarithm of the nodes, the present forecast, the task and the inputs.
     fn try_endgame(&mut self, endgame: Endgame<W>) {
-        let node = self.solver.lone_node(endgame);
+        let node = self.solver.new_node(endgame);
         let cost = f64::from(node.numbers.proof.min(node.numbers.disproof));
         if !(1.0..MOST_NODES as f64).contains(&cost) || self.random.fraction() > (CHEAP_NODES / cost).powf(0.75) {
             return;
         }
         self.solver.grant(MOST_NODES.min(LEAST_NODES + 32 * cost as u64));
         let nodes_before = self.solver.nodes;
-        let verdict = self.solver.search(&node, Numbers::UNLIMITED).verdict();
+        let verdict = self.solver.search(&node, ProofNumbers::UNLIMITED).verdict();
         let size = ((self.solver.nodes - nodes_before + 1) as f32).log2();
         let Forecast { odds, proof, disproof } = self.solver.forecast(&endgame);
         let mut row = vec![verdict.map_or(2, u8::from)];

@@ -5,10 +5,8 @@ use std::collections::HashMap;
 use std::sync::atomic::AtomicU64;
 
 use self::Question::{Allows, CanHelp, Fills, HasValue, Loses, Wins};
-use super::filling::Filler;
-use super::shape::shape_key;
-use super::territory::Territory;
-use super::waste::least_waste;
+use super::table::shape_key;
+use super::territory::{Filler, Territory, least_waste};
 use crate::amazons::board::Board;
 use crate::amazons::geometry::Geometry;
 use crate::amazons::position::Position;
@@ -238,7 +236,7 @@ fn table_words() -> Vec<AtomicU64> {
 
 #[test]
 fn territories_hold_the_moves_that_brute_force_finds() {
-    let (mut random, words, mut defective, mut foreseen) = (Random::new(2), table_words(), 0, 0);
+    let (mut random, words, mut defective, mut from_forecast) = (Random::new(2), table_words(), 0, 0);
     let position = Position::from_fen("7q/8/8/8/8/8/8/Q7 w").unwrap();
     let (geometry, mut truth) = (position.geometry, BruteForce::new(&position));
     for _ in 0..3000 {
@@ -258,9 +256,9 @@ fn territories_hold_the_moves_that_brute_force_finds() {
         let (waste, bound) =
             (territory.empty.count() as i32 - moves, least_waste(geometry, territory, 99, &mut |_| true).unwrap());
         assert!(bound <= waste, "{position}");
-        (defective, foreseen) = (defective + i32::from(waste > 0), foreseen + i32::from(bound > 0));
+        (defective, from_forecast) = (defective + i32::from(waste > 0), from_forecast + i32::from(bound > 0));
     }
-    assert!(defective > 20 && foreseen > 0, "{defective} defective, {foreseen} foreseen");
+    assert!(defective > 20 && from_forecast > 0, "{defective} defective, {from_forecast} from_forecast");
 }
 
 #[test]

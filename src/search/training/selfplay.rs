@@ -38,7 +38,7 @@ impl SelfPlay {
         while history.ending(DEFAULT_REPETITIONS).is_none() && plies.len() < MAX_PLIES {
             let request = Request {
                 drawing: history.drawing_positions(DEFAULT_REPETITIONS),
-                spells_out: false,
+                completes_pv: false,
                 options: self.options.clone(),
                 ..Request::new(*history.current(), Limits::nodes(self.nodes))
             };

@@ -7,8 +7,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::AtomicU64;
 
 use self::checker::{Board as PlainBoard, Checker, Move as PlainMove, moves, squares};
-use super::goal::Goal;
-use super::state::Solver;
+use super::dfpn::Solver;
+use super::endgame::Goal;
 use crate::amazons::board::{Board, Move};
 use crate::amazons::eval::{Evaluator, NetworkSet};
 use crate::amazons::geometry::Geometry;

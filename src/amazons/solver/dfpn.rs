@@ -1,0 +1,742 @@
+//! The solver: depth-first proof-number search (df-pn) over endgames.
+//!
+//! It answers one kind of question, whether the mover reaches a [`Goal`]. The public methods come first, and `search` is
+//! one df-pn step. The proof and disproof numbers estimate the nodes that are still needed, and start from the effort
+//! network's forecast.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::counting::{Closer, Tally};
+use super::endgame::{Deadline, Endgame, Goal, Material, Zones};
+use super::params;
+use super::table::{Entry, ProofNumbers, ProofTable, shape_key};
+use super::territory::{Capacity, Filler, Territory};
+use crate::amazons::board::{Board, Move, Stage};
+use crate::amazons::eval::{Evaluator, Forecast, LEAD_PER_MOVE};
+use crate::amazons::geometry::{Geometry, Word};
+use crate::search::{Aborted, Table};
+use crate::util::simd::{Cpu, compiled_for};
+
+const NODES_BETWEEN_POLLS: u64 = 1024;
+/// A node is the time of one evaluation. A step of the filler takes several, and a closing slide a fraction.
+const NODES_PER_FILLING: u64 = 4;
+const CLOSINGS_PER_NODE: u64 = 4;
+/// A probe whose proof keeps looking nearly done is given up after this many times its nodes.
+const PROBE_OVERRUN: u64 = 10;
+/// A child's threshold is at least this many times its number, or rounding could leave it no room.
+const MIN_THRESHOLD_FACTOR: f32 = 1.1;
+/// A side that is expected to succeed tries this many moves by history before it evaluates the rest.
+const LIKELY_MOVES: usize = 4;
+/// Making a child takes a fraction of the time of evaluating it.
+const CHILDREN_PER_NODE: u64 = 4;
+/// A tangled territory can be slow to count in child after child, so the limits are checked after so many steps.
+const LONG_FILLING: u64 = 256;
+/// With no more contested squares than this, a defect on the weaker side may decide the count.
+const FEW_CONTESTED: u32 = 2;
+/// The most empty squares of a region that is solved apart from the others.
+const LARGEST_SUMMAND: u32 = 21;
+/// The opponent can play elsewhere at any time, so in one region it must never run out of passes. This is enough
+/// for the largest summand to be both won and played out.
+const PASSES: i32 = 2 * LARGEST_SUMMAND as i32 + 8;
+const HISTORY_SQUARES: usize = 128;
+const BUSY_SLOTS: usize = 1 << 12;
+
+/// An endgame in the search.
+#[derive(Clone, Copy)]
+pub struct Node<W> {
+    pub endgame: Endgame<W>,
+    pub key: u64,
+    pub numbers: ProofNumbers,
+    /// What leads to it from its parent, unless that is a spare move.
+    pub action: Option<Move>,
+}
+
+/// One thread's solver. Each question starts afresh after an abort.
+pub struct Solver<'a, W: Word, C> {
+    pub geometry: &'static Geometry<W>,
+    cpu: C,
+    pub(super) evaluator: Evaluator<W, C>,
+    filler: Filler<'a, W>,
+    closer: Closer<W>,
+    busy: Option<&'a Busy>,
+    history: MoveHistory,
+    table: ProofTable<'a>,
+    /// Takes the nodes since its last call, and says whether to go on.
+    poll: &'a dyn Fn(u64) -> bool,
+    polled: u64,
+    pub(super) nodes: u64,
+    /// The count at which it gives up, whatever the poll says.
+    last_node: u64,
+    aborted: bool,
+    /// The children of every node on the path.
+    pub(super) children: Vec<Node<W>>,
+    /// Of the node that is being expanded: its moves, the children that the table lacks, and their forecasts.
+    moves: Vec<Move>,
+    unknown: Vec<usize>,
+    forecasts: Vec<Forecast>,
+}
+
+/// What is known about some moves, each given by its place.
+pub struct Answer {
+    /// One that reaches the goal.
+    pub found: Result<Option<usize>, Aborted>,
+    pub refuted: Vec<usize>,
+    /// The one that an aborted search was working on.
+    pub current: Option<usize>,
+}
+
+impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
+    pub fn new(evaluator: Evaluator<W, C>, table: Table<'a>, poll: &'a dyn Fn(u64) -> bool) -> Self {
+        Self {
+            geometry: evaluator.geometry,
+            cpu: evaluator.cpu,
+            filler: Filler::new(evaluator.geometry, table),
+            evaluator,
+            closer: Closer::default(),
+            busy: None,
+            history: MoveHistory::new(),
+            table: ProofTable(table),
+            poll,
+            polled: 0,
+            nodes: 0,
+            last_node: u64::MAX,
+            aborted: false,
+            children: Vec::new(),
+            moves: Vec::new(),
+            unknown: Vec::new(),
+            forecasts: Vec::new(),
+        }
+    }
+
+    /// For one of several threads that ask the same questions.
+    #[must_use]
+    pub fn sharing(self, busy: Option<&'a Busy>) -> Self {
+        Self { busy, ..self }
+    }
+
+    /// Whether the mover reaches `goal`, with so many `spare` moves beyond the opponent's.
+    pub fn reaches(&mut self, board: Board<W>, spare: i32, goal: Goal) -> Result<bool, Aborted> {
+        let defender_has_spare =
+            matches!((goal.deadline, spare), (Deadline::Mate(_), ..0) | (Deadline::Survive(_), 1..));
+        debug_assert!(!defender_has_spare, "against a deadline, the defender's moves must be on the board");
+        self.aborted = false;
+        let node = self.new_node(Endgame { board, spare, goal });
+        self.search(&node, ProofNumbers::UNLIMITED).verdict().ok_or(Aborted)
+    }
+
+    /// Whether the mover wins, if that is proved in about so many `nodes`.
+    pub fn probe(&mut self, board: Board<W>, nodes: u64) -> Option<bool> {
+        compiled_for!(self.cpu, {
+            self.grant(PROBE_OVERRUN * nodes);
+            self.poll().then_some(())?;
+            let node = self.new_node(Endgame { board, spare: 0, goal: Goal::WIN });
+            let wins = node.numbers.is_favourite();
+            self.shows(&node, wins, nodes as f32).then_some(wins)
+        })
+    }
+
+    /// Looks for one of `moves` that reaches `goal`.
+    pub fn find(&mut self, board: Board<W>, moves: &[Move], goal: Goal) -> Answer {
+        compiled_for!(self.cpu, {
+            self.aborted = false;
+            if self.push_root_moves(Endgame { board, spare: 0, goal }, moves).is_err() {
+                return Answer { found: Err(Aborted), refuted: Vec::new(), current: None };
+            }
+            let (numbers, best) = self.search_children(None, 0, ProofNumbers::UNLIMITED);
+            let current = self.children.get(best).and_then(|child| child.action);
+            let current = moves.iter().position(|&action| Some(action) == current);
+            let refuted = self.children.drain(..).filter(|child| child.numbers.verdict() == Some(true));
+            let refuted: HashSet<Move> = refuted.filter_map(|child| child.action).collect();
+            let refuted = (0..moves.len()).filter(|&place| refuted.contains(&moves[place])).collect();
+            match numbers.verdict() {
+                Some(true) => Answer { found: Ok(current), refuted, current: None },
+                Some(false) => Answer { found: Ok(None), refuted: (0..moves.len()).collect(), current: None },
+                None => Answer { found: Err(Aborted), refuted, current },
+            }
+        })
+    }
+
+    /// How many replies to `action` are still to be refuted before it is proved to reach `goal`.
+    pub fn open_replies(&mut self, board: Board<W>, action: Move, goal: Goal) -> usize {
+        let endgame = Endgame { board, spare: 0, goal }.after(Some(action)).simplified(&mut self.filler);
+        let may_pass = self.list_moves(&endgame, Zones::of(self.geometry, &endgame.board));
+        let replies = std::mem::take(&mut self.moves).into_iter().map(Some).chain(may_pass.then_some(None));
+        replies.filter(|&reply| self.new_node(endgame.after(reply)).numbers.verdict() != Some(true)).count()
+    }
+
+    /// Counts the regions, and spends at most so many `nodes` on each side's defects.
+    pub fn material(&mut self, board: Board<W>, nodes: u64) -> Material {
+        self.aborted = false;
+        let [ours, theirs] = [board.ours, board.theirs].map(|amazons| self.geometry.flood(amazons, board.unburnt()));
+        let mut capacity =
+            |amazons: W, held: W| self.settle(Territory::open(amazons & held, board.empty & held), nodes);
+        Material {
+            ours: capacity(board.ours, ours & !theirs),
+            theirs: capacity(board.theirs, theirs & !ours),
+            shared: (ours & theirs & board.empty).count() as i32,
+        }
+    }
+
+    /// The moves that `region.ours` can make whatever the opponent does there, and the most that any play gives it.
+    pub fn moves_in(&mut self, region: Board<W>) -> Capacity {
+        let alone = Territory::open(region.ours, region.empty);
+        if !(region.ours.any() && region.theirs.any()) {
+            return self.settle(alone, u64::MAX);
+        }
+        // The opponent moves first, and has as many passes as it has turns to shut this side in.
+        let is_stopped_before = |solver: &mut Self, moves: i32| {
+            solver.reaches(region.passed(), moves, Goal { deadline: Deadline::Mate(moves as u8), ..Goal::WIN })
+        };
+        let least = (1..).take_while(|&moves| matches!(is_stopped_before(self, moves), Ok(false))).last();
+        // The opponent may step out of the way, but that burns a square.
+        let most = self.filler.capacity(alone).most.max(region.empty.count() as i32 - 1);
+        Capacity { least: least.unwrap_or(0), most }
+    }
+
+    /// The value that the evaluation expects.
+    pub fn guess(&mut self, board: Board<W>) -> i32 {
+        let endgame = Endgame { board, spare: 0, goal: Goal::WIN }.simplified(&mut self.filler);
+        endgame.spare + 1 + self.lead(&endgame).floor() as i32
+    }
+
+    /// The lead that the evaluation expects the mover to have after each of `moves`.
+    pub fn leads(&mut self, board: &Board<W>, moves: &[Move]) -> Result<Vec<i32>, Aborted> {
+        (self.nodes, self.aborted) = (self.nodes + moves.len() as u64, false);
+        self.check_limits()?;
+        let mut leads = vec![0; moves.len()];
+        self.evaluator.lead_all(&mut leads, |index| (board.play(moves[index]), Stage::ToSlide));
+        Ok(leads.into_iter().map(|theirs| -theirs).collect())
+    }
+
+    /// One df-pn step. Searches until the node is solved, one of its numbers reaches its threshold, or the solver is aborted.
+    pub(super) fn search(&mut self, node: &Node<W>, thresholds: ProofNumbers) -> ProofNumbers {
+        compiled_for!(self.cpu, {
+            // Step 1. Transposition table.
+            let known = self.known(node);
+            if known.is_some_and(ProofNumbers::is_solved) || self.check_limits().is_err() {
+                return known.unwrap_or(node.numbers);
+            }
+            let (nodes_before, zones) = (self.nodes, Zones::of(self.geometry, &node.endgame.board));
+            self.busy.inspect(|busy| busy.enter(node.key));
+
+            // Step 2. Static proofs: counting and closing moves, and then bounds on the regions one by one.
+            let verdict = match self.count(&node.endgame, zones) {
+                None => self.solve_by_regions(node),
+                verdict => verdict,
+            };
+            let numbers = match verdict {
+                Some(succeeds) => ProofNumbers::solved(succeeds),
+                None if self.aborted => node.numbers,
+                // Step 3. On the first visit, try the few moves that have lately succeeded elsewhere.
+                None if known.is_none() && self.likely_move_succeeds(node, thresholds) => ProofNumbers::solved(true),
+                // Step 4. Expand the moves that no closing move answers, and search them.
+                None => {
+                    let may_pass = self.list_moves(&node.endgame, zones);
+                    self.try_moves(node, may_pass, thresholds)
+                }
+            };
+            self.busy.inspect(|busy| busy.leave(node.key));
+
+            // Step 5. Store the numbers, with the nodes that they took.
+            let mut entry = self.entry(node.key);
+            entry.learn(node.endgame.spare, numbers, self.nodes - nodes_before);
+            self.store(node.key, entry);
+            numbers
+        })
+    }
+
+    /// Tries to show that the mover `succeeds`, or that it fails, for as long as that looks cheaper than `limit`.
+    #[inline(always)]
+    fn shows(&mut self, node: &Node<W>, succeeds: bool, limit: f32) -> bool {
+        let (cost, thresholds) = if succeeds {
+            (node.numbers.proof, ProofNumbers { proof: limit, ..ProofNumbers::UNLIMITED })
+        } else {
+            (node.numbers.disproof, ProofNumbers { disproof: limit, ..ProofNumbers::UNLIMITED })
+        };
+        cost < limit && self.search(node, thresholds).verdict() == Some(succeeds)
+    }
+
+    /// Gives a few moves about as many nodes as it would take to evaluate all.
+    #[inline(always)]
+    fn likely_move_succeeds(&mut self, node: &Node<W>, thresholds: ProofNumbers) -> bool {
+        self.moves.clear();
+        if node.numbers.is_favourite() {
+            node.endgame.board.add_moves(self.geometry, &mut self.moves);
+        }
+        self.moves.len() > 2 * LIKELY_MOVES && {
+            let proof = thresholds.proof.min(params::likely_effort() * self.moves.len() as f32);
+            self.history.keep_likeliest(&mut self.moves, LIKELY_MOVES);
+            self.try_moves(node, false, ProofNumbers { proof, ..ProofNumbers::UNLIMITED }).verdict() == Some(true)
+        }
+    }
+
+    /// The numbers of `node`, if it had only `self.moves`, and a spare move if it `may_pass`.
+    #[inline(never)]
+    fn try_moves(&mut self, node: &Node<W>, may_pass: bool, thresholds: ProofNumbers) -> ProofNumbers {
+        compiled_for!(self.cpu, {
+            let base = self.children.len();
+            self.push_children(&node.endgame, node.numbers, may_pass);
+            let numbers = self.search_children(Some(node), base, thresholds).0;
+            if numbers.verdict() == Some(true) {
+                for child in &self.children[base..] {
+                    let succeeded = child.numbers.verdict() == Some(false);
+                    child.action.inspect(|&action| self.history.learn(action, succeeded));
+                }
+            }
+            self.children.truncate(base);
+            numbers
+        })
+    }
+
+    /// Searches the most-proving child again and again, until the parent is solved or reaches a threshold. The
+    /// children are those from `base` on. Returns the parent's numbers, and the index of the most-proving child.
+    #[inline(always)]
+    fn search_children(
+        &mut self,
+        parent: Option<&Node<W>>,
+        base: usize,
+        thresholds: ProofNumbers,
+    ) -> (ProofNumbers, usize) {
+        loop {
+            // The proof number is the least of the children's disproof numbers, and the disproof number is the sum
+            // of their proof numbers.
+            let (mut best, mut second, mut own) = (base, f32::INFINITY, ProofNumbers::solved(false));
+            for (index, child) in self.children.iter().enumerate().skip(base) {
+                own.disproof += child.numbers.proof;
+                if child.numbers.disproof < own.proof {
+                    (best, second, own.proof) = (index, own.proof, child.numbers.disproof);
+                } else {
+                    second = second.min(child.numbers.disproof);
+                }
+            }
+            if self.aborted || own.is_solved() || own.proof >= thresholds.proof || own.disproof >= thresholds.disproof {
+                return (own, best);
+            }
+            // Where every move will probably have to be refuted, nothing is gained by switching between them.
+            let is_refuting = !own.is_favourite();
+            // Another thread may have solved the parent, or may be refuting this child already.
+            if let Some(busy) = self.busy {
+                if let Some(known) = parent.and_then(|parent| self.known(parent)).filter(|known| known.is_solved()) {
+                    return (known, best);
+                }
+                if is_refuting && busy.has(self.children[best].key) {
+                    best = self.idle_child(busy, base, thresholds.proof).unwrap_or(best);
+                }
+            }
+            // The 1+ε trick: stay with this child until it looks clearly more expensive than the second best.
+            let child = self.children[best];
+            let thresholds = ProofNumbers {
+                proof: (thresholds.disproof - own.disproof + child.numbers.proof)
+                    .max(child.numbers.proof * MIN_THRESHOLD_FACTOR),
+                disproof: thresholds.proof.min(if is_refuting {
+                    f32::INFINITY
+                } else {
+                    second * params::threshold_factor()
+                }),
+            };
+            self.children[best].numbers = self.search(&child, thresholds);
+        }
+    }
+
+    /// The most promising open child that no thread is in, if it looks cheaper than `limit`.
+    fn idle_child(&self, busy: &Busy, base: usize, limit: f32) -> Option<usize> {
+        let children = self.children.iter().enumerate().skip(base);
+        let idle = children.filter(|(_, child)| child.numbers.disproof < limit && !busy.has(child.key));
+        idle.min_by_key(|(_, child)| child.numbers.disproof.to_bits()).map(|(index, _)| index)
+    }
+
+    /// Leaves out the moves that mirror another, and of those in the mover's own regions all but the best.
+    #[inline(always)]
+    fn push_root_moves(&mut self, whole: Endgame<W>, moves: &[Move]) -> Result<(), Aborted> {
+        let endgame = whole.simplified(&mut self.filler);
+        let (mut fighting, at_home): (Vec<_>, Vec<_>) =
+            moves.iter().partition(|action| endgame.board.ours.has(action.from));
+        let pass = self.best_spare_move(whole.board, &at_home, endgame.board.ours)?;
+        // Once a square is burnt, a board is hardly ever symmetric.
+        if whole.board.unburnt() == self.geometry.all {
+            let mut shapes = HashSet::new();
+            fighting.retain(|&action| {
+                let Board { ours, theirs, empty } = whole.board.play(action);
+                shapes.insert(shape_key(self.geometry, [ours, theirs, empty], 0))
+            });
+        }
+        self.moves = fighting;
+        self.push_children(&endgame, ProofNumbers::UNLIMITED, false);
+        if let Some((action, waste)) = pass {
+            let child = self.new_node(Endgame { spare: endgame.spare - waste, ..endgame }.after(None));
+            self.children.push(Node { action: Some(action), ..child });
+        }
+        Ok(())
+    }
+
+    /// Of `moves`, which stay in the mover's own regions, one that wastes least and what it wastes.
+    fn best_spare_move(
+        &mut self,
+        board: Board<W>,
+        moves: &[Move],
+        fighters: W,
+    ) -> Result<Option<(Move, i32)>, Aborted> {
+        let home = self.geometry.flood(board.ours & !fighters, board.unburnt());
+        let territory = |board: Board<W>| Territory::open(board.ours & home, board.empty & home);
+        let (Some(moves_at_home), mut best) = (self.settle(territory(board), u64::MAX).exact(), None) else {
+            return Err(Aborted);
+        };
+        // One that wastes nothing is mostly plain to see, while a waste can be hard to prove.
+        for nodes in [0, u64::MAX] {
+            for &action in moves {
+                let left = self.settle(territory(board.play(action).passed()), nodes).least;
+                if left + 1 == moves_at_home {
+                    return Ok(Some((action, 0)));
+                }
+                self.check_limits()?;
+                best = best.max(Some((left, action)));
+            }
+        }
+        Ok(best.map(|(left, action)| (action, moves_at_home - 1 - left)))
+    }
+
+    /// A node that is searched on its own, not as the child of another.
+    #[inline(always)]
+    pub(super) fn new_node(&mut self, endgame: Endgame<W>) -> Node<W> {
+        let endgame = endgame.simplified(&mut self.filler);
+        let node = self.bare_node(endgame, None);
+        let numbers = self.known(&node).unwrap_or_else(|| ProofNumbers::from_forecast(self.forecast(&endgame)));
+        Node { numbers, ..node }
+    }
+
+    /// Pushes a child for each of `self.moves`, and one for a spare move if the mover `may_pass`. If one is known to
+    /// succeed, it alone is pushed.
+    #[inline(always)]
+    pub(super) fn push_children(&mut self, parent: &Endgame<W>, own: ProofNumbers, may_pass: bool) {
+        let (base, count) = (self.children.len(), self.moves.len() + usize::from(may_pass));
+        let necks = self.geometry.necks(parent.board.unburnt());
+        let mut has_time = true;
+        for place in 0..count {
+            let action = self.moves.get(place).copied();
+            let mut after = parent.after(action);
+            if has_time && action.is_some_and(|action| necks.has(action.arrow)) {
+                after = after.simplified(&mut self.filler);
+                has_time = self.filler.nodes < LONG_FILLING || self.check_limits().is_ok();
+            }
+            self.children.push(self.bare_node(after, action));
+        }
+        self.nodes += count as u64 / CHILDREN_PER_NODE;
+        self.unknown.clear();
+        for index in base..base + count {
+            match self.known(&self.children[index]) {
+                Some(numbers) if numbers.verdict() == Some(false) => {
+                    self.children[base] = Node { numbers, ..self.children[index] };
+                    return self.children.truncate(base + 1);
+                }
+                Some(numbers) => self.children[index].numbers = numbers,
+                None => self.unknown.push(index),
+            }
+        }
+        self.estimate_unknown(parent, own);
+    }
+
+    #[inline(always)]
+    fn estimate_unknown(&mut self, parent: &Endgame<W>, own: ProofNumbers) {
+        // Where all moves are sure to fail soon, their order does not matter.
+        let share = own.disproof / self.unknown.len() as f32;
+        if own.proof > own.disproof * params::hopeless() && share < params::cheap_refutation() {
+            for &index in &self.unknown {
+                self.children[index].numbers = ProofNumbers { proof: share.max(1.0), disproof: own.proof };
+            }
+            return;
+        }
+        self.nodes += self.unknown.len() as u64;
+        self.forecasts.resize(self.unknown.len(), Forecast::default());
+        self.evaluator.foresee_all(&mut self.forecasts, |place| {
+            // Not simplified, since the boards of a batch must have the same amazons.
+            let after = parent.after(self.children[self.unknown[place]].action);
+            (after.board, after.task())
+        });
+        for (&index, forecast) in self.unknown.iter().zip(&self.forecasts) {
+            let child = &mut self.children[index];
+            let bonus = child.action.map_or(0.0, |action| params::history_bonus() * self.history.rate(action));
+            child.numbers = ProofNumbers::from_forecast(Forecast { disproof: forecast.disproof - bonus, ..*forecast });
+        }
+    }
+
+    pub(super) fn forecast(&mut self, endgame: &Endgame<W>) -> Forecast {
+        let mut forecast = [Forecast::default()];
+        if endgame.board.empty.any() {
+            self.nodes += 2;
+            self.evaluator.foresee_all(&mut forecast, |_| (endgame.board, endgame.task()));
+        }
+        forecast[0]
+    }
+
+    /// A node that has no numbers yet. Its endgame must be simplified if it is to be searched.
+    #[inline(always)]
+    fn bare_node(&self, endgame: Endgame<W>, action: Option<Move>) -> Node<W> {
+        let key = endgame.key(self.geometry);
+        self.table.prefetch(self.cpu, key);
+        Node { endgame, key, numbers: ProofNumbers::UNLIMITED, action }
+    }
+
+    /// Whether the mover succeeds, if counting or a closing move shows it.
+    #[inline(always)]
+    pub(super) fn count(&mut self, endgame: &Endgame<W>, zones: Zones<W>) -> Option<bool> {
+        let [mover, opponent] = Contender::both(endgame, zones);
+        self.nodes += 1;
+        match (endgame.goal.deadline, endgame.spare > 0 || endgame.board.can_move(self.geometry)) {
+            (Deadline::Mate(0), _) => return Some(false),
+            (Deadline::Survive(1), true) => return Some(true),
+            (_, true) => {}
+            (_, false) if mover.need > 0 => return Some(false),
+            (_, false) => {
+                let in_hand = self.settle(Territory::open(endgame.board.theirs, endgame.board.empty), u64::MAX);
+                return in_hand.exact().map(|moves| moves <= -mover.need);
+            }
+        }
+        if self.is_ahead(&opponent) {
+            return Some(false);
+        }
+        let succeeds = self.is_ahead(&mover) || {
+            let tally = self.tally(&mover);
+            self.closer.can_close(&mut self.filler, &tally)
+        };
+        succeeds.then_some(true)
+    }
+
+    /// Lists in `self.moves` those that the opponent's closing moves do not answer, and says whether a pass is another.
+    #[inline(always)]
+    pub(super) fn list_moves(&mut self, endgame: &Endgame<W>, zones: Zones<W>) -> bool {
+        let ([_, opponent], may_pass) = (Contender::both(endgame, zones), endgame.spare > 0);
+        self.moves.clear();
+        endgame.board.add_moves(self.geometry, &mut self.moves);
+        let tally = self.tally(&opponent);
+        !self.closer.drop_answered(&mut self.filler, &tally, &mut self.moves) && may_pass
+    }
+
+    #[inline(always)]
+    fn tally(&mut self, side: &Contender<W>) -> Tally<W> {
+        let tally = Tally::new(&mut self.filler, side.board, side.zones.theirs, side.need.max(side.need_in_time));
+        match side.deadline {
+            Deadline::Survive(moves) => tally.or_survival(moves.into()),
+            _ => tally,
+        }
+    }
+
+    /// Whether the side's territory alone is enough, allowing for the other's defects.
+    #[inline(always)]
+    fn is_ahead(&mut self, side: &Contender<W>) -> bool {
+        let (Zones { ours, theirs }, empty) = (side.zones, side.board.empty);
+        let mut other = (theirs & empty).count() as i32;
+        let most = (ours & !theirs & empty).count() as i32 - side.need;
+        let most = if let Deadline::Mate(moves) = side.deadline { most.min(i32::from(moves) - 1) } else { most };
+        // Defects hardly ever cost a side more than half of its squares, so only a near miss is worth their search.
+        if other > most && 2 * most + 2 >= other && side.zones.contested().count() <= FEW_CONTESTED {
+            other = self.filler.capacity(Territory::open(side.board.theirs, theirs & empty)).most;
+        }
+        other <= most && Tally::new(&mut self.filler, side.board, theirs, 0).safe - side.need >= other
+    }
+
+    /// Whether the mover succeeds, if adding the regions up as combinatorial games shows it.
+    ///
+    /// A side that always answers in the region where the opponent has moved gets, in each, what it can get there by
+    /// moving second. So the small regions are solved one by one and replaced by those numbers, which leaves a simpler
+    /// question that is no easier for the favourite. If it succeeds there, it does in the sum.
+    #[inline(always)]
+    fn solve_by_regions(&mut self, node: &Node<W>) -> Option<bool> {
+        let is_favourite = node.numbers.is_favourite();
+        let limit = node.numbers.proof.min(node.numbers.disproof) * params::regions_effort();
+        let simpler = self.simpler(node.endgame, is_favourite)?;
+        let simpler = self.new_node(simpler);
+        self.shows(&simpler, is_favourite, limit).then_some(is_favourite)
+    }
+
+    /// A question that is no easier for the mover if it `is_harder`, and otherwise no harder.
+    #[inline(always)]
+    fn simpler(&mut self, endgame: Endgame<W>, is_harder: bool) -> Option<Endgame<W>> {
+        let Endgame { board, mut spare, goal } = endgame;
+        if goal.deadline != Deadline::None {
+            let [need, in_time] = [endgame.need(), endgame.need_in_time()];
+            let need = if is_harder { need.max(in_time) } else { need.min(in_time) };
+            return Some(Endgame { goal: Goal::value(need + spare), ..endgame });
+        }
+        let size = |region: W| (region & board.empty).count();
+        let mut kept = self.geometry.parts(board.unburnt()).max_by_key(|&region| size(region))?;
+        for region in self.geometry.parts(board.unburnt() ^ kept) {
+            if size(region) > LARGEST_SUMMAND {
+                kept |= region;
+            } else if is_harder {
+                spare -= self.left_stop(board.within(region).passed())?;
+            } else {
+                spare += self.left_stop(board.within(region))?;
+            }
+        }
+        (kept != board.unburnt()).then(|| Endgame { board: board.within(kept), spare, goal })
+    }
+
+    /// The left stop, in combinatorial game theory: the most that the mover can lead by in a region, moving first and passing at will.
+    /// `None` if aborted.
+    fn left_stop(&mut self, board: Board<W>) -> Option<i32> {
+        let mut endgame = Endgame { board, spare: PASSES, goal: Goal::value(PASSES + 1) };
+        let key = endgame.key(self.geometry);
+        let mut entry = self.entry(key);
+        if entry.least_spare().is_none() {
+            let shape = shape_key(self.geometry, [board.ours, board.theirs, board.empty], endgame.goal.salt());
+            entry = self.entry(shape);
+            if entry.least_spare().is_none() {
+                let (nodes_before, squares) = (self.nodes, board.empty.count() as i32);
+                endgame.spare -= (self.lead(&endgame).floor() as i32).clamp(-squares, squares);
+                while entry.least_spare().is_none() {
+                    let node = self.new_node(endgame);
+                    let numbers = self.search(&node, ProofNumbers::UNLIMITED);
+                    entry.learn(endgame.spare, numbers, self.nodes - nodes_before);
+                    endgame.spare += if numbers.verdict()? { -1 } else { 1 };
+                }
+                self.store(shape, entry);
+            }
+            self.store(key, entry);
+        }
+        entry.least_spare().map(|least| PASSES + 1 - least)
+    }
+
+    /// Lets it go on for about so many `nodes`.
+    pub(super) fn grant(&mut self, nodes: u64) {
+        (self.last_node, self.aborted) = (self.nodes + nodes, false);
+    }
+
+    /// Reports the nodes that have not been yet, and says whether to go on.
+    pub fn poll(&mut self) -> bool {
+        (self.poll)(self.nodes - std::mem::replace(&mut self.polled, self.nodes)) && self.nodes < self.last_node
+    }
+
+    #[inline(always)]
+    fn check_limits(&mut self) -> Result<(), Aborted> {
+        self.nodes += NODES_PER_FILLING * std::mem::take(&mut self.filler.nodes);
+        self.nodes += std::mem::take(&mut self.closer.nodes) / CLOSINGS_PER_NODE;
+        self.aborted = self.aborted || self.nodes - self.polled >= NODES_BETWEEN_POLLS && !self.poll();
+        if self.aborted { Err(Aborted) } else { Ok(()) }
+    }
+
+    /// The bounds of a territory after at most so many `nodes`, or as many as the limits allow.
+    fn settle(&mut self, territory: Territory<W>, nodes: u64) -> Capacity {
+        let Self { filler, poll, polled, nodes: spent, last_node, aborted, .. } = self;
+        let last = spent.saturating_add(nodes);
+        filler.settle(territory, &mut |steps| {
+            *spent += NODES_PER_FILLING * steps;
+            if !*aborted && *spent - *polled >= NODES_BETWEEN_POLLS {
+                *aborted = !poll(*spent - std::mem::replace(polled, *spent)) || spent >= last_node;
+            }
+            !*aborted && *spent < last
+        })
+    }
+
+    /// The moves by which the evaluation expects the mover to lead on the board.
+    fn lead(&mut self, endgame: &Endgame<W>) -> f32 {
+        let mut lead = [0];
+        if endgame.board.empty.any() {
+            self.nodes += 2;
+            self.evaluator.lead_all(&mut lead, |_| (endgame.board, Stage::ToSlide));
+        }
+        lead[0] as f32 / LEAD_PER_MOVE
+    }
+
+    #[inline(always)]
+    fn known(&self, node: &Node<W>) -> Option<ProofNumbers> {
+        self.entry(node.key).numbers(node.endgame.spare)
+    }
+
+    #[inline(always)]
+    fn entry(&self, key: u64) -> Entry {
+        self.table.get(key).map_or(Entry::UNKNOWN, bytemuck::cast)
+    }
+
+    #[inline(always)]
+    fn store(&self, key: u64, entry: Entry) {
+        self.table.put(key, bytemuck::cast(entry));
+    }
+}
+
+/// One side of a node, as if it were to move.
+#[derive(Clone, Copy)]
+struct Contender<W> {
+    board: Board<W>,
+    zones: Zones<W>,
+    need: i32,
+    need_in_time: i32,
+    deadline: Deadline,
+}
+
+impl<W: Word> Contender<W> {
+    #[inline(always)]
+    fn both(endgame: &Endgame<W>, zones: Zones<W>) -> [Self; 2] {
+        let (need, need_in_time, deadline) = (endgame.need(), endgame.need_in_time(), endgame.goal.deadline);
+        let opponent = Self {
+            board: endgame.board.passed(),
+            zones: Zones { ours: zones.theirs, theirs: zones.ours },
+            need: 1 - need,
+            need_in_time: 1 - need_in_time,
+            deadline: deadline.opposite(),
+        };
+        [Self { board: endgame.board, zones, need, need_in_time, deadline }, opponent]
+    }
+}
+
+/// History heuristic: how often each move has lately been the one that succeeded, by the square that the amazon lands
+/// on and that of its arrow. Sibling nodes are mostly refuted by the same reply.
+struct MoveHistory(Box<[f32; HISTORY_SQUARES * HISTORY_SQUARES]>);
+
+impl MoveHistory {
+    pub fn new() -> Self {
+        Self(bytemuck::zeroed_box())
+    }
+
+    /// From 0 to 1.
+    #[inline(always)]
+    pub fn rate(&self, action: Move) -> f32 {
+        self.0[Self::index(action)]
+    }
+
+    #[inline(always)]
+    pub fn learn(&mut self, action: Move, succeeded: bool) {
+        let rate = &mut self.0[Self::index(action)];
+        // The floor keeps the rate clear of subnormal numbers, which are slow.
+        *rate = (*rate + params::history_rate() * (f32::from(succeeded) - *rate)).max(1e-20);
+    }
+
+    /// Keeps the `count` moves with the best rates, in no particular order. There must be more.
+    #[inline(always)]
+    pub fn keep_likeliest(&self, moves: &mut Vec<Move>, count: usize) {
+        moves.select_nth_unstable_by_key(count, |&action| !self.rate(action).to_bits());
+        moves.truncate(count);
+    }
+
+    #[inline(always)]
+    fn index(action: Move) -> usize {
+        (action.to.index() * HISTORY_SQUARES + action.arrow.index()) % (HISTORY_SQUARES * HISTORY_SQUARES)
+    }
+}
+
+/// The nodes that some thread is in, so that the others can refute other moves meanwhile.
+///
+/// It is only a hint: a node is forgotten when another takes its slot, or when the first of two threads leaves it.
+pub struct Busy(Box<[AtomicU64]>);
+
+impl Busy {
+    pub fn among(threads: usize) -> Option<Self> {
+        (threads > 1).then(|| Self((0..BUSY_SLOTS).map(|_| AtomicU64::new(0)).collect()))
+    }
+
+    pub fn enter(&self, key: u64) {
+        self.slot(key).store(key, Relaxed);
+    }
+
+    pub fn leave(&self, key: u64) {
+        self.slot(key).store(0, Relaxed);
+    }
+
+    pub fn has(&self, key: u64) -> bool {
+        self.slot(key).load(Relaxed) == key
+    }
+
+    fn slot(&self, key: u64) -> &AtomicU64 {
+        &self.0[key as usize % BUSY_SLOTS]
+    }
+}
