@@ -1,4 +1,4 @@
-"""The twin of src/amazons/eval/effort.rs."""
+"""The twin of src/amazons/eval/networks.rs."""
 
 import jax
 import jax.numpy as jnp

@@ -1,4 +1,4 @@
-"""The twin of src/amazons/eval/layers.rs."""
+"""The twin of src/amazons/eval/networks.rs."""
 
 import jax
 import numpy as np

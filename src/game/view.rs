@@ -1,10 +1,11 @@
-//! What a front end needs to draw a game and take a move without knowing a rule.
+//! What a front end needs to draw a game and take a move without knowing a rule, and a position as a network's input.
 //!
 //! These types are the JSON of `query state`, `query cards` and `query regions`. Hosts rely on every field.
 
 use serde::{Deserialize, Serialize};
 
 use super::side::{GameResult, Side};
+use crate::util::bits::Bits;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct State {
@@ -98,4 +99,27 @@ pub struct MoveView {
     /// The squares that a player picks, in order. A pass has none.
     pub path: Vec<String>,
     pub card: Option<String>,
+}
+
+/// A position as a stack of boards of zeros and ones. [`Game::planes`](crate::Game::planes) says what each holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Planes {
+    /// The numbers of planes, ranks and files.
+    pub shape: [usize; 3],
+    /// In that order, each plane from a1.
+    pub cells: Vec<u8>,
+}
+
+impl Planes {
+    /// A plane for each of `sets`, and a last one that is full when the first side moves.
+    pub(crate) fn of<B: Bits>(files: u8, ranks: u8, sets: &[B], turn: Side) -> Self {
+        let shape = [sets.len() + 1, ranks.into(), files.into()];
+        let (squares, mut cells) = (shape[1] * shape[2], vec![0; shape.iter().product()]);
+        for (plane, set) in cells.chunks_mut(squares).zip(sets) {
+            set.squares().for_each(|square| plane[square.index()] = 1);
+        }
+        cells[sets.len() * squares..].fill((turn == Side::P1).into());
+        Self { shape, cells }
+    }
 }

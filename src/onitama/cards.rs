@@ -1,12 +1,29 @@
-//! A card, printed or invented: a name, a stamp and steps.
+//! The cards: each has a name, a stamp and steps. The printed ones are the base deck, Sensei's Path and the promotional
+//! cards, and are written by name. An invented one is written in full, as `wolf:red:ff+l+br`.
 
 use std::fmt;
 use std::ops::BitOr;
+use std::str::FromStr;
+use std::sync::LazyLock;
 
-use crate::game::Side;
+use Deck::{Base, Promo, Sensei};
+use nom::branch::alt;
+use nom::bytes::complete::{tag_no_case, take_till};
+use nom::character::complete::char;
+use nom::combinator::{all_consuming, map_opt, rest, value};
+use nom::multi::many_m_n;
+use nom::sequence::terminated;
+use nom::{IResult, Parser};
+use thiserror::Error;
+
+use crate::game::{CardView, Side};
 use crate::util::bits::{Bitboard, Bitboard32, Bits, Square};
+use crate::util::text::quote;
 
 pub const CENTRE: Square = Square(12);
+const STAMPS: [&str; 2] = ["red", "blue"];
+const RED: Side = Side::P1;
+const BLUE: Side = Side::P2;
 
 /// For each square, the squares within two files of it. Padded with none, so that a mask is the bounds check.
 const NEAR_FILES: [u32; 32] = {
@@ -110,4 +127,161 @@ pub struct Card {
 /// Whether two deals, each in alphabetical order, make the same game but for names and stamps.
 pub fn have_same_steps(first: &[Card; 5], second: &[Card; 5]) -> bool {
     first.map(|card| card.steps) == second.map(|card| card.steps)
+}
+
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+pub enum CardError {
+    #[error("unknown card {}: name a printed one, or invent one like wolf:red:ff+l+br", quote(.0))]
+    Unknown(String),
+    #[error("{} is no card: an invented one has a name, a stamp and steps, like wolf:red:ff+l+br", quote(.0))]
+    Incomplete(String),
+    #[error("a card's name is 1 to {most} letters from a to z, not {}", quote(.0), most = CardName::MOST_LETTERS)]
+    Name(String),
+    #[error("the stamp of {0} must be red or blue, not {text}", text = quote(.1))]
+    Stamp(CardName, String),
+    #[error("a step of {0} must go up to two squares f or b and two l or r, like ffl, not {text}", text = quote(.1))]
+    Step(CardName, String),
+}
+
+impl FromStr for Card {
+    type Err = CardError;
+
+    fn from_str(text: &str) -> Result<Self, CardError> {
+        if !text.contains(':') {
+            return Self::named(text).ok_or_else(|| CardError::Unknown(text.into()));
+        }
+        let (_, (name, stamp, steps)) = definition(text).map_err(|_| CardError::Incomplete(text.into()))?;
+        let name = CardName::new(name).ok_or_else(|| CardError::Name(name.into()))?;
+        let colour = Side::BOTH.into_iter().find(|side| STAMPS[side.index()].eq_ignore_ascii_case(stamp));
+        let stamp = colour.ok_or_else(|| CardError::Stamp(name, stamp.into()))?;
+        let read = |text| step(text).map(|(_, step)| step).map_err(|_| CardError::Step(name, text.into()));
+        Ok(Self { name, stamp, steps: steps.split('+').map(read).collect::<Result<_, _>>()? })
+    }
+}
+
+fn definition(text: &str) -> IResult<&str, (&str, &str, &str)> {
+    let field = || terminated(take_till(|sign| sign == ':'), char(':'));
+    (field(), field(), rest).parse(text)
+}
+
+/// A letter for each square, in any order. None may undo another.
+fn step(text: &str) -> IResult<&str, [i8; 2]> {
+    let way = |letter, square: [i8; 2]| value(square, tag_no_case(letter));
+    let squares = many_m_n(1, 4, alt((way("f", [0, 1]), way("b", [0, -1]), way("l", [-1, 0]), way("r", [1, 0]))));
+    all_consuming(map_opt(squares, |squares| {
+        let step = [0, 1].map(|axis| squares.iter().map(|square| square[axis]).sum::<i8>());
+        let [across, along] = step.map(|squares| usize::from(squares.unsigned_abs()));
+        (across <= 2 && along <= 2 && across + along == squares.len()).then_some(step)
+    }))
+    .parse(text)
+}
+
+impl fmt::Display for Card {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.deck().is_some() {
+            return self.name.fmt(f);
+        }
+        let spell = |[right, forward]: [i8; 2]| {
+            let letters = [("f", forward), ("b", -forward), ("l", -right), ("r", right)];
+            letters.map(|(letter, squares)| letter.repeat(squares.max(0) as usize)).concat()
+        };
+        let steps: Vec<String> = self.steps.iter().map(spell).collect();
+        write!(f, "{}:{}:{}", self.name, STAMPS[self.stamp.index()], steps.join("+"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deck {
+    Base,
+    Sensei,
+    Promo,
+}
+
+/// Name, deck, stamp, and steps as right and forward. What a seed deals depends on the order.
+const CARDS: [(&str, Deck, Side, &[[i8; 2]]); 42] = [
+    ("bear", Sensei, BLUE, &[[-1, 1], [0, 1], [1, -1]]),
+    ("boar", Base, RED, &[[0, 1], [-1, 0], [1, 0]]),
+    ("cobra", Base, RED, &[[1, 1], [-1, 0], [1, -1]]),
+    ("crab", Base, BLUE, &[[0, 1], [-2, 0], [2, 0]]),
+    ("crane", Base, BLUE, &[[0, 1], [-1, -1], [1, -1]]),
+    ("dog", Sensei, BLUE, &[[-1, 1], [-1, 0], [-1, -1]]),
+    ("dragon", Base, RED, &[[-2, 1], [2, 1], [-1, -1], [1, -1]]),
+    ("eel", Base, BLUE, &[[-1, 1], [1, 0], [-1, -1]]),
+    ("elephant", Base, RED, &[[-1, 1], [1, 1], [-1, 0], [1, 0]]),
+    ("fox", Sensei, RED, &[[1, 1], [1, 0], [1, -1]]),
+    ("frog", Base, RED, &[[-1, 1], [-2, 0], [1, -1]]),
+    ("giraffe", Sensei, BLUE, &[[-2, 1], [2, 1], [0, -1]]),
+    ("goose", Base, BLUE, &[[-1, 1], [-1, 0], [1, 0], [1, -1]]),
+    ("horse", Base, RED, &[[0, 1], [-1, 0], [0, -1]]),
+    ("iguana", Sensei, RED, &[[-2, 1], [0, 1], [1, -1]]),
+    ("kirin", Sensei, RED, &[[-1, 2], [1, 2], [0, -2]]),
+    ("mantis", Base, RED, &[[-1, 1], [1, 1], [0, -1]]),
+    ("monkey", Base, BLUE, &[[-1, 1], [1, 1], [-1, -1], [1, -1]]),
+    ("mouse", Sensei, BLUE, &[[0, 1], [1, 0], [-1, -1]]),
+    ("otter", Sensei, RED, &[[-1, 1], [2, 0], [1, -1]]),
+    ("ox", Base, BLUE, &[[0, 1], [1, 0], [0, -1]]),
+    ("panda", Sensei, RED, &[[0, 1], [1, 1], [-1, -1]]),
+    ("phoenix", Sensei, BLUE, &[[-1, 1], [1, 1], [-2, 0], [2, 0]]),
+    ("rabbit", Base, BLUE, &[[1, 1], [2, 0], [-1, -1]]),
+    ("rat", Sensei, RED, &[[0, 1], [-1, 0], [1, -1]]),
+    ("rooster", Base, RED, &[[1, 1], [-1, 0], [1, 0], [-1, -1]]),
+    ("sable", Sensei, BLUE, &[[1, 1], [-2, 0], [-1, -1]]),
+    ("seasnake", Sensei, BLUE, &[[0, 1], [2, 0], [-1, -1]]),
+    ("tanuki", Sensei, BLUE, &[[0, 1], [2, 1], [-1, -1]]),
+    ("tiger", Base, BLUE, &[[0, 2], [0, -1]]),
+    ("turtle", Sensei, RED, &[[-2, 0], [2, 0], [-1, -1], [1, -1]]),
+    ("viper", Sensei, RED, &[[0, 1], [-2, 0], [1, -1]]),
+    ("butterfly", Promo, RED, &[[-2, 1], [2, 1], [0, -1]]),
+    ("cat", Promo, RED, &[[0, 1], [-1, 0], [2, 0], [0, -2]]),
+    ("centipede", Promo, RED, &[[0, 1], [-1, 0], [2, -2]]),
+    ("goat", Promo, RED, &[[1, 1], [-1, 0], [0, -1]]),
+    ("hornet", Promo, BLUE, &[[0, 1], [1, 0], [-2, -2]]),
+    ("lobster", Promo, RED, &[[-1, 1], [1, 1], [-1, -2], [1, -2]]),
+    ("moth", Promo, BLUE, &[[0, 1], [-2, -1], [2, -1]]),
+    ("serow", Promo, BLUE, &[[0, 1], [-2, 0], [1, 0], [0, -2]]),
+    ("sheep", Promo, BLUE, &[[-1, 1], [1, 0], [0, -1]]),
+    ("steer", Promo, BLUE, &[[-1, 0], [1, 0], [-1, -1], [1, -1]]),
+];
+
+static PRINTED: LazyLock<[(Card, Deck); CARDS.len()]> = LazyLock::new(|| {
+    CARDS.map(|(name, deck, stamp, steps)| {
+        let name = CardName::new(name).expect("the printed names are letters");
+        (Card { name, stamp, steps: steps.iter().copied().collect() }, deck)
+    })
+});
+
+impl Deck {
+    pub fn name(self) -> &'static str {
+        match self {
+            Base => "base",
+            Sensei => "sensei",
+            Promo => "promo",
+        }
+    }
+}
+
+impl Card {
+    pub fn printed() -> impl Iterator<Item = Self> {
+        PRINTED.iter().map(|&(card, _)| card)
+    }
+
+    /// The cards of one deck, or else of the base deck and Sensei's Path.
+    pub fn in_deck(deck: Option<Deck>) -> Vec<Self> {
+        let is_wanted = |own: Deck| deck.map_or(own != Deck::Promo, |deck| own == deck);
+        PRINTED.iter().filter(|&&(_, own)| is_wanted(own)).map(|&(card, _)| card).collect()
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        CardName::spelt(name).and_then(|name| Self::printed().find(|card| card.name == name))
+    }
+
+    /// None for an invented card.
+    pub fn deck(&self) -> Option<Deck> {
+        PRINTED.iter().find(|(card, _)| card == self).map(|&(_, deck)| deck)
+    }
+
+    pub fn view(self) -> CardView {
+        let deck = self.deck().map_or("invented", Deck::name).into();
+        CardView { name: self.name.to_string(), deck, stamp: self.stamp, steps: self.steps.iter().collect() }
+    }
 }

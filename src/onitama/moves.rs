@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use arrayvec::ArrayVec;
 
-use super::arrangement::Slot;
+use super::deal::Slot;
 use crate::util::bits::{Bitboard32, Bits, Square};
 
 /// No printed card has more steps.

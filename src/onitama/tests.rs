@@ -1,8 +1,7 @@
 //! The bitboard code against plain code that follows the cards step by step.
 
-use super::cards::{Card, CardName};
+use super::cards::{Card, CardName, Deck};
 use super::deal::Deal;
-use super::decks::Deck;
 use super::moves::{Move, MoveList};
 use super::position::{BOARD, Position, THEM, US};
 use crate::game::{Rules, Side};

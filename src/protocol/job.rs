@@ -50,7 +50,7 @@ impl Job {
             else {
                 // There is nothing to search, but an infinite or pondering `go` still must not answer unasked.
                 sink.say(Reply::GameOver { shows_wdl: extras.chances });
-                signals.await_leave(&limits, || ());
+                signals.wait_until_answer_allowed(&limits, || ());
                 return Conclusion::NoMove;
             };
             let ponder = findings.best().moves.get(1).copied().filter(|_| extras.reply);

@@ -1,15 +1,17 @@
-//! The link between a running search and the world: signals in, progress out, and the limits.
+//! The link between a running search and its host: signals in, progress out, the limits, and the helper threads.
 
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
+use std::{fmt, thread};
 
 use super::findings::{Findings, Progress};
 use super::limits::{Budget, Limits, MovesLeft};
 use super::request::Request;
-use super::signals::Signals;
 use crate::game::Rules;
 use crate::util::clock::Instant;
+use crate::util::threads;
 
 /// The longest silence of a search; hosts are promised a line every second.
 const HEARTBEAT: Duration = Duration::from_millis(800);
@@ -28,7 +30,7 @@ pub struct Control<'a, M> {
     started: Instant,
     budget: Option<Budget>,
     nodes: AtomicU64,
-    dismissed: AtomicBool,
+    helpers_stopped: AtomicBool,
     report: &'a (dyn Fn(Progress<M>) + Sync),
     lines_shown: usize,
     latest: Mutex<Option<Findings<M>>>,
@@ -54,7 +56,7 @@ impl<'a, M: Copy> Control<'a, M> {
             started: Instant::now(),
             budget: request.limits.clock.map(|clock| clock.budget(moves_left)),
             nodes: AtomicU64::new(0),
-            dismissed: AtomicBool::new(false),
+            helpers_stopped: AtomicBool::new(false),
             report,
             lines_shown: request.options.multipv,
             latest: Mutex::new(None),
@@ -92,12 +94,12 @@ impl<'a, M: Copy> Control<'a, M> {
         self.limits.nodes.unwrap_or(u64::MAX).saturating_sub(self.nodes.load(Relaxed))
     }
 
-    /// Whether to drop everything. Every thread must ask often, which also keeps the heartbeat.
+    /// Whether to abort the search. Every thread must ask often, which also keeps the heartbeat.
     pub fn must_stop(&self) -> bool {
         self.beat();
         let deadline = self.limits.movetime.into_iter().chain(self.budget.map(|budget| budget.most)).min();
         self.signals.poll_stop()
-            || self.dismissed.load(Relaxed)
+            || self.helpers_stopped.load(Relaxed)
             || self.nodes_left() == 0
             || !self.limits.infinite && deadline.is_some_and(|deadline| self.charged() > deadline)
     }
@@ -120,8 +122,8 @@ impl<'a, M: Copy> Control<'a, M> {
         nodes < MIN_EXTRA_NODES || nodes < most && !self.must_stop() && !self.has_spent(1.0)
     }
 
-    pub fn dismiss_helpers(&self) {
-        self.dismissed.store(true, Relaxed);
+    pub fn stop_helpers(&self) {
+        self.helpers_stopped.store(true, Relaxed);
     }
 
     /// Shows `findings`, and again whenever the search has been silent for too long.
@@ -133,7 +135,7 @@ impl<'a, M: Copy> Control<'a, M> {
     /// Publishes the answer, and returns it once the host allows an answer.
     pub fn conclude(&self, findings: Findings<M>) -> Findings<M> {
         let shown = self.publish(findings);
-        self.signals.await_leave(&self.limits, || self.beat());
+        self.signals.wait_until_answer_allowed(&self.limits, || self.beat());
         shown
     }
 
@@ -155,4 +157,104 @@ impl<'a, M: Copy> Control<'a, M> {
         (self.report)(Progress::Findings(shown.clone()));
         shown
     }
+}
+
+/// What a host can tell a running search. Unpark the searching thread after setting one.
+#[derive(Debug, Default)]
+pub struct Signals {
+    stop: AtomicBool,
+    ponder_hit: OnceLock<Instant>,
+    listener: OnceLock<Listener>,
+}
+
+/// On a host with one thread, the search calls this to let the host set signals. It may block for the given time.
+struct Listener(Box<dyn Fn(Duration) + Send + Sync + RefUnwindSafe + UnwindSafe>);
+
+impl fmt::Debug for Listener {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Listener")
+    }
+}
+
+impl Signals {
+    pub fn stop(&self) {
+        self.stop.store(true, Relaxed);
+    }
+
+    pub fn listen_with(&self, listen: impl Fn(Duration) + Send + Sync + RefUnwindSafe + UnwindSafe + 'static) {
+        self.listener.get_or_init(|| Listener(Box::new(listen)));
+    }
+
+    /// For the search: it lets the listener run first.
+    pub fn poll_stop(&self) -> bool {
+        self.listener.get().into_iter().for_each(|Listener(listen)| listen(Duration::ZERO));
+        self.has_stop()
+    }
+
+    pub fn has_stop(&self) -> bool {
+        self.stop.load(Relaxed)
+    }
+
+    pub fn ponder_hit(&self) {
+        self.ponder_hit.get_or_init(Instant::now);
+    }
+
+    pub fn hit_at(&self) -> Option<Instant> {
+        self.ponder_hit.get().copied()
+    }
+
+    /// Whether a search with these limits would wait for the host, however long it ran.
+    pub fn open_ended(&self, limits: &Limits) -> bool {
+        limits.infinite || limits.ponder && self.ponder_hit.get().is_none()
+    }
+
+    /// Waits until the host allows an answer, and calls `meanwhile` several times a second.
+    pub fn wait_until_answer_allowed(&self, limits: &Limits, meanwhile: impl Fn()) {
+        const POLL_INTERVAL: Duration = Duration::from_millis(100);
+        while self.open_ended(limits) && !self.has_stop() {
+            match self.listener.get() {
+                Some(Listener(listen)) => listen(POLL_INTERVAL),
+                None => thread::park_timeout(POLL_INTERVAL),
+            }
+            meanwhile();
+        }
+    }
+}
+
+/// Ends a search from another thread; see [`Engine::analyse`](crate::Engine::analyse). Its clones are
+/// the same stopper, and once used it stays so: take a new one for the next search.
+#[derive(Clone, Debug, Default)]
+pub struct Stopper(pub(crate) Arc<Signals>);
+
+impl Stopper {
+    /// One that has not been used.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes the search answer at once with the best move so far, even if it has yet to start.
+    pub fn stop(&self) {
+        self.0.stop();
+    }
+}
+
+/// Runs `main` here and `helper(index)` on each further thread, until `main` is done.
+pub fn with_helpers<M: Copy + Send, R>(
+    threads: usize,
+    control: &Control<M>,
+    helper: impl Fn(usize) + Sync,
+    main: impl FnOnce() -> R,
+) -> R {
+    std::thread::scope(|scope| {
+        for index in 1..threads {
+            let helper = &helper;
+            if control.must_stop() || !threads::spawn(scope, move || helper(index)) {
+                break;
+            }
+        }
+        // Should `main` panic, as a caller's report may, the helpers must not be waited for in vain.
+        let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(main));
+        control.stop_helpers();
+        result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }

@@ -1,12 +1,56 @@
-//! A hash table from 64-bit keys to 64-bit entries that threads share without locks.
+//! The one block of memory, `Hash` large, in which searches keep their trees and tables, and the lock-free hash table
+//! that their transposition tables are built on.
 //!
-//! A slot holds `key ^ entry` beside `entry`, so a slot torn by two writers matches no key. The
-//! bucket implies the key's top byte, which leaves room for an era: a new era empties the table
-//! without touching it.
+//! The table maps 64-bit keys to 64-bit entries. A slot holds `key ^ entry` beside `entry`, so a slot that is torn by two
+//! writers matches no key. The bucket implies the key's top byte, which leaves room for an *era*: a new era empties the
+//! table without touching it.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crate::util::memory;
+use crate::util::memory::{MEBIBYTE, OutOfMemory};
+use crate::util::pages::{self, Pages};
 use crate::util::simd::Cpu;
+
+pub struct Pool {
+    map: Pages,
+    /// The era of the tables in the pool.
+    era: u8,
+}
+
+impl Pool {
+    pub fn new(mebibytes: usize) -> Result<Self, OutOfMemory> {
+        Ok(Self { map: memory::reserve(mebibytes.saturating_mul(MEBIBYTE))?, era: 1 })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.map.len()
+    }
+
+    /// Empties the tables at once, however large they are.
+    pub fn clear(&mut self) {
+        match self.era.checked_add(1) {
+            Some(era) => self.era = era,
+            None => self.release(),
+        }
+    }
+
+    /// Zeroes the pool, for a search that lays it out anew.
+    pub fn release(&mut self) {
+        self.era = 1;
+        pages::wipe(&mut self.map);
+    }
+
+    /// A table in the first `bytes`, and the words after it. What goes unused takes no memory.
+    #[allow(unsafe_code)]
+    pub fn split(&mut self, bytes: usize) -> (Table<'_>, &[AtomicU64]) {
+        // SAFETY: the pages are aligned, initialised and exclusively borrowed for as long as
+        // the slice lives, and every bit pattern is a valid `AtomicU64`.
+        let words = unsafe { std::slice::from_raw_parts(self.map.as_mut_ptr().cast(), self.map.len() / 8) };
+        let (table, rest) = words.split_at(bytes / 8);
+        (Table::new(table, self.era), rest)
+    }
+}
 
 type Slot = [AtomicU64; 2];
 /// One cache line.

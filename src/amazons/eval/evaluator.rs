@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use super::effort::{EffortNetwork, Forecast, Task};
 use super::features::Features;
-use super::policy::SquareRows;
-use super::ratings::Ratings;
-use super::value::Judgement;
+use super::networks::{EffortNetwork, Evaluation, Forecast, Task};
+use super::policy::{Ratings, SquareRows};
 use super::weights::NetworkSet;
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::geometry::{Geometry, Word};
@@ -111,32 +109,32 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
     /// Fills `scores[i]` with the score of `board_at(i)`. The boards must be siblings.
     #[inline(always)]
     pub fn evaluate_all(&mut self, scores: &mut [i32], board_at: impl Fn(usize) -> (Board<W>, Stage)) {
-        self.judge_all(scores, board_at, |judgement| judgement.centipawns);
+        self.judge_all(scores, board_at, |evaluation| evaluation.centipawns);
     }
 
     /// The same for the lead of the side to move.
     pub fn lead_all(&mut self, leads: &mut [i32], board_at: impl Fn(usize) -> (Board<W>, Stage)) {
-        self.judge_all(leads, board_at, |judgement| judgement.lead);
+        self.judge_all(leads, board_at, |evaluation| evaluation.lead);
     }
 
     /// Fills `forecasts[i]` for the board and the task of `question(i)`. The boards must be siblings.
     #[inline(always)]
-    pub fn foresee_all(&mut self, forecasts: &mut [Forecast], question: impl Fn(usize) -> (Board<W>, Task)) {
+    pub fn forecast_all(&mut self, forecasts: &mut [Forecast], question: impl Fn(usize) -> (Board<W>, Task)) {
         let lanes = W::Lanes::<C>::COUNT;
         for (batch, forecasts) in forecasts.chunks_mut(lanes).enumerate() {
             let (mut boards, mut tasks) = ([Board::default(); MAX_LANES], Counts::default());
             for (lane, board) in boards[..lanes].iter_mut().enumerate() {
                 (*board, tasks.0[lane]) = question(batch * lanes + lane.min(forecasts.len() - 1));
             }
-            forecasts.copy_from_slice(&self.foresee_batch(&boards, tasks, forecasts.len())[..forecasts.len()]);
+            forecasts.copy_from_slice(&self.forecast_batch(&boards, tasks, forecasts.len())[..forecasts.len()]);
         }
     }
 
     #[inline(never)]
-    fn foresee_batch(&mut self, boards: &[Board<W>; MAX_LANES], tasks: Counts, count: usize) -> [Forecast; MAX_LANES] {
+    fn forecast_batch(&mut self, boards: &[Board<W>; MAX_LANES], tasks: Counts, count: usize) -> [Forecast; MAX_LANES] {
         compiled_for!(self.cpu, {
             self.features.measure(self.cpu, self.geometry, boards);
-            EffortNetwork::built_in().foresee(self.cpu, &self.features, tasks, count)
+            EffortNetwork::built_in().forecast(self.cpu, &self.features, tasks, count)
         })
     }
 
@@ -145,7 +143,7 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
         &mut self,
         results: &mut [i32],
         board_at: impl Fn(usize) -> (Board<W>, Stage),
-        part: impl Fn(Judgement) -> i32,
+        part: impl Fn(Evaluation) -> i32,
     ) {
         let lanes = W::Lanes::<C>::COUNT;
         for (batch, results) in results.chunks_mut(lanes).enumerate() {
@@ -153,16 +151,16 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
             for lane in 0..lanes {
                 (boards[lane], stages[lane]) = board_at(batch * lanes + lane.min(results.len() - 1));
             }
-            let judgements = self.judge_batch(&boards, &stages[..results.len()]);
-            for (result, judgement) in results.iter_mut().zip(judgements) {
-                *result = part(judgement);
+            let evaluations = self.judge_batch(&boards, &stages[..results.len()]);
+            for (result, evaluation) in results.iter_mut().zip(evaluations) {
+                *result = part(evaluation);
             }
         }
     }
 
     /// Judges as many boards as there are `stages`.
     #[inline(never)]
-    fn judge_batch(&mut self, boards: &[Board<W>; MAX_LANES], stages: &[Stage]) -> [Judgement; MAX_LANES] {
+    fn judge_batch(&mut self, boards: &[Board<W>; MAX_LANES], stages: &[Stage]) -> [Evaluation; MAX_LANES] {
         compiled_for!(self.cpu, {
             self.features.measure(self.cpu, self.geometry, boards);
             let mut archers = [None; MAX_LANES];

@@ -3,8 +3,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::survey::{Both, Cover, Survey};
-use super::terrain::{Terrain, with_files};
+use super::terrain::{Both, Cover, Survey, Terrain, with_files};
 use crate::amazons::board::{Board, MAX_AMAZONS};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::util::simd::{Counts, Cpu, Lanes, MAX_LANES};

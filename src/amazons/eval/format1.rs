@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::features::{Features, SIDE_GROUPS};
-use super::value::Judgement;
+use super::networks::Evaluation;
 use crate::search::centipawns_of_output;
 use crate::util::simd::{Cpu, DenseWeights, MAX_LANES, compiled_for};
 
@@ -46,10 +46,10 @@ pub struct Format1Network {
 
 impl Format1Network {
     /// Judges a lane for each of `archers`. The score has to stand in for the lead.
-    pub fn judge(&self, cpu: impl Cpu, features: &Features, archers: &[Option<usize>]) -> [Judgement; MAX_LANES] {
+    pub fn judge(&self, cpu: impl Cpu, features: &Features, archers: &[Option<usize>]) -> [Evaluation; MAX_LANES] {
         std::array::from_fn(|lane| {
             let centipawns = archers.get(lane).map_or(0, |&archer| self.score(cpu, features, lane, archer));
-            Judgement { centipawns, lead: centipawns }
+            Evaluation { centipawns, lead: centipawns }
         })
     }
 

@@ -1,16 +1,17 @@
-//! The network that guesses which slides or shots are good, without making them.
-//! `scripts/training/amazons_policy.py` is its twin.
+//! The policy network, which rates slides or shots without making them, and the features of the squares that it reads.
+//! The trainer has it again, in `scripts/training/amazons_policy.py`.
 
 use arrayvec::ArrayVec;
 use bytemuck::{Pod, Zeroable};
 
-use super::squares::{SQUARE_GROUPS, SquareFeatures};
-use super::terrain::with_files;
+use super::terrain::{Both, Cover, Survey, Terrain, with_files};
 use crate::amazons::board::{Board, MAX_AMAZONS, Stage};
 use crate::amazons::geometry::{Geometry, LINES, Word};
 use crate::search::centipawns_of_output;
 use crate::util::bits::Square;
-use crate::util::simd::{CountWeights, Counts, Cpu, Lanes, UNITS};
+use crate::util::simd::{CountWeights, Counts, Cpu, Lanes, MAX_LANES, UNITS};
+
+pub const SQUARE_GROUPS: usize = 4;
 
 /// Activations and the weights of counts are in 256ths, and those of the output in 1024ths.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -76,5 +77,150 @@ impl PolicyNetwork {
                 take(origin, target, centipawns_of_output(cpu.rectified_dot(&hidden, &self.output)));
             }
         }
+    }
+}
+
+/// The ratings of some steps, from which the best few are taken without sorting the rest. Each step is packed into the
+/// bits below its rating, so that no two are equal.
+#[derive(Clone, Default)]
+pub struct Ratings(Vec<i32>);
+
+/// The steps, best first.
+pub struct Ranking<'a> {
+    packed: &'a [[i32; 16]],
+    last: i32,
+    pub left: usize,
+}
+
+impl Ratings {
+    /// Ranks the steps that `rate` pushes.
+    #[inline(always)]
+    pub fn rank(&mut self, rate: impl FnOnce(&mut Self)) -> Ranking<'_> {
+        self.0.clear();
+        rate(self);
+        let left = self.0.len();
+        self.0.extend([i32::MIN; 15]);
+        Ranking { packed: self.0.as_chunks().0, last: i32::MAX, left }
+    }
+
+    /// `rating` must fit 16 bits.
+    #[inline(always)]
+    pub fn push(&mut self, origin: Square, target: Square, rating: i32) {
+        self.0.push(rating << 16 | i32::from(origin.0) << 8 | i32::from(target.0));
+    }
+}
+
+impl Ranking<'_> {
+    /// The origin, the target and the rating of the best step that is left.
+    #[inline(always)]
+    pub fn next(&mut self, cpu: impl Cpu) -> Option<(Square, Square, i32)> {
+        self.left = self.left.checked_sub(1)?;
+        self.last = cpu.greatest_below(self.packed, self.last);
+        Some((Square((self.last >> 8) as u8), Square(self.last as u8), self.last >> 16))
+    }
+}
+
+pub struct SquareFeatures<L: Lanes> {
+    cpu: L::Cpu,
+    terrain: Terrain<L>,
+    survey: Survey<L>,
+    amazons: Both<L>,
+    /// Each side's slides by their direction, and the squares that two of its amazons reach.
+    rays: Both<[L; 8]>,
+    doubly: Both<L>,
+}
+
+impl<W: Word, L: Lanes<Word = W, Cpu: Cpu>> SquareFeatures<L> {
+    #[inline(always)]
+    pub fn new(cpu: L::Cpu, geometry: &Geometry<W>, files: u32, board: &Board<W>) -> Self {
+        let terrain = Terrain::new(cpu, geometry, files, L::splat(cpu, board.empty));
+        let amazons = [L::splat(cpu, board.ours), L::splat(cpu, board.theirs)];
+        let rays = [terrain.rays(amazons[0]), terrain.rays(amazons[1])];
+        let [mut ours, mut theirs] = [Cover::new(L::splat(cpu, W::NONE)); 2];
+        for (our_ray, their_ray) in rays[0].into_iter().zip(rays[1]) {
+            ours.add(our_ray & terrain.empty);
+            theirs.add(their_ray & terrain.empty);
+        }
+        let two = [terrain.queen_step(ours.once), terrain.queen_step(theirs.once)];
+        let survey = Survey::new(&terrain, amazons, [ours.once, theirs.once], two);
+        Self { cpu, terrain, survey, amazons, rays, doubly: [ours.twice, theirs.twice] }
+    }
+
+    /// Describes the lowest of `squares`, as many as there are lanes, and takes them out of the set.
+    #[inline(always)]
+    pub fn measure(&self, squares: &mut W, counts: &mut [Counts; SQUARE_GROUPS]) {
+        let mut lanes = [W::NONE; MAX_LANES];
+        for lane in &mut lanes[..L::COUNT] {
+            *lane = *squares ^ squares.without_lowest();
+            *squares ^= *lane;
+        }
+        let square = L::load(self.cpu, lanes);
+
+        let Self { terrain, survey, amazons: [fellows, enemies], doubly, .. } = self;
+        let Survey { one, two, queen_first, queen_ties, king, territory, chokes, .. } = survey;
+        // A side's shadow is what it reaches through the square, and so loses when that is blocked.
+        let (mut slides, mut shadows) = (square, [square; 2]);
+        for (direction, ray) in terrain.rays(square).into_iter().enumerate() {
+            slides = slides | ray;
+            shadows = [shadows[0] | ray & self.rays[0][direction], shadows[1] | ray & self.rays[1][direction]];
+        }
+        let (slides, shadows) = (slides.without(square), [shadows[0].without(square), shadows[1].without(square)]);
+        let neighbours = terrain.king_step(square).without(square);
+        let near = terrain.king_step(neighbours);
+        let around = terrain.king_step(near);
+        let block = terrain.spread(square, terrain.all);
+        let wide_block = terrain.spread(block, terrain.all);
+        L::count_into(
+            [
+                square & one[1],
+                square & two[1],
+                square & doubly[0],
+                square & doubly[1],
+                square & king.first[0],
+                square & king.first[1],
+                square & territory[0],
+                square & *chokes,
+            ],
+            &mut counts[0],
+        );
+        L::count_into(
+            [
+                neighbours,
+                neighbours & one[1],
+                neighbours & king.first[0],
+                block & *enemies,
+                block & *fellows,
+                wide_block & *enemies,
+                wide_block & *fellows,
+                wide_block,
+            ],
+            &mut counts[1],
+        );
+        L::count_into(
+            [
+                slides,
+                slides & queen_first[1],
+                slides & *queen_ties,
+                slides.without(one[0]),
+                slides & king.first[1],
+                near,
+                around & king.first[0],
+                around & king.first[1],
+            ],
+            &mut counts[2],
+        );
+        L::count_into(
+            [
+                shadows[0],
+                shadows[0].without(doubly[0]),
+                shadows[1],
+                shadows[1].without(doubly[1]),
+                near & queen_first[0],
+                near & queen_first[1],
+                neighbours & *chokes,
+                around & territory[0],
+            ],
+            &mut counts[3],
+        );
     }
 }

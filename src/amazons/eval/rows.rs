@@ -2,7 +2,7 @@
 
 use super::evaluator::Evaluator;
 use super::features::AMAZON_GROUPS;
-use super::squares::{SQUARE_GROUPS, SquareFeatures};
+use super::policy::{SQUARE_GROUPS, SquareFeatures};
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::util::random::Random;

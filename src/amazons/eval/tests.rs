@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::evaluator::Evaluator;
 use super::features::SIDE_GROUPS;
-use super::squares::{SQUARE_GROUPS, SquareFeatures};
+use super::policy::{SQUARE_GROUPS, SquareFeatures};
 use super::terrain::Terrain;
 use super::weights::NetworkSet;
 use crate::amazons::board::{Board, Stage};

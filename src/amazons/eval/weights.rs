@@ -5,8 +5,8 @@ use std::sync::{Arc, LazyLock};
 use bytemuck::{Pod, Zeroable};
 
 use super::format1::Format1Network;
+use super::networks::ValueNetwork;
 use super::policy::PolicyNetwork;
-use super::value::ValueNetwork;
 use crate::search::{Weights, decode_network};
 
 /// Each network comes twice: for the side that is to slide, and for the one that is to shoot.

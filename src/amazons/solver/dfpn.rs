@@ -448,7 +448,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         }
         self.nodes += self.unknown.len() as u64;
         self.forecasts.resize(self.unknown.len(), Forecast::default());
-        self.evaluator.foresee_all(&mut self.forecasts, |place| {
+        self.evaluator.forecast_all(&mut self.forecasts, |place| {
             // Not simplified, since the boards of a batch must have the same amazons.
             let after = parent.after(self.children[self.unknown[place]].action);
             (after.board, after.task())
@@ -464,7 +464,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         let mut forecast = [Forecast::default()];
         if endgame.board.empty.any() {
             self.nodes += 2;
-            self.evaluator.foresee_all(&mut forecast, |_| (endgame.board, endgame.task()));
+            self.evaluator.forecast_all(&mut forecast, |_| (endgame.board, endgame.task()));
         }
         forecast[0]
     }

@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 
-use super::inputs::Inputs;
+use super::inputs::{Inputs, Reach};
 use super::network::{CardRow, MEN, Network, Row};
-use super::reach::Reach;
-use crate::onitama::arrangement::Arrangement;
 use crate::onitama::cards::Card;
+use crate::onitama::deal::Arrangement;
 use crate::onitama::position::{Position, THEM, US};
 use crate::search::centipawns_of_output;
 use crate::util::bits::{Bitboard32, Bits};

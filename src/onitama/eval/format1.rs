@@ -3,8 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::network::{MEN, Network, Row};
-use super::traits::TraitLayer;
+use super::network::{MEN, Network, Row, TraitLayer};
 
 const TRAITS: usize = 12;
 

@@ -1,11 +1,19 @@
-//! What the network sees of a position.
+//! What the network sees of a position: the men, the squares that they attack, and some tactical facts. The network
+//! could not find those from the squares, since each asks whether any square meets several conditions.
 
-use super::pair::Pair;
-use super::reach::{Reach, by_matching_card};
-use super::tactic::Tactic;
+use std::ops::{BitAnd, BitOr, Not};
+
+use bytemuck::Zeroable;
+
 use crate::game::Side;
-use crate::onitama::position::{Position, THEM, US};
-use crate::util::bits::Bits;
+use crate::onitama::cards::{Card, Steps};
+use crate::onitama::deal::Arrangement;
+use crate::onitama::position::{BOARD, Position, THEM, US, temple};
+use crate::util::bits::{Bitboard, Bitboard32, Bits};
+
+/// The top bit of each half, which is no square, holds a yes or no for its side.
+const YES: u64 = 1 << 31 | 1 << 63;
+const LOWEST: u64 = 1 | 1 << 32;
 
 /// The squares are as the mover sees them from its seat.
 pub struct Inputs {
@@ -66,5 +74,208 @@ impl Inputs {
         ];
         let tactics = Pair::bits(answers.map(|(tactic, answer)| (tactic as u32, answer)));
         Self { pawns, masters, attacks, tactics }
+    }
+}
+
+/// Something that a side could do if it were to move. Their order is that of the weights.
+///
+/// A square is *unguarded* if the enemy does not attack it, and *safe* if it is that, or has two attackers against one.
+/// A *flight* is a step of the master to an unguarded square. Checks and threats are a pawn's.
+#[derive(Clone, Copy, Debug)]
+pub enum Tactic {
+    /// Take an unguarded pawn.
+    PawnToWin,
+    /// Take a pawn with two attackers against at most one defender.
+    PawnOutnumbered,
+    /// Attack a pawn with the card that it takes next, without a step.
+    PawnByNextCard,
+    /// Attack the master in the same way.
+    CheckByNextCard,
+    Check,
+    UnguardedCheck,
+    SafeCheck,
+    CapturingCheck,
+    /// Give a safe check from a square that also threatens a pawn.
+    Fork,
+    /// Threaten a pawn from an unguarded square.
+    PawnThreat,
+    /// Take a flight that ends one step from the enemy temple.
+    Doorstep,
+    /// Take a flight that may end two steps from it, depending on the cards to come.
+    Approach,
+    /// Take a flight that the enemy's next card does not attack either.
+    LastingFlight,
+    TwoFlights,
+    FlightByEachCard,
+    /// Make a flight or a safe pawn move with either card, so that neither has to be kept.
+    FreeHand,
+}
+
+/// Where one man, or several, can step now and on the next move.
+#[derive(Clone, Copy, Default, Zeroable)]
+#[repr(C, align(32))]
+pub struct Reach<Set> {
+    /// Where each card in hand leads.
+    pub by_card: [Set; 2],
+    /// For each of the opponent's cards: from where it attacks this man after playing that card.
+    pub exposed_to: [Set; 2],
+    /// Where the card leads that its side takes next: the side card, or one of the mover's.
+    pub by_next_card: Set,
+    /// For a master: its steps after which the temple is one step away, and those after which it may be two.
+    pub doorsteps: Set,
+    pub approaches: Set,
+}
+
+impl<Set: Copy + BitOr<Output = Set>> Reach<Set> {
+    #[inline(always)]
+    pub fn by_hand(&self) -> Set {
+        self.by_card[0] | self.by_card[1]
+    }
+}
+
+impl Reach<u32> {
+    /// By side, and by the square of the man. Padded for a master that is off the board.
+    pub fn of_each_man(cards: &[Card; 5], arrangement: Arrangement) -> [[Self; 32]; 2] {
+        let side_card = cards[arrangement.side_card()].steps;
+        let hands = [US, THEM].map(|who| arrangement.hand(who).map(|slot| cards[slot].steps));
+        let whole_hands = hands.map(|[first, second]| first | second);
+        // What is sure to be in hand after playing each card. The opponent cannot know which card it gets.
+        let next_hands = [[hands[US][1] | side_card, hands[US][0] | side_card], [hands[THEM][1], hands[THEM][0]]];
+        [US, THEM].map(|who| {
+            let (colour, goal) = (Side::BOTH[who], temple(Side::BOTH[1 - who]));
+            // A step backwards is the other colour's step.
+            let origins = |steps: Steps, square| steps.targets(colour.other(), square);
+            let doors = next_hands[who].map(|hand| origins(hand, goal).0);
+            let paths = next_hands[who].map(|hand| {
+                let later_doors = origins(hand | side_card | whole_hands[1 - who], goal);
+                later_doors.squares().fold(0, |paths, door| paths | origins(hand, door).0)
+            });
+            let mut reaches = [Self::default(); 32];
+            for (reach, square) in reaches.iter_mut().zip(BOARD.squares()) {
+                let targets = |steps: Steps| steps.targets(colour, square).0;
+                let by_card = hands[who].map(targets);
+                *reach = Self {
+                    by_card,
+                    by_next_card: targets([side_card, whole_hands[US]][who]),
+                    exposed_to: next_hands[1 - who].map(targets),
+                    doorsteps: by_matching_card(by_card, doors),
+                    approaches: by_matching_card(by_card, paths),
+                };
+            }
+            reaches
+        })
+    }
+
+    /// What any of the `men` reach, and the squares that two of them attack.
+    #[inline(always)]
+    pub fn of_all(men: Bitboard32, of_each: &[Self; 32]) -> (Self, u32) {
+        let (mut all, mut twice) = (Self::default(), 0);
+        for man in men.squares().map(|square| &of_each[square.index()]) {
+            twice |= all.by_hand() & man.by_hand();
+            all = Self::merged(&all, man, u32::bitor);
+        }
+        (all, twice)
+    }
+}
+
+impl Reach<Pair> {
+    #[inline(always)]
+    pub fn paired(ours: &Reach<u32>, theirs: &Reach<u32>) -> Self {
+        Self::merged(ours, theirs, Pair::new)
+    }
+}
+
+impl<Set> Reach<Set> {
+    #[inline(always)]
+    fn merged(a: &Reach<u32>, b: &Reach<u32>, merge: impl Fn(u32, u32) -> Set) -> Self {
+        Self {
+            by_card: [merge(a.by_card[0], b.by_card[0]), merge(a.by_card[1], b.by_card[1])],
+            exposed_to: [merge(a.exposed_to[0], b.exposed_to[0]), merge(a.exposed_to[1], b.exposed_to[1])],
+            by_next_card: merge(a.by_next_card, b.by_next_card),
+            doorsteps: merge(a.doorsteps, b.doorsteps),
+            approaches: merge(a.approaches, b.approaches),
+        }
+    }
+}
+
+/// The squares that a card leads to and that are wanted after playing that same card.
+#[inline(always)]
+pub fn by_matching_card<Set: BitAnd<Output = Set> + BitOr<Output = Set>>(by_card: [Set; 2], wanted: [Set; 2]) -> Set {
+    let ([first, second], [after_first, after_second]) = (by_card, wanted);
+    first & after_first | second & after_second
+}
+
+/// A set of squares for each side in one word, so that each operation serves both. The mover's set is the low half.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pair(u64);
+
+impl Pair {
+    #[inline(always)]
+    pub fn new(ours: u32, theirs: u32) -> Self {
+        Self(u64::from(ours) | u64::from(theirs) << 32)
+    }
+
+    #[inline(always)]
+    pub fn of(self, who: usize) -> Bitboard32 {
+        Bitboard((self.0 >> (32 * who)) as u32)
+    }
+
+    /// Each side gets the other's set.
+    #[inline(always)]
+    pub fn swapped(self) -> Self {
+        Self(self.0.rotate_left(32))
+    }
+
+    /// Each set as seen from the other seat.
+    #[inline(always)]
+    pub fn rotated(self) -> Self {
+        Self(self.0.reverse_bits().rotate_left(25))
+    }
+
+    /// For each side, whether it has a square.
+    #[inline(always)]
+    pub fn any(self) -> Self {
+        debug_assert!(self.0 & YES == 0, "a complement would carry into the other half");
+        Self((self.0 + !YES) & YES)
+    }
+
+    /// For each side, whether it has two squares or more.
+    #[inline(always)]
+    pub fn several(self) -> Self {
+        Self(self.0 & ((self.0 | YES) - LOWEST)).any()
+    }
+
+    /// For each side, the number whose bits are its answers, each at the place given with it.
+    #[inline(always)]
+    pub fn bits(answers: [(u32, Self); 16]) -> [u16; 2] {
+        let bits = answers.into_iter().fold(0, |bits, (place, answer)| bits | answer.0 >> (15 - place));
+        [(bits >> 16) as u16, (bits >> 48) as u16]
+    }
+}
+
+impl BitAnd for Pair {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for Pair {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Not for Pair {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
     }
 }

@@ -7,17 +7,10 @@ mod evaluator;
 mod format1;
 mod inputs;
 mod network;
-mod pair;
-mod parameters;
-mod reach;
-mod tactic;
 #[cfg(test)]
 mod tests;
-mod traits;
 mod weights;
 
 pub use evaluator::Evaluator;
-pub use inputs::Inputs;
-pub use network::Network;
-pub use tactic::Tactic;
-pub use traits::step_sets;
+pub use inputs::{Inputs, Tactic};
+pub use network::{Network, step_sets};

@@ -1,6 +1,6 @@
 use super::{Evaluator, Inputs, Network, Tactic};
 use crate::game::{Rules, Side};
-use crate::onitama::arrangement::Slot;
+use crate::onitama::deal::Slot;
 use crate::onitama::moves::Move;
 use crate::onitama::position::{Position, THEM, US, rotated};
 use crate::onitama::tests::positions;

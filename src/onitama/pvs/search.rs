@@ -185,7 +185,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
             return self.floor(position, ply);
         }
 
-        // Step 3. Static evaluation and reverse futility pruning. The evaluation is cheaper than a table probe.
+        // Step 3. Static evaluation and reverse futility pruning.
         let in_check = position.checkers().any();
         let eval = if in_check { StaticEval::in_check(position) } else { self.evaluate(position) };
         if !PV && let Some(value) = reverse_futility(eval, depth, beta) {

@@ -1,27 +1,34 @@
 //! Retrograde analysis, ply by ply. It can be interrupted at any time, and goes on where it stopped.
+//!
+//! In an odd ply, a position is won when a move ends the game or leads to a loss. In an even ply, an undecided position is
+//! lost when none of its moves leads to another undecided one. No move can then lead to a loss, or the last ply would have
+//! found the position won.
 
-use std::io;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
+use std::{io, thread};
 
+use arrayvec::ArrayVec;
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::block::Block;
-use super::coverage::{Coverage, number_of};
-use super::layout::Layout;
+use super::index::{
+    ALL_ARRANGEMENTS, Block, Coverage, GOAL, LANES, Layout, Row, filled_lanes, lane_of, lanes_of, number_of, opposite,
+    remove, square_of,
+};
 use super::ledger::{Ledger, Loss, Run, runs};
-use super::losses::LossSweep;
-use super::rules::{DealRules, MOBILITY_BYTES};
-use super::wins::WinSweep;
-use super::workers::Workers;
+use super::rules::{DealRules, MOBILITY_BYTES, MOST_PAWN_STEPS};
 use crate::onitama::cards::Card;
-use crate::util::bits::{Bitboard32, Bits};
+use crate::onitama::position::rotated;
+use crate::util::bits::{Bitboard32, Bits, Square, ones};
 use crate::util::memory::{self, OutOfMemory};
 use crate::util::pages::Pages;
-use crate::util::simd::{compiled_for, with_cpu};
+use crate::util::simd::{Cpu, InstructionSet, compiled_for, with_cpu};
+use crate::util::threads;
 
 /// The plies of the shortest losses that are kept. Those in two are quicker to see than to look up.
 pub const SHORTEST_LISTED_LOSS: u32 = 4;
+/// More than the losses of a run that share the winner's master. A power of two spares a bounds check.
+const MOST_BY_MASTER: usize = (LANES * 32).next_power_of_two();
 
 /// Each has a task for every set of pawns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -216,5 +223,255 @@ impl Build {
                 Ok(())
             }))
         })
+    }
+}
+
+/// The search for wins against one set of pawns, in its group of blocks.
+pub struct WinSweep<'a> {
+    pub layout: &'a Layout,
+    pub rules: &'a DealRules,
+    pub loser: usize,
+    pub undecided: &'a mut [Block],
+    /// For each block, the rows in which something was won.
+    pub won: &'a mut [u32],
+}
+
+impl WinSweep<'_> {
+    /// Leaves undecided every position that the mover does not win at once.
+    #[inline(always)]
+    pub fn start(&mut self) {
+        let prey = rotated(self.layout.sets[self.loser]);
+        for (winner, &pawns) in self.layout.sets.iter().enumerate() {
+            let Some(place) = self.layout.place(self.loser, winner) else { continue };
+            let (free, by_master) = (lanes_of(!(pawns | prey)), |to: Square| &self.rules.masters_to[to.index()]);
+            let mut open: Row = std::array::from_fn(|lane| (free >> lane & 1) * ALL_ARRANGEMENTS);
+            if !pawns.has(GOAL) {
+                remove(&mut open, |lane| by_master(GOAL)[0][lane] | by_master(GOAL)[1][lane]);
+            }
+            for lane in ones(lanes_of(!rotated(pawns | prey))) {
+                let (row, master) = (&mut self.undecided[place][lane], opposite(square_of(lane)));
+                let by_pawns = self.rules.attacking(pawns, master);
+                *row = open;
+                remove(row, |lane| by_pawns | by_master(master)[0][lane] | by_master(master)[1][lane]);
+                ones(lanes_of(Bitboard32::bit(master))).for_each(|lane| row[lane] = 0);
+            }
+        }
+    }
+
+    /// Decides the positions that lead to the losses of `words` without a capture.
+    #[inline(always)]
+    pub fn before(&mut self, cpu: impl Cpu, words: &[u16]) {
+        for (_, run) in runs(words) {
+            self.follow(cpu, run, !Bitboard32::NONE, true);
+        }
+    }
+
+    /// The same for losses that lack the loser's pawn on `captured`.
+    #[inline(always)]
+    pub fn before_capture(&mut self, cpu: impl Cpu, words: &[u16], captured: Square) {
+        let (to, mut by_master) = (opposite(captured), [0; MOST_BY_MASTER]);
+        let rivals = self.layout.coverage.rivals(self.layout.sets[self.loser]);
+        for (_, run) in runs(words).filter(|(_, run)| run.winner < rivals) {
+            if self.layout.sets[run.winner].has(to) {
+                self.follow(cpu, run, Bitboard32::bit(to), false);
+            } else if to != GOAL {
+                // Few of the losses have the master there, and no branch could guess which.
+                let mut count = 0;
+                for &loss in run.losses {
+                    by_master[count % MOST_BY_MASTER] = loss;
+                    count += usize::from(Loss(loss).winner() == lane_of(to));
+                }
+                self.follow(cpu, Run { losses: &by_master[..count], ..run }, Bitboard32::NONE, false);
+            }
+        }
+    }
+
+    /// Takes back each step of the master and of the pawns on `pawns`, and with `passes` each pass.
+    #[inline(always)]
+    fn follow(&mut self, cpu: impl Cpu, run: Run, pawns: Bitboard32, passes: bool) {
+        let (rules, mobility) = (self.rules, &self.rules.mobility[run.winner]);
+        let steps = if pawns.any() { &mobility.origins[..] } else { &[] };
+        let mut origins = ArrayVec::<_, MOST_PAWN_STEPS>::new();
+        for step in steps.iter().filter(|step| pawns.has(step.to)) {
+            if let Some(place) = self.layout.place(self.loser, step.other_set.into()) {
+                origins.push((place, rules.cards(step.from, step.to).before));
+            }
+        }
+        // There is none if a pawn of the winner's has just captured.
+        let own = self.layout.place(self.loser, run.winner);
+        for losses in run.losses.chunk_by(|&a, &b| Loss(a).loser() == Loss(b).loser()) {
+            let (row, mut parents, mut lanes) = (Loss(losses[0]).loser(), [[0; LANES]; 2], 0);
+            for loss in losses.iter().copied().map(Loss) {
+                for (parents, by_card) in parents.iter_mut().zip(rules.parents[loss.arrangement()]) {
+                    parents[loss.winner()] |= by_card;
+                }
+                lanes |= 1 << loss.winner();
+            }
+            if let Some(own) = own {
+                let mut wins = [0; LANES];
+                for lane in ones(lanes) {
+                    for (origins, parents) in rules.masters_to[square_of(lane).index()].iter().zip(&parents) {
+                        cpu.unite(&mut wins, origins, parents[lane]);
+                    }
+                }
+                self.decide(own, row, |lane| wins[lane]);
+                if let Some(passing) = mobility.passing.as_ref().filter(|_| passes) {
+                    self.decide(own, row, |lane| (parents[0][lane] | parents[1][lane]) & passing[lane]);
+                }
+            }
+            for &(place, [first, second]) in &origins {
+                self.decide(place, row, |lane| parents[0][lane] & first | parents[1][lane] & second);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn decide(&mut self, place: usize, row: usize, wins: impl Fn(usize) -> u32) {
+        self.won[place] |= u32::from(remove(&mut self.undecided[place][row], wins)) << row;
+    }
+}
+
+/// The search for losses against one set of pawns. All its moves stay within a few groups' worth
+/// of blocks, which the processor's caches hold.
+pub struct LossSweep<'a> {
+    layout: &'a Layout,
+    rules: &'a DealRules,
+    undecided: &'a [Block],
+    winner: usize,
+    /// The winner's pawns, from the loser's seat.
+    prey: Bitboard32,
+    /// The winner's set after the loser has stepped to each square.
+    left_after: [usize; 25],
+}
+
+impl<'a> LossSweep<'a> {
+    #[inline(always)]
+    pub fn new(layout: &'a Layout, rules: &'a DealRules, undecided: &'a [Block], winner: usize) -> Self {
+        let pawns = layout.sets[winner];
+        let left_after = std::array::from_fn(|to| number_of(pawns & !Bitboard32::bit(opposite(Square(to as u8)))));
+        Self { layout, rules, undecided, winner, prey: rotated(pawns), left_after }
+    }
+
+    /// For each set of the loser's, the squares of its master from which a move leads to one of the rows just `won`.
+    #[inline(always)]
+    pub fn affected(&self, won: &[u32]) -> Vec<u32> {
+        let mut affected = vec![0; self.layout.sets.len()];
+        for captured in [None].into_iter().chain(self.prey.squares().map(Some)) {
+            let left = self.left(captured);
+            let fits = |to: Square| captured.is_none_or(|square| square == to);
+            for (loser, mobility) in self.rules.mobility.iter().enumerate() {
+                let Some(rows @ 1..) = self.layout.index(loser, left).map(|index| won[index]) else { continue };
+                for step in mobility.origins.iter().filter(|step| fits(step.to)) {
+                    affected[usize::from(step.other_set)] |= rows;
+                }
+                for to in ones(rows).map(square_of).filter(|&to| fits(to)) {
+                    affected[loser] |= self.rules.master_origins(to);
+                }
+                if mobility.passing.is_some() && captured.is_none() {
+                    affected[loser] |= rows;
+                }
+            }
+        }
+        affected
+    }
+
+    /// Lists the losses of the set `loser` with its master in one of `lanes`.
+    #[inline(always)]
+    pub fn find(&self, cpu: impl Cpu, loser: usize, lanes: u32, losses: &mut Vec<u16>) {
+        let (Some(own), pawns) = (self.layout.index(self.winner, loser), self.layout.sets[loser]) else { return };
+        let (own, mobility) = (&self.undecided[own], &self.rules.mobility[loser]);
+        // For each square of the winner's master, those of the loser's with anything undecided.
+        let mut open = [0; LANES];
+        for winner in ones(lanes_of(!rotated(pawns | self.prey))) {
+            open[winner] = filled_lanes(&own[winner]);
+        }
+        let lanes = lanes & open.iter().fold(0, |all, lanes| all | lanes);
+        if lanes == 0 {
+            return;
+        }
+        let mut by_pawns = ArrayVec::<_, MOST_PAWN_STEPS>::new();
+        for step in &mobility.steps {
+            by_pawns
+                .push((self.child(step.other_set.into(), Some(step.to)), self.rules.cards(step.from, step.to).after));
+        }
+        let by_master = self.child(loser, None);
+        // Where two men would share a square nothing is undecided, so a step that is blocked adds nothing.
+        for lane in ones(lanes) {
+            let (master, mut reached) = (square_of(lane), [0; LANES]);
+            for &(child, after) in &by_pawns {
+                cpu.unite(&mut reached, &child[lane], after);
+            }
+            for &(to, after) in &self.rules.master_steps[lane] {
+                cpu.unite(&mut reached, &by_master[usize::from(to)], after);
+            }
+            for to in (self.rules.master_targets(master) & self.prey).squares() {
+                cpu.unite(&mut reached, &self.child(loser, Some(to))[lane_of(to)], self.rules.cards(master, to).after);
+            }
+            let passing = mobility.passing.as_ref().map_or(0, |passing| passing[lane]);
+            let mut winners = [0; LANES];
+            cpu.unite(&mut winners, &open, 1 << lane);
+            for winner in ones(filled_lanes(&winners)) {
+                let mut lost = own[winner][lane] & !self.rules.earlier(reached[winner]);
+                if lost & passing != 0 {
+                    lost &= !(self.rules.earlier(by_master[lane][winner]) & passing);
+                }
+                for arrangement in ones(lost) {
+                    losses.push(Loss::new(lane, winner, arrangement).0);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn left(&self, to: Option<Square>) -> usize {
+        to.map_or(self.winner, |to| self.left_after[to.index()])
+    }
+
+    /// The block in which the loser has the set `loser`, with any pawn on `to` captured.
+    #[inline(always)]
+    fn child(&self, loser: usize, to: Option<Square>) -> &'a Block {
+        &self.undecided[self.layout.index(loser, self.left(to)).expect("a move stays within the table")]
+    }
+}
+
+pub struct Workers<'a> {
+    pub threads: usize,
+    pub instruction_set: InstructionSet,
+    /// Asked before each task.
+    pub stopped: &'a (dyn Fn() -> bool + Sync),
+    /// Told of each task that begins.
+    pub progress: &'a (dyn Fn() + Sync),
+}
+
+impl Workers<'_> {
+    /// Does the tasks from number `first` on, and returns how many are done by then.
+    pub fn share<T>(
+        &self,
+        tasks: impl Iterator<Item = T> + Send,
+        first: usize,
+        work: impl Fn(usize, T) -> io::Result<()> + Sync,
+    ) -> io::Result<usize> {
+        let queue = Mutex::new((tasks.skip(first), Ok(first)));
+        let lock = || queue.lock().expect("no task panics");
+        let take = || {
+            let (tasks, Ok(taken)) = &mut *lock() else { return None };
+            tasks.next().map(|task| (std::mem::replace(taken, *taken + 1), task))
+        };
+        let take_turns = || {
+            while !(self.stopped)()
+                && let Some((number, task)) = take()
+            {
+                (self.progress)();
+                if let Err(error) = work(number, task) {
+                    lock().1 = Err(error);
+                }
+            }
+        };
+        thread::scope(|scope| {
+            // Threads that cannot start leave their tasks to the others.
+            (1..self.threads).take_while(|_| threads::spawn(scope, take_turns)).for_each(drop);
+            take_turns();
+        });
+        queue.into_inner().expect("no task panics").1
     }
 }

@@ -8,9 +8,8 @@
 use std::io;
 use std::ops::Range;
 
-use super::block::LANES;
 use super::build::SHORTEST_LISTED_LOSS;
-use super::coverage::Coverage;
+use super::index::{Coverage, LANES};
 use super::ledger::{Ledger, Loss, runs};
 use crate::util::memory;
 

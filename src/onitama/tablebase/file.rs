@@ -16,7 +16,7 @@ use nom::{IResult, Parser};
 use thiserror::Error;
 
 use super::build::Census;
-use super::coverage::Coverage;
+use super::index::Coverage;
 use crate::onitama::cards::{Card, have_same_steps};
 use crate::onitama::deal::Deal;
 use crate::util::checked::{CheckedFile, CheckedWriter, Flaw};

@@ -2,12 +2,11 @@
 
 use std::io;
 
-use super::build::{Build, Phase};
+use super::build::{Build, Phase, Workers};
 use super::column;
-use super::coverage::Coverage;
+use super::index::Coverage;
 use super::ledger::Ledger;
 use super::table::Tablebase;
-use super::workers::Workers;
 use crate::onitama::cards::{Card, have_same_steps};
 use crate::util::memory::{self, MEBIBYTE, OutOfMemory};
 use crate::util::pages::Pages;

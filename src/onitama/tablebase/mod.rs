@@ -3,27 +3,21 @@
 //! A `build` finds the losses by retrograde analysis, and writes them into `ledger`s. Each of those is
 //! then sorted into a `column` of the `table`, which lies in memory or in a `file`.
 
-mod block;
 mod build;
 mod column;
-mod coverage;
 mod file;
 mod in_memory;
-mod layout;
+mod index;
 mod ledger;
-mod losses;
 mod on_disk;
 mod rules;
 mod table;
 #[cfg(test)]
 mod tests;
-mod wins;
-mod workers;
 
-pub use build::{Census, Phase};
-pub use coverage::Coverage;
+pub use build::{Census, Phase, Workers};
 pub use file::{TableFile, TableFlaw};
 pub use in_memory::MemoryTable;
+pub use index::Coverage;
 pub use on_disk::{DiskBuild, DiskEvent};
 pub use table::{Distance, Tablebase};
-pub use workers::Workers;

@@ -7,12 +7,11 @@ use std::path::{Path, PathBuf};
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 
-use super::build::{Build, Census, Phase, SHORTEST_LISTED_LOSS};
+use super::build::{Build, Census, Phase, SHORTEST_LISTED_LOSS, Workers};
 use super::column;
-use super::coverage::Coverage;
 use super::file::{Contents, HEAD_BYTES, TableWriter};
+use super::index::Coverage;
 use super::ledger::{Ledger, Written};
-use super::workers::Workers;
 use crate::onitama::cards::Card;
 use crate::util::checked::CheckedWriter;
 

@@ -2,11 +2,10 @@
 
 use std::array;
 
-use super::block::{ALL_ARRANGEMENTS, GOAL, LANES, Row, lane_of, lanes_of, square_of};
-use super::coverage::number_of;
+use super::index::{ALL_ARRANGEMENTS, GOAL, LANES, Row, lane_of, lanes_of, number_of, square_of};
 use crate::game::Side;
-use crate::onitama::arrangement::{Arrangement, Slot};
 use crate::onitama::cards::{Card, Steps};
+use crate::onitama::deal::{Arrangement, Slot};
 use crate::onitama::position::{BOARD, US};
 use crate::util::bits::{Bitboard32, Bits, Square, ones};
 

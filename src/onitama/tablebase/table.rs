@@ -1,9 +1,8 @@
 //! Looking a position up. A table lists only losses, so a win is found by trying the moves.
 
-use super::block::{lane_of, opposite};
 use super::column;
-use super::coverage::{Coverage, number_of};
 use super::file::TableFile;
+use super::index::{Coverage, lane_of, number_of, opposite};
 use super::ledger::Loss;
 use crate::game::Side;
 use crate::onitama::position::{Position, THEM, US, rotated};

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::build::Workers;
 use super::column;
-use super::coverage::{Coverage, number_of};
 use super::file::TableFile;
 use super::in_memory::MemoryTable;
+use super::index::{Coverage, number_of};
 use super::ledger::{Ledger, Loss, Run};
 use super::table::{Distance, Tablebase};
-use super::workers::Workers;
 use crate::onitama::deal::Deal;
 use crate::onitama::position::Position;
 use crate::onitama::tests::{random_deal, random_position};
