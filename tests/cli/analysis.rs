@@ -228,3 +228,11 @@ fn a_game_is_written_before_the_input_ends_and_a_bad_one_is_named() {
     finished.fails_with("game 1, line 2: ply 1: illegal move");
     assert!(finished.stdout.contains("White wins in 1"), "{}", finished.stdout);
 }
+
+#[test]
+fn weights_are_refused_for_a_record_of_the_other_game() {
+    let weights = project_file("src/amazons/eval/weights.bin");
+    let finished = run(kyudo("analyse - --nodes 100 --weights").arg(weights), format!("{THROWN_AWAY}\nQ1q w\n"));
+    finished.fails_with("--weights would have no effect: they are for another game than onitama");
+    assert!(finished.stdout.contains("White wins in 1"), "{}", finished.stdout);
+}

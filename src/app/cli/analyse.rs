@@ -10,10 +10,9 @@ use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressFinish};
 use serde::Serialize;
 
-use super::common::CliResult;
+use super::common::{CliResult, GlobalFlags};
 use super::inputs::{EncodingArgument, Problems};
 use crate::app::analysts::Analysts;
-use crate::engine::Variant;
 use crate::game::GameResult;
 use crate::record::Checked;
 use crate::review::{Effort, Review, Reviewer, annotate};
@@ -59,17 +58,17 @@ struct Line<'a> {
 }
 
 impl AnalyseArguments {
-    pub fn run(self, variant: Option<Variant>, options: &Options) -> CliResult {
+    pub fn run(self, flags: GlobalFlags, options: &Options) -> CliResult {
         let analysts = self.analysts();
         // A game is written as soon as it is done, even if the next is slow to come.
         let (sender, games) = mpsc::sync_channel(analysts.threads);
         let reader = threads::builder()?.spawn(move || {
             let mut problems = Problems::new(self.encoding);
-            let pass_on = |checked: Checked| match Reviewer::check(&checked.game) {
+            let pass_on = |checked: Checked| match check(&checked, flags) {
                 Ok(()) => sender.send(checked).map(Ok).map_err(|_| io::ErrorKind::BrokenPipe.into()),
                 refusal => Ok(refusal),
             };
-            problems.for_each_game(&self.files, variant, pass_on).map(|()| problems)
+            problems.for_each_game(&self.files, flags.game, pass_on).map(|()| problems)
         })?;
         let (bar, mut searches, mut told_at) =
             (ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear), 0, Instant::now());
@@ -105,6 +104,13 @@ impl AnalyseArguments {
         };
         Analysts { threads: self.threads.map_or_else(threads::cores, usize::from), effort }
     }
+}
+
+fn check(Checked { game, .. }: &Checked, flags: GlobalFlags) -> Result<(), String> {
+    if game.variant().has_cards() != flags.game.unwrap_or_default().has_cards() {
+        flags.refuse_weights(&format!("they are for another game than {}", game.variant()))?;
+    }
+    Reviewer::check(game)
 }
 
 fn json(Checked { record, game, .. }: &Checked, review: &Review) -> io::Result<String> {

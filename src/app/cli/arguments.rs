@@ -196,7 +196,7 @@ fn start(command: &[String], arguments: Arguments, flags: GlobalFlags) -> CliRes
         Some(Mode::Serve(arguments)) => arguments.run(&launch, options)?,
         Some(Mode::Match(arguments)) => arguments.run(&launch, flags)?,
         Some(Mode::Report(report)) => report.run(arguments.game)?,
-        Some(Mode::Analyse(analyse)) => analyse.run(arguments.game, &options)?,
+        Some(Mode::Analyse(analyse)) => analyse.run(flags, &options)?,
         Some(Mode::Convert(convert)) => convert.run(arguments.game)?,
         Some(Mode::Book(arguments)) => arguments.run(variant, options)?,
         Some(Mode::Tablebase(arguments)) => arguments.run(&options)?,
