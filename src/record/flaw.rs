@@ -23,8 +23,6 @@ pub enum Flaw {
     Line(#[from] BadLine),
     #[error("cannot read {} as {}", quote(.0), .1)]
     Syntax(String, &'static str),
-    #[error("{} stands before this tag, where no move can", quote(.0))]
-    TagAfter(String),
     #[error("{} stands outside any game; the one before may have ended too soon", quote(.0))]
     Stray(String),
     #[error("the record ends without a result such as 1-0; it may have been cut short")]

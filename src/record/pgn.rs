@@ -157,11 +157,7 @@ fn read_moves(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), F
         if read_comment(source, draft)? {
             continue;
         } else if source.rest().starts_with('[') && Format::at(source).is_some() {
-            let first = draft.main.plies.first().map(|ply| ply.text.clone());
-            let is_among_tags = |word: &String| number == 0 && !names_squares(word) && !may_be_first_tag(source);
-            let Some(word) = first.filter(is_among_tags) else { break };
-            draft.last_own_line = draft.line;
-            return Err(Flaw::TagAfter(word));
+            break;
         }
         let text = source.rest();
         let (rest, token) = token(text).map_err(|_| Flaw::Syntax(text.into(), "PGN"))?;

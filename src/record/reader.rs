@@ -143,30 +143,33 @@ impl<R: Read> Records<R> {
             reread if reread <= 4 * (offset + MAX_BYTES as u64) => self.reread = reread,
             _ => source.at = Position { column: 0, ..end },
         }
-        let has_heading = bad.is_game && !matches!(bad.format, None | Some(Format::Moves));
-        let is_json = bad.format == Some(Format::Json);
-        let is_among_tags = bad.format == Some(Format::Pgn) && bad.move_lines.is_empty();
         loop {
-            // A bad game's own tags and moves must not be taken for further games.
-            let (line, text) = (source.at.line, source.rest().trim());
-            let follows_tag = !is_json && text.ends_with("\"]") || is_among_tags && text.starts_with('[');
-            let follows_cut = !text.ends_with(']');
+            let (previous, line) = (source.rest().trim().to_owned(), source.at.line);
             source.skip_line();
-            if !source.skip_to_record() {
-                return;
-            }
-            let follows_gap = source.at.line > line + 1;
-            let starts_record = match Format::at(source) {
-                None => source.rest().starts_with("(;") && source.rest().contains("GM["),
-                Some(Format::Sgf | Format::Championship) => true,
-                Some(Format::Pgn) => follows_gap || !follows_tag || follows_cut && source.rest().starts_with("[Event "),
-                Some(Format::Json) => json::is_at_game(source).unwrap_or(source.at.line > end.line),
-                Some(Format::Moves | Format::Position) => !follows_tag && (follows_gap || !has_heading),
-            };
-            if starts_record {
+            if !source.skip_to_record() || starts_record(source, bad, end, &previous, source.at.line > line + 1) {
                 return;
             }
         }
+    }
+}
+
+/// Whether a new record starts here, rather than more tags or moves of the `bad` one, which was read up to `end`.
+/// `previous` is the last line that had text, and `after_gap` says whether an empty line came after it.
+fn starts_record(source: &mut Source<impl Read>, bad: &Draft, end: Position, previous: &str, after_gap: bool) -> bool {
+    let after_tag = match bad.format {
+        Some(Format::Json) => false,
+        Some(Format::Pgn) if bad.move_lines.is_empty() && previous.starts_with('[') => true,
+        _ => previous.ends_with("\"]"),
+    };
+    let has_heading = bad.is_game && !matches!(bad.format, None | Some(Format::Moves));
+    match Format::at(source) {
+        None => source.rest().starts_with("(;") && source.rest().contains("GM["),
+        Some(Format::Sgf | Format::Championship) => true,
+        Some(Format::Pgn) => {
+            after_gap || !after_tag || !previous.ends_with(']') && source.rest().starts_with("[Event ")
+        }
+        Some(Format::Json) => json::is_at_game(source).unwrap_or(source.at.line > end.line),
+        Some(Format::Moves | Format::Position) => !after_tag && (after_gap || !has_heading),
     }
 }
 

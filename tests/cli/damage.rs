@@ -212,6 +212,14 @@ fn pgn_that_is_cut_among_its_tags_is_not_merged_with_the_next() {
 }
 
 #[test]
+fn words_among_tags_end_a_record_and_the_next_tag_starts_one() {
+    let rest = "[White \"Cy\"]\n[Variant \"amazons\"]\n1. d1d6,d6g9 *";
+    let finished = convert("", format!("[Event \"A\"]\nstray words\n{rest}"));
+    finished.fails_with("game 1, line 1: the record ends without a result");
+    assert_eq!(finished.stdout, pgn(rest));
+}
+
+#[test]
 fn a_piece_of_another_format_costs_no_game_after_it() {
     let (sgf, moves) = ("(;GM[18]PB[Cy];B[djdegb]C[note];W[gabfjf])", "1. d1d6,d6g9 g10b5,b5j5 *");
     let whole = pgn(sgf);

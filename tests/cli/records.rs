@@ -40,17 +40,17 @@ fn a_stored_match_can_be_resumed() {
 
 #[test]
 fn what_is_wrong_with_a_record_is_named_with_its_line() {
-    let (folder, sound) = (Folder::new(), stored_match());
+    let (folder, valid) = (Folder::new(), stored_match());
     let short = "[Variant \"onitama\"]\n[Termination \"normal\"]\n\n1. ox:a1a2";
     let faults = [
-        (sound.replace("1-0", "0-1"), "line 1: the result is 0-1, but Red"),
-        (sound.replacen("1-0", "0-1", 1), "the Result tag is '0-1'"),
-        (sound[..sound.len() - 9].into(), "may have been cut short"),
+        (valid.replace("1-0", "0-1"), "line 1: the result is 0-1, but Red"),
+        (valid.replacen("1-0", "0-1", 1), "the Result tag is '0-1'"),
+        (valid[..valid.len() - 9].into(), "may have been cut short"),
         (format!("[Match \"1\"][White \"a\"][Black \"b\"]{short} 1-0"), "the game is not over"),
         (format!("\n{short} ox:a5a4 *"), "line 5: ply 2: illegal move 'ox:a5a4'"),
         (format!("{short}\n[oops"), "line 5: cannot read '[oops'"),
         ("[White \"a\"]\n*".into(), "no Variant tag"),
-        (sound.replacen("[White \"strong\"]", "", 1), "has lost its White"),
+        (valid.replacen("[White \"strong\"]", "", 1), "has lost its White"),
     ];
     for (text, cause) in faults {
         folder.write("games.pgn", text);
@@ -65,11 +65,10 @@ fn a_bad_record_is_named_and_the_others_are_read() {
         let tags = format!("[Event \"e\"]\n[Round \"{round}\"]\n[White \"a\"]\n[Black \"b\"]\n[Variant \"onitama\"]\n");
         format!("{tags}\n1. ox:a1a2 {{good}} horse:a5a4 (1... x) {{bad}} 1-0\n\n")
     };
-    let faults: [(&str, &[u8], &str); 10] = [
+    let faults: [(&str, &[u8], &str); 9] = [
         ("[White", b"[Mean Loss \"25\"]\n[White", "line 11: cannot read '[Mean Loss"),
         ("[Event", b"[Mean Loss \"25\"]\n[Event", "line 9: cannot read '[Mean Loss"),
         ("[White", b"[Note \"a \"b\" c\"]\n[White", "line 11: cannot read '[Note"),
-        ("[White", b"stray words\n[White", "line 12: 'stray' stands before this tag"),
         (" 1-0", b"", "line 9: the record ends without a result"),
         (" 1-0\n", b"", "line 9: the record ends without a result"),
         ("{bad}", b"{bad", "line 15: the '{' is never closed"),
