@@ -9,7 +9,7 @@ let server, board, page;
 forEachTest((fresh) => ({ server, board, page } = fresh));
 
 for (const variant of ["amazons6", "onitama"]) {
-  test(`a game of ${variant} against the engine is clicked to its end, and saved as a sound record`, () =>
+  test(`a game of ${variant} against the engine is clicked to its end, and saved as a valid record`, () =>
     playWholeGame(board, variant));
 }
 

@@ -33,6 +33,17 @@ const isLeavingQuestioned = () => page.evaluate(() => !dispatchEvent(new Event("
 servedAndStatic(
   (fresh) => ({ server, board, page } = fresh),
   () => {
+    test("a game is drawn as its Repetitions tag says, and the next one as usual", async () => {
+      const endless = fixture("no-repetition-draw.pgn");
+      await board.open(endless, 26);
+      await page.keyboard.press("End");
+      await board.expect("#moves [aria-current=true]", "c:c5d5");
+      await board.expect("#status", "Red to move");
+      await board.open(endless.replace('[Repetitions "0"]', ""), 26);
+      await page.keyboard.press("End");
+      await board.expect("#status", "Draw: the position occurred 3 times");
+    });
+
     test("a link, Open and New game each keep the game in hand, with its variations and review", async () => {
       await board.open(`[White "Ann"] [Black "Bo"] [Date "2026.05.??"] [FEN "${ENDING}"] *`, 0);
       await board.play("ox:c3d3", "boar:a2a1");

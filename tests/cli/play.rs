@@ -98,6 +98,15 @@ fn resigning_does_not_change_the_result_of_a_loaded_game() {
 }
 
 #[test]
+fn a_loaded_game_is_drawn_as_its_repetitions_tag_says() {
+    let (folder, record) = (Folder::new(), include_str!("../data/no-repetition-draw.pgn"));
+    folder.write("endless", record);
+    folder.write("usual", record.replace("[Repetitions \"0\"]", ""));
+    let output = run(&mut folder.command("play"), "load endless\nload usual\n").success();
+    assert_in_order(&output, &["? against ?, *", "Red to move", "? against ?", "the position occurred 3 times"]);
+}
+
+#[test]
 fn positions_are_numbered_only_in_a_file_without_games() {
     let folder = Folder::new();
     folder.write("mixed", "Q1q w\n[White \"Ann\"] [FEN \"Q2q w\"] *\nQ3q w\n[White \"Bob\"] [FEN \"Q4q w\"] *");

@@ -20,6 +20,8 @@ use crate::util::words::Words;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const EVALUATION_TIME: Duration = Duration::from_millis(300);
+/// The most that the engine's option takes.
+const MAX_REPETITIONS: u32 = 100;
 const COMMANDS: [&str; 11] =
     ["hint", "undo", "moves", "board", "flip", "eval", "resign", "load", "save", "help", "quit"];
 const HELP: &str = "\
@@ -242,6 +244,7 @@ impl Sitting {
         say(&format!("{first} against {second}, {}", result_text(record.result())))?;
         warnings.iter().try_for_each(|warning| say(&format!("In this record, {warning}.")))?;
         self.engine.set_option("UCI_Variant", game.variant().name())?;
+        self.engine.set_option("Repetitions", &game.repetitions.min(MAX_REPETITIONS).to_string())?;
         self.settings.human = game.turn();
         let position = format!("position {}", game.position_arguments());
         self.change(&position)

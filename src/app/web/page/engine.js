@@ -1,9 +1,10 @@
 // The protocol: the page's only source of rules and moves.
 
-import { positionCommand } from "./game.js";
+import { positionCommand, tagOf } from "./game.js";
 import { open } from "./host.js";
 
 const ERROR = "info string ERROR: ";
+const MOST_REPETITIONS = 100;
 
 export const chooseVariant = (/** @type {string} */ variant) => `setoption name UCI_Variant value ${variant}`;
 
@@ -17,6 +18,8 @@ export class Disconnected extends Error {
 export class Engine {
   /** The highest skill level, as the handshake gives it. */
   fullStrength = 0;
+  /** Which occurrence of a position draws by default, as the handshake gives it. */
+  usualRepetitions = 0;
   /** Answers come in the order of their questions. @type {Exchange[]} */
   #exchanges = [];
   /** @type {Search[]} */
@@ -60,10 +63,17 @@ export class Engine {
     return JSON.parse((await this.run(...commands)).at(-1)?.replace(/^response /, "") ?? "");
   }
 
+  /** The commands that set a game's variant, and its record's count of repetitions. @param {Game} game */
+  rulesOf({ variant, record }) {
+    const tag = tagOf(record, "Repetitions")?.trim() ?? "";
+    const count = /^\d+$/.test(tag) && Number(tag) !== 1 ? Number(tag) : this.usualRepetitions;
+    return [chooseVariant(variant), `setoption name Repetitions value ${Math.min(count, MOST_REPETITIONS)}`];
+  }
+
   /** The result by the rules at the end of a game's main line. @param {Game} game @returns {Promise<Result>} */
   async endingOf(game) {
     const end = positionCommand({ ...game, route: [], cursor: game.record.main.plies.length });
-    const answer = (await this.run(chooseVariant(game.variant), end, "query result")).at(-1);
+    const answer = (await this.run(...this.rulesOf(game), end, "query result")).at(-1);
     return /** @type {Result} */ (answer?.replace(/^response /, ""));
   }
 

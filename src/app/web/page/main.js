@@ -104,6 +104,7 @@ async function setUp() {
     .split(/ default | var /)
     .slice(1);
   engine.fullStrength = Number(option("Skill Level").split(" max ")[1]);
+  engine.usualRepetitions = parseInt(option("Repetitions").split(" default ")[1]);
   byId("level").setAttribute("max", String(engine.fullStrength));
   /** @type {(variant: string, ...commands: string[]) => Promise<State>} */
   const stateOf = (variant, ...commands) => engine.ask(chooseVariant(variant), ...commands, "query state");

@@ -8,9 +8,10 @@ import { firstPlace, lineOf, moveNumber, tagOf } from "./game.js";
 /** @type {Record<number, string>} */
 const SIGNS = { 1: "!", 2: "?", 3: "!!", 4: "??", 5: "!?", 6: "?!", 10: " =", 13: " ∞", 14: " +=", 15: " =+" };
 Object.assign(SIGNS, { 16: " ±", 17: " ∓", 18: " +−", 19: " −+" });
-/** @type {Record<number, string>} */
-const FAULTS = { 2: "mistake", 4: "blunder", 6: "inaccuracy" };
 const FAULT_MARKS = { mistake: 2, blunder: 4, inaccuracy: 6 };
+const FAULTS = Object.fromEntries(Object.entries(FAULT_MARKS).map(([fault, mark]) => [mark, fault]));
+/** The review found the fault that the author had marked. Reviews of format 2 say so only in their sentence. */
+const AS_MARKED = /\[%review [^[\]]*as_marked=true|, as marked:/;
 
 const REVIEWS_WORDS =
   /\[%eval [^[\]]*\] (\w+ wins[\w, ]*|\w+ \d+%|Drawn)\.( \w+(, as marked)?: it costs \d+%\.)?( The turning point\.)?/;
@@ -22,7 +23,7 @@ const MATCH_WORDS = /^(book$|([+-]?M?[\d.]+\/\d+ )?\d+\.\d{3}s(?!\S))/;
  * @type {(ply: Ply, fault: JudgedMove["fault"] | undefined) => (Node | string)[]}
  */
 function signsOf({ marks = [], comment = "" }, fault) {
-  const isAuthorsToo = /, as marked:/.test(comment);
+  const isAuthorsToo = AS_MARKED.test(comment);
   const authors = marks.filter((mark) => !fault || isAuthorsToo || mark !== FAULT_MARKS[fault]);
   const signs = authors.flatMap((mark) => SIGNS[mark] ?? []).join(" ");
   const reviews = fault ? [" ", html("mark", { title: `Review: ${fault}` }, SIGNS[FAULT_MARKS[fault]])] : [];

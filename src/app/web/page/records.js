@@ -8,7 +8,7 @@ const BATCH_LENGTH = 2 ** 20;
 
 /** @param {string} path @param {Blob} body */
 async function post(path, body) {
-  if (body.size > MAX_UPLOAD_MIB * 2 ** 20) throw new Error(`A record may have at most ${MAX_UPLOAD_MIB} MiB.`);
+  if (body.size > MAX_UPLOAD_MIB * 2 ** 20) throw new Error(`A file may have at most ${MAX_UPLOAD_MIB} MiB.`);
   const response = await host.post(path, body).catch(() => null);
   if (!response?.ok) throw new Error(response ? await response.text() : host.TROUBLE);
   return response;

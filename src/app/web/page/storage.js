@@ -178,7 +178,8 @@ export class Library {
       const latest = await answerTo(games.get(String(game.id)));
       const theirs = latest && contentOf(latest);
       if (theirs !== known && theirs !== content) {
-        // Another tab has changed or deleted it. Without news this tab writes nothing, and with news it writes a copy.
+        // Another tab changed or deleted it. If this tab has no changes, write nothing. Otherwise save this version, as
+        // a copy if theirs still exists.
         if (content === known) return;
         if (latest) game.id = newId();
       }

@@ -1,7 +1,7 @@
 // Runs the game: keeps the engine at the position on the board, and gives it its next piece of work.
 
 import { messageOf } from "./dom.js";
-import { Disconnected, chooseVariant } from "./engine.js";
+import { Disconnected } from "./engine.js";
 import {
   addMove,
   lineOf,
@@ -105,10 +105,10 @@ export class Table {
   async #show(change, isCurrent) {
     [this.picker, this.hint, this.notice] = [new Picker([]), null, ""];
     await this.#apply(change);
-    // A dialog may have left the engine in another variant.
-    const variant = chooseVariant(this.game.variant);
+    // A dialog may have left the engine with other rules.
+    const rules = this.engine.rulesOf(this.game);
     /** @type {State | false} */
-    const state = isCurrent() && (await this.engine.ask(variant, positionCommand(this.game), "query state"));
+    const state = isCurrent() && (await this.engine.ask(...rules, positionCommand(this.game), "query state"));
     const wantsRegions = state && isCurrent() && this.game.showsTerritory && !state.cards.length;
     const regions = wantsRegions ? await this.engine.ask("query regions") : null;
     if (!state || !isCurrent()) return;
