@@ -7,6 +7,8 @@ use std::io::{self, Write};
 use std::process;
 use std::sync::mpsc;
 
+use same_file::Handle;
+
 use crate::engine::{Engine, Variant};
 use crate::protocol::{Message, Runner, Session, Setup, Sink};
 use crate::search::Options;
@@ -46,4 +48,10 @@ pub fn serve_standard_streams(variant: Variant, options: Options, strict: bool) 
         runner.pass(&mut session, message);
     }
     session.fatal.map_or(Ok(()), |reason| Err(reason.into()))
+}
+
+/// Whether `file` is a regular file to which standard output or standard error goes. A terminal does not count.
+pub fn is_own_output(file: io::Result<Handle>) -> bool {
+    let file = file.ok().filter(|file| file.as_file().metadata().is_ok_and(|metadata| metadata.is_file()));
+    file.is_some() && [Handle::stdout().ok(), Handle::stderr().ok()].contains(&file)
 }

@@ -77,8 +77,24 @@ fn one_name_with_other_limits_or_settings_is_another_player() {
     for files in ["a b c d", "all"] {
         let summary = folder.run(&format!("report --json {files}")).json();
         let opponents = summary["pairings"].as_array().unwrap().iter().map(|pairing| &pairing["second"]);
-        assert_eq!(Vec::from_iter(opponents), ["x (nodes 50)", "x (nodes 9)", "x (nodes 50, options=Hash=2)"]);
+        assert_eq!(Vec::from_iter(opponents), ["x (nodes 50)", "x (nodes 9)", "x (nodes 50, Hash=2)"]);
     }
+}
+
+#[test]
+fn a_report_names_players_for_the_options_that_differ() {
+    let folder = Folder::new();
+    for level in [3, 9] {
+        let engines = format!("--engine random --engine option.Hash=2 'option.Skill Level={level}'");
+        folder.run(&format!("match --game amazons6 --nodes 50 --games 2 {engines} --pgn {level}")).success();
+    }
+    // As in format 2, these records have only the hash of the options.
+    let older = folder.read("9").replace("Options \"", "Other \"").replace("[Date \"2", "[Date \"1");
+    folder.write("older", older);
+    let summary = folder.run("report --json 3 older 9").json();
+    let opponents = summary["pairings"].as_array().unwrap().iter().map(|pairing| &pairing["second"]);
+    assert_eq!(Vec::from_iter(opponents), ["kyudo (Skill Level=3)", "kyudo (Skill Level=9)"]);
+    assert_eq!(summary["games"], 6);
 }
 
 #[test]

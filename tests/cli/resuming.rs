@@ -109,6 +109,35 @@ fn a_stored_botzone_match_keeps_its_time() {
 }
 
 #[test]
+fn a_stored_codingame_match_keeps_its_draw_by_repetition() {
+    let command = "match --game onitama --games 2 --maxmoves 4 --engine proto=codingame args=--nodes=50 st=30 \
+                   --engine random --pgn g.pgn --resume";
+    for flags in ["", "--repetitions 3"] {
+        let folder = Folder::new();
+        folder.write("g.pgn", include_str!("../data/codingame-format-2.pgn"));
+        folder.run(&format!("{command} --repetitions 0")).fails_with("repetitions was '3' and is now '0'");
+        folder.run(&format!("{command} {flags}")).success();
+        let games = folder.games(&["g.pgn"]);
+        assert_eq!(tag(&games[0], "Match"), tag(&games[1], "Match"));
+        assert!(!games[1].contains("[Repetitions"), "{}", games[1]);
+    }
+}
+
+#[test]
+fn spelling_out_the_default_repetitions_leaves_a_match_the_same() {
+    for (engine, default) in [("greedy", 3), ("proto=codingame args=--nodes=50 st=30", 0)] {
+        let folder = Folder::new();
+        let command =
+            format!("match --game onitama --maxmoves 4 --engine {engine} --engine random --pgn g.pgn --resume");
+        folder.run(&format!("{command} --games 1")).success();
+        folder.run(&format!("{command} --games 2 --repetitions {default}")).success();
+        folder.run(&format!("{command} --games 3")).success();
+        folder.run(&format!("{command} --repetitions 2")).fails_with(&format!("was '{default}' and is now '2'"));
+        assert_eq!(folder.games(&["g.pgn"]).len(), 3);
+    }
+}
+
+#[test]
 fn a_match_stops_when_its_file_is_edited() {
     for edit in ["sed s/kyudo/kyudo/ g.pgn >copy; mv copy g.pgn", "rm g.pgn", ": >g.pgn", "echo >>g.pgn"] {
         let folder = Folder::new();

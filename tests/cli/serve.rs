@@ -128,12 +128,12 @@ fn each_game_of_a_file_is_given_with_all_its_text_and_its_flaws() {
     let file = "{first}\n[Round \"1\"]\n1. a !? (b) 1-0 {late}\n\n[Round \"2\"]\n1. b\n\n(;FF[4]GM[18];B[djdegb]BM[1])";
     let response = Server::start().request("POST /pgn/read HTTP/1.1\r\nHost: localhost", file.as_bytes());
     let read: serde_json::Value = serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap();
-    let (flawed, sound) = (&read["games"][0], &read["games"][1]);
+    let (flawed, valid) = (&read["games"][0], &read["games"][1]);
     assert_eq!(flawed["pgn"], "[Round \"1\"]\n\n{first} 1. a $5 {late} (1. b) 1-0\n\n");
     assert!(flawed["flaw"].as_str().unwrap().starts_with("game 1, line 3: ply 1: cannot read the move 'a'"), "{read}");
-    assert!(sound["flaw"].is_null() && sound["pgn"].as_str().unwrap().ends_with("1. d1d6,d6g9 $2 *\n\n"), "{read}");
+    assert!(valid["flaw"].is_null() && valid["pgn"].as_str().unwrap().ends_with("1. d1d6,d6g9 $2 *\n\n"), "{read}");
     assert!(read["problem"].as_str().unwrap().starts_with("game 2, line 5"), "{read}");
-    assert_eq!((&sound["number"], &sound["line"]), (&json!(3), &json!(8)));
+    assert_eq!((&valid["number"], &valid["line"]), (&json!(3), &json!(8)));
 }
 
 #[test]

@@ -40,7 +40,7 @@ impl Match {
         let (mut store, mut stored) = (None, Stored::default());
         if let Some(path) = self.pgn.as_deref().filter(|path| self.resume && path.exists()) {
             let store = store.insert(Store::open(path, true)?);
-            stored = Stored::recall(store, &mut self.plan, &stamp, &mut standings, self.accepts_changes)?;
+            stored = Stored::recall(store, &mut self.plan, &mut stamp, &mut standings, self.accepts_changes)?;
             stamp.first_size = stored.league_sizes.first().copied().unwrap_or(stamp.first_size);
         }
         let plan = &self.plan;

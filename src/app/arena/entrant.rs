@@ -152,6 +152,11 @@ impl Entrant {
         }
     }
 
+    /// Its options, each as `NAME=VALUE`.
+    pub fn option_texts(&self) -> Vec<String> {
+        self.options.iter().map(|(name, value)| format!("{name}={value}")).collect()
+    }
+
     pub fn runs_kyudo(&self) -> bool {
         self.is_kyudo && !matches!(self.protocol, EngineProtocol::BuiltIn(_))
     }

@@ -49,7 +49,7 @@ pub fn with_differences<'a>(players: impl Iterator<Item = (String, &'a [String])
 
 /// What can differ between two entrants of one program.
 fn settings(entrant: &Entrant) -> Vec<String> {
-    let mut facts: Vec<_> = entrant.options.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    let mut facts = entrant.option_texts();
     facts.extend([entrant.limits.to_string(), entrant.protocol.name().into()]);
     facts.extend(entrant.program.arguments.iter().cloned());
     facts.extend(entrant.margin.map(|margin| format!("timemargin={}", margin.as_millis())));

@@ -50,7 +50,7 @@ pub struct Plan {
     pub gauntlet: bool,
     pub shard: Shard,
     pub max_plies: usize,
-    /// Which occurrence of a position draws, or 0 for none, if the command line says.
+    /// Which occurrence of a position draws, or 0 for none, if the command line or a stored match says.
     pub repetitions: Option<u32>,
     pub trust_mate: Option<Trust>,
     pub launch: Launch,
@@ -131,6 +131,11 @@ impl Plan {
         self.repetitions.unwrap_or(if is_off { 0 } else { DEFAULT_REPETITIONS })
     }
 
+    /// `None` for the usual count, which records and a match's identity leave out.
+    pub fn unusual_repetitions(&self) -> Option<u32> {
+        Some(self.repetitions()).filter(|&count| count != DEFAULT_REPETITIONS)
+    }
+
     /// Refuses an engine's setting that could have no effect. The first `stored` entrants are those of a stored match,
     /// whose identity may rest on such a setting.
     pub fn check_settings(&self, stored: usize) -> Result<(), String> {
@@ -199,10 +204,10 @@ impl Plan {
             facts.extend([entrant.stable_name.clone(), entrant.stable_limits.to_string()]);
             facts.extend((!entrant.is_kyudo).then(|| entrant.program.command.display().to_string()));
             facts.extend(entrant.program.arguments.iter().cloned());
-            facts.extend(entrant.options.iter().map(|(name, value)| format!("{name}={value}")));
+            facts.extend(entrant.option_texts());
         }
         facts.extend(self.is_gauntlet(league_size).then(|| "gauntlet".into()));
-        facts.extend(self.repetitions.map(|count| format!("repetitions={count}")));
+        facts.extend(self.unusual_repetitions().map(|count| format!("repetitions={count}")));
         format!("{:016x}", hash_text(facts.into_iter().chain(self.opening_facts())))
     }
 

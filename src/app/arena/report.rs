@@ -7,7 +7,7 @@ use std::io::Read;
 
 use super::names::{numbered, with_differences};
 use super::replay::{Replayed, replay};
-use super::settings::is_about_files;
+use super::settings::{OPTION_SEPARATOR, is_about_files};
 use super::standings::{GameId, Standings};
 use super::usage::MoveCost;
 use crate::game::GameResult;
@@ -16,6 +16,8 @@ use crate::util::random::{combine, hash_text};
 use crate::util::text::excerpt;
 
 const MAX_NAME: usize = 200;
+/// So many characters of an engine's options are searched for what to name it by.
+const MAX_OPTIONS: usize = 2000;
 /// With the moves and their times, these tell a copy of a match's record from a game that was played again.
 const TAGS_OF_A_RUN: [&str; 8] =
     ["Match", "Date", "WhiteNodes", "BlackNodes", "WhiteLimits", "BlackLimits", "WhiteSettings", "BlackSettings"];
@@ -53,6 +55,9 @@ struct Table {
     standings: Standings,
     players: Vec<Player>,
     indices: HashMap<Player, usize>,
+    /// The readable options for an `options=` word of a setup, which is often a hash. Records of format 2 have only
+    /// the word, so it is the word that identifies a player.
+    options: HashMap<String, String>,
 }
 
 impl Table {
@@ -63,10 +68,27 @@ impl Table {
         })
     }
 
+    fn learn_options(&mut self, record: &Record) {
+        for side in ["White", "Black"] {
+            let tag = |kind: &str| record.tag(&format!("{side}{kind}"));
+            let word = tag("Settings").and_then(|text| text.split(' ').find(|word| word.starts_with("options=")));
+            if let Some((word, options)) = word.zip(tag("Options")) {
+                self.options.entry(word.into()).or_insert_with(|| excerpt(options, MAX_OPTIONS));
+            }
+        }
+    }
+
+    fn readable_setup(&self, player: &Player) -> Vec<String> {
+        let texts = player.setup.iter().map(|word| self.options.get(word).unwrap_or(word));
+        texts.flat_map(|text| text.split(OPTION_SEPARATOR)).map(String::from).collect()
+    }
+
     /// Players who share a name are told apart by their setups, and failing that by their files.
     fn into_standings(mut self) -> Standings {
         let players = &self.players;
-        let by_setup = with_differences(players.iter().map(|player| (player.name.clone(), &player.setup[..])));
+        let setups = Vec::from_iter(players.iter().map(|player| self.readable_setup(player)));
+        let names = players.iter().map(|player| player.name.clone());
+        let by_setup = with_differences(names.zip(setups.iter().map(Vec::as_slice)));
         let by_files = with_differences(by_setup.into_iter().zip(players.iter().map(|player| &player.files[..])));
         self.standings.names = numbered(by_files);
         self.standings
@@ -146,7 +168,12 @@ impl Report {
         }
         let index = self.tables.iter().position(|table| table.standings.variant == game.variant).unwrap_or_else(|| {
             let standings = Standings::new(game.variant, Vec::new());
-            self.tables.push(Table { standings, players: Vec::new(), indices: HashMap::new() });
+            self.tables.push(Table {
+                standings,
+                players: Vec::new(),
+                indices: HashMap::new(),
+                options: HashMap::new(),
+            });
             self.tables.len() - 1
         });
         let table = &mut self.tables[index];
@@ -154,6 +181,7 @@ impl Report {
             table.standings.unfinished += 1;
             return;
         }
+        table.learn_options(record);
         // The engine that a match names first comes first here too.
         if id.is_some_and(|id| id.is_second_of_pair()) {
             table.index_of(players[1].clone());

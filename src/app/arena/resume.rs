@@ -20,12 +20,12 @@ pub struct Stored {
 }
 
 impl Stored {
-    /// Adds the stored games to `standings`. The engines of `plan` take the names and limits that they have there,
-    /// since the defaults of both depend on the release, and names also on the other engines.
+    /// Adds the stored games to `standings`. Engines take their stored names and limits, because the defaults may have
+    /// changed since. For the same reason the match takes its stored count of repetitions.
     pub fn recall(
         store: &mut Store,
         plan: &mut Plan,
-        stamp: &Stamp,
+        stamp: &mut Stamp,
         standings: &mut Standings,
         accepts_changes: bool,
     ) -> Result<Self, String> {
@@ -34,6 +34,7 @@ impl Stored {
         let (mut changes, mut names) = (BTreeMap::new(), BTreeMap::new());
         store.resume(|record| {
             let id = GameId::of(record).ok_or("this game is from another match: it has no Match and Round tags")?;
+            stamp.keep_stored_repetitions(plan, record);
             let fixture = plan.fixture(stamp.league_size(record), id.number);
             for (side, index) in ["White", "Black"].into_iter().zip(fixture.players) {
                 plan.entrants[index].keep_stored_limits(record.tag(&format!("{side}Limits")));

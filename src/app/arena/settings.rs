@@ -21,6 +21,8 @@ const FILES: &str = "files";
 /// Records of format 2 lack it, and have kyudo itself in `FILES`.
 const PROGRAM: &str = "program";
 const WEIGHTS: &str = "weights";
+/// Stands between the options in the tags `WhiteOptions` and `BlackOptions`, which are for people to read.
+pub const OPTION_SEPARATOR: &str = ", ";
 
 /// Whether a key, or a `key=value`, stands for the content of files.
 pub fn is_about_files(word: &str) -> bool {
@@ -43,17 +45,15 @@ impl SettingList {
             ("engines", league_size.to_string()),
             ("gauntlet", if plan.is_gauntlet(league_size) { "true".into() } else { String::new() }),
             ("maxmoves", (plan.max_plies / 2).to_string()),
-            ("repetitions", plan.repetitions.map(|count| count.to_string()).unwrap_or_default()),
             ("trust-mate", plan.trust_text().into()),
             ("openings", digest(hash_text(plan.opening_facts()))),
         ])
     }
 
     fn of_engine(plan: &Plan, entrant: &Entrant) -> Self {
-        let Entrant { program, options, .. } = entrant;
+        let program = &entrant.program;
         let directory = program.directory.iter().flat_map(|path| path.components());
         let directory: PathBuf = directory.filter(|&part| part != Component::CurDir).collect();
-        let options: Vec<_> = options.iter().map(|(name, value)| format!("{name}={value}")).collect();
         let [own_files, other_files] = files_of(plan, entrant);
         let weights = plan.launch.weights.as_deref().filter(|_| entrant.runs_kyudo());
         Self(vec![
@@ -61,7 +61,7 @@ impl SettingList {
             ("args", program.arguments.join("\0")),
             ("dir", directory.display().to_string()),
             ("proto", entrant.protocol.name().into()),
-            ("options", options.join("\0")),
+            ("options", entrant.option_texts().join("\0")),
             ("timemargin", entrant.margin.map(|margin| margin.as_millis().to_string()).unwrap_or_default()),
             (WEIGHTS, weights.map(|file| digest(hash_file(0, file).unwrap_or(0))).unwrap_or_default()),
             (FILES, if own_files.is_empty() { String::new() } else { digest(hash_files(own_files)) }),
@@ -95,6 +95,10 @@ impl SettingList {
 
 fn value_of<'a>(settings: &'a str, key: &str) -> Option<&'a str> {
     settings.split_whitespace().find_map(|word| word.strip_prefix(key)?.strip_prefix('='))
+}
+
+fn repetitions_of(record: &Record) -> u32 {
+    record.tag("Repetitions").and_then(|count| count.trim().parse().ok()).unwrap_or(DEFAULT_REPETITIONS)
 }
 
 fn digest(hash: u64) -> String {
@@ -151,9 +155,17 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn new(plan: &Plan) -> Self {
-        let league = |size| League { size, identity: plan.identity(size), settings: SettingList::of_match(plan, size) };
         let of_engines = plan.entrants.iter().map(|entrant| SettingList::of_engine(plan, entrant)).collect();
-        Self { leagues: (2..=plan.entrants.len()).map(league).collect(), of_engines, first_size: plan.entrants.len() }
+        Self { leagues: League::all(plan), of_engines, first_size: plan.entrants.len() }
+    }
+
+    /// Gives `plan` the repetitions of a stored `record`, unless it has a count already. The default for CodinGame
+    /// bots has changed between releases, and a match keeps its rules.
+    pub fn keep_stored_repetitions(&mut self, plan: &mut Plan, record: &Record) {
+        if plan.repetitions.is_none() {
+            plan.repetitions = Some(repetitions_of(record));
+            self.leagues = League::all(plan);
+        }
     }
 
     fn league(&self, fixture: Fixture) -> &League {
@@ -171,8 +183,12 @@ impl Stamp {
             ("MatchSettings", self.league(fixture).settings.text()),
             ("Match", self.league(fixture).identity.clone()),
         ];
-        if plan.repetitions() != DEFAULT_REPETITIONS {
-            record.set_tag("Repetitions", &plan.repetitions().to_string());
+        if let Some(count) = plan.unusual_repetitions() {
+            record.set_tag("Repetitions", &count.to_string());
+        }
+        for (tag, index) in [("WhiteOptions", white), ("BlackOptions", black)] {
+            let options = plan.entrants[index].option_texts().join(OPTION_SEPARATOR);
+            record.tags.extend((!options.is_empty()).then(|| (tag.into(), options)));
         }
         match fixture
             .players
@@ -208,6 +224,8 @@ impl Stamp {
         if !is_own {
             changes.extend(change("the variant", "Variant", plan.variant.name()));
         }
+        let (old, new) = (repetitions_of(record), plan.repetitions());
+        changes.extend((old != new).then(|| format!("repetitions was '{old}' and is now '{new}'")));
         changes.extend(league.settings.changes_since(record.tag("MatchSettings")).into_iter().map(|(_, how)| how));
         for (side, index) in ["White", "Black"].into_iter().zip(fixture.players) {
             let Entrant { name, stable_name, limits, .. } = &plan.entrants[index];
@@ -244,6 +262,11 @@ impl Stamp {
 }
 
 impl League {
+    fn all(plan: &Plan) -> Vec<Self> {
+        let league = |size| Self { size, identity: plan.identity(size), settings: SettingList::of_match(plan, size) };
+        (2..=plan.entrants.len()).map(league).collect()
+    }
+
     fn has(&self, record: &Record) -> bool {
         record.tag("Match").is_some_and(|identity| identity.eq_ignore_ascii_case(&self.identity))
     }

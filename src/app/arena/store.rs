@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::referee::EVENT;
+use crate::app::stdio::is_own_output;
 use crate::record::{Record, Records};
 
 /// No record is longer, so a longer tail is not one that was cut short.
@@ -45,22 +46,22 @@ impl Store {
             ));
         }
         let store = Self { path: path.into(), file, is_regular: metadata.is_file(), length: metadata.len() };
-        if store.is_regular && [Handle::stdout(), Handle::stderr()].into_iter().any(|stream| store.is(stream)) {
+        if is_own_output(store.handle()) {
             return Err(format!("the output goes to {} too, and would damage its games", path.display()));
         }
         Ok(store)
     }
 
-    fn is(&self, other: io::Result<Handle>) -> bool {
-        let own = self.file.try_clone().and_then(Handle::from_file);
-        own.is_ok_and(|own| other.is_ok_and(|other| own == other))
+    fn handle(&self) -> io::Result<Handle> {
+        self.file.try_clone().and_then(Handle::from_file)
     }
 
     /// Fails if another program has replaced, removed, shortened or extended the file, as `sed -i` and editors do.
     /// Further games would then go to a file that has no name, or follow text that nobody has checked.
     pub fn check_unchanged(&self) -> Result<(), String> {
         let has_length = || self.path.metadata().is_ok_and(|now| now.is_file() && now.len() == self.length);
-        if !self.is_regular || has_length() && self.is(Handle::from_path(&self.path)) {
+        let is_same = || self.handle().is_ok_and(|own| Handle::from_path(&self.path).is_ok_and(|now| now == own));
+        if !self.is_regular || has_length() && is_same() {
             return Ok(());
         }
         Err(format!(

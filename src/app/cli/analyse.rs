@@ -93,7 +93,7 @@ impl AnalyseArguments {
             bar.suspend(|| io::stdout().write_all(text.as_bytes()))
         })?;
         drop(bar);
-        reader.join().map_err(|_| "the records could not be read")??.conclude("the sound records are analysed")
+        reader.join().map_err(|_| "the records could not be read")??.conclude("the valid records are analysed")
     }
 
     fn analysts(&self) -> Analysts {

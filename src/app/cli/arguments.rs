@@ -11,7 +11,8 @@ use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use super::allocator::keep_allocator_within_limit;
-use super::common::{CliResult, GlobalFlags, Interrupted, refuse_if, refuse_own_output};
+use super::common::{CliResult, GlobalFlags, Interrupted, refuse_if};
+use super::inputs::refuse_own_output;
 use super::{analyse, boards, book, bot, convert, matches, selfplay, tablebase, training};
 use crate::app::client::Launch;
 use crate::app::stdio::{serve_standard_streams, standard_output};

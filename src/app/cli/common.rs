@@ -1,10 +1,8 @@
 //! What several modes of the command line share.
 
 use std::error::Error;
-use std::path::Path;
 
 use clap::{Args, ValueEnum};
-use same_file::Handle;
 use thiserror::Error;
 
 use crate::engine::Variant;
@@ -80,17 +78,6 @@ impl GlobalFlags {
 
 pub fn refuse_if(is_given: bool, flag: &str, cause: &str) -> Result<(), String> {
     if is_given { Err(format!("{flag} would have no effect: {cause}")) } else { Ok(()) }
-}
-
-/// Refuses an `input`, or `-` for standard input, that is the file to which standard output goes.
-pub fn refuse_own_output(input: &Path) -> Result<(), String> {
-    let handle =
-        if input == Path::new("-") { Some(Handle::stdin()) } else { input.is_file().then(|| Handle::from_path(input)) };
-    let output = Handle::stdout().ok().filter(|output| output.as_file().metadata().is_ok_and(|about| about.is_file()));
-    if output.is_some() && output == handle.and_then(Result::ok) {
-        return Err(format!("the input file '{}' is also the output file", input.display()));
-    }
-    Ok(())
 }
 
 #[derive(Debug, Error)]

@@ -38,6 +38,6 @@ impl ConvertArguments {
             Target::Sgf => Sgf::of(&checked).map_or_else(|cause| Ok(Err(cause)), |sgf| write!(output, "{sgf}").map(Ok)),
         })?;
         output.flush()?;
-        problems.conclude("the sound records are written")
+        problems.conclude("the valid records are written")
     }
 }

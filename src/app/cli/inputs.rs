@@ -9,6 +9,7 @@ use encoding_rs::Encoding;
 use same_file::Handle;
 
 use super::common::CliResult;
+use crate::app::stdio::is_own_output;
 use crate::engine::Variant;
 use crate::record::{Checked, Records, ReplayError};
 use crate::util::text::for_log;
@@ -44,7 +45,7 @@ impl Problems {
 
     /// `variant` is that of the records that name none.
     pub fn open(&mut self, path: &Path, variant: Option<Variant>) -> Option<Records<Box<dyn Read + Send>>> {
-        let input = open_input(path).map_err(|error| self.error(&format!("cannot open {}: {error}", name_of(path))));
+        let input = open_input(path).map_err(|cause| self.error(&cause));
         Some(Records::with_encoding(input.ok()?, self.encoding).assuming(variant))
     }
 
@@ -53,7 +54,7 @@ impl Problems {
         self.error(&format!("{}: {cause}{hint}", name_of(path)));
     }
 
-    /// Hands each sound record to `take`, which gives a cause if it cannot use it.
+    /// Hands each valid record to `take`, which gives a cause if it cannot use it.
     pub fn for_each_game(
         &mut self,
         files: &[PathBuf],
@@ -92,20 +93,24 @@ impl Problems {
     }
 }
 
-/// Refuses a file that the command writes to, which would grow as it is read until the disk is full.
-fn open_input(path: &Path) -> io::Result<Box<dyn Read + Send>> {
-    let (handle, input): (_, Box<dyn Read + Send>) = if path == Path::new("-") {
-        (Handle::stdin(), Box::new(io::stdin()))
-    } else {
-        let file = File::open(path)?;
-        (Handle::from_file(file.try_clone()?), Box::new(file))
-    };
-    // A terminal may well be both.
-    let file = handle.ok().filter(|handle| handle.as_file().metadata().is_ok_and(|metadata| metadata.is_file()));
-    if file.is_some() && [Handle::stdout().ok(), Handle::stderr().ok()].contains(&file) {
-        return Err(io::Error::other("the input file is also the output file"));
+/// Refuses an `input`, or `-` for standard input, that the command also writes to. It would be damaged, or grow as it
+/// is read until the disk is full.
+pub fn refuse_own_output(input: &Path) -> Result<(), String> {
+    // Opening a pipe to compare it could block.
+    let handle =
+        if input == Path::new("-") { Some(Handle::stdin()) } else { input.is_file().then(|| Handle::from_path(input)) };
+    if handle.is_some_and(is_own_output) {
+        return Err(format!("{}: the input file is also the output file", name_of(input)));
     }
-    Ok(input)
+    Ok(())
+}
+
+fn open_input(path: &Path) -> Result<Box<dyn Read + Send>, String> {
+    refuse_own_output(path)?;
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdin()));
+    }
+    Ok(Box::new(File::open(path).map_err(|error| format!("cannot open {}: {error}", name_of(path)))?))
 }
 
 fn tell(count: &mut u64, kind: &str, text: &str) {

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
-use super::common::{CliResult, Dealing, GlobalFlags, Interrupted, refuse_if, refuse_own_output};
-use super::inputs::{EncodingArgument, Problems};
+use super::common::{CliResult, Dealing, GlobalFlags, Interrupted, refuse_if};
+use super::inputs::{EncodingArgument, Problems, refuse_own_output};
 use super::signals::on_interrupt;
 use crate::app::arena::{
     Allotment, Anchor, ClockChoice, EngineProtocol, Entrant, MAX_SECONDS, Match, Openings, Plan, RandomOpenings,
@@ -211,6 +211,7 @@ impl MatchArguments {
         if self.repetitions.is_some() && !variant.has_cards() {
             return Err("--repetitions needs --game onitama".into());
         }
+        refuse_if(self.records.encoding.is_some() && self.openings.is_none(), "--encoding", "it is for --openings")?;
         if !entrants.iter().any(Entrant::runs_kyudo) {
             flags
                 .refuse_search_flags("it is for kyudo's own engines, those without cmd; give it to another as arg=")?;
@@ -219,7 +220,7 @@ impl MatchArguments {
             return Ok(());
         }
         refuse_if(self.trust_mate.is_some(), "--trust-mate", "none of these players reports a score")?;
-        // The built-in opponents keep any limit, and a bot keeps only its own.
+        // Contest bots ignore the match's limits.
         let has_bot = entrants.iter().any(|entrant| !matches!(entrant.protocol, EngineProtocol::BuiltIn(_)));
         let limits = [
             ("--tc", self.tc.is_some_and(|choice| choice.0.is_some())),
@@ -227,8 +228,12 @@ impl MatchArguments {
             ("--nodes", self.nodes.is_some()),
             ("--depth", self.depth.is_some()),
         ];
-        let cause = "a contest's bot has its site's time, unless its --engine says movetime=MS";
-        limits.into_iter().try_for_each(|(flag, is_given)| refuse_if(has_bot && is_given, flag, cause))
+        let cause = if has_bot {
+            "a contest's bot has its site's time, unless its --engine says movetime=MS"
+        } else {
+            "random and greedy do not search"
+        };
+        limits.into_iter().try_for_each(|(flag, is_given)| refuse_if(is_given, flag, cause))
     }
 
     /// Refuses to write to a file that the match reads.
@@ -329,6 +334,6 @@ impl ReportArguments {
         }
         let summary = Summary::new(&variants, sprt, anchor);
         io::stdout().write_all(summary.render(self.statistics.json).as_bytes())?;
-        problems.conclude("the statistics cover the sound records")
+        problems.conclude("the statistics cover the valid records")
     }
 }

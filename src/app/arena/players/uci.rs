@@ -7,7 +7,6 @@ use crate::app::arena::entrant::Entrant;
 use crate::app::arena::limits::GameClock;
 use crate::app::arena::plan::Plan;
 use crate::app::client::{Answer, Cancel, Client, Fault, OptionType, Program, Tap};
-use crate::game::DEFAULT_REPETITIONS;
 use crate::protocol::Dialect;
 
 const VARIANT_OPTION: &str = "UCI_Variant";
@@ -30,8 +29,8 @@ pub fn start_engine(
         None => {}
     }
     // An engine must know which repetitions draw, or it would claim and avoid draws that the referee does not give.
-    if plan.repetitions() != DEFAULT_REPETITIONS && client.option(REPETITIONS_OPTION).is_some() {
-        client.set_option(REPETITIONS_OPTION, &plan.repetitions().to_string())?;
+    if let Some(count) = plan.unusual_repetitions().filter(|_| client.option(REPETITIONS_OPTION).is_some()) {
+        client.set_option(REPETITIONS_OPTION, &count.to_string())?;
     }
     let mut remarks = Vec::new();
     for (name, value) in &entrant.options {
