@@ -27,8 +27,6 @@ fn a_setting_that_could_have_no_effect_is_refused() {
         (amazons, "--each random --simd scalar", "--simd would have no effect"),
         (amazons, "--each random --trust-mate", "reports a score"),
         (amazons, "--engine proto=codingame --engine random --movetime 5", "movetime=MS"),
-        (amazons, "--engine random --engine greedy --nodes 5", "--nodes would have no effect: random and greedy"),
-        (amazons, "--each random --tc 1", "--tc would have no effect"),
         (amazons, "--encoding latin1", "--encoding would have no effect"),
         (amazons, "--pgn . --resume", "no regular file"),
         ("book --count 1 --nodes 9", "--deck base", "--deck needs --game onitama"),

@@ -228,12 +228,8 @@ impl MatchArguments {
             ("--nodes", self.nodes.is_some()),
             ("--depth", self.depth.is_some()),
         ];
-        let cause = if has_bot {
-            "a contest's bot has its site's time, unless its --engine says movetime=MS"
-        } else {
-            "random and greedy do not search"
-        };
-        limits.into_iter().try_for_each(|(flag, is_given)| refuse_if(is_given, flag, cause))
+        let cause = "a contest's bot has its site's time, unless its --engine says movetime=MS";
+        limits.into_iter().try_for_each(|(flag, is_given)| refuse_if(has_bot && is_given, flag, cause))
     }
 
     /// Refuses to write to a file that the match reads.
