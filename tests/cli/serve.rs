@@ -164,7 +164,7 @@ fn several_records_are_written_as_one_file() {
 #[test]
 fn a_file_of_countless_records_is_refused() {
     let server = Server::start();
-    for line in ["*\n", "x *\n"] {
+    for line in ["*\n", "(;GM[1])\n"] {
         let response = server.request("POST /pgn/read HTTP/1.1\r\nHost: localhost", line.repeat(200_000).as_bytes());
         assert!(response.starts_with("HTTP/1.1 413") && response.contains("at most 100000 records"), "{response:.200}");
     }
