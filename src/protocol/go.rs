@@ -1,9 +1,10 @@
-//! The limits of a search as a host gives them, with both sides' clocks.
+//! The limits of a search as a host gives them, with both sides' clocks, and what those clocks show about the host.
 
 use std::time::Duration;
 
 use crate::game::Side;
 use crate::search::{Clock, Limits};
+use crate::util::clock::Instant;
 
 /// One limit after `go`.
 #[derive(Clone)]
@@ -63,11 +64,51 @@ impl Go {
             increment: self.increments[mover.index()].unwrap_or_default(),
             moves_to_go: self.moves_to_go.filter(|&moves| moves > 0),
             overhead,
+            latency: overhead,
         });
         let mut limits = Limits { clock, ..self.limits };
         if !limits.any() && (self.moves_to_go.is_some() || self.increments != [None; 2]) {
             limits.clock = Some(Clock::default());
         }
         Limits { infinite: limits.infinite || !limits.any(), ..limits }
+    }
+}
+
+/// Measures what a host charges for a move beyond the time that the engine took.
+#[derive(Default)]
+pub struct LatencyMeter {
+    /// The running search's start, side and next move, as if it took no time.
+    running: Option<(Instant, Side, NextMove)>,
+    expected: [Option<NextMove>; 2],
+    total: Duration,
+    moves: u32,
+}
+
+/// What a side's clock would show at its next move if the host added nothing.
+#[derive(Clone, Copy)]
+struct NextMove {
+    ply: usize,
+    time: Duration,
+}
+
+impl LatencyMeter {
+    /// Notes the start of a search, and returns the mean latency if any has been measured.
+    pub fn start(&mut self, mover: Side, ply: usize, limits: &Limits) -> Option<Duration> {
+        // Pondering is not charged, and a new time control adds an unknown time.
+        let (expected, clock) = (self.expected[mover.index()].take(), limits.clock.filter(|_| !limits.ponder));
+        if let Some((expected, clock)) = expected.filter(|expected| expected.ply == ply).zip(clock) {
+            self.total = self.total.saturating_add(expected.time.saturating_sub(clock.time));
+            self.moves = self.moves.saturating_add(1);
+        }
+        let next =
+            |clock: Clock| (Instant::now(), mover, NextMove { ply: ply + 2, time: clock.time + clock.increment });
+        self.running = clock.filter(|clock| clock.moves_to_go != Some(1)).map(next);
+        self.total.checked_div(self.moves)
+    }
+
+    pub fn stop(&mut self) {
+        if let Some((started, mover, next)) = self.running.take() {
+            self.expected[mover.index()] = Some(NextMove { time: next.time.saturating_sub(started.elapsed()), ..next });
+        }
     }
 }

@@ -131,6 +131,7 @@ impl Session {
 
     pub fn conclude(&mut self, conclusion: Conclusion) {
         self.running = None;
+        self.setup.latency_meter.stop();
         self.sink.say(Reply::Conclusion(conclusion));
         self.advance();
     }

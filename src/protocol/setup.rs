@@ -8,7 +8,7 @@ use std::time::Duration;
 use thiserror::Error;
 
 use super::command::{Dialect, Setting};
-use super::go::Go;
+use super::go::{Go, LatencyMeter};
 use super::job::{Extras, Job};
 use super::reply::Reply;
 use crate::engine::{Engine, EngineError, Game, Variant};
@@ -46,6 +46,7 @@ pub struct Setup {
     ponder: bool,
     shows_wdl: bool,
     move_overhead: Duration,
+    pub latency_meter: LatencyMeter,
     cards: Deal,
 }
 
@@ -59,6 +60,7 @@ impl Setup {
             ponder: false,
             shows_wdl: false,
             move_overhead: DEFAULT_OVERHEAD,
+            latency_meter: LatencyMeter::default(),
             cards: Deal::default(),
         }
     }
@@ -145,7 +147,7 @@ impl Setup {
     }
 
     /// The search, and the first of its `search_moves` that is no legal move and so is left out.
-    pub fn search_job(&self, go: &Go) -> Result<(Job, Option<MoveError>), SetupError> {
+    pub fn search_job(&mut self, go: &Go) -> Result<(Job, Option<MoveError>), SetupError> {
         let (game, mut moves, mut flaw) = (self.game_to_search()?, HashSet::new(), None);
         for text in &go.search_moves {
             match game.parse_move(text) {
@@ -153,7 +155,14 @@ impl Setup {
                 Err(error) => flaw = flaw.or(Some(error)),
             }
         }
-        let limits = go.limits_for(game.turn(), self.move_overhead);
+        let mut limits = go.limits_for(game.turn(), self.move_overhead);
+        let measured = self.latency_meter.start(game.turn(), game.plies(), &limits);
+        // The default overhead is only a guess, and keeping it back for every move would starve a short clock.
+        if let Some((clock, measured)) = limits.clock.as_mut().zip(measured)
+            && self.move_overhead == DEFAULT_OVERHEAD
+        {
+            clock.latency = measured.saturating_mul(2).min(DEFAULT_OVERHEAD);
+        }
         // UGI's `bestmove` has no room for a second move.
         let extras = Extras { reply: self.ponder && self.dialect == Dialect::Uci, chances: self.shows_wdl };
         Ok((Job::search(self.engine.share(), game, limits, moves, extras), flaw))

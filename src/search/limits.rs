@@ -49,7 +49,7 @@ impl Limits {
     pub fn clock(time: Duration, increment: Duration) -> Self {
         let (time, increment) = (time.min(LONGEST_TIME), increment.min(LONGEST_TIME));
         Self {
-            clock: Some(Clock { time, increment, moves_to_go: None, overhead: DEFAULT_OVERHEAD }),
+            clock: Some(Clock { time, increment, overhead: DEFAULT_OVERHEAD, ..Clock::default() }),
             ..Self::default()
         }
     }
@@ -100,7 +100,7 @@ const CUSHION_OVERHEADS: u32 = 15;
 /// What a move takes even when it is given no time.
 const LEAST_MOVE_TIME: Duration = Duration::from_millis(1);
 /// In a game that can go on for ever, the clock always keeps enough for this many more moves.
-const OPEN_ENDED_MOVES: u32 = 40;
+const OPEN_ENDED_MOVES: u32 = 60;
 
 /// The mover's clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -110,6 +110,8 @@ pub struct Clock {
     pub moves_to_go: Option<u32>,
     /// What the host and the machine may add to any move.
     pub overhead: Duration,
+    /// What the host is expected to add to each later move. Within one process that is nothing.
+    pub latency: Duration,
 }
 
 /// The moves that the mover has yet to make, this one included.
@@ -144,8 +146,8 @@ impl Clock {
     /// What it costs to make every move up to the next time control at once, and one more for safety.
     fn reserve(&self, left: MovesLeft) -> Duration {
         let moves = self.moves_to_go.into_iter().chain(left.most).min().unwrap_or(OPEN_ENDED_MOVES);
-        let cost = self.overhead + LEAST_MOVE_TIME;
+        let each = (self.latency + LEAST_MOVE_TIME).saturating_sub(self.increment);
         // An increment comes after its move, so it cannot pay for this one.
-        cost + cost.saturating_sub(self.increment).saturating_mul(moves)
+        self.overhead + LEAST_MOVE_TIME + each.saturating_mul(moves)
     }
 }

@@ -42,6 +42,18 @@ fn a_clock_that_only_pays_the_overhead_of_the_remaining_moves_is_not_spent() {
 }
 
 #[test]
+fn with_the_default_overhead_only_a_host_that_is_seen_to_be_slow_has_it_kept_back() {
+    // The clock pays 10 ms for each of the moves to go, and no more.
+    for (charged, thinks) in [(0, true), (1000, false)] {
+        let mut engine = Session::new("--game onitama");
+        engine.go(&format!("wtime {} btime 9 movestogo 9001 depth 1", 90_000 + charged));
+        engine.send("position startpos moves ox:c1c2 horse:c5c4");
+        let search = engine.go("wtime 90000 btime 9 movestogo 9000 depth 8");
+        assert_eq!(search.field("depth") == Some("8"), thinks, "{search:?}");
+    }
+}
+
+#[test]
 fn limited_searches_repeat_after_a_new_game_and_on_the_scalar_path() {
     let outcome = |search: Search| {
         [Some(search.best()), search.field("cp"), search.field("nodes")].map(|field| field.unwrap().to_owned())

@@ -35,10 +35,12 @@ fn play(game: &[MovesLeft], start: Clock, think: impl Fn(Clock, MovesLeft) -> Du
 
 fn random_clock(random: &mut Random) -> Clock {
     let mut one_of = |choices: &[u64]| *random.pick(choices).unwrap();
+    let overhead = Duration::from_millis(one_of(&[0, 1, 10, 30, 100, 500, 5000]));
     Clock {
         time: Duration::from_millis(one_of(&[100, 400, 1000, 3000, 5000, 10_000, 60_000, 900_000])),
         increment: Duration::from_millis(one_of(&[0, 0, 4, 10, 50, 100, 2000])),
-        overhead: Duration::from_millis(one_of(&[0, 1, 10, 30, 100, 500, 5000])),
+        overhead,
+        latency: overhead,
         moves_to_go: Some(one_of(&[0, 0, 0, 1, 2, 10, 40, 80]) as u32).filter(|&moves| moves > 0),
     }
 }
@@ -56,7 +58,7 @@ fn no_game_is_lost_on_time_that_instant_moves_would_have_finished() {
                 let clock = random_clock(&mut random);
                 // No clock that runs down can be shared out over a game without an end.
                 let runs_down = clock.moves_to_go.is_none() && clock.increment <= clock.overhead;
-                let game = if variant == Variant::Onitama && runs_down { &game[..game.len().min(40)] } else { &game };
+                let game = if variant == Variant::Onitama && runs_down { &game[..game.len().min(60)] } else { &game };
                 if play(game, clock, |_, _| Duration::ZERO).is_some() {
                     assert!(play(game, clock, |clock, left| clock.budget(left).most).is_some(), "{variant} {clock:?}");
                     checked += 1;
@@ -70,7 +72,8 @@ fn no_game_is_lost_on_time_that_instant_moves_would_have_finished() {
 #[test]
 fn the_time_that_the_overhead_leaves_is_used() {
     let game = random_game::<amazons::Position>(Variant::Amazons, &mut Random::new(1), usize::MAX);
-    let clock = Clock { time: Duration::from_secs(10), overhead: Duration::from_millis(100), ..Clock::default() };
+    let overhead = Duration::from_millis(100);
+    let clock = Clock { time: Duration::from_secs(10), overhead, latency: overhead, ..Clock::default() };
     let thought = play(&game, clock, |clock, left| clock.budget(left).usual).unwrap();
     assert!(thought > Duration::from_secs(5), "{thought:?}");
 }
@@ -79,7 +82,8 @@ fn the_time_that_the_overhead_leaves_is_used() {
 fn an_endless_game_keeps_time_in_hand() {
     let overhead = Duration::from_millis(10);
     for planned in 8..=50 {
-        let mut clock = Clock { time: overhead * 50, increment: overhead / 2, moves_to_go: None, overhead };
+        let mut clock =
+            Clock { time: overhead * 50, increment: overhead / 2, moves_to_go: None, overhead, latency: overhead };
         for _ in 0..1000 {
             clock.time = clock.time - clock.budget(MovesLeft { planned, most: None }).most + clock.increment;
             assert!(clock.time > overhead * 8, "{clock:?}");
