@@ -40,6 +40,7 @@ pub fn annotate(Checked { mut record, game, .. }: Checked, review: &Review, effo
         }
     }
 
+    record.tags.retain(|(name, _)| !ACCURACY_TAGS.contains(&name.as_str()) && name != TURNING_POINT_TAG);
     record.set_tag(ANALYSIS_TAG, &effort.to_tag(game.variant()));
     for (name, accuracy) in ACCURACY_TAGS.into_iter().zip([review.accuracy.p1, review.accuracy.p2]) {
         accuracy.into_iter().for_each(|accuracy| record.set_tag(name, &accuracy.to_string()));
@@ -121,7 +122,6 @@ impl Notes {
                 }
             }
         }
-        record.tags.retain(|(name, _)| !ACCURACY_TAGS.contains(&name.as_str()) && name != TURNING_POINT_TAG);
     }
 
     /// If somebody has added to the same line of an earlier review, that one serves, with the new evaluation.

@@ -24,7 +24,8 @@ const LINE_PLIES: usize = 8;
 // The length of a search is counted in ordinary searches, as `Effort` gives them.
 const QUICK: f64 = 1.0 / 16.0;
 const LONGEST: f64 = 16.0;
-/// What has been spent by the end of each round, for each position that the quick search did not prove.
+/// What the rounds after the first may have spent by the end of each, for every position that the quick search did not
+/// prove. The first entry only scales the progress.
 const BUDGETS: [f64; 4] = [QUICK, 0.3, 0.8, 1.6];
 /// A position is searched again only for this many times as long, since the new search starts from nothing.
 const LEAST_GROWTH: f64 = 2.5;
@@ -34,8 +35,8 @@ const UNCERTAINTY: f64 = 2.5;
 const MISTAKE_WEIGHT: f64 = 3.0;
 /// A score that swings by this many centipawns from depth to depth has not settled.
 const UNSETTLED_SWING: f64 = 100.0;
-/// A short game has too small a budget for an unsettled position that is in serious doubt. So each of those counts
-/// as this many positions, up to the size of a whole game.
+/// A short game's budget is too small for an unsettled position in serious doubt, so each one counts as this many
+/// positions, up to `WHOLE_GAME_POSITIONS`.
 const UNSETTLED_POSITIONS: usize = 10;
 const WHOLE_GAME_POSITIONS: usize = 20;
 const SERIOUS_DOUBT: f64 = 0.3;
@@ -44,7 +45,7 @@ pub struct Reviewer {
     game: Game,
     moves: Vec<Move>,
     effort: Effort,
-    /// The latest for each position. It is whole once the first round is over.
+    /// The latest finding for each position. After the first round, every position has one.
     findings: BTreeMap<usize, Finding>,
     round: usize,
     /// The searches of this round that have not been handed out, the longest last.
@@ -53,6 +54,8 @@ pub struct Reviewer {
     answered: usize,
     spent: f64,
     open_positions: usize,
+    /// The positions that the solver has tried.
+    attempted: HashSet<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -96,7 +99,19 @@ impl Reviewer {
         let length = if moves.is_empty() { 1.0 } else { QUICK };
         let queue = Vec::from_iter((0..=moves.len()).map(|ply| Plan { ply, length, without: None, solve: false }));
         let (findings, planned) = (BTreeMap::new(), queue.len());
-        Self { game, moves, effort, findings, round: 0, queue, planned, answered: 0, spent: 0.0, open_positions: 0 }
+        Self {
+            game,
+            moves,
+            effort,
+            findings,
+            round: 0,
+            queue,
+            planned,
+            answered: 0,
+            spent: 0.0,
+            open_positions: 0,
+            attempted: HashSet::new(),
+        }
     }
 
     /// `None` while the round waits for answers, and at the end.
@@ -111,9 +126,10 @@ impl Reviewer {
             self.findings.insert(finding.plan.ply, finding);
         }
         self.answered += 1;
-        while self.answered == self.planned && self.round < BUDGETS.len() && !self.moves.is_empty() {
+        // A round with nothing to do is skipped. The last kind of round is repeated until it has nothing to do.
+        while self.is_done() && !self.moves.is_empty() && (self.planned > 0 || self.round < BUDGETS.len()) {
             self.round += 1;
-            self.queue = if self.round < BUDGETS.len() { self.plan_round() } else { self.plan_proofs() };
+            self.queue = if self.round < BUDGETS.len() { self.plan_round() } else { self.plan_checks() };
             self.queue.sort_by(|one, other| one.length.total_cmp(&other.length));
             self.spent += self.queue.iter().map(|plan| plan.length).sum::<f64>();
             (self.planned, self.answered) = (self.queue.len(), 0);
@@ -174,8 +190,10 @@ impl Reviewer {
     }
 
     fn judge(&self, ply: usize, values: &[Evaluation]) -> JudgedMove {
-        let (played, line) = (self.moves[ply], &self.findings[&ply].line);
-        let other = line.first().filter(|&&best| best != played).map(|_| advice(values[ply].one_ply_later(true), line));
+        let (played, Finding { evaluation, line, .. }) = (self.moves[ply], &self.findings[&ply]);
+        // An earlier position's proof may show that the mover wins, but not that this line does.
+        let best = if values[ply].winner() == Some(self.mover(ply)) { evaluation } else { &values[ply] };
+        let other = line.first().filter(|&&first| first != played).map(|_| advice(best.one_ply_later(true), line));
         JudgedMove::new(played.to_string(), self.mover(ply), values[ply + 1], other)
     }
 
@@ -222,6 +240,8 @@ impl Reviewer {
         let [low, high] = [-UNCERTAINTY, UNCERTAINTY].map(|shift| 1.0 - 1.0 / (1.0 + odds * shift.exp()));
         let is_mistake = |ply: usize| self.drop_at(ply, values) >= Fault::Mistake.least_loss();
         let weight = if (ply.saturating_sub(1)..=ply).any(is_mistake) { MISTAKE_WEIGHT } else { 1.0 };
+        // A search that chose the played move says only that the others are no better.
+        let low = if self.chose_played(ply) { 0.0 } else { low };
         weight * (high.max(played) - low.max(played))
     }
 
@@ -236,16 +256,31 @@ impl Reviewer {
         values.get(ply + 1).map_or(0.0, |after| chance(&values[ply]) - chance(after))
     }
 
-    /// Before an estimate may say that a proved win was thrown away, the solver gets its longest search.
-    fn plan_proofs(&self) -> Vec<Plan> {
-        let values = self.values();
-        let seems_thrown_away = |ply: &usize| {
-            values[ply - 1].proved.is_some()
-                && values[*ply].proved.is_none()
-                && self.drop_at(ply - 1, &values) >= Fault::Inaccuracy.least_loss()
-        };
-        let plan = |ply| Plan { ply, length: LONGEST, without: None, solve: true };
-        (1..values.len()).filter(seems_thrown_away).map(plan).collect()
+    fn chose_played(&self, ply: usize) -> bool {
+        self.moves.get(ply).is_some_and(|played| self.findings[&ply].line.first() == Some(played))
+    }
+
+    /// Searches, beyond the budget, what a fall in a side's chance still leaves unexplained.
+    fn plan_checks(&mut self) -> Vec<Plan> {
+        let (values, mut plans) = (self.values(), Vec::new());
+        let falls = Vec::from_iter(
+            (0..self.moves.len()).filter(|&ply| self.drop_at(ply, &values) >= Fault::Inaccuracy.least_loss()),
+        );
+        for ply in falls {
+            if values[ply].proved.is_some() {
+                // Before a proved win counts as thrown away, the solver looks for the winning move, and for a proof of
+                // the next position.
+                let open = [(ply, self.findings[&ply].evaluation), (ply + 1, values[ply + 1])];
+                for (ply, _) in
+                    open.into_iter().filter(|&(ply, known)| known.proved.is_none() && self.attempted.insert(ply))
+                {
+                    plans.push(Plan { ply, length: LONGEST, without: None, solve: true });
+                }
+            } else if self.chose_played(ply) {
+                plans.push(Plan { ply, length: 1.0, without: Some(self.moves[ply]), solve: false });
+            }
+        }
+        plans
     }
 }
 

@@ -107,6 +107,7 @@ fn nobody_gains_by_their_own_move_no_mark_contradicts_a_proof_and_better_lines_a
             let (gain, win, loss) =
                 if judged["side"] == "p1" { (gain, "p1win", "p2win") } else { (-gain, "p2win", "p1win") };
             assert!(gain <= 0.0, "{before} {judged}");
+            assert!(gain > -0.051 || judged["fault"].is_string() || before["proved"].is_string(), "{before} {judged}");
             assert!(
                 judged["fault"].is_null() || before["proved"] != loss && judged["proved"] != win,
                 "{before} {judged}"
@@ -172,8 +173,9 @@ fn what_people_add_to_a_review_survives_the_next() {
             analyse("--nodes 1", format!("[AnalysisEngine \"kyudo\"] [FEN \"Q1q w\"] {{[%eval 0.30] {note}}} *"));
         assert!(unwrapped(&again).contains(kept), "{again}");
     }
-    let foreign = "[AnalysisEngine \"other\"] [FEN \"Q1q w\"] {[%eval 0.3] White wins.} *";
-    assert!(analyse("--nodes 1", foreign).contains("{[%eval 0.3] White wins. [%eval #1]"));
+    let foreign = "[AnalysisEngine \"other\"] [TurningPoint \"9. x\"] [FEN \"Q1q w\"] {[%eval 0.3] White wins.} *";
+    let again = analyse("--nodes 1", foreign);
+    assert!(again.contains("{[%eval 0.3] White wins. [%eval #1]") && !again.contains("TurningPoint"), "{again}");
     let cards = "a:red:f+b,b:red:f+b c:red:f+b,d:red:f+b e:red:f+b";
     let moves =
         (0..5002).map(|ply| format!("{}:{} ", ["a", "c", "e"][ply % 3], ["a1a2", "e5e4", "a2a1", "e4e5"][ply % 4]));
