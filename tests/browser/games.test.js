@@ -65,7 +65,7 @@ servedAndStatic(
 
       const rows = await listed(4);
       assert.match(rows[0], /^White – Black\|\|amazons6 · \d{4}\.\d\d\.\d\d · 1 move$/);
-      assert.match(rows[1], /^Cy – Bo\|\|amazons6 · kept \d{4}\.\d\d\.\d\d · 1 move$/);
+      assert.match(rows[1], /^Cy – Bo\|\|amazons6 · kept \d{4}\.\d\d\.\d\d \d\d:\d\d · 1 move$/);
       assert.ok(rows[2].startsWith(OTHER));
       assert.equal(rows[3], "Ann – Bo|0-1|onitama · 2026.05 · 2 moves");
       await choose("Ann");

@@ -74,7 +74,7 @@ impl AnalyseArguments {
             (ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear), 0, Instant::now());
         let progress = |_| {
             searches += 1;
-            let text = format!("analysed: games {}, searches {searches}", bar.position());
+            let text = format!("analysing game {}, after {searches} searches", bar.position() + 1);
             if io::stderr().is_terminal() {
                 bar.set_message(text);
             } else if told_at.elapsed() > LINE_INTERVAL {

@@ -165,7 +165,9 @@ class OpenDialog {
   /** @param {Entry} entry @returns {Row} */
   #ownRow(entry) {
     const { table } = this;
-    const { title, facts, result } = describe({ ...entry, date: entry.date || `kept ${dayOf(entry.changed)}` });
+    // Without a date or names, only the time tells two games apart.
+    const kept = `kept ${dayOf(entry.changed)} ${new Date(entry.changed).toTimeString().slice(0, 5)}`;
+    const { title, facts, result } = describe({ ...entry, date: entry.date || kept });
     const open = async () => {
       const game = await table.library.game(entry.id);
       if (!game) throw new Error("This game is no longer in the browser's storage.");

@@ -23,7 +23,8 @@ export function drawReview(table) {
   const [{ review }, isRunning] = [game, table.reviewProgress !== null];
   byId("verdicts").hidden = !game.reviewing;
   byId("review-progress").textContent = isRunning ? `${percent(table.reviewProgress ?? 0)} done` : "";
-  byId("review-again").hidden = isRunning || !review?.deeper;
+  byId("review-again").hidden = isRunning || !review;
+  byId("review-again").textContent = review?.deeper ? "Replace it with a quick review" : "Review again";
   byId("review-note").textContent = review ? note(game, review) : "";
   byId("graph").dataset.player = colourOf(state, "p2") ?? "";
   redraw(byId("graph"), review ? graph(state, review, Math.min(game.cursor, sharedPlies(game))) : []);
