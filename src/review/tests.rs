@@ -48,7 +48,7 @@ fn a_review_of_format_2_is_read_from_its_sentences() {
     let first = &amazons["moves"][0];
     assert_eq!(
         json!([first["fault"], first["better"]["line"][0], amazons["deeper"]]),
-        json!(["mistake", "c1e3,e3e4", true])
+        json!(["blunder", "c1e3,e3e4", true])
     );
     assert!(amazons["moves"][5].is_object() && amazons["start"]["chance"].as_f64() > Some(0.6), "{amazons}");
     assert_eq!(json!([position["start"]["plies"], position["start"]["margin"]]), json!([9, 2]));
