@@ -96,7 +96,8 @@ def contradicts_proof(before: dict[str, Any], move: dict[str, Any]) -> bool:
 def print_marks(kyudo: str, variant: str, seeds: range, folder: Path) -> None:
     """The references take minutes each, so they are kept in `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
-    pairs, contradictions = [], 0
+    pairs: list[tuple[dict[str, Any], dict[str, Any]]] = []
+    contradictions = 0
     for seed in seeds:
         game, kept = middling_game(kyudo, variant, seed), folder / f"{variant}-{seed}.json"
         if not kept.exists():
