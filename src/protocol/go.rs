@@ -77,7 +77,7 @@ impl Go {
 /// Measures what a host charges for a move beyond the time that the engine took.
 #[derive(Default)]
 pub struct LatencyMeter {
-    /// The running search's start, side and next move, as if it took no time.
+    /// For the running search: when it started, whose move it is, and that side's next clock before this search is charged.
     running: Option<(Instant, Side, NextMove)>,
     expected: [Option<NextMove>; 2],
     total: Duration,

@@ -17,17 +17,17 @@ use crate::engine::{Engine, Game, Variant};
 use crate::game::{GameResult, Move, Side};
 use crate::search::{Findings, Limits, Progress, Proof, Signals};
 
-/// Each task takes a copy of the game.
+/// Each task copies the game, which would be slow for a longer one.
 const MAX_PLIES: usize = 5000;
 const LINE_PLIES: usize = 8;
 
-// The length of a search is counted in ordinary searches, as `Effort` gives them.
+// A search's length is a multiple of `--nodes` or `--movetime`.
 const QUICK: f64 = 1.0 / 16.0;
 const LONGEST: f64 = 16.0;
-/// What the rounds after the first may have spent by the end of each, for every position that the quick search did not
-/// prove. The first entry only scales the progress.
+/// The cumulative budget after each round, per position that the quick search did not prove. The quick round is not
+/// charged to it: the first entry only scales the progress.
 const BUDGETS: [f64; 4] = [QUICK, 0.3, 0.8, 1.6];
-/// A position is searched again only for this many times as long, since the new search starts from nothing.
+/// A repeated search starts with an empty table, so it is made only if it can be this many times as long as the last.
 const LEAST_GROWTH: f64 = 2.5;
 /// How far a longer search may move a chance, in logits.
 const UNCERTAINTY: f64 = 2.5;
@@ -240,7 +240,7 @@ impl Reviewer {
         let [low, high] = [-UNCERTAINTY, UNCERTAINTY].map(|shift| 1.0 - 1.0 / (1.0 + odds * shift.exp()));
         let is_mistake = |ply: usize| self.drop_at(ply, values) >= Fault::Mistake.least_loss();
         let weight = if (ply.saturating_sub(1)..=ply).any(is_mistake) { MISTAKE_WEIGHT } else { 1.0 };
-        // A search that chose the played move says only that the others are no better.
+        // If the search chose the played move, its score is only an upper bound for the other moves.
         let low = if self.chose_played(ply) { 0.0 } else { low };
         weight * (high.max(played) - low.max(played))
     }
@@ -260,7 +260,7 @@ impl Reviewer {
         self.moves.get(ply).is_some_and(|played| self.findings[&ply].line.first() == Some(played))
     }
 
-    /// Searches, beyond the budget, what a fall in a side's chance still leaves unexplained.
+    /// Plans searches outside the budget for each drop in chance that has no better move or no proof to explain it.
     fn plan_checks(&mut self) -> Vec<Plan> {
         let (values, mut plans) = (self.values(), Vec::new());
         let falls = Vec::from_iter(
@@ -294,7 +294,7 @@ impl Task {
         let (mover, result) = (game.turn(), game.result());
         let moves = HashSet::from_iter(game.legal_moves().into_iter().filter(|&action| Some(action) != plan.without));
         if result != GameResult::Unfinished || moves.is_empty() {
-            // To have no other move than the played one is like having no move: it loses.
+            // If the played move was forced, the missing alternative counts as a loss, so that minimax ignores it.
             let result = if plan.without.is_some() { GameResult::win_for(mover.other()) } else { result };
             return Finding {
                 plan,
@@ -342,7 +342,7 @@ fn search(engine: &Engine, game: &Game, limits: Limits, moves: &HashSet<Move>) -
 }
 
 /// A weighted mean of the scores, and their standard deviation. Onitama's scores swing from one depth to the next, so
-/// their mean foretells a longer search better than the last one does. Amazons' tree search takes means already.
+/// their mean predicts a longer search better than the last score does. MCTS in Amazons averages already.
 fn smooth(scores: &[f64], variant: Variant) -> (i32, f64) {
     let decay: f64 = if variant == Variant::Onitama { 0.7 } else { 0.0 };
     let mean_of = |value: &dyn Fn(f64) -> f64| {
