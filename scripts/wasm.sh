@@ -10,10 +10,10 @@ export CARGO_PROFILE_RELEASE_LTO=fat CARGO_PROFILE_RELEASE_CODEGEN_UNITS=1
 build() {
     local module=$1 features=$2
     # Chromium runs long loops more slowly when they are unrolled.
-    scripts/toolchain.sh $target cargo build --locked --release -p kyudo-wasm \
+    scripts/build/toolchain.sh $target cargo build --locked --release -p kyudo-wasm \
         --config "target.$target.rustflags=['-Ctarget-feature=$features','-Cllvm-args=-unroll-threshold=120']"
     # Asyncify slows every function that may lead to a pause. A panic never does, though it calls a hook that might.
-    scripts/toolchain.sh $target wasm-opt target/cross/$target/release/kyudo_wasm.wasm -o "bindings/wasm/$module" \
+    scripts/build/toolchain.sh $target wasm-opt target/cross/$target/release/kyudo_wasm.wasm -o "bindings/wasm/$module" \
         --asyncify --pass-arg=asyncify-imports@host.wait \
         --pass-arg='asyncify-removelist@*panicking*,*handle_alloc_error*' -O3
 }

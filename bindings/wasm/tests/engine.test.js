@@ -18,7 +18,7 @@ test("it answers as the native program does, to the node", () => {
     "\ufeffUCI\r\nbench\nnonsense\nposition fen 1q1q1/q3q/Q3Q/1Q1Q1 w\ngo solve\nquery regions\ngo perft 2",
     "deal 7\nsetoption name MultiPV value 2\ngo nodes 2000000\nd",
   ].join("\n");
-  // A browser picks the relaxed module, so scripts/check-release.sh compares that.
+  // A browser picks the relaxed module, so scripts/build/check-release.sh compares that.
   const env = { ...process.env, NODE_OPTIONS: "--import=data:text/javascript,WebAssembly.validate=()=>false" };
   // Only the last line of a search does not depend on its speed.
   const [ours, native] = [COMMAND, NATIVE].map((command) =>

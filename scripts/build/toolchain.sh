@@ -6,7 +6,7 @@ set -euo pipefail
 targets=(wasm32-unknown-unknown aarch64-unknown-linux-gnu)
 # The compiler and its libraries for other targets must be of one version.
 packages=(rust "${targets[@]/#/rust-std-}")
-toolchain=$(cd "$(dirname "$0")/.." && pwd)/target/toolchain
+toolchain=$(cd "$(dirname "$0")/../.." && pwd)/target/toolchain
 export CARGO_BUILD_TARGET=$1
 shift
 is_complete() {

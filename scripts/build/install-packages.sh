@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian packages whose programs are missing.
-# Usage: scripts/install-packages.sh [--APT-FLAG]... PROGRAM=PACKAGE[,PACKAGE]...
+# Usage: scripts/build/install-packages.sh [--APT-FLAG]... PROGRAM=PACKAGE[,PACKAGE]...
 set -euo pipefail
 flags=() missing=()
 while [[ $1 == --* ]]; do flags+=("$1") && shift; done

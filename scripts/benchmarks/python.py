@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measures the installed Python package against its peers and the binary. It needs open-spiel and pyffish."""
 
 import argparse
@@ -57,18 +56,15 @@ def search_here(engine: kyudo.Engine, variant: str) -> None:
     engine.play(kyudo.Board(variant), kyudo.Limit(nodes=SEARCHES[variant]))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--engine", default=find_kyudo(), help="default: $KYUDO or the release build")
     parser.add_argument("--rounds", type=positive, default=7, help="default: %(default)s")
-    arguments = parser.parse_args()
+
+
+def main(arguments: argparse.Namespace) -> None:
     for name, peer in ("OpenSpiel", spiel_game), ("pyffish", pyffish_game):
         compare(f"Random games against {name}", kyudo_game, peer, arguments.rounds)
     for variant, nodes in SEARCHES.items():
         with kyudo.Engine() as engine, Engine(arguments.engine, choose(variant)) as binary:
             theirs = partial(binary.ask, f"ucinewgame\ngo nodes {nodes}", "bestmove")
             compare(f"Searches of {variant}", partial(search_here, engine, variant), theirs, arguments.rounds)
-
-
-if __name__ == "__main__":
-    main()

@@ -12,7 +12,7 @@ import time
 import unittest
 from pathlib import Path
 
-SCRIPTS = Path(__file__).resolve().parent
+SCRIPTS = Path(__file__).resolve().parent.parent
 KYUDO = os.environ.setdefault("KYUDO", str(SCRIPTS.parent / "target/debug/kyudo"))
 WITH_KYUDO = {**os.environ, "PATH": f"{Path(KYUDO).parent}:{os.environ['PATH']}"}
 

@@ -2,7 +2,7 @@
 # Installs each thing in dist/ into an empty folder, and has it play both games. All must count the same `bench` nodes.
 # It needs Debian's qemu-user, and what install-browser.sh installs.
 set -euo pipefail
-root=$(cd "$(dirname "$0")/.." && pwd) scratch=$(mktemp -d)
+root=$(cd "$(dirname "$0")/../.." && pwd) scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 enter() { mkdir "$scratch/$1" && cd "$scratch/$1" && echo "== $1"; }
 

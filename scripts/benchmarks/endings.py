@@ -1,9 +1,7 @@
-#!/usr/bin/env python3
 """Measures how many Amazons endings from kyudo's own games are proved in a given time, from a cold start."""
 
 import argparse
 import json
-import sys
 from collections.abc import Iterable, Iterator
 from itertools import groupby, product
 from pathlib import Path
@@ -138,8 +136,7 @@ def main(arguments: argparse.Namespace) -> None:
             print(f"{kind}: {measure(solver, alike, arguments.opponent, arguments.movetime)}", flush=True)
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("variants", nargs="*", default=[], help="whose games the endings are taken from")
     source.add_argument(
@@ -152,7 +149,3 @@ if __name__ == "__main__":
     )
     parser.add_argument("--opponent", help="an engine that plays out the losing side of each proved ending")
     parser.add_argument("--movetime", type=positive, default=1000, help="in milliseconds; default: %(default)s")
-    try:
-        main(parser.parse_args())
-    except (ValueError, OSError) as error:
-        sys.exit(f"error: {error}")

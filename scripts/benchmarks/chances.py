@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Sets the chances that kyudo states against the results of its own games, or fits the curves that give them.
 
 The games are added to FILE as they end, so the same command goes on where it stopped.
@@ -9,7 +8,6 @@ import json
 import math
 import os
 import random
-import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -157,8 +155,7 @@ def main(arguments: argparse.Namespace) -> None:
             print(f"{name}, {len(own)} games", *([fit(claims)] if arguments.fit else tenths(claims)), sep="\n")
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=VARIANTS, help="default: all")
     parser.add_argument("--games", type=positive, default=400, help="of each variant; default: %(default)s")
@@ -167,7 +164,3 @@ if __name__ == "__main__":
     parser.add_argument("--jobs", type=positive, default=2, help="games at a time; default: %(default)s")
     parser.add_argument("--engine", default=find_kyudo(), help="default: $KYUDO or the release build")
     parser.add_argument("--fit", action="store_true", help="print the terms that fit the games best")
-    try:
-        main(parser.parse_args())
-    except (ValueError, OSError) as error:
-        sys.exit(f"error: {error}")

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measures how often an Onitama search without tables gives away the result that a table proves.
 
 The positions come from seeded games of kyudo's, one from each. In all of them the mover has
@@ -98,8 +97,8 @@ def go_limit(text: str) -> str:
     return f"movetime {text}" if text.isdecimal() else text
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.formatter_class = argparse.ArgumentDefaultsHelpFormatter
     parser.add_argument("--cards", default="dragon,horse,rabbit,ox,cobra", help="the five cards of every game")
     parser.add_argument("--men", type=positive, default=8, help="how many are on the board")
     parser.add_argument("--dir", default=".", help="where the table is, or is to be built")
@@ -109,7 +108,9 @@ def main() -> None:
     parser.add_argument("--limits", nargs="+", type=go_limit, default=limits, help="milliseconds, or words for go")
     engines = "the commands of those to measure; one with --weights needs --game onitama"
     parser.add_argument("--engines", nargs="+", default=[find_kyudo()], help=engines)
-    arguments = parser.parse_args()
+
+
+def main(arguments: argparse.Namespace) -> None:
     table = ["--cards", arguments.cards, "--men", str(arguments.men), "--dir", arguments.dir]
     subprocess.run([find_kyudo(), "tablebase", *table], stdout=sys.stderr, check=True)
     chosen = list(islice(problems(arguments), arguments.positions))
@@ -120,10 +121,3 @@ def main() -> None:
             interval = wilson_interval(errors, len(chosen))
             figures = {"positions": len(chosen), "given_away": errors, "percent_interval": interval}
             print(json.dumps({"engine": command, "limit": limit, **figures}), flush=True)
-
-
-if __name__ == "__main__":
-    try:
-        main()
-    except (ValueError, EOFError, OSError, subprocess.CalledProcessError) as error:
-        sys.exit(f"error: {error}")

@@ -2,7 +2,7 @@
 # Builds all that a release has into dist/, on x86-64 Linux. It publishes nothing; check-release.sh tries the results.
 # It needs Python, npm, Debian's gcc-aarch64-linux-gnu, and what toolchain.sh asks for.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 version=$(cargo pkgid -p kyudo | sed 's/.*[#@]//')
 for other in "$(cargo pkgid -p kyudo-python | sed 's/.*[#@]//')" "$(npm pkg get version --prefix bindings/wasm | tr -d '"')"; do
     [[ $other == "$version" ]] || { echo "error: a binding has the version $other, not $version" >&2 && exit 1; }
@@ -24,6 +24,6 @@ npm pack --silent ./bindings/wasm --pack-destination dist
 pack() { tar -czf "dist/kyudo-$version-$1-linux.tar.gz" README.md protocol.md LICENSE docs bindings/*/README.md -C "$2" kyudo; }
 cargo build --locked --release
 pack x86_64 target/release
-scripts/toolchain.sh aarch64-unknown-linux-gnu cargo build --locked --release
+scripts/build/toolchain.sh aarch64-unknown-linux-gnu cargo build --locked --release
 pack aarch64 target/cross/aarch64-unknown-linux-gnu/release
 ls -l dist

@@ -9,12 +9,12 @@ import tempfile
 import unittest
 from pathlib import Path
 
-import endings
-import perfection
+from benchmarks import endings, perfection
 from training import amazons, fit
 from uci import Engine, choose
 
-SCRIPTS = Path(__file__).resolve().parent
+SCRIPTS = Path(__file__).resolve().parent.parent
+BENCHMARK = SCRIPTS / "benchmark.py"
 KYUDO = os.environ.setdefault("KYUDO", str(SCRIPTS.parent / "target/debug/kyudo"))
 # These networks take longer to compile than to train.
 os.environ.update(JAX_DISABLE_MOST_OPTIMIZATIONS="1", XLA_FLAGS="--xla_cpu_use_fusion_emitters=false")
@@ -45,7 +45,7 @@ class Scripts(unittest.TestCase):
 
     def test_a_move_that_the_table_refutes_counts_as_given_away(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
-            command = [str(SCRIPTS / "perfection.py"), "--dir", folder, "--men=4", "--positions=1", "--limits=depth 14"]
+            command = [BENCHMARK, "perfection", "--dir", folder, "--men=4", "--positions=1", "--limits=depth 14"]
             figures = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
             self.assertEqual((figures["positions"], figures["given_away"]), (1, 0))
             arguments = argparse.Namespace(cards="dragon,horse,rabbit,ox,cobra", dir=folder, men=4, seed=1)
@@ -64,7 +64,7 @@ class Scripts(unittest.TestCase):
     def test_chances_are_set_against_games_that_are_played_only_once(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "games.jsonl")
-            command = [SCRIPTS / "chances.py", file, "--engine", KYUDO, "--games=3", "--nodes=300"]
+            command = [BENCHMARK, "chances", file, "--engine", KYUDO, "--games=3", "--nodes=300"]
             table = subprocess.check_output(command, text=True)
             self.assertRegex(table, r"(?s)amazons, 12 games\n  50-60%: stated 5.*onitama, 3 games")
             games = file.read_text()
@@ -77,7 +77,7 @@ class Scripts(unittest.TestCase):
             file = Path(folder, "endings.tsv")
             lines = [f"amazons8\t{fen}\t8" for fen in ("1qq1/q2q/Q2Q/1QQ1 w", "Q3/4/3q w", "2q2q2/8/8/8/8/8/8/2Q2Q2 w")]
             file.write_text("\n".join(["variant\tfen\tsquares", *lines]))
-            output = subprocess.check_output([SCRIPTS / "endings.py", "--file", file, "--opponent", KYUDO], text=True)
+            output = subprocess.check_output([BENCHMARK, "endings", "--file", file, "--opponent", KYUDO], text=True)
             self.assertEqual(output, "amazons8, 8 squares: 2 of 3 proved, and each won as claimed\n")
             faults = {
                 "": "lists no ending",
@@ -86,7 +86,7 @@ class Scripts(unittest.TestCase):
             }
             for text, cause in faults.items():
                 file.write_text(text)
-                self.assertIn(cause, subprocess.getoutput(f"'{SCRIPTS}/endings.py' --file '{file}'"))
+                self.assertIn(cause, subprocess.getoutput(f"'{BENCHMARK}' endings --file '{file}'"))
 
     def test_training_writes_weights_that_the_engine_agrees_with(self) -> None:
         for game in "amazons", "onitama":

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measures how fast records are read and analysed, and how well a review's marks hold."""
 
 import argparse
@@ -13,8 +12,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmark import peak_at_exit
-from chances import new_game
+from benchmarks.chances import new_game
+from benchmarks.engine import peak_at_exit
 from cli import positive
 from uci import Engine, field, find_kyudo
 
@@ -120,8 +119,7 @@ def print_cost(kyudo: str, other: str, variant: str, seeds: range) -> None:
     print(f"{variant}: {own / len(games):.1f} s a game, {own / others:.2f}× the other's, {most:.2f}× at most")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("measure", choices=["reading", "scaling", "marks", "cost"])
     parser.add_argument("--engine", default=find_kyudo(), help="default: $KYUDO or the release build")
     parser.add_argument("--rounds", type=positive, default=7, help="for scaling; default: %(default)s")
@@ -130,7 +128,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1001, help="of the first of those games; default: %(default)s")
     parser.add_argument("--keep", type=Path, help="for marks: a folder for the references, so that a run can resume")
     parser.add_argument("--other", default="kyudo", help="for cost: the build to compare with; default: %(default)s")
-    arguments = parser.parse_args()
+
+
+def main(arguments: argparse.Namespace) -> None:
     seeds = range(arguments.seed, arguments.seed + arguments.games)
     with tempfile.TemporaryDirectory() as folder:
         if arguments.measure == "reading":
@@ -141,7 +141,3 @@ def main() -> None:
             print_marks(arguments.engine, arguments.game, seeds, arguments.keep or Path(folder))
         else:
             print_cost(arguments.engine, arguments.other, arguments.game, seeds)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,1 @@
+"""The benchmarks that scripts/benchmark.py runs. Each has `add_arguments(parser)` and `main(arguments)`."""

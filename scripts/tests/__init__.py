@@ -1,0 +1,1 @@
+"""Tests of the scripts. Run `python -m unittest` in scripts/."""
