@@ -242,7 +242,7 @@ fn rating_coverage(design: &Design, kind: usize, random: &mut Random) -> f64 {
     covered as f64 / intervals as f64
 }
 
-/// With `--nocapture` it prints the table of docs/matches.md.
+/// With `--nocapture` it prints the table of docs/internals/statistics.md.
 #[test]
 fn the_ratings_intervals_cover_the_true_ratings() {
     let mut random = Random::new(1);
