@@ -1,4 +1,4 @@
-//! Keeps the source in the order that `docs/architecture.md` describes.
+//! Keeps the source in the order that `docs/internals/architecture.md` describes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
