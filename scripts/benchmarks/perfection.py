@@ -2,7 +2,7 @@
 
 The positions come from seeded games of kyudo's, one from each. In all of them the mover has
 something to lose, a move that loses it, and no win at once. The table and the games are made by the
-binary that KYUDO names, or else by the release build. See docs/tablebases.md.
+binary that KYUDO names, or else by the release build. See docs/strength.md.
 """
 
 import argparse
