@@ -5,9 +5,16 @@ use crate::search::Curve;
 use crate::util::bits::Bits;
 
 const SPREAD: [f64; 3] = [4.21, 1.25, 0.09];
+/// Scores hardly move in the opening, and most just before the solver can prove them.
+const UNCERTAINTY: [f64; 2] = [-1.9, 8.0];
+const MAX_UNCERTAINTY: f64 = 2.0;
 
 pub fn curve(position: &Position) -> Curve {
     let squares = f64::from(position.geometry.all.count());
     let burnt = 1.0 - f64::from(position.board.unburnt().count()) / squares;
-    Curve { spread: Curve::fitted(SPREAD, [1.0, burnt, (squares / 64.0).ln()]), draw_margin: 0.0 }
+    Curve {
+        spread: Curve::fitted(SPREAD, [1.0, burnt, (squares / 64.0).ln()]),
+        draw_margin: 0.0,
+        uncertainty: Curve::fitted(UNCERTAINTY, [1.0, burnt]).min(MAX_UNCERTAINTY),
+    }
 }

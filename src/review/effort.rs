@@ -5,9 +5,15 @@ use std::time::Duration;
 use crate::engine::{Engine, EngineError, Variant};
 use crate::search::{Limits, Options};
 
-/// Both take about as long.
+/// The two take about the same time.
 fn default_nodes(variant: Variant) -> u64 {
     if variant == Variant::Onitama { 1_500_000 } else { 300_000 }
+}
+
+/// The ordinary searches that a review may spend for each position that its quick search does not prove. Onitama's is
+/// lower because its short games get a larger budget in another way.
+pub(super) fn budget_per_position(variant: Variant) -> f64 {
+    if variant == Variant::Onitama { 2.3 } else { 2.7 }
 }
 
 /// Without either limit, the default nodes.

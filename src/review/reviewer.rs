@@ -10,7 +10,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Mutex;
 
-use super::effort::Effort;
+use super::effort::{Effort, budget_per_position};
 use super::evaluation::Evaluation;
 use super::judgement::{Advice, Fault, JudgedMove, Review};
 use crate::engine::{Engine, Game, Variant};
@@ -23,14 +23,15 @@ const LINE_PLIES: usize = 8;
 
 // A search's length is a multiple of `--nodes` or `--movetime`.
 const QUICK: f64 = 1.0 / 16.0;
-const LONGEST: f64 = 16.0;
-/// The cumulative budget after each round, per position that the quick search did not prove. The quick round is not
-/// charged to it: the first entry only scales the progress.
-const BUDGETS: [f64; 4] = [QUICK, 0.3, 0.8, 1.6];
+const LONGEST: f64 = 32.0;
+const SOLVER: f64 = 16.0;
+/// The share of the budget that has been spent after each round. The quick round is not charged to the budget, so the
+/// first entry only scales the progress.
+const ROUND_SHARES: [f64; 4] = [0.03, 0.1875, 0.5, 1.0];
 /// A repeated search starts with an empty table, so it is made only if it can be this many times as long as the last.
 const LEAST_GROWTH: f64 = 2.5;
-/// How far a longer search may move a chance, in logits.
-const UNCERTAINTY: f64 = 2.5;
+/// A longer search is expected to move a score by at most this many standard deviations.
+const DEVIATIONS: f64 = 2.0;
 /// A position beside a mistake counts this many times, since the mark depends on it.
 const MISTAKE_WEIGHT: f64 = 3.0;
 /// A score that swings by this many centipawns from depth to depth has not settled.
@@ -82,6 +83,8 @@ pub struct Finding {
     line: Vec<Move>,
     /// The standard deviation of the last depths' scores, in centipawns.
     swing: f64,
+    /// See [`Curve::uncertainty`](crate::search::Curve::uncertainty).
+    uncertainty: f64,
 }
 
 impl Reviewer {
@@ -127,9 +130,9 @@ impl Reviewer {
         }
         self.answered += 1;
         // A round with nothing to do is skipped. The last kind of round is repeated until it has nothing to do.
-        while self.is_done() && !self.moves.is_empty() && (self.planned > 0 || self.round < BUDGETS.len()) {
+        while self.is_done() && !self.moves.is_empty() && (self.planned > 0 || self.round < ROUND_SHARES.len()) {
             self.round += 1;
-            self.queue = if self.round < BUDGETS.len() { self.plan_round() } else { self.plan_checks() };
+            self.queue = if self.round < ROUND_SHARES.len() { self.plan_round() } else { self.plan_checks() };
             self.queue.sort_by(|one, other| one.length.total_cmp(&other.length));
             self.spent += self.queue.iter().map(|plan| plan.length).sum::<f64>();
             (self.planned, self.answered) = (self.queue.len(), 0);
@@ -138,7 +141,7 @@ impl Reviewer {
 
     /// The share of the work that is done.
     pub fn progress(&self) -> f64 {
-        let share = |round: usize| BUDGETS.get(round).map_or(1.0, |budget| budget / BUDGETS[BUDGETS.len() - 1]);
+        let share = |round: usize| ROUND_SHARES.get(round).copied().unwrap_or(1.0);
         let (before, after) = (self.round.checked_sub(1).map_or(0.0, share), share(self.round));
         if self.is_done() { 1.0 } else { before + (after - before) * self.answered as f64 / self.planned as f64 }
     }
@@ -170,7 +173,7 @@ impl Reviewer {
         let mut inherited: Option<Evaluation> = None;
         let proof_at = |(&ply, finding): (&usize, &Finding)| {
             let own = Some(finding.evaluation).filter(|own| own.proved.is_some() && finding.plan.without.is_none());
-            let (proof, is_best) = (own.or(inherited), own.is_some() && finding.line.first() == self.moves.get(ply));
+            let (proof, is_best) = (own.or(inherited), own.is_some() && self.chose_played(ply));
             let still_holds = |proof: &Evaluation| is_best || proof.winner() == Some(self.mover(ply).other());
             inherited = proof.filter(still_holds).map(|proof| proof.one_ply_later(is_best));
             proof
@@ -207,7 +210,8 @@ impl Reviewer {
         doubts.retain(|&(_, doubt)| doubt > 0.0);
         let unsettled = doubts.iter().filter(|&&(ply, doubt)| doubt > SERIOUS_DOUBT && self.is_unsettled(ply, &values));
         let for_unsettled = (UNSETTLED_POSITIONS * unsettled.count()).min(WHOLE_GAME_POSITIONS);
-        let budget = BUDGETS[self.round] * self.open_positions.max(for_unsettled) as f64 - self.spent;
+        let whole_budget = budget_per_position(self.game.variant()) * self.open_positions.max(for_unsettled) as f64;
+        let budget = ROUND_SHARES[self.round] * whole_budget - self.spent;
 
         // A position whose share is too small to be worth a new search leaves it to the others.
         let last_length = |ply: usize| self.findings[&ply].plan.length;
@@ -237,7 +241,8 @@ impl Reviewer {
             return 0.0;
         }
         let odds = found.chance_of(mover) / (1.0 - found.chance_of(mover));
-        let [low, high] = [-UNCERTAINTY, UNCERTAINTY].map(|shift| 1.0 - 1.0 / (1.0 + odds * shift.exp()));
+        let shift = DEVIATIONS * self.findings[&ply].uncertainty;
+        let [low, high] = [-shift, shift].map(|shift| 1.0 - 1.0 / (1.0 + odds * shift.exp()));
         let is_mistake = |ply: usize| self.drop_at(ply, values) >= Fault::Mistake.least_loss();
         let weight = if (ply.saturating_sub(1)..=ply).any(is_mistake) { MISTAKE_WEIGHT } else { 1.0 };
         // If the search chose the played move, its score is only an upper bound for the other moves.
@@ -274,7 +279,7 @@ impl Reviewer {
                 for (ply, _) in
                     open.into_iter().filter(|&(ply, known)| known.proved.is_none() && self.attempted.insert(ply))
                 {
-                    plans.push(Plan { ply, length: LONGEST, without: None, solve: true });
+                    plans.push(Plan { ply, length: SOLVER, without: None, solve: true });
                 }
             } else if self.chose_played(ply) {
                 plans.push(Plan { ply, length: 1.0, without: Some(self.moves[ply]), solve: false });
@@ -291,17 +296,13 @@ fn advice<'a>(evaluation: Evaluation, line: impl IntoIterator<Item = &'a Move>) 
 impl Task {
     pub fn run(self, engine: &mut Engine) -> Finding {
         let Self { plan, mut game, effort } = self;
-        let (mover, result) = (game.turn(), game.result());
+        let (mover, result, uncertainty) = (game.turn(), game.result(), game.history.curve().uncertainty);
         let moves = HashSet::from_iter(game.legal_moves().into_iter().filter(|&action| Some(action) != plan.without));
         if result != GameResult::Unfinished || moves.is_empty() {
             // If the played move was forced, the missing alternative counts as a loss, so that minimax ignores it.
             let result = if plan.without.is_some() { GameResult::win_for(mover.other()) } else { result };
-            return Finding {
-                plan,
-                evaluation: Evaluation::proof(result, Some(0), None),
-                line: Vec::new(),
-                swing: 0.0,
-            };
+            let evaluation = Evaluation::proof(result, Some(0), None);
+            return Finding { plan, evaluation, line: Vec::new(), swing: 0.0, uncertainty };
         }
 
         engine.clear();
@@ -325,7 +326,7 @@ impl Task {
             sequel.iter().for_each(|&action| game.play(action));
             line.extend(sequel);
         }
-        Finding { plan, evaluation, line, swing }
+        Finding { plan, evaluation, line, swing, uncertainty }
     }
 }
 

@@ -122,6 +122,8 @@ pub struct Curve {
     pub spread: f64,
     /// The lead with which half the games are won. It is 0 in a game without draws.
     pub draw_margin: f64,
+    /// How far a much longer search moves a score, as a standard deviation in logits.
+    pub uncertainty: f64,
 }
 
 /// The mover's, in thousandths that add up to 1000.
@@ -138,7 +140,7 @@ pub struct Chances {
 
 impl Default for Curve {
     fn default() -> Self {
-        Self { spread: CENTIPAWNS_PER_LOGIT.into(), draw_margin: 0.0 }
+        Self { spread: CENTIPAWNS_PER_LOGIT.into(), draw_margin: 0.0, uncertainty: 1.0 }
     }
 }
 
