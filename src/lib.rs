@@ -1,6 +1,6 @@
 //! kyudo plays Amazons and Onitama. This library has the rules of both, the engine, and game records.
 //!
-//! - A [`Game`] is a position of any [`Variant`] with its moves.
+//! - A [`Game`] is a position of any [`Variant`] with its moves. It tells the [`Piece`] on each [`Square`].
 //! - An [`Engine`] searches one under [`Limits`], and gives an [`Analysis`].
 //! - [`Records`] reads PGN, SGF and other formats, and a [`Record`] writes PGN.
 //!
@@ -39,6 +39,7 @@ mod review;
 mod search;
 #[cfg(feature = "embed")]
 mod services;
+mod stored;
 mod util;
 
 #[cfg(feature = "cli")]
@@ -47,27 +48,20 @@ pub use app::cli::{run, run_as};
 #[doc(hidden)]
 pub use app::fuzz::{fuzz_fens, fuzz_moves, fuzz_openings, fuzz_protocol, fuzz_records, fuzz_replies};
 pub use encoding_rs::Encoding;
-pub use engine::{Analysis, Engine, EngineError, Game, Line, UnknownVariant, Variant};
-pub use game::{FenError, GameResult, LazyMoves, Move, MoveError, Planes, Side};
+pub use engine::{Analysis, CardsError, Engine, EngineError, Game, Line, UnknownVariant, Variant};
+pub use game::{
+    CardView as Card, Coordinates as Square, FenError, GameResult, LazyMoves, Move, MoveError, Piece, Planes, Side,
+    SquareError,
+};
 pub use record::{ReadError, Record, Records, ReplayError};
 pub use search::{Chances, Limits, Proof, Score, Stopper};
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub use util::clock::set_clock;
+pub use util::threads::builder as thread_builder;
 
-/// What the Python package shares with the program. It is no promise.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::record::{result_named, result_text};
-    pub use crate::util::threads::builder as thread_builder;
-
-    pub const FULL_LEVEL: u32 = crate::search::Skill::FULL.level;
-}
-
-/// The protocol for a host with one thread and no processes.
+/// The protocol, and the browser board's services, for a host with one thread and no processes.
 #[cfg(feature = "embed")]
 pub mod embed {
     pub use crate::protocol::{Input, speak};
-    /// For the static site alone. They are no promise.
-    #[doc(hidden)]
     pub use crate::services::{read_records, review, write_record};
 }

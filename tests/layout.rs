@@ -7,11 +7,12 @@ use std::path::Path;
 use syn::{Item, UseTree};
 
 /// Each may import those in earlier layers, and no others.
-const LAYERS: [&[&str]; 9] = [
+const LAYERS: [&[&str]; 10] = [
     &["util"],
     &["game"],
     &["search"],
     &[],
+    &["stored"],
     &["engine"],
     &["record"],
     &["protocol", "review"],

@@ -96,6 +96,10 @@ impl Board<Bitboard128> {
 }
 
 impl<W: Word> Board<W> {
+    pub fn widen(&self) -> Board<Bitboard128> {
+        Board { ours: self.ours.widen(), theirs: self.theirs.widen(), empty: self.empty.widen() }
+    }
+
     /// The first half of a turn, after which the same side is still to shoot.
     #[inline(always)]
     pub fn slide(&self, from: Square, to: Square) -> Self {

@@ -13,8 +13,8 @@ mod solver;
 pub mod tests;
 mod training;
 
-#[cfg(test)]
-pub use board::Board;
+pub use board::{Board, Stage};
+pub use eval::{Cover, NetworkSet, Survey, Terrain};
 pub use geometry::{Geometry, Word};
 pub use position::Position;
 pub use training::crowded_board;

@@ -66,7 +66,7 @@ pub fn parse_fen(fen: &str) -> Result<Position, FenFlaw> {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let cells = self.geometry.all.squares().map(|index| Some(self.occupant(index)?.0)).collect();
+        let cells = self.geometry.all.squares().map(|index| Some(self.piece_at(index)?.symbol())).collect();
         let grid = Grid { files: self.geometry.files, ranks: self.geometry.ranks, cells };
         write!(f, "{grid} {} - - {} {}", ['w', 'b'][self.turn.index()], self.halfmoves, self.fullmoves)
     }

@@ -3,7 +3,7 @@
 use super::board::Board;
 use super::geometry::Geometry;
 use crate::game::{Coordinates, Side};
-use crate::util::bits::{Bitboard128, Bits, Square};
+use crate::util::bits::{Bitboard128, Square};
 
 /// Evaluates `$body` with the position's geometry and board in the smallest word that holds them.
 macro_rules! with_word {
@@ -34,16 +34,5 @@ pub struct Position {
 impl Position {
     pub fn square_name(&self, square: Square) -> String {
         Coordinates::at(square, self.geometry.files).to_string()
-    }
-
-    /// The letter and the owner of whatever stands on a square.
-    pub fn occupant(&self, square: Square) -> Option<(char, Option<Side>)> {
-        let owner = match self.board {
-            Board { empty, .. } if empty.has(square) => return None,
-            Board { ours, .. } if ours.has(square) => self.turn,
-            Board { theirs, .. } if theirs.has(square) => self.turn.other(),
-            _ => return Some(('*', None)),
-        };
-        Some((['Q', 'q'][owner.index()], Some(owner)))
     }
 }

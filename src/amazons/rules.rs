@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use super::board::{Move, Slide};
+use super::board::{Board, Move, Slide};
 use super::notation;
 use super::position::{Position, with_word};
-use crate::game;
-use crate::game::{BoardView, Coordinates, Ending, FenFlaw, MoveError, MoveView, Piece, Planes, Rules, Side};
+use crate::game::{
+    BoardView, Coordinates, Ending, FenFlaw, MoveError, MoveParts, Piece, PieceView, Planes, Rules, Side,
+};
 use crate::util::bits::{Bits, Square};
 use crate::util::simd::{InstructionSet, with_cpu};
 
@@ -81,27 +82,32 @@ impl Rules for Position {
     }
 
     fn write_move(code: u128, f: &mut fmt::Formatter) -> fmt::Result {
-        let [from, to, arrow, files, ..] = code.to_le_bytes();
-        let Move { from, to, arrow } = Move::from_bytes([from, to, arrow]);
-        let [from, to, arrow] = [from, to, arrow].map(|square| Coordinates::at(square, files));
+        let [from, to, arrow] = path_of(code);
         write!(f, "{from}{to},{to}{arrow}")
     }
 
-    fn move_view(&self, action: Move) -> MoveView {
-        let path = [action.from, action.to, action.arrow].map(|index| self.square_name(index));
-        MoveView { text: game::Move::of(self, action).to_string(), path: path.into(), card: None }
+    fn move_parts(code: u128) -> MoveParts {
+        MoveParts { path: path_of(code).into(), card: None }
+    }
+
+    fn size(&self) -> (u8, u8) {
+        (self.geometry.files, self.geometry.ranks)
+    }
+
+    fn piece_at(&self, square: Square) -> Option<Piece> {
+        match self.board {
+            Board { empty, .. } if empty.has(square) => None,
+            Board { ours, .. } if ours.has(square) => Some(Piece::Amazon(self.turn)),
+            Board { theirs, .. } if theirs.has(square) => Some(Piece::Amazon(self.turn.other())),
+            _ => Some(Piece::Burnt),
+        }
     }
 
     fn board_view(&self) -> BoardView {
-        let pieces = self.geometry.all.squares().filter_map(|index| {
-            let (symbol, owner) = self.occupant(index)?;
-            let kind = if owner.is_some() { "amazon" } else { "burnt" };
-            Some(Piece { square: self.square_name(index), kind: kind.into(), owner, symbol })
-        });
         BoardView {
             files: self.geometry.files,
             ranks: self.geometry.ranks,
-            pieces: pieces.collect(),
+            pieces: PieceView::all(self),
             marks: Vec::new(),
             cards: Vec::new(),
             prompts: ["Pick an amazon", "Pick a square to move to", "Pick a square to shoot"].map(String::from).into(),
@@ -124,4 +130,10 @@ impl Rules for Position {
     fn perft(&self, depth: u32, instruction_set: InstructionSet, stopped: &dyn Fn() -> bool) -> Option<u64> {
         with_word!(self, |geometry, board| with_cpu!(instruction_set, |cpu| board.perft(cpu, geometry, depth, stopped)))
     }
+}
+
+/// The three squares of a packed move.
+fn path_of(code: u128) -> [Coordinates; 3] {
+    let [from, to, arrow, files, ..] = code.to_le_bytes();
+    [from, to, arrow].map(|square| Coordinates::at(Square(square), files))
 }

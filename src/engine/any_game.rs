@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::game::{Ending, GameResult, History, LazyMoves, Move, MoveError, Planes, Players, RegionView, Side, State};
+use crate::game::{
+    BoardView, Coordinates, Ending, GameResult, History, LazyMoves, Move, MoveError, Piece, Planes, Players,
+    RegionView, Side, State,
+};
 use crate::search::{Curve, Findings, Limits, Memory, Options, Progress, Request, Searchable, Signals};
 use crate::util::simd::InstructionSet;
 
@@ -11,6 +14,9 @@ pub trait AnyGame: Send + Sync {
     fn fen(&self) -> String;
     fn start_fen(&self) -> String;
     fn turn(&self) -> Side;
+    fn size(&self) -> (u8, u8);
+    fn piece_at(&self, square: Coordinates) -> Option<Piece>;
+    fn board_view(&self) -> BoardView;
     fn plies(&self) -> usize;
     fn move_at(&self, ply: usize) -> Move;
     fn legal_moves(&self) -> Vec<Move>;
@@ -58,6 +64,19 @@ impl<G: Searchable> AnyGame for History<G> {
 
     fn turn(&self) -> Side {
         self.current().turn()
+    }
+
+    fn size(&self) -> (u8, u8) {
+        self.current().size()
+    }
+
+    fn piece_at(&self, square: Coordinates) -> Option<Piece> {
+        let (files, ranks) = self.size();
+        self.current().piece_at(square.square(files, ranks).ok()?)
+    }
+
+    fn board_view(&self) -> BoardView {
+        self.current().board_view()
     }
 
     fn plies(&self) -> usize {

@@ -2,12 +2,22 @@
 
 use std::fmt;
 
+use thiserror::Error;
+
 use super::any_game::AnyGame;
 use super::variant::Variant;
-use crate::game::{DEFAULT_REPETITIONS, Ending, FenError, GameResult, LazyMoves, Move, MoveError, Planes, Side, State};
-use crate::onitama::{Deal, Deck};
+use crate::game::{
+    CardView, Coordinates, DEFAULT_REPETITIONS, Ending, FenError, GameResult, LazyMoves, Move, MoveError, Piece,
+    Planes, Side, State,
+};
+use crate::onitama::{Deal, DealError, Deck};
 use crate::search::{Chances, Score};
 use crate::util::simd::InstructionSet;
+
+/// Text that does not name five different cards.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[error(transparent)]
+pub struct CardsError(DealError);
 
 /// A position of any variant, with the moves that led to it.
 ///
@@ -57,6 +67,26 @@ impl Game {
         Self::new(Variant::Onitama).with_deal(Deal::shuffled(seed, Some(Deck::Base)))
     }
 
+    /// The start of Onitama with Red's two cards, Blue's two and the side card, as the protocol's option `Cards` names
+    /// them.
+    ///
+    /// ```
+    /// use kyudo::{Game, Side};
+    ///
+    /// let game = Game::with_cards("tiger,crab,monkey,eel,rabbit")?;
+    /// assert_eq!((game.hand(Side::P2)[0].name.as_str(), game.side_card().unwrap().name.as_str()), ("eel", "rabbit"));
+    /// # Ok::<(), kyudo::CardsError>(())
+    /// ```
+    pub fn with_cards(cards: &str) -> Result<Self, CardsError> {
+        Ok(Self::new(Variant::Onitama).with_deal(Deal::parse(cards).map_err(CardsError)?))
+    }
+
+    /// Sets which occurrence of a position draws the game, as the protocol's option `Repetitions` does. The default is
+    /// 3. With less than 2, no repetition draws.
+    pub fn set_repetitions(&mut self, occurrence: u32) {
+        self.repetitions = if occurrence < 2 { 0 } else { occurrence };
+    }
+
     /// The variant that the game was made with.
     pub fn variant(&self) -> Variant {
         self.variant
@@ -77,22 +107,55 @@ impl Game {
         self.history.turn()
     }
 
+    /// The numbers of files and ranks.
+    pub fn size(&self) -> (u8, u8) {
+        self.history.size()
+    }
+
+    /// `None` if the square is empty or off the board.
+    ///
+    /// ```
+    /// use kyudo::{Game, Piece, Side, Square, Variant};
+    ///
+    /// let game = Game::new(Variant::Amazons);
+    /// assert_eq!(game.piece_at("d10".parse()?), Some(Piece::Amazon(Side::P2)));
+    /// assert_eq!(game.piece_at(Square { file: 0, rank: 0 }), None);
+    /// # Ok::<(), kyudo::SquareError>(())
+    /// ```
+    pub fn piece_at(&self, square: Coordinates) -> Option<Piece> {
+        self.history.piece_at(square)
+    }
+
+    /// A side's cards in alphabetical order. There are none in Amazons.
+    pub fn hand(&self, side: Side) -> Vec<CardView> {
+        self.cards_of(Some(side)).collect()
+    }
+
+    /// The card that lies beside the board in Onitama.
+    pub fn side_card(&self) -> Option<CardView> {
+        self.cards_of(None).next()
+    }
+
+    fn cards_of(&self, holder: Option<Side>) -> impl Iterator<Item = CardView> {
+        self.history.board_view().cards.into_iter().filter(move |held| held.holder == holder).map(|held| held.card)
+    }
+
     /// The moves played so far.
     pub fn moves(&self) -> Vec<Move> {
         (0..self.plies()).map(|ply| self.history.move_at(ply)).collect()
     }
 
-    /// Empty exactly when the game has been won.
+    /// Empty if, and only if, the game has been won.
     pub fn legal_moves(&self) -> Vec<Move> {
         self.history.legal_moves()
     }
 
-    /// The same moves, to count them or to pick one.
+    /// The legal moves without the cost of listing them, to count them or to pick one.
     pub fn lazy_moves(&self) -> LazyMoves {
         self.history.lazy_moves()
     }
 
-    /// Reads a move that is legal now, such as `d1d7,d7g7` or `tiger:c1c3`, or says why it is none.
+    /// Reads a move that is legal now, such as `d1d7,d7g7` or `tiger:c1c3`, or says why it is not.
     ///
     /// ```
     /// use kyudo::{Game, MoveError, Variant};
@@ -136,8 +199,8 @@ impl Game {
         Some(last)
     }
 
-    /// How the game stands. The third occurrence of an Onitama position is a draw, but only as a
-    /// claim: further moves are still legal.
+    /// How the game stands. A draw by [repetition](Self::set_repetitions) is only a claim: further moves are still
+    /// legal.
     pub fn result(&self) -> GameResult {
         self.ending().map_or(GameResult::Unfinished, |ending| ending.result)
     }
@@ -158,7 +221,7 @@ impl Game {
         self.history.curve().chances(score)
     }
 
-    /// All that it takes to draw the game, as the protocol's `query state` gives it.
+    /// Everything that a front end needs to draw the game, as the protocol's `query state` gives it.
     pub fn state_json(&self) -> String {
         serde_json::to_string(&self.state()).expect("a state is plain data")
     }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -11,9 +12,8 @@ use thiserror::Error;
 use super::any_game::AnyRequest;
 use super::game::Game;
 use super::variant::Variant;
-use crate::game::Move;
-use crate::onitama;
-use crate::onitama::TableFolder;
+use crate::game::{Move, MoveError};
+use crate::onitama::{MAX_TABLEBASE_MEN, PvsState, TableFolder};
 use crate::search::{Findings, Limits, Memory, Options, Progress, Proof, Score, Signals, Skill, Stopper};
 use crate::util::memory::{MEBIBYTE, OutOfMemory};
 use crate::util::{memory, threads};
@@ -23,7 +23,7 @@ pub const HASH_RANGE: RangeInclusive<usize> = 1..=1 << 20;
 pub const THREADS_RANGE: RangeInclusive<usize> = 1..=256;
 pub const MULTIPV_RANGE: RangeInclusive<usize> = 1..=500;
 
-/// Why an engine refused. It is then as it was before.
+/// Why an engine refused a call. The engine is left unchanged.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EngineError {
@@ -48,7 +48,7 @@ pub enum EngineError {
         /// The values that it can have.
         range: RangeInclusive<usize>,
     },
-    /// The bytes are no weights for this game.
+    /// The bytes are not a file of weights for this game.
     #[error("this game's weights take {bytes} bytes")]
     #[non_exhaustive]
     Weights {
@@ -58,6 +58,18 @@ pub enum EngineError {
     /// The game has been won, so there is no move to search.
     #[error("the game is over")]
     GameOver,
+    /// A move that was to be searched is not legal.
+    #[error(transparent)]
+    Move(MoveError),
+    /// The folder of tablebases cannot be read.
+    #[error("cannot read the folder {}: {cause}", .folder.display())]
+    #[non_exhaustive]
+    Folder {
+        /// What was asked for.
+        folder: PathBuf,
+        /// The system's message.
+        cause: String,
+    },
 }
 
 fn out_of_memory(OutOfMemory(bytes): OutOfMemory) -> EngineError {
@@ -65,7 +77,9 @@ fn out_of_memory(OutOfMemory(bytes): OutOfMemory) -> EngineError {
 }
 
 pub fn load_weights(options: &mut Options, variant: Variant, bytes: &[u8]) -> Result<(), EngineError> {
-    (variant.spec().load_weights)(&mut options.networks, bytes).map_err(|bytes| EngineError::Weights { bytes })
+    let (spec, networks) = (variant.spec(), &mut options.networks);
+    (spec.load_weights)(networks, bytes)
+        .or_else(|size| (spec.load_stored_weights)(networks, bytes).ok_or(EngineError::Weights { bytes: size }))
 }
 
 fn within(range: RangeInclusive<usize>, value: usize) -> Result<usize, EngineError> {
@@ -92,6 +106,9 @@ pub struct Engine {
 }
 
 impl Engine {
+    /// The default skill level, at which the engine makes no deliberate errors.
+    pub const FULL_SKILL: u32 = Skill::FULL.level;
+
     /// An engine with one thread and 64 MiB, or 1 MiB if the machine has no more. Memory is taken
     /// only as searches fill it.
     pub fn new() -> Result<Self, EngineError> {
@@ -100,7 +117,21 @@ impl Engine {
 
     /// Finds the best move.
     pub fn search(&mut self, game: &Game, limits: Limits) -> Result<Analysis, EngineError> {
-        self.run(game, limits, &HashSet::new(), &Signals::default(), &|_| ()).map(|findings| Analysis::of(&findings))
+        self.search_moves(game, &[], limits)
+    }
+
+    /// Finds the best of `root_moves`, as the protocol's `go searchmoves` does. An empty list means all legal moves.
+    ///
+    /// ```
+    /// use kyudo::{Engine, Game, Limits, Variant};
+    ///
+    /// let game = Game::new(Variant::Onitama);
+    /// let candidates = [game.parse_move("ox:a1a2")?, game.parse_move("ox:e1e2")?];
+    /// assert!(candidates.contains(&Engine::new()?.search_moves(&game, &candidates, Limits::depth(4))?.best_move()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn search_moves(&mut self, game: &Game, root_moves: &[Move], limits: Limits) -> Result<Analysis, EngineError> {
+        self.analyse_moves(game, root_moves, limits, &Stopper::new(), |_| ())
     }
 
     /// Searches like [`search`](Self::search), and also until `stopper` is used. It calls `progress` at
@@ -127,13 +158,37 @@ impl Engine {
         stopper: &Stopper,
         progress: impl FnMut(&Analysis) + Send,
     ) -> Result<Analysis, EngineError> {
+        self.analyse_moves(game, &[], limits, stopper, progress)
+    }
+
+    /// [`analyse`](Self::analyse) among `root_moves` only. An empty list means all legal moves.
+    pub fn analyse_moves(
+        &mut self,
+        game: &Game,
+        root_moves: &[Move],
+        limits: Limits,
+        stopper: &Stopper,
+        progress: impl FnMut(&Analysis) + Send,
+    ) -> Result<Analysis, EngineError> {
+        if !root_moves.is_empty() {
+            let mut trial = game.clone();
+            for &action in root_moves {
+                trial.try_play(action).map_err(EngineError::Move)?;
+                trial.undo();
+            }
+        }
         let progress = Mutex::new(progress);
-        self.run(game, limits, &HashSet::new(), &stopper.0, &|event| {
+        self.run(game, limits, &root_moves.iter().copied().collect(), &stopper.0, &|event| {
             if let (Progress::Findings(findings), Ok(mut progress)) = (event, progress.lock()) {
                 progress(&Analysis::of(&findings));
             }
         })
         .map(|findings| Analysis::of(&findings))
+    }
+
+    /// The static evaluation for the side to move, in centipawns, as the protocol's `eval` gives it.
+    pub fn evaluate(&self, game: &Game) -> i32 {
+        game.history.evaluate(&self.options)
     }
 
     /// Forgets what earlier searches learned.
@@ -164,9 +219,33 @@ impl Engine {
 
     /// Plays weaker below `level` 20, down to 0, with mistakes that depend on `seed`.
     pub fn set_skill(&mut self, level: u32, seed: u64) -> Result<(), EngineError> {
-        within(0..=Skill::FULL.level as usize, level as usize)?;
+        within(0..=Self::FULL_SKILL as usize, level as usize)?;
         self.options.skill = Skill { level, seed };
         Ok(())
+    }
+
+    /// Sets the most men of the Onitama tablebase that is built in memory, or 0 for none. Returns the mebibytes that
+    /// it takes on top of the hash.
+    pub fn set_tablebase_men(&mut self, men: usize) -> Result<usize, EngineError> {
+        within(0..=MAX_TABLEBASE_MEN, men)?;
+        self.reserve(|memory| {
+            let bytes = memory.state::<PvsState>().set_table_men(men)?;
+            memory.release();
+            Ok(bytes.div_ceil(MEBIBYTE))
+        })
+    }
+
+    /// Uses the tablebases that `kyudo tablebase` wrote into `folder`, or none. Returns messages that say how many were
+    /// found, and name each file that is not used.
+    pub fn set_tablebase_path(&mut self, folder: Option<&Path>) -> Result<Vec<String>, EngineError> {
+        let open = |folder: &Path| {
+            TableFolder::open(folder)
+                .map_err(|error| EngineError::Folder { folder: folder.into(), cause: error.to_string() })
+        };
+        let (tables, notes) = folder.map(open).transpose()?.unwrap_or_default();
+        self.memory().state::<PvsState>().set_table_folder(tables);
+        self.clear();
+        Ok(notes)
     }
 
     /// Evaluates the variant's game with the weights of a file that `scripts/train.py` wrote.
@@ -188,21 +267,7 @@ impl Engine {
         Self { options: self.options.clone(), memory: Arc::clone(&self.memory) }
     }
 
-    /// Returns the mebibytes that the tablebases take beside `Hash`.
-    pub(crate) fn set_tablebase_men(&mut self, men: usize) -> Result<usize, EngineError> {
-        self.reserve(|memory| {
-            let bytes = memory.state::<onitama::PvsState>().set_table_men(men)?;
-            memory.release();
-            Ok(bytes.div_ceil(MEBIBYTE))
-        })
-    }
-
-    pub(crate) fn set_tablebase_folder(&mut self, folder: TableFolder) {
-        self.memory().state::<onitama::PvsState>().set_table_folder(folder);
-        self.clear();
-    }
-
-    /// Searches among `moves`, which must be legal, or if there are none among all.
+    /// Searches among `moves`, which must be legal. An empty set means all moves.
     pub(crate) fn run(
         &self,
         game: &Game,
@@ -222,7 +287,7 @@ impl Engine {
     /// Waits for a running search.
     fn memory(&self) -> MutexGuard<'_, Memory> {
         self.memory.lock().unwrap_or_else(|poisoned| {
-            // A search that panicked may have left anything.
+            // A search that panicked may have left the tables inconsistent.
             self.memory.clear_poison();
             let mut memory = PoisonError::into_inner(poisoned);
             memory.forget();
@@ -230,7 +295,7 @@ impl Engine {
         })
     }
 
-    /// Lets `take` have memory, but not the room that the threads will need.
+    /// Runs `take` while the memory that the search threads will need is held back.
     fn reserve<T>(&self, take: impl FnOnce(&mut Memory) -> Result<T, OutOfMemory>) -> Result<T, EngineError> {
         let for_threads = memory::hold((self.options.threads - 1) * threads::BYTES_EACH);
         for_threads.and_then(|_held| take(&mut self.memory())).map_err(out_of_memory)

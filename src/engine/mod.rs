@@ -9,7 +9,7 @@ mod tests;
 mod variant;
 
 pub use bench::{bench_engine, bench_nodes};
-pub use game::Game;
+pub use game::{CardsError, Game};
 pub use instance::{
     Analysis, DEFAULT_HASH, Engine, EngineError, HASH_RANGE, Line, MULTIPV_RANGE, THREADS_RANGE, load_weights,
 };

@@ -12,6 +12,7 @@ use crate::search::{
     Memory, Networks, Options, PlayedGame, Pool, Sample, Searchable, SelfPlay, Trainable, TrainingError, Tunable,
     samples_of, write_effort_rows, write_policy_rows, write_value_row,
 };
+use crate::stored::{load_amazons_weights, load_onitama_weights};
 use crate::util::random::Random;
 use crate::util::text::quote;
 use crate::{amazons, onitama};
@@ -56,7 +57,10 @@ impl Variant {
     ];
 
     pub(crate) fn spec(self) -> Spec {
-        let amazons = Spec::trained::<amazons::Position>;
+        let amazons = |name, start, other_start| Spec {
+            load_stored_weights: load_amazons_weights,
+            ..Spec::trained::<amazons::Position>(name, start, other_start)
+        };
         match self {
             Self::Amazons8 => amazons("amazons8", "4q3/8/q6q/8/8/Q6Q/8/3Q4 w - - 0 1", |_| None),
             Self::Amazons6 => amazons("amazons6", "3Q2/6/q5/5q/6/2Q3 w - - 0 1", amazons::crowded_board),
@@ -66,6 +70,7 @@ impl Variant {
                 let start = "ppmpp/5/5/5/PPMPP w crab,ox elephant,horse boar";
                 Spec {
                     deal: Some(|deal| Box::new(History::new(onitama::Position::start(deal)))),
+                    load_stored_weights: load_onitama_weights,
                     ..Spec::trained::<onitama::Position>("onitama", start, onitama::unusual_start)
                 }
             }
@@ -120,6 +125,8 @@ pub struct Spec {
     pub tunables: fn() -> Vec<&'static Tunable>,
     pub read_fen: ReadFen,
     pub load_weights: fn(&mut Networks, &[u8]) -> Result<(), usize>,
+    /// The same for the formats of earlier releases.
+    pub load_stored_weights: fn(&mut Networks, &[u8]) -> Option<()>,
     pub training: Option<Trainer>,
 }
 
@@ -143,6 +150,7 @@ impl Spec {
             tunables: G::tunables,
             read_fen: |fen| Ok(Box::new(History::new(G::from_fen(fen)?))),
             load_weights: Networks::replace::<G::Network>,
+            load_stored_weights: |_, _| None,
             training: None,
         }
     }

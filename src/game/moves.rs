@@ -3,7 +3,9 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::notation::MoveError;
+use arrayvec::ArrayVec;
+
+use super::notation::{Coordinates, MoveError};
 use super::rules::Rules;
 
 /// A move of any game. It displays in the game's notation.
@@ -14,8 +16,9 @@ use super::rules::Rules;
 /// let game = Game::new(Variant::Amazons);
 /// let opening = game.parse_move("D1-D7/G7")?;
 /// assert_eq!(opening.to_string(), "d1d7,d7g7");
+/// assert_eq!(opening.arrow(), Some("g7".parse()?));
 /// assert!(game.legal_moves().contains(&opening));
-/// # Ok::<(), kyudo::MoveError>(())
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy)]
 pub struct Move {
@@ -26,11 +29,46 @@ pub struct Move {
 struct Notation {
     game: &'static str,
     write: fn(u128, &mut fmt::Formatter) -> fmt::Result,
+    parts: fn(u128) -> MoveParts,
+}
+
+#[derive(Default)]
+pub struct MoveParts {
+    /// The origin, the destination and the arrow, as far as the move has them.
+    pub path: ArrayVec<Coordinates, 3>,
+    pub card: Option<String>,
 }
 
 impl Move {
+    /// The square that the piece leaves. `None` for a pass in Onitama.
+    pub fn from(self) -> Option<Coordinates> {
+        self.parts().path.first().copied()
+    }
+
+    /// The square that the piece goes to. `None` for a pass in Onitama.
+    pub fn to(self) -> Option<Coordinates> {
+        self.parts().path.get(1).copied()
+    }
+
+    /// In Amazons, the square that is shot at.
+    pub fn arrow(self) -> Option<Coordinates> {
+        self.parts().path.get(2).copied()
+    }
+
+    /// In Onitama, the name of the card that is used.
+    pub fn card(self) -> Option<String> {
+        self.parts().card
+    }
+
+    pub(crate) fn parts(self) -> MoveParts {
+        (self.notation.parts)(self.code)
+    }
+
     pub(crate) fn of<G: Rules>(position: &G, action: G::Move) -> Self {
-        Self { code: position.pack(action), notation: const { &Notation { game: G::NAME, write: G::write_move } } }
+        Self {
+            code: position.pack(action),
+            notation: const { &Notation { game: G::NAME, write: G::write_move, parts: G::move_parts } },
+        }
     }
 
     /// The game's own form of the move, if it is legal in `position`.

@@ -1,10 +1,11 @@
 //! The notation that both games share, squares and the board field of a FEN, and why a FEN or a move is refused.
 
 use std::fmt::{self, Write};
+use std::str::FromStr;
 
 use nom::branch::alt;
 use nom::character::complete::{char, satisfy, u8 as number};
-use nom::combinator::verify;
+use nom::combinator::{all_consuming, verify};
 use nom::multi::{many_m_n, separated_list1};
 use nom::{IResult, Parser};
 use thiserror::Error;
@@ -17,21 +18,28 @@ pub const MAX_SIDE: usize = 12;
 /// No legal board field is longer, so a longer one is refused unread.
 pub const MAX_BOARD_FIELD: usize = 400;
 
-/// A square by its coordinates, counted from 0 at a1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A square on a board of any size. It is displayed and parsed as `d10`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Coordinates {
+    /// 0 is the a-file.
     pub file: u8,
+    /// 0 is the first rank.
     pub rank: u8,
 }
 
+/// Text that does not name a [`Square`](crate::Square).
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[error("{} is not a square such as d1", quote(.0))]
+pub struct SquareError(String);
+
 impl Coordinates {
     /// Those of a square on a board of `files` files.
-    pub fn at(Square(index): Square, files: u8) -> Self {
+    pub(crate) fn at(Square(index): Square, files: u8) -> Self {
         Self { file: index % files, rank: index / files }
     }
 
     /// The square, or the reason why there is none on this board.
-    pub fn square(self, files: u8, ranks: u8) -> Result<Square, String> {
+    pub(crate) fn square(self, files: u8, ranks: u8) -> Result<Square, String> {
         if self.file < files && self.rank < ranks {
             Ok(Square(self.rank * files + self.file))
         } else {
@@ -39,16 +47,24 @@ impl Coordinates {
         }
     }
 
-    pub fn parse(input: &str) -> IResult<&str, Self> {
+    pub(crate) fn parse(input: &str) -> IResult<&str, Self> {
         (Self::parse_file, Self::parse_rank).map(|(file, rank)| Self { file, rank }).parse(input)
     }
 
-    pub fn parse_file(input: &str) -> IResult<&str, u8> {
+    pub(crate) fn parse_file(input: &str) -> IResult<&str, u8> {
         satisfy(|c| c.is_ascii_alphabetic()).map(|c| c.to_ascii_lowercase() as u8 - b'a').parse(input)
     }
 
-    pub fn parse_rank(input: &str) -> IResult<&str, u8> {
+    pub(crate) fn parse_rank(input: &str) -> IResult<&str, u8> {
         verify(number, |&rank| rank > 0).map(|rank| rank - 1).parse(input)
+    }
+}
+
+impl FromStr for Coordinates {
+    type Err = SquareError;
+
+    fn from_str(text: &str) -> Result<Self, SquareError> {
+        all_consuming(Self::parse).parse(text.trim()).map(|(_, square)| square).map_err(|_| SquareError(text.into()))
     }
 }
 

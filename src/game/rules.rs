@@ -5,9 +5,11 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+use super::moves::{Move, MoveParts};
 use super::notation::{FenFlaw, MoveError};
-use super::side::{GameResult, Side};
+use super::side::{GameResult, Piece, Side};
 use super::view::{BoardView, MoveView, Planes};
+use crate::util::bits::Square;
 use crate::util::simd::InstructionSet;
 
 /// The occurrence of a position that draws a game, unless an option says otherwise.
@@ -75,7 +77,17 @@ pub trait Rules: 'static + Copy + Debug + Display + Send + Sync {
     /// In letters, digits and the signs `,:-/`, which is all that a record keeps of a move.
     fn write_move(code: u128, f: &mut fmt::Formatter) -> fmt::Result;
 
-    fn move_view(&self, action: Self::Move) -> MoveView;
+    fn move_parts(code: u128) -> MoveParts;
+
+    fn move_view(&self, action: Self::Move) -> MoveView {
+        Move::of(self, action).into()
+    }
+
+    /// The numbers of files and ranks.
+    fn size(&self) -> (u8, u8);
+
+    /// `square` must be on the board.
+    fn piece_at(&self, square: Square) -> Option<Piece>;
 
     fn board_view(&self) -> BoardView;
 

@@ -1,4 +1,4 @@
-//! The two sides, and how a game between them ends.
+//! The two sides, their pieces, and how a game between them ends.
 
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +25,7 @@ impl Side {
         }
     }
 
-    /// The side to move so many plies after this one, or before it.
+    /// The side to move this many plies earlier or later.
     pub(crate) fn after(self, plies: usize) -> Self {
         if plies.is_multiple_of(2) { self } else { self.other() }
     }
@@ -33,6 +33,45 @@ impl Side {
     #[inline(always)]
     pub(crate) fn index(self) -> usize {
         self as usize
+    }
+}
+
+/// What stands on a square.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Piece {
+    /// In Amazons.
+    Amazon(Side),
+    /// In Amazons, a square that an arrow has blocked.
+    Burnt,
+    /// In Onitama.
+    Pawn(Side),
+    /// In Onitama.
+    Master(Side),
+}
+
+impl Piece {
+    /// `None` for a burnt square.
+    pub fn owner(self) -> Option<Side> {
+        match self {
+            Self::Amazon(side) | Self::Pawn(side) | Self::Master(side) => Some(side),
+            Self::Burnt => None,
+        }
+    }
+
+    /// Its character in a FEN.
+    pub fn symbol(self) -> char {
+        let symbol = self.name_and_symbol().1;
+        if self.owner() == Some(Side::P2) { symbol.to_ascii_lowercase() } else { symbol }
+    }
+
+    pub(crate) fn name_and_symbol(self) -> (&'static str, char) {
+        match self {
+            Self::Amazon(_) => ("amazon", 'Q'),
+            Self::Burnt => ("burnt", '*'),
+            Self::Pawn(_) => ("pawn", 'P'),
+            Self::Master(_) => ("master", 'M'),
+        }
     }
 }
 
@@ -52,6 +91,22 @@ pub enum GameResult {
 }
 
 impl GameResult {
+    /// `1-0`, `0-1`, `1/2-1/2` or `*`.
+    pub fn to_pgn(self) -> &'static str {
+        match self {
+            Self::P1Win => "1-0",
+            Self::P2Win => "0-1",
+            Self::Draw => "1/2-1/2",
+            Self::Unfinished => "*",
+        }
+    }
+
+    /// The reverse of [`to_pgn`](Self::to_pgn). It also reads the typeset forms, such as `½–½`.
+    pub fn from_pgn(text: &str) -> Option<Self> {
+        let text = text.trim().replace('–', "-").replace('½', "1/2");
+        [Self::P1Win, Self::P2Win, Self::Draw, Self::Unfinished].into_iter().find(|result| result.to_pgn() == text)
+    }
+
     pub(crate) fn win_for(winner: Side) -> Self {
         [Self::P1Win, Self::P2Win][winner.index()]
     }

@@ -4,6 +4,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::moves::{Move, MoveParts};
+use super::notation::Coordinates;
+use super::rules::Rules;
 use super::side::{GameResult, Side};
 use crate::util::bits::Bits;
 
@@ -40,16 +43,16 @@ impl Players {
 pub struct BoardView {
     pub files: u8,
     pub ranks: u8,
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<PieceView>,
     /// Features of the board itself, under the pieces.
-    pub marks: Vec<Piece>,
+    pub marks: Vec<PieceView>,
     pub cards: Vec<HeldCard>,
     /// What to ask the player before each square of a move's path.
     pub prompts: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Piece {
+pub struct PieceView {
     pub square: String,
     pub kind: String,
     pub owner: Option<Side>,
@@ -57,12 +60,30 @@ pub struct Piece {
     pub symbol: char,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+impl PieceView {
+    /// Every piece of a position, from a1 along the ranks.
+    pub fn all(position: &impl Rules) -> Vec<Self> {
+        let (files, ranks) = position.size();
+        let view = |square: Coordinates| {
+            let piece = position.piece_at(square.square(files, ranks).ok()?)?;
+            let kind = piece.name_and_symbol().0.into();
+            Some(Self { square: square.to_string(), kind, owner: piece.owner(), symbol: piece.symbol() })
+        };
+        (0..ranks).flat_map(|rank| (0..files).map(move |file| Coordinates { file, rank })).filter_map(view).collect()
+    }
+}
+
+/// A card of Onitama.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct CardView {
+    /// As in a FEN or a move.
     pub name: String,
+    /// The deck that it was printed in, or `invented`.
     pub deck: String,
+    /// The side that starts when this is the side card.
     pub stamp: Side,
-    /// Each step as right and forward from the holder's seat.
+    /// Each step as squares to the right and squares forward, seen from the holder's seat.
     pub steps: Vec<[i8; 2]>,
 }
 
@@ -99,6 +120,13 @@ pub struct MoveView {
     /// The squares that a player picks, in order. A pass has none.
     pub path: Vec<String>,
     pub card: Option<String>,
+}
+
+impl From<Move> for MoveView {
+    fn from(action: Move) -> Self {
+        let MoveParts { path, card } = action.parts();
+        Self { text: action.to_string(), path: path.iter().map(Coordinates::to_string).collect(), card }
+    }
 }
 
 /// A position as a stack of boards of zeros and ones. [`Game::planes`](crate::Game::planes) says what each holds.

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::game::{BoardView, Ending, FenFlaw, MoveError, MoveView, Planes, Rules, Side};
+use crate::game::{BoardView, Ending, FenFlaw, MoveError, MoveParts, Piece, Planes, Rules, Side};
 use crate::search::{
     Control, Findings, MovesLeft, Options, Pool, Proof, Request, Score, SearchState, Searchable, Weights,
 };
+use crate::util::bits::Square;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Heap {
@@ -70,8 +71,16 @@ impl Rules for Heap {
         write!(f, "{code}")
     }
 
-    fn move_view(&self, taken: u32) -> MoveView {
-        MoveView { text: taken.to_string(), path: Vec::new(), card: None }
+    fn move_parts(_: u128) -> MoveParts {
+        MoveParts::default()
+    }
+
+    fn size(&self) -> (u8, u8) {
+        (1, 1)
+    }
+
+    fn piece_at(&self, _: Square) -> Option<Piece> {
+        None
     }
 
     fn board_view(&self) -> BoardView {

@@ -16,6 +16,7 @@ mod training;
 
 pub use cards::{Card, Deck};
 pub use deal::{Deal, DealError};
+pub use eval::{MEN, Network, Row, TraitLayer};
 pub use position::Position;
 pub use pvs::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, PvsState, TableFolder};
 pub use tablebase::{Census, Coverage, DiskBuild, DiskEvent, Phase, TableFile, TableFlaw, Workers};

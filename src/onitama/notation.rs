@@ -18,10 +18,6 @@ use crate::game::{Coordinates, FenFlaw, Grid, MoveError, Piece, Rules, Side};
 use crate::util::bits::{Bitboard32, Bits, Square};
 use crate::util::text::quote;
 
-pub fn square_name(square: Square) -> String {
-    Coordinates::at(square, 5).to_string()
-}
-
 impl Position {
     pub fn cards_of(&self, side: Side) -> [Card; 2] {
         self.hand(usize::from(side != self.turn)).map(|slot| self.cards[slot])
@@ -33,18 +29,6 @@ impl Position {
 
     pub fn named(&self, action: Move) -> NamedMove {
         NamedMove { card: self.cards[action.slot()].name, from: action.from(), to: action.to() }
-    }
-
-    pub fn piece(&self, square: Square) -> Option<Piece> {
-        let who = [US, THEM].into_iter().find(|&who| self.men[who].has(square))?;
-        let (kind, symbols) = if self.masters[who] == square { ("master", ['M', 'm']) } else { ("pawn", ['P', 'p']) };
-        let owner = self.colour(who);
-        Some(Piece {
-            square: square_name(square),
-            kind: kind.into(),
-            owner: Some(owner),
-            symbol: symbols[owner.index()],
-        })
     }
 }
 
@@ -89,7 +73,7 @@ pub fn parse_fen(fen: &str) -> Result<Position, FenFlaw> {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let cells = BOARD.squares().map(|square| self.piece(square).map(|piece| piece.symbol)).collect();
+        let cells = BOARD.squares().map(|square| self.piece_at(square).map(Piece::symbol)).collect();
         let [[a, b], [c, d]] = Side::BOTH.map(|side| self.cards_of(side));
         let turn = ['w', 'b'][self.turn.index()];
         write!(f, "{} {turn} {a},{b} {c},{d} {}", Grid { files: 5, ranks: 5, cells }, self.side_card())

@@ -5,10 +5,12 @@ use std::fmt;
 use super::cards::CENTRE;
 use super::moves::Move;
 use super::notation;
-use super::notation::{NamedMove, square_name};
-use super::position::{BOARD, OFF_BOARD, Position, THEM, US, temple};
-use crate::game::{BoardView, Ending, FenFlaw, HeldCard, MoveError, MoveView, Piece, Planes, Rules, Side};
-use crate::util::bits::Bits;
+use super::notation::NamedMove;
+use super::position::{OFF_BOARD, Position, THEM, US, temple};
+use crate::game::{
+    BoardView, Coordinates, Ending, FenFlaw, HeldCard, MoveError, MoveParts, Piece, PieceView, Planes, Rules, Side,
+};
+use crate::util::bits::{Bits, Square};
 use crate::util::simd::{InstructionSet, with_cpu};
 
 impl Rules for Position {
@@ -65,16 +67,25 @@ impl Rules for Position {
         write!(f, "{}", NamedMove::unpack(code))
     }
 
-    fn move_view(&self, action: Move) -> MoveView {
-        let path =
-            if action.is_pass() { Vec::new() } else { vec![square_name(action.from()), square_name(action.to())] };
-        let named = self.named(action);
-        MoveView { text: named.to_string(), path, card: Some(named.card.to_string()) }
+    fn move_parts(code: u128) -> MoveParts {
+        let NamedMove { card, from, to } = NamedMove::unpack(code);
+        let path = [from, to].into_iter().filter(|_| from != to).map(|square| Coordinates::at(square, 5));
+        MoveParts { path: path.collect(), card: Some(card.to_string()) }
+    }
+
+    fn size(&self) -> (u8, u8) {
+        (5, 5)
+    }
+
+    fn piece_at(&self, square: Square) -> Option<Piece> {
+        let who = [US, THEM].into_iter().find(|&who| self.men[who].has(square))?;
+        let owner = self.colour(who);
+        Some(if self.masters[who] == square { Piece::Master(owner) } else { Piece::Pawn(owner) })
     }
 
     fn board_view(&self) -> BoardView {
-        let temples = Side::BOTH.map(|side| Piece {
-            square: square_name(temple(side)),
+        let temples = Side::BOTH.map(|side| PieceView {
+            square: Coordinates::at(temple(side), 5).to_string(),
             kind: "temple".into(),
             owner: Some(side),
             symbol: '+',
@@ -84,7 +95,7 @@ impl Rules for Position {
         BoardView {
             files: 5,
             ranks: 5,
-            pieces: BOARD.squares().filter_map(|square| self.piece(square)).collect(),
+            pieces: PieceView::all(self),
             marks: temples.into(),
             cards: cards.collect(),
             prompts: ["Pick a piece", "Pick a square to move to"].map(String::from).into(),

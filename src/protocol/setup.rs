@@ -1,8 +1,6 @@
 //! What a host has set up: the engine, the current game, and the options that only the protocol has.
 
 use std::collections::HashSet;
-use std::io;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use thiserror::Error;
@@ -13,7 +11,7 @@ use super::job::{Extras, Job};
 use super::reply::Reply;
 use crate::engine::{Engine, EngineError, Game, Variant};
 use crate::game::{FenError, MoveError};
-use crate::onitama::{Deal, TableFolder};
+use crate::onitama::Deal;
 use crate::search::DEFAULT_OVERHEAD;
 
 /// Why a command that was understood cannot be carried out.
@@ -33,8 +31,6 @@ pub enum SetupError {
     NoRegions,
     #[error("{0} is unchanged: {1}")]
     Unchanged(&'static str, EngineError),
-    #[error("Tablebase Path is unchanged: cannot read the folder {}: {}", .0.display(), .1)]
-    Folder(PathBuf, io::Error),
 }
 
 pub struct Setup {
@@ -89,11 +85,9 @@ impl Setup {
                 let mebibytes = self.engine.set_tablebase_men(men).map_err(unchanged("Tablebase Men"))?;
                 return Ok((mebibytes > 0).then_some(Reply::TablebaseMemory { mebibytes }));
             }
-            Setting::TablebasePath(None) => self.engine.set_tablebase_folder(TableFolder::default()),
-            Setting::TablebasePath(Some(path)) => {
-                let (folder, notes) = TableFolder::open(&path).map_err(|error| SetupError::Folder(path, error))?;
-                self.engine.set_tablebase_folder(folder);
-                return Ok(Some(Reply::TablebaseNotes(notes)));
+            Setting::TablebasePath(folder) => {
+                let notes = self.engine.set_tablebase_path(folder.as_deref()).map_err(unchanged("Tablebase Path"))?;
+                return Ok(folder.map(|_| Reply::TablebaseNotes(notes)));
             }
             Setting::Tunable(tunable, value) => {
                 tunable.set(value);

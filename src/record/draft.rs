@@ -1,7 +1,7 @@
 //! A record while it is being read, from whichever format.
 
 use super::flaw::{Flaw, MAX_NESTING, MAX_PLIES, MAX_TAGS, MAX_WARNINGS};
-use super::model::{Ply, Record, STANDARD_TAGS, Variation, append, find_tag, is_among, result_named};
+use super::model::{Ply, Record, STANDARD_TAGS, Variation, append, find_tag, is_among};
 use super::replay::ReplayError;
 use super::source::Format;
 use super::start::{first_place, mover_at, take_back_slide};
@@ -162,7 +162,7 @@ impl Draft {
             let place = first_place(record.tag("FEN")) + record.main.plies.len() as u64;
             if result == GameResult::Unfinished {
                 // A player may also resign out of turn, which only the tag can tell.
-                let tagged = record.tag("Result").and_then(result_named).and_then(GameResult::winner);
+                let tagged = record.tag("Result").and_then(GameResult::from_pgn).and_then(GameResult::winner);
                 record.set_result(GameResult::win_for(tagged.unwrap_or(mover_at(place).other())));
             }
             record.set_tag("Termination", "resignation");

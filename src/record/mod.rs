@@ -13,7 +13,7 @@ mod source;
 mod start;
 
 pub use flaw::ReadError;
-pub use model::{Ply, Record, Roster, Variation, append, result_named, result_text};
+pub use model::{Ply, Record, Roster, Variation, append};
 pub use reader::Records;
 pub use replay::{Checked, RecordView, ReplayError};
 pub use sgf::Sgf;

@@ -6,13 +6,6 @@ use super::flaw::MAX_NESTING;
 use crate::engine::Game;
 use crate::game::{GameResult, State};
 
-pub const RESULTS: [(GameResult, &str); 4] = [
-    (GameResult::P1Win, "1-0"),
-    (GameResult::P2Win, "0-1"),
-    (GameResult::Draw, "1/2-1/2"),
-    (GameResult::Unfinished, "*"),
-];
-
 /// In the order in which they are written. A record has each only once.
 pub const STANDARD_TAGS: [&str; 10] =
     ["Event", "Site", "Date", "Round", "White", "Black", "Result", "Variant", "SetUp", "FEN"];
@@ -28,17 +21,6 @@ pub fn find_tag<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str>
 
 pub fn is_tag_letter(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-' | '+' | '#' | '=')
-}
-
-/// Also with the signs that typesetters use.
-pub fn result_named(text: &str) -> Option<GameResult> {
-    let spelt = text.trim().replace('–', "-").replace('½', "1/2");
-    RESULTS.iter().find(|(_, known)| *known == spelt).map(|&(result, _)| result)
-}
-
-/// As PGN writes it.
-pub fn result_text(result: GameResult) -> &'static str {
-    RESULTS.iter().find(|(known, _)| *known == result).map_or("*", |(_, text)| text)
 }
 
 /// One game: its tags, its moves with their comments, marks and variations, and its result. It displays as PGN.
@@ -83,7 +65,7 @@ impl Record {
 
     pub(crate) fn new(roster: Roster, main: Variation, result: GameResult) -> Self {
         let Roster { event, round, players: [white, black], variant, fen, termination, reason } = roster;
-        let values = [event, "?", "????.??.??", round, white, black, result_text(result), variant, "1", fen];
+        let values = [event, "?", "????.??.??", round, white, black, result.to_pgn(), variant, "1", fen];
         let ending = [("Termination", termination)].into_iter().chain(reason.map(|reason| ("Reason", reason)));
         let tags = STANDARD_TAGS.into_iter().zip(values).chain(ending);
         Self { tags: tags.map(|(name, value)| (name.into(), value.into())).collect(), main, result }
@@ -109,7 +91,7 @@ impl Record {
         if std::mem::replace(&mut self.result, result) != result && !has_cause {
             self.set_tag("Termination", if result == GameResult::Unfinished { "unterminated" } else { "adjudication" });
         }
-        self.set_tag("Result", result_text(result));
+        self.set_tag("Result", result.to_pgn());
     }
 
     /// Ends the game by the rules.

@@ -12,7 +12,7 @@ use nom::{IResult, Parser};
 
 use super::draft::Draft;
 use super::flaw::{Flaw, MAX_NESTING};
-use super::model::{RESULTS, Record, STANDARD_TAGS, Variation, is_among, is_tag_letter, result_named, result_text};
+use super::model::{Record, STANDARD_TAGS, Variation, is_among, is_tag_letter};
 use super::source::{Format, Source, is_space, names_squares};
 use super::start::first_place;
 use crate::game::{Coordinates, GameResult};
@@ -272,7 +272,7 @@ fn word(input: &str) -> IResult<&str, Token<'_>> {
 
 fn meaning(word: &str) -> Token<'_> {
     if !word.starts_with(|c: char| c.is_ascii_alphabetic()) {
-        if let Some(result) = result_named(word) {
+        if let Some(result) = GameResult::from_pgn(word) {
             return Token::Result(result);
         } else if let Some(glyph) = glyph(word) {
             return Token::Glyph(Some(glyph));
@@ -321,7 +321,7 @@ impl fmt::Display for Record {
         }
         let mut movetext = Movetext::default();
         movetext.line(&self.main, first_place(self.tag("FEN")))?;
-        movetext.word(result_text(self.result));
+        movetext.word(self.result.to_pgn());
         writeln!(f, "\n{}\n", movetext.text)
     }
 }
@@ -438,7 +438,7 @@ fn is_plain_text(text: &str, special: [char; 2]) -> bool {
 /// A text that is no move must not become one, nor anything else.
 fn as_one_move(text: &str) -> Cow<'_, str> {
     let is_plain = |sign: char| sign.is_ascii_alphanumeric() || matches!(sign, ',' | ':' | '-' | '/');
-    let is_result = RESULTS.iter().any(|(_, result)| *result == text);
+    let is_result = matches!(text, "1-0" | "0-1" | "1/2-1/2" | "*");
     let is_word = text.starts_with(|first: char| first.is_ascii_alphanumeric()) && !is_result;
     let reads_back = || {
         text.chars().all(|sign| sign == ' ' || sign.is_ascii_graphic())

@@ -2,14 +2,13 @@
 
 use std::io::Read;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
 use super::draft::Draft;
 use super::flaw::{Flaw, MAX_BYTES, Place, ReadError};
 use super::model::{Record, is_among};
 use super::replay::{Checked, ReplayError};
-use super::source::{CHAMPIONSHIP_MARK, Format, POSITION_KEYWORDS, Position, Source, is_space};
+use super::source::{Format, POSITION_KEYWORDS, Position, Source, is_space};
 use super::{championship, json, pgn, sgf};
 use crate::engine::Variant;
 use crate::util::words::{Words, split_at_keyword};
@@ -48,7 +47,7 @@ impl<R: Read> Records<R> {
 
     /// Only a byte order mark overrules this `encoding`. [`Encoding::for_label`] finds one by its name.
     pub fn with_encoding(input: R, encoding: Option<&'static Encoding>) -> Self {
-        let (source, last) = (Source::new(input, encoding, detect_encoding), Draft::default());
+        let (source, last) = (Source::new(input, encoding), Draft::default());
         Self { source, variant: None, games: 0, place: Place::default(), last, open_list: None, reread: 0 }
     }
 
@@ -132,44 +131,37 @@ impl<R: Read> Records<R> {
         Some(draft)
     }
 
-    /// Finds the next line that starts a record. A bracket that was left open has swallowed the records after it, so
-    /// the search starts at the last line that surely was the bad record's own.
+    /// Goes to the next line that starts a record, after a fault.
     fn resume(&mut self) {
         let (source, bad) = (&mut self.source, &self.last);
+        // A bracket that was left open has swallowed the lines after it, so they are read again. Limiting that keeps
+        // the cost linear, however many brackets are left open.
         let (end, offset) = (source.at, source.offset());
         source.at = Position { line: bad.last_own_line, column: 0 };
-        // The cost stays linear, however many brackets are left open.
         match self.reread + (offset - source.offset()) {
             reread if reread <= 4 * (offset + MAX_BYTES as u64) => self.reread = reread,
             _ => source.at = Position { column: 0, ..end },
         }
+        let indent = source.rest().len() - source.rest().trim_start().len();
+        let has_heading = bad.is_game && !matches!(bad.format, None | Some(Format::Moves));
         loop {
-            let (previous, line) = (source.rest().trim().to_owned(), source.at.line);
+            let (previous, line) = (source.rest().trim(), source.at.line);
+            let after_tag = previous.starts_with('[') && !previous.starts_with("[{") && previous.ends_with(']');
             source.skip_line();
-            if !source.skip_to_record() || starts_record(source, bad, end, &previous, source.at.line > line + 1) {
+            let has_more = source.skip_to_record();
+            let after_empty_line = source.at.line > line + 1;
+            // The bad record's own further tags, moves and nested objects start nothing.
+            let starts_record = match Format::at(source) {
+                None => false,
+                Some(Format::Sgf | Format::Championship) => true,
+                Some(Format::Pgn) => after_empty_line || !after_tag,
+                Some(Format::Json) => bad.format != Some(Format::Json) || source.at.column <= indent,
+                Some(Format::Moves | Format::Position) => !after_tag && (after_empty_line || !has_heading),
+            };
+            if starts_record || !has_more {
                 return;
             }
         }
-    }
-}
-
-/// Whether a new record starts here, rather than more tags or moves of the `bad` one, which was read up to `end`.
-/// `previous` is the last line that had text, and `after_gap` says whether an empty line came after it.
-fn starts_record(source: &mut Source<impl Read>, bad: &Draft, end: Position, previous: &str, after_gap: bool) -> bool {
-    let after_tag = match bad.format {
-        Some(Format::Json) => false,
-        Some(Format::Pgn) if bad.move_lines.is_empty() && previous.starts_with('[') => true,
-        _ => previous.ends_with("\"]"),
-    };
-    let has_heading = bad.is_game && !matches!(bad.format, None | Some(Format::Moves));
-    match Format::at(source) {
-        None => source.rest().starts_with("(;") && source.rest().contains("GM["),
-        Some(Format::Sgf | Format::Championship) => true,
-        Some(Format::Pgn) => {
-            after_gap || !after_tag || !previous.ends_with(']') && source.rest().starts_with("[Event ")
-        }
-        Some(Format::Json) => json::is_at_game(source).unwrap_or(source.at.line > end.line),
-        Some(Format::Moves | Format::Position) => !after_tag && (after_gap || !has_heading),
     }
 }
 
@@ -189,23 +181,10 @@ impl<R: Read> Iterator for Records<R> {
     }
 }
 
-fn detect_encoding(sample: &[u8]) -> &'static Encoding {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, false);
-    let country = sample.trim_ascii_start().starts_with(CHAMPIONSHIP_MARK.as_bytes()).then_some(&b"cn"[..]);
-    let detected = detector.guess(country, Utf8Detection::Allow);
-    sgf::declared_encoding(&detected.decode(sample).0).unwrap_or(detected)
-}
-
 /// A line with a FEN, EPD, or what follows `position` in the protocol.
 fn read_position(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), Flaw> {
     draft.start = Some(draft.line);
-    // A file without a last line break may have been joined to another.
-    let (start, bracket) = (source.at, source.rest().find(['(', '[', '{', '#', ';']));
-    source.skip(bracket.unwrap_or(source.rest().len()));
-    let joined = bracket.filter(|_| Format::at(source).is_some());
-    source.at = start;
-    let line = &source.rest()[..joined.unwrap_or(source.rest().len())];
+    let line = source.rest();
     let (text, comment) = line.split_once(['#', ';']).unwrap_or((line, ""));
     // A spreadsheet quotes a field that has a comma.
     let (start, moves) = split_at_keyword(text.trim_matches(is_space).trim_matches('"'), "moves");
@@ -219,6 +198,6 @@ fn read_position(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<()
     draft.add_tag("FEN", fields.join(" "));
     Words(moves.unwrap_or_default()).for_each(|text| draft.play(text));
     draft.comment(comment);
-    source.skip(line.len());
+    source.skip_line();
     Ok(())
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use super::flaw::{Flaw, MAX_PLIES, MAX_TAGS, MAX_WARNINGS};
-use super::model::{Record, STANDARD_TAGS, Variation, is_tag_letter, result_named, result_text};
+use super::model::{Record, STANDARD_TAGS, Variation, is_tag_letter};
 use super::start::{variant_called, variant_of_fen, variant_of_moves, variant_of_size};
 use crate::engine::{Game, UnknownVariant, Variant};
 use crate::game::{FenError, GameResult, MoveError};
@@ -95,10 +95,10 @@ impl Record {
     }
 
     fn contradiction(&self, game: &Game) -> Option<String> {
-        let Some(tagged) = self.tag("Result").filter(|tagged| result_named(tagged) != Some(self.result)) else {
+        let Some(tagged) = self.tag("Result").filter(|tagged| GameResult::from_pgn(tagged) != Some(self.result)) else {
             return self.contradiction_by_moves(game);
         };
-        Some(format!("the Result tag is {}, but the moves end in {}", quote(tagged), result_text(self.result)))
+        Some(format!("the Result tag is {}, but the moves end in {}", quote(tagged), self.result.to_pgn()))
     }
 
     fn contradiction_by_moves(&self, game: &Game) -> Option<String> {
@@ -112,7 +112,7 @@ impl Record {
             None if is_of_match && is_decided && played_out => "the game is not over".into(),
             _ => return None,
         };
-        Some(format!("the result is {}, but {truth}", result_text(self.result)))
+        Some(format!("the result is {}, but {truth}", self.result.to_pgn()))
     }
 }
 
@@ -169,7 +169,7 @@ fn put_tags_in_order(record: &mut Record, game: &Game) {
         let own = others.extract_if(.., |(known, _)| known.eq_ignore_ascii_case(name));
         let first = own.map(|(_, value)| value).reduce(|first, _| first);
         let value = match name {
-            "Result" => result_text(record.result).into(),
+            "Result" => record.result.to_pgn().into(),
             "Variant" => game.variant().name().into(),
             "SetUp" => "1".into(),
             "FEN" => game.start_fen(),

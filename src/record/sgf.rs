@@ -12,7 +12,7 @@ use nom::{IResult, Parser};
 
 use super::draft::{Draft, unfinished_turn};
 use super::flaw::{Flaw, MAX_PLIES};
-use super::model::{Ply, Variation, is_tag_letter, result_named};
+use super::model::{Ply, Variation, is_tag_letter};
 use super::replay::Checked;
 use super::source::{Format, Source, begins};
 use super::start::{
@@ -226,7 +226,7 @@ fn read_value(name: &str, source: &mut Source<impl Read>, draft: &mut Draft) -> 
 pub fn declared_encoding(text: &str) -> Option<&'static Encoding> {
     let properties = text.trim_start().strip_prefix('(')?.trim_start().strip_prefix(';')?;
     let mut root = Node::default();
-    root.read(&mut Source::new(properties.as_bytes(), None, |_| UTF_8), &mut Draft::default()).ok();
+    root.read(&mut Source::new(properties.as_bytes(), Some(UTF_8)), &mut Draft::default()).ok();
     Encoding::for_label(root.value("CA")?.as_bytes()).filter(|encoding| encoding.is_ascii_compatible())
 }
 
@@ -469,7 +469,7 @@ fn rectangle(value: &str, files: u8, ranks: u8) -> Option<Vec<usize>> {
 
 /// With a tag for how it came about. PlayStrategy writes a result as PGN does.
 fn result(text: &str, colours: Colours) -> Option<(GameResult, Option<(&'static str, String)>)> {
-    if let Some(result) = result_named(text) {
+    if let Some(result) = GameResult::from_pgn(text) {
         return Some((result, None));
     } else if text == "0" || text.eq_ignore_ascii_case("draw") {
         return Some((GameResult::Draw, None));

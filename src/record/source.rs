@@ -2,8 +2,9 @@
 //! a reader can return to them.
 
 use std::collections::VecDeque;
-use std::io::{self, BufReader, Chain, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use nom::Parser;
@@ -13,13 +14,14 @@ use nom::combinator::verify;
 
 use super::flaw::{Flaw, MAX_BYTES, MAX_LINES};
 use super::model::{is_among, is_tag_letter};
+use super::sgf;
 use crate::game::MAX_BOARD_FIELD;
 use crate::util::lines::Lines;
 
-/// The size of the input buffer, and so the most that the encoding is detected from.
-const BUFFER_BYTES: usize = 64 << 10;
-
-type Input<R> = BufReader<DecodeReaderBytes<Chain<Cursor<Vec<u8>>, R>, Vec<u8>>>;
+/// The encoding is chosen from this much of a file's start.
+const SAMPLE_BYTES: usize = 1 << 20;
+/// chardetng is slow on anything but ASCII, so it sees only this much after the first other byte.
+const DETECTED_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
 struct Line {
@@ -37,11 +39,8 @@ pub struct Position {
 }
 
 pub struct Source<R> {
-    input: Lines<Input<R>>,
-    /// Unknown while the text has been ASCII, which lets a pipe be read without waiting for a sample.
-    encoding: Option<&'static Encoding>,
-    /// Names the encoding, given the bytes from the start of the first record that is not ASCII.
-    detect: fn(&[u8]) -> &'static Encoding,
+    input: Lines<BufReader<DecodeReaderBytes<BufReader<R>, Vec<u8>>>>,
+    encoding: &'static Encoding,
     /// The lines from the record's `start` on.
     kept: VecDeque<Line>,
     start: Position,
@@ -56,21 +55,33 @@ pub fn is_space(sign: char) -> bool {
     sign.is_whitespace() || matches!(sign, '\u{feff}' | '\u{1a}')
 }
 
+/// What SGF's `CA` declares, or else what chardetng finds.
+fn detect_encoding(sample: &[u8]) -> &'static Encoding {
+    let sample = &sample[..sample.len().min(Encoding::ascii_valid_up_to(sample) + DETECTED_BYTES)];
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, false);
+    // The championship's format is Chinese, but a record may have too few characters to show it.
+    let country = sample.trim_ascii_start().starts_with(CHAMPIONSHIP_MARK.as_bytes()).then_some(&b"cn"[..]);
+    let detected = detector.guess(country, Utf8Detection::Allow);
+    sgf::declared_encoding(&detected.decode(sample).0).unwrap_or(detected)
+}
+
 impl<R: Read> Source<R> {
-    pub fn new(mut input: R, encoding: Option<&'static Encoding>, detect: fn(&[u8]) -> &'static Encoding) -> Self {
-        let mut first_bytes = Vec::new();
-        let error = input.by_ref().take(3).read_to_end(&mut first_bytes).err();
-        let encoding = Encoding::for_bom(&first_bytes).map(|(marked, _)| marked).or(encoding);
-        // UTF-16 cannot be split into lines as bytes, so it becomes UTF-8 first.
-        let wide = encoding.filter(|encoding| !encoding.is_ascii_compatible());
-        let input = DecodeReaderBytesBuilder::new()
-            .bom_sniffing(false)
-            .encoding(wide)
-            .build(Cursor::new(first_bytes).chain(input));
+    pub fn new(input: R, encoding: Option<&'static Encoding>) -> Self {
+        let mut input = BufReader::with_capacity(SAMPLE_BYTES, input);
+        // This takes only what a pipe already holds, so that each game is handed on as it arrives.
+        let (sample, error) = input.fill_buf().map_or_else(|error| (&[][..], Some(error)), |sample| (sample, None));
+        let encoding = Encoding::for_bom(sample).map(|(marked, _)| marked).or(encoding);
+        let encoding = encoding.unwrap_or_else(|| detect_encoding(sample));
+        // UTF-8 passes through as it is, so that offsets are the file's and bad bytes can be told from a real U+FFFD.
+        let decoded = DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding).filter(|&encoding| encoding != UTF_8))
+            .utf8_passthru(true)
+            .bom_override(true)
+            .build(input);
         Self {
-            input: Lines::new(BufReader::with_capacity(BUFFER_BYTES, input)),
-            encoding: wide.and(Some(UTF_8)).or(encoding),
-            detect,
+            input: Lines::new(BufReader::new(decoded)),
+            encoding,
             kept: VecDeque::from([Line::default()]),
             start: Position::default(),
             at: Position::default(),
@@ -199,22 +210,16 @@ impl<R: Read> Source<R> {
     fn read_line(&mut self) -> Option<Line> {
         let read = if self.has_ended { None } else { self.input.next_bytes() };
         self.has_ended = !matches!(read, Some(Ok(_)));
+        let malformed = Some(Flaw::Encoding(self.encoding.name()));
         let (text, flaw) = match read?.map_err(|error| self.error = Some(error)).ok()? {
-            Ok(bytes) if bytes.is_ascii() => (String::from_utf8(bytes).ok()?, None),
-            Ok(bytes) => self.decode(&bytes),
+            Ok(bytes) => match String::from_utf8(bytes) {
+                Ok(text) if self.encoding == UTF_8 || !text.contains(char::REPLACEMENT_CHARACTER) => (text, None),
+                Ok(text) => (text, malformed),
+                Err(error) => (String::from_utf8_lossy(error.as_bytes()).into(), malformed),
+            },
             Err(too_long) => (format!("{}…", too_long.beginning()), Some(too_long.into())),
         };
         Some(Line { text, end: self.input.offset, flaw })
-    }
-
-    fn decode(&mut self, line: &[u8]) -> (String, Option<Flaw>) {
-        let encoding = *self.encoding.get_or_insert_with(|| {
-            let mut sample = Vec::from_iter(self.kept.iter().map(|line| line.text.as_bytes()));
-            sample.extend([line, self.input.buffered()]);
-            (self.detect)(&sample.join(&b'\n')[self.start.column..])
-        });
-        let (text, is_malformed) = encoding.decode_without_bom_handling(line);
-        (text.into(), is_malformed.then_some(Flaw::Encoding(encoding.name())))
     }
 }
 
@@ -254,11 +259,10 @@ impl Format {
         }
         source.skip_space();
         let (text, quote) = (source.rest(), || char('"'));
+        let root_property = verify(alpha1, |name| !is_among(name, &MOVE_PROPERTIES));
         match opening.as_str() {
             "[" if begins((take_while1(is_tag_letter), space0, quote()), text) => Some(Self::Pgn),
-            "(;" if begins((verify(alpha1, |name| !is_among(name, &MOVE_PROPERTIES)), space0, char('[')), text) => {
-                Some(Self::Sgf)
-            }
+            "(;" if text.contains("GM[") || begins((root_property, space0, char('[')), text) => Some(Self::Sgf),
             "{" | "[{" | "[[{" if begins((quote(), is_not("\"}"), quote(), space0, char(':')), text) => {
                 Some(Self::Json)
             }

@@ -236,6 +236,11 @@ impl Stopper {
     pub fn stop(&self) {
         self.0.stop();
     }
+
+    /// Tells a [pondering](crate::Limits::pondering) search that the expected move was played, which starts its clock.
+    pub fn ponder_hit(&self) {
+        self.0.ponder_hit();
+    }
 }
 
 /// Runs `main` here and `helper(index)` on each further thread, until `main` is done.

@@ -54,12 +54,34 @@ impl Limits {
         }
     }
 
+    /// The [`clock`](Self::clock) gets more time after this many moves, as with the protocol's `movestogo`.
+    #[must_use]
+    pub fn with_moves_to_go(self, moves: u32) -> Self {
+        Self { clock: self.clock.map(|clock| Clock { moves_to_go: (moves > 0).then_some(moves), ..clock }), ..self }
+    }
+
+    /// Each move loses up to this much on the [`clock`](Self::clock) outside the search, as with the protocol's option
+    /// `Move Overhead`.
+    #[must_use]
+    pub fn with_move_overhead(self, overhead: Duration) -> Self {
+        let overhead = overhead.min(LONGEST_TIME);
+        Self { clock: self.clock.map(|clock| Clock { overhead, latency: overhead, ..clock }), ..self }
+    }
+
+    /// Searches on the opponent's time, as the protocol's `go ponder` does. The time limits start at
+    /// [`Stopper::ponder_hit`](crate::Stopper::ponder_hit), and there is no answer before that or a stop. So use it only
+    /// with [`Engine::analyse`](crate::Engine::analyse).
+    #[must_use]
+    pub fn pondering(self) -> Self {
+        Self { ponder: true, ..self }
+    }
+
     /// Until the result is proved, with the effort put into proving it.
     pub fn solve() -> Self {
         Self { solve: true, ..Self::default() }
     }
 
-    /// Until a win in so many moves or fewer is found, or it is shown that there is none.
+    /// Until a win in this many moves or fewer is found, or it is shown that there is none.
     pub fn mate(moves: u32) -> Self {
         Self { mate: Some(moves), ..Self::default() }
     }
@@ -77,6 +99,7 @@ impl Limits {
             mate: least(self.mate, other.mate),
             clock: self.clock.or(other.clock),
             solve: self.solve || other.solve,
+            ponder: self.ponder || other.ponder,
             ..self
         }
     }

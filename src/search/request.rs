@@ -94,9 +94,11 @@ impl Networks {
 
     /// Fails with the number of bytes that the network takes.
     pub fn replace<N: Weights>(&mut self, bytes: &[u8]) -> Result<(), usize> {
-        let network = N::decode(bytes).ok_or(N::BYTES)?;
+        N::decode(bytes).map(|network| self.insert(network)).ok_or(N::BYTES)
+    }
+
+    pub fn insert<N: Weights>(&mut self, network: Arc<N>) {
         self.0.retain(|old| !old.is::<N>());
         self.0.push(network);
-        Ok(())
     }
 }

@@ -3,7 +3,6 @@
 
 use std::cmp::Reverse;
 use std::error::Error;
-use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -196,7 +195,7 @@ impl PlayedPly {
 
 pub type TrainingError = Box<dyn Error>;
 
-/// A position with the mover's chance of winning. It displays as a line of a `.tsv` batch.
+/// A position with the mover's chance of winning. It is parsed from a line of a `.tsv` batch.
 pub struct Sample {
     fen: String,
     /// For a turn that is half made: the whole move, of which only the first half counts.
@@ -213,12 +212,6 @@ impl Sample {
 
     pub fn halfway<G: Rules>(position: &G, action: G::Move, chance: f64, margin: Option<f32>) -> Self {
         Self { half_made: Some(Move::of(position, action).to_string()), ..Self::of(position, chance, margin) }
-    }
-}
-
-impl fmt::Display for Sample {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{:.4}\t{}\t{}", self.chance, self.fen, self.half_made.as_deref().unwrap_or("-"))
     }
 }
 

@@ -1,15 +1,17 @@
-//! The evaluation that weights in format 1 belong to. It reads the first counts of each kind.
+//! Amazons weights in format 1, with the evaluation that they belong to. It has its own inputs, so today's networks are
+//! free to change theirs. It takes one board at a time, and so is slower than they are.
+
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::features::{Features, SIDE_GROUPS};
-use super::networks::Evaluation;
-use crate::search::centipawns_of_output;
-use crate::util::simd::{Cpu, DenseWeights, MAX_LANES, compiled_for};
+use crate::amazons::{Board, Cover, Geometry, NetworkSet, Stage, Survey, Terrain};
+use crate::search::{Networks, Weights, centipawns_of_output, decode_network};
+use crate::util::bits::{Bitboard128, Bits};
+use crate::util::simd::{Cpu, DenseWeights, Scalar};
 
-/// Of the board it reads so many counts for each side in turn, and then so many for neither.
-const SIDE_COUNTS: usize = 13;
-const COUNTS: usize = 2 * SIDE_COUNTS + 6;
+/// The board gives 13 counts for each side, and 6 for neither.
+const COUNTS: usize = 2 * 13 + 6;
 const AMAZON_PAIRS: usize = 4;
 const FIRST: usize = 32;
 const SECOND: usize = 16;
@@ -32,10 +34,19 @@ const ROWS_PER_ROLE: usize = AMAZON_PAIRS * BANDS * BANDS;
 /// The roles are the mover's amazon, the opponent's, and the one that is about to shoot.
 const ARCHER: usize = 2;
 
+/// `None` if the bytes are not in format 1, which only their number shows. The format has no policy, so the built-in
+/// one stays.
+pub fn load_amazons_weights(networks: &mut Networks, bytes: &[u8]) -> Option<()> {
+    let (network, stages) = (decode_network::<Format1>(bytes)?, Arc::clone(&NetworkSet::built_in().stages));
+    let value = move |geometry: &Geometry<Bitboard128>, board, stage| network.evaluate(geometry, board, stage);
+    networks.insert(Arc::new(NetworkSet { stages, value_override: Some(Arc::new(value)) }));
+    Some(())
+}
+
 /// Activations are in 256ths, the weights of the counts in 4096ths, and later weights in 1024ths.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
-pub struct Format1Network {
+struct Format1 {
     first_bias: [i16; FIRST],
     amazons: [[i16; FIRST]; 3 * ROWS_PER_ROLE],
     counts: DenseWeights<{ COUNTS / 2 }, FIRST>,
@@ -44,38 +55,67 @@ pub struct Format1Network {
     output: [i16; SECOND],
 }
 
-impl Format1Network {
-    /// Judges a lane for each of `archers`. The score has to stand in for the lead.
-    pub fn judge(&self, cpu: impl Cpu, features: &Features, archers: &[Option<usize>]) -> [Evaluation; MAX_LANES] {
-        std::array::from_fn(|lane| {
-            let centipawns = archers.get(lane).map_or(0, |&archer| self.score(cpu, features, lane, archer));
-            Evaluation { centipawns, lead: centipawns }
-        })
-    }
+impl Format1 {
+    fn evaluate(&self, geometry: &Geometry<Bitboard128>, board: Board<Bitboard128>, stage: Stage) -> i32 {
+        let terrain = Terrain::new(Scalar, geometry, geometry.files.into(), board.empty);
+        let (amazons, mut slides) = ([board.ours, board.theirs], [Cover::new(Bitboard128::NONE); 2]);
+        for (amazons, slides) in amazons.iter().zip(&mut slides) {
+            amazons.squares().for_each(|square| slides.add(geometry.queen_reach(square, board.empty)));
+        }
+        let one = slides.map(|slides| slides.once);
+        let survey = Survey::new(&terrain, amazons, one, one.map(|one| terrain.queen_step(one)));
 
-    #[inline(never)]
-    fn score(&self, cpu: impl Cpu, features: &Features, lane: usize, archer: Option<usize>) -> i32 {
-        compiled_for!(cpu, {
-            let band = |count: u8| usize::from(BAND_OF[usize::from(count) % 64]);
-            let mut first = self.first_bias;
-            for side in 0..2 {
-                for (index, [counts, ..]) in features.amazons(side).iter().enumerate() {
-                    let rows = ROWS_PER_ROLE * if side == 0 && archer == Some(index) { ARCHER } else { side };
-                    for (table, &[a, b]) in counts.0[lane].as_chunks().0.iter().enumerate() {
-                        cpu.accumulate(&mut first, &self.amazons[rows + (table * BANDS + band(a)) * BANDS + band(b)]);
-                    }
+        let mut first = self.first_bias;
+        for (us, them) in [(0, 1), (1, 0)] {
+            for square in amazons[us].squares() {
+                let (reach, neighbours) =
+                    (geometry.queen_reach(square, board.empty), terrain.king_step(Bits::bit(square)));
+                let near = terrain.king_step(neighbours);
+                let (around, king_first) = (terrain.king_step(near), survey.king.first[us]);
+                let pairs = [
+                    [neighbours, reach],
+                    [reach & survey.two[them], reach & !slides[us].twice],
+                    [around & king_first, around & !king_first],
+                    [neighbours & one[them], near],
+                ];
+                let rows = ROWS_PER_ROLE * if stage == Stage::ToShoot(square) { ARCHER } else { us };
+                for (table, pair) in pairs.into_iter().enumerate() {
+                    let [a, b] = pair.map(|set| usize::from(BAND_OF[set.count() as usize % 64]));
+                    Scalar.accumulate(&mut first, &self.amazons[rows + (table * BANDS + a) * BANDS + b]);
                 }
             }
-            let counts: [i16; COUNTS] = std::array::from_fn(|input| {
-                let (part, index) =
-                    if input < 2 * SIDE_COUNTS { (input % 2, input / 2) } else { (2, input - 2 * SIDE_COUNTS) };
-                features.board[part * SIDE_GROUPS + index / 8].0[lane][index % 8].into()
-            });
-            cpu.accumulate(&mut first, &cpu.dense::<4, _, _, _>(&counts, &self.counts));
-            let (mut active, mut second) = ([0; FIRST], self.second_bias);
-            cpu.accumulate_rectified(&mut active, &first);
-            cpu.accumulate(&mut second, &cpu.dense::<10, _, _, _>(&active, &self.second));
-            centipawns_of_output(cpu.rectified_dot(&second, &self.output))
-        })
+        }
+        let counts = board_counts(&terrain, &survey, terrain.dead_ends(board.empty | board.ours | board.theirs));
+        Scalar.accumulate(&mut first, &Scalar.dense::<4, _, _, _>(&counts, &self.counts));
+        let (mut active, mut second) = ([0; FIRST], self.second_bias);
+        Scalar.accumulate_rectified(&mut active, &first);
+        Scalar.accumulate(&mut second, &Scalar.dense::<10, _, _, _>(&active, &self.second));
+        centipawns_of_output(Scalar.rectified_dot(&second, &self.output))
     }
+}
+
+fn board_counts(terrain: &Terrain<Bitboard128>, survey: &Survey<Bitboard128>, dead_ends: Bitboard128) -> [i16; COUNTS] {
+    let Survey { one, two, three, queen_first, queen_ties, ref king, territory, contested, .. } = *survey;
+    let [ours, theirs] = [(0, 1), (1, 0)].map(|(us, them)| {
+        let first = king.first[us];
+        [
+            queen_first[us],
+            first,
+            first & !(three[0] | three[1]),
+            first & queen_first[us],
+            first & dead_ends,
+            first & terrain.king_step(king.ever[them] & !first),
+            king.first_by_two[us],
+            king.within_two[us],
+            territory[us],
+            one[us],
+            two[us],
+            one[us] & !two[them],
+            two[us] & !three[them],
+        ]
+    });
+    let king_ties = contested & !(king.first[0] | king.first[1]);
+    let shared = [queen_ties, king_ties, one[0] & one[1], two[0] & two[1], contested, contested & dead_ends];
+    let mut sets = ours.into_iter().zip(theirs).flat_map(<[_; 2]>::from).chain(shared);
+    std::array::from_fn(|_| sets.next().map_or(0, |set| set.count() as i16))
 }

@@ -1,17 +1,26 @@
-//! Weights in format 1. They are the first units of today's network, without material,
+//! Onitama weights in format 1. They are the first units of today's network, without material,
 //! tactics or a hidden layer for the cards.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::network::{MEN, Network, Row, TraitLayer};
+use crate::onitama::{MEN, Network, Row, TraitLayer};
+use crate::search::{Networks, decode_network};
 
 const TRAITS: usize = 12;
 
 type NarrowRow = [i16; 32];
 
+/// `None` if the bytes are not in format 1, which only their number shows.
+pub fn load_onitama_weights(networks: &mut Networks, bytes: &[u8]) -> Option<()> {
+    let (weights, mut network) = (decode_network::<Format1>(bytes)?, bytemuck::zeroed_box::<Network>());
+    weights.fill(&mut network);
+    networks.insert::<Network>(network.into());
+    Some(())
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Format1 {
+struct Format1 {
     bias: NarrowRow,
     men: [NarrowRow; MEN * 4],
     attacks: [NarrowRow; 2 * 5 * 32],
@@ -22,7 +31,7 @@ pub struct Format1 {
 }
 
 impl Format1 {
-    pub fn fill(&self, network: &mut Network) {
+    fn fill(&self, network: &mut Network) {
         widen(&[self.bias; 5 * 5], network.material.as_flattened_mut());
         widen(&self.men, network.men.as_flattened_mut());
         widen(&self.attacks, network.attacks.as_flattened_mut().as_flattened_mut());

@@ -49,6 +49,7 @@ pub trait Bits:
     fn bit(square: Square) -> Self;
     /// Keeps as many low bits of `wide` as fit.
     fn narrow(wide: Bitboard128) -> Self;
+    fn widen(self) -> Bitboard128;
     fn count(self) -> u32;
     fn lowest(self) -> Square;
     fn highest(self) -> Square;
@@ -172,6 +173,10 @@ macro_rules! implement_bits {
             #[inline(always)]
             fn narrow(wide: Bitboard128) -> Self {
                 Self(wide.0 as $word)
+            }
+
+            fn widen(self) -> Bitboard128 {
+                Bitboard(self.0.into())
             }
 
             #[inline(always)]

@@ -82,13 +82,6 @@ impl<R: BufRead> Lines<R> {
     }
 }
 
-impl<R> Lines<BufReader<R>> {
-    /// The bytes after the last line that have already arrived.
-    pub fn buffered(&self) -> &[u8] {
-        self.input.buffer()
-    }
-}
-
 /// A file or a pipe as UTF-8.
 pub type Decoded<R> = Either<BufReader<R>, BufReader<DecodeReaderBytes<BufReader<R>, Vec<u8>>>>;
 

@@ -1,5 +1,5 @@
-//! Starts threads only when there is room for them. A thread that gets its stack but not the
-//! little that it needs besides ends the whole process.
+//! Starts threads only when there is room for them. A thread that gets its stack but then
+//! fails to allocate aborts the whole process.
 
 use std::io;
 use std::num::NonZero;
@@ -17,7 +17,8 @@ pub fn cores() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get)
 }
 
-/// A builder for one more thread, if the address space has room for it.
+/// A builder for a thread whose stack is large enough for a search. It fails if the address space has no room for
+/// one more thread, where `std::thread::spawn` could abort the process.
 pub fn builder() -> io::Result<Builder> {
     let room = memory::hold(BYTES_EACH + memory::LEAST_HEADROOM);
     room.map(|_| Builder::new().stack_size(STACK)).map_err(|_| io::Error::other("the machine cannot start a thread"))

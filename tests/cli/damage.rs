@@ -71,18 +71,16 @@ fn a_bracket_that_is_left_open_costs_no_later_game() {
 
 #[test]
 fn whole_files_without_a_last_line_break_may_be_joined() {
-    let line = b"Q2q w moves a1b1,b1a1".to_vec();
     let games = SAMPLES.map(|(name, ..)| sample(name).trim_ascii_end().to_vec());
-    let pairs = games.iter().chain([&line]).flat_map(|first| games.iter().map(move |second| [first, second]));
+    let pairs = games.iter().flat_map(|first| games.iter().map(move |second| [first, second]));
     let (mut file, mut expected) = (Vec::new(), String::new());
     for [first, second] in pairs {
         file.extend([first, second, &b"\n"[..]].concat());
         expected.extend([pgn(first), pgn(second)]);
     }
     assert_eq!(pgn(file), expected);
-    for (first, second) in ["[FEN \"Q2q w\"] 1-0", "Q2q w moves a1b1,b1a1"].into_iter().zip(LATER_GAMES) {
-        assert_eq!(pgn([first, "\u{feff}", second].concat()), pgn(first) + &pgn(second));
-    }
+    let (first, second) = ("[FEN \"Q2q w\"] 1-0", LATER_GAMES[0]);
+    assert_eq!(pgn([first, "\u{feff}", second].concat()), pgn(first) + &pgn(second));
 }
 
 #[test]

@@ -333,7 +333,7 @@ fn a_files_encoding_is_declared_or_detected() {
         ("gbk", "(;GM[18]PB[张三]\nCA[gb2312];B[djdegb])"),
         // These bytes are valid UTF-8 too.
         ("gbk", "(;GM[18]CA[GBK]\n;B[djdegb]C[实战])"),
-        ("gbk", &format!("{ascii_games}(;GM[18]\nCA[GBK]\n;B[djdegb]C[实战])")),
+        ("gbk", &format!("{ascii_games}(;GM[18];B[djdegb]C[这一步是全局的关键，黑方已经很难了。])")),
         ("gbk", "#[AM][a][b][先手胜]\n1 d1d6(g9)"),
         ("shift_jis", "(;GM[18];B[djdegb]C[それも可能];W[gabfjf])"),
         ("shift_jis", "(;GM[18]PB[それも可能]CA[Shift_JIS];B[djdegb])"),
@@ -376,6 +376,12 @@ fn a_record_that_is_not_in_the_files_encoding_is_named() {
     let finished = convert("", [game.as_bytes(), &encoded(game, "latin1"), game.as_bytes()].concat());
     finished.fails_with("game 2, line 2: the line is not valid UTF-8");
     assert_eq!(finished.stdout, pgn(game).repeat(2));
+
+    let whole = encoded("(;GM[18]CA[GBK]PB[张三];B[djdegb])\n", "gbk");
+    let finished = convert("", [&whole[..], b"(;GM[18]PB[\xff];B[djdegb])\n", &whole].concat());
+    finished.fails_with("game 2, line 2: the line is not valid GBK");
+    assert_eq!(finished.stdout, pgn(whole).repeat(2));
+    assert_eq!(tag(&pgn("(;GM[18]PB[\u{fffd}])"), "White"), "\u{fffd}");
 }
 
 #[test]

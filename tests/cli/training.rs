@@ -139,9 +139,8 @@ fn weights_that_are_cut_short_are_refused() {
 }
 
 #[test]
-fn the_first_releases_command_still_prints_positions_that_can_be_learned() {
-    let positions = run(&mut kyudo("--game amazons6 training games --games 1 --nodes 300"), "").success();
-    assert!(positions.lines().count() > 1 && positions.lines().all(|line| line.split('\t').count() == 3));
-    assert_eq!(run(&mut kyudo("--game amazons6 training policy"), positions).success(), "");
+fn labelled_positions_of_format_1_give_the_policy_no_rows() {
+    let positions = fs::read(project_file("tests/data/batch-format-1-amazons8.tsv")).unwrap();
+    assert_eq!(run(&mut kyudo("--game amazons8 training policy"), positions).success(), "");
     run(&mut kyudo("training policy"), "nonsense").fails_with("line 1");
 }

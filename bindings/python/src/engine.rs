@@ -4,8 +4,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use kyudo::internal::thread_builder;
-use kyudo::{Limits, Proof, Score};
+use kyudo::{Limits, Proof, Score, thread_builder};
 use pyo3::prelude::*;
 
 use crate::game::Game;

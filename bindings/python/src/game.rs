@@ -1,6 +1,5 @@
 //! The base of `Board`: all that a loop over moves calls.
 
-use kyudo::internal::result_text;
 use kyudo::{GameResult, Side};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
@@ -118,7 +117,7 @@ impl Game {
     /// `1-0`, `0-1`, `1/2-1/2` or `*`.
     #[pyo3(signature = (*, claim_draw = false))]
     fn result(&self, claim_draw: bool) -> &'static str {
-        result_text(self.result_with(claim_draw))
+        self.result_with(claim_draw).to_pgn()
     }
 
     /// The shape of an array with a cell for each number that a move can have.

@@ -38,7 +38,7 @@ mod _native {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pymodule_export]
-    const FULL_LEVEL: u32 = kyudo::internal::FULL_LEVEL;
+    const FULL_LEVEL: u32 = kyudo::Engine::FULL_SKILL;
 
     #[pyfunction]
     fn variants() -> Vec<String> {

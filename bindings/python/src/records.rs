@@ -4,8 +4,7 @@ use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Mutex, PoisonError};
 
-use kyudo::Encoding;
-use kyudo::internal::result_named;
+use kyudo::{Encoding, GameResult};
 use pyo3::prelude::*;
 
 use crate::game::Game;
@@ -32,8 +31,9 @@ impl Record {
     fn set_tag(&mut self, name: &str, value: &str) -> PyResult<()> {
         let mut changed = self.0.clone();
         if name.eq_ignore_ascii_case("Result") {
-            changed
-                .set_result(result_named(value).ok_or_else(|| value_error("Result must be 1-0, 0-1, 1/2-1/2 or *"))?);
+            changed.set_result(
+                GameResult::from_pgn(value).ok_or_else(|| value_error("Result must be 1-0, 0-1, 1/2-1/2 or *"))?,
+            );
         } else {
             changed.set_tag(name, value);
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::features::Features;
 use super::networks::{EffortNetwork, Evaluation, Forecast, Task};
 use super::policy::{Ratings, SquareRows};
-use super::weights::NetworkSet;
+use super::weights::{NetworkSet, ValueFunction};
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::util::simd::{Counts, Cpu, Lanes, MAX_LANES, compiled_for};
@@ -163,15 +163,24 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
     fn judge_batch(&mut self, boards: &[Board<W>; MAX_LANES], stages: &[Stage]) -> [Evaluation; MAX_LANES] {
         compiled_for!(self.cpu, {
             self.features.measure(self.cpu, self.geometry, boards);
+            if let Some(value) = &self.networks.value_override {
+                return self.judge_with(&**value, boards, stages);
+            }
             let mut archers = [None; MAX_LANES];
             for ((archer, stage), board) in archers.iter_mut().zip(stages).zip(boards) {
                 *archer = stage.archer_among(board.ours);
             }
-            let archers = &archers[..stages.len()];
-            match &self.networks.format1 {
-                None => self.networks.stages.value[stages[0].index()].judge(self.cpu, &self.features, archers),
-                Some(network) => network.judge(self.cpu, &self.features, archers),
-            }
+            self.networks.stages.value[stages[0].index()].judge(self.cpu, &self.features, &archers[..stages.len()])
+        })
+    }
+
+    #[cold]
+    fn judge_with(&self, value: &ValueFunction, boards: &[Board<W>], stages: &[Stage]) -> [Evaluation; MAX_LANES] {
+        let geometry = Geometry::of(self.geometry.files, self.geometry.ranks);
+        std::array::from_fn(|lane| {
+            let centipawns = stages.get(lane).map_or(0, |&stage| value(geometry, boards[lane].widen(), stage));
+            // The score has to stand in for the lead.
+            Evaluation { centipawns, lead: centipawns }
         })
     }
 }

@@ -1,5 +1,5 @@
 //! What the evaluation knows about a board: the sizes of sets of squares, for each side and for
-//! each amazon. The first counts of each kind are those that weights in format 1 read.
+//! each amazon.
 
 use arrayvec::ArrayVec;
 

@@ -3,7 +3,6 @@
 
 mod evaluator;
 mod features;
-mod format1;
 mod networks;
 mod policy;
 mod rows;
@@ -15,4 +14,5 @@ mod weights;
 pub use evaluator::{Evaluator, ScoredStep};
 pub use networks::{Forecast, LEAD_PER_MOVE, Task};
 pub use rows::{add_policy_row, add_value_inputs};
+pub use terrain::{Cover, Survey, Terrain};
 pub use weights::NetworkSet;

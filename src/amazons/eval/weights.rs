@@ -4,10 +4,12 @@ use std::sync::{Arc, LazyLock};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::format1::Format1Network;
 use super::networks::ValueNetwork;
 use super::policy::PolicyNetwork;
+use crate::amazons::board::{Board, Stage};
+use crate::amazons::geometry::Geometry;
 use crate::search::{Weights, decode_network};
+use crate::util::bits::Bitboard128;
 
 /// Each network comes twice: for the side that is to slide, and for the one that is to shoot.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -17,11 +19,14 @@ pub struct StageNetworks {
     pub policy: [PolicyNetwork; 2],
 }
 
+/// Scores a board for its side to move, in centipawns.
+pub type ValueFunction = dyn Fn(&Geometry<Bitboard128>, Board<Bitboard128>, Stage) -> i32 + Send + Sync;
+
 #[derive(Clone)]
 pub struct NetworkSet {
     pub stages: Arc<StageNetworks>,
     /// Takes the place of both value networks.
-    pub format1: Option<Arc<Format1Network>>,
+    pub value_override: Option<Arc<ValueFunction>>,
 }
 
 impl Weights for NetworkSet {
@@ -35,11 +40,6 @@ impl Weights for NetworkSet {
     }
 
     fn decode(bytes: &[u8]) -> Option<Arc<Self>> {
-        // The size tells the formats apart.
-        const { assert!(size_of::<Format1Network>() != Self::BYTES) };
-        Some(Arc::new(match decode_network::<Format1Network>(bytes) {
-            Some(network) => Self { stages: Arc::clone(&Self::built_in().stages), format1: Some(network.into()) },
-            None => Self { stages: decode_network::<StageNetworks>(bytes)?.into(), format1: None },
-        }))
+        Some(Arc::new(Self { stages: decode_network::<StageNetworks>(bytes)?.into(), value_override: None }))
     }
 }

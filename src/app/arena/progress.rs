@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::standings::Standings;
 use super::statistics::Sprt;
 use super::summary::Results;
-use crate::record::{Record, result_text};
+use crate::record::Record;
 
 /// Of each entrant's forfeits. The rest are likely to be the same.
 const MAX_EXPLANATIONS: u32 = 3;
@@ -42,7 +42,7 @@ impl ProgressDisplay {
     // A reader that has left is no reason to lose the match, so failures to print are ignored.
     pub fn show(&mut self, record: &Record, explanation: Option<(usize, String)>, standings: &Standings) {
         let tag = |name| record.tag(name).unwrap_or_default();
-        let result = result_text(record.result);
+        let result = record.result.to_pgn();
         let line = format!("Game {}: {} vs {}: {result} ({})", tag("Round"), tag("White"), tag("Black"), tag("Reason"));
         if self.bar.is_none() && !self.json {
             writeln!(io::stdout(), "{line}").ok();

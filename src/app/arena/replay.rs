@@ -2,7 +2,7 @@
 
 use crate::engine::Variant;
 use crate::game::{GameResult, Side};
-use crate::record::{Ply, Record, ReplayError, result_text};
+use crate::record::{Ply, Record, ReplayError};
 use crate::util::random::{combine, hash_text};
 use crate::util::text::excerpt;
 
@@ -30,7 +30,7 @@ pub fn replay(record: &Record) -> Result<Replayed<'_>, ReplayError> {
     let game = record.replay()?;
     let result = if game.result().winner().is_some() { game.result() } else { record.result };
     let names = ["White", "Black"].map(|tag| record.tag(tag).unwrap_or("?"));
-    let heading = || [game.start_fen(), result_text(result).into()].into_iter();
+    let heading = || [game.start_fen(), result.to_pgn().into()].into_iter();
     let is_open =
         |ply: &&Ply| !ply.comment.as_ref().is_some_and(|text| text.starts_with("+M") || text.starts_with("-M"));
     let (moves, open) = (game.move_texts(), record.main.plies.iter().take_while(is_open).count());

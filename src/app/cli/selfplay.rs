@@ -44,19 +44,6 @@ struct Line<'a> {
 
 impl SelfPlayArguments {
     pub fn run(self, variant: Variant, options: Options) -> CliResult {
-        self.for_each_game(variant, options, |seed, game| {
-            let line = serde_json::to_string(&Line { variant: variant.to_string(), seed, nodes: self.nodes, game })?;
-            Ok(writeln!(io::stdout(), "{line}")?)
-        })
-    }
-
-    /// Hands each game to `take` with its seed, as soon as it is over.
-    pub fn for_each_game(
-        &self,
-        variant: Variant,
-        options: Options,
-        mut take: impl FnMut(u64, &PlayedGame) -> CliResult,
-    ) -> CliResult {
         let trainer = variant.spec().training.ok_or("this game has no network to train")?;
         let mut memory = Memory::new((2 + self.nodes / NODES_PER_MEBIBYTE).min(MOST_MEBIBYTES) as usize)?;
         let table = self.open_tablebase(variant)?;
@@ -77,7 +64,9 @@ impl SelfPlayArguments {
                     (trainer.other_start)(&mut random).unwrap_or_else(|| start.fen())
                 }
             };
-            take(seed, &(trainer.play)(&mut self_play, &fen, &mut random)?)?;
+            let game = &(trainer.play)(&mut self_play, &fen, &mut random)?;
+            let line = serde_json::to_string(&Line { variant: variant.to_string(), seed, nodes: self.nodes, game })?;
+            writeln!(io::stdout(), "{line}")?;
         }
         Ok(())
     }

@@ -6,7 +6,6 @@ use clap::Subcommand;
 use serde::de::DeserializeOwned;
 
 use super::common::{CliResult, GlobalFlags};
-use super::selfplay::SelfPlayArguments;
 use crate::engine::Variant;
 use crate::search::{Memory, Options, Pool, Sample};
 use crate::util::lines::decoded_lines;
@@ -16,8 +15,6 @@ const EFFORT_MEBIBYTES: usize = 16;
 
 #[derive(Subcommand)]
 pub enum Training {
-    /// Play games and print their labelled positions as tab-separated lines
-    Games(SelfPlayArguments),
     /// Turn games or labelled positions on standard input into rows for the evaluation to learn
     Inputs,
     /// Turn games on standard input into rows for the policy to learn
@@ -33,10 +30,6 @@ impl Training {
         }
         let trainer = variant.spec().training.ok_or("this game has no network to train")?;
         match self {
-            Self::Games(arguments) => arguments.for_each_game(variant, options, |seed, game| {
-                let samples = (trainer.samples)(game, &mut Random::new(seed))?;
-                Ok(samples.iter().try_for_each(|sample| writeln!(io::stdout(), "{sample}"))?)
-            }),
             Self::Inputs => {
                 let mut memory = Memory::new(1)?;
                 convert_lines(|line, random, rows| {

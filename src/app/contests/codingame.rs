@@ -1,7 +1,7 @@
 //! CodinGame's notation for Amazons on 8×8 and for Onitama with the base deck.
 
 use crate::engine::{Game, Variant};
-use crate::game::{CardView, Coordinates, Grid, HeldCard, Move, MoveView, Piece, Side, State};
+use crate::game::{CardView, Coordinates, Grid, HeldCard, Move, MoveView, PieceView, Side, State};
 use crate::onitama::Deck;
 use crate::util::random::Random;
 use crate::util::text::quote;
@@ -147,7 +147,8 @@ pub fn write_move(game: &Game, action: Move) -> String {
 fn rows(state: &State, variant: Variant) -> impl Iterator<Item = String> {
     let letter = move |file, rank| {
         let name = Coordinates { file, rank }.to_string();
-        let symbol = state.board.pieces.iter().find(|piece| piece.square == name).map(|Piece { symbol, .. }| *symbol);
+        let symbol =
+            state.board.pieces.iter().find(|piece| piece.square == name).map(|PieceView { symbol, .. }| *symbol);
         letters(variant).iter().find(|(ours, _)| Some(*ours) == symbol).map_or('.', |&(_, theirs)| theirs)
     };
     (0..state.board.ranks).rev().map(move |rank| (0..state.board.files).map(|file| letter(file, rank)).collect())

@@ -13,7 +13,7 @@ use crate::app::client::{Answer, Cancel, Client, Fault, Program, ReportedScore, 
 use crate::app::today::dated;
 use crate::game::{GameResult, Side, State};
 use crate::protocol::{Colours, Diagram, Dialect};
-use crate::record::{Checked, Record, result_text};
+use crate::record::{Checked, Record};
 use crate::search::{Chances, Skill};
 use crate::util::text::excerpt;
 use crate::util::words::Words;
@@ -241,7 +241,7 @@ impl Sitting {
             Err(refusal) => return Ok(say(&refusal)?),
         };
         let [first, second] = ["White", "Black"].map(|tag| excerpt(record.tag(tag).unwrap_or("?"), 25));
-        say(&format!("{first} against {second}, {}", result_text(record.result())))?;
+        say(&format!("{first} against {second}, {}", record.result().to_pgn()))?;
         warnings.iter().try_for_each(|warning| say(&format!("In this record, {warning}.")))?;
         self.engine.set_option("UCI_Variant", game.variant().name())?;
         self.engine.set_option("Repetitions", &game.repetitions.min(MAX_REPETITIONS).to_string())?;

@@ -4,7 +4,6 @@
 //! incrementally: the rows are worked out once for each deal, and an evaluation adds them up.
 
 mod evaluator;
-mod format1;
 mod inputs;
 mod network;
 #[cfg(test)]
@@ -13,4 +12,4 @@ mod weights;
 
 pub use evaluator::Evaluator;
 pub use inputs::{Inputs, Tactic};
-pub use network::{Network, step_sets};
+pub use network::{MEN, Network, Row, TraitLayer, step_sets};

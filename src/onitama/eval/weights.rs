@@ -4,7 +4,6 @@ use std::sync::{Arc, LazyLock};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::format1::Format1;
 use super::network::{CardNetwork, CardRow, HIDDEN, MEN, Network, Row, TRAITS, TraitLayer};
 use crate::search::{Weights, decode_network};
 use crate::util::simd::{Cpu, Scalar};
@@ -56,13 +55,8 @@ impl Weights for Network {
     const BYTES: usize = size_of::<Parameters>();
 
     fn decode(bytes: &[u8]) -> Option<Arc<Self>> {
-        // The size tells the formats apart.
-        const { assert!(size_of::<Format1>() != Self::BYTES) };
         let mut network = bytemuck::zeroed_box::<Self>();
-        match decode_network::<Format1>(bytes) {
-            Some(weights) => weights.fill(&mut network),
-            None => decode_network::<Parameters>(bytes)?.fill(&mut network),
-        }
+        decode_network::<Parameters>(bytes)?.fill(&mut network);
         Some(network.into())
     }
 
