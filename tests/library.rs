@@ -1,10 +1,11 @@
 //! The public library, off the happy path that its examples take.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use kyudo::{
-    Analysis, Engine, EngineError, Game, GameResult, Limits, MoveError, Record, Records, ReplayError, Score, Stopper,
-    Variant,
+    Analysis, Engine, EngineError, Game, GameResult, Limits, MoveError, Piece, Record, Records, ReplayError, Score,
+    Square, Stopper, Variant,
 };
 
 #[test]
@@ -90,3 +91,73 @@ const _: fn() = || {
     fn shareable<T: Send + Sync>() {}
     shareable::<(Engine, Game, Analysis, Stopper, Record, Records<std::fs::File>, EngineError, kyudo::ReadError)>();
 };
+
+#[test]
+fn pieces_and_moves_are_typed_as_the_fen_and_the_notation_name_them() {
+    for &variant in Variant::ALL {
+        let mut game = Game::new(variant);
+        for turn in 0..6 {
+            let (files, ranks) = game.size();
+            let symbol = |file, rank| game.piece_at(Square { file, rank }).map_or('1', Piece::symbol);
+            let rows = Vec::from_iter(
+                (0..ranks).rev().map(|rank| String::from_iter((0..files).map(|file| symbol(file, rank)))),
+            );
+            let fen = game.fen();
+            let spelt_out = format!("{} {}", rows.join("/"), fen.split_once(' ').unwrap().1);
+            let spelt_out = (2..=12).rev().fold(spelt_out, |fen, run| {
+                let (board, rest) = fen.split_once(' ').unwrap();
+                format!("{} {rest}", board.replace(&"1".repeat(run), &run.to_string()))
+            });
+            assert_eq!(spelt_out, fen);
+            assert_eq!(game.piece_at(Square { file: files, rank: 0 }), None);
+
+            let moves = game.legal_moves();
+            let action = moves[turn * 7 % moves.len()];
+            let (from, to) = (action.from().unwrap(), action.to().unwrap());
+            let text = match (action.card(), action.arrow()) {
+                (Some(card), None) => format!("{card}:{from}{to}"),
+                (_, arrow) => format!("{from}{to},{to}{}", arrow.unwrap()),
+            };
+            assert_eq!(text, action.to_string());
+            let (piece, mover) = (game.piece_at(from), game.turn());
+            game.play(action);
+            assert_eq!((game.piece_at(to), piece.unwrap().owner()), (piece, Some(mover)));
+            assert_eq!(game.side_card().map(|card| card.name), action.card());
+        }
+    }
+    assert_eq!("x".parse::<Square>().unwrap_err().to_string(), "'x' is not a square such as d1");
+}
+
+#[test]
+fn the_protocols_options_act_in_the_library() {
+    let (mut engine, mut game) = (Engine::new().unwrap(), Game::with_cards("crab,ox,elephant,horse,boar").unwrap());
+    assert_eq!(game.fen(), Game::new(Variant::Onitama).fen());
+    assert!(Game::with_cards("ox,ox").unwrap_err().to_string().contains("named twice"));
+
+    for action in game.legal_moves() {
+        assert_eq!(engine.search_moves(&game, &[action], Limits::depth(2)).unwrap().best_move(), action);
+    }
+    let foreign = Game::new(Variant::Amazons).legal_moves()[0];
+    assert!(matches!(engine.search_moves(&game, &[foreign], Limits::depth(2)), Err(EngineError::Move(_))));
+
+    assert!(engine.set_tablebase_men(4).unwrap() > engine.set_tablebase_men(0).unwrap());
+    assert!(matches!(engine.set_tablebase_men(99), Err(EngineError::OutOfRange { .. })));
+    assert!(matches!(engine.set_tablebase_path(Some("no such folder".as_ref())), Err(EngineError::Folder { .. })));
+
+    // A pondering search passes its limit of no time, and ends only after the hit.
+    let (stopper, limits) = (Stopper::new(), Limits::movetime(Duration::ZERO).pondering());
+    let hit_at_depth_8 = |analysis: &Analysis| (analysis.depth() >= 8).then(|| stopper.ponder_hit()).unwrap_or(());
+    assert!(engine.analyse(&game, limits, &stopper, hit_at_depth_8).unwrap().depth() >= 8);
+
+    game = Game::from_fen(Variant::Onitama, "4m/5/5/5/M4 w a:red:l+r,b:red:l+r c:red:l+r,d:red:l+r e:red:l+r").unwrap();
+    let mut plies_to_draw = |occurrence| {
+        while game.undo().is_some() {}
+        game.set_repetitions(occurrence);
+        (1..200).find(|_| {
+            game.play(game.legal_moves()[0]);
+            game.result() == GameResult::Draw
+        })
+    };
+    assert!(plies_to_draw(2).unwrap() < plies_to_draw(3).unwrap());
+    assert_eq!(plies_to_draw(0), None);
+}

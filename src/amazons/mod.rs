@@ -7,7 +7,6 @@ mod geometry;
 mod mcts;
 mod notation;
 mod position;
-mod rules;
 mod solver;
 #[cfg(test)]
 pub mod tests;

@@ -1,13 +1,16 @@
-//! The commands, as types.
+//! The commands as types, and the reasons why a line is not a command.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::error::CommandError;
+use thiserror::Error;
+
 use super::go::Go;
-use crate::engine::Variant;
-use crate::onitama::{Deal, Deck};
+use crate::engine::{UnknownVariant, Variant};
+use crate::onitama::{Deal, DealError, Deck};
 use crate::search::Tunable;
+use crate::util::lines::BadLine;
+use crate::util::text::quote;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -91,4 +94,37 @@ pub enum Command {
     Bench,
     /// `debug on` and `debug off`, which UCI hosts may send. `RUST_LOG` does that job here.
     Debug,
+}
+
+// Why a line is no command.
+
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+pub enum CommandError {
+    #[error(transparent)]
+    Line(#[from] BadLine),
+    #[error("unknown command {}; 'help' lists the commands", quote(.0))]
+    Unknown(String),
+    #[error("{} needs {expected}", quote(.after))]
+    Missing { after: String, expected: String },
+    #[error("{} needs {expected}, not {}", quote(.after), quote(.found))]
+    Wrong { after: String, expected: String, found: String },
+    #[error("unexpected {} at the end of {}", quote(.found), quote(.command))]
+    Surplus { command: String, found: String },
+    #[error("unknown option {}", quote(.0))]
+    UnknownOption(String),
+    #[error(transparent)]
+    Variant(#[from] UnknownVariant),
+    #[error(transparent)]
+    Cards(#[from] DealError),
+}
+
+impl CommandError {
+    /// `after` wanted something else than `found`.
+    pub fn expected(after: &str, expected: impl Into<String>, found: Option<&str>) -> Self {
+        let (after, expected) = (after.into(), expected.into());
+        match found.filter(|found| !found.is_empty()) {
+            Some(found) => Self::Wrong { after, expected, found: found.into() },
+            None => Self::Missing { after, expected },
+        }
+    }
 }

@@ -1,19 +1,15 @@
 //! The line protocol: lines become typed commands, a session orders them, and typed replies become
 //! lines for a sink. `protocol.md` is the reference for users.
 
-mod combinators;
 mod command;
 mod diagram;
-mod error;
 mod go;
 mod grammar;
 mod job;
 mod options;
 mod reply;
-mod runner;
 mod session;
 mod setup;
-mod sink;
 mod solo;
 #[cfg(test)]
 mod tests;
@@ -21,11 +17,10 @@ mod tests;
 pub use command::{Command, Dialect, Setting};
 pub use diagram::{Colours, Diagram};
 pub use grammar::parse_command;
-pub use job::Job;
-pub use runner::Runner;
+pub use job::{Job, Runner};
+pub use reply::Sink;
 pub use session::{Message, Session};
 pub use setup::Setup;
-pub use sink::Sink;
 pub use solo::{Input, speak};
 #[cfg(any(test, feature = "fuzz"))]
 pub use {go::Go, reply::Conclusion};

@@ -3,9 +3,8 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::combinators::number_in;
-use super::command::Setting;
-use super::error::CommandError;
+use super::command::{CommandError, Dialect, Setting};
+use super::grammar::number_in;
 use crate::engine::{DEFAULT_HASH, HASH_RANGE, MULTIPV_RANGE, THREADS_RANGE, Variant};
 use crate::game::DEFAULT_REPETITIONS;
 use crate::onitama::{DEFAULT_TABLEBASE_MEN, Deal, MAX_TABLEBASE_MEN};
@@ -62,22 +61,25 @@ fn table() -> Vec<(&'static str, OptionKind)> {
 }
 
 /// The `option` lines of the handshake. Hosts take the variant's default for the one in force.
-pub fn announcements(variant: Variant) -> impl Iterator<Item = String> {
-    table().into_iter().map(move |(name, kind)| {
-        let description = match kind {
-            OptionKind::Spin { default, min, max, .. } | OptionKind::Tunable(&Tunable { default, min, max, .. }) => {
-                format!("spin default {default} min {min} max {max}")
-            }
-            OptionKind::Variant => {
-                format!("combo default {variant} var {}", Variant::names().join(" var "))
-            }
-            OptionKind::ClearHash => "button".into(),
-            OptionKind::Check(_) => "check default false".into(),
-            OptionKind::Cards => format!("string default {}", Deal::DEFAULT),
-            OptionKind::TablebasePath => "string default <empty>".into(),
-        };
-        format!("option name {name} type {description}")
-    })
+pub fn announcements(dialect: Dialect, variant: Variant) -> impl Iterator<Item = String> {
+    table().into_iter().filter(move |&(name, _)| name != "Ponder" || dialect == Dialect::Uci).map(
+        move |(name, kind)| {
+            let description = match kind {
+                OptionKind::Spin { default, min, max, .. }
+                | OptionKind::Tunable(&Tunable { default, min, max, .. }) => {
+                    format!("spin default {default} min {min} max {max}")
+                }
+                OptionKind::Variant => {
+                    format!("combo default {variant} var {}", Variant::names().join(" var "))
+                }
+                OptionKind::ClearHash => "button".into(),
+                OptionKind::Check(_) => "check default false".into(),
+                OptionKind::Cards => format!("string default {}", Deal::DEFAULT),
+                OptionKind::TablebasePath => "string default <empty>".into(),
+            };
+            format!("option name {name} type {description}")
+        },
+    )
 }
 
 pub fn read_setting(name: &str, value: Option<&str>) -> Result<Setting, CommandError> {

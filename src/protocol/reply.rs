@@ -1,6 +1,7 @@
-//! From a typed reply to its lines.
+//! The replies as types, their lines, and the sink that the lines go to.
 
 use std::fmt::{self, Display};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::command::Dialect;
@@ -10,6 +11,7 @@ use crate::engine::Variant;
 use crate::game::{Move, Side, State};
 use crate::search::{Chances, Curve, Findings, Progress, Proof, Score};
 use crate::util::simd::InstructionSet;
+use crate::util::text::for_log;
 
 /// What a job says when it ends.
 pub enum Conclusion {
@@ -70,7 +72,7 @@ impl Display for Reply<'_> {
             Self::Handshake(dialect, variant) => {
                 writeln!(f, "id name kyudo {}", env!("CARGO_PKG_VERSION"))?;
                 writeln!(f, "id author the kyudo developers")?;
-                options::announcements(*variant).try_for_each(|option| writeln!(f, "{option}"))?;
+                options::announcements(*dialect, *variant).try_for_each(|option| writeln!(f, "{option}"))?;
                 writeln!(f, "{}ok", dialect.name())
             }
             Self::ReadyOk => writeln!(f, "readyok"),
@@ -153,5 +155,23 @@ fn write_conclusion(f: &mut fmt::Formatter, conclusion: &Conclusion) -> fmt::Res
         Conclusion::Perft(total) => writeln!(f, "\nNodes searched: {total}"),
         Conclusion::Bench { nodes, time } => writeln!(f, "{nodes} nodes {} nps", per_second(*nodes, *time)),
         Conclusion::Unfinished => Ok(()),
+    }
+}
+
+// Where the protocol's lines go.
+
+#[derive(Clone)]
+pub struct Sink(Arc<dyn Fn(&str) + Send + Sync>);
+
+impl Sink {
+    /// `write` gets each reply whole, with its last line feed, and from any thread.
+    pub fn new(write: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(write))
+    }
+
+    pub fn say(&self, reply: Reply) {
+        let text = reply.to_string();
+        text.lines().for_each(|line| log::debug!(">> {}", for_log(line)));
+        self.0(&text);
     }
 }

@@ -4,15 +4,12 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::combinators::next_word;
-use super::command::{Command, Query};
-use super::error::CommandError;
+use super::command::{Command, CommandError, Query};
 use super::go::Go;
-use super::grammar::parse_command;
+use super::grammar::{next_word, parse_command};
 use super::job::{Job, Task};
-use super::reply::{Conclusion, Reply};
+use super::reply::{Conclusion, Reply, Sink};
 use super::setup::{Setup, SetupError};
-use super::sink::Sink;
 use crate::game::{GameResult, Move, Side};
 use crate::onitama::{Card, Deal};
 use crate::record::Record;

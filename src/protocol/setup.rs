@@ -29,6 +29,8 @@ pub enum SetupError {
     NoPosition,
     #[error("only Amazons has regions")]
     NoRegions,
+    #[error("Ponder would have no effect: UGI's bestmove cannot name the expected reply")]
+    PonderUnderUgi,
     #[error("{0} is unchanged: {1}")]
     Unchanged(&'static str, EngineError),
 }
@@ -96,6 +98,7 @@ impl Setup {
             }
             Setting::ClearHash => self.engine.clear(),
             Setting::MultiPv(lines) => self.engine.set_multipv(lines)?,
+            Setting::Ponder(true) if self.dialect == Dialect::Ugi => return Err(SetupError::PonderUnderUgi),
             Setting::Ponder(ponder) => self.ponder = ponder,
             Setting::ShowWdl(shows_wdl) => self.shows_wdl = shows_wdl,
             Setting::MoveOverhead(overhead) => self.move_overhead = overhead,

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use super::reply::Sink;
 use super::session::{Message, Session};
 use super::setup::Setup;
-use super::sink::Sink;
 use crate::engine::{Engine, EngineError, Variant};
 use crate::util::lines::Lines;
 

@@ -10,8 +10,7 @@ use nom::multi::{many0, many0_count};
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 
-use super::draft::Draft;
-use super::flaw::Flaw;
+use super::draft::{Draft, Flaw};
 use super::source::{Format, Source, is_space, names_squares};
 use super::start::{amazons_fen, mover_of, traditional_board};
 use crate::engine::Variant;

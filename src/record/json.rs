@@ -5,8 +5,7 @@ use std::io::{self, Read};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::draft::Draft;
-use super::flaw::Flaw;
+use super::draft::{Draft, Flaw};
 use super::source::{Position, Source};
 use super::start::board_of;
 use crate::engine::Variant;

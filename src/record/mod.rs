@@ -2,7 +2,6 @@
 
 mod championship;
 mod draft;
-mod flaw;
 mod json;
 mod model;
 mod pgn;
@@ -12,7 +11,7 @@ mod sgf;
 mod source;
 mod start;
 
-pub use flaw::ReadError;
+pub use draft::ReadError;
 pub use model::{Ply, Record, Roster, Variation, append};
 pub use reader::Records;
 pub use replay::{Checked, RecordView, ReplayError};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::flaw::MAX_NESTING;
+use super::draft::MAX_NESTING;
 use crate::engine::Game;
 use crate::game::{GameResult, State};
 

@@ -10,8 +10,7 @@ use nom::character::complete::{alpha1, char, digit1, one_of, space0};
 use nom::combinator::{eof, opt, peek, recognize};
 use nom::{IResult, Parser};
 
-use super::draft::Draft;
-use super::flaw::{Flaw, MAX_NESTING};
+use super::draft::{Draft, Flaw, MAX_NESTING};
 use super::model::{Record, STANDARD_TAGS, Variation, is_among, is_tag_letter};
 use super::source::{Format, Source, is_space, names_squares};
 use super::start::first_place;

@@ -4,8 +4,7 @@ use std::io::Read;
 
 use encoding_rs::Encoding;
 
-use super::draft::Draft;
-use super::flaw::{Flaw, MAX_BYTES, Place, ReadError};
+use super::draft::{Draft, Flaw, MAX_BYTES, Place, ReadError};
 use super::model::{Record, is_among};
 use super::replay::{Checked, ReplayError};
 use super::source::{Format, POSITION_KEYWORDS, Position, Source, is_space};

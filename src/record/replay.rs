@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use super::flaw::{Flaw, MAX_PLIES, MAX_TAGS, MAX_WARNINGS};
+use super::draft::{Flaw, MAX_PLIES, MAX_TAGS, MAX_WARNINGS};
 use super::model::{Record, STANDARD_TAGS, Variation, is_tag_letter};
 use super::start::{variant_called, variant_of_fen, variant_of_moves, variant_of_size};
 use crate::engine::{Game, UnknownVariant, Variant};

@@ -10,8 +10,7 @@ use nom::combinator::{all_consuming, opt, recognize};
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 
-use super::draft::{Draft, unfinished_turn};
-use super::flaw::{Flaw, MAX_PLIES};
+use super::draft::{Draft, Flaw, MAX_PLIES, unfinished_turn};
 use super::model::{Ply, Variation, is_tag_letter};
 use super::replay::Checked;
 use super::source::{Format, Source, begins};

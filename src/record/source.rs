@@ -12,7 +12,7 @@ use nom::bytes::complete::{is_not, tag_no_case, take_while1};
 use nom::character::complete::{alpha1, char, space0};
 use nom::combinator::verify;
 
-use super::flaw::{Flaw, MAX_BYTES, MAX_LINES};
+use super::draft::{Flaw, MAX_BYTES, MAX_LINES};
 use super::model::{is_among, is_tag_letter};
 use super::sgf;
 use crate::game::MAX_BOARD_FIELD;

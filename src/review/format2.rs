@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::str::FromStr;
 
-use super::evaluation::Evaluation;
-use super::judgement::Fault;
+use super::judgement::{Evaluation, Fault};
 use super::note::{BEST_LINE, EVAL_COMMAND, Note, TURNING_POINT, verdict_start};
 use crate::game::{GameResult, Players, Side};
 

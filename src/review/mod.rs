@@ -2,7 +2,6 @@
 
 mod annotation;
 mod effort;
-mod evaluation;
 mod format2;
 mod judgement;
 mod note;

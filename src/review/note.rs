@@ -8,8 +8,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::evaluation::Evaluation;
-use super::judgement::Fault;
+use super::judgement::{Evaluation, Fault};
 use crate::game::{Players, Side};
 
 const COMMAND: &str = "[%review ";

@@ -11,8 +11,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Mutex;
 
 use super::effort::{Effort, budget_per_position};
-use super::evaluation::Evaluation;
-use super::judgement::{Advice, Fault, JudgedMove, Review};
+use super::judgement::{Advice, Evaluation, Fault, JudgedMove, Review};
 use crate::engine::{Engine, Game, Variant};
 use crate::game::{GameResult, Move, Side};
 use crate::search::{Findings, Limits, Progress, Proof, Signals};

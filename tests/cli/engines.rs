@@ -92,13 +92,13 @@ fn names_tell_engines_apart() {
         ("cmd=./eng-1.2", "cmd=./eng-1.3", "eng-1.2 vs eng-1.3:"),
         ("cmd=sh arg=a.sh", "cmd=sh arg=b.sh", "a vs b:"),
         ("cmd=v1/bot", "cmd=v2/bot", "v1/bot vs v2/bot:"),
-        ("random", "GREEDY", "random vs greedy:"),
         ("'option.Skill Level=3' option.Hash=2", "option.Hash=2", "kyudo (Skill Level=3) vs kyudo:"),
         ("cmd=v1/bot nodes=9", "cmd=v1/bot proto=ugi", "bot (nodes 9, uci) vs bot (nodes 50, ugi):"),
         ("name=a option.Hash=2", "name=a", "a vs a-2:"),
     ] {
         assert_has(&folder.run(&format!("{QUICK} --engine {first} --engine {second}")).success(), &[names]);
     }
+    assert_has(&folder.run("match --games 1 --engine random --engine GREEDY").success(), &["random vs greedy:"]);
 }
 
 #[test]

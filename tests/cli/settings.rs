@@ -27,6 +27,10 @@ fn a_setting_that_could_have_no_effect_is_refused() {
         (amazons, "--each random --simd scalar", "--simd would have no effect"),
         (amazons, "--each random --trust-mate", "reports a score"),
         (amazons, "--engine proto=codingame --engine random --movetime 5", "movetime=MS"),
+        (amazons, "--each random --nodes 9", "random and greedy do not search"),
+        (amazons, "--each nodes=9 --depth 1", "every engine has limits of its own"),
+        (amazons, "--plies 0 --seed 2", "every game has the same start"),
+        (amazons, "--each option.Seed=2", "a lower Skill Level"),
         (amazons, "--encoding latin1", "--encoding would have no effect"),
         (amazons, "--pgn . --resume", "no regular file"),
         ("book --count 1 --nodes 9", "--deck base", "--deck needs --game onitama"),
@@ -44,6 +48,8 @@ fn a_setting_that_could_have_no_effect_is_refused() {
         folder.run(&format!("{command} {flags}")).fails_with(cause);
     }
     run(&mut folder.command("bot codingame --weights w"), "0\n").fails_with("another game than amazons8x4");
+    let under_ugi = run(&mut folder.command(""), "ugi\nsetoption name Ponder value true\n").stdout;
+    assert!(under_ugi.contains("ERROR: Ponder would have no effect") && !under_ugi.contains("option name Ponder"));
     run(folder.command("report g.pgn").env("KYUDO_SIMD", "scalar"), "").success();
     folder
         .run(&format!("{onitama} --each option.UCI_Variant=onitama option.Repetitions=3 option.Ponder=false"))

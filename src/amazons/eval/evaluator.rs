@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use super::features::Features;
-use super::networks::{EffortNetwork, Evaluation, Forecast, Task};
+use super::networks::{EffortNetwork, Evaluation, Forecast, NetworkSet, Task, ValueFunction};
 use super::policy::{Ratings, SquareRows};
-use super::weights::{NetworkSet, ValueFunction};
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::util::simd::{Counts, Cpu, Lanes, MAX_LANES, compiled_for};

@@ -9,10 +9,8 @@ mod rows;
 mod terrain;
 #[cfg(test)]
 mod tests;
-mod weights;
 
 pub use evaluator::{Evaluator, ScoredStep};
-pub use networks::{Forecast, LEAD_PER_MOVE, Task};
+pub use networks::{Forecast, LEAD_PER_MOVE, NetworkSet, Task};
 pub use rows::{add_policy_row, add_value_inputs};
 pub use terrain::{Cover, Survey, Terrain};
-pub use weights::NetworkSet;

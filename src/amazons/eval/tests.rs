@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use super::evaluator::Evaluator;
 use super::features::SIDE_GROUPS;
+use super::networks::NetworkSet;
 use super::policy::{SQUARE_GROUPS, SquareFeatures};
 use super::terrain::Terrain;
-use super::weights::NetworkSet;
 use crate::amazons::board::{Board, Stage};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::amazons::position::{Position, with_word};

@@ -7,7 +7,6 @@ mod params;
 mod root;
 mod root_solver;
 mod search;
-mod searchable;
 mod tree;
 mod visit;
 

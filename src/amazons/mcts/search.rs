@@ -11,17 +11,20 @@ use super::root::{PriorWin, PvProof, Root, RootProof, complete_pv, pv_in_tree};
 use super::root_solver::{Allowance, RootSolver, Turns, is_probing, solver_share};
 use super::tree::{Age, ArenaFull, Node, NodeArena};
 use super::visit::{Selection, Worker, exploration, run_length, select};
-use crate::amazons::board::{Board, Move};
-use crate::amazons::eval::Evaluator;
+use crate::amazons::board::{Board, Move, Stage};
+use crate::amazons::chances;
+use crate::amazons::eval::{Evaluator, NetworkSet};
 use crate::amazons::geometry::Word;
-use crate::amazons::position::Position;
-use crate::amazons::solver::{Busy, Solver};
-use crate::game::Rules;
+use crate::amazons::position::{Position, with_word};
+use crate::amazons::solver::{self, Busy, Solver, Zones};
+use crate::game::{RegionView, Rules};
 use crate::search::{
-    Candidate, Control, Findings, Pool, Proof, Request, RootLine, Score, SearchState, Table, with_helpers,
+    Candidate, Control, Curve, Findings, MovesLeft, Options, Pool, Proof, Request, RootLine, Score, SearchState,
+    Searchable, Table, Tunable, with_helpers,
 };
+use crate::util::bits::Bits;
 use crate::util::clock::Instant;
-use crate::util::simd::{Cpu, compiled_for};
+use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
 /// How many visits a thread makes between looks at the limits. The end of a batch cuts a run of visits
 /// short, so batches lengthen: each is the visits so far over the divisor.
@@ -316,5 +319,53 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         let findings = Findings::new(self.request, &scores, preference, line);
         let margin = root_proof.filter(|_| !self.request.is_restricted()).as_ref().and_then(RootProof::margin);
         findings.at_depth(self.depth(), self.seldepth.load(Relaxed)).with_margin(margin)
+    }
+}
+
+// Amazons as the engine sees it. Each call picks the word size and the instruction set.
+
+impl Searchable for Position {
+    type SearchState = MctsState;
+    type Network = NetworkSet;
+
+    const BENCH_DEPTH: u32 = 8;
+
+    fn tunables() -> Vec<&'static Tunable> {
+        [params::all(), solver::params::all()].concat()
+    }
+
+    fn curve(&self) -> Curve {
+        chances::curve(self)
+    }
+
+    fn moves_left(&self) -> MovesLeft {
+        let contested = Zones::of(self.geometry, &self.board).contested().count();
+        let open = contested.saturating_sub(params::settled_squares()) / params::squares_per_move();
+        // Each move of either side burns one empty square.
+        MovesLeft { planned: params::spare_moves() + open, most: Some(self.board.empty.count().div_ceil(2)) }
+    }
+
+    fn evaluate(&self, options: &Options) -> i32 {
+        with_word!(self, |geometry, board| with_cpu!(options.instruction_set, |cpu| {
+            Evaluator::new(cpu, geometry, &options.networks.get()).evaluate(board, Stage::ToSlide)
+        }))
+    }
+
+    fn regions(&self, options: &Options) -> Option<Vec<RegionView>> {
+        Some(with_word!(self, |geometry, _board| with_cpu!(options.instruction_set, |cpu| {
+            solver::regions(Evaluator::new(cpu, geometry, &options.networks.get()), self)
+        })))
+    }
+
+    fn search(
+        state: &mut MctsState,
+        pool: &mut Pool,
+        request: &Request<Self>,
+        control: &Control<Move>,
+    ) -> Findings<Move> {
+        let Options { instruction_set, networks, .. } = &request.options;
+        with_word!(request.position, |geometry, board| with_cpu!(*instruction_set, |cpu| {
+            search(Evaluator::new(cpu, geometry, &networks.get()), board, state, pool, request, control)
+        }))
     }
 }

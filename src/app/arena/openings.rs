@@ -1,4 +1,5 @@
-//! Where games start: random openings, or those of a file.
+//! Where games start: seeded random openings, which are the same on every run and machine, or the openings of a file.
+//! `kyudo book` picks the random ones that a short search finds balanced.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -7,12 +8,21 @@ use std::path::Path;
 
 use encoding_rs::Encoding;
 
-use super::random_openings::RandomOpenings;
-use crate::engine::{Game, Variant};
+use crate::app::contests::codingame;
+use crate::engine::{Engine, Game, Variant};
+use crate::game::Side;
+use crate::onitama::{Deal, Deck};
 use crate::record::{Record, Records};
+use crate::search::{Limits, Score};
+use crate::util::random::{Random, combine};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 const MAX_NAMED_PROBLEMS: usize = 10;
+/// After so many tries in a row with nothing to show, there are no more to be found.
+const MAX_FAILURES: u32 = 3000;
+/// Most openings are lopsided enough for a search of this share of the nodes to tell.
+const GLANCE_SHARE: u64 = 16;
+const GLANCE_SLACK: i32 = 60;
 
 pub enum Openings {
     Random(RandomOpenings),
@@ -134,5 +144,91 @@ fn spell(variant: Variant, game: &Game) -> Result<String, String> {
         }
         Some(ending) => Err(format!("the game is already over: {}; --plies takes only its first moves", ending.reason)),
         None => Ok(game.position_arguments()),
+    }
+}
+
+// Seeded random openings, each the same on every run and machine.
+
+#[derive(Clone, Copy)]
+pub struct RandomOpenings {
+    pub seed: u64,
+    pub plies: usize,
+    /// Without a deck, Onitama is dealt from both.
+    pub deck: Option<Deck>,
+    /// One deal for every game.
+    pub cards: Option<Deal>,
+    /// Starts as CodinGame has them: amazons placed at random, or one of its deals with Red to move.
+    pub as_codingame: bool,
+}
+
+impl RandomOpenings {
+    pub fn game(&self, variant: Variant, round: u64) -> Game {
+        let is_dealt_as_codingame = self.as_codingame && variant.has_cards() && self.cards.is_none();
+        let mut candidates = (0..).map(|attempt| self.candidate(variant, round, attempt));
+        candidates.find(|game| !is_dealt_as_codingame || codingame::deals(game)).expect("the attempts have no end")
+    }
+
+    /// The round's opening, unless a site would not deal it.
+    pub fn candidate(&self, variant: Variant, round: u64, attempt: u64) -> Game {
+        let mut random = Random::new((0..attempt).fold(combine(combine(0, self.seed), round), combine));
+        let mut game = Game::new(variant).with_deal(self.cards.unwrap_or(Deal::shuffled(random.word(), self.deck)));
+        if self.as_codingame && (!variant.has_cards() || game.turn() == Side::P2) {
+            let fen = if variant.has_cards() {
+                game.fen().replacen(" b ", " w ", 1)
+            } else {
+                codingame::amazons_start(&mut random)
+            };
+            game = Game::from_fen(variant, &fen).expect("the start is valid");
+        }
+        while game.plies() < self.plies {
+            random.pick(&game.legal_moves()).into_iter().for_each(|&action| game.play(action));
+            if game.ending().is_some() {
+                game.undo();
+                break;
+            }
+        }
+        game
+    }
+}
+
+// `kyudo book`: random openings that a short search finds balanced, each reaching a position of its own.
+
+pub struct Book {
+    pub variant: Variant,
+    pub candidates: RandomOpenings,
+    pub nodes: u64,
+    /// In centipawns.
+    pub most_lead: i32,
+}
+
+impl Book {
+    /// The same openings on every run, in their order.
+    pub fn openings(&self, mut engine: Engine) -> impl Iterator<Item = Game> {
+        let (mut seen, mut failures) = (HashSet::new(), 0);
+        let mut is_within = move |game: &Game, nodes: u64, lead: i32| {
+            engine.clear();
+            let score = engine.search(game, Limits::nodes(nodes)).map(|found| found.score());
+            matches!(score, Ok(Score::Estimate(centipawns)) if centipawns.abs() <= lead)
+        };
+        let tried = (0..).map(|round| self.candidates.game(self.variant, round)).map_while(move |game| {
+            let is_good = seen.insert(game.fen())
+                && is_within(&game, self.nodes / GLANCE_SHARE, self.most_lead + GLANCE_SLACK)
+                && is_within(&game, self.nodes, self.most_lead);
+            failures = if is_good { 0 } else { failures + 1 };
+            (failures < MAX_FAILURES).then(|| Some(game).filter(|_| is_good))
+        });
+        tried.flatten()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deal_that_codingame_leaves_out_is_replaced() {
+        let openings = RandomOpenings { seed: 1, plies: 0, deck: Some(Deck::Base), cards: None, as_codingame: true };
+        let round = (0..).find(|&round| !codingame::deals(&openings.candidate(Variant::Onitama, round, 0))).unwrap();
+        assert!(codingame::deals(&openings.game(Variant::Onitama, round)));
     }
 }

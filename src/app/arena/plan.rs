@@ -6,9 +6,9 @@ use std::io;
 use std::str::FromStr;
 use std::time::Duration;
 
-use super::claims::Trust;
 use super::entrant::{EngineProtocol, Entrant};
 use super::openings::Openings;
+use super::referee::Trust;
 use crate::app::client::{Launch, Program};
 use crate::app::contests::codingame;
 use crate::engine::Variant;
@@ -154,6 +154,8 @@ impl Plan {
 
     /// `option` is in lower case. A value that says what the match does anyway is fine.
     fn objection(&self, entrant: &Entrant, option: &str, value: &str) -> Option<&'static str> {
+        let has_skill_level =
+            |entrant: &Entrant| entrant.options.iter().any(|(name, _)| name.eq_ignore_ascii_case("Skill Level"));
         match option {
             "uci_variant" if value.parse().ok() != Some(self.variant) => Some("choose the variant with --game"),
             "cards" if entrant.is_kyudo || self.variant.has_cards() => {
@@ -164,6 +166,9 @@ impl Plan {
             }
             "ponder" if value.eq_ignore_ascii_case("true") => {
                 Some("no engine is asked to think on its opponent's time")
+            }
+            "seed" if entrant.is_kyudo && !self.entrants.iter().any(has_skill_level) => {
+                Some("it only chooses the errors of a lower Skill Level; use --seed for the openings")
             }
             "tablebase men" | "tablebase path" if entrant.is_kyudo && !self.variant.has_cards() => {
                 Some("tablebases need --game onitama")

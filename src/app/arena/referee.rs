@@ -1,23 +1,22 @@
-//! Plays one game at a time by the rules and the clock, and writes down what happened.
+//! The referee plays one game at a time by the rules and the clock, and records what happened. It can also adjudicate
+//! a game by the engines' mate scores, and check a stored record against the rules.
 
 use std::time::Duration;
 
-use super::claims::Claims;
 use super::diagnosis::{Diagnosis, Offence};
 use super::limits::{Allotment, GameClock};
 use super::plan::{Fixture, Plan};
 use super::players::{Player, Question, start_player};
-use super::settings::Stamp;
-use crate::app::client::{Answer, Cancel, Fault, Tap, TrafficLog};
+use super::resume::Stamp;
+use crate::app::client::{Answer, Cancel, Fault, ReportedScore, Tap, TrafficLog};
 use crate::app::today::dated;
-use crate::engine::Game;
+use crate::engine::{Game, Variant};
 use crate::game::{GameResult, Side};
-use crate::record::{Ply, Record, Roster, Variation};
-use crate::util::text::quote;
+use crate::record::{Ply, Record, ReplayError, Roster, Variation};
+use crate::util::random::{combine, hash_text};
+use crate::util::text::{excerpt, quote};
 
 pub const EVENT: &str = "kyudo match";
-
-// The values of the Termination tag, as other arenas use them.
 const NORMAL: &str = "normal";
 const ADJUDICATION: &str = "adjudication";
 const TIME_FORFEIT: &str = "time forfeit";
@@ -26,6 +25,8 @@ const ABANDONED: &str = "abandoned";
 const STALLED: &str = "stalled connection";
 const INFRACTION: &str = "rules infraction";
 pub const FORFEITS: [&str; 5] = [TIME_FORFEIT, ILLEGAL_MOVE, ABANDONED, STALLED, INFRACTION];
+
+// The values of the Termination tag, as other arenas use them.
 
 struct Decision {
     result: GameResult,
@@ -238,4 +239,82 @@ impl Drop for Referee<'_> {
 fn comment(answer: &Answer) -> String {
     let score = answer.score.map(|score| format!("{score}/{} ", answer.depth.unwrap_or(0)));
     format!("{}{:.3}s", score.unwrap_or_default(), answer.time.as_secs_f64())
+}
+
+// Ends a game early on the engines' word that it is decided.
+
+/// Whose report of a mate ends a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Trust {
+    /// One engine's mate score is enough
+    Either,
+    /// Both must name the same winner, one after the other
+    Both,
+}
+
+/// The reports of one game.
+pub struct Claims {
+    trust: Option<Trust>,
+    /// The winner according to the last move's score.
+    last: Option<Side>,
+}
+
+impl Claims {
+    pub fn new(trust: Option<Trust>) -> Self {
+        Self { trust, last: None }
+    }
+
+    /// Takes the score of a move that has not ended the game, and returns the winner if that settles it.
+    pub fn hear(&mut self, mover: Side, score: Option<ReportedScore>) -> Option<Side> {
+        let winner = match score {
+            // `mate 1` and `mate 0` say that the game is over, which it is not.
+            Some(ReportedScore::Mate(2..)) => Some(mover),
+            Some(ReportedScore::Mate(..0)) => Some(mover.other()),
+            _ => None,
+        };
+        let is_agreed = std::mem::replace(&mut self.last, winner) == winner;
+        self.trust.filter(|&trust| trust == Trust::Either || is_agreed).and(winner)
+    }
+}
+
+// Checks a record against the rules. Only a record that has passed can be counted.
+
+pub struct Replayed<'a> {
+    pub record: &'a Record,
+    pub variant: Variant,
+    /// The record's, or the one that the rules give if it leaves that open.
+    pub result: GameResult,
+    pub first_mover: Side,
+    /// How the game ended, in words that name no side.
+    pub ending: String,
+    /// A hash of the players, the start, the moves and the result, however they were spelt.
+    pub fingerprint: u64,
+    /// The same without the players, and up to the first report of a mate. What follows decides nothing, and
+    /// `--trust-mate` leaves it out.
+    pub course: u64,
+}
+
+/// Refuses a record unless the moves are legal and the result is the one that they give.
+pub fn replay(record: &Record) -> Result<Replayed<'_>, ReplayError> {
+    if record.tag("Match").is_some() && (record.tag("White").is_none() || record.tag("Black").is_none()) {
+        let reason = "the record is of a match, but has lost its White or Black tag".into();
+        return Err(ReplayError::Result { reason });
+    }
+    let game = record.replay()?;
+    let result = if game.result().winner().is_some() { game.result() } else { record.result };
+    let names = ["White", "Black"].map(|tag| record.tag(tag).unwrap_or("?"));
+    let heading = || [game.start_fen(), result.to_pgn().into()].into_iter();
+    let is_open =
+        |ply: &&Ply| !ply.comment.as_ref().is_some_and(|text| text.starts_with("+M") || text.starts_with("-M"));
+    let (moves, open) = (game.move_texts(), record.main.plies.iter().take_while(is_open).count());
+    let [fingerprint, course] = [moves.len(), open].map(|plies| hash_text(heading().chain(moves[..plies].to_vec())));
+    let fingerprint = combine(fingerprint, hash_text(names));
+    let first_mover = if moves.len() % 2 == 0 { game.turn() } else { game.turn().other() };
+    let ending = match (game.ending().filter(|ending| ending.result == result), record.tag("Termination")) {
+        (Some(ending), _) if ending.result == GameResult::Draw => "repetition".into(),
+        (Some(ending), _) => ending.reason.split_once(' ').map_or(ending.reason.clone(), |(_, deed)| deed.into()),
+        (None, Some(termination)) if termination.eq_ignore_ascii_case("normal") => "resignation".into(),
+        (None, termination) => excerpt(&termination.unwrap_or("unknown").to_lowercase(), 40),
+    };
+    Ok(Replayed { record, variant: game.variant(), result, first_mover, ending, fingerprint, course })
 }

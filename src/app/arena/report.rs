@@ -5,11 +5,10 @@
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
 
-use super::names::{numbered, with_differences};
-use super::replay::{Replayed, replay};
-use super::settings::{OPTION_SEPARATOR, is_about_files};
-use super::standings::{GameId, Standings};
-use super::usage::MoveCost;
+use super::entrant::{numbered, with_differences};
+use super::referee::{Replayed, replay};
+use super::resume::{OPTION_SEPARATOR, is_about_files};
+use super::standings::{GameId, MoveCost, Standings};
 use crate::game::GameResult;
 use crate::record::{Record, Records};
 use crate::util::random::{combine, hash_text};

@@ -1,15 +1,33 @@
-//! Takes up a stored match: which games it has, and whether the command line still describes it.
+//! Resuming a stored match: which games it has, and whether the command line still describes it.
+//!
+//! Each record keeps the settings that its game was played under, so that a refusal can say what differs.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufReader, Read, Write};
+use std::path::{Component, Path, PathBuf};
 
-use super::names::keep_names;
+use super::entrant::{EngineProtocol, Entrant, keep_names};
+use super::limits::TimeControl;
 use super::plan::{Fixture, Plan};
-use super::replay::replay;
-use super::settings::{FileChange, Stamp};
+use super::referee::replay;
 use super::standings::{GameId, Standings};
 use super::store::Store;
+use crate::game::DEFAULT_REPETITIONS;
+use crate::record::Record;
+use crate::util::random::{combine, hash_text};
 use crate::util::text::quote;
+
+/// A longer or stranger value is kept as a hash.
+const MAX_PLAIN: usize = 24;
+/// The hash of the program, if `cmd` is its path, and of the arguments that are files, as a script is.
+const FILES: &str = "files";
+/// The hash of what `FILES` leaves out: kyudo itself, a program in `PATH`, and files named after an `=`.
+/// Records of format 2 lack it, and have kyudo itself in `FILES`.
+const PROGRAM: &str = "program";
+const WEIGHTS: &str = "weights";
+/// Stands between the options in the tags `WhiteOptions` and `BlackOptions`, which are for people to read.
+pub const OPTION_SEPARATOR: &str = ", ";
 
 /// What a match's file holds already.
 #[derive(Default)]
@@ -80,5 +98,256 @@ impl Stored {
     /// How many of the first engines belong to the stored match.
     pub fn engines(&self) -> usize {
         self.league_sizes.last().copied().unwrap_or(0)
+    }
+}
+
+// The settings that a game was played under, kept in its record so that a match is resumed only
+// with the same ones, and a refusal can say what differs.
+
+/// Whether a key, or a `key=value`, stands for the content of files.
+pub fn is_about_files(word: &str) -> bool {
+    word.split('=').next().is_some_and(|key| [FILES, PROGRAM, WEIGHTS].contains(&key))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FileChange {
+    Changed,
+    /// The engine is kyudo itself, and the record is from a release that promised to resume after an upgrade.
+    Upgraded,
+}
+
+/// Words of the form `key=value`.
+struct SettingList(Vec<(&'static str, String)>);
+
+impl SettingList {
+    fn of_match(plan: &Plan, league_size: usize) -> Self {
+        Self(vec![
+            ("engines", league_size.to_string()),
+            ("gauntlet", if plan.is_gauntlet(league_size) { "true".into() } else { String::new() }),
+            ("maxmoves", (plan.max_plies / 2).to_string()),
+            ("trust-mate", plan.trust_text().into()),
+            ("openings", digest(hash_text(plan.opening_facts()))),
+        ])
+    }
+
+    fn of_engine(plan: &Plan, entrant: &Entrant) -> Self {
+        let program = &entrant.program;
+        let directory = program.directory.iter().flat_map(|path| path.components());
+        let directory: PathBuf = directory.filter(|&part| part != Component::CurDir).collect();
+        let [own_files, other_files] = files_of(plan, entrant);
+        let weights = plan.launch.weights.as_deref().filter(|_| entrant.runs_kyudo());
+        Self(vec![
+            ("cmd", if entrant.is_kyudo { String::new() } else { program.command.display().to_string() }),
+            ("args", program.arguments.join("\0")),
+            ("dir", directory.display().to_string()),
+            ("proto", entrant.protocol.name().into()),
+            ("options", entrant.option_texts().join("\0")),
+            ("timemargin", entrant.margin.map(|margin| margin.as_millis().to_string()).unwrap_or_default()),
+            (WEIGHTS, weights.map(|file| digest(hash_file(0, file).unwrap_or(0))).unwrap_or_default()),
+            (FILES, if own_files.is_empty() { String::new() } else { digest(hash_files(own_files)) }),
+            (PROGRAM, if other_files.is_empty() { String::new() } else { digest(hash_files(other_files)) }),
+        ])
+    }
+
+    fn text(&self) -> String {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "#+,-./:=_".contains(c);
+        let word = |(key, value): &(&str, String)| match value {
+            _ if value.len() <= MAX_PLAIN && value.chars().all(is_plain) => format!("{key}={value}"),
+            _ => format!("{key}={}", digest(hash_text([value]))),
+        };
+        self.0.iter().filter(|(_, value)| !value.is_empty()).map(word).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The keys that differ from those in a record, if it has any, each with how.
+    fn changes_since(&self, recorded: Option<&str>) -> Vec<(&'static str, String)> {
+        let Some(recorded) = recorded else { return Vec::new() };
+        let present = self.text();
+        let change = |key: &'static str| {
+            let [old, new] = [recorded, &present].map(|text| value_of(text, key));
+            let show = |value: Option<&str>| value.map_or("not set".into(), quote);
+            let is_hashed = [old, new].into_iter().flatten().any(|value| value.starts_with('#'));
+            let how = if is_hashed { "changed".into() } else { format!("was {} and is now {}", show(old), show(new)) };
+            (old != new).then(|| (key, format!("{key} {how}")))
+        };
+        self.0.iter().filter_map(|&(key, _)| change(key)).collect()
+    }
+}
+
+fn value_of<'a>(settings: &'a str, key: &str) -> Option<&'a str> {
+    settings.split_whitespace().find_map(|word| word.strip_prefix(key)?.strip_prefix('='))
+}
+
+fn repetitions_of(record: &Record) -> u32 {
+    record.tag("Repetitions").and_then(|count| count.trim().parse().ok()).unwrap_or(DEFAULT_REPETITIONS)
+}
+
+fn digest(hash: u64) -> String {
+    format!("#{:08x}", hash as u32)
+}
+
+fn hash_file(mut hash: u64, path: &Path) -> io::Result<u64> {
+    // A device or a pipe may never end.
+    let metadata = path.metadata()?;
+    if metadata.is_file() {
+        let (mut file, mut word) = (BufReader::new(File::open(path)?.take(1 << 28)), [0; 8]);
+        while file.read(&mut word)? > 0 {
+            hash = combine(hash, u64::from_le_bytes(word));
+        }
+    }
+    Ok(hash)
+}
+
+fn hash_files(paths: Vec<PathBuf>) -> u64 {
+    paths.iter().fold(0, |hash, path| hash_file(hash, path).unwrap_or(hash))
+}
+
+/// The paths for `FILES`, and the files for `PROGRAM`.
+fn files_of(plan: &Plan, entrant: &Entrant) -> [Vec<PathBuf>; 2] {
+    let program = plan.program(entrant).unwrap_or_default();
+    let (arguments, directory) = (&entrant.program.arguments, program.directory.clone().unwrap_or_default());
+    let written = program.path().unwrap_or_default();
+    let found = which::which(&written).ok().filter(|_| entrant.runs_kyudo() || written.components().count() == 1);
+    let own =
+        (!entrant.is_kyudo).then_some(written).into_iter().chain(arguments.iter().map(|word| directory.join(word)));
+    let values = arguments.iter().filter_map(|word| Some(word.split_once('=')?.1));
+    let values = values.chain(entrant.options.iter().map(|(_, value)| value.as_str()));
+    [
+        own.collect(),
+        found.into_iter().chain(values.map(|value| directory.join(value))).filter(|path| path.is_file()).collect(),
+    ]
+}
+
+/// The match as it is with only its first `size` entrants.
+struct League {
+    size: usize,
+    identity: String,
+    settings: SettingList,
+}
+
+/// The tags that tie a record to its match.
+pub struct Stamp {
+    /// Of each size from 2.
+    leagues: Vec<League>,
+    of_engines: Vec<SettingList>,
+    /// How many engines the match began with.
+    pub first_size: usize,
+}
+
+impl Stamp {
+    pub fn new(plan: &Plan) -> Self {
+        let of_engines = plan.entrants.iter().map(|entrant| SettingList::of_engine(plan, entrant)).collect();
+        Self { leagues: League::all(plan), of_engines, first_size: plan.entrants.len() }
+    }
+
+    /// Gives `plan` the repetitions of a stored `record`, unless it has a count already. The default for CodinGame
+    /// bots has changed between releases, and a match keeps its rules.
+    pub fn keep_stored_repetitions(&mut self, plan: &mut Plan, record: &Record) {
+        if plan.repetitions.is_none() {
+            plan.repetitions = Some(repetitions_of(record));
+            self.leagues = League::all(plan);
+        }
+    }
+
+    fn league(&self, fixture: Fixture) -> &League {
+        &self.leagues[fixture.league_size - 2]
+    }
+
+    pub fn apply(&self, plan: &Plan, record: &mut Record, fixture: Fixture) {
+        let [white, black] = fixture.players;
+        let limits = |entrant: usize| plan.entrants[entrant].limits.to_string();
+        let tags = [
+            ("WhiteLimits", limits(white)),
+            ("BlackLimits", limits(black)),
+            ("WhiteSettings", self.of_engines[white].text()),
+            ("BlackSettings", self.of_engines[black].text()),
+            ("MatchSettings", self.league(fixture).settings.text()),
+            ("Match", self.league(fixture).identity.clone()),
+        ];
+        if let Some(count) = plan.unusual_repetitions() {
+            record.set_tag("Repetitions", &count.to_string());
+        }
+        for (tag, index) in [("WhiteOptions", white), ("BlackOptions", black)] {
+            let options = plan.entrants[index].option_texts().join(OPTION_SEPARATOR);
+            record.tags.extend((!options.is_empty()).then(|| (tag.into(), options)));
+        }
+        match fixture
+            .players
+            .map(|entrant| plan.entrants[entrant].limits.clock.map_or("-".into(), TimeControl::tag_value))
+        {
+            [white, black] if white == black => record.set_tag("TimeControl", &white),
+            [white, black] => {
+                record.tags.extend([("WhiteTimeControl".into(), white), ("BlackTimeControl".into(), black)])
+            }
+        }
+        record.tags.extend(tags.map(|(name, value)| (name.into(), value)));
+        if fixture.league_size > self.first_size {
+            record.set_tag("MatchOrigin", &self.leagues[self.first_size - 2].identity);
+        }
+    }
+
+    /// How many engines the record's match had. For a record of another match, it is the size to compare with.
+    pub fn league_size(&self, record: &Record) -> usize {
+        let stated = record.tag("MatchSettings").and_then(|settings| value_of(settings, "engines")?.parse().ok());
+        let league = self.leagues.iter().find(|league| league.has(record) || Some(league.size) == stated);
+        league.map_or(self.of_engines.len(), |league| league.size)
+    }
+
+    /// Refuses a record unless it is of this match, whatever has become of the engines' files.
+    /// Records of format 1 have no settings, and are known by their `Match` tag alone.
+    pub fn check(&self, plan: &Plan, record: &Record, fixture: Fixture) -> Result<(), String> {
+        let (league, mut changes) = (self.league(fixture), Vec::new());
+        let change = |what: &str, tag: &str, present: &str| {
+            let old = record.tag(tag).filter(|old| *old != present)?;
+            Some(format!("{what} was {} and is now {}", quote(old), quote(present)))
+        };
+        let is_own = league.has(record);
+        if !is_own {
+            changes.extend(change("the variant", "Variant", plan.variant.name()));
+        }
+        let (old, new) = (repetitions_of(record), plan.repetitions());
+        changes.extend((old != new).then(|| format!("repetitions was '{old}' and is now '{new}'")));
+        changes.extend(league.settings.changes_since(record.tag("MatchSettings")).into_iter().map(|(_, how)| how));
+        for (side, index) in ["White", "Black"].into_iter().zip(fixture.players) {
+            let Entrant { name, stable_name, limits, .. } = &plan.entrants[index];
+            if !is_own && record.tag(side) != Some(stable_name) {
+                changes.extend(change("an engine", side, name));
+            }
+            changes.extend(change(&format!("{name}'s limit"), &format!("{side}Limits"), &limits.to_string()));
+            let settings = self.of_engines[index].changes_since(record.tag(&format!("{side}Settings"))).into_iter();
+            changes.extend(settings.filter(|(key, _)| !is_about_files(key)).map(|(_, how)| format!("{name}'s {how}")));
+        }
+        if changes.is_empty() && !is_own {
+            changes.push("the variant, engines, limits, seed and openings must be the same".into());
+        }
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let hint = if league.size < plan.entrants.len() { "; further engines go after the stored ones" } else { "" };
+        Err(format!("this game is from another match: {}{hint}", changes.join("; ")))
+    }
+
+    /// What has become of the files of entrant `index` since it played `side` in `record`.
+    pub fn file_change(&self, plan: &Plan, record: &Record, side: &str, index: usize) -> Option<FileChange> {
+        let (entrant, recorded) = (&plan.entrants[index], record.tag(&format!("{side}Settings")));
+        let changes = self.of_engines[index].changes_since(recorded);
+        let has_changed = |key| changes.iter().any(|&(changed, _)| changed == key);
+        let has_program = recorded.is_some_and(|settings| value_of(settings, PROGRAM).is_some());
+        match entrant.protocol {
+            EngineProtocol::BuiltIn(_) => None,
+            _ if has_changed(WEIGHTS) || has_program && has_changed(PROGRAM) => Some(FileChange::Changed),
+            _ if entrant.is_kyudo && !has_program => Some(FileChange::Upgraded),
+            _ => has_changed(FILES).then_some(FileChange::Changed),
+        }
+    }
+}
+
+impl League {
+    fn all(plan: &Plan) -> Vec<Self> {
+        let league = |size| Self { size, identity: plan.identity(size), settings: SettingList::of_match(plan, size) };
+        (2..=plan.entrants.len()).map(league).collect()
+    }
+
+    fn has(&self, record: &Record) -> bool {
+        record.tag("Match").is_some_and(|identity| identity.eq_ignore_ascii_case(&self.identity))
     }
 }

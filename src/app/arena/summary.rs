@@ -6,9 +6,8 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
-use super::standings::{Standings, Tally};
+use super::standings::{MeanUsage, Standings, Tally};
 use super::statistics::{Hypothesis, Pairs, Sprt, elo_of};
-use super::usage::MeanUsage;
 use crate::util::text::quote;
 
 /// The best so many engines are in the crosstable.

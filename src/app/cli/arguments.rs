@@ -10,10 +10,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
-use super::allocator::keep_allocator_within_limit;
 use super::common::{CliResult, GlobalFlags, Interrupted, refuse_if};
-use super::inputs::refuse_own_output;
-use super::{analyse, boards, book, bot, convert, matches, selfplay, tablebase, training};
+use super::process::keep_allocator_within_limit;
+use super::records::refuse_own_output;
+use super::{boards, bot, matches, records, tablebase, training};
 use crate::app::client::Launch;
 use crate::app::stdio::{serve_standard_streams, standard_output};
 use crate::engine::{Variant, load_weights};
@@ -101,11 +101,11 @@ enum Mode {
     Report(matches::ReportArguments),
     /// Annotate game records: each move's chance, the mistakes and the better lines
     #[command(alias = "analyze")]
-    Analyse(analyse::AnalyseArguments),
+    Analyse(records::AnalyseArguments),
     /// Turn game records of any format into PGN or SGF
-    Convert(convert::ConvertArguments),
+    Convert(records::ConvertArguments),
     /// Print distinct, balanced openings for `match --openings`
-    Book(book::BookArguments),
+    Book(matches::BookArguments),
     /// Solve all Onitama positions with few men for five cards, into a file
     Tablebase(tablebase::TablebaseArguments),
     /// Speak a contest's dialect in place of UCI
@@ -113,7 +113,7 @@ enum Mode {
     /// Search a fixed set of positions, and print the nodes and the speed
     Bench,
     /// Play games against itself, and print each as a line of JSON to train on
-    Selfplay(selfplay::SelfPlayArguments),
+    Selfplay(training::SelfPlayArguments),
     /// Turn games into what the networks learn
     #[command(subcommand, hide = true)]
     Training(training::Training),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum, value_parser};
 
 use super::common::{CliResult, Dealing};
-use super::inputs::EncodingArgument;
+use super::records::EncodingArgument;
 use crate::app::client::Launch;
 use crate::app::terminal::{PlayError, PlaySettings};
 use crate::app::{terminal, web};

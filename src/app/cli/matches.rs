@@ -1,4 +1,4 @@
-//! `kyudo match` and `kyudo report`.
+//! `kyudo match`, `kyudo report` and `kyudo book`.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -7,20 +7,23 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use indicatif::{ProgressBar, ProgressFinish};
 
 use super::common::{CliResult, Dealing, GlobalFlags, Interrupted, refuse_if};
-use super::inputs::{EncodingArgument, Problems, refuse_own_output};
-use super::signals::on_interrupt;
+use super::process::on_interrupt;
+use super::records::{EncodingArgument, Problems, refuse_own_output};
 use crate::app::arena::{
-    Allotment, Anchor, ClockChoice, EngineProtocol, Entrant, MAX_SECONDS, Match, Openings, Plan, RandomOpenings,
+    Allotment, Anchor, Book, ClockChoice, EngineProtocol, Entrant, MAX_SECONDS, Match, Openings, Plan, RandomOpenings,
     Report, Shard, Sprt, Summary, TimeControl, Trust, give_names, is_same_file, seconds,
 };
 use crate::app::client::{Cancel, Launch};
 use crate::app::contests::codingame;
-use crate::engine::Variant;
+use crate::engine::{Engine, Variant};
+use crate::search::Options;
 
 const MAX_GAMES: u64 = 1_000_000_000;
 const MAX_ENGINES: usize = 64;
+const HASH: usize = 8;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -73,9 +76,9 @@ pub struct MatchArguments {
     #[arg(long, value_name = "WHO", num_args = 0..=1, default_missing_value = "either")]
     #[arg(ignore_case = true, help_heading = "Limits")]
     trust_mate: Option<Trust>,
-    /// Decides the random openings
-    #[arg(long, default_value_t = 1, help_heading = "Openings")]
-    seed: u64,
+    /// Decides the random openings [default: 1]
+    #[arg(long, help_heading = "Openings")]
+    seed: Option<u64>,
     /// The random plies of an opening, or the most taken from a file [default: 2, or 0 with random deals or CodinGame's starts]
     #[arg(long, help_heading = "Openings", value_parser = value_parser!(u8).range(..=100))]
     plies: Option<u8>,
@@ -193,8 +196,10 @@ impl MatchArguments {
     fn openings(&self, variant: Variant, as_codingame: bool) -> Result<Openings, String> {
         let (plies, cards) = (self.plies.map(usize::from), self.dealing.cards);
         let starts_vary = if variant.has_cards() { cards.is_none() } else { as_codingame };
+        let is_unused = self.seed.is_some() && plies == Some(0) && !starts_vary;
+        refuse_if(is_unused && !self.resume, "--seed", "with --plies 0 every game has the same start")?;
         let random = RandomOpenings {
-            seed: self.seed,
+            seed: self.seed.unwrap_or(1),
             plies: plies.unwrap_or(if starts_vary { 0 } else { 2 }),
             deck: self.dealing.deck(),
             cards,
@@ -216,20 +221,27 @@ impl MatchArguments {
             flags
                 .refuse_search_flags("it is for kyudo's own engines, those without cmd; give it to another as arg=")?;
         }
-        if entrants.iter().any(Entrant::is_engine) {
+        let has_engine = entrants.iter().any(Entrant::is_engine);
+        refuse_if(self.trust_mate.is_some() && !has_engine, "--trust-mate", "none of these players reports a score")?;
+        // The command that started a stored match must still resume it.
+        if self.resume || entrants.iter().any(|entrant| entrant.has_match_limits) {
             return Ok(());
         }
-        refuse_if(self.trust_mate.is_some(), "--trust-mate", "none of these players reports a score")?;
-        // Contest bots ignore the match's limits.
-        let has_bot = entrants.iter().any(|entrant| !matches!(entrant.protocol, EngineProtocol::BuiltIn(_)));
+        let has_bot = entrants
+            .iter()
+            .any(|entrant| entrant.protocol.is_botzone() || entrant.protocol == EngineProtocol::CodinGame);
+        let cause = match (has_engine, has_bot) {
+            (true, _) => "every engine has limits of its own",
+            (false, true) => "a contest's bot has its site's time, unless its --engine says movetime=MS",
+            (false, false) => "random and greedy do not search",
+        };
         let limits = [
             ("--tc", self.tc.is_some_and(|choice| choice.0.is_some())),
             ("--movetime", self.movetime.is_some()),
             ("--nodes", self.nodes.is_some()),
             ("--depth", self.depth.is_some()),
         ];
-        let cause = "a contest's bot has its site's time, unless its --engine says movetime=MS";
-        limits.into_iter().try_for_each(|(flag, is_given)| refuse_if(has_bot && is_given, flag, cause))
+        limits.into_iter().try_for_each(|(flag, is_given)| refuse_if(is_given, flag, cause))
     }
 
     /// Refuses to write to a file that the match reads.
@@ -331,5 +343,54 @@ impl ReportArguments {
         let summary = Summary::new(&variants, sprt, anchor);
         io::stdout().write_all(summary.render(self.statistics.json).as_bytes())?;
         problems.conclude("the statistics cover the valid records")
+    }
+}
+
+// `kyudo book`.
+
+#[derive(Args)]
+pub struct BookArguments {
+    /// How many openings to print
+    #[arg(long, default_value_t = 100, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    count: u32,
+    /// Decides the openings
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// The random plies of an opening [default: 4 in Amazons, 2 in Onitama]
+    #[arg(long, value_parser = value_parser!(u8).range(..=100))]
+    plies: Option<u8>,
+    /// The nodes of the search that judges an opening
+    #[arg(long, default_value_t = 100_000)]
+    nodes: u64,
+    /// The most that it may find either side to lead by
+    #[arg(long, value_name = "CENTIPAWNS", default_value_t = 30)]
+    lead: u16,
+    #[command(flatten)]
+    dealing: Dealing,
+}
+
+impl BookArguments {
+    pub fn run(self, variant: Variant, options: Options) -> CliResult {
+        self.dealing.check(variant)?;
+        let plies = self.plies.map_or(if variant.has_cards() { 2 } else { 4 }, usize::from);
+        let candidates = RandomOpenings {
+            seed: self.seed,
+            plies,
+            deck: self.dealing.deck(),
+            cards: self.dealing.cards,
+            as_codingame: false,
+        };
+        let book = Book { variant, candidates, nodes: self.nodes, most_lead: self.lead.into() };
+        let bar = ProgressBar::new(self.count.into()).with_finish(ProgressFinish::AndClear);
+        for game in book.openings(Engine::with(options, HASH)?).take(self.count as usize) {
+            bar.suspend(|| writeln!(io::stdout(), "{}", game.position_arguments()))?;
+            bar.inc(1);
+        }
+        match bar.position() {
+            found if found < self.count.into() => {
+                Err(format!("only {found} openings were found; raise --plies or --lead").into())
+            }
+            _ => Ok(()),
+        }
     }
 }

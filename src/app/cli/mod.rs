@@ -1,17 +1,12 @@
 //! The command line: picks a mode and starts it.
 
-mod allocator;
-mod analyse;
 mod arguments;
 mod boards;
-mod book;
 mod bot;
 mod common;
-mod convert;
-mod inputs;
 mod matches;
-mod selfplay;
-mod signals;
+mod process;
+mod records;
 mod tablebase;
 mod training;
 

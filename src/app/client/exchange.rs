@@ -1,18 +1,18 @@
-//! An engine that speaks UCI or UGI, asked one thing at a time.
+//! An engine that speaks UCI or UGI, asked one thing at a time, and the ways in which it can fail.
 
-use std::time::Duration;
+use std::io;
+use std::time::{Duration, Instant};
 
-use super::fault::Fault;
-use super::option::EngineOption;
+use thiserror::Error;
+
 use super::process::{Cancel, Process};
 use super::program::Program;
 use super::reply;
-use super::reply::{EngineLine, ReportedScore};
-use super::stopwatch::Stopwatch;
+use super::reply::{EngineLine, EngineOption, ReportedScore};
 use super::tap::Tap;
 use crate::protocol::Dialect;
 use crate::search::Chances;
-use crate::util::text::for_log;
+use crate::util::text::{excerpt, for_log, quote};
 
 /// The most options that are remembered from a handshake.
 const MAX_OPTIONS: usize = 1000;
@@ -20,6 +20,10 @@ const MAX_OPTIONS: usize = 1000;
 const MAX_REMARKS: usize = 20;
 /// How long an engine gets to tidy up after `quit`.
 const FAREWELL: Duration = Duration::from_millis(200);
+/// A stopwatch must be read at least this often.
+pub const TICK: Duration = Duration::from_millis(25);
+/// Between two readings, this is longer than any delay but a suspension.
+const SUSPENSION: Duration = Duration::from_millis(100);
 
 /// The end of a search.
 #[derive(Clone, Debug, Default)]
@@ -156,5 +160,72 @@ impl Client {
     /// Lets the engine exit by itself. Dropping a client kills it.
     pub fn quit(mut self) {
         self.exchange("quit", "its end", FAREWELL, |_| None::<()>).ok();
+    }
+}
+
+// The ways in which an engine can fail its host.
+
+/// What went wrong with an engine, in words that follow its name.
+#[derive(Debug, Error)]
+pub enum Fault {
+    #[error("cannot be started as {}: {}", excerpt(.0, 200), .1)]
+    CannotStart(String, io::Error),
+    #[error("exited ({0})")]
+    Exited(String),
+    #[error("did not answer in time")]
+    Silent,
+    #[error("flooded its output")]
+    Flood,
+    #[error("answered {}, which is not {}", quote(.0), .1)]
+    Malformed(String, &'static str),
+    #[error("has no option {}", quote(.0))]
+    UnknownOption(String),
+    #[error("cannot be set up: {}", excerpt(.0, 400))]
+    BadValue(String),
+    #[error("does not play {0}")]
+    UnknownVariant(String),
+    #[error("reported an error: {0}")]
+    Refused(String),
+    #[error("was interrupted")]
+    Cancelled,
+}
+
+impl Fault {
+    pub fn refused(error: &str) -> Self {
+        Self::Refused(excerpt(error, 300))
+    }
+}
+
+// Times an answer, leaving out the time in which this process did not run.
+//
+// After Ctrl-Z an engine's answer lies in the pipe until `fg`, and nobody knows when it came.
+
+pub struct Stopwatch {
+    limit: Duration,
+    elapsed: Duration,
+    read_at: Instant,
+}
+
+impl Stopwatch {
+    pub fn start(limit: Duration) -> Self {
+        Self { limit, elapsed: Duration::ZERO, read_at: Instant::now() }
+    }
+
+    /// The time taken until `moment`, which has just passed.
+    pub fn reading_at(&mut self, moment: Instant) -> Duration {
+        let now = Instant::now();
+        let gap = now - std::mem::replace(&mut self.read_at, now);
+        if gap < SUSPENSION {
+            self.elapsed += gap;
+        }
+        self.elapsed.saturating_sub(now.saturating_duration_since(moment))
+    }
+
+    pub fn left(&mut self) -> Duration {
+        self.limit.saturating_sub(self.reading_at(Instant::now()))
+    }
+
+    pub fn allows(&self, time: Duration) -> bool {
+        time <= self.limit
     }
 }

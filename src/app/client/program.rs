@@ -1,8 +1,10 @@
-//! How to start a program, and why it does not start.
+//! How to start a program, why it does not start, and how kyudo starts itself as an engine.
 
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
+use crate::engine::Variant;
+use crate::util::simd::InstructionSet;
 use crate::util::text::excerpt;
 
 /// No shell is involved.
@@ -55,4 +57,36 @@ impl Program {
 /// `text` as one word of a shell command, and safe to show.
 pub fn shell_word(text: &str) -> String {
     shlex::try_quote(&excerpt(text, usize::MAX)).expect("an excerpt has no NUL").into_owned()
+}
+
+// How kyudo starts itself as the engine of a match or a board.
+
+/// The flags of this process that its own engines must have too.
+#[derive(Clone)]
+pub struct Launch {
+    /// The words that start kyudo, unless this process is kyudo itself.
+    pub command: Vec<String>,
+    pub variant: Variant,
+    pub instruction_set: Option<InstructionSet>,
+    pub weights: Option<PathBuf>,
+}
+
+impl Launch {
+    /// Flags among `arguments` come last, and so override the others.
+    pub fn program(&self, arguments: &[String]) -> io::Result<Program> {
+        let (command, mut all) = match self.command.split_first() {
+            Some((first, others)) => (first.into(), others.to_vec()),
+            None => (std::env::current_exe()?, Vec::new()),
+        };
+        all.extend(["--game".into(), self.variant.to_string()]);
+        if let Some(instruction_set) = self.instruction_set {
+            all.push(format!("--simd={}", instruction_set.name()));
+        }
+        if let Some(file) = &self.weights {
+            // The engine may be given another working directory.
+            all.push(format!("--weights={}", std::path::absolute(file)?.display()));
+        }
+        all.extend_from_slice(arguments);
+        Ok(Program { command, arguments: all, directory: None })
+    }
 }

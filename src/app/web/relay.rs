@@ -1,14 +1,14 @@
 //! Passes protocol lines between a WebSocket and an engine that lives as long as the socket.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::State;
-use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade, close_code};
+use axum::extract::ws::{CloseCode, CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
-use super::closing::close;
 use crate::app::client::{Cancel, Process, ProcessInput, Program, Tap};
 use crate::onitama::DEFAULT_TABLEBASE_MEN;
 use crate::protocol::{Command, Setting, parse_command};
@@ -19,6 +19,7 @@ const MAX_MESSAGE: usize = 256 << 10;
 const MAX_THREADS: usize = 4;
 const MAX_HASH: usize = 256;
 const QUEUED_LINES: usize = 64;
+const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub struct Relays {
@@ -91,4 +92,15 @@ fn forward(message: &str, input: &ProcessInput) -> Vec<String> {
     };
     let refusals = Lines::new(message.as_bytes()).flatten().flatten().filter_map(refuse);
     refusals.map(|limit| format!("info string ERROR: this server allows {limit}")).collect()
+}
+
+// Ends a WebSocket as RFC 6455 asks: each side sends a Close frame, and waits for the other's.
+
+pub async fn close(mut socket: WebSocket, code: CloseCode) {
+    let farewell = async {
+        // If the client has closed first this is refused, and reading on sends the answer to its frame.
+        socket.send(Message::Close(Some(CloseFrame { code, reason: "".into() }))).await.ok();
+        while let Some(Ok(_)) = socket.recv().await {}
+    };
+    tokio::time::timeout(PATIENCE, farewell).await.ok();
 }

@@ -1,17 +1,34 @@
-//! The routes, and the page's files.
+//! The routes: the page's files, reading and writing records, and reviews with their progress.
 
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, TcpListener};
+use std::sync::{Arc, mpsc};
 
-use axum::Router;
-use axum::extract::DefaultBodyLimit;
+use axum::body::Bytes;
+use axum::extract::ws::{Message, Utf8Bytes, WebSocket, WebSocketUpgrade, close_code};
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
+use axum::{Json, Router};
+use serde_json::json;
+use tokio::sync::Semaphore;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
-use super::{guard, listener, records, relay, reviews};
+use super::guard::IDLE;
+use super::relay::close;
+use super::{guard, relay};
+use crate::app::analysts::Analysts;
 use crate::app::client::Program;
+use crate::app::today::dated;
+use crate::review::Effort;
 use crate::search::Options;
-use crate::services::MAX_UPLOAD;
+use crate::services::{MAX_UPLOAD, RecordToWrite, annotated, game_to_review, read_records, searched};
+use crate::util::threads::cores;
+
+const MAX_REVIEWS: usize = 8;
+const MAX_THREADS: usize = 4;
 
 macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("page/", $name)))),*] };
@@ -62,9 +79,9 @@ fn router(engine: Program, options: Options) -> Router {
         router = router.route(&path, get(move || async move { ([(CONTENT_TYPE, content_type(name))], content) }));
     }
     router
-        .route("/review", get(reviews::connect).with_state(reviews::Reviews::new(options)))
-        .route("/pgn/read", post(records::read))
-        .route("/pgn/write", post(records::write))
+        .route("/review", get(connect_review).with_state(Reviews::new(options)))
+        .route("/pgn/read", post(read_route))
+        .route("/pgn/write", post(write_route))
         .layer(DefaultBodyLimit::max(MAX_UPLOAD))
         .layer(axum::middleware::from_fn(guard::only_own_page))
 }
@@ -78,7 +95,83 @@ pub fn serve(port: u16, engine: Program, options: Options) -> io::Result<()> {
     listener.set_nonblocking(true)?;
     writeln!(io::stdout(), "kyudo is serving the board at http://{}/ (Ctrl-C stops it)", listener.local_addr()?)?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        listener::accept_all(tokio::net::TcpListener::from_std(listener)?, router(engine, options)).await;
+        guard::accept_all(tokio::net::TcpListener::from_std(listener)?, router(engine, options)).await;
         Ok(())
     })
+}
+
+// The routes that read and write records for the page.
+
+async fn read_route(file: Bytes) -> Response {
+    match tokio::task::spawn_blocking(move || read_records(&file)).await {
+        Ok(Ok(json)) => ([(CONTENT_TYPE, "application/json")], json).into_response(),
+        Ok(Err(refusal)) => (StatusCode::PAYLOAD_TOO_LARGE, refusal + "\n").into_response(),
+        Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+    }
+}
+
+async fn write_route(Json(game): Json<RecordToWrite>) -> Result<String, (StatusCode, String)> {
+    let written = tokio::task::spawn_blocking(|| game.pgn(dated)).await;
+    let written = written.map_err(|error| (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
+    written.map_err(|cause| (StatusCode::UNPROCESSABLE_ENTITY, cause + "\n"))
+}
+
+// Reviews a game for the page as `kyudo analyse` does, and tells it how far that has come.
+
+#[derive(Clone)]
+pub struct Reviews {
+    options: Options,
+    places: Arc<Semaphore>,
+}
+
+impl Reviews {
+    pub fn new(options: Options) -> Self {
+        Self { options, places: Arc::new(Semaphore::new(MAX_REVIEWS)) }
+    }
+}
+
+async fn connect_review(State(Reviews { options, places }): State<Reviews>, upgrade: WebSocketUpgrade) -> Response {
+    let Ok(place) = places.try_acquire_owned() else {
+        return (StatusCode::SERVICE_UNAVAILABLE, format!("{MAX_REVIEWS} reviews are running already\n"))
+            .into_response();
+    };
+    upgrade.max_message_size(MAX_UPLOAD).max_frame_size(MAX_UPLOAD).on_upgrade(async move |mut socket: WebSocket| {
+        let (sender, mut news) = unbounded_channel();
+        if let Ok(Some(record)) = tokio::time::timeout(IDLE, next_text(&mut socket)).await {
+            tokio::task::spawn_blocking(move || {
+                review(&record, &options, &sender)
+                    .unwrap_or_else(|error| _ = sender.send(json!({"problem": error.to_string()}).to_string()));
+                drop(place);
+            });
+            // The review ends when nobody listens to it any more.
+            while let Some(news) = tokio::select! { news = news.recv() => news, _ = next_text(&mut socket) => None } {
+                socket.send(Message::text(news)).await.ok();
+            }
+        }
+        drop(news);
+        close(socket, close_code::NORMAL).await;
+    })
+}
+
+/// `None` if anything else comes but signs of life.
+async fn next_text(socket: &mut WebSocket) -> Option<Utf8Bytes> {
+    loop {
+        match socket.recv().await?.ok()? {
+            Message::Text(text) => return Some(text),
+            Message::Ping(_) | Message::Pong(_) => {}
+            Message::Binary(_) | Message::Close(_) => return None,
+        }
+    }
+}
+
+fn review(record: &str, options: &Options, news: &UnboundedSender<String>) -> Result<(), Box<dyn std::error::Error>> {
+    let (checked, analysts) =
+        (game_to_review(record)?, Analysts { threads: cores().min(MAX_THREADS), effort: Effort::default() });
+    let (plies, (sender, games)) = (checked.game.plies(), mpsc::channel());
+    sender.send(checked).ok();
+    drop(sender);
+    let tell = |message| news.send(message).map_err(|_| io::ErrorKind::BrokenPipe.into());
+    let progress = |share| tell(searched(share, plies));
+    Ok(analysts
+        .review_all(options, &games, progress, |checked, review| tell(annotated(checked, &review, analysts.effort)))?)
 }

@@ -8,7 +8,6 @@ mod inputs;
 mod network;
 #[cfg(test)]
 mod tests;
-mod weights;
 
 pub use evaluator::Evaluator;
 pub use inputs::{Inputs, Tactic};

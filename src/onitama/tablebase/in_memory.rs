@@ -3,10 +3,10 @@
 use std::io;
 
 use super::build::{Build, Phase, Workers};
-use super::column;
 use super::index::Coverage;
 use super::ledger::Ledger;
 use super::table::Tablebase;
+use super::table::{most_column_bytes, sort_into_column};
 use crate::onitama::cards::{Card, have_same_steps};
 use crate::util::memory::{self, MEBIBYTE, OutOfMemory};
 use crate::util::pages::Pages;
@@ -44,7 +44,7 @@ impl MemoryTable {
 
     /// The most memory that a table takes, which is just before its blocks are given up.
     pub fn bytes(coverage: Coverage) -> usize {
-        ((Build::bytes(coverage) + column::most_bytes(coverage)) as usize).next_multiple_of(MEBIBYTE)
+        ((Build::bytes(coverage) + most_column_bytes(coverage)) as usize).next_multiple_of(MEBIBYTE)
     }
 
     pub fn complete_for(&self, cards: &[Card; 5]) -> Option<Tablebase<'_>> {
@@ -94,7 +94,8 @@ impl MemoryTable {
             Stage::Sorting { mut ledgers, mut columns, next } => {
                 let tasks = ledgers.iter_mut().zip(&mut columns).zip(self.coverage.sets());
                 let next = workers.share(tasks, next, |_, ((ledger, column), pawns)| {
-                    column::sorted(&std::mem::take(ledger), self.coverage.rivals(pawns)).map(|sorted| *column = sorted)
+                    sort_into_column(&std::mem::take(ledger), self.coverage.rivals(pawns))
+                        .map(|sorted| *column = sorted)
                 })?;
                 Stage::Sorting { ledgers, columns, next }
             }

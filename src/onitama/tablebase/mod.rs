@@ -4,7 +4,6 @@
 //! then sorted into a `column` of the `table`, which lies in memory or in a `file`.
 
 mod build;
-mod column;
 mod file;
 mod in_memory;
 mod index;

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use bytemuck::{cast_slice, pod_collect_to_vec};
 
 use super::build::{Build, Census, Phase, SHORTEST_LISTED_LOSS, Workers};
-use super::column;
 use super::file::{Contents, HEAD_BYTES, TableWriter};
 use super::index::Coverage;
 use super::ledger::{Ledger, Written};
+use super::table::{most_column_bytes, sort_into_column};
 use crate::onitama::cards::Card;
 use crate::util::checked::CheckedWriter;
 
@@ -55,7 +55,7 @@ impl DiskBuild {
 
     pub fn memory_bytes(&self, threads: usize) -> u64 {
         let coverage = self.contents.coverage;
-        let (sets, columns) = (coverage.set_count() as u64, column::most_bytes(coverage));
+        let (sets, columns) = (coverage.set_count() as u64, most_column_bytes(coverage));
         let buffers = columns.min(sets * Ledger::MOST_BUFFER_BYTES);
         Build::bytes(coverage) + buffers + columns.min(columns / sets * (threads * COLUMNS_PER_THREAD) as u64)
     }
@@ -64,7 +64,7 @@ impl DiskBuild {
     pub fn disk_bytes(&self) -> [u64; 2] {
         let files = fs::read_dir(&self.partial_folder).into_iter().flatten().flatten();
         let taken: u64 = files.flat_map(|file| file.metadata()).map(|file| file.len()).sum();
-        let table = column::most_bytes(self.contents.coverage);
+        let table = most_column_bytes(self.contents.coverage);
         [table, (2 * table).saturating_sub(taken)]
     }
 
@@ -140,7 +140,7 @@ impl DiskBuild {
             report(DiskEvent::Written(number * batch));
             let mut columns = vec![Vec::new(); sets.len()];
             workers.share(columns.iter_mut(), 0, |index, column| {
-                column::sorted(&ledgers[index], coverage.rivals(sets[index])).map(|sorted| *column = sorted)
+                sort_into_column(&ledgers[index], coverage.rivals(sets[index])).map(|sorted| *column = sorted)
             })?;
             columns.iter().try_for_each(|column| writer.add(column))?;
         }

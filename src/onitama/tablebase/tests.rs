@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::build::Workers;
-use super::column;
 use super::file::TableFile;
 use super::in_memory::MemoryTable;
 use super::index::{Coverage, number_of};
 use super::ledger::{Ledger, Loss, Run};
 use super::table::{Distance, Tablebase};
+use super::table::{look_up_in_column, sort_into_column};
 use crate::onitama::deal::Deal;
 use crate::onitama::position::Position;
 use crate::onitama::tests::{random_deal, random_position};
@@ -131,8 +131,8 @@ fn a_column_holds_any_distance() {
         ledger.add(Run { winner: 1, losses: &[loss(moves).0] }).unwrap();
         ledger.end_ply().unwrap();
     }
-    let column = column::sorted(&ledger, 3).unwrap();
-    let plies = |winner, moves| column::look_up(|words| column.get(words), winner, loss(moves));
+    let column = sort_into_column(&ledger, 3).unwrap();
+    let plies = |winner, moves| look_up_in_column(|words| column.get(words), winner, loss(moves));
     assert!((2..400).all(|moves| plies(1, moves) == Some(2 * moves as u16) && plies(2, moves) == Some(0)));
     assert_eq!([plies(1, 1), plies(1, 400)], [Some(0); 2]);
 }

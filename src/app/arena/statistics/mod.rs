@@ -2,7 +2,6 @@
 //!
 //! The two games of an opening are not independent, so the pair is the unit: the pentanomial model.
 
-mod fit;
 mod pairs;
 mod ratings;
 mod sprt;

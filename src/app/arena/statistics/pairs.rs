@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::fit::{PAIR_SCORES, bisect, moments, multiplier};
+use super::sprt::{PAIR_SCORES, bisect, moments, multiplier};
 
 /// A normal variable is within this many deviations of its mean 95 times in 100.
 pub const NORMAL_95: f64 = 1.959_964;

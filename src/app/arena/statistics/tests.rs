@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::f64::consts::{LN_10, SQRT_2};
 
-use super::fit::moments;
 use super::pairs::{Pairs, elo_of, score_of};
 use super::ratings::{Matchup, ratings};
-use super::sprt::{Hypothesis, Model, Sprt};
+use super::sprt::{Hypothesis, Model, Sprt, moments};
 use crate::util::random::Random;
 
 const SCORES: [f64; 10] = [0.5, 0.55, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.97, 0.99];

@@ -1,4 +1,5 @@
-//! The rules and the search.
+//! Nim with one heap: take one to three stones, and win by taking the last. It is the least that a game
+//! needs, and only the tests have it. Outside this folder, it is named in `lib.rs` and `engine/variant.rs`.
 
 use std::fmt;
 use std::sync::Arc;
