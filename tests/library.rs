@@ -140,7 +140,7 @@ fn the_protocols_options_act_in_the_library() {
     let foreign = Game::new(Variant::Amazons).legal_moves()[0];
     assert!(matches!(engine.search_moves(&game, &[foreign], Limits::depth(2)), Err(EngineError::Move(_))));
 
-    assert!(engine.set_tablebase_men(4).unwrap() > engine.set_tablebase_men(0).unwrap());
+    assert!(engine.set_tablebase_men(5).unwrap() > engine.set_tablebase_men(0).unwrap());
     assert!(matches!(engine.set_tablebase_men(99), Err(EngineError::OutOfRange { .. })));
     assert!(matches!(engine.set_tablebase_path(Some("no such folder".as_ref())), Err(EngineError::Folder { .. })));
 

@@ -43,6 +43,11 @@ pub fn read(source: &mut Source<impl Read>, draft: &mut Draft, open_list: &mut O
     Ok(())
 }
 
+/// Whether the value that starts here holds a game. `None` if it is malformed.
+pub fn is_at_game(source: &mut Source<impl Read>) -> Option<bool> {
+    source.peek(parse).ok().map(|value| is_game(&value) || is_game(&value[0]))
+}
+
 fn is_game(value: &Value) -> bool {
     value.get("startingCards").is_some()
         || value.is_object() && log_items(value).is_some()

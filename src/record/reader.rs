@@ -141,7 +141,6 @@ impl<R: Read> Records<R> {
             reread if reread <= 4 * (offset + MAX_BYTES as u64) => self.reread = reread,
             _ => source.at = Position { column: 0, ..end },
         }
-        let indent = source.rest().len() - source.rest().trim_start().len();
         let has_heading = bad.is_game && !matches!(bad.format, None | Some(Format::Moves));
         loop {
             let (previous, line) = (source.rest().trim(), source.at.line);
@@ -154,7 +153,7 @@ impl<R: Read> Records<R> {
                 None => false,
                 Some(Format::Sgf | Format::Championship) => true,
                 Some(Format::Pgn) => after_empty_line || !after_tag,
-                Some(Format::Json) => bad.format != Some(Format::Json) || source.at.column <= indent,
+                Some(Format::Json) => json::is_at_game(source).unwrap_or(source.at.line > end.line),
                 Some(Format::Moves | Format::Position) => !after_tag && (after_empty_line || !has_heading),
             };
             if starts_record || !has_more {

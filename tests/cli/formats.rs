@@ -56,17 +56,17 @@ fn each_format_is_converted_replayed_and_taken_for_an_opening() {
 #[test]
 fn each_format_is_read_however_it_was_saved_and_among_the_others() {
     let expected = SAMPLES.map(|(name, ..)| pgn(sample(name)));
-    for ((name, ..), expected) in SAMPLES.into_iter().zip(&expected) {
-        let text = String::from_utf8(sample(name)).unwrap_or_else(|_| {
-            "#[AM][Ann][Bob][先手胜][2024.03.09 14:00 合肥][练习赛]\n1 d1d6(g9) g10b5(j5)\n2 j4j1(i1)\n".into()
-        });
-        for (form, bytes) in as_people_save_it(&text) {
+    let texts = SAMPLES.map(|(name, ..)| {
+        String::from_utf8(sample(name)).unwrap_or_else(|_| encoding_rs::GBK.decode(&sample(name)).0.into_owned())
+    });
+    for (((name, ..), text), expected) in SAMPLES.into_iter().zip(&texts).zip(&expected) {
+        for (form, bytes) in as_people_save_it(text) {
             assert_eq!(pgn(bytes), *expected, "{name}, {form}");
         }
     }
     for turn in 0..SAMPLES.len() {
         let order = || (0..SAMPLES.len()).map(|index| (index * (turn % 6 + 1) + turn) % SAMPLES.len());
-        let joined = Vec::from_iter(order().flat_map(|index| sample(SAMPLES[index].0)));
+        let joined = String::from_iter(order().map(|index| texts[index].as_str()));
         assert_eq!(pgn(joined), String::from_iter(order().map(|index| expected[index].as_str())));
     }
 }
@@ -328,12 +328,10 @@ fn encoded(text: &str, label: &str) -> Vec<u8> {
 
 #[test]
 fn a_files_encoding_is_declared_or_detected() {
-    let ascii_games = "(;GM[18];B[djdegb])\n".repeat(4000);
     for (label, text) in [
         ("gbk", "(;GM[18]PB[张三]\nCA[gb2312];B[djdegb])"),
         // These bytes are valid UTF-8 too.
         ("gbk", "(;GM[18]CA[GBK]\n;B[djdegb]C[实战])"),
-        ("gbk", &format!("{ascii_games}(;GM[18];B[djdegb]C[这一步是全局的关键，黑方已经很难了。])")),
         ("gbk", "#[AM][a][b][先手胜]\n1 d1d6(g9)"),
         ("shift_jis", "(;GM[18];B[djdegb]C[それも可能];W[gabfjf])"),
         ("shift_jis", "(;GM[18]PB[それも可能]CA[Shift_JIS];B[djdegb])"),
@@ -345,6 +343,10 @@ fn a_files_encoding_is_declared_or_detected() {
         assert_eq!(pgn(encoded(text, label)), pgn(format!("\u{feff}{text}")), "{label}: {text:.80}");
     }
     assert_eq!(tag(&pgn(encoded("(;GM[18]PB[张三]\nCA[gb2312];B[djdegb])", "gbk")), "White"), "张三");
+
+    let (folder, ascii_games) = (Folder::new(), "(;GM[18];B[djdegb])\n".repeat(4000));
+    folder.write("late", encoded(&(ascii_games + "(;GM[18]C[这一步是全局的关键，黑方已经很难了。])"), "gbk"));
+    assert!(folder.run("convert late").success().contains("全局的关键"));
 }
 
 #[test]

@@ -66,11 +66,11 @@ fn a_match_takes_an_anchor_by_a_name_that_it_made() {
 #[test]
 fn one_name_with_other_limits_or_settings_is_another_player() {
     let folder = Folder::new();
-    for (file, own) in [("a", ""), ("b", "nodes=9"), ("c", "option.Hash=2"), ("d", "--seed 2")] {
+    for (file, own) in
+        [("a", "--nodes 50"), ("b", "nodes=9"), ("c", "option.Hash=2 --nodes 50"), ("d", "--nodes 50 --seed 2")]
+    {
         folder
-            .run(&format!(
-                "match --game amazons6 --nodes 50 --games 2 --engine random --engine name=x {own} --pgn {file}"
-            ))
+            .run(&format!("match --game amazons6 --games 2 --engine random --engine name=x {own} --pgn {file}"))
             .success();
     }
     folder.write("all", ["a", "b", "c", "d"].map(|file| folder.read(file)).concat());
