@@ -1,4 +1,4 @@
-// Shows a search: the evaluation bar and the best lines. Scores are shown for the first side.
+// Shows a search: the evaluation bar and the best lines. Scores are from p1's point of view.
 
 import { byId, colourOf, html, percent } from "./dom.js";
 import { outlookAt } from "./review.js";
@@ -33,7 +33,7 @@ export function drawAnalysis(state, game, lines) {
     share.style.height = `${100 * chance}%`;
     bar.setAttribute("aria-valuenow", (100 * chance).toFixed(0));
   }
-  // Only a proof or the game's end is certain.
+  // Show 0% or 100% only for a proof or a finished game, never because of rounding.
   const first =
     chance === undefined || chance % 1 === 0 ? chance : Math.min(99, Math.max(1, Math.round(100 * chance))) / 100;
   for (const [seat, isFirst] of /** @type {const} */ ([

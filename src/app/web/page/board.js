@@ -1,19 +1,19 @@
-// Draws the squares, the pieces and suggested moves, and lets the keyboard walk the board.
+// Draws the squares, the pieces and suggested moves, and handles clicks and arrow keys on the board.
 
 import { byId, classes, colourOf, html, redraw, svg } from "./dom.js";
 
 /** @import {Picker} from "./picker.js" */
 
-/** The square that Tab leads to. */
+/** The square that gets the focus when the user tabs to the board. */
 let entrance = "";
 
-/** Where a square is drawn, as column and row. @type {(state: State, flipped: boolean, square: string) => number[]} */
+/** A square's column and row on the screen. @type {(state: State, flipped: boolean, square: string) => number[]} */
 function placeOf(state, flipped, square) {
   const [file, rank] = [square.charCodeAt(0) - 97, Number(square.slice(1)) - 1];
   return flipped ? [state.files - 1 - file, rank] : [file, state.ranks - 1 - rank];
 }
 
-/** In units of a square. @type {(state: State, flipped: boolean, square: string) => number[]} */
+/** Measured in squares from the top left. @type {(state: State, flipped: boolean, square: string) => number[]} */
 export const centreOf = (state, flipped, square) => placeOf(state, flipped, square).map((place) => place + 0.5);
 
 /** @type {(state: State, piece: Piece, isMark: boolean) => Node} */
@@ -27,7 +27,7 @@ function drawPiece(state, piece, isMark) {
 export function drawBoard(state, flipped, picker) {
   const pieces = new Map(state.pieces.map((piece) => [piece.square, piece]));
   const { squares: picked, targets } = picker;
-  // A piece whose turn goes on is shown where it has got to.
+  // While the player aims the arrow, draw the amazon on its destination.
   const moving = picked.length > 1 && targets.size > 0 && pieces.get(picked[0]);
   if (moving) {
     pieces.delete(picked[0]);
@@ -74,7 +74,7 @@ export function drawBoard(state, flipped, picker) {
 }
 
 /**
- * Each move in the colour of its name.
+ * Draws an arrow for each move. The move's key is the CSS class that colours it.
  * @type {(state: State, flipped: boolean, moves: Record<string, Move | undefined>) => void}
  */
 export function drawArrows(state, flipped, moves) {
@@ -85,7 +85,7 @@ export function drawArrows(state, flipped, moves) {
   byId("arrows").replaceChildren(...arrows);
 }
 
-/** An arrow for the piece's way, and a dotted line to each further square. @type {(points: number[][]) => Node[]} */
+/** An arrow for the piece's move, then a dotted line for the shot. @type {(points: number[][]) => Node[]} */
 function arrow(points) {
   return points.slice(1).flatMap(([x, y], step) => {
     const [x1, y1] = points[step];
@@ -111,7 +111,7 @@ export function listenToBoard(onPick) {
   const board = byId("board");
   board.addEventListener("click", (event) => {
     const square = /** @type {Element} */ (event.target).closest("button");
-    // After a click with the mouse, the arrow keys should step through the game.
+    // Drop the focus after a mouse click, so that the arrow keys step through the game instead of the squares.
     if (event.detail > 0) square?.blur();
     if (square?.dataset.key) onPick(square.dataset.key);
   });

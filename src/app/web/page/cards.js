@@ -1,4 +1,4 @@
-// Draws the two seats: each player's name and cards, and the side card by whoever takes it next.
+// Draws the two seats, each with a player's name and cards. The side card lies next to the side to move.
 
 import { button, byId, classes, colourOf, html, other, redraw } from "./dom.js";
 import { tagOf } from "./game.js";
@@ -6,7 +6,7 @@ import { tagOf } from "./game.js";
 /** @import {Picker} from "./picker.js" */
 
 /**
- * A card's steps as its owner sees them, so upside down for the far seat.
+ * Draws a card's steps facing its owner, which is upside down for the far seat.
  * @type {(card: Card, far: boolean) => Node}
  */
 export function diagram(card, far) {

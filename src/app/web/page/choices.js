@@ -1,11 +1,11 @@
-// Choosing the five cards of a new game, each a printed one or an invented one.
+// The controls for choosing the five cards of a new game. Each card is either printed or invented by the user.
 
 import { diagram } from "./cards.js";
 import { html } from "./dom.js";
 
 const INVENTED = "";
 
-/** A step as the engine spells it. @type {(right: number, forward: number) => string} */
+/** A step in the engine's notation, such as `ffr`. @type {(right: number, forward: number) => string} */
 const spelled = (right, forward) =>
   (forward > 0 ? "f" : "b").repeat(Math.abs(forward)) + (right > 0 ? "r" : "l").repeat(Math.abs(right));
 
@@ -18,7 +18,7 @@ const described = (right, forward) =>
     .filter(Boolean)
     .join(", ");
 
-/** The controls for inventing a card, and what reads them. @param {State["players"]} players */
+/** The controls for inventing a card, and a function that reads them. @param {State["players"]} players */
 function inventor(players) {
   const name = html("input", { "aria-label": "Name", placeholder: "Name", maxlength: 12, spellcheck: "false" });
   const stamps = [players.p1, players.p2].map((colour) => html("option", { value: colour }, `${colour} stamp`));
@@ -30,7 +30,7 @@ function inventor(players) {
   });
   const read = () => {
     const steps = cells.flatMap((cell) => (cell instanceof HTMLInputElement && cell.checked ? cell.value : []));
-    // The name becomes part of a command.
+    // The name goes into a protocol command, so allow only letters.
     if (!/^[a-z]+$/i.test(name.value.trim())) throw new Error("An invented card needs a name of letters from a to z.");
     if (!steps.length) throw new Error(`Tick the squares that ${name.value.trim()} steps to.`);
     return `${name.value.trim()}:${stamp.value}:${steps.join("+")}`;
@@ -40,7 +40,7 @@ function inventor(players) {
 }
 
 /**
- * The controls for one card, and what reads it as the engine names it.
+ * The controls for one card, and a function that returns the chosen card in the engine's notation.
  * @type {(card: HeldCard, players: State["players"], printed: Card[]) => {element: HTMLElement, read: () => string}}
  */
 export function cardChoice(card, players, printed) {

@@ -1,4 +1,4 @@
-// Starting and saving games, the rules, and what the dialogs share.
+// The New game and Rules dialogs, saving games as PGN, and helpers for all dialogs.
 
 import { cardChoice } from "./choices.js";
 import { byId, html, messageOf, other } from "./dom.js";
@@ -29,7 +29,7 @@ export function complain(name, error) {
 }
 
 /**
- * Starts the game that `make` gives, if any. The table waits meanwhile, since `make` uses its engine.
+ * Starts the game that `make` returns, if any. `make` uses the table's engine, so it runs as a table update.
  * @param {Table} table @param {string} name @param {() => Promise<Game | null>} make
  */
 export function submit(table, name, make) {
@@ -105,12 +105,12 @@ export function wireNewGame(table, starts, deck) {
     /** @type {Record<string, Side[]>} */
     const engines = { engine: [other(/** @type {Side} */ (byId("side").value))], friend: [], watch: ["p1", "p2"] };
     const game = seatedGame(state, engines[byId("opponent").value], Number(byId("level").value));
-    // Choosing cards is work too, so such a game is kept before its first move.
+    // Choosing cards takes effort, so store such a game even before its first move.
     return chosen.length ? table.library.add(game) : game;
   });
 }
 
-/** The rules of the game on the board come first. @param {Table} table */
+/** The dialog opens with the current game's rules expanded. @param {Table} table */
 export function wireRules(table) {
   byId("rules").addEventListener("click", () => {
     const hasCards = table.state.cards.length > 0;
@@ -121,7 +121,7 @@ export function wireRules(table) {
   });
 }
 
-/** Offers the records as one file. @param {GameRecord[]} records @param {string} name */
+/** Downloads the records as one PGN file. @param {GameRecord[]} records @param {string} name */
 export async function download(records, name) {
   const address = URL.createObjectURL(new Blob([await writePgn(records)], { type: "application/x-chess-pgn" }));
   html("a", { href: address, download: `${name}.pgn` }).click();

@@ -26,7 +26,7 @@ export function button(label, action, attributes = {}) {
   return element;
 }
 
-/** The element with this id. Controls are the only ones whose own properties are used. */
+/** The element with this id. It is typed as an input, because only inputs' special properties are ever used. */
 export const byId = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
 
 /** The names of the flags that are set, for a `class` attribute. */
@@ -36,8 +36,8 @@ export const classes = (/** @type {Record<string, unknown>} */ flags) =>
     .join(" ");
 
 /**
- * Replaces those of an element's children that differ, so that a click that has begun on another is not lost. The
- * keyboard stays on the one with the same `data-key`.
+ * Replaces only the children that changed, so that a click in progress on an unchanged child is not lost. The focus
+ * moves to the new child with the same `data-key`.
  */
 export function redraw(/** @type {Element} */ parent, /** @type {Node[]} */ children) {
   const key = parent.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
@@ -51,7 +51,7 @@ export function redraw(/** @type {Element} */ parent, /** @type {Node[]} */ chil
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 }
 
-/** The style sheet colours things by their player's name. */
+/** The value for `data-player`, which the style sheet uses to choose a colour. */
 export const colourOf = (/** @type {State} */ state, /** @type {Side | null} */ side) =>
   side && state.players[side].toLowerCase();
 

@@ -1,8 +1,8 @@
-// Lets a piece be dragged to its square, and an arrow from there to its target. Each end of a drag is a pick.
+// Drag and drop for pieces and arrows. A drag picks its first and last squares, just as two clicks would.
 
 import { byId } from "./dom.js";
 
-/** A press that moves less is a click. */
+/** If the pointer moves less than this, the press counts as a click. */
 const LEAST_DRAG_PIXELS = 6;
 
 /** @type {(x: number, y: number) => HTMLElement | undefined} */
@@ -42,6 +42,6 @@ export function listenToDrags(onPick) {
       if (square?.matches(".target")) onPick(square.dataset.key ?? "");
     });
   }
-  // A drag ends with a click too.
+  // The browser fires a click at the end of a drag, which must not pick a square again.
   board.addEventListener("click", (event) => hasDragged && event.detail > 0 && event.stopImmediatePropagation(), true);
 }

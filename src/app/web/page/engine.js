@@ -1,4 +1,4 @@
-// The protocol: the page's only source of rules and moves.
+// A client for the engine's protocol. The page knows no rules, and gets all positions and moves from here.
 
 import { positionCommand, tagOf } from "./game.js";
 import { open } from "./host.js";
@@ -16,11 +16,11 @@ export class Disconnected extends Error {
 /** @typedef {{resolve: (move: string) => void, reject: (error: Error) => void, onInfo: (info: Info) => void}} Search */
 
 export class Engine {
-  /** The highest skill level, as the handshake gives it. */
+  /** The highest skill level, read from the handshake. */
   fullStrength = 0;
-  /** Which occurrence of a position draws by default, as the handshake gives it. */
+  /** The default of the option `Repetitions`, read from the handshake. */
   usualRepetitions = 0;
-  /** Answers come in the order of their questions. @type {Exchange[]} */
+  /** Requests that await an answer. The engine answers them in order. @type {Exchange[]} */
   #exchanges = [];
   /** @type {Search[]} */
   #searches = [];
@@ -48,7 +48,7 @@ export class Engine {
   }
 
   /**
-   * Stops any search, sends `commands`, and returns what they print. An engine's error is thrown.
+   * Stops any search, sends `commands`, and returns their output. Throws if the engine reports an error.
    * @param {string[]} commands @returns {Promise<string[]>}
    */
   run(...commands) {
@@ -58,19 +58,19 @@ export class Engine {
     });
   }
 
-  /** The JSON with which the last of `commands` is answered. @param {string[]} commands */
+  /** Runs `commands`, and parses the last answer as JSON. @param {string[]} commands */
   async ask(...commands) {
     return JSON.parse((await this.run(...commands)).at(-1)?.replace(/^response /, "") ?? "");
   }
 
-  /** The commands that set a game's variant, and its record's count of repetitions. @param {Game} game */
+  /** The commands that set a game's rules: its variant and its `Repetitions` tag. @param {Game} game */
   rulesOf({ variant, record }) {
     const tag = tagOf(record, "Repetitions")?.trim() ?? "";
     const count = /^\d+$/.test(tag) && Number(tag) !== 1 ? Number(tag) : this.usualRepetitions;
     return [chooseVariant(variant), `setoption name Repetitions value ${Math.min(count, MOST_REPETITIONS)}`];
   }
 
-  /** The result by the rules at the end of a game's main line. @param {Game} game @returns {Promise<Result>} */
+  /** The result of the main line's last position, by the rules. @param {Game} game @returns {Promise<Result>} */
   async endingOf(game) {
     const end = positionCommand({ ...game, route: [], cursor: game.record.main.plies.length });
     const answer = (await this.run(...this.rulesOf(game), end, "query result")).at(-1);
@@ -94,7 +94,7 @@ export class Engine {
   /** @param {string[]} commands */
   #send(commands) {
     if (this.#socket?.readyState !== WebSocket.OPEN) throw new Disconnected();
-    // Text from a user or a record must not start a command of its own.
+    // Remove line breaks, so that text from a user or a record cannot inject a command.
     const lines = commands.map((command) => command.replace(/\s+/g, " "));
     lines.forEach((line) => this.#onTraffic(line, true));
     this.#socket.send(lines.join("\n"));

@@ -1,11 +1,11 @@
-// The game on the board as plain data: a record with its variations, and a place in it.
+// The game on the board as plain data: a record with its variations, and the current position within it.
 
 const MOST_SEED = 2 ** 31;
-/** The server reads variations no deeper. */
+/** The server refuses variations that are nested deeper than this. */
 const MOST_NESTING = 30;
 
 /**
- * A game from `state`'s start, at that start.
+ * A game with the variant and start position of `state`, and the cursor before the first move.
  * @type {(state: {variant: string, start: string}, record: GameRecord, settings?: Partial<Game>) => Game}
  */
 export const gameOf = (state, record, settings = {}) => ({
@@ -43,10 +43,10 @@ export const newRecord = ({ variant, start }, names) => ({
   result: "none",
 });
 
-/** Undefined if it is missing or unknown. @type {(record: GameRecord, name: string) => string | undefined} */
+/** Undefined if the tag is missing or `?`. @type {(record: GameRecord, name: string) => string | undefined} */
 export const tagOf = (record, name) => record.tags.find((tag) => tag[0] === name && tag[1] !== "?")?.[1];
 
-/** What a list of games shows. @type {(variant: string, record: GameRecord, ending?: Result) => Summary} */
+/** A game's details for a list. @type {(variant: string, record: GameRecord, ending?: Result) => Summary} */
 export const summaryOf = (variant, record, ending = "none") => ({
   variant,
   players: [tagOf(record, "White") ?? "?", tagOf(record, "Black") ?? "?"],
@@ -57,20 +57,23 @@ export const summaryOf = (variant, record, ending = "none") => ({
   fen: record.main.plies.length ? "" : (tagOf(record, "FEN") ?? ""),
 });
 
-/** The plies before the start, as moves are numbered. Only Amazons has a counter. @param {Game} game */
+/**
+ * The plies before the start position, for numbering moves. Only Amazons FENs have a move number.
+ * @param {Game} game
+ */
 export function firstPlace({ start }) {
   const fields = start.split(" ");
   return 2 * (Math.max(1, Number(fields[5]) || 1) - 1) + Number(fields[1] === "b");
 }
 
-/** As `17.` or `17...`. @type {(place: number) => string} */
+/** Formats a ply's number as `17.` or `17...`. @type {(place: number) => string} */
 export const moveNumber = (place) => `${Math.floor(place / 2) + 1}${place % 2 ? "..." : "."}`;
 
 /** @type {(game: Game, route: Route) => Variation} */
 const variationAt = (game, route) =>
   route.reduce((line, [index, choice]) => line.plies[index].variations?.[choice] ?? line, game.record.main);
 
-/** The line that the board is in, from the start to its end. @type {(game: Game) => Step[]} */
+/** The current line, from the start position to its last move. @type {(game: Game) => Step[]} */
 export function lineOf(game) {
   return [...game.route, [Infinity]].flatMap(([end], depth) => {
     const route = game.route.slice(0, depth);
@@ -90,24 +93,24 @@ export const movesOf = (game, plies = game.cursor) =>
 export const positionCommand = (game) =>
   `position fen ${game.start}${game.cursor ? ` moves ${movesOf(game).join(" ")}` : ""}`;
 
-/** The plies up to where the line leaves the main one. @param {Game} game */
+/** The number of plies that the current line shares with the main line. @param {Game} game */
 export const sharedPlies = (game) => game.route[0]?.[0] ?? game.record.main.plies.length;
 
 /**
- * Plays `move` at the cursor: along a line that has it, at the end of this one, or as a variation.
+ * Plays `move` at the cursor. It follows an existing line, extends the current line, or starts a variation.
  * @param {Game} game @param {string} move
  */
 export function addMove(game, move) {
   const [line, ply] = [lineOf(game), { move, own: true }];
   if (line[game.cursor]?.ply.move === move) {
-    // It is the line's own.
+    // The current line already continues with this move.
   } else if (game.cursor < line.length) {
     branch(game, line[game.cursor], [ply]);
   } else if (game.route.length || game.record.result === "none" || !line.length) {
     variationAt(game, game.route).plies.push(ply);
     if (!line.length) game.record.result = "none";
   } else {
-    // The game was resigned here. A variation replaces a move, so one that goes on repeats the last.
+    // The game ended here, as by resignation. A variation must replace a move, so this one repeats the last move first.
     const last = line[game.cursor - 1];
     branch(game, last, [{ move: last.ply.move, isRepeat: true }, ply]);
   }
@@ -115,7 +118,7 @@ export function addMove(game, move) {
 }
 
 /**
- * Enters the alternative to `step` that starts with `plies`, which is added if it is new.
+ * Enters the variation at `step` that starts with `plies`, and adds it if it does not exist yet.
  * @param {Game} game @param {Step} step @param {Ply[]} plies
  */
 function branch(game, { route, index }, plies) {
@@ -123,7 +126,7 @@ function branch(game, { route, index }, plies) {
     const lead = variationAt(game, route).plies.slice(0, index);
     [plies, index] = [[...lead.map(({ move }) => ({ move })), ...plies], 0];
   }
-  // The first move of a variation shares its alternatives with the move that it replaces.
+  // An alternative to a variation's first move belongs to the move that the variation replaces.
   while (index === 0 && route.length) [route, index] = [route.slice(0, -1), route[route.length - 1][0]];
   const replaced = variationAt(game, route).plies[index];
   if (plies.length === 1 && replaced.move === plies[0].move) return void (game.route = route);
@@ -133,14 +136,14 @@ function branch(game, { route, index }, plies) {
   game.route = [...route, [index, variations.findIndex(startsAlike)]];
 }
 
-/** Goes to the end of `moves`, which are added where they are new. @param {Game} game @param {string[]} moves */
+/** Plays `moves` from the start position, adding any that are new. @param {Game} game @param {string[]} moves */
 export function follow(game, moves) {
   [game.route, game.cursor] = [[], 0];
   moves.forEach((move) => addMove(game, move));
 }
 
 /**
- * Steps back. At the end of a line, moves that were made on this board go, unless a person's variation hangs on them.
+ * Steps back. A line's last move is also deleted if it was played on this board and has no user-made variation.
  * @param {Game} game @param {number} plies
  */
 export function takeBack(game, plies) {
@@ -159,7 +162,7 @@ export function takeBack(game, plies) {
 /** @type {(line: Variation) => boolean} */
 const isBareAdvice = (line) => !!line.isAdvice && line.plies.every((ply) => !ply.own && !ply.variations?.length);
 
-/** Drops what was known about the move that has just left the main line. @param {Game} game */
+/** Clears the result and the review of the move that was just deleted from the main line. @param {Game} game */
 function forgetEnd(game) {
   const [{ review }, plies] = [game, game.record.main.plies.length];
   game.ending = "none";
@@ -169,22 +172,22 @@ function forgetEnd(game) {
   if (Number(review.turning_point) > plies) review.turning_point = null;
 }
 
-/** Whether a review is to run. A deeper analysis is replaced only on request. @param {Game} game */
+/** Whether a review should run. A deeper analysis is replaced only on request. @param {Game} game */
 export function wantsReview({ reviewing, review, record }) {
   if (!reviewing || !review) return reviewing;
   return !!review.isOutdated || (!review.deeper && review.moves.length < record.main.plies.length);
 }
 
-/** This also withdraws a request to replace a deeper analysis. @param {Game} game */
+/** This also cancels any request to replace a deeper analysis. @param {Game} game */
 export function stopReviewing(game) {
   game.reviewing = false;
   if (game.review?.deeper) game.review.isOutdated = false;
 }
 
-/** A line's moves, with those of its variations. @type {(line: Variation) => string} */
+/** A line's moves and variations, as text for comparing. @type {(line: Variation) => string} */
 const treeOf = ({ plies }) => plies.map((ply) => `${ply.move}(${(ply.variations ?? []).map(treeOf)})`).join("");
 
-/** Takes the first line with the same moves out of `lines`. @param {Variation[]} lines @param {Variation} line */
+/** Removes and returns the first of `lines` that equals `line`. @param {Variation[]} lines @param {Variation} line */
 function takeSame(lines, line) {
   const tree = treeOf(line);
   const index = lines.findIndex((other) => treeOf(other) === tree);
@@ -192,8 +195,8 @@ function takeSame(lines, line) {
 }
 
 /**
- * Writes a review into the game. `annotated` is what it made of the record `sent`. The main line has not changed since,
- * but variations may have been added or taken back, and those changes stay.
+ * Merges a finished review into the game. The review turned the record `sent` into `annotated`. The main line has not
+ * changed meanwhile, but the user may have added or deleted variations, and those edits are preserved.
  * @param {Game} game @param {GameRecord} sent @param {GameRecord} annotated
  */
 export function mergeReview(game, sent, annotated) {
@@ -207,7 +210,7 @@ export function mergeReview(game, sent, annotated) {
     const kept = (ply.variations ?? []).filter((line) => {
       const original = takeSame(before, line);
       const successor = original && successors.get(original);
-      // The review may have given an earlier better line a new evaluation, or removed it.
+      // The review may have re-evaluated or removed a line that an earlier review suggested.
       successor?.plies.forEach((each, at) => (line.plies[at].comment = each.comment));
       return !original || successor || line === onBoard;
     });
@@ -217,7 +220,7 @@ export function mergeReview(game, sent, annotated) {
   });
 }
 
-/** From a variation to where it began, and from the past to the last move. @param {Game} game */
+/** Returns to the main line: to where the variation branches off, or else to the last move. @param {Game} game */
 export function returnToGame(game) {
   const isPlayed = game.engines.length > 0 && !game.reviewing;
   const end = isPlayed || !game.route.length ? Infinity : Math.min(game.cursor, sharedPlies(game));

@@ -1,4 +1,4 @@
-// Where the engine is: behind the server that sent this page. The static site has a file of its own in this place.
+// Reaches the engine through the server that sent this page. The static site replaces this file with its own version.
 
 export const TROUBLE =
   "There is no connection to the engine. Is “kyudo serve” still running, with fewer than eight boards open?";

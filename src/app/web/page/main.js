@@ -1,4 +1,4 @@
-// Connects to the engine, takes up the last game, and wires the controls.
+// The entry point: connects to the engine, restores the last game, and wires the controls.
 
 import { listenToBoard } from "./board.js";
 import { download, seatedGame, wireNewGame, wireRules } from "./dialogs.js";
@@ -76,12 +76,12 @@ function wireControls(table) {
   });
   addEventListener("hashchange", () => openLink(table));
   addEventListener("focus", () => table.catchUp());
-  // The browser then asks before it closes the tab.
+  // If games would be lost, make the browser ask before it closes the tab.
   addEventListener("beforeunload", (event) => library.hasUnstored && event.preventDefault());
   byId("typing").addEventListener("submit", (event) => {
     event.preventDefault();
     const text = byId("typed").value.slice(0, 100);
-    // The next move may be begun at once. One that is refused comes back to be mended.
+    // Clear the field at once, so the user can type the next move. A refused move is put back for correction.
     byId("typed").value = "";
     table.whenShown(() => table.playTyped(text, () => (byId("typed").value ||= text)));
   });
@@ -96,7 +96,7 @@ function wireControls(table) {
   });
 }
 
-/** Learns the variants and the cards from the engine, and sets the table. */
+/** Asks the engine for its variants and cards, and creates the `Table`. */
 async function setUp() {
   const handshake = await engine.run("uci");
   const option = (/** @type {string} */ name) => handshake.find((line) => line.includes(name)) ?? "";

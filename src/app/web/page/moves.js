@@ -10,16 +10,16 @@ const SIGNS = { 1: "!", 2: "?", 3: "!!", 4: "??", 5: "!?", 6: "?!", 10: " =", 13
 Object.assign(SIGNS, { 16: " ±", 17: " ∓", 18: " +−", 19: " −+" });
 const FAULT_MARKS = { mistake: 2, blunder: 4, inaccuracy: 6 };
 const FAULTS = Object.fromEntries(Object.entries(FAULT_MARKS).map(([fault, mark]) => [mark, fault]));
-/** The review found the fault that the author had marked. Reviews of format 2 say so only in their sentence. */
+/** Matches if the review confirms the author's own mark. Format 2 reviews say so only in prose. */
 const AS_MARKED = /\[%review [^[\]]*as_marked=true|, as marked:/;
 
 const REVIEWS_WORDS =
   /\[%eval [^[\]]*\] (\w+ wins[\w, ]*|\w+ \d+%|Drawn)\.( \w+(, as marked)?: it costs \d+%\.)?( The turning point\.)?/;
-/** What a match writes after a move: `book` alone, or a time such as `0.051s` after any score and depth. */
+/** A match's comment on a move: either `book`, or an optional score and depth and then a time such as `0.051s`. */
 const MATCH_WORDS = /^(book$|([+-]?M?[\d.]+\/\d+ )?\d+\.\d{3}s(?!\S))/;
 
 /**
- * The author's marks, and apart from them the review's. A record has both in one list.
+ * Draws the author's marks and the review's mark separately, although a record stores both in one list.
  * @type {(ply: Ply, fault: JudgedMove["fault"] | undefined) => (Node | string)[]}
  */
 function signsOf({ marks = [], comment = "" }, fault) {
@@ -40,7 +40,7 @@ export function drawMoves(table) {
   ];
   const [isMatch, next] = [tagOf(game.record, "Match"), table.faultAhead && game.record.main.plies[game.cursor]];
 
-  /** What people wrote, without what programs did. @param {string | undefined} comment */
+  /** A comment without the text that reviews and matches generate. @param {string | undefined} comment */
   const remark = (comment = "") => {
     const own = (isReviewed ? comment.replace(REVIEWS_WORDS, "") : comment).replace(/\[%[^[\]]*\]/g, "").trim();
     const text = isMatch ? own.replace(MATCH_WORDS, "").trim() : own;
@@ -61,7 +61,7 @@ export function drawMoves(table) {
   };
 
   /**
-   * What follows the move at `index` of its line.
+   * The comment and variations that follow the move at `index` of its line.
    * @type {(ply: Ply, route: Route, index: number, before: number) => Node[]}
    */
   const asides = (ply, route, index, before) => [
@@ -98,7 +98,7 @@ export function drawMoves(table) {
 }
 
 /**
- * Scrolls no further than it must, so that the list stays put under the mouse.
+ * Scrolls as little as possible, so that the list does not jump under the mouse.
  * @type {(list: Element, item: Element | null) => void}
  */
 function keepInView(list, item) {

@@ -9,7 +9,7 @@ import { readRecords } from "./records.js";
 /** @import {Table} from "./table.js" */
 
 /**
- * A line of the list.
+ * One game in the list.
  * @typedef {object} Row
  * @property {string} title
  * @property {string} facts
@@ -20,38 +20,38 @@ import { readRecords } from "./records.js";
  */
 
 const RESULTS = { p1win: "1-0", p2win: "0-1", draw: "½-½", none: "" };
-/** Rows are drawn so many at a time, as the list is scrolled. */
+/** The list draws this many rows at a time, as the user scrolls. */
 const PAGE_ROWS = 50;
-/** With fewer games, there is no need to search. */
+/** The search field appears when the list has at least this many games. */
 const FIND_FROM = 8;
 
 /** @param {Table} table @param {ReadGame} read */
 async function openRecord(table, { variant, fen, record, warnings, review }) {
   const start = await table.engine.ask(chooseVariant(variant), `position fen ${fen}`, "query state");
-  // The file's list keeps the record as it was read.
+  // Copy the record, so that playing on does not change the file's list.
   return table.library.add(structuredClone(gameOf(start, record, { warnings, review, reviewing: !!review })));
 }
 
-/** The position of a link as a line of a file, or null. @param {string} link */
+/** A link's position as a `position fen` line, or null. @param {string} link */
 function positionIn(link) {
   const fen = new URLSearchParams(link.split("#")[1]).get("fen");
   return fen && `position fen ${fen.replace(/\s/g, " ")}`;
 }
 
-/** Pasted text as a file. @param {string} text */
+/** Converts pasted records, FENs or links to a file. @param {string} text */
 function fileOf(text) {
   const links = text.split(/\s*\n\s*/).map((line) => line.match(/^<?(https?:\/\/[^>]*|[\w.:/-]*#fen=[^>]*)>?$/i)?.[1]);
   const positions = links.every(Boolean) ? links.map((link) => positionIn(String(link))) : [text];
   if (!positions.every(Boolean))
     throw new Error("This link has no position. “Copy a link” gives one with #fen= in it.");
-  // The byte order mark says that this is UTF-8 now, whatever encoding the record declares.
+  // Pasted text is already decoded. The byte order mark forces UTF-8, whatever encoding the record declares.
   return new Blob(["\ufeff", positions.join("\n")]);
 }
 
-/** Opens the position that the page's address names, if it names one. @param {Table} table */
+/** Opens the position in the page's URL, if there is one. @param {Table} table */
 export function openLink(table) {
   const position = positionIn(location.hash);
-  // A reload is to keep the moves that have been made since.
+  // Remove the position from the URL, so that a reload keeps any moves played from it.
   if (position) history.replaceState(null, "", location.pathname);
   return table.update(async () => {
     if (!position) return;
@@ -71,32 +71,32 @@ function describe({ variant, players, date, round, plies, result, fen }) {
   };
 }
 
-/** In the local time zone, and written as in PGN. @param {number} time */
+/** The date in the local time zone, in PGN's format. @param {number} time */
 function dayOf(time) {
   const day = new Date(time);
   return [day.getFullYear(), day.getMonth() + 1, day.getDate()].map((part) => String(part).padStart(2, "0")).join(".");
 }
 
 class OpenDialog {
-  /** The last file with several games, which stays at hand. @type {{games: ReadGame[], problem: string} | null} */
+  /** The last opened file that had several games. @type {{games: ReadGame[], problem: string} | null} */
   #file = null;
   /** The file's game that was opened last. @type {{read: ReadGame, game: Game} | null} */
   #opened = null;
   #showsFile = false;
   /** @type {Row[]} */
   #rows = [];
-  /** Those of the rows that fit the search. @type {Row[]} */
+  /** The rows that match the search. @type {Row[]} */
   #found = [];
-  /** Watches the last row that is drawn. */
+  /** Draws more rows when the last one scrolls into view. */
   #end = new IntersectionObserver((seen) => seen.some((row) => row.isIntersecting) && this.#drawMore(PAGE_ROWS));
 
-  /** @param {Table} table @param {() => Game} blankGame takes the place of a game that is deleted */
+  /** @param {Table} table @param {() => Game} blankGame makes a replacement if the current game is deleted */
   constructor(table, blankGame) {
     this.table = table;
     this.blankGame = blankGame;
   }
 
-  /** The list comes back as it was left, so that the next game of a file is one click away. */
+  /** Restores the list as the user left it, so that the next game of a file is one click away. */
   async prepare() {
     byId("file").value = byId("pasted").value = "";
     await this.#load();
@@ -121,7 +121,7 @@ class OpenDialog {
     this.draw(byId("games").childElementCount);
   }
 
-  /** Draws the list from its top. @param {number} count at least so many rows */
+  /** Draws the list from its top. @param {number} count the minimum number of rows */
   draw(count) {
     const words = byId("find").value.toLowerCase().split(" ");
     const fits = (/** @type {string} */ text) => words.every((word) => text.includes(word));
@@ -138,7 +138,7 @@ class OpenDialog {
   #drawMore(count) {
     const [list, drawn] = [byId("games"), byId("games").childElementCount];
     for (const { title, facts, result, isOnBoard, open, remove } of this.#found.slice(drawn, drawn + count)) {
-      // A narrow screen breaks the line only between facts.
+      // Use one span for each fact, so that a narrow screen wraps only between facts.
       const parts = facts.split(/(?<= · )/).map((fact) => html("span", {}, fact));
       const label = [html("b", {}, title), html("span", {}, result), html("small", {}, ...parts)];
       const choose = () => submit(this.table, "open", open);
@@ -186,11 +186,11 @@ class OpenDialog {
     return { title, facts: facts + warning, result, isOnBoard: table.game.id === entry.id, open, remove };
   }
 
-  /** The one game in the chosen file or the pasted text. Several are listed instead. */
+  /** Returns the only game in the chosen file or pasted text. If there are several, lists them and returns null. */
   async read() {
     const [chosen, text] = [byId("file").files?.[0], byId("pasted").value.trim()];
     if (!chosen && !text) throw new Error("Choose a file, or paste a record, a FEN or a link.");
-    // A browser reads a file only as it was when it was chosen, so a mended one has to be chosen again.
+    // A browser cannot read a file that changed after it was chosen. Clear the choice, so it can be chosen again.
     byId("file").value = "";
     byId("open-problem").textContent = "";
     const { games, problem } = await readRecords(chosen ?? fileOf(text));

@@ -21,7 +21,7 @@ export class Picker {
     return new Set(this.candidates.flatMap((move) => move.path[this.squares.length] ?? []));
   }
 
-  /** The moves that need no further square: two cards that fit one step, or the passes. */
+  /** The moves that need no further square. There are several if both cards fit the step, or if the side must pass. */
   get complete() {
     return this.candidates.filter((move) => move.path.length === this.squares.length);
   }

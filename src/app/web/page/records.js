@@ -1,4 +1,4 @@
-// What the page asks of its host beside the engine: reading, writing and reviewing records.
+// The page's requests to its host, other than the engine's protocol: reading, writing and reviewing records.
 
 import * as host from "./host.js";
 
@@ -14,7 +14,7 @@ async function post(path, body) {
   return response;
 }
 
-/** The valid games of a file in any format, and what is wrong with the others. @param {Blob} file */
+/** Returns the valid games of a file in any format, and a message about the bad ones. @param {Blob} file */
 export async function readRecords(file) {
   /** @type {{games: ReadGame[], problem: string | null}} */
   const { games, problem } = await (await post("pgn/read", file)).json();
@@ -22,7 +22,7 @@ export async function readRecords(file) {
   return { games: games.filter((game) => !game.flaw), problem: flaws.concat(problem ?? []).join("; ") };
 }
 
-/** One PGN for any number of records, which are sent in batches. @param {GameRecord[]} records */
+/** Converts any number of records to one PGN text, in batches. @param {GameRecord[]} records */
 export async function writePgn(records) {
   let [pgn, batch] = ["", ""];
   for (const [index, record] of records.entries()) {
@@ -35,7 +35,7 @@ export async function writePgn(records) {
 }
 
 /**
- * The review of a record's main line, and the record with it written in.
+ * Reviews a record's main line. Returns the review and the annotated record.
  * @param {GameRecord} record @param {(share: number) => void} onProgress @param {AbortSignal} signal
  * @returns {Promise<{review: Review, record: GameRecord}>}
  */

@@ -1,4 +1,4 @@
-// Draws a review: the graph of the chances, each side's accuracy, and the verdict on the move at hand.
+// Draws a review: the graph of winning chances, each side's accuracy, and the verdict on the current move.
 
 import { button, byId, colourOf, html, percent, redraw, svg } from "./dom.js";
 import { firstPlace, moveNumber, sharedPlies } from "./game.js";
@@ -8,7 +8,7 @@ import { firstPlace, moveNumber, sharedPlies } from "./game.js";
 const [WIDTH, HEIGHT, MARGIN] = [360, 80, 5];
 const PLURALS = { inaccuracy: "inaccuracies", mistake: "mistakes", blunder: "blunders" };
 
-/** How the position on the board stands, if the review has it. @type {(game: Game) => Outlook | undefined} */
+/** The review's evaluation of the current position, if any. @type {(game: Game) => Outlook | undefined} */
 export function outlookAt(game) {
   if (!game.reviewing || !game.review || game.cursor > sharedPlies(game)) return undefined;
   return game.cursor ? game.review.moves[game.cursor - 1] : game.review.start;
@@ -58,7 +58,7 @@ function graph(state, { start, moves }, cursor) {
   ];
 }
 
-/** A count of faults leads to the next of them. @type {(table: Table, review: Review) => Node[]} */
+/** Clicking a count of faults jumps to the next one. @type {(table: Table, review: Review) => Node[]} */
 function summary(table, review) {
   const row = (/** @type {Side} */ side) => {
     const counts = Object.entries(PLURALS).flatMap(([fault, plural]) => {

@@ -2,7 +2,7 @@
 
 import { summaryOf } from "./game.js";
 
-/** Holds the game's id, or the whole game while it is not worth listing. */
+/** Holds the current game's id, or the whole game if it is not in My games yet. */
 const CURRENT_KEY = "kyudo.current";
 
 /** Stores a small value for this tab and for later ones. @type {(key: string, value: unknown) => void} */
@@ -32,7 +32,7 @@ const answerTo = (request) =>
 
 const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-/** What tabs must not overwrite. The rest of a game is only how it is shown. */
+/** The part of a game that one tab must not overwrite for another. The rest is only display state. */
 const contentOf = (/** @type {Game} */ game) => JSON.stringify(game.record);
 
 /** @type {(game: Game) => Entry} */
@@ -43,7 +43,7 @@ const entryOf = (game) => ({
   size: contentOf(game).length,
 });
 
-/** "My games". The store `games` has them whole, and `entries` has what the list shows, so that it opens quickly. */
+/** "My games". The store `games` holds whole games, and `entries` holds summaries so that the list opens quickly. */
 export class Library {
   /** Why the last game could not be stored. @type {"full" | "refused" | null} */
   trouble = null;
@@ -66,7 +66,7 @@ export class Library {
       request.result.createObjectStore("entries", { keyPath: "id" }).createIndex("size", "size");
     };
     const database = await answerTo(request);
-    // A newer page wants to upgrade it, or the user has cleared the site's data.
+    // Disconnect if a newer version of the page needs to upgrade the database, or the user clears the site's data.
     database.onversionchange = database.onclose = () => {
       database.close();
       this.#database = null;
@@ -97,14 +97,14 @@ export class Library {
     return undefined;
   }
 
-  /** The game that this tab had, or in a new tab the one that was used last. @returns {Promise<Game | undefined>} */
+  /** This tab's current game. A new tab gets the most recently used one. @returns {Promise<Game | undefined>} */
   async current() {
     const current = stored(CURRENT_KEY);
-    // Reading also finds out at once whether storage is refused.
+    // Read even without an id, to find out at once whether the browser refuses storage.
     return (await this.game(typeof current === "string" ? current : "")) ?? (current?.record && current);
   }
 
-  /** Latest first. */
+  /** The summaries of all games, most recently changed first. */
   async entries() {
     /** @type {Entry[] | undefined} */
     const read = await this.#transact("readonly", (_, entries) => answerTo(entries.getAll())).catch((error) =>
@@ -140,13 +140,13 @@ export class Library {
     return this.#unstoredGame(id) ?? this.#transact("readonly", read).catch((error) => this.#fail(error));
   }
 
-  /** The game as another tab has changed it, unless it has changed here too. @param {Game} game */
+  /** Another tab's newer version of the game, unless this tab has also changed it. @param {Game} game */
   async newerThan(game) {
     const [latest, content] = [game.id && (await this.game(game.id)), contentOf(game)];
     return latest && content === this.#known.get(game) && content !== contentOf(latest) ? latest : undefined;
   }
 
-  /** Lists a game even if it has no move. One that is there already is not listed twice. @param {Game} game */
+  /** Adds a game to the list, even one without moves. An identical game is not added twice. @param {Game} game */
   async add(game) {
     const content = contentOf(game);
     const findTwin = async (/** @type {IDBObjectStore} */ games, /** @type {IDBObjectStore} */ entries) => {
@@ -162,7 +162,7 @@ export class Library {
     return game;
   }
 
-  /** Stores the game that is on the board. Returns whether it had to become a copy. @param {Game} game */
+  /** Stores the current game. Returns whether a conflict with another tab made it a copy. @param {Game} game */
   async keep(game) {
     if (game.record.main.plies.length) game.id ??= newId();
     const id = game.id;
@@ -171,7 +171,7 @@ export class Library {
     return game.id !== id;
   }
 
-  /** Returns whether it worked. @param {Game} game */
+  /** Returns whether the write succeeded. @param {Game} game */
   async #write(game) {
     const [content, known] = [contentOf(game), this.#known.get(game)];
     const write = async (/** @type {IDBObjectStore} */ games, /** @type {IDBObjectStore} */ entries) => {
@@ -200,7 +200,7 @@ export class Library {
     return true;
   }
 
-  /** There may be room again. */
+  /** Tries again to write the unstored games, since there may be room now. */
   async #retry() {
     for (const game of this.#unstored.keys()) if (!(await this.#write(game))) return;
   }

@@ -1,4 +1,4 @@
-// Runs the game: keeps the engine at the position on the board, and gives it its next piece of work.
+// The page's controller. It applies and stores changes to the game, keeps the engine in step, and starts its searches.
 
 import { messageOf } from "./dom.js";
 import { Disconnected } from "./engine.js";
@@ -19,7 +19,7 @@ import { reviewRecord } from "./records.js";
 /** @import {Library} from "./storage.js" */
 
 const [MOVE_MS, HINT_MS] = [1000, 500];
-/** A move that comes sooner than this is hard to follow. */
+/** The engine's move is delayed to at least this long, because instant moves are hard to follow. */
 const LEAST_MOVE_MS = 300;
 const ANALYSIS_LINES = 3;
 
@@ -40,11 +40,11 @@ export class Table {
   copy = null;
   /** The review that is running. @type {{game: Game, sent: GameRecord, stop: AbortController} | null} */
   #reviewing = null;
-  /** Counts the changes, so that work begun before the latest can tell that it is stale. */
+  /** Incremented by each update, so that older asynchronous work can tell that it is stale. */
   #version = 0;
-  /** Settles once the latest change is made and stored. Some take a while, and the next must build on them. */
+  /** Settles when the latest change is applied and stored. Changes can be slow, so each waits for the previous one. */
   #changed = Promise.resolve();
-  /** Settles once it is on the board too. */
+  /** Settles when the latest change has also been drawn. */
   #shown = Promise.resolve();
 
   /**
@@ -67,17 +67,17 @@ export class Table {
     return this.game.cursor < lineOf(this.game).length;
   }
 
-  /** The sides that the engine plays. In a review, people move both. */
+  /** The sides that the engine plays. During a review, the user moves for both sides. */
   get engines() {
     return this.game.reviewing ? [] : this.game.engines;
   }
 
-  /** It moves only at the end of a line. */
+  /** Even on its turn, the engine moves only at the end of a line. */
   get isEnginesTurn() {
     return !this.isOver && this.engines.includes(this.state.turn);
   }
 
-  /** The move that was played from the position on the board, if the review finds fault with it. */
+  /** The move that was played from the current position, if the review marks it as a fault. */
   get faultAhead() {
     const { game } = this;
     const judged = game.reviewing && game.cursor < sharedPlies(game) ? game.review?.moves[game.cursor] : undefined;
@@ -85,7 +85,7 @@ export class Table {
   }
 
   /**
-   * Applies `change` to the game, shows the result, and sets the engine to work on it.
+   * Applies `change` to the game, shows the result, and starts any search that the new position needs.
    * @param {(game: Game) => unknown} change
    */
   async update(change = () => {}, wantsHint = false) {
@@ -117,7 +117,7 @@ export class Table {
     this.draw.all(this);
   }
 
-  /** Makes a change after all earlier ones, and stores it before the next. @param {(game: Game) => unknown} change */
+  /** Queues a change. Each is applied and stored before the next starts. @param {(game: Game) => unknown} change */
   #apply(change) {
     return (this.#changed = this.#changed.then(async () => {
       try {
@@ -139,13 +139,13 @@ export class Table {
     });
   }
 
-  /** Puts off what depends on the position until the board has caught up with every change. @param {() => void} act */
+  /** Runs `act` once every pending change is drawn, so that it sees the latest position. @param {() => void} act */
   async whenShown(act) {
     for (let awaited; awaited !== this.#shown;) await (awaited = this.#shown).catch(() => {});
     act();
   }
 
-  /** A record keeps a variation with an illegal move. @param {unknown} refusal */
+  /** Variations may contain illegal moves. Returns to the main line and shows the error. @param {unknown} refusal */
   #leaveBadLine(refusal) {
     this.update((game) => {
       [game.cursor, game.route] = [Math.min(game.cursor, sharedPlies(game)), []];
@@ -182,7 +182,7 @@ export class Table {
     return this.engine.search(options, limit, onInfo);
   }
 
-  /** Starts a review that is wanted. Ends one that no longer is, or whose main line has changed. */
+  /** Starts a review if one is wanted. Cancels a running review if it is no longer wanted or its main line changed. */
   #steerReview() {
     const [{ game }, running] = [this, this.#reviewing];
     const isWanted = wantsReview(game);
@@ -210,7 +210,7 @@ export class Table {
         throw new Error(outcome);
       });
     }
-    // The position stays the same, so a search or a half-made move goes on undisturbed.
+    // The position does not change, so bypass `update`, which would interrupt a search or a half-entered move.
     await this.#apply(() => {
       if (stop.signal.aborted) return;
       mergeReview(game, sent, outcome.record);
@@ -223,7 +223,7 @@ export class Table {
     this.update((game) => (game.reviewing ? stopReviewing(game) : (game.reviewing = true)));
   }
 
-  /** Replaces the review by the board's own. */
+  /** Replaces the current review with a new one at the board's usual effort. */
   reviewAgain() {
     this.update(({ review }) => review && (review.isOutdated = true));
   }
@@ -240,12 +240,12 @@ export class Table {
     if (game.record.main.plies.length > plies) game.ending = await this.engine.endingOf(game);
   }
 
-  /** The engine reads the move, and explains it if it is illegal. @param {string} text @param {() => void} onRefused */
+  /** The engine parses the move, or says why it is illegal. @param {string} text @param {() => void} onRefused */
   playTyped(text, onRefused) {
     const canMove = this.picker.moves.length > 0;
     const play = async (/** @type {Game} */ game) => {
       if (!canMove) throw new Error("It is not your turn to move.");
-      // People put spaces where the notation has none, or a colon.
+      // Accept a space instead of the colon after a card's name, and ignore other spaces.
       const move = text.trim().replace(/^([a-z_]{2,})\s+/i, "$1:");
       const state = await this.engine.ask(positionCommand(game), `play ${move.replace(/\s/g, "")}`, "query state");
       await this.#add(game, state.last.move);
@@ -259,7 +259,7 @@ export class Table {
   }
 
   /**
-   * Plays the move that a click has completed, or shows how far it has got.
+   * Applies a click to the picker. Plays the move if it is now complete, and otherwise draws the partial move.
    * @param {(picker: Picker) => Move | null | void} click
    */
   pick(click) {
@@ -276,7 +276,7 @@ export class Table {
   }
 
   /**
-   * Shows a move. A fault is shown where the better move could be played.
+   * Goes to the position after a move. For a fault, goes to the position before it, where the better move can be tried.
    * @param {Route} route @param {number} plies
    */
   select(route, plies) {
@@ -286,14 +286,14 @@ export class Table {
     });
   }
 
-  /** Against the engine, goes back to the player's own last turn. */
+  /** Against the engine, Undo goes back to the player's own last turn. */
   get pliesToUndo() {
     const plies = this.engines.length === 1 && !this.engines.includes(this.state.turn) ? 2 : 1;
     return this.game.cursor >= plies ? plies : 0;
   }
 
   undo() {
-    // Without the engine, the turn is unknown.
+    // If the engine has not confirmed this position, as when it is disconnected, the side to move is unknown.
     if (this.state.history.length !== this.game.cursor) return;
     this.update((game) => {
       game.paused ||= this.engines.length === 2 && !this.isInThePast;

@@ -1,4 +1,4 @@
-// Draws who holds what in Amazons: the regions that one side has to itself, and who is nearer in the others.
+// Draws Amazons territory: the regions that one side owns, and which side is nearer to each contested square.
 
 import { centreOf } from "./board.js";
 import { byId, colourOf, svg } from "./dom.js";

@@ -1,4 +1,4 @@
-// What the engine and the server send, as protocol.md and docs/boards.md describe it.
+// The page's types. protocol.md and docs/boards.md describe those that the engine and the server send.
 
 type Side = "p1" | "p2";
 type Result = "p1win" | "p2win" | "draw" | "none";
@@ -43,14 +43,14 @@ interface State {
   reason: string | null;
 }
 
-/** One line of analysis. The score is the mover's. */
+/** One line of analysis. The score is for the side to move. */
 interface Info {
   place: number;
   depth: number;
   nodes: number;
   mate: boolean;
   score: number;
-  /** The points that the mover can expect. */
+  /** The expected score of the side to move, from 0 to 1. */
   chance: number;
   pv: string[];
 }
@@ -65,7 +65,7 @@ interface Region extends Record<Side, Prospects> {
   squares: string[];
 }
 
-/** How a position stands for the first side. */
+/** A position's evaluation, from p1's point of view. */
 interface Outlook {
   chance: number;
   proved: Result | null;
@@ -86,7 +86,7 @@ interface Review {
   accuracy: Record<Side, number | null>;
   /** Whether it took more effort than the board's own review. */
   deeper?: boolean;
-  /** Whether it is to be made again. Only the page knows this. */
+  /** Whether the review must be run again. Used only by the page. */
   isOutdated?: boolean;
 }
 
@@ -94,17 +94,17 @@ interface Ply {
   move: string;
   marks?: number[];
   comment?: string;
-  /** Each starts with another move in place of this one. */
+  /** Each variation starts with an alternative to this move. */
   variations?: Variation[];
-  /** Whether it was made on this board, and so can be taken back. Only the page knows this. */
+  /** Whether the move was played on this board, so that Undo may delete it. Used only by the page. */
   own?: boolean;
-  /** Whether it is the game's last move, only there to lead a variation on from the end. */
+  /** Whether this only repeats the game's last move, so that a variation can continue past the end. */
   isRepeat?: boolean;
 }
 interface Variation {
   intro?: string;
   plies: Ply[];
-  /** Whether a review on this board added it. Only the page knows this. */
+  /** Whether a review on this board added it. Used only by the page. */
   isAdvice?: boolean;
 }
 interface GameRecord {
@@ -128,7 +128,7 @@ interface ReadGame {
   review: Review | null;
 }
 
-/** What a list shows of a game. An unknown date or round is empty. */
+/** A game's details for a list. An unknown date or round is empty. */
 interface Summary {
   variant: string;
   players: [string, string];
@@ -136,7 +136,7 @@ interface Summary {
   round: string;
   plies: number;
   result: Result;
-  /** Empty unless it has no moves. */
+  /** The start position of a game without moves, and otherwise empty. */
   fen: string;
 }
 /** A game in My games. */
@@ -144,13 +144,13 @@ interface Entry extends Summary {
   id: string;
   /** In milliseconds since 1970. */
   changed: number;
-  /** The length of its record as JSON, by which a record that is opened again is found. */
+  /** The length of its record as JSON. It is indexed, to find duplicates quickly. */
   size: number;
 }
 
-/** The way to a variation: in each line on the way, the index of a ply and which of its variations. */
+/** The path from the main line to a variation. Each pair is a ply's index and the index of one of its variations. */
 type Route = [number, number][];
-/** A ply with its place. */
+/** A ply, with its variation's route and its index there. */
 interface Step {
   ply: Ply;
   route: Route;
@@ -169,7 +169,7 @@ interface Settings {
   analysing: boolean;
 }
 
-/** All that a reload must keep. */
+/** Everything that must survive a reload. */
 interface Game extends Settings {
   record: GameRecord;
   warnings: string[];
@@ -180,11 +180,11 @@ interface Game extends Settings {
   showsTerritory: boolean;
   /** Its key in My games, once it is listed there. */
   id?: string;
-  /** The result by the rules of a main line that was played here. The record gets it only when it is saved. */
+  /** The result, by the rules, of a main line played on this board. It enters the record only when saved as PGN. */
   ending?: Result;
 }
 
-/** A game as format 1 kept it: one line, and the one that was left for it. */
+/** A game in storage format 1: the current line, and in `left` the line that the user branched off from. */
 interface FirstGame extends Settings {
   line: FirstLine;
   left: { line: FirstLine } | null;
@@ -196,7 +196,7 @@ interface FirstLine {
   record: { round: string | null; result: Result; reason: string | null; pgn?: string } | null;
 }
 
-/** As much of a WebSocket as the page uses. */
+/** The part of WebSocket's interface that the page uses. */
 interface Channel {
   readonly readyState: number;
   onopen: ((event: Event) => void) | null;

@@ -11,7 +11,7 @@ import { stored } from "./storage.js";
 const FORMATS = { "kyudo.game.1": fromFormat1, "kyudo.game.2": fromFormat2 };
 
 /**
- * Each tab had a game, and so had the browser. Returns the one that the earlier release would have shown.
+ * Earlier releases kept one game for each tab and one for the browser. Returns the one that they would have shown.
  * @param {Library} library @param {Engine} engine
  */
 export async function upgradeGames(library, engine) {
@@ -33,7 +33,7 @@ export async function upgradeGames(library, engine) {
   return shown;
 }
 
-/** Format 2 did not read the review that a file came with. @param {Game} game @returns {Promise<Game>} */
+/** Format 2 ignored a file's saved review, so read it now. @param {Game} game @returns {Promise<Game>} */
 async function fromFormat2(game) {
   if (game.review || !tagOf(game.record, "AnalysisEngine")) return game;
   const [read] = (await readRecords(new Blob([await writePgn([game.record])]))).games;

@@ -1,4 +1,4 @@
-// Draws the whole page from the table.
+// Draws the whole page from the state of the `Table`.
 
 import { drawAnalysis } from "./analysis.js";
 import { drawArrows, drawBoard, focusBoard } from "./board.js";
@@ -19,7 +19,7 @@ const STORAGE_TROUBLE = {
 const COPIED = "Another tab has changed this game, so you are playing on in a copy. Both are in My games, under Open.";
 
 /**
- * A record can end where the rules would go on, as after a loss on time.
+ * The result to show. A record can end before the rules end the game, as after a loss on time.
  * @type {(table: Table) => {result: Result, reason?: string | null}}
  */
 function endingOf({ state, game: { record, route, cursor }, isOver }) {
@@ -34,7 +34,7 @@ function statusText(table) {
   if (result === "none") return `${players[turn]} to move`;
   if (result === "draw") return reason ? `Draw: ${reason}` : "Draw";
   const winner = players[result === "p1win" ? "p1" : "p2"];
-  // The line has no room to name the winner twice.
+  // The status line is too short to name the winner twice.
   return reason ? `${winner} wins: ${reason.replace(RegExp(`^${winner} `), "")}` : `${winner} wins`;
 }
 
@@ -71,7 +71,7 @@ function drawChoices(table) {
   const hadFocus = byId("choices").contains(document.activeElement);
   const isByKeyboard = document.activeElement?.matches("#board :focus-visible");
   redraw(byId("choices"), choices);
-  // The keyboard goes to the question, and back to the board with its answer.
+  // For keyboard users, move the focus to the choice of card, and back to the board afterwards.
   if (picker.complete.length && isByKeyboard) byId("choices").querySelector("button")?.focus();
   else if (hadFocus && !byId("choices").contains(document.activeElement)) focusBoard();
   byId("return").hidden = choices.length > 0 || !(game.route.length || (table.isInThePast && table.engines.length));
@@ -98,7 +98,7 @@ function drawControls({ game, state, isOver, isEnginesTurn, isInThePast, engines
   byId("link").setAttribute("href", `#${new URLSearchParams({ fen: state.fen })}`);
 }
 
-/** What changes as a search goes on. @param {Table} table */
+/** Draws the parts that change during a search. @param {Table} table */
 export function analysis({ state, game, lines, hint, faultAhead }) {
   drawAnalysis(state, game, lines);
   const legal = (/** @type {string | undefined} */ text) => state.moves.find(({ move }) => move === text);
