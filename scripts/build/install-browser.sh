@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# Installs what the browser tests and the page's linters need: Debian's Chromium and Firefox, Node, and the npm packages.
+# Installs what the browser tests and the page's linters need: Debian's browsers, Node, and the npm packages.
+# usage: install-browser.sh [BROWSER...], by default chromium and firefox-esr
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-scripts/build/install-packages.sh chromium=chromium firefox-esr=firefox-esr npm=npm
+(($#)) || set -- chromium firefox-esr
+scripts/build/install-packages.sh "$@" npm
 npm ci --silent --prefix tests/browser

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian packages whose programs are missing.
-# Usage: scripts/build/install-packages.sh [--APT-FLAG]... PROGRAM=PACKAGE[,PACKAGE]...
+# usage: install-packages.sh [--APT-FLAG]... PROGRAM[=PACKAGE[,PACKAGE]...]...
+# Without a list, the package has the program's name.
 set -euo pipefail
 flags=() missing=()
 while [[ $1 == --* ]]; do flags+=("$1") && shift; done
