@@ -5,8 +5,10 @@ import argparse
 import importlib
 import subprocess
 import sys
+from functools import partial
 
 BENCHMARKS = {
+    "features": "every feature through the shell, Python and the browser, beside the last release",
     "engine": "speed against other engines, gains from SIMD and threads, latency and memory",
     "python": "the Python package against OpenSpiel, pyffish and the binary",
     "reviews": "what a review costs, and how reliable its marks are",
@@ -18,14 +20,13 @@ BENCHMARKS = {
 
 def main() -> None:
     listing = "\n".join(f"  {name:12}{summary}" for name, summary in BENCHMARKS.items())
-    parser = argparse.ArgumentParser(
-        description=__doc__, epilog=f"benchmarks:\n{listing}", formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    new_parser = partial(argparse.ArgumentParser, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = new_parser(description=__doc__, epilog=f"benchmarks:\n{listing}")
     parser.add_argument("name", choices=BENCHMARKS, metavar="NAME")
     name = parser.parse_args(sys.argv[1:2]).name
     # Only the chosen one is imported, since some need packages that the others do not.
     benchmark = importlib.import_module(f"benchmarks.{name}")
-    parser = argparse.ArgumentParser(prog=f"{parser.prog} {name}", description=benchmark.__doc__)
+    parser = new_parser(prog=f"{parser.prog} {name}", description=benchmark.__doc__)
     benchmark.add_arguments(parser)
     benchmark.main(parser.parse_args(sys.argv[2:]))
 

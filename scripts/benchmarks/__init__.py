@@ -1,1 +1,1 @@
-"""The benchmarks that scripts/benchmark.py runs. Each has `add_arguments(parser)` and `main(arguments)`."""
+"""The benchmarks and their helpers. A benchmark defines `add_arguments(parser)` and `main(arguments)`."""

@@ -1,6 +1,6 @@
-"""Sets the chances that kyudo states against the results of its own games, or fits the curves that give them.
+"""Compares the winning chances that kyudo states with the results of its own games, or fits their curves.
 
-The games are added to FILE as they end, so the same command goes on where it stopped.
+Each game is appended to FILE when it ends. Run the same command again to resume.
 """
 
 import argparse
@@ -27,7 +27,7 @@ Array = NDArray[np.float64]
 
 
 class Claim(NamedTuple):
-    """An estimate, with the points that its mover expected and got."""
+    """An evaluation, with the score that it predicted for the side to move and the score that side really got."""
 
     fen: str
     centipawns: int
@@ -42,14 +42,14 @@ def new_game(engine: Engine, variant: str, seed: int) -> None:
 
 
 def stated_points(output: list[str]) -> float:
-    """What the mover can expect, by a search's last `wdl`."""
+    """The expected score of the side to move, from the search's last `wdl`."""
     words = next(line for line in reversed(output) if " wdl " in line).split()
     win, draw = map(int, words[words.index("wdl") + 1 :][:2])
     return (win + draw / 2) / 1000
 
 
 def play_weak_opening(engine: Engine, seed: int) -> None:
-    """It makes games differ, and leaves them more even than random moves do."""
+    """Two weak moves vary the games, and keep them more balanced than random moves would."""
     engine.send(f"setoption name Seed value {seed}\nsetoption name Skill Level value 5")
     for _ in range(2):
         engine.send(f"play {field(engine.go('nodes 10000'), 'bestmove')}")
@@ -79,13 +79,13 @@ def play(engine: Engine, variant: str, seed: int, nodes: int) -> list[Claim]:
 
 
 def for_mover(fen: str, points: float) -> float:
-    """From the first side's points to the mover's, or back."""
+    """Converts the first player's score to that of the side to move, or back."""
     return points if fen.split()[1] == "w" else 1 - points
 
 
 def games(arguments: argparse.Namespace) -> dict[tuple[str, int], list[Claim]]:
     file: Path = arguments.file
-    # A last line without its end was cut short.
+    # A last line without a newline comes from an interrupted run, and is dropped.
     file.touch()
     *lines, tail = file.read_text().split("\n")
     os.truncate(file, file.stat().st_size - len(tail))
@@ -107,7 +107,7 @@ def games(arguments: argparse.Namespace) -> dict[tuple[str, int], list[Claim]]:
 
 
 def tenths(claims: list[Claim]) -> Iterator[str]:
-    """Each position counts once, for the side that is ahead and, mirrored, for the other."""
+    """Stated and real scores in bands of 10%. Each position counts once, for the side that is ahead."""
     ahead = np.array([(max(c.stated, 1 - c.stated), c.points if c.stated >= 0.5 else 1 - c.points) for c in claims])
     for tenth in range(5, 10):
         alike = ahead[np.minimum(ahead[:, 0] * 10 + 1e-9, 9).astype(int) == tenth]
@@ -117,7 +117,7 @@ def tenths(claims: list[Claim]) -> Iterator[str]:
 
 
 def phase(fen: str) -> list[float]:
-    """What the terms of a game's `chances.rs` are multiplied by."""
+    """The features of a position that the coefficients in each game's `chances.rs` are multiplied by."""
     board = fen.split()[0]
     if "," in fen:
         return [1, sum(map(str.isalpha, board)) / 10]
@@ -127,12 +127,12 @@ def phase(fen: str) -> list[float]:
 
 
 def fit(claims: list[Claim]) -> str:
-    """The terms under which the results are most likely."""
+    """Finds the maximum-likelihood coefficients by pattern search."""
     phases, scores = np.array([phase(c.fen) for c in claims]), np.array([c.centipawns for c in claims])
     points, count = np.array([c.points for c in claims]), phases.shape[1]
     can_draw = bool((points == 0.5).any())
 
-    def surprise(terms: Array) -> float:
+    def log_loss(terms: Array) -> float:
         spread, margin = np.exp(phases @ terms[:count]), np.exp(phases @ terms[count:]) if can_draw else 0
         win, loss = (0.5 + 0.5 * np.tanh((sign * scores - margin) / spread / 2) for sign in (1, -1))
         return float(-np.log(np.select([points == 1, points == 0], [win, loss], 1 - win - loss) + 1e-4).mean())
@@ -142,8 +142,8 @@ def fit(claims: list[Claim]) -> str:
     while step > 1e-3:
         units = np.eye(len(terms))
         ways = [*units, *(one - other / 2 for one in units for other in units)]
-        best = min((terms + sign * step * way for way in ways for sign in (1, -1)), key=surprise)
-        terms, step = (best, step) if surprise(best) < surprise(terms) else (terms, step / 2)
+        best = min((terms + sign * step * way for way in ways for sign in (1, -1)), key=log_loss)
+        terms, step = (best, step) if log_loss(best) < log_loss(terms) else (terms, step / 2)
     return f"  SPREAD {terms[:count].round(2).tolist()}, DRAW_MARGIN {terms[count:].round(2).tolist()}"
 
 
@@ -163,4 +163,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--nodes", type=positive, default=50_000, help="for each move; default: %(default)s")
     parser.add_argument("--jobs", type=positive, default=2, help="games at a time; default: %(default)s")
     parser.add_argument("--engine", default=find_kyudo(), help="default: $KYUDO or the release build")
-    parser.add_argument("--fit", action="store_true", help="print the terms that fit the games best")
+    parser.add_argument("--fit", action="store_true", help="print the coefficients that fit the games best")

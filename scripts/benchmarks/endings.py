@@ -23,7 +23,7 @@ class Ending(NamedTuple):
 
 
 def reachable_squares(engine: Engine) -> int:
-    """The empty squares that some amazon could walk to."""
+    """Counts the empty squares that some amazon can still reach."""
     state = json.loads(engine.query("state"))
     owners = {(ord(piece["square"][0]) - 97, int(piece["square"][1:]) - 1): piece["owner"] for piece in state["pieces"]}
     empty = {(file, rank) for file in range(state["files"]) for rank in range(state["ranks"])} - owners.keys()
@@ -53,7 +53,7 @@ def own_endings(engine: Engine, variants: list[str], squares: list[int], games: 
 
 def listed_ending(engine: Engine, line: str) -> Ending:
     variant, *fen = line.split()
-    # A FEN that lacks only its last counter is one whose number of squares is missing.
+    # Six words are a full FEN without a number of squares, not a shorter FEN with one.
     if len(fen) not in (3, 7) or not fen[-1].isdecimal():
         raise ValueError("expected a variant, a FEN and a number of squares")
     ending = Ending(variant.lower(), " ".join(fen[:-1]), int(fen[-1]))
@@ -89,7 +89,7 @@ def moves_in_hand(engine: Engine) -> int:
     """The moves that the winner of a finished game can still make, if the loser's amazons stay where they are."""
     side, files = engine.query("result").removesuffix("win"), json.loads(engine.query("state"))["files"]
     board, loser = engine.query("fen").split()[0], "q" if side == "p1" else "Q"
-    # They become walls. A FEN needs one of them, so that one stands apart, on a rank of its own.
+    # The loser's amazons become walls. A FEN needs an amazon of each side, so one is walled in on two extra ranks.
     try:
         engine.send(f"position fen {loser}{'*' * (files - 1)}/{'*' * files}/{board.replace(loser, '*')} w")
         return sum(region[side]["least"] for region in json.loads(engine.query("regions")))
@@ -98,7 +98,7 @@ def moves_in_hand(engine: Engine) -> int:
 
 
 def play_out(winner: Engine, loser: Engine, ending: Ending, is_to_move: bool, movetime: int) -> None:
-    """Fails unless the proved winner wins as soon, and by as much, as it says."""
+    """Plays the ending out, and fails unless the winner keeps the mate distances and margins that it claims."""
     loser.send(choose(ending.variant))
     fen, margins, mate = ending.fen, [], 0
     while winner.query("gameover") == "false":
@@ -138,14 +138,14 @@ def main(arguments: argparse.Namespace) -> None:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("variants", nargs="*", default=[], help="whose games the endings are taken from")
+    source.add_argument("variants", nargs="*", default=[], help="the variants to play for endings")
     source.add_argument(
         "--file", type=Path, help="or else lines such as `amazons8 Q3/4/3q w 10`: a variant, a FEN, a count of squares"
     )
     parser.add_argument("--games", type=positive, default=100, help="for each variant; default: %(default)s")
     parser.add_argument("--squares", type=positive, nargs="+", default=[30], help="still reachable; default: 30")
     parser.add_argument(
-        "--engine", default=find_kyudo(), help="the one that proves; default: $KYUDO or the release build"
+        "--engine", default=find_kyudo(), help="the engine to measure; default: $KYUDO or the release build"
     )
     parser.add_argument("--opponent", help="an engine that plays out the losing side of each proved ending")
     parser.add_argument("--movetime", type=positive, default=1000, help="in milliseconds; default: %(default)s")

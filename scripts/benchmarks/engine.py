@@ -1,19 +1,20 @@
-"""Prints the table in docs/speed.md. Each ratio is the median of rounds in which the two sides take turns."""
+"""Measures speed against other engines, the gains from SIMD and threads, latency and memory. See docs/speed.md."""
 
 import argparse
 import os
 import re
 import shlex
 import subprocess
+import tempfile
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
 
+from benchmarks.measuring import Measure, compare, played_games
+from cli import positive
 from uci import RELEASE, Engine, choose, field
 
-Measure = Callable[[], float]
 ONITAMA = "position fen ppmpp/5/5/5/PPMPP w boar,ox elephant,horse crab"
 
 
@@ -59,7 +60,7 @@ def peak_mebibytes(process: int) -> float:
 
 
 def peak_at_exit(process: int) -> float:
-    """Watches a child until it ends, and leaves it to be waited for."""
+    """Polls a child's peak memory until it exits. The caller must still wait for it."""
     peak = 0.0
     while not os.waitid(os.P_PID, process, os.WEXITED | os.WNOHANG | os.WNOWAIT):
         peak = max(peak, peak_mebibytes(process))
@@ -82,26 +83,36 @@ def print_arena(command: str, games: int) -> None:
     arguments = f"match --nodes 1 --json --games {games} --plies 0 --maxmoves {plies // 2}"
     arena = subprocess.Popen(shlex.split(f"{command} {arguments}"), stdout=subprocess.DEVNULL)
     peak = peak_at_exit(arena.pid)
-    # Until it is waited for, its own processor time can be read apart from the engines'.
+    # Until it is waited for, /proc has its processor time without that of the engines.
     ticks = sum(map(int, Path(f"/proc/{arena.pid}/stat").read_text().split()[13:15]))
     arena.wait()
     own = 1000 * ticks / os.sysconf("SC_CLK_TCK") / (games * plies)
     print(f"| Arena, {games} games | {time.perf_counter() - start:.2f} s, {peak:.1f} MiB, {own:.3f} ms a move |")
 
 
+def print_convert(command: str, games: int) -> None:
+    with tempfile.NamedTemporaryFile("w") as file:
+        print(played_games(command, "onitama", 200) * (games // 200), file=file, flush=True)
+        start = time.perf_counter()
+        with subprocess.Popen([command, "convert", file.name], stdout=subprocess.DEVNULL) as process:
+            peak = peak_at_exit(process.pid)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    print(f"| Convert, {games} games | {time.perf_counter() - start:.2f} s, {peak:.1f} MiB |")
+
+
 def print_ratio(name: str, ours: Measure, theirs: Measure, rounds: int) -> None:
-    pairs = [(ours(), theirs()) for _ in range(rounds)]
-    rates = " against ".join(f"{median(side) / 1e6:.1f} M/s" for side in zip(*pairs, strict=True))
-    print(f"| {name} | {median(a / b for a, b in pairs):.2f}× ({rates}) |", flush=True)
+    rates = compare(ours, theirs, rounds)
+    print(f"| {name} | {rates.ratio:.2f}× ({rates.ours / 1e6:.1f} against {rates.theirs / 1e6:.1f} M/s) |", flush=True)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--engine", default=RELEASE)
+    parser.add_argument("--engine", default=RELEASE, help="default: the release build")
     parser.add_argument("--fairy", help="the command of a Fairy-Stockfish that has Amazons")
     parser.add_argument("--botzone", help="the command of the Botzone bot")
     parser.add_argument("--onitama-peer", help="the command of a UCI engine for Onitama")
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--memory-seconds", type=float, default=60)
+    parser.add_argument("--rounds", type=positive, default=3, help="default: %(default)s")
+    parser.add_argument("--memory-seconds", type=float, default=60, help="of search before memory is read; default: 60")
 
 
 def main(arguments: argparse.Namespace) -> None:
@@ -131,4 +142,6 @@ def main(arguments: argparse.Namespace) -> None:
         )
     for games in 100, 1000:
         print_arena(kyudo, games)
+    for games in 20_000, 200_000:
+        print_convert(kyudo, games)
     print_memory(kyudo, arguments.memory_seconds)

@@ -1,8 +1,8 @@
-"""Measures how often an Onitama search without tables gives away the result that a table proves.
+"""Measures how often an Onitama search without tablebases gives away the result that a tablebase proves.
 
-The positions come from seeded games of kyudo's, one from each. In all of them the mover has
-something to lose, a move that loses it, and no win at once. The table and the games are made by the
-binary that KYUDO names, or else by the release build. See docs/strength.md.
+Each position comes from a different seeded game of kyudo's. The side to move always has a move that worsens its
+result, and no immediate win. The binary that KYUDO names, or else the release build, makes the tablebase and the
+games. See docs/strength.md.
 """
 
 import argparse
@@ -26,7 +26,7 @@ MOST_GAMES_WITHOUT_A_POSITION, GAMES_BETWEEN_REPORTS = 2000, 50
 @dataclass(frozen=True)
 class Problem:
     fen: str
-    sound_moves: frozenset[str]
+    best_moves: frozenset[str]
 
 
 def game_positions(player: Engine, cards: list[str], chance: random.Random) -> Iterator[str]:
@@ -47,7 +47,7 @@ def has_men(fen: str, men: int) -> bool:
 
 
 def result_of(line: str) -> int:
-    """1, 0 or -1, for a line of analysis that a table gave."""
+    """The result of an `info` line from a tablebase: 1 for a win, 0 for a draw, -1 for a loss."""
     return 0 if field([line], "score") == "cp" else 1 if int(field([line], "mate")) > 0 else -1
 
 
@@ -59,8 +59,8 @@ def problem_at(judge: Engine, fen: str) -> Problem | None:
     if any(" score mate 1 " in line for line in output):
         return None
     results = {field([line], "pv"): result_of(line) for line in output if " pv " in line}
-    sound_moves = frozenset(move for move, result in results.items() if result == max(results.values()))
-    return Problem(fen, sound_moves) if len(sound_moves) < len(results) else None
+    best_moves = frozenset(move for move, result in results.items() if result == max(results.values()))
+    return Problem(fen, best_moves) if len(best_moves) < len(results) else None
 
 
 def problems(arguments: argparse.Namespace) -> Iterator[Problem]:
@@ -84,7 +84,7 @@ def problems(arguments: argparse.Namespace) -> Iterator[Problem]:
 
 def gives_away(engine: Engine, problem: Problem, limit: str) -> bool:
     engine.ask(f"ucinewgame\nposition fen {problem.fen}\nisready", "readyok")
-    return field(engine.go(limit), "bestmove") not in problem.sound_moves
+    return field(engine.go(limit), "bestmove") not in problem.best_moves
 
 
 def wilson_interval(events: int, trials: int) -> list[float]:
@@ -106,7 +106,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=1, help="decides the games")
     limits = [go_limit(str(ms)) for ms in (10, 100, 1000)]
     parser.add_argument("--limits", nargs="+", type=go_limit, default=limits, help="milliseconds, or words for go")
-    engines = "the commands of those to measure; one with --weights needs --game onitama"
+    engines = "the engines to measure; one with --weights needs --game onitama"
     parser.add_argument("--engines", nargs="+", default=[find_kyudo()], help=engines)
 
 

@@ -5,23 +5,18 @@ import random
 import time
 from collections.abc import Callable
 from functools import partial
-from statistics import median
 
 import kyudo
 import pyffish
 import pyspiel
 
+from benchmarks.measuring import compare
+from benchmarks.python_tasks import random_game
 from cli import positive
 from uci import Engine, choose, find_kyudo
 
 SPIEL = pyspiel.load_game("amazons", {"board_size": 10})
 SEARCHES = {"amazons": 500_000, "onitama": 3_000_000}
-
-
-def kyudo_game() -> None:
-    board = kyudo.Board("amazons")
-    while not board.is_game_over():
-        board.push(random.choice(board.legal_moves))
 
 
 def spiel_game() -> None:
@@ -37,7 +32,7 @@ def pyffish_game() -> None:
 
 
 def rate(work: Callable[[], object]) -> float:
-    """Calls a second, over a second or more."""
+    """Calls per second, measured for at least a second."""
     start, calls = time.perf_counter(), 0
     while (seconds := time.perf_counter() - start) < 1:
         work()
@@ -45,10 +40,9 @@ def rate(work: Callable[[], object]) -> float:
     return calls / seconds
 
 
-def compare(name: str, ours: Callable[[], object], theirs: Callable[[], object], rounds: int) -> None:
-    pairs = [(rate(ours), rate(theirs)) for _ in range(rounds)]
-    rates = " against ".join(f"{median(side):.4g}" for side in zip(*pairs, strict=True))
-    print(f"{name}: {median(a / b for a, b in pairs):.2f}× ({rates} a second)", flush=True)
+def print_ratio(name: str, ours: Callable[[], object], theirs: Callable[[], object], rounds: int) -> None:
+    rates = compare(partial(rate, ours), partial(rate, theirs), rounds)
+    print(f"{name}: {rates.ratio:.2f}× ({rates.ours:.4g} against {rates.theirs:.4g} a second)", flush=True)
 
 
 def search_here(engine: kyudo.Engine, variant: str) -> None:
@@ -63,8 +57,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> None:
     for name, peer in ("OpenSpiel", spiel_game), ("pyffish", pyffish_game):
-        compare(f"Random games against {name}", kyudo_game, peer, arguments.rounds)
+        print_ratio(f"Random games against {name}", partial(random_game, "amazons"), peer, arguments.rounds)
     for variant, nodes in SEARCHES.items():
         with kyudo.Engine() as engine, Engine(arguments.engine, choose(variant)) as binary:
             theirs = partial(binary.ask, f"ucinewgame\ngo nodes {nodes}", "bestmove")
-            compare(f"Searches of {variant}", partial(search_here, engine, variant), theirs, arguments.rounds)
+            print_ratio(f"Searches of {variant}", partial(search_here, engine, variant), theirs, arguments.rounds)

@@ -1,4 +1,9 @@
-"""Measures how fast records are read and analysed, and how well a review's marks hold."""
+"""Measures `kyudo analyse`.
+
+scaling: the gain from a second thread.
+marks:   how well the marks of a default review agree with one that searches 20 times as many nodes.
+cost:    the processor time of a review, against another build.
+"""
 
 import argparse
 import json
@@ -13,7 +18,7 @@ from statistics import median
 from typing import Any
 
 from benchmarks.chances import new_game
-from benchmarks.engine import peak_at_exit
+from benchmarks.measuring import played_games
 from cli import positive
 from uci import Engine, field, find_kyudo
 
@@ -23,30 +28,8 @@ DEFAULT_NODES = {"amazons8": 300_000, "amazons": 300_000, "onitama": 1_500_000}
 REFERENCE_FACTOR, MIDDLING_LEVELS, MOST_PLIES = 20, (8, 12), 200
 
 
-def timed(*command: object) -> tuple[float, float]:
-    """Its seconds and its peak mebibytes."""
-    start = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        peak = peak_at_exit(process.pid)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return time.perf_counter() - start, peak
-
-
-def match(kyudo: str, variant: str, games: int, file: Path) -> None:
-    timed(kyudo, "match", "--game", variant, "--games", games, "--nodes", 3000, "--plies", 2, "--pgn", file)
-
-
-def print_reading(kyudo: str, folder: Path) -> None:
-    match(kyudo, "onitama", 200, folder / "some.pgn")
-    for games in 20_000, 200_000:
-        (folder / "many.pgn").write_text((folder / "some.pgn").read_text() * (games // 200))
-        seconds, peak = timed(kyudo, "convert", folder / "many.pgn")
-        print(f"convert, {games} games: {seconds:.2f} s, {games / seconds:.0f} a second, {peak:.1f} MiB", flush=True)
-
-
 def seconds_each(kyudo: str, file: Path, threads: int, processes: int) -> float:
-    """Nothing watches them, since that would take from one of the two cores."""
+    """The wall time per process, when several analyse the same file at once."""
     command, start = [kyudo, "analyse", str(file), "--threads", str(threads)], time.perf_counter()
     with ThreadPoolExecutor(processes) as pool:
         list(pool.map(lambda _: subprocess.run(command, capture_output=True, check=True), range(processes)))
@@ -55,8 +38,8 @@ def seconds_each(kyudo: str, file: Path, threads: int, processes: int) -> float:
 
 def print_scaling(kyudo: str, folder: Path, rounds: int) -> None:
     for variant in VARIANTS:
-        games = SCALING_GAMES[variant]
-        match(kyudo, variant, games, file := folder / f"{variant}.pgn")
+        games, file = SCALING_GAMES[variant], folder / f"{variant}.pgn"
+        file.write_text(played_games(kyudo, variant, games))
         times = [[seconds_each(kyudo, file, *how) for how in ((2, 1), (1, 1), (1, 2))] for _ in range(rounds)]
         ratio, ceiling = median(one / two for two, one, _ in times), median(one / apart for _, one, apart in times)
         seconds = median(two for two, _, _ in times) / games
@@ -78,7 +61,7 @@ def middling_game(kyudo: str, variant: str, seed: int) -> str:
 
 
 def timed_review(kyudo: str, game: str, *flags: str) -> dict[str, Any]:
-    """The review on one thread, with its processor time as `seconds`."""
+    """Reviews on one thread, and adds the processor time to the JSON as `seconds`."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     command = [kyudo, "analyse", "-", "--json", "--threads", "1", *flags]
     output = subprocess.run(command, input=game, capture_output=True, text=True, check=True).stdout
@@ -87,13 +70,13 @@ def timed_review(kyudo: str, game: str, *flags: str) -> dict[str, Any]:
 
 
 def contradicts_proof(before: dict[str, Any], move: dict[str, Any]) -> bool:
-    """Whether a move is marked although it wins, or although its position was lost."""
+    """Whether a move is marked as a fault although it provably wins, or the position was already lost."""
     win = f"{move['side']}win"
     return bool(move["fault"]) and (move["proved"] == win or before["proved"] not in (None, "draw", win))
 
 
 def print_marks(kyudo: str, variant: str, seeds: range, folder: Path) -> None:
-    """The references take minutes each, so they are kept in `folder`."""
+    """The reference reviews take minutes each, so they are cached in `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
     pairs: list[tuple[dict[str, Any], dict[str, Any]]] = []
     contradictions = 0
@@ -120,7 +103,7 @@ def print_cost(kyudo: str, other: str, variant: str, seeds: range) -> None:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("measure", choices=["reading", "scaling", "marks", "cost"])
+    parser.add_argument("measure", choices=["scaling", "marks", "cost"])
     parser.add_argument("--engine", default=find_kyudo(), help="default: $KYUDO or the release build")
     parser.add_argument("--rounds", type=positive, default=7, help="for scaling; default: %(default)s")
     parser.add_argument("--game", choices=VARIANTS, default="onitama", help="for marks and cost; default: %(default)s")
@@ -133,9 +116,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> None:
     seeds = range(arguments.seed, arguments.seed + arguments.games)
     with tempfile.TemporaryDirectory() as folder:
-        if arguments.measure == "reading":
-            print_reading(arguments.engine, Path(folder))
-        elif arguments.measure == "scaling":
+        if arguments.measure == "scaling":
             print_scaling(arguments.engine, Path(folder), arguments.rounds)
         elif arguments.measure == "marks":
             print_marks(arguments.engine, arguments.game, seeds, arguments.keep or Path(folder))

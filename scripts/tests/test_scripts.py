@@ -22,7 +22,7 @@ os.environ.update(JAX_DISABLE_MOST_OPTIMIZATIONS="1", XLA_FLAGS="--xla_cpu_use_f
 
 class Scripts(unittest.TestCase):
     def play_through_client(self, variant: str) -> str:
-        """Answers each prompt with the example in it, after one bad move."""
+        """Types one bad move, and then the example move of each prompt."""
         command = ["python3", "-u", str(SCRIPTS / "client.py"), KYUDO, "--game", variant]
         output = ""
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as client:
@@ -38,6 +38,15 @@ class Scripts(unittest.TestCase):
             output = self.play_through_client(variant)
             self.assertIn("cannot read the move 'oops'", output)
             self.assertIn(f"p2win: {ending}", output.splitlines()[-1])
+
+    def test_the_features_of_the_shell_are_timed_in_both_builds(self) -> None:
+        command = [BENCHMARK, "features", "--quick", "--hosts=shell", "--engine", KYUDO, "--old-engine"]
+        rows = subprocess.check_output([*command, KYUDO], text=True).splitlines()[2:]
+        self.assertGreater(len(rows), 15)
+        for row in rows:
+            self.assertRegex(row, r"\| shell +\|[^|]+(\| +[\d.]+ m?s ){2}\| +\d+\.\d\d \|$")
+        failed = subprocess.run([*command, "/bin/false"], capture_output=True, text=True)
+        self.assertEqual((failed.returncode, failed.stderr), (1, "error: /bin/false --strict failed: \n"))
 
     def test_the_trainer_agrees_with_the_engine_on_the_scale(self) -> None:
         source = (SCRIPTS.parent / "src/search/score.rs").read_text()

@@ -1,22 +1,15 @@
-// Measures the static site, and its engine against the native one. docs/speed.md has the command.
+// Times one task in the static site that $SITE names, for `scripts/benchmark.py features`.
+// It prints the seconds, or "unsupported" if the site lacks the feature.
+// usage: node benchmark.js TASK [ARGUMENT] <INPUT
 
-import { mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import assert from "node:assert/strict";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
-import { SITE, askWorker, kyudo, startBrowser, startFileServer } from "./harness.js";
+import { askWorker, startBrowser, startFileServer } from "./harness.js";
 
-const ROUNDS = 9;
-const KEPT_GAMES = 2000;
-const VARIANTS = ["amazons8", "amazons", "onitama"];
-
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
-const rate = (output) => Number([...output.matchAll(/ nps (\d+)/g)].at(-1)[1]);
-
-/** From asking for the page until it has played a move, and the engine has shown its first answer. */
-async function firstMoveMilliseconds(browser, address) {
-  const context = await browser.newContext();
-  const page = await context.newPage();
+/** From requesting the page until the engine's reply to a first move is shown. */
+async function firstMove(page, address) {
   await page.addInitScript(() => {
     const shown = (selector) => document.querySelector(selector)?.textContent ?? "";
     window.answered = new Promise((resolve) => {
@@ -31,10 +24,39 @@ async function firstMoveMilliseconds(browser, address) {
     });
   });
   await page.goto(address);
-  return page.evaluate(() => window.answered).finally(() => context.close());
+  return page.evaluate(() => window.answered);
 }
 
-/** For the page to run: fills My games with copies of the one game in it. */
+/** From starting a worker until it has answered all the commands. */
+async function protocol(page, address, commands) {
+  // A file of the site that starts no engine of its own.
+  await page.goto(`${address}offline.js`);
+  const start = performance.now();
+  assert.doesNotMatch(await page.evaluate(askWorker, commands), /ERROR/);
+  return performance.now() - start;
+}
+
+/** Runs in the page: reads records as Open does, and for a review goes on to review the first. */
+async function recordsMilliseconds([task, text]) {
+  const { readRecords, reviewRecord } = await import("./records.js");
+  const start = performance.now();
+  const { games, problem } = await readRecords(new Blob([text]));
+  if (problem) throw new Error(problem);
+  if (task === "review") await reviewRecord(games[0].record, () => {}, new AbortController().signal);
+  return performance.now() - start;
+}
+
+async function openPage(page, address) {
+  await page.goto(address);
+  await page.locator("#board .square").first().waitFor();
+}
+
+const records = (task) => async (page, address, text) => {
+  await openPage(page, address);
+  return page.evaluate(recordsMilliseconds, [task, text]);
+};
+
+/** Runs in the page: fills My games with copies of its only game. */
 async function multiplyGame(count) {
   const answerTo = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
   const transaction = (await answerTo(indexedDB.open("kyudo"))).transaction(["games", "entries"], "readwrite");
@@ -45,7 +67,7 @@ async function multiplyGame(count) {
   await new Promise((resolve) => (transaction.oncomplete = resolve));
 }
 
-/** For the page to run: from a click on Open until the list has been painted. */
+/** Runs in the page: from a click on Open until the list has been painted. */
 function listMilliseconds() {
   const start = performance.now();
   return new Promise((resolve) => {
@@ -55,56 +77,36 @@ function listMilliseconds() {
   });
 }
 
-/** Each round opens the list for the first time after a reload. The games are whole and reviewed, and on disk. */
-async function timeMyGames(address) {
-  const folder = mkdtempSync(join(tmpdir(), "kyudo-"));
-  const file = join(folder, "game.pgn");
-  kyudo(["match", "--game", "amazons", "--games", "1", "--nodes", "2000", "--pgn", file]);
-  const browser = await startBrowser(join(folder, "profile"));
-  try {
-    const page = await browser.newPage();
-    await page.goto(address);
-    await page.locator("#board .square").first().waitFor();
-    await page.click("#open");
-    await page.fill("#pasted", kyudo(["analyse", "--nodes", "2000", file]));
-    await page.click("#open-form .primary");
-    await page.locator("#graph polygon").waitFor();
-    await page.evaluate(multiplyGame, KEPT_GAMES);
-    const times = [];
-    while (times.length < ROUNDS) {
-      await page.reload();
-      await page.locator("#graph polygon").waitFor();
-      times.push(await page.evaluate(listMilliseconds));
-    }
-    return median(times);
-  } finally {
-    await browser.close();
-    rmSync(folder, { recursive: true });
-  }
+/** Opens My games for the first time after a reload, with `count` copies of a reviewed game on disk. */
+async function myGames(page, address, game, count) {
+  await openPage(page, address);
+  if (!(await page.locator("#games").count())) return null;
+  await page.click("#open");
+  await page.fill("#pasted", game);
+  await page.click("#open-form .primary");
+  await page.locator("#graph polygon").waitFor();
+  await page.evaluate(multiplyGame, Number(count));
+  await page.reload();
+  await page.locator("#graph polygon").waitFor();
+  return page.evaluate(listMilliseconds);
 }
 
-const files = readdirSync(SITE, { recursive: true, withFileTypes: true }).filter((file) => file.isFile());
-const bytes = files.reduce((sum, file) => sum + gzipSync(readFileSync(join(file.parentPath, file.name))).length, 0);
-console.log(`the site, with gzip: ${(bytes / 1e6).toFixed(2)} MB`);
+const TASKS = {
+  protocol,
+  convert: records("convert"),
+  review: records("review"),
+  "first-move": firstMove,
+  "my-games": myGames,
+};
 
-const [server, browser] = await Promise.all([startFileServer(), startBrowser()]);
+const [task, argument] = process.argv.slice(2);
+const profile = mkdtempSync(join(tmpdir(), "kyudo-"));
+const browser = await startBrowser(profile);
+const server = await startFileServer();
 try {
-  const times = [];
-  while (times.length < ROUNDS) times.push(await firstMoveMilliseconds(browser, server.address));
-  console.log(`its first move: ${median(times).toFixed(0)} ms`);
-  console.log(`the list of ${KEPT_GAMES} games: ${(await timeMyGames(server.address)).toFixed(0)} ms`);
-
-  const page = await browser.newPage();
-  await page.goto(`${server.address}offline.js`);
-  for (const variant of VARIANTS) {
-    // The first search gives the browser time to optimise.
-    const commands = `setoption name UCI_Variant value ${variant}\ngo movetime 1000\nucinewgame\ngo movetime 1500`;
-    const ratios = [];
-    while (ratios.length < ROUNDS) {
-      ratios.push(rate(await page.evaluate(askWorker, commands)) / rate(kyudo(["--simd", "avx2"], commands)));
-    }
-    console.log(`${variant}: ${(100 * median(ratios)).toFixed(0)}% of AVX2's speed`);
-  }
+  const milliseconds = await TASKS[task](await browser.newPage(), server.address, readFileSync(0, "utf8"), argument);
+  console.log(milliseconds === null ? "unsupported" : milliseconds / 1000);
 } finally {
   await Promise.all([server.stop(), browser.close()]);
+  rmSync(profile, { recursive: true });
 }
