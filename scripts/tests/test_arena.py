@@ -1,6 +1,7 @@
 """Runs the tutorial and the arena's scripts against the binary that KYUDO names. All servers are on loopback."""
 
 import http.server
+import io
 import json
 import os
 import re
@@ -8,9 +9,11 @@ import socket
 import subprocess
 import tempfile
 import threading
-import time
 import unittest
 from pathlib import Path
+from unittest.mock import patch
+
+import botzone_home
 
 SCRIPTS = Path(__file__).resolve().parent.parent
 KYUDO = os.environ.setdefault("KYUDO", str(SCRIPTS.parent / "target/debug/kyudo"))
@@ -67,7 +70,7 @@ class Spsa(InFolder):
 
 class Spread(InFolder):
     def start_sshd(self) -> str:
-        """The ssh command that reaches it."""
+        """Starts an SSH server on loopback, and returns the ssh command that connects to it."""
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         key = self.folder / "key"
@@ -76,18 +79,15 @@ class Spread(InFolder):
         settings += ["StrictModes=no", "PidFile=none", "PasswordAuthentication=no", f"SetEnv=HOME={self.folder}"]
         if os.getuid() == 0:
             Path("/run/sshd").mkdir(exist_ok=True)
-        log = self.folder / "sshd.log"
-        sshd = subprocess.Popen(["/usr/sbin/sshd", "-Df", "/dev/null", "-E", log, *(f"-o{each}" for each in settings)])
-        self.addCleanup(sshd.wait)
-        self.addCleanup(sshd.terminate)
-        while not (log.exists() and "listening" in log.read_text()):
-            self.assertIsNone(sshd.poll())
-            time.sleep(0.05)
+        command = ["/usr/sbin/sshd", "-Def", "/dev/null", *(f"-o{each}" for each in settings)]
+        self.sshd = self.enterContext(subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
+        self.addCleanup(self.sshd.terminate)
+        self.assertTrue(any("listening" in line for line in self.sshd.stderr or []))
         (self.folder / "known").write_text(f"[127.0.0.1]:{port} {Path(f'{key}.pub').read_text()}")
         return f"ssh -F /dev/null -p {port} -i {key} -oBatchMode=yes -oUserKnownHostsFile={self.folder}/known"
 
     def check(self, engine: str, *hosts: str) -> None:
-        """The shards must add up to the whole match, and again when more games are asked for."""
+        """The shards must give the same report as one whole match, also when the match is then extended."""
 
         def untimed(*command: str | Path) -> object:
             report = json.loads(self.call(*command).stdout)
@@ -109,7 +109,8 @@ class Spread(InFolder):
 
     def test_over_ssh(self) -> None:
         self.check(KYUDO, "--ssh", self.start_sshd(), "-S", "2/127.0.0.1")
-        self.assertIn("Accepted publickey", (self.folder / "sshd.log").read_text())
+        self.sshd.terminate()
+        self.assertTrue(any("Accepted publickey" in line for line in self.sshd.stderr or []))
 
 
 class BotzoneFromHome(InFolder):
@@ -133,8 +134,13 @@ class BotzoneFromHome(InFolder):
         threading.Thread(target=site.serve_forever).start()
         self.addCleanup(site.shutdown)
         url = f"http://127.0.0.1:{site.server_port}/SECRET/localai"
-        done = self.call(SCRIPTS / "botzone_home.py", "--nodes=50", status=1, BOTZONE_URL=url)
-        self.assertEqual((done.stdout, done.stderr), ("Match 6c: seat 0, scores 2 0\n", "error: the secret is wrong\n"))
+        self.enterContext(patch.dict(os.environ, BOTZONE_URL=url))
+        self.enterContext(patch("sys.argv", ["botzone_home.py", "--nodes=50"]))
+        clock = self.enterContext(patch("botzone_home.time"))
+        output, errors = (self.enterContext(patch(stream, io.StringIO())) for stream in ("sys.stdout", "sys.stderr"))
+        self.assertRaisesRegex(SystemExit, "^error: the secret is wrong$", botzone_home.main)
+        self.assertEqual((output.getvalue(), errors.getvalue()), ("Match 6c: seat 0, scores 2 0\n", ""))
+        clock.sleep.assert_called_once_with(botzone_home.RETRY_SECONDS)
         self.assertEqual((polls[0], polls[1], list(polls[3])), ({}, polls[2], ["X-Match-5aB"]))
         self.assertRegex(polls[1]["X-Match-5aB"], r"^([25] 7|[07] 5)( [0-7]){4}$")
         self.assertIn(json.loads(polls[1]["X-Match-6c"])["y0"], [0, 2])

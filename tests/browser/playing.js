@@ -1,4 +1,4 @@
-// Whole games, which the served page and the static site must both get through.
+// Plays a whole game. The tests of the served page and of the static site both use it.
 
 import assert from "node:assert/strict";
 import { kyudo } from "./harness.js";
@@ -25,7 +25,14 @@ async function clickToTheEnd(board) {
   }
 }
 
+/** Runs in the page: timers of under a second fire at once, so the engine's moves come without their pause. */
+function skipPauses() {
+  const start = window.setTimeout;
+  window.setTimeout = (action, milliseconds) => start(action, milliseconds < 1000 ? 0 : milliseconds);
+}
+
 export async function playWholeGame(board, variant) {
+  await board.page.evaluate(skipPauses);
   await board.newGame({ variant, side: "p2", level: 10 });
   await board.expect("#near-seat", "You");
   await clickToTheEnd(board);

@@ -17,7 +17,7 @@ fn signal(name: &str, process: &str) -> bool {
     run(Command::new("sh").args(["-c", "kill -s \"$0\" \"$1\"", name, process]), "").status == Some(0)
 }
 
-/// A process that has died may be a zombie for as long as nobody waits for it.
+/// A dead process stays a zombie until its parent waits for it, so a zombie counts as gone.
 fn is_gone(process: &str) -> bool {
     !signal("0", process)
         || std::fs::read_to_string(format!("/proc/{process}/stat")).is_ok_and(|stat| stat.contains(") Z "))
@@ -47,7 +47,7 @@ fn a_crash_while_a_child_holds_the_output() {
 
 #[test]
 fn a_hang() {
-    loses_one_game("hang", "--timeout 3", "stalled connection", "did not answer");
+    loses_one_game("hang", "--timeout 2", "stalled connection", "did not answer");
 }
 
 #[test]
@@ -57,8 +57,8 @@ fn an_illegal_move() {
 }
 
 #[test]
-fn a_late_move() {
-    loses_one_game("late", "tc=2 nodes=50", "time forfeit", "did not answer in time");
+fn a_clock_that_runs_out() {
+    loses_one_game("hang", "tc=1 nodes=50", "time forfeit", "did not answer in time");
 }
 
 #[test]
@@ -117,14 +117,15 @@ fn a_hang_up_ends_a_match_unless_it_runs_under_nohup() {
 }
 
 #[test]
-fn the_time_for_which_a_match_is_suspended_is_nobodys() {
+fn no_engine_is_charged_for_the_time_that_a_match_is_suspended() {
     let folder = Folder::new();
-    let mut running = Session::start(&mut folder.command(&match_with("prompted", "movetime=2000 nodes=50 --plies 0")));
+    let mut running = Session::start(&mut folder.command(&match_with("prompted", "movetime=1000 nodes=50 --plies 0")));
     wait_until("the engine thinks", || folder.path("faulted").exists());
     assert!(signal("STOP", &running.child.id().to_string()));
     folder.write("prompt", "");
     wait_until("the engine has answered", || folder.path("answered").exists());
-    std::thread::sleep(std::time::Duration::from_millis(2500));
+    // The suspension must really outlast the move's time and its margin of 100 ms.
+    std::thread::sleep(std::time::Duration::from_millis(1200));
     assert!(signal("CONT", &running.child.id().to_string()));
     running.until("Games: 2");
     assert!(

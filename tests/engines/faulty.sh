@@ -15,7 +15,6 @@ while read -r command _; do
         illegal) echo 'bestmove a1a1,a1a1' ;;
         resign) echo 'bestmove (none)' ;;
         prompted) until [ -e prompt ]; do sleep 0.05; done && echo 'bestmove c1c2,c2c3' && touch answered && exec "$2" --game amazons6 ;;
-        late) sleep 3 && echo 'bestmove c1c2,c2c3' ;;
         flood) yes 'info string noise' ;;
         endless-line) yes noise | tr -d '\n' ;;
         esac

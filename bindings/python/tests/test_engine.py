@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+import traceback
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,6 +16,20 @@ from kyudo import Board, Engine, Limit
 COMMAND = Path(sys.executable).with_name("kyudo")
 # A shell's background job starts with Ctrl-C ignored.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def wait_until(condition):
+    """Polls for an event that cannot be awaited. Only a hang reaches the deadline."""
+    deadline = time.monotonic() + 120
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.002)
+
+
+def threads_in(function):
+    stacks = map(traceback.walk_stack, sys._current_frames().values())
+    return sum(any(frame.f_code is function.__code__ for frame, _ in stack) for stack in stacks)
 
 
 def command(*words, text=""):
@@ -61,10 +76,7 @@ class EngineTest(unittest.TestCase):
     def test_the_info_of_an_analysis_is_its_latest_without_iterating(self):
         engine = Engine()
         analysis = engine.analysis(Board("onitama"), multipv=None)
-        for _ in range(12_000):
-            if analysis.info["depth"] >= 4:
-                break
-            time.sleep(0.01)
+        wait_until(lambda: analysis.info["depth"] >= 4)
         self.assertGreaterEqual(analysis.multipv[0]["depth"], 4)
         self.assertLess(next(analysis)["depth"], 4)
         engine.close()
@@ -76,9 +88,13 @@ class EngineTest(unittest.TestCase):
         self.assertRaises(TypeError, Limit, *[None] * 8, True)
 
     def test_another_thread_runs_during_a_search_and_ctrl_c_ends_it(self):
+        def interrupt():
+            wait_until(lambda: threads_in(kyudo.Analysis.wait) == 1)
+            os.kill(os.getpid(), signal.SIGINT)
+
         engine, board = Engine({"Threads": 2}), Board("amazons")
         with self.assertRaises(KeyboardInterrupt):
-            threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+            threading.Thread(target=interrupt).start()
             engine.play(board, Limit(time=float("inf")))
         self.assertIn(engine.play(board, Limit(nodes=10)).move, board.legal_moves)
 
@@ -92,8 +108,9 @@ class EngineTest(unittest.TestCase):
     def test_closing_refuses_the_searches_that_wait(self):
         engine, pool = Engine(), ThreadPoolExecutor(3)
         searches = [pool.submit(engine.play, Board("amazons"), Limit(time=120)) for _ in range(3)]
-        threading.Timer(0.3, engine.close).start()
-        self.assertGreaterEqual(sum("closed" in str(search.exception(timeout=100)) for search in searches), 2)
+        wait_until(lambda: threads_in(Engine.play) == 3 and threads_in(kyudo.Analysis.wait) == 1)
+        engine.close()
+        self.assertEqual(sum("closed" in str(search.exception(timeout=100)) for search in searches), 2)
 
     def test_a_forked_process_uses_an_idle_engine_and_is_refused_a_busy_one(self):
         def status(*work):
