@@ -32,7 +32,7 @@ def fetch(url: str, headers: dict[str, str]) -> tuple[int, bytes]:
 
 
 def poll(url: str, answers: dict[str, str]) -> list[str]:
-    """Hands in the answers, and waits for news."""
+    """Submits the answers, and waits for the site's next requests and results."""
     while True:
         try:
             status, body = fetch(url, {f"X-Match-{match}": answer for match, answer in answers.items()})
@@ -43,13 +43,13 @@ def poll(url: str, answers: dict[str, str]) -> list[str]:
         except http.client.InvalidURL:
             sys.exit("error: BOTZONE_URL is not an address")
         except (OSError, http.client.HTTPException) as error:
-            # Only its kind is shown, since its text may quote the address.
+            # Show only the error's type, since its message may contain the secret address.
             print(f"No answer ({type(error).__name__}); trying again", file=sys.stderr)
         time.sleep(RETRY_SECONDS)
 
 
 def think(turns: list[str]) -> str:
-    """The answer to the last of a match's requests and answers, in the form of the first."""
+    """Answers the last request. `turns` alternates requests and answers, as JSON or as plain text."""
     is_json = turns[0].startswith("{")
     if is_json:
         request = f'{{"requests":[{",".join(turns[::2])}],"responses":[{",".join(turns[1::2])}]}}'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The quick check before a commit. .ci/run is the whole one.
+# The quick check before a commit. .ci/run is the full check.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -11,7 +11,7 @@ from uci import RELEASE, Engine, choose
 
 
 def check_game(engine: Engine, seed: int) -> int:
-    """Returns the turns compared."""
+    """Returns the number of turns compared."""
     chooser, fen, turns = random.Random(seed), pyffish.start_fen("amazons"), 0
     engine.send("position startpos")
     while True:

@@ -1,4 +1,4 @@
-"""What the scripts' command lines share."""
+"""Argument types that the scripts share."""
 
 import argparse
 

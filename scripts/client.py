@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A whole front end that knows no rule of either game: an example to start from.
+"""An example front end for both games. It knows none of their rules, and asks the engine instead.
 
 Usage: client.py ENGINE [ARGUMENT...], as in `client.py kyudo --game onitama`. You play the first side.
 """

@@ -29,7 +29,7 @@ def has_passed(folder: Path) -> bool:
 
 
 def starting_weights(arguments: argparse.Namespace) -> Path:
-    """A run keeps a copy, since the built-in weights change."""
+    """A run keeps a copy of its starting weights, since the built-in ones change between builds."""
     start: Path = arguments.folder / "start.bin"
     if not start.exists():
         start.parent.mkdir(parents=True, exist_ok=True)
@@ -45,7 +45,7 @@ def generation_folder(root: Path, number: int) -> Path:
 
 
 def forget_gates(root: Path, first: int) -> None:
-    """A verdict holds only for the weights that met, and new ones may change the opponent of every later gate."""
+    """Deletes the gate results from generation `first` on, since new weights may change their opponents."""
     for folder in takewhile(Path.exists, (generation_folder(root, number) for number in count(first))):
         for name in "gate.json", "gate.pgn":
             (folder / name).unlink(missing_ok=True)

@@ -15,7 +15,7 @@ while [[ $1 != -- ]]; do
 done
 shift
 
-# The statistics are those of all shards together, so their flags go to the report.
+# Statistics are computed over all shards, so their flags go to the report.
 match=() report=() anchor=() inputs=()
 while (($#)); do
     case $1 in
@@ -46,7 +46,7 @@ done
 
 mkdir -p -- "$folder"
 folder=$(cd -- "$folder" && pwd)
-# parallel would take these for its own {} strings, and rsync for patterns.
+# parallel would read these characters as its {} strings, and rsync as patterns.
 [[ $folder != *[][{}*?]* ]] || { echo "the path $folder must not have any of [ ] { } * ?" >&2; exit 2; }
 files=()
 for ((shard = 1; shard <= shards; shard++)); do
@@ -54,8 +54,8 @@ for ((shard = 1; shard <= shards; shard++)); do
     touch -- "${files[-1]}"
 done
 
-# Another host plays in a scratch folder, to which the files go and from which the shard comes back.
-# This one plays where it was asked to. Quoted like this, no argument can be taken for shell code or a {} string.
+# A remote host plays in a scratch folder: the input files are copied there, and the shard is copied back. The local
+# host plays in the current folder. Quoting with %q keeps arguments from being read as shell code or a {} string.
 command="at=.; [ \"\$PARALLEL_SSHLOGIN\" = : ] && cd $(printf %q "$PWD") && at=$(printf %q "$folder"); "
 command+=$(printf '%q ' "$kyudo" match "${match[@]}" "${anchor[@]}")
 transfers=(--transferfile "$folder/./{/}" --return "$folder/./{/}" --cleanup --workdir ...)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tests the working tree against a git revision. With --pgn FILE --resume it goes on where it stopped.
+# Runs an SPRT of the working tree against a git revision. Add --pgn FILE --resume to be able to resume it.
 set -euo pipefail
 [[ $# -ge 1 ]] || { echo 'usage: sprt.sh REVISION [MATCH_ARGUMENT...], as in: sprt.sh main --game onitama' >&2; exit 2; }
 root=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
@@ -15,7 +15,7 @@ if [[ ! -x $work/$revision ]]; then
     cp "$work/build/release/kyudo" "$work/$revision"
 fi
 cargo build --release --manifest-path "$root/Cargo.toml" --target-dir "$root/target"
-# A copy, so that building again during the test does not change the engine.
+# Play with a copy, so that a rebuild during the test does not change the engine.
 install "$root/target/release/kyudo" "$work/working-tree"
 
 [[ " $* " == *" --sprt"* ]] || set -- "$@" --sprt

@@ -3,7 +3,8 @@
 
     spsa.py tuning.json --engine ./bot --tune Greed --tune 'Max Depth=3:1' -- --game onitama --nodes 2000
 
-Each round nudges every option up or down at random, plays that against the opposite nudges, and moves to the winner.
+Each round nudges every option up or down at random and plays those values against the opposite nudges.
+The values then move towards the winner's.
 KYUDO names the arena's binary.
 """
 
@@ -24,7 +25,7 @@ from uci import Engine, find_kyudo
 # Spall's exponents, for how fast the gain and the nudges shrink.
 ALPHA, GAMMA = 0.602, 0.101
 SPIN = re.compile(r"option name (.+?) type spin default (-?\d+) min (-?\d+) max (-?\d+)")
-WISH = re.compile(r"([^=]+)(?:=(-?\d+)?(?::([1-9]\d*))?)?")
+TUNE_ARGUMENT = re.compile(r"([^=]+)(?:=(-?\d+)?(?::([1-9]\d*))?)?")
 
 
 @dataclass
@@ -44,7 +45,7 @@ def read_parameters(command: str, wishes: list[str]) -> list[Parameter]:
         spins = {spin[1].lower(): spin for spin in map(SPIN.match, engine.ask("uci", "uciok")) if spin}
     parameters: list[Parameter] = []
     for text in wishes:
-        if not (wish := WISH.fullmatch(text)):
+        if not (wish := TUNE_ARGUMENT.fullmatch(text)):
             raise ValueError(f"'{text}' is not NAME, NAME=START or NAME=START:NUDGE")
         if not (spin := spins.get(wish[1].strip().lower())):
             hint = "kyudo offers its constants when it is built with --features tune"
@@ -61,10 +62,10 @@ def read_parameters(command: str, wishes: list[str]) -> list[Parameter]:
 def play_round(arguments: argparse.Namespace, parameters: list[Parameter], number: int) -> None:
     rounds, chance = arguments.rounds, random.Random(number)
     nudges = [chance.choice([-1, 1]) * each.nudge * (rounds / number) ** GAMMA for each in parameters]
-    # Rounding at random lets a fraction of a step count.
+    # Stochastic rounding lets a fraction of a step have an effect.
     roundings = [chance.random() for _ in parameters]
     program, *words = shlex.split(arguments.engine)
-    # As shards of one match, no two rounds share an opening.
+    # The rounds are shards of one match, so no two share an opening.
     command = [find_kyudo(), "match", "--json", "--shard", f"{number}/{rounds}", "--games"]
     command.append(str(2 * arguments.pairs * rounds))
     for name, sign in ("plus", 1), ("minus", -1):

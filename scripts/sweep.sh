@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# The long form of some tests: sets a million Onitama claims, 100,000 Amazons claims and as many Amazons endings
-# against brute force, and sends 100,000 random commands. usage: sweep.sh [SEED]
+# Runs the randomised tests at full length. It checks a million Onitama proofs, 100,000 Amazons proofs and 100,000
+# Amazons endings against brute force, and sends the engine 100,000 random commands.
+# usage: sweep.sh [SEED]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export SWEEP_SEED=${1:-$RANDOM}

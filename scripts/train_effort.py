@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plays Amazons games, solves endings from them, and fits the solver's network to what that took.
+"""Plays Amazons games, solves their endings, and trains the solver's network to predict the effort of a proof.
 
 See docs/training.md. Run it again with the same arguments to resume.
 """

@@ -1,4 +1,4 @@
-"""A small protocol client for the scripts beside it."""
+"""A small UCI client for the scripts."""
 
 import os
 import shlex

@@ -1,4 +1,4 @@
-//! With the feature `tune`, the constants of both searches are options.
+//! With the feature `tune`, the constants of both searches are UCI options.
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs each thing in dist/ into an empty folder, and has it play both games. All must count the same `bench` nodes.
+# Installs each package in dist/ into an empty folder and plays both games with it. All must give the same `bench`.
 # It needs Debian's qemu-user, and what install-browser.sh installs.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd) scratch=$(mktemp -d)

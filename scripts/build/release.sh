@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds all that a release has into dist/, on x86-64 Linux. It publishes nothing; check-release.sh tries the results.
+# Builds a release's packages into dist/, on x86-64 Linux. It publishes nothing. check-release.sh tests the packages.
 # It needs Python, npm, Debian's gcc-aarch64-linux-gnu, and what toolchain.sh asks for.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -10,7 +10,7 @@ done
 rm -rf dist
 mkdir dist
 
-# check-release.sh builds it.
+# No need to verify the crate here: check-release.sh builds it.
 cargo package --locked -p kyudo --no-verify
 cp "target/package/kyudo-$version.crate" dist
 

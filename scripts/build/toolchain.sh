@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Runs a command with Rust for WebAssembly or for ARM Linux, and for the first with Binaryen. If the machine lacks them,
-# it takes them from conda-forge into target/toolchain.
+# Runs a command with a Rust toolchain for ARM Linux, or for WebAssembly together with Binaryen. Missing tools are
+# installed from conda-forge into target/toolchain.
 # usage: toolchain.sh TARGET COMMAND...
 set -euo pipefail
 targets=(wasm32-unknown-unknown aarch64-unknown-linux-gnu)
-# The compiler and its libraries for other targets must be of one version.
+# The compiler and its libraries for other targets must have the same version.
 packages=(rust "${targets[@]/#/rust-std-}")
 toolchain=$(cd "$(dirname "$0")/../.." && pwd)/target/toolchain
 export CARGO_BUILD_TARGET=$1
@@ -24,7 +24,7 @@ if ! is_complete; then
         exit 1
     fi
 fi
-# Either would override the flags below.
+# Either variable would override the flags below.
 unset RUSTFLAGS CARGO_ENCODED_RUSTFLAGS
 export CARGO_TARGET_DIR=${toolchain%/*}/cross
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc

@@ -12,7 +12,7 @@ const record = (white, moves = "", tags = "") =>
 
 let server, board, page;
 
-/** Opens the dialog, and returns the rows once there are so many. */
+/** Opens the dialog, and returns the rows once it has the expected number. */
 async function listed(count, tab = board) {
   if (!(await tab.page.isVisible("#open-dialog"))) await tab.page.click("#open");
   await tab.page.waitForFunction((n) => document.querySelectorAll("#games li").length === n, count);
@@ -113,7 +113,7 @@ servedAndStatic(
       await page.evaluate(() => dispatchEvent(new Event("focus")));
       await board.awaitPlies(1);
 
-      // Both move before either is looked at again.
+      // Both tabs move before either gets the focus again.
       await page.evaluate(() => addEventListener("focus", (event) => event.stopImmediatePropagation(), true));
       await second.play("a4b4,b4b1");
       await board.play("f3f1,f1f2");

@@ -1,4 +1,4 @@
-// A real server and a real browser, with the few gestures that the tests are written in.
+// Starts a real server and a real browser, and provides the actions that the tests use.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -28,7 +28,7 @@ async function startServer() {
   return { address, stop, restart: () => start(new URL(address).port) };
 }
 
-/** Python's own, with the static site in a folder below its root. */
+/** Serves the static site with Python's http.server, from a subfolder so that relative paths are tested. */
 export async function startFileServer() {
   const words = ["-u", "-m", "http.server", "0", "--bind", "127.0.0.1", "--directory", dirname(SITE)];
   const child = spawn("python3", words, { stdio: ["ignore", "pipe", "ignore"] });
@@ -37,8 +37,9 @@ export async function startFileServer() {
 }
 
 /**
- * Without a folder for its `profile`, it keeps its storage in memory.
- * An ordinary Firefox is driven by WebDriver BiDi. Playwright from 1.65 on sends it a command that it lacks.
+ * Without a `profile` folder, the browser keeps its storage in memory.
+ * Stock Firefox is driven by WebDriver BiDi. Playwright is pinned because from 1.65 on it sends a command that
+ * Firefox lacks.
  */
 export function startBrowser(profile) {
   const executablePath = execFileSync("which", [BROWSER]).toString().trim();
@@ -70,7 +71,7 @@ export function servedAndStatic(take, define) {
   }
 }
 
-/** Its driver reports no download, so the file is taken as the page offers it. */
+/** Firefox's driver reports no downloads, so this intercepts the file when the page creates its URL. */
 async function savedInFirefox(page, control) {
   await page.evaluate(() => {
     const offer = URL.createObjectURL;
@@ -169,7 +170,7 @@ async function openTab(context, address, errors) {
   return board;
 }
 
-/** For a page to run: the messages of later reviews wait until `release` lets them through. */
+/** Runs in the page: holds back the messages of later reviews until `release` is called. */
 export function holdReviews() {
   window.held = [];
   const hold = (take) => (event) => window.held.push({ data: event.data, deliver: () => take(event) });
@@ -195,7 +196,7 @@ export function holdReviews() {
   };
 }
 
-/** For a page of the static site to run: all that a new worker answers. */
+/** Runs in a page of the static site: sends the commands to a new worker, and returns all its output. */
 export function askWorker(commands) {
   const [worker, lines] = [new Worker("wasm/worker.js", { type: "module" }), []];
   [commands, null].forEach((message) => worker.postMessage(message));

@@ -1,4 +1,4 @@
-// What is seen together, on screens of every shape.
+// The layout, on screens of different shapes.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

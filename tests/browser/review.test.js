@@ -1,4 +1,4 @@
-// A review belongs to its game: it is saved with it, follows it, and leaves the author's words alone.
+// Reviews: they are saved with their game, follow its changes, and leave the author's comments alone.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

@@ -1,4 +1,4 @@
-// The static site behind a plain file server, in a folder of it. $SITE is what scripts/site.sh wrote.
+// The static site, in a subfolder of a plain file server. $SITE is the output of scripts/site.sh.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

@@ -1,5 +1,5 @@
-//! The dialects of Botzone and CodinGame. Host and bot are each held to requests that were worked out from the
-//! sites' descriptions, so that they cannot share a mistake.
+//! The dialects of Botzone and CodinGame. The arena and the bot are each checked against requests written from
+//! the sites' descriptions, so that they cannot share a mistake.
 
 use serde_json::{Value, json};
 
@@ -16,7 +16,7 @@ fn bot(site: &str, input: &str) -> String {
     run(&mut kyudo(&format!("bot {site} --nodes 300")), input).success()
 }
 
-/// One game from `opening`, of the script `bot` as `side` against the random mover.
+/// Plays one game from `opening`, with the script `bot` as `side` against the random mover.
 fn host(game: &str, protocol: &str, opening: &str, script: &str, side: usize) -> (Folder, String) {
     let folder = Folder::new();
     folder.write_script("bot", script);

@@ -1,4 +1,4 @@
-//! What is said about Amazons endings: margins, mates and regions. `src/amazons/solver/tests.rs` sweeps for their truth.
+//! The output for Amazons endings: margins, mates and regions. The solver's own tests check them by brute force.
 
 use serde_json::{Value, json};
 
@@ -107,7 +107,7 @@ fn no_mate_is_said_exactly_when_it_is_shown_for_the_whole_position() {
     engine.send(&format!("play {first}"));
     let reply = engine.query("moves").split(' ').next().unwrap().to_owned();
     engine.send(&format!("play {reply}"));
-    // The mate that is carried over counts as found.
+    // A mate that is remembered from an earlier search counts as found.
     assert!(!refutes(engine.go("mate 50")));
 }
 

@@ -1,4 +1,4 @@
-//! Input that is untidy, huge or not text, and a machine that says no.
+//! Input that is untidy, huge or not text, and limits on memory and other resources.
 
 use std::io::Write;
 use std::process::Stdio;

@@ -1,4 +1,4 @@
-//! Tests of the real binary, as its users meet it.
+//! End-to-end tests of the real binary.
 
 mod analysis;
 #[cfg(unix)]

@@ -1,4 +1,4 @@
-//! `kyudo match` with engines that behave.
+//! `kyudo match` with well-behaved engines.
 
 use crate::support::{Folder, Session, VARIANTS, as_people_save_it, tag};
 

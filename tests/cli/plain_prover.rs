@@ -48,7 +48,7 @@ impl Board {
         children
     }
 
-    /// Only orders the moves.
+    /// Used only for move ordering.
     fn mobility(self) -> i32 {
         let count = |side| reach(side, self.empty).count_ones() as i32;
         count(self.mover) - count(self.opponent)
@@ -61,7 +61,7 @@ impl Board {
         let mut children = self.children();
         children.sort_by_cached_key(|child| child.mobility());
         let wins = children.into_iter().any(|child| !child.wins(known));
-        // The last few moves are many, and quick to search again.
+        // Positions near the end are not stored: there are many, and they are quick to search again.
         if self.empty.count_ones() > 4 {
             known.insert(self, wins);
         }

@@ -1,4 +1,4 @@
-//! Positions in which a search once claimed what is not so. `src/engine/tests` sweeps for their kind.
+//! Regression tests for false proofs. `src/engine/tests` looks for more in random positions.
 
 use crate::support::{Search, Session};
 

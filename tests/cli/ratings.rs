@@ -1,4 +1,4 @@
-//! The ratings of `kyudo match` and `kyudo report`, and who counts as one player.
+//! The ratings of `kyudo match` and `kyudo report`, and which engines count as the same player.
 
 use serde_json::Value;
 

@@ -1,4 +1,4 @@
-//! What a match tells of its games, and the two weak opponents.
+//! The statistics that a match prints, and the built-in opponents `random` and `greedy`.
 
 use serde_json::{Value, json};
 

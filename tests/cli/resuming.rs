@@ -76,7 +76,7 @@ fn a_league_grows_by_the_games_that_it_lacks() {
 #[test]
 fn matches_of_both_releases_go_on_and_grow_under_their_names() {
     let format_1 = "--depth 5 --engine name=strong --engine name=weak 'option.Skill Level=0'";
-    // That release took `Repetitions`, and the match's identity rests on it.
+    // That release took `Repetitions`, and it is part of the match's identity.
     let format_2 = "--depth 3 --maxmoves 4 --engine 'option.Skill Level=0' --engine 'option.Skill Level=5' \
                     --engine 'option.Skill Level=10' option.Repetitions=0";
     for (stored, flags, players, games) in [

@@ -43,7 +43,7 @@ fn a_clock_that_only_pays_the_overhead_of_the_remaining_moves_is_not_spent() {
 
 #[test]
 fn with_the_default_overhead_only_a_host_that_is_seen_to_be_slow_has_it_kept_back() {
-    // The clock pays 10 ms for each of the moves to go, and no more.
+    // The clock has exactly 10 ms, the default overhead, for each move to go.
     for (charged, thinks) in [(0, true), (1000, false)] {
         let mut engine = Session::new("--game onitama");
         engine.go(&format!("wtime {} btime 9 movestogo 9001 depth 1", 90_000 + charged));
@@ -82,7 +82,7 @@ fn a_limited_search_repeats_whether_or_not_it_has_to_build_its_table() {
     assert_eq!(building, built);
 }
 
-/// It changes only in a commit that means to change the search.
+/// The node count changes only in a commit that is meant to change the search.
 const BENCH_NODES: &str = "1555721 nodes";
 
 #[test]

@@ -1,4 +1,4 @@
-//! The server's refusals. The page itself is tested in `tests/browser`.
+//! The HTTP and WebSocket interface of `kyudo serve`. The page itself is tested in `tests/browser`.
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -109,7 +109,7 @@ fn engines_are_limited_and_end_with_their_sockets() {
     assert_eq!(server.own_engine().err(), Some(503));
     assert!(answer(&mut sockets[7], "go infinite").unwrap().starts_with("info"));
     sockets.pop();
-    // A place is given back only after its engine has been waited for.
+    // A slot is freed only after its engine's process has exited.
     wait_until("a place is free", || server.own_engine().is_ok());
 }
 

@@ -1,4 +1,4 @@
-//! The starts of the smallest Amazons boards, against the literature and against a second prover.
+//! Solves the smallest Amazons boards, and checks the results against the literature and a second prover.
 
 use crate::plain_prover::white_wins_moving_first;
 use crate::support::Session;

@@ -160,7 +160,7 @@ impl Session {
         }
     }
 
-    /// The lines up to and with the first that starts with `prefix`.
+    /// The lines up to and including the first that starts with `prefix`.
     pub fn until(&mut self, prefix: &str) -> Vec<String> {
         let (mut lines, deadline) = (Vec::<String>::new(), Instant::now() + PATIENCE);
         while !lines.last().is_some_and(|line| line.starts_with(prefix)) {
@@ -224,7 +224,7 @@ pub fn wait_until(what: &str, condition: impl Fn() -> bool) {
     }
 }
 
-/// The same text as people and their programs save it.
+/// The same text in the encodings and line endings that real files have.
 pub fn as_people_save_it(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     let windows = text.replace('\n', "\r\n");
     let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{windows}").encode_utf16().flat_map(bytes).collect();

@@ -1,4 +1,4 @@
-//! The tables in `tests/data`, which come from a plain reference written apart from the engine.
+//! The tables in `tests/data`, which come from a simple reference implementation that shares no code with kyudo.
 
 use serde_json::Value;
 

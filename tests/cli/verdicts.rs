@@ -34,7 +34,7 @@ fn a_game_that_a_trusted_mate_cut_short_repeats_the_whole_one() {
     assert_eq!((&summary["games"], &summary["repeated"]), (&12.into(), &6.into()));
 }
 
-/// Pairs of games of one match, each from an opening of its own, that give `a` these points.
+/// Pairs of games of one match, each with its own opening, in which `a` scores these points.
 fn pairs(points: impl IntoIterator<Item = usize>) -> String {
     let game = |number: usize, a_wins: bool| {
         let [white, black] = if number % 2 == 1 { ["a", "b"] } else { ["b", "a"] };

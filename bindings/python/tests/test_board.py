@@ -12,7 +12,7 @@ BLOCKED = "p3m/5/5/5/M4 w a:red:b,b:red:bb crab,ox eel"
 
 
 def random_game(variant, seed):
-    """Each position of it."""
+    """Yields each position of the game."""
     board, chooser = kyudo.Board(variant), random.Random(seed)
     while not board.is_game_over():
         yield board

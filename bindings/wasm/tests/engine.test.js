@@ -18,9 +18,9 @@ test("it answers as the native program does, to the node", () => {
     "\ufeffUCI\r\nbench\nnonsense\nposition fen 1q1q1/q3q/Q3Q/1Q1Q1 w\ngo solve\nquery regions\ngo perft 2",
     "deal 7\nsetoption name MultiPV value 2\ngo nodes 2000000\nd",
   ].join("\n");
-  // A browser picks the relaxed module, so scripts/build/check-release.sh compares that.
+  // Force the plain module. The browser tests in scripts/build/check-release.sh cover the relaxed one.
   const env = { ...process.env, NODE_OPTIONS: "--import=data:text/javascript,WebAssembly.validate=()=>false" };
-  // Only the last line of a search does not depend on its speed.
+  // Which info lines a search prints depends on its speed, so only the last is compared.
   const [ours, native] = [COMMAND, NATIVE].map((command) =>
     execFileSync(command, { input, env, encoding: "utf8" })
       .replace(/^info string solving.*\n|^info depth.*\n(?=info depth|info string solving)/gm, "")
