@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 command -v cargo-fuzz >/dev/null || cargo install cargo-fuzz --locked
-# The workspace's release profile has link-time optimisation, which cargo-fuzz's instrumentation does not support.
+# The workspace's link-time optimisation is slow with instrumented code, and can make it fail to link.
 export CARGO_PROFILE_RELEASE_LTO=false
 seconds=${1:-600} targets=("${@:2}")
 ((${#targets[@]})) || mapfile -t targets < <(cargo fuzz list --fuzz-dir tests/fuzz)
