@@ -1,13 +1,14 @@
-//! The program: arguments, standard streams, and the hosts that reach engines through the protocol.
+//! The `kyudo` program: its command line, the protocol on standard streams, and the hosts that drive engines through
+//! that protocol (matches, the terminal game and the web server).
 
-mod analysts;
 mod arena;
 pub mod cli;
 mod client;
 mod contests;
 #[cfg(any(test, feature = "fuzz"))]
 pub mod fuzz;
+mod review_pool;
 mod stdio;
+mod system;
 mod terminal;
-mod today;
 mod web;

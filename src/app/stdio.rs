@@ -1,13 +1,12 @@
 //! The protocol on standard input and output.
 //!
-//! One thread reads input, so that `stop` is always heard; one runs the current job; this one owns the session.
+//! One thread reads input, so that `stop` is always seen. A second runs the current job. The calling thread owns the
+//! session.
 
 use std::error::Error;
 use std::io::{self, Write};
 use std::process;
 use std::sync::mpsc;
-
-use same_file::Handle;
 
 use crate::engine::{Engine, Variant};
 use crate::protocol::{Message, Runner, Session, Setup, Sink};
@@ -15,10 +14,10 @@ use crate::search::Options;
 use crate::util::lines::decoded_lines;
 use crate::util::threads;
 
-/// How far the reader may run ahead of a session that is busy with something other than a job.
+/// How many lines may be queued while the session is busy with something other than a job.
 const READ_AHEAD: usize = 256;
 
-/// Prints each reply at once. Without a reader there is nothing left to do.
+/// Prints each reply at once, and exits the process if the host has closed the pipe.
 pub fn standard_output() -> Sink {
     Sink::new(|text| {
         let mut stdout = io::stdout().lock();
@@ -28,7 +27,7 @@ pub fn standard_output() -> Sink {
     })
 }
 
-/// Speaks until `quit` or the end of input, or if `strict` until a command is refused.
+/// Runs a session until `quit` or the end of input. If `strict`, the first refused command also ends it.
 pub fn serve_standard_streams(variant: Variant, options: Options, strict: bool) -> Result<(), Box<dyn Error>> {
     let (messages, inbox) = mpsc::sync_channel(READ_AHEAD);
     // A full inbox wakes the session anyway.
@@ -38,7 +37,7 @@ pub fn serve_standard_streams(variant: Variant, options: Options, strict: bool) 
         let lines = decoded_lines(io::stdin()).map_while(Result::ok).filter_map(|line| Message::of_line(&line));
         lines.chain([Message::EndOfInput]).try_for_each(|message| messages.send(message).ok())
     })?;
-    // The engine comes after the threads, and takes a smaller `Hash` if they have left it no room.
+    // Create the engine after the threads, so that it can take a smaller `Hash` if they have left too little memory.
     let mut engine = Engine::new()?;
     engine.options = options;
     let mut session = Session::new(Setup::new(engine, variant), standard_output(), strict);
@@ -48,10 +47,4 @@ pub fn serve_standard_streams(variant: Variant, options: Options, strict: bool) 
         runner.pass(&mut session, message);
     }
     session.fatal.map_or(Ok(()), |reason| Err(reason.into()))
-}
-
-/// Whether `file` is a regular file to which standard output or standard error goes. A terminal does not count.
-pub fn is_own_output(file: io::Result<Handle>) -> bool {
-    let file = file.ok().filter(|file| file.as_file().metadata().is_ok_and(|metadata| metadata.is_file()));
-    file.is_some() && [Handle::stdout().ok(), Handle::stderr().ok()].contains(&file)
 }

@@ -1,41 +1,34 @@
-//! Explains a player's failure: what was sent, what came, the likely cause, and how to see it again.
+//! Explains a player's failure: what was sent, what was received, the likely cause, and a command to reproduce it.
 
 use std::fmt::Write;
 use std::time::Duration;
 
-use super::entrant::EngineProtocol;
 use crate::app::client::{Fault, Program, Tail, Tap, Traffic, shell_word};
 use crate::engine::Game;
 use crate::util::text::excerpt;
 
+/// Why a player forfeits. Each message reads on from the player's name.
+#[derive(Debug, thiserror::Error)]
 pub enum Offence {
+    #[error(transparent)]
     Fault(Fault),
     /// The move, and what is wrong with it.
+    #[error("forfeits: {1}")]
     Illegal(String, String),
-}
-
-impl Offence {
-    /// In words that follow the player's name.
-    pub fn text(&self) -> String {
-        match self {
-            Self::Fault(fault) => fault.to_string(),
-            Self::Illegal(_, error) => format!("forfeits: {error}"),
-        }
-    }
 }
 
 pub struct Diagnosis<'a> {
     pub offence: &'a Offence,
-    pub protocol: EngineProtocol,
+    pub is_botzone: bool,
     pub program: &'a Program,
     /// The game, if one had begun, and how many of its moves were the opening.
     pub game: Option<(&'a Game, usize)>,
 }
 
 impl Diagnosis<'_> {
-    /// Indented lines, each after a line feed. The player must have been killed.
+    /// The diagnosis as indented lines, each preceded by a newline. Kill the player before calling this.
     pub fn text(&self, tap: &Tap) -> String {
-        // Its last words may still be on their way.
+        // Wait briefly for the rest of its standard error.
         (0..40)
             .take_while(|_| tap.traffic().open_streams > 0)
             .for_each(|_| std::thread::sleep(Duration::from_millis(5)));
@@ -49,7 +42,7 @@ impl Diagnosis<'_> {
             add("position", self.game.iter().map(|(game, _)| game.fen()).collect());
             add("sent", traffic.sent.lines().map(|line| excerpt(line, 2000)).collect());
             add("awaited", vec![traffic.awaited.clone()]);
-            add("came", if traffic.came.count == 0 { vec!["nothing".into()] } else { shown(&traffic.came) });
+            add("came", if traffic.received.count == 0 { vec!["nothing".into()] } else { shown(&traffic.received) });
             add("stderr", shown(&traffic.stderr));
             add("cause?", self.likely_cause(&traffic).into_iter().map(String::from).collect());
             add("replay", vec![self.replay(&traffic)]);
@@ -60,20 +53,20 @@ impl Diagnosis<'_> {
     fn likely_cause(&self, traffic: &Traffic) -> Option<&'static str> {
         let is_move =
             |text: &str| self.game.is_some_and(|(game, _)| text.split(' ').any(|word| game.parse_move(word).is_ok()));
-        let said = traffic.came.lines.iter().rfind(|line| !line.starts_with("info") && !line.is_empty());
-        let has_opening = self.protocol.is_botzone() && self.game.is_some_and(|(_, opening)| opening > 1);
+        let said = traffic.received.lines.iter().rfind(|line| !line.starts_with("info") && !line.is_empty());
+        let has_opening = self.is_botzone && self.game.is_some_and(|(_, opening)| opening > 1);
         let has_moved = self.game.is_some_and(|(game, opening)| game.plies() >= opening + 2);
         Some(match (self.offence, said) {
-            (Offence::Fault(Fault::Silent), Some(line)) if line.starts_with(&traffic.awaited) => {
+            (Offence::Fault(Fault::Timeout), Some(line)) if line.starts_with(&traffic.awaited) => {
                 "the answer came too late, or its line does not end with a newline"
             }
-            (Offence::Fault(Fault::Silent), Some(line)) if traffic.awaited == "bestmove" && is_move(line) => {
+            (Offence::Fault(Fault::Timeout), Some(line)) if traffic.awaited == "bestmove" && is_move(line) => {
                 "the move lacks the word bestmove before it"
             }
-            (Offence::Fault(Fault::Silent), None) => {
+            (Offence::Fault(Fault::Timeout), None) => {
                 "it is too slow, it waits for more input, or its answer is not flushed: in Python, print(..., flush=True)"
             }
-            (Offence::Fault(Fault::Silent), Some(_)) => {
+            (Offence::Fault(Fault::Timeout), Some(_)) => {
                 "what came is not what was awaited, or came late; is proto= right?"
             }
             (Offence::Fault(Fault::Exited(_)), _) if traffic.stderr.count > 0 && has_moved => {

@@ -1,12 +1,12 @@
-//! An engine as the command line describes it: `cmd=./new name=new option.Threads=2`. Results are kept by name, so an
-//! entrant that was given none gets a name of its own.
+//! A player of a match as the command line describes it: `cmd=./new name=new option.Threads=2`. Results are kept by
+//! name, so an entrant without a name is given a unique one.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Component, Path};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use super::limits::{Allotment, ClockChoice, MAX_SECONDS, seconds};
+use super::limits::{ClockChoice, EngineLimits, MAX_SECONDS, seconds};
 use crate::app::client::Program;
 use crate::app::contests::botzone::Form;
 use crate::app::contests::{SHARE_OF_TURN, botzone, codingame};
@@ -14,7 +14,7 @@ use crate::engine::Variant;
 use crate::protocol::Dialect;
 use crate::util::text::{excerpt, quote};
 
-pub const MAX_NAME: usize = 80;
+const MAX_NAME: usize = 80;
 const KEYS: &str = "cmd, name, arg, args, dir, proto, option.NAME, tc, st, movetime, nodes, depth or timemargin";
 const INTERPRETERS: [&str; 10] = ["python", "pypy", "node", "java", "sh", "bash", "ruby", "perl", "lua", "php"];
 const EXTENSIONS: [&str; 9] = [".exe", ".py", ".js", ".jar", ".sh", ".rb", ".pl", ".lua", ".php"];
@@ -22,7 +22,7 @@ const EXTENSIONS: [&str; 9] = [".exe", ".py", ".js", ".jar", ".sh", ".rb", ".pl"
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BuiltIn {
     Random,
-    /// Leaves the fewest replies.
+    /// Plays the move that leaves the opponent the fewest replies.
     Greedy,
 }
 
@@ -32,6 +32,12 @@ pub enum EngineProtocol {
     Botzone(Form),
     CodinGame,
     BuiltIn(BuiltIn),
+}
+
+impl Default for EngineProtocol {
+    fn default() -> Self {
+        Self::Lines(Dialect::Uci)
+    }
 }
 
 impl EngineProtocol {
@@ -53,10 +59,6 @@ impl EngineProtocol {
             Self::BuiltIn(BuiltIn::Greedy) => "greedy",
         }
     }
-
-    pub fn is_botzone(self) -> bool {
-        matches!(self, Self::Botzone(_))
-    }
 }
 
 /// How long a Botzone bot runs.
@@ -66,80 +68,56 @@ pub enum Lifetime {
     Game { reads_data: bool },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Entrant {
     pub name: String,
-    /// The name that the first release gave it, on which the match's identity rests.
+    /// The name under format 1's naming rules. The match's identity uses it, so that stored matches still resume.
     pub stable_name: String,
     pub program: Program,
-    /// Whether no command was given, so that the program is this one.
+    /// Whether `cmd` was left out, so that the program is kyudo itself.
     pub is_kyudo: bool,
     pub protocol: EngineProtocol,
     pub options: Vec<(String, String)>,
-    pub limits: Allotment,
-    /// The limits on which the match's identity rests. They lack Botzone's extra time for slow languages.
-    pub stable_limits: Allotment,
-    /// A word that was given to a built-in opponent, which has no use for it.
+    pub limits: EngineLimits,
+    /// The limits that the match's identity uses. They leave out Botzone's extra time for slow languages.
+    pub stable_limits: EngineLimits,
+    /// The first setting that a built-in opponent was given but cannot use.
     pub unused_word: Option<String>,
-    /// Whether it is an engine with no limit of its own, which plays with those of the match.
+    /// Whether it is a UCI or UGI engine that has no limits of its own, and so uses the match's.
     pub has_match_limits: bool,
     /// Whether it has `tc=inf`.
     refuses_clock: bool,
     pub margin: Option<Duration>,
-    /// A Botzone bot's, once it is known.
+    /// For a Botzone bot, set after its trial turn.
     pub lifetime: OnceLock<Lifetime>,
-    /// Set once one of its processes has taken the options.
+    /// Set when its first process has accepted the options, so that their remarks are printed only once.
     pub has_started: OnceLock<()>,
 }
 
 impl Entrant {
-    /// Later settings override earlier ones, and its `own` those for `each` engine. An engine with no limit of its
-    /// own gets `limits`.
+    /// Applies the settings for `each` engine and then its `own`; later ones override earlier ones. `limits` apply if
+    /// the settings include no limit.
     pub fn parse(
         each: &[String],
         own: &[String],
         variant: Variant,
-        limits: Allotment,
+        limits: EngineLimits,
         margin: Option<Duration>,
     ) -> Result<Self, String> {
-        let mut entrant = Self {
-            name: String::new(),
-            stable_name: String::new(),
-            program: Program::default(),
-            is_kyudo: true,
-            protocol: EngineProtocol::Lines(Dialect::Uci),
-            options: Vec::new(),
-            limits: Allotment::default(),
-            stable_limits: Allotment::default(),
-            unused_word: None,
-            has_match_limits: false,
-            refuses_clock: false,
-            margin,
-            lifetime: OnceLock::new(),
-            has_started: OnceLock::new(),
-        };
+        let mut entrant = Self { is_kyudo: true, margin, ..Self::default() };
+        let built_ins = [BuiltIn::Random, BuiltIn::Greedy].map(EngineProtocol::BuiltIn);
         for setting in each.iter().chain(own) {
-            let built_ins = [BuiltIn::Random, BuiltIn::Greedy].map(EngineProtocol::BuiltIn);
-            match (
-                built_ins.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(setting)),
-                setting.split_once('='),
-            ) {
-                (Some(kind), _) => {
-                    entrant.protocol = kind;
-                    Ok(())
-                }
-                (None, Some((key, value))) => entrant.set(key, value),
-                (None, None) if setting.to_ascii_lowercase().starts_with("option.") => entrant.set(setting, ""),
-                (None, None) => {
-                    return Err(format!(
-                        "{} is not KEY=VALUE, random or greedy; a program is cmd=PATH",
-                        quote(setting)
-                    ));
-                }
+            if let Some(kind) = built_ins.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(setting)) {
+                entrant.protocol = kind;
+                continue;
             }
-            .map_err(|reason| format!("in {}: {reason}", quote(setting)))?;
+            let button = setting.to_ascii_lowercase().starts_with("option.").then_some((setting.as_str(), ""));
+            let Some((key, value)) = setting.split_once('=').or(button) else {
+                return Err(format!("{} is not KEY=VALUE, random or greedy; a program is cmd=PATH", quote(setting)));
+            };
+            entrant.set(key, value).map_err(|reason| format!("in {}: {reason}", quote(setting)))?;
         }
-        let has_site_time = entrant.protocol.is_botzone() && entrant.limits.movetime.is_none();
+        let has_site_time = entrant.is_botzone() && entrant.limits.movetime.is_none();
         entrant.settle_limits(variant, limits)?;
         entrant.stable_limits = entrant.limits;
         if has_site_time && !entrant.is_kyudo {
@@ -152,7 +130,7 @@ impl Entrant {
         Ok(entrant)
     }
 
-    /// Goes on without the extra time for its language, if its stored games were played without it.
+    /// Drops Botzone's extra time for slow languages if the stored games were played without it.
     pub fn keep_stored_limits(&mut self, stored: Option<&str>) {
         if stored == Some(&self.stable_limits.to_string()) {
             self.limits = self.stable_limits;
@@ -173,7 +151,16 @@ impl Entrant {
         matches!(self.protocol, EngineProtocol::Lines(_))
     }
 
-    fn settle_limits(&mut self, variant: Variant, of_match: Allotment) -> Result<(), String> {
+    pub fn is_botzone(&self) -> bool {
+        matches!(self.protocol, EngineProtocol::Botzone(_))
+    }
+
+    pub fn is_codingame(&self) -> bool {
+        self.protocol == EngineProtocol::CodinGame
+    }
+
+    /// Fills in the limits: the match's for an engine, and the site's time for a contest bot.
+    fn settle_limits(&mut self, variant: Variant, of_match: EngineLimits) -> Result<(), String> {
         let site_ms = match self.protocol {
             EngineProtocol::Botzone(_) => botzone::TURN_MS,
             EngineProtocol::CodinGame => codingame::turn_ms(variant),
@@ -185,20 +172,18 @@ impl Entrant {
                 return Ok(());
             }
             EngineProtocol::Lines(_) => {
-                self.has_match_limits = self.limits == Allotment::default();
+                self.has_match_limits = self.limits == EngineLimits::default();
                 self.limits =
-                    self.limits.or(Allotment { clock: of_match.clock.filter(|_| !self.refuses_clock), ..of_match });
-                let is_limited = self.limits != Allotment::default();
-                return is_limited
-                    .then_some(())
-                    .ok_or("without a clock, an engine needs nodes, depth or movetime".into());
+                    self.limits.or(EngineLimits { clock: of_match.clock.filter(|_| !self.refuses_clock), ..of_match });
+                if self.limits == EngineLimits::default() {
+                    return Err("without a clock, an engine needs nodes, depth or movetime".into());
+                }
+                return Ok(());
             }
         };
-        if !self.options.is_empty() || (Allotment { movetime: None, ..self.limits }) != Allotment::default() {
-            return Err(format!(
-                "a bot with proto={} can be given no option, and no limit but movetime",
-                self.protocol.name()
-            ));
+        if !self.options.is_empty() || (EngineLimits { movetime: None, ..self.limits }) != EngineLimits::default() {
+            let protocol = self.protocol.name();
+            return Err(format!("a bot with proto={protocol} can be given no option, and no limit but movetime"));
         }
         let is_limit = |word: &String| word.starts_with("--movetime") || word.starts_with("--nodes");
         if let Some(time) =
@@ -211,12 +196,9 @@ impl Entrant {
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
-        let number = |most: u64| {
-            value
-                .parse()
-                .ok()
-                .filter(|&number| number <= most)
-                .ok_or(format!("the value must be a whole number up to {most}"))
+        let number = |most: u64| match value.parse() {
+            Ok(number) if number <= most => Ok(number),
+            _ => Err(format!("the value must be a whole number up to {most}")),
         };
         let milliseconds = || number(MAX_SECONDS as u64 * 1000).map(Duration::from_millis);
         match key.to_ascii_lowercase().as_str() {
@@ -226,12 +208,10 @@ impl Entrant {
             "args" => self.program.arguments.extend(shlex::split(value).ok_or("a quote is not closed")?),
             "dir" => self.program.directory = Some(value.into()),
             "proto" => {
-                let known =
-                    EngineProtocol::SPOKEN.into_iter().find(|protocol| protocol.name().eq_ignore_ascii_case(value));
-                self.protocol = known.ok_or(format!(
-                    "the protocols are {}",
-                    EngineProtocol::SPOKEN.map(EngineProtocol::name).join(", ")
-                ))?;
+                let all = EngineProtocol::SPOKEN;
+                let known = all.into_iter().find(|protocol| protocol.name().eq_ignore_ascii_case(value));
+                self.protocol =
+                    known.ok_or(format!("the protocols are {}", all.map(EngineProtocol::name).join(", ")))?;
             }
             "tc" => {
                 self.limits.clock = value.parse::<ClockChoice>()?.0;
@@ -252,16 +232,16 @@ impl Entrant {
     }
 }
 
-// Names for the entrants that were given none. Results are kept by name, so each needs its own.
-
+/// Makes all names unique. Each entrant gets its shortest unique candidate name. Those that still clash get the
+/// settings in which they differ, and then a number.
 pub fn give_names(entrants: &mut [Entrant]) {
-    let stable = numbered(entrants.iter().map(first_release_name).collect());
-    let choices: Vec<_> = entrants.iter().map(choices).collect();
+    let stable = numbered(entrants.iter().map(format_1_name).collect());
+    let choices: Vec<_> = entrants.iter().map(candidate_names).collect();
     let is_own = |index: usize, detail: usize| {
         choices.iter().enumerate().all(|(other, theirs)| other == index || theirs[detail] != choices[index][detail])
     };
     let shortest = |index| choices[index][(0..3).find(|&detail| is_own(index, detail)).unwrap_or(0)].clone();
-    // A name that was given stays as it is.
+    // Never add settings to a name that the user chose.
     let settings: Vec<_> =
         entrants.iter().map(|entrant| if entrant.name.is_empty() { settings(entrant) } else { Vec::new() }).collect();
     let names = numbered(with_differences((0..entrants.len()).map(|index| (shortest(index), &settings[index][..]))));
@@ -270,7 +250,7 @@ pub fn give_names(entrants: &mut [Entrant]) {
     }
 }
 
-/// Gives entrants their `stored` names, by index, and numbers any other that has one of those.
+/// Restores the `stored` names by index. A new entrant whose name clashes with one of them gets a number.
 pub fn keep_names(entrants: &mut [Entrant], stored: &BTreeMap<usize, String>) {
     let others = (0..entrants.len()).filter(|index| !stored.contains_key(index));
     let others = others.map(|index| (index, entrants[index].name.clone()));
@@ -278,7 +258,7 @@ pub fn keep_names(entrants: &mut [Entrant], stored: &BTreeMap<usize, String>) {
     indices.into_iter().zip(numbered(names)).for_each(|(index, name)| entrants[index].name = name);
 }
 
-/// Adds to each name those of its facts that not all players of that name share: `kyudo (Skill Level=5)`.
+/// Appends to each name the facts that set it apart from other players of that name: `kyudo (Skill Level=5)`.
 pub fn with_differences<'a>(players: impl Iterator<Item = (String, &'a [String])>) -> Vec<String> {
     let players: Vec<_> = players.collect();
     let mut shared = HashMap::new();
@@ -301,7 +281,7 @@ fn settings(entrant: &Entrant) -> Vec<String> {
     facts
 }
 
-/// The name that was given, or that needs no file.
+/// The name that the user chose, or that of a built-in opponent or of kyudo itself.
 fn plain_name(entrant: &Entrant) -> Option<String> {
     match entrant.protocol {
         _ if !entrant.name.is_empty() => Some(entrant.name.clone()),
@@ -310,13 +290,13 @@ fn plain_name(entrant: &Entrant) -> Option<String> {
     }
 }
 
-fn first_release_name(entrant: &Entrant) -> String {
+fn format_1_name(entrant: &Entrant) -> String {
     let stem = || entrant.program.command.file_stem().map_or("kyudo".into(), |stem| stem.to_string_lossy());
     plain_name(entrant).unwrap_or_else(|| excerpt(&stem(), MAX_NAME))
 }
 
-/// The program or its script, then with its folder, and then with its arguments too.
-fn choices(entrant: &Entrant) -> [String; 3] {
+/// Candidate names from short to long: the program or script, then with its folder, then with its arguments.
+fn candidate_names(entrant: &Entrant) -> [String; 3] {
     if let Some(name) = plain_name(entrant) {
         return [(); 3].map(|()| name.clone());
     }
@@ -326,11 +306,8 @@ fn choices(entrant: &Entrant) -> [String; 3] {
     let script = program.arguments.iter().position(|argument| is_interpreted && !argument.starts_with('-'));
     let file = script.map_or(program.command.as_path(), |index| Path::new(&program.arguments[index]));
     let path = program.directory.clone().unwrap_or_default().join(file);
-    let parts: Vec<_> = path
-        .components()
-        .filter(|part| matches!(part, Component::Normal(_)))
-        .map(|part| part.as_os_str().to_string_lossy())
-        .collect();
+    let parts = path.components().filter(|part| matches!(part, Component::Normal(_)));
+    let parts: Vec<_> = parts.map(|part| part.as_os_str().to_string_lossy()).collect();
     let last = |count: usize| {
         let text = parts[parts.len().saturating_sub(count)..].join("/");
         EXTENSIONS.iter().find_map(|extension| text.strip_suffix(extension)).unwrap_or(&text).to_owned()
@@ -339,7 +316,7 @@ fn choices(entrant: &Entrant) -> [String; 3] {
     [last(1), last(2), format!("{} {arguments}", last(1))].map(|name| excerpt(name.trim(), MAX_NAME))
 }
 
-/// Numbers those that are still alike.
+/// Appends `-2`, `-3` and so on to duplicate names.
 pub fn numbered(names: Vec<String>) -> Vec<String> {
     let (mut taken, mut counts) = (HashSet::new(), HashMap::new());
     let unique = |base: String| {

@@ -1,4 +1,4 @@
-//! What an engine may spend on its moves, and the clock that holds it to that.
+//! An engine's limits in a match (time control, movetime, nodes and depth), and its clock during a game.
 
 use std::fmt;
 use std::str::FromStr;
@@ -14,21 +14,19 @@ use crate::util::text::quote;
 
 /// No limit may be longer than a week.
 pub const MAX_SECONDS: f64 = 604_800.0;
-/// An engine that is told to use so much time cannot answer before it is up.
+/// The default margin for a movetime. An engine that uses all of its time necessarily answers a little late.
 const MOVETIME_MARGIN: Duration = Duration::from_millis(100);
 
 pub fn seconds(text: &str) -> Result<Duration, String> {
-    text.parse()
-        .ok()
-        .and_then(duration)
-        .ok_or_else(|| format!("{} is not a number of seconds up to a week", quote(text)))
+    let time = text.parse().ok().and_then(duration);
+    time.ok_or_else(|| format!("{} is not a number of seconds up to a week", quote(text)))
 }
 
 fn duration(seconds: f64) -> Option<Duration> {
     (0.0..=MAX_SECONDS).contains(&seconds).then(|| Duration::from_millis((seconds * 1000.0).round() as u64))
 }
 
-/// `[moves/][minutes:]seconds[+increment]`, as other arenas write it.
+/// `[moves/][minutes:]seconds[+increment]`, as in other match runners.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TimeControl {
     moves: Option<u32>,
@@ -39,7 +37,7 @@ pub struct TimeControl {
 impl TimeControl {
     pub const DEFAULT: Self = Self { moves: None, time: Duration::from_secs(1), increment: Duration::from_millis(10) };
 
-    /// As PGN's tag has it.
+    /// The value of PGN's `TimeControl` tag.
     pub fn tag_value(self) -> String {
         self.to_string().trim_end_matches("+0").into()
     }
@@ -62,6 +60,13 @@ impl FromStr for TimeControl {
     }
 }
 
+impl fmt::Display for TimeControl {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let moves = self.moves.map(|moves| format!("{moves}/")).unwrap_or_default();
+        write!(f, "{moves}{}+{}", self.time.as_millis() as f64 / 1e3, self.increment.as_millis() as f64 / 1e3)
+    }
+}
+
 /// A time control, or `inf` for none.
 #[derive(Clone, Copy, Debug)]
 pub struct ClockChoice(pub Option<TimeControl>);
@@ -70,31 +75,22 @@ impl FromStr for ClockChoice {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let text = text.trim().to_ascii_lowercase();
-        if ["inf", "infinite"].contains(&text.as_str()) {
-            Ok(Self(None))
-        } else {
-            text.parse().map(|control| Self(Some(control)))
+        match text.trim().to_ascii_lowercase().as_str() {
+            "inf" | "infinite" => Ok(Self(None)),
+            control => control.parse().map(Some).map(Self),
         }
     }
 }
 
-impl fmt::Display for TimeControl {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let moves = self.moves.map(|moves| format!("{moves}/")).unwrap_or_default();
-        write!(f, "{moves}{}+{}", self.time.as_millis() as f64 / 1e3, self.increment.as_millis() as f64 / 1e3)
-    }
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Allotment {
+pub struct EngineLimits {
     pub clock: Option<TimeControl>,
     pub movetime: Option<Duration>,
     pub nodes: Option<u64>,
     pub depth: Option<u64>,
 }
 
-impl Allotment {
+impl EngineLimits {
     /// These limits if there are any, and otherwise `fallback`.
     pub fn or(self, fallback: Self) -> Self {
         if self == Self::default() { fallback } else { self }
@@ -108,7 +104,7 @@ impl Allotment {
     }
 }
 
-impl fmt::Display for Allotment {
+impl fmt::Display for EngineLimits {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let clock = self.clock.map(|clock| clock.to_string());
         f.write_str(&clock.into_iter().chain(self.per_move()).collect::<Vec<_>>().join(" "))
@@ -118,13 +114,13 @@ impl fmt::Display for Allotment {
 /// One engine's time in one game.
 #[derive(Clone, Copy, Debug)]
 pub struct GameClock {
-    pub limits: Allotment,
+    pub limits: EngineLimits,
     left: Duration,
     moves_made: u32,
 }
 
 impl GameClock {
-    pub fn new(limits: Allotment) -> Self {
+    pub fn new(limits: EngineLimits) -> Self {
         Self { limits, left: limits.clock.map_or(Duration::ZERO, |clock| clock.time), moves_made: 0 }
     }
 
@@ -158,7 +154,7 @@ mod tests {
 
     #[test]
     fn a_period_adds_its_time_after_its_last_move() {
-        let mut clock = GameClock::new(Allotment { clock: "2/1:30+0.5".parse().ok(), ..Allotment::default() });
+        let mut clock = GameClock::new(EngineLimits { clock: "2/1:30+0.5".parse().ok(), ..EngineLimits::default() });
         clock.charge(Duration::from_secs(10));
         assert_eq!((clock.allowance(None), clock.moves_to_go()), (Some(Duration::from_millis(80_500)), Some(1)));
         clock.charge(Duration::from_secs(10));

@@ -1,5 +1,7 @@
-//! Engine matches. The arena is the referee, and reaches engines only through their protocols.
+//! Engine matches. `plan` says which games to play, `runner` plays them through `referee` and saves them in `store`,
+//! and `standings` and `summary` add up the results. Engines are reached only through their protocols.
 
+mod bots;
 mod diagnosis;
 mod entrant;
 mod limits;
@@ -15,9 +17,9 @@ mod statistics;
 mod store;
 mod summary;
 
-pub use entrant::{EngineProtocol, Entrant, give_names};
-pub use limits::{Allotment, ClockChoice, MAX_SECONDS, TimeControl, seconds};
-pub use openings::{Book, Openings, RandomOpenings};
+pub use entrant::{Entrant, give_names};
+pub use limits::{ClockChoice, EngineLimits, MAX_SECONDS, TimeControl, seconds};
+pub use openings::{Openings, RandomOpenings};
 pub use plan::{Plan, Shard};
 pub use referee::Trust;
 #[cfg(any(test, feature = "fuzz"))]
@@ -25,5 +27,4 @@ pub use referee::replay;
 pub use report::Report;
 pub use runner::Match;
 pub use statistics::Sprt;
-pub use store::is_same_file;
 pub use summary::{Anchor, Summary};

@@ -18,20 +18,20 @@ use crate::util::random::{Random, combine};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 const MAX_NAMED_PROBLEMS: usize = 10;
-/// After so many tries in a row with nothing to show, there are no more to be found.
+/// The search for balanced openings gives up after this many rejections in a row.
 const MAX_FAILURES: u32 = 3000;
-/// Most openings are lopsided enough for a search of this share of the nodes to tell.
-const GLANCE_SHARE: u64 = 16;
-const GLANCE_SLACK: i32 = 60;
+/// Most openings are so lopsided that a search with 1/16 of the nodes can reject them, given a wider margin.
+const PRECHECK_DIVISOR: u64 = 16;
+const PRECHECK_MARGIN: i32 = 60;
 
 pub enum Openings {
     Random(RandomOpenings),
-    /// Checked lines in their standard spelling, used in turn.
+    /// Validated arguments of `position`, used in rotation.
     Listed(Vec<String>),
 }
 
 impl Openings {
-    /// `plies` is the most that is taken of each opening's moves.
+    /// `plies` limits how many moves of each opening are used.
     pub fn from_file(
         variant: Variant,
         path: &Path,
@@ -46,7 +46,7 @@ impl Openings {
             .map_err(|problems| Vec::from_iter(problems.into_iter().map(named)).join("\n       "))
     }
 
-    /// Lines of FENs and moves, or records.
+    /// Reads lines of FENs and moves, or game records. Fails with a list of the problems found.
     pub fn read(
         variant: Variant,
         bytes: &[u8],
@@ -56,7 +56,29 @@ impl Openings {
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(vec!["an opening file may have at most 64 MiB".into()]);
         }
-        let listed = read_openings(variant, bytes, plies, encoding)?;
+        let mut records = Records::with_encoding(bytes, encoding).assuming(Some(variant));
+        let (mut listed, mut problems, mut has_games) = (Vec::new(), Vec::new(), false);
+        while let Some(record) = records.next() {
+            has_games |= records.place().game.is_some();
+            let record = record.map_err(|error| error.to_string());
+            match record.and_then(|record| opening(variant, &record, plies, &records)) {
+                Ok(opening) => listed.push(opening),
+                Err(problem) => problems.push(problem),
+            }
+            if problems.len() == MAX_NAMED_PROBLEMS {
+                problems.push("there may be more; 'kyudo convert' names them all".into());
+                break;
+            }
+        }
+        // Skipping the bad openings would play a different match from the one that was asked for.
+        if !problems.is_empty() {
+            return Err(problems);
+        }
+        // The records of a match contain each opening twice. A list of positions keeps its duplicates.
+        if has_games {
+            let mut seen = HashSet::new();
+            listed.retain(|opening| seen.insert(opening.clone()));
+        }
         if listed.is_empty() { Err(vec!["the file has no opening".into()]) } else { Ok(Self::Listed(listed)) }
     }
 
@@ -72,12 +94,12 @@ impl Openings {
         }
     }
 
-    /// All that are listed, or as many random ones as show what they are like.
+    /// Every listed opening, or a representative sample of random ones.
     pub fn sample(&self, variant: Variant) -> impl Iterator<Item = Game> {
         (0..self.stale_rounds()).map(move |round| self.game(variant, round))
     }
 
-    /// After so many rounds in a row that repeat earlier games, no new one is to be expected.
+    /// After this many rounds in a row that only repeat earlier games, no new game is expected.
     pub fn stale_rounds(&self) -> u64 {
         match self {
             Self::Random(_) => 50,
@@ -93,37 +115,8 @@ impl Openings {
     }
 }
 
-fn read_openings(
-    variant: Variant,
-    bytes: &[u8],
-    plies: Option<usize>,
-    encoding: Option<&'static Encoding>,
-) -> Result<Vec<String>, Vec<String>> {
-    let mut records = Records::with_encoding(bytes, encoding).assuming(Some(variant));
-    let (mut listed, mut problems, mut has_games) = (Vec::new(), Vec::new(), false);
-    while let Some(record) = records.next().filter(|_| problems.len() < MAX_NAMED_PROBLEMS) {
-        has_games |= records.place().game.is_some();
-        match record.map_err(|error| error.to_string()).and_then(|record| opening(variant, &record, plies, &records)) {
-            Ok(opening) => listed.push(opening),
-            Err(problem) => problems.push(problem),
-        }
-    }
-    problems.extend(
-        (problems.len() == MAX_NAMED_PROBLEMS).then(|| "there may be more; 'kyudo convert' names them all".into()),
-    );
-    // Without them it would be another match than was asked for.
-    if !problems.is_empty() {
-        return Err(problems);
-    }
-    // A match has played each opening twice. A list of positions is taken as it is.
-    if has_games {
-        let mut seen = HashSet::new();
-        listed.retain(|opening| seen.insert(opening.clone()));
-    }
-    Ok(listed)
-}
-
-/// Of a match's record it is the moves marked `book`, unless a number of `plies` is asked for.
+/// A record's opening, as arguments of `position`. Without `plies`, a match record gives its moves marked `book`, and
+/// any other record gives all its moves.
 fn opening(
     variant: Variant,
     record: &Record,
@@ -133,31 +126,23 @@ fn opening(
     let book = record.main.plies.iter().take_while(|ply| ply.comment.as_deref() == Some("book")).count();
     let plies = plies.or(record.tag("Match").map(|_| book)).unwrap_or(usize::MAX);
     let game = record.play(plies).map_err(|error| records.explain(&error).to_string())?;
-    spell(variant, &game).map_err(|reason| format!("{}: {reason}", records.place()))
+    let reason = match game.ending() {
+        _ if game.variant() != variant => format!("the record is of {}, and the match of {variant}", game.variant()),
+        Some(ending) => format!("the game is already over: {}; --plies takes only its first moves", ending.reason),
+        None => return Ok(game.position_arguments()),
+    };
+    Err(format!("{}: {reason}", records.place()))
 }
-
-/// What follows `position` in the protocol.
-fn spell(variant: Variant, game: &Game) -> Result<String, String> {
-    match game.ending() {
-        _ if game.variant() != variant => {
-            Err(format!("the record is of {}, and the match of {variant}", game.variant()))
-        }
-        Some(ending) => Err(format!("the game is already over: {}; --plies takes only its first moves", ending.reason)),
-        None => Ok(game.position_arguments()),
-    }
-}
-
-// Seeded random openings, each the same on every run and machine.
 
 #[derive(Clone, Copy)]
 pub struct RandomOpenings {
     pub seed: u64,
     pub plies: usize,
-    /// Without a deck, Onitama is dealt from both.
+    /// `None` deals from the base deck and Sensei's Path together.
     pub deck: Option<Deck>,
     /// One deal for every game.
     pub cards: Option<Deal>,
-    /// Starts as CodinGame has them: amazons placed at random, or one of its deals with Red to move.
+    /// Whether to start as CodinGame does: amazons placed at random, or one of its deals with Red to move.
     pub as_codingame: bool,
 }
 
@@ -168,7 +153,7 @@ impl RandomOpenings {
         candidates.find(|game| !is_dealt_as_codingame || codingame::deals(game)).expect("the attempts have no end")
     }
 
-    /// The round's opening, unless a site would not deal it.
+    /// A candidate for the round's opening. Later attempts replace a deal that CodinGame does not use.
     pub fn candidate(&self, variant: Variant, round: u64, attempt: u64) -> Game {
         let mut random = Random::new((0..attempt).fold(combine(combine(0, self.seed), round), combine));
         let mut game = Game::new(variant).with_deal(self.cards.unwrap_or(Deal::shuffled(random.word(), self.deck)));
@@ -189,31 +174,25 @@ impl RandomOpenings {
         }
         game
     }
-}
 
-// `kyudo book`: random openings that a short search finds balanced, each reaching a position of its own.
-
-pub struct Book {
-    pub variant: Variant,
-    pub candidates: RandomOpenings,
-    pub nodes: u64,
-    /// In centipawns.
-    pub most_lead: i32,
-}
-
-impl Book {
-    /// The same openings on every run, in their order.
-    pub fn openings(&self, mut engine: Engine) -> impl Iterator<Item = Game> {
+    /// The distinct openings that a search of `nodes` scores within `max_lead` centipawns, in a reproducible order.
+    pub fn balanced(
+        self,
+        variant: Variant,
+        mut engine: Engine,
+        nodes: u64,
+        max_lead: i32,
+    ) -> impl Iterator<Item = Game> {
         let (mut seen, mut failures) = (HashSet::new(), 0);
         let mut is_within = move |game: &Game, nodes: u64, lead: i32| {
             engine.clear();
             let score = engine.search(game, Limits::nodes(nodes)).map(|found| found.score());
             matches!(score, Ok(Score::Estimate(centipawns)) if centipawns.abs() <= lead)
         };
-        let tried = (0..).map(|round| self.candidates.game(self.variant, round)).map_while(move |game| {
+        let tried = (0..).map(move |round| self.game(variant, round)).map_while(move |game| {
             let is_good = seen.insert(game.fen())
-                && is_within(&game, self.nodes / GLANCE_SHARE, self.most_lead + GLANCE_SLACK)
-                && is_within(&game, self.nodes, self.most_lead);
+                && is_within(&game, nodes / PRECHECK_DIVISOR, max_lead + PRECHECK_MARGIN)
+                && is_within(&game, nodes, max_lead);
             failures = if is_good { 0 } else { failures + 1 };
             (failures < MAX_FAILURES).then(|| Some(game).filter(|_| is_good))
         });

@@ -1,5 +1,8 @@
-//! Which games a match consists of. A game follows from its number alone, which is what lets a
-//! match be resumed and sharded.
+//! The schedule and rules of a match. A game's number alone determines its players and its opening, which is what lets
+//! a match be resumed and sharded.
+//!
+//! A league is the first N entrants. A stored match can grow by further entrants, so its games may belong to leagues of
+//! several sizes.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -16,70 +19,32 @@ use crate::game::DEFAULT_REPETITIONS;
 use crate::util::random::hash_text;
 use crate::util::text::quote;
 
-/// Part `index` of `count`, counted from 1.
-#[derive(Clone, Copy, Debug)]
-pub struct Shard {
-    index: u64,
-    count: u64,
-}
-
-impl FromStr for Shard {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-        let shard =
-            numbers.filter(|&(index, count)| (1..=count).contains(&index)).map(|(index, count)| Self { index, count });
-        shard.ok_or_else(|| format!("{} is not I/N with I from 1 to N", quote(text)))
-    }
-}
-
-impl Shard {
-    pub fn is_part(self) -> bool {
-        self.count > 1
-    }
-}
-
 pub struct Plan {
     pub variant: Variant,
     pub entrants: Vec<Entrant>,
     pub openings: Openings,
-    /// The games between each two entrants.
+    /// The number of games in each pairing.
     pub games: u64,
     /// Whether only the first entrant meets the others.
     pub gauntlet: bool,
     pub shard: Shard,
     pub max_plies: usize,
-    /// Which occurrence of a position draws, or 0 for none, if the command line or a stored match says.
+    /// Which occurrence of a position draws (0 for none), if set by the command line or by a stored match.
     pub repetitions: Option<u32>,
     pub trust_mate: Option<Trust>,
     pub launch: Launch,
     /// The longest wait for an answer that no time limit bounds.
-    pub patience: Duration,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Fixture {
-    /// The game is numbered as in a match of only the first so many entrants.
-    pub league_size: usize,
-    /// Counted from 1. Games 1 and 2 are a pair, and so on.
-    pub number: u64,
-    pub round: u64,
-    /// The entrants that play the first and the second side.
-    pub players: [usize; 2],
+    pub timeout: Duration,
 }
 
 impl Plan {
-    /// Those of the first `league_size` entrants. A larger league's begin with a smaller one's.
+    /// The pairings of a league. A smaller league's pairings are a prefix of a larger one's.
     fn pairings(&self, league_size: usize) -> Vec<[usize; 2]> {
-        (0..league_size)
-            .flat_map(|second| {
-                (0..second).take(if self.gauntlet { 1 } else { second }).map(move |first| [first, second])
-            })
-            .collect()
+        let all = (0..league_size).flat_map(|second| (0..second).map(move |first| [first, second]));
+        all.filter(|&[first, _]| first == 0 || !self.gauntlet).collect()
     }
 
-    /// In each round every two entrants play its opening with both colours.
+    /// The game with this number. In each round, every pairing plays the round's opening with both colours.
     pub fn fixture(&self, league_size: usize, number: u64) -> Fixture {
         let (pairings, pair) = (self.pairings(league_size), (number - 1) / 2);
         let [first, second] = pairings[(pair % pairings.len() as u64) as usize];
@@ -87,8 +52,8 @@ impl Plan {
         Fixture { league_size, number, round: pair / pairings.len() as u64, players }
     }
 
-    /// This shard's games. A game between engines of one of the `earlier` leagues keeps its number there, so that it
-    /// pairs with a game that is stored already.
+    /// This shard's games. A pairing that belongs to one of the `earlier` league sizes keeps that league's numbering,
+    /// so that its new games pair up with the stored ones.
     pub fn fixtures(&self, earlier: &BTreeSet<usize>) -> impl Iterator<Item = Fixture> + Send {
         let pairings = self.pairings(self.entrants.len());
         let count = pairings.len() as u64;
@@ -103,6 +68,16 @@ impl Plan {
         fixtures.filter(|fixture| fixture.number % 2 == 1 || 2 * fixture.round + 1 < self.games)
     }
 
+    /// How many games [`Self::fixtures`] has.
+    pub fn size(&self) -> u64 {
+        let pairs_in = |rounds: u64| {
+            (rounds * self.pairings(self.entrants.len()).len() as u64)
+                .saturating_sub(self.shard.index - 1)
+                .div_ceil(self.shard.count)
+        };
+        pairs_in(self.games / 2) + pairs_in(self.games.div_ceil(2))
+    }
+
     pub fn program(&self, entrant: &Entrant) -> io::Result<Program> {
         let Program { arguments, directory, .. } = entrant.program.clone();
         let mode = match entrant.protocol {
@@ -114,30 +89,19 @@ impl Plan {
         Ok(Program { directory, ..self.launch.program(&[mode, arguments].concat())? })
     }
 
-    /// How many games [`Self::fixtures`] has.
-    pub fn size(&self) -> u64 {
-        let pairs_in = |rounds: u64| {
-            (rounds * self.pairings(self.entrants.len()).len() as u64)
-                .saturating_sub(self.shard.index - 1)
-                .div_ceil(self.shard.count)
-        };
-        pairs_in(self.games / 2) + pairs_in(self.games.div_ceil(2))
-    }
-
     /// Which occurrence of a position draws, or 0 for none. CodinGame has no such draw.
     pub fn repetitions(&self) -> u32 {
-        let is_off = self.variant.has_cards()
-            && self.entrants.iter().any(|entrant| entrant.protocol == EngineProtocol::CodinGame);
+        let is_off = self.variant.has_cards() && self.entrants.iter().any(Entrant::is_codingame);
         self.repetitions.unwrap_or(if is_off { 0 } else { DEFAULT_REPETITIONS })
     }
 
-    /// `None` for the usual count, which records and a match's identity leave out.
+    /// `None` for the default count, which is left out of records and of the match's identity.
     pub fn unusual_repetitions(&self) -> Option<u32> {
         Some(self.repetitions()).filter(|&count| count != DEFAULT_REPETITIONS)
     }
 
-    /// Refuses an engine's setting that could have no effect. The first `stored` entrants are those of a stored match,
-    /// whose identity may rest on such a setting.
+    /// Refuses an engine setting that would have no effect. The first `stored` entrants are exempt, because the
+    /// identity of their stored match may include such a setting.
     pub fn check_settings(&self, stored: usize) -> Result<(), String> {
         for entrant in &self.entrants[stored..] {
             if let Some(word) = &entrant.unused_word {
@@ -152,7 +116,7 @@ impl Plan {
         Ok(())
     }
 
-    /// `option` is in lower case. A value that says what the match does anyway is fine.
+    /// Why `option` (in lower case) cannot be set. A value that agrees with the match's own is allowed.
     fn objection(&self, entrant: &Entrant, option: &str, value: &str) -> Option<&'static str> {
         let has_skill_level =
             |entrant: &Entrant| entrant.options.iter().any(|(name, _)| name.eq_ignore_ascii_case("Skill Level"));
@@ -201,7 +165,7 @@ impl Plan {
         Ok(())
     }
 
-    /// Stands for all that decides what game a number is. Records carry it, so it must not change
+    /// A hash of everything that determines which game a number stands for. Records store it, so it must not change
     /// between releases. The number of games is left out, so that a match can be extended.
     pub fn identity(&self, league_size: usize) -> String {
         let mut facts = vec![self.variant.to_string(), self.max_plies.to_string(), self.trust_text().into()];
@@ -228,10 +192,41 @@ impl Plan {
         }
     }
 
+    /// Strings that identify the openings, for hashing.
     pub fn opening_facts(&self) -> Vec<String> {
         match &self.openings {
             Openings::Listed(lines) => lines.clone(),
             Openings::Random(random) => (0..4).map(|round| random.candidate(self.variant, round, 0).fen()).collect(),
+        }
+    }
+}
+
+/// One scheduled game.
+#[derive(Clone, Copy, Debug)]
+pub struct Fixture {
+    /// The size of the league in whose schedule `number` counts.
+    pub league_size: usize,
+    /// Counted from 1. Games 1 and 2 are a pair, and so on.
+    pub number: u64,
+    pub round: u64,
+    /// The entrants that play the first and the second side.
+    pub players: [usize; 2],
+}
+
+/// Part `index` of `count`, counted from 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    index: u64,
+    pub count: u64,
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.split_once('/').map(|(index, count)| (index.parse(), count.parse())) {
+            Some((Ok(index), Ok(count))) if (1..=count).contains(&index) => Ok(Self { index, count }),
+            _ => Err(format!("{} is not I/N with I from 1 to N", quote(text))),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Adds up the valid records of files, each game once and each variant apart.
+//! `kyudo report`: adds up the valid records in files. Copies of a game count once, and variants are kept apart.
 //!
 //! A player is a name together with the limits and settings that its records give.
 
@@ -15,11 +15,87 @@ use crate::util::random::{combine, hash_text};
 use crate::util::text::excerpt;
 
 const MAX_NAME: usize = 200;
-/// So many characters of an engine's options are searched for what to name it by.
+/// How much of an engine's options is considered when naming it.
 const MAX_OPTIONS: usize = 2000;
-/// With the moves and their times, these tell a copy of a match's record from a game that was played again.
+/// Together with the moves and their times, these tags tell a copy of a record from a game that was played again.
 const TAGS_OF_A_RUN: [&str; 8] =
     ["Match", "Date", "WhiteNodes", "BlackNodes", "WhiteLimits", "BlackLimits", "WhiteSettings", "BlackSettings"];
+
+#[derive(Default)]
+pub struct Report {
+    /// Whether players that differ only in their files count as one.
+    accepts_changes: bool,
+    /// One for each variant, in order of first appearance.
+    tables: Vec<Table>,
+    seen: HashSet<u64>,
+    pub duplicates: u64,
+}
+
+impl Report {
+    pub fn new(accepts_changes: bool) -> Self {
+        Self { accepts_changes, ..Self::default() }
+    }
+
+    /// Adds the valid records of a file, and tells `complain` about the others.
+    pub fn read(&mut self, mut records: Records<impl Read>, mut complain: impl FnMut(String)) {
+        let mut file = FileState::default();
+        while let Some(record) = records.next() {
+            let add = |record| {
+                replay(&record).map(|game| self.add(&game, &mut file)).map_err(|error| records.explain(&error))
+            };
+            if let Err(error) = record.and_then(add) {
+                complain(error.to_string());
+            }
+        }
+    }
+
+    /// The standings of each variant.
+    pub fn into_standings(self) -> Vec<Standings> {
+        self.tables.into_iter().map(Table::into_standings).collect()
+    }
+
+    fn add(&mut self, game: &Replayed, file: &mut FileState) {
+        let (record, id) = (game.record, GameId::of(game.record));
+        let mut players = file.players_of(record, id.as_ref());
+        if !self.seen.insert(combine(fingerprint(game, id.as_ref(), file), game.variant as u64)) {
+            self.duplicates += 1;
+            return;
+        }
+        if self.accepts_changes {
+            players.iter_mut().for_each(|player| player.files.clear());
+        }
+        let index = self.tables.iter().position(|table| table.standings.variant == game.variant).unwrap_or_else(|| {
+            self.tables.push(Table { standings: Standings::new(game.variant), ..Table::default() });
+            self.tables.len() - 1
+        });
+        let table = &mut self.tables[index];
+        if game.result == GameResult::Unfinished {
+            table.standings.unfinished += 1;
+            return;
+        }
+        table.learn_options(record);
+        // The engine that a match names first comes first here too.
+        if id.is_some_and(|id| id.is_second_of_pair()) {
+            table.index_of(players[1].clone());
+        }
+        let players = players.map(|player| table.index_of(player));
+        table.standings.add(game, players);
+    }
+}
+
+/// A hash that is equal for a record and its copies.
+fn fingerprint(game: &Replayed, id: Option<&GameId>, file: &mut FileState) -> u64 {
+    let (record, plies) = (game.record, &game.record.main.plies);
+    let Some(id) = id else {
+        let comments = plies.iter().map(|ply| ply.comment.as_deref().unwrap_or_default());
+        let look = combine(game.fingerprint, hash_text(record.tags().map(|(_, value)| value).chain(comments)));
+        return combine(look, *file.alike.entry(look).and_modify(|count| *count += 1).or_default());
+    };
+    // Hash only selected tags and the move times, so that an annotated record still counts as a copy.
+    let tags = hash_text(TAGS_OF_A_RUN.map(|name| record.tag(name).unwrap_or_default().to_ascii_lowercase()));
+    let times = plies.iter().filter_map(MoveCost::of).map(|cost| cost.milliseconds);
+    [tags, id.number].into_iter().chain(times).fold(game.fingerprint, combine)
+}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Player {
@@ -43,19 +119,20 @@ impl Player {
         Self { name: excerpt(record.tag(side).unwrap_or("?"), MAX_NAME), setup, files }
     }
 
-    /// Whether a resumed match can have turned `earlier` into this. Records of format 1 have limits but no settings.
+    /// Whether this can be the `earlier` player after a resume. Records of format 1 have limits but no settings.
     fn continues(&self, earlier: &Self) -> bool {
         self.setup.starts_with(&earlier.setup) && (self.setup == earlier.setup || earlier.files.is_empty())
     }
 }
 
 /// The games of one variant.
+#[derive(Default)]
 struct Table {
     standings: Standings,
     players: Vec<Player>,
     indices: HashMap<Player, usize>,
-    /// The readable options for an `options=` word of a setup, which is often a hash. Records of format 2 have only
-    /// the word, so it is the word that identifies a player.
+    /// Maps an `options=` setting, which is often a hash, to the readable options. Records of format 2 have only the
+    /// setting, so that is what identifies a player.
     options: HashMap<String, String>,
 }
 
@@ -97,13 +174,13 @@ impl Table {
 /// What is known of the file that is being read.
 #[derive(Default)]
 struct FileState {
-    /// Counts the games without a number in a match, by their look. Two that look the same are two games within
-    /// a file, and one game in two files.
+    /// Counts identical games that belong to no match, by hash. They are separate games within one file, but copies if
+    /// they are in different files.
     alike: HashMap<u64, u64>,
-    /// The games of matches. A game that comes again begins another run of its match.
+    /// The match games seen in the current run. A repeated id means that another run of the match has begun.
     run: HashSet<GameId>,
-    /// The run's players, by their match's first identity and their name. A match that went on after an engine's
-    /// files changed keeps that engine as one player.
+    /// The run's players, by the match's original identity and their name. An engine whose files changed before a
+    /// resume stays one player.
     players: HashMap<(String, String), Player>,
 }
 
@@ -120,86 +197,4 @@ impl FileState {
             if player.continues(earlier) { earlier.clone() } else { player }
         })
     }
-}
-
-#[derive(Default)]
-pub struct Report {
-    /// Whether players that differ only in their files are one.
-    accepts_changes: bool,
-    /// For each variant, in the order of their first games.
-    tables: Vec<Table>,
-    seen: HashSet<u64>,
-    pub duplicates: u64,
-}
-
-impl Report {
-    pub fn new(accepts_changes: bool) -> Self {
-        Self { accepts_changes, ..Self::default() }
-    }
-
-    /// Adds the valid records of a file, and tells `complain` about the others.
-    pub fn read(&mut self, mut records: Records<impl Read>, mut complain: impl FnMut(String)) {
-        let mut file = FileState::default();
-        while let Some(record) = records.next() {
-            let add = |record| {
-                replay(&record).map(|game| self.add(&game, &mut file)).map_err(|error| records.explain(&error))
-            };
-            if let Err(error) = record.and_then(add) {
-                complain(error.to_string());
-            }
-        }
-    }
-
-    /// For each variant.
-    pub fn into_standings(self) -> Vec<Standings> {
-        self.tables.into_iter().map(Table::into_standings).collect()
-    }
-
-    fn add(&mut self, game: &Replayed, file: &mut FileState) {
-        let (record, id) = (game.record, GameId::of(game.record));
-        let mut players = file.players_of(record, id.as_ref());
-        if !self.seen.insert(combine(fingerprint(game, id.as_ref(), file), game.variant as u64)) {
-            self.duplicates += 1;
-            return;
-        }
-        if self.accepts_changes {
-            players.iter_mut().for_each(|player| player.files.clear());
-        }
-        let index = self.tables.iter().position(|table| table.standings.variant == game.variant).unwrap_or_else(|| {
-            let standings = Standings::new(game.variant, Vec::new());
-            self.tables.push(Table {
-                standings,
-                players: Vec::new(),
-                indices: HashMap::new(),
-                options: HashMap::new(),
-            });
-            self.tables.len() - 1
-        });
-        let table = &mut self.tables[index];
-        if game.result == GameResult::Unfinished {
-            table.standings.unfinished += 1;
-            return;
-        }
-        table.learn_options(record);
-        // The engine that a match names first comes first here too.
-        if id.is_some_and(|id| id.is_second_of_pair()) {
-            table.index_of(players[1].clone());
-        }
-        let players = players.map(|player| table.index_of(player));
-        table.standings.add(game, players);
-    }
-}
-
-/// The same for a record and its copies.
-fn fingerprint(game: &Replayed, id: Option<&GameId>, file: &mut FileState) -> u64 {
-    let (record, plies) = (game.record, &game.record.main.plies);
-    let Some(id) = id else {
-        let comments = plies.iter().map(|ply| ply.comment.as_deref().unwrap_or_default());
-        let look = combine(game.fingerprint, hash_text(record.tags().map(|(_, value)| value).chain(comments)));
-        return combine(look, *file.alike.entry(look).and_modify(|count| *count += 1).or_default());
-    };
-    // A review adds tags and comments of its own, and its output is still a copy.
-    let tags = hash_text(TAGS_OF_A_RUN.map(|name| record.tag(name).unwrap_or_default().to_ascii_lowercase()));
-    let times = plies.iter().filter_map(MoveCost::of).map(|cost| cost.milliseconds);
-    [tags, id.number].into_iter().chain(times).fold(game.fingerprint, combine)
 }

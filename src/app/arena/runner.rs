@@ -2,29 +2,30 @@
 //! terminal, and as a line for each game in a pipe.
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::plan;
-use super::plan::Plan;
+use super::plan::{Fixture, Plan};
 use super::referee::{Played, Referee, replay};
-use super::resume::{Stamp, Stored};
+use super::resume::{Stored, Tagger};
 use super::standings::Standings;
 use super::statistics::Sprt;
-use super::store::{Store, is_same_file};
+use super::store::Store;
 use super::summary::{Anchor, Results, Summary};
-use crate::app::client::{Cancel, TrafficLog};
+use crate::app::client::Cancel;
+use crate::app::system::is_same_file;
 use crate::record::Record;
 
-/// Of each entrant's forfeits. The rest are likely to be the same.
+/// How many of an entrant's forfeits get a diagnosis. Later ones probably have the same cause.
 const MAX_EXPLANATIONS: u32 = 3;
-/// Without a bar, the score is told after so many games.
+/// Without a progress bar, the score is printed at this interval.
 const GAMES_PER_STATUS: u64 = 50;
-/// The steps of a test's bar, from one bound to the other.
+/// The length of the SPRT's bar, which runs from the lower bound to the upper.
 const TEST_STEPS: u64 = 1000;
 
 pub struct Match {
@@ -41,17 +42,17 @@ pub struct Match {
 }
 
 impl Match {
-    /// Plays until the games are done, the test has decided or can learn no more, or `cancel` is set.
+    /// Plays until all games are done, the SPRT has decided, games under the SPRT only repeat, or `cancel` is set.
     pub fn play(&mut self, cancel: &Cancel) -> Result<Summary, String> {
         self.plan.check()?;
         self.check_log_is_apart()?;
-        let mut stamp = Stamp::new(&self.plan);
-        let mut standings = Standings::new(self.plan.variant, Vec::new());
+        let mut tagger = Tagger::new(&self.plan);
+        let mut standings = Standings::new(self.plan.variant);
         let (mut store, mut stored) = (None, Stored::default());
         if let Some(path) = self.pgn.as_deref().filter(|path| self.resume && path.exists()) {
             let store = store.insert(Store::open(path, true)?);
-            stored = Stored::recall(store, &mut self.plan, &mut stamp, &mut standings, self.accepts_changes)?;
-            stamp.first_size = stored.league_sizes.first().copied().unwrap_or(stamp.first_size);
+            stored = Stored::recall(store, &mut self.plan, &mut tagger, &mut standings, self.accepts_changes)?;
+            tagger.first_size = stored.league_sizes.first().copied().unwrap_or(tagger.first_size);
         }
         let plan = &self.plan;
         plan.check_settings(stored.engines())?;
@@ -60,9 +61,9 @@ impl Match {
 
         let log = self.log.as_deref().map(|path| self.open_log(path)).transpose()?;
         let mut referees: Vec<_> =
-            (0..self.concurrency).map(|_| Referee::new(plan, &stamp, cancel, log.as_ref())).collect();
+            (0..self.concurrency).map(|_| Referee::new(plan, &tagger, cancel, log.as_ref())).collect();
         referees[0].inspect_engines()?;
-        // A new file is made only once the match can start.
+        // Create a new file only once it is clear that the match can start.
         if let Some(path) = self.pgn.as_deref().filter(|_| store.is_none()) {
             store = Some(Store::open(path, false)?);
         }
@@ -81,10 +82,11 @@ impl Match {
         Ok(Summary::new(&[standings], self.sprt, self.anchor.as_ref()))
     }
 
-    fn open_log(&self, path: &Path) -> Result<TrafficLog, String> {
-        let log = TrafficLog::open(path).map_err(|error| format!("cannot open {}: {error}", path.display()))?;
+    fn open_log(&self, path: &Path) -> Result<Arc<File>, String> {
+        let log = File::options().append(true).create(true).open(path);
+        let log = log.map_err(|error| format!("cannot open {}: {error}", path.display()))?;
         // A new file can be compared only now that it exists.
-        self.check_log_is_apart().map(|()| log)
+        self.check_log_is_apart().map(|()| Arc::new(log))
     }
 
     fn check_log_is_apart(&self) -> Result<(), String> {
@@ -100,10 +102,10 @@ impl Match {
     }
 }
 
-/// Has each referee play games on its own thread, for as long as `keep` wants their records.
+/// Runs each referee on its own thread, and passes each finished game to `keep` until that returns false.
 fn run(
     referees: Vec<Referee>,
-    fixtures: impl Iterator<Item = plan::Fixture> + Send,
+    fixtures: impl Iterator<Item = Fixture> + Send,
     cancel: &Cancel,
     mut keep: impl FnMut(Played) -> Result<bool, String>,
 ) -> Result<(), String> {
@@ -115,20 +117,16 @@ fn run(
         let started = referees.into_iter().try_for_each(|mut referee| {
             let finished = finished.clone();
             let work = move || {
-                while next_fixture()
-                    .and_then(|fixture| referee.play(fixture))
-                    .is_some_and(|record| finished.send(record).is_ok())
-                {}
+                let mut games = std::iter::from_fn(|| referee.play(next_fixture()?));
+                games.try_for_each(|played| finished.send(played).ok())
             };
-            thread::Builder::new()
-                .spawn_scoped(scope, work)
-                .map(drop)
-                .map_err(|error| format!("cannot start a thread: {error}"))
+            let thread = thread::Builder::new().spawn_scoped(scope, work);
+            thread.map(drop).map_err(|error| format!("cannot start a thread: {error}"))
         });
         drop(finished);
         let is_cut_off = started.and_then(|()| {
-            for record in &records {
-                if !keep(record)? {
+            for played in &records {
+                if !keep(played)? {
                     return Ok(true);
                 }
             }
@@ -141,20 +139,18 @@ fn run(
     })
 }
 
-// Shows a match as it goes: a bar on a terminal, and a line for each game in a pipe.
-
-pub struct ProgressDisplay {
+struct ProgressDisplay {
     bar: Option<ProgressBar>,
     sprt: Option<Sprt>,
-    /// Standard output is then for the summary alone.
+    /// With `--json`, standard output carries only the summary.
     json: bool,
     forfeits: HashMap<usize, u32>,
 }
 
 impl ProgressDisplay {
-    pub fn new(games: u64, sprt: Option<Sprt>, json: bool) -> Self {
+    fn new(games: u64, sprt: Option<Sprt>, json: bool) -> Self {
         let bar = (io::stderr().is_terminal() && (json || io::stdout().is_terminal())).then(|| {
-            // A test has no length. Its bar shows where the ratio stands between its bounds.
+            // An SPRT has no fixed length, so its bar shows where the LLR stands between the bounds.
             let (template, length, start) = match sprt {
                 Some(_) => ("H0 {bar:30} H1  {prefix} games  {elapsed}\n{msg}", TEST_STEPS, TEST_STEPS / 2),
                 None => ("{bar:30} {pos}/{len} games  {elapsed}\n{msg}", games, 0),
@@ -165,8 +161,8 @@ impl ProgressDisplay {
         Self { bar, sprt, json, forfeits: HashMap::new() }
     }
 
-    // A reader that has left is no reason to lose the match, so failures to print are ignored.
-    pub fn show(&mut self, record: &Record, explanation: Option<(usize, String)>, standings: &Standings) {
+    /// Ignores failures to print, because a closed pipe must not abort the match.
+    fn show(&mut self, record: &Record, explanation: Option<(usize, String)>, standings: &Standings) {
         let tag = |name| record.tag(name).unwrap_or_default();
         let result = record.result.to_pgn();
         let line = format!("Game {}: {} vs {}: {result} ({})", tag("Round"), tag("White"), tag("Black"), tag("Reason"));
@@ -188,12 +184,12 @@ impl ProgressDisplay {
             bar.set_prefix(standings.games.to_string());
             bar.set_message(status);
         } else if !self.json && standings.games.is_multiple_of(GAMES_PER_STATUS) {
-            writeln!(io::stderr(), "After {} games, {}", standings.games, self.status(standings).0.replace('\n', ", "))
-                .ok();
+            let status = self.status(standings).0.replace('\n', ", ");
+            writeln!(io::stderr(), "After {} games, {status}", standings.games).ok();
         }
     }
 
-    /// The first engine's results, and under a test how far it has come from H0 to H1.
+    /// The first engine's results and, under an SPRT, the LLR as a fraction of the way from H0 to H1.
     fn status(&self, standings: &Standings) -> (String, Option<f64>) {
         let total = standings.total(0);
         let results = format!("{}: {}", standings.names[0], Results::new(total));

@@ -11,49 +11,7 @@ use crate::engine::Variant;
 use crate::game::{GameResult, Side};
 use crate::record::{Ply, Record};
 
-/// One engine's results against one opponent, or against all.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
-    /// Losses, draws and wins: the index is the half-points scored.
-    pub games: [u64; 3],
-    /// Without those that repeat an earlier pair, which are only counted.
-    pub pairs: Pairs,
-    pub repeated_pairs: u64,
-    /// Those of `games` that are part of no pair.
-    singles: [u64; 3],
-}
-
-/// Which game of which match a record is. Two runs of one match have the same.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct GameId {
-    pub identity: String,
-    pub number: u64,
-}
-
-impl GameId {
-    pub fn of(record: &Record) -> Option<Self> {
-        let number = record.tag("Round")?.parse().ok().filter(|number| (1..u64::MAX).contains(number))?;
-        Some(Self { identity: record.tag("Match")?.to_ascii_lowercase(), number })
-    }
-
-    /// Whether the engine that the match names first has the second side.
-    pub fn is_second_of_pair(&self) -> bool {
-        self.number.is_multiple_of(2)
-    }
-
-    /// The game with the same opening and the colours swapped.
-    fn twin(&self) -> Self {
-        Self { number: ((self.number - 1) ^ 1) + 1, ..self.clone() }
-    }
-}
-
-/// A game whose twin is still to come.
-struct Leg {
-    /// The first player's half-points.
-    points: usize,
-    course: u64,
-}
-
+#[derive(Default)]
 pub struct Standings {
     pub variant: Variant,
     pub names: Vec<String>,
@@ -61,49 +19,33 @@ pub struct Standings {
     pub tallies: BTreeMap<[usize; 2], Tally>,
     /// Each engine's losses by forfeit, by their termination.
     pub forfeits: BTreeMap<usize, BTreeMap<String, u64>>,
-    /// By engine: what it spent, and its games as the first and as the second side.
+    /// The time and nodes that each engine used.
     pub usage: BTreeMap<usize, Usage>,
+    /// Each engine's losses, draws and wins as the first side and as the second.
     pub by_side: BTreeMap<usize, [[u64; 3]; 2]>,
     pub endings: BTreeMap<String, u64>,
     unpaired: HashMap<(GameId, [usize; 2]), Vec<Leg>>,
-    /// For each pair, the side and the course of its games, in the order of the sides.
-    courses: HashSet<[([usize; 2], u64); 2]>,
+    /// The pairs seen so far, each as its two games' players and move hashes, sorted.
+    seen_pairs: HashSet<[([usize; 2], u64); 2]>,
     pub games: u64,
     pub unfinished: u64,
-    /// The games of the pairs that the same players had played before, move for move. One game
-    /// alone does not count: short games recur by chance, and leaving them out would bias the result.
+    /// The number of games in pairs that repeat an earlier pair move for move. A single repeated game does not count:
+    /// short games recur by chance, and leaving them out would bias the result.
     pub repeated: u64,
-    /// How many of the latest pairs were no evidence for that reason.
+    /// The current streak of repeated pairs.
     pub repeated_pairs_in_a_row: u64,
 }
 
 impl Standings {
-    pub fn new(variant: Variant, names: Vec<String>) -> Self {
-        let (tallies, forfeits, usage, by_side, endings, unpaired, courses) = Default::default();
-        let [games, unfinished, repeated, repeated_pairs_in_a_row] = [0; 4];
-        Self {
-            variant,
-            names,
-            tallies,
-            forfeits,
-            usage,
-            by_side,
-            endings,
-            unpaired,
-            courses,
-            games,
-            unfinished,
-            repeated,
-            repeated_pairs_in_a_row,
-        }
+    pub fn new(variant: Variant) -> Self {
+        Self { variant, ..Self::default() }
     }
 
     /// `sides` are the indices of the first and the second side's players.
     pub fn add(&mut self, game: &Replayed, sides: [usize; 2]) {
         let record = game.record;
-        let Some(points) =
-            [GameResult::P2Win, GameResult::Draw, GameResult::P1Win].iter().position(|&result| result == game.result)
-        else {
+        let by_points = [GameResult::P2Win, GameResult::Draw, GameResult::P1Win];
+        let Some(points) = by_points.iter().position(|&result| result == game.result) else {
             self.unfinished += 1;
             return;
         };
@@ -129,7 +71,7 @@ impl Standings {
             *self.forfeits.entry(players[points / 2]).or_default().entry(termination).or_default() += 1;
         }
         if let Some(id) = id {
-            self.pair_up(id, players, Leg { points, course: game.course });
+            self.pair_up(id, players, Leg { points, moves_hash: game.moves_hash });
         }
     }
 
@@ -144,9 +86,9 @@ impl Standings {
             return self.unpaired.entry((id, players)).or_default().push(leg);
         };
         let [opening, closing] = if id.is_second_of_pair() { [twin, leg] } else { [leg, twin] };
-        let mut games = [(players, opening.course), ([players[1], players[0]], closing.course)];
+        let mut games = [(players, opening.moves_hash), ([players[1], players[0]], closing.moves_hash)];
         games.sort_unstable();
-        let (is_new, points) = (self.courses.insert(games), opening.points + closing.points);
+        let (is_new, points) = (self.seen_pairs.insert(games), opening.points + closing.points);
         for Leg { points, .. } in [opening, closing] {
             self.count(players, [points, 2 - points], |tally, points| tally.singles[points] -= 1);
         }
@@ -166,9 +108,9 @@ impl Standings {
         leg
     }
 
-    /// By player. `anchor` is a player with the rating to give it.
+    /// Each player's rating. `anchor` fixes the rating of one player.
     pub fn ratings(&self, anchor: Option<(usize, f64)>) -> Vec<Option<Rating>> {
-        // The fit takes the players in the order of their names, so that the order of the games changes no digit.
+        // Fit the players in name order, so that rounding does not depend on the order of the games.
         let mut by_name: Vec<usize> = (0..self.names.len()).collect();
         by_name.sort_by_key(|&player| &self.names[player]);
         let mut places = vec![0; by_name.len()];
@@ -197,9 +139,50 @@ impl Standings {
     }
 }
 
-// What an engine spent on its moves, as far as its records tell.
+/// One engine's results against one opponent, or against all.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    /// Losses, draws and wins: the index is the half-points scored.
+    pub games: [u64; 3],
+    /// The distinct pairs. Those that repeat an earlier pair are counted in `repeated_pairs` instead.
+    pub pairs: Pairs,
+    pub repeated_pairs: u64,
+    /// The part of `games` that belongs to no pair.
+    singles: [u64; 3],
+}
 
-/// What a comment such as `+0.35/9 0.051s` says of the search for its move.
+/// Identifies a game by its match and number. Two runs of one match have the same ids.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct GameId {
+    pub identity: String,
+    pub number: u64,
+}
+
+impl GameId {
+    pub fn of(record: &Record) -> Option<Self> {
+        let number = record.tag("Round")?.parse().ok().filter(|number| (1..u64::MAX).contains(number))?;
+        Some(Self { identity: record.tag("Match")?.to_ascii_lowercase(), number })
+    }
+
+    /// Whether the engine that the match names first has the second side.
+    pub fn is_second_of_pair(&self) -> bool {
+        self.number.is_multiple_of(2)
+    }
+
+    /// The game with the same opening and the colours swapped.
+    fn twin(&self) -> Self {
+        Self { number: ((self.number - 1) ^ 1) + 1, ..self.clone() }
+    }
+}
+
+/// One game of a pair.
+struct Leg {
+    /// The first player's half-points.
+    points: usize,
+    moves_hash: u64,
+}
+
+/// The time and depth in a move's comment, such as `+0.35/9 0.051s`.
 pub struct MoveCost {
     pub milliseconds: u64,
     depth: Option<u32>,
@@ -218,23 +201,24 @@ impl MoveCost {
 pub struct Usage {
     moves: u64,
     milliseconds: u64,
-    /// Each sum with what it is a sum over: the moves that have a depth, and the time of the games that have nodes.
+    /// The sum of the reported depths, and the number of moves that have one.
     depths: (u64, u64),
+    /// The sum of the reported nodes, and the milliseconds of the games that report them.
     nodes: (u64, u64),
 }
 
-/// Means, where they are known.
+/// An engine's averages, where its records give them.
 #[derive(Serialize)]
 pub struct MeanUsage {
     depth: Option<f64>,
     nps: Option<f64>,
-    /// In all, and for a move.
+    /// The total for all moves.
     seconds: f64,
-    seconds_per_move: Option<f64>,
+    pub seconds_per_move: Option<f64>,
 }
 
 impl Usage {
-    pub fn add(&mut self, game: &Replayed, side: Side) {
+    fn add(&mut self, game: &Replayed, side: Side) {
         let own = game.record.main.plies.iter().skip(usize::from(side != game.first_mover)).step_by(2);
         let before = self.milliseconds;
         for cost in own.filter_map(MoveCost::of) {
@@ -244,25 +228,18 @@ impl Usage {
                 self.depths = (self.depths.0 + u64::from(depth), self.depths.1 + 1);
             }
         }
-        if let Some(nodes) =
-            game.record.tag(["WhiteNodes", "BlackNodes"][side.index()]).and_then(|nodes| nodes.parse().ok())
-        {
+        let tag = ["WhiteNodes", "BlackNodes"][side.index()];
+        if let Some(nodes) = game.record.tag(tag).and_then(|nodes| nodes.parse().ok()) {
             self.nodes = (self.nodes.0.saturating_add(nodes), self.nodes.1 + self.milliseconds - before);
         }
     }
 
     pub fn means(self) -> MeanUsage {
         let mean = |(sum, count): (u64, u64)| (count > 0).then(|| sum as f64 / count as f64);
-        // Times are kept to the millisecond, which says nothing of the speed of quicker moves.
+        // Times are rounded to milliseconds, so the speed is unknown if moves average less than one.
         let nps = mean(self.nodes).filter(|_| self.milliseconds >= self.moves).map(|nodes| 1000.0 * nodes);
         let seconds_per_move = mean((self.milliseconds, self.moves)).map(|time| time / 1000.0);
         MeanUsage { depth: mean(self.depths), nps, seconds: self.milliseconds as f64 / 1000.0, seconds_per_move }
-    }
-}
-
-impl MeanUsage {
-    pub fn is_known(&self) -> bool {
-        self.seconds_per_move.is_some()
     }
 }
 

@@ -1,4 +1,4 @@
-//! The PGN file of a match: each game is on disk when it ends, and a killed match can go on.
+//! The PGN file of a match. Each game is synced to disk when it ends, so that a killed match can be resumed.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -7,47 +7,39 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::referee::EVENT;
-use crate::app::stdio::is_own_output;
+use crate::app::system::is_own_output;
 use crate::record::{Record, Records};
 
-/// No record is longer, so a longer tail is not one that was cut short.
+/// More than the length of any record, so a truncated record always fits.
 const MAX_TAIL: u64 = 4 << 20;
-
-/// Whether both paths lead to one regular file, by whatever links.
-pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    // Opening a pipe to compare it could block.
-    one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false)
-}
 
 pub struct Store {
     path: PathBuf,
     file: File,
     /// Devices and pipes can be written to, but not synced or resumed.
     is_regular: bool,
-    /// What the file's length is unless another program has written to it.
+    /// The expected length of the file, to detect writes by other programs.
     length: u64,
 }
 
 impl Store {
-    /// Refuses a file that has anything in it, unless the match is to `resume`.
+    /// Opens and locks the file. A file that is not empty is refused unless `resume` is set.
     pub fn open(path: &Path, resume: bool) -> Result<Self, String> {
-        let failure = |error: io::Error| format!("cannot open {}: {error}", path.display());
+        let name = path.display();
+        let failure = |error: io::Error| format!("cannot open {name}: {error}");
         if resume && !path.is_file() {
-            return Err(format!("cannot resume {}: it is no regular file", path.display()));
+            return Err(format!("cannot resume {name}: it is no regular file"));
         }
         let file = File::options().read(resume).append(true).create(true).open(path).map_err(failure)?;
         let metadata = file.metadata().map_err(failure)?;
         if metadata.is_file() && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
-            return Err(format!("another match is writing to {}", path.display()));
+            return Err(format!("another match is writing to {name}"));
         } else if metadata.is_file() && metadata.len() > 0 && !resume {
-            return Err(format!(
-                "{} already exists: add --resume to go on with it, or name another file",
-                path.display()
-            ));
+            return Err(format!("{name} already exists: add --resume to go on with it, or name another file"));
         }
         let store = Self { path: path.into(), file, is_regular: metadata.is_file(), length: metadata.len() };
         if is_own_output(store.handle()) {
-            return Err(format!("the output goes to {} too, and would damage its games", path.display()));
+            return Err(format!("the output goes to {name} too, and would damage its games"));
         }
         Ok(store)
     }
@@ -57,7 +49,7 @@ impl Store {
     }
 
     /// Fails if another program has replaced, removed, shortened or extended the file, as `sed -i` and editors do.
-    /// Further games would then go to a file that has no name, or follow text that nobody has checked.
+    /// Further games would otherwise go to an unlinked file, or follow unchecked text.
     pub fn check_unchanged(&self) -> Result<(), String> {
         let has_length = || self.path.metadata().is_ok_and(|now| now.is_file() && now.len() == self.length);
         let is_same = || self.handle().is_ok_and(|own| Handle::from_path(&self.path).is_ok_and(|now| now == own));
@@ -71,7 +63,7 @@ impl Store {
         ))
     }
 
-    /// Offers each whole record to `accept`, then removes a last one that was cut short.
+    /// Passes each complete record to `accept`, and removes a truncated last record.
     pub fn resume(&mut self, mut accept: impl FnMut(&Record) -> Result<(), String>) -> Result<(), String> {
         let failure = |reason: String| format!("cannot resume {}: {reason}", self.path.display());
         let io_failure = |error: io::Error| failure(error.to_string());
@@ -85,11 +77,8 @@ impl Store {
                 Ok(record) => accept(&record).map_err(|reason| failure(format!("{}: {reason}", records.place())))?,
                 Err(_) if is_cut_short(&self.bytes_from(whole, MAX_TAIL).map_err(io_failure)?) => {
                     // Windows cannot shorten a file through a handle that appends.
-                    File::options()
-                        .write(true)
-                        .open(&self.path)
-                        .and_then(|file| file.set_len(whole))
-                        .map_err(io_failure)?;
+                    let file = File::options().write(true).open(&self.path);
+                    file.and_then(|file| file.set_len(whole)).map_err(io_failure)?;
                     break;
                 }
                 Err(error) => return Err(failure(error.to_string())),
@@ -117,21 +106,18 @@ impl Store {
         self.length += text.len() as u64;
         let written = self.file.write_all(text.as_bytes());
         written.and_then(|()| if self.is_regular { self.file.sync_data() } else { Ok(()) }).map_err(|error| {
-            format!(
-                "cannot write to {}: {error}; the games before this one are kept, and --resume goes on",
-                self.path.display()
-            )
+            let name = self.path.display();
+            format!("cannot write to {name}: {error}; the games before this one are kept, and --resume goes on")
         })
     }
 }
 
-/// Whether `tail` is the beginning of one record of ours, and so is safe to remove.
+/// Whether `tail` is the beginning of a single match record, and so is safe to remove.
 fn is_cut_short(tail: &[u8]) -> bool {
     let text = String::from_utf8_lossy(tail);
     // After a power cut a file may end in zeros.
     let (text, first_line) = (text.trim_start().trim_end_matches('\0'), format!("[Event \"{EVENT}\"]"));
-    let is_whole = ["1-0", "0-1", "1/2-1/2"]
-        .iter()
-        .any(|result| text.lines().any(|line| !line.starts_with('[') && line.ends_with(result)));
+    let has_result = |line: &str| ["1-0", "0-1", "1/2-1/2"].iter().any(|result| line.ends_with(result));
+    let is_whole = text.lines().any(|line| !line.starts_with('[') && has_result(line));
     first_line.starts_with(text) || text.starts_with(&first_line) && !is_whole && !text.contains("\n[Event ")
 }

@@ -1,4 +1,4 @@
-//! The statistics of a match as people and programs get them. The JSON's fields are promised.
+//! The final statistics of a match or a report, as text or JSON. The JSON's fields are a stable interface.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
@@ -10,57 +10,155 @@ use super::standings::{MeanUsage, Standings, Tally};
 use super::statistics::{Hypothesis, Pairs, Sprt, elo_of};
 use crate::util::text::quote;
 
-/// The best so many engines are in the crosstable.
+/// The crosstable shows at most this many engines, from the top.
 const MAX_CROSSTABLE: usize = 64;
-
-/// A player whose rating is given: `NAME=ELO`.
-#[derive(Clone, Debug)]
-pub struct Anchor {
-    name: String,
-    elo: f64,
-}
-
-impl FromStr for Anchor {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let anchor = text.rsplit_once('=').and_then(|(name, elo)| {
-            let elo = elo.trim().parse().ok().filter(|elo: &f64| elo.abs() <= 1e6)?;
-            Some(Self { name: name.trim().into(), elo })
-        });
-        anchor.ok_or_else(|| format!("{} is not NAME=ELO, such as old=1500", quote(text)))
-    }
-}
-
-impl Anchor {
-    /// Refuses a name that no player has.
-    pub fn check(&self, variants: &[Standings]) -> Result<(), String> {
-        if variants.iter().any(|standings| self.find(standings).is_some()) {
-            return Ok(());
-        }
-        let names = variants.iter().flat_map(|standings| &standings.names).take(MAX_CROSSTABLE);
-        let names: Vec<_> = names.map(|name| format!("'{name}'")).collect();
-        Err(format!("--anchor names {}, who is not among the players: {}", quote(&self.name), names.join(", ")))
-    }
-
-    fn find(&self, standings: &Standings) -> Option<(usize, f64)> {
-        standings.names.iter().position(|name| *name == self.name).map(|player| (player, self.elo))
-    }
-}
 
 #[derive(Serialize)]
 pub struct Summary {
     games: u64,
     unfinished: u64,
     repeated: u64,
-    /// By variant, there by group, and there by rating.
+    /// Sorted by variant, then group, then rating.
     engines: Vec<EngineResults>,
     pairings: Vec<Pairing>,
-    /// By variant, and there by how they ended.
+    /// The number of games for each variant and kind of ending.
     endings: BTreeMap<&'static str, BTreeMap<String, u64>>,
     sprt: Option<SprtResults>,
     #[serde(skip)]
     is_anchored: bool,
+}
+
+impl Summary {
+    /// `variants` has the standings of each variant. The SPRT tests the first engine of the first variant.
+    pub fn new(variants: &[Standings], sprt: Option<Sprt>, anchor: Option<&Anchor>) -> Self {
+        let pairs = variants.first().map(|standings| standings.total(0).pairs).unwrap_or_default();
+        let sum = |count: fn(&Standings) -> u64| variants.iter().map(count).sum();
+        Self {
+            games: sum(|standings| standings.games),
+            unfinished: sum(|standings| standings.unfinished),
+            repeated: sum(|standings| standings.repeated),
+            engines: variants.iter().flat_map(|standings| engines(standings, anchor)).collect(),
+            is_anchored: anchor.is_some(),
+            pairings: variants.iter().flat_map(pairings).collect(),
+            endings: variants.iter().map(|standings| (standings.variant.name(), standings.endings.clone())).collect(),
+            sprt: sprt.map(|test| SprtResults {
+                settings: test,
+                llr: test.log_likelihood_ratio(&pairs),
+                bounds: test.bounds(),
+                accepted: test.accepted(&pairs),
+            }),
+        }
+    }
+
+    pub fn render(&self, json: bool) -> String {
+        if json { serde_json::to_string(self).expect("a summary is plain data") + "\n" } else { self.to_string() }
+    }
+
+    /// `engines` are all those of one variant.
+    fn write_variant(&self, f: &mut fmt::Formatter, engines: &[EngineResults]) -> fmt::Result {
+        let pairings = || self.pairings.iter().filter(|pairing| pairing.variant == engines[0].variant);
+        let by_players = pairings().map(|pairing| ([&pairing.first, &pairing.second], &pairing.results)).collect();
+        let groups: Vec<_> = engines.chunk_by(|a, b| a.group == b.group).collect();
+        let has_several = groups.iter().filter(|group| group[0].group.is_some()).count() > 1;
+        if has_several {
+            writeln!(f, "These groups never met, so ratings of different groups are not comparable.")?;
+        }
+        for members in groups.into_iter().filter(|_| engines.len() > 2 || self.is_anchored) {
+            if let Some(group) = members[0].group.filter(|_| has_several) {
+                writeln!(f, "Group {group}:")?;
+            }
+            Self::write_table(f, members)?;
+            if members.len() > 2 {
+                Self::write_crosstable(f, members, &by_players)?;
+            }
+        }
+        for Pairing { first, second, results, .. } in pairings() {
+            writeln!(f, "{first} vs {second}: {results}, pairs {:?}", results.pairs.0)?;
+            if let Some(los) = results.los {
+                writeln!(f, "  Likelihood that {first} is stronger: {:.1}%", 100.0 * los)?;
+            }
+        }
+        for EngineResults { name, as_white, as_black, usage, .. } in engines {
+            writeln!(f, "{name}: as White {as_white}, as Black {as_black}")?;
+            if usage.seconds_per_move.is_some() {
+                writeln!(f, "  Used {usage}")?;
+            }
+        }
+        let endings: Vec<_> =
+            self.endings[engines[0].variant].iter().map(|(ending, count)| format!("{ending} {count}")).collect();
+        if !endings.is_empty() {
+            writeln!(f, "Endings: {}", endings.join(", "))?;
+        }
+        for engine in engines {
+            for (termination, count) in &engine.forfeits {
+                writeln!(f, "Forfeits by {}: {count} ({termination})", engine.name)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each row's points against each column, out of their games.
+    fn write_crosstable(
+        f: &mut fmt::Formatter,
+        engines: &[EngineResults],
+        by_players: &HashMap<[&String; 2], &Results>,
+    ) -> fmt::Result {
+        let (shown, mut cells) = (&engines[..engines.len().min(MAX_CROSSTABLE)], HashMap::new());
+        for players @ [first, second] in shown.iter().flat_map(|a| shown.iter().map(|b| [&a.name, &b.name])) {
+            let Some(&&Results { wins, draws, losses, .. }) = by_players.get(&players) else { continue };
+            let cell = |won: u64| format!("{}/{}", won as f64 + draws as f64 / 2.0, wins + draws + losses);
+            cells.extend([((first, second), cell(wins)), ((second, first), cell(losses))]);
+        }
+        let width = shown.iter().map(|engine| engine.name.chars().count()).fold(4, usize::max);
+        let column = cells.values().map(String::len).fold(2, usize::max) + 2;
+        let ranks: String = (1..=shown.len()).map(|rank| format!("{rank:>column$}")).collect();
+        writeln!(f, "Rank  {:width$}{ranks}", "Name")?;
+        for (rank, EngineResults { name, .. }) in (1..).zip(shown) {
+            let cell = |other| cells.get(&(name, other)).map_or("-", String::as_str);
+            let row: String = shown.iter().map(|other| format!("{:>column$}", cell(&other.name))).collect();
+            writeln!(f, "{rank:4}  {name:width$}{row}")?;
+        }
+        Ok(())
+    }
+
+    fn write_table(f: &mut fmt::Formatter, engines: &[EngineResults]) -> fmt::Result {
+        let width = engines.iter().map(|engine| engine.name.chars().count()).fold(4, usize::max);
+        writeln!(f, "Rank  {:width$}   Wins  Draws Losses   Score  Rating (95%)", "Name")?;
+        for (rank, engine @ EngineResults { name, results, .. }) in (1..).zip(engines) {
+            let Results { wins, draws, losses, score, .. } = results;
+            let (percent, rating) = (100.0 * score, engine.rating_text());
+            writeln!(f, "{rank:4}  {name:width$} {wins:6} {draws:6} {losses:6} {percent:6.1}%  {rating}")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let unfinished =
+            if self.unfinished > 0 { format!(", and {} unfinished", self.unfinished) } else { String::new() };
+        writeln!(f, "Games: {}{unfinished}", self.games)?;
+        for engines in self.engines.chunk_by(|a, b| a.variant == b.variant) {
+            if engines.len() < self.engines.len() {
+                writeln!(f, "Variant {}:", engines[0].variant)?;
+            }
+            self.write_variant(f, engines)?;
+        }
+        if self.repeated > 0 {
+            write!(f, "Repeated games: {}, in pairs that are move for move an earlier pair. ", self.repeated)?;
+            writeln!(
+                f,
+                "They are no evidence: Elo, ratings, intervals and the SPRT leave them out. Use more openings."
+            )?;
+        }
+        if let Some(SprtResults { settings: Sprt { elo0, elo1, .. }, llr, bounds: [lower, upper], accepted }) =
+            &self.sprt
+        {
+            let state = accepted.map_or("undecided".into(), |hypothesis| format!("{hypothesis:?} accepted"));
+            writeln!(f, "SPRT [{elo0}, {elo1}]: LLR {llr:.2} ({lower:.2}, {upper:.2}), {state}")?;
+        }
+        Ok(())
+    }
 }
 
 #[derive(Serialize)]
@@ -131,7 +229,7 @@ pub struct Results {
     elo_interval: Option<[f64; 2]>,
     los: Option<f64>,
     pairs: Pairs,
-    /// The score of `pairs`, if repeated games make it another thing than `score`.
+    /// The score without repeated pairs, if there were any.
     #[serde(skip)]
     distinct_score: Option<f64>,
 }
@@ -141,24 +239,10 @@ impl Results {
         let score = (2 * wins + draws) as f64 / (2 * (wins + draws + losses)).max(1) as f64;
         let paired = pairs.score();
         let (elo, score_interval) = paired.map(|[mean, low, high]| (elo_of(mean), [low, high])).unzip();
-        Self {
-            wins,
-            draws,
-            losses,
-            score,
-            score_interval,
-            elo,
-            elo_interval: score_interval.map(|ends| ends.map(elo_of)),
-            los: pairs.superiority(),
-            pairs,
-            distinct_score: paired.filter(|_| repeated_pairs > 0).map(|[mean, ..]| mean),
-        }
-    }
-
-    fn elo_text(&self) -> String {
-        let known = self.elo.zip(self.elo_interval);
-        known
-            .map_or("needs a pair of games".into(), |(elo, [low, high])| format!("{elo:+.0} ({low:+.0} to {high:+.0})"))
+        let elo_interval = score_interval.map(|ends| ends.map(elo_of));
+        let distinct_score = paired.filter(|_| repeated_pairs > 0).map(|[mean, ..]| mean);
+        let los = pairs.superiority();
+        Self { wins, draws, losses, score, score_interval, elo, elo_interval, los, pairs, distinct_score }
     }
 }
 
@@ -171,7 +255,10 @@ impl fmt::Display for Results {
         if let Some([low, high]) = self.score_interval {
             write!(f, " ({:.1} to {:.1})", 100.0 * low, 100.0 * high)?;
         }
-        write!(f, ", Elo {}", self.elo_text())
+        match self.elo.zip(self.elo_interval) {
+            Some((elo, [low, high])) => write!(f, ", Elo {elo:+.0} ({low:+.0} to {high:+.0})"),
+            None => write!(f, ", Elo needs a pair of games"),
+        }
     }
 }
 
@@ -212,146 +299,37 @@ fn pairings(standings: &Standings) -> impl Iterator<Item = Pairing> {
     })
 }
 
-impl Summary {
-    /// `variants` has the standings of each variant. A test is of the first engine in the first.
-    pub fn new(variants: &[Standings], sprt: Option<Sprt>, anchor: Option<&Anchor>) -> Self {
-        let pairs = variants.first().map(|standings| standings.total(0).pairs).unwrap_or_default();
-        let sum = |count: fn(&Standings) -> u64| variants.iter().map(count).sum();
-        Self {
-            games: sum(|standings| standings.games),
-            unfinished: sum(|standings| standings.unfinished),
-            repeated: sum(|standings| standings.repeated),
-            engines: variants.iter().flat_map(|standings| engines(standings, anchor)).collect(),
-            is_anchored: anchor.is_some(),
-            pairings: variants.iter().flat_map(pairings).collect(),
-            endings: variants.iter().map(|standings| (standings.variant.name(), standings.endings.clone())).collect(),
-            sprt: sprt.map(|test| SprtResults {
-                settings: test,
-                llr: test.log_likelihood_ratio(&pairs),
-                bounds: test.bounds(),
-                accepted: test.accepted(&pairs),
-            }),
-        }
-    }
+/// A player whose rating is given: `NAME=ELO`.
+#[derive(Clone, Debug)]
+pub struct Anchor {
+    name: String,
+    elo: f64,
+}
 
-    pub fn render(&self, json: bool) -> String {
-        if json { serde_json::to_string(self).expect("a summary is plain data") + "\n" } else { self.to_string() }
-    }
+impl FromStr for Anchor {
+    type Err = String;
 
-    /// `engines` are all those of one variant.
-    fn write_variant(&self, f: &mut fmt::Formatter, engines: &[EngineResults]) -> fmt::Result {
-        let pairings = || self.pairings.iter().filter(|pairing| pairing.variant == engines[0].variant);
-        let by_players = pairings().map(|pairing| ([&pairing.first, &pairing.second], &pairing.results)).collect();
-        let groups: Vec<_> = engines.chunk_by(|a, b| a.group == b.group).collect();
-        let has_several = groups.iter().filter(|group| group[0].group.is_some()).count() > 1;
-        if has_several {
-            writeln!(f, "These groups never met, so ratings of different groups are not comparable.")?;
-        }
-        for members in groups.into_iter().filter(|_| engines.len() > 2 || self.is_anchored) {
-            if let Some(group) = members[0].group.filter(|_| has_several) {
-                writeln!(f, "Group {group}:")?;
-            }
-            Self::write_table(f, members)?;
-            if members.len() > 2 {
-                Self::write_crosstable(f, members, &by_players)?;
-            }
-        }
-        for Pairing { first, second, results, .. } in pairings() {
-            writeln!(f, "{first} vs {second}: {results}, pairs {:?}", results.pairs.0)?;
-            results
-                .los
-                .iter()
-                .try_for_each(|los| writeln!(f, "  Likelihood that {first} is stronger: {:.1}%", 100.0 * los))?;
-        }
-        for EngineResults { name, as_white, as_black, usage, .. } in engines {
-            writeln!(f, "{name}: as White {as_white}, as Black {as_black}")?;
-            if usage.is_known() {
-                writeln!(f, "  Used {usage}")?;
-            }
-        }
-        let endings: Vec<_> =
-            self.endings[engines[0].variant].iter().map(|(ending, count)| format!("{ending} {count}")).collect();
-        if !endings.is_empty() {
-            writeln!(f, "Endings: {}", endings.join(", "))?;
-        }
-        for engine in engines {
-            for (termination, count) in &engine.forfeits {
-                writeln!(f, "Forfeits by {}: {count} ({termination})", engine.name)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Each row's points against each column, out of their games.
-    fn write_crosstable(
-        f: &mut fmt::Formatter,
-        engines: &[EngineResults],
-        by_players: &HashMap<[&String; 2], &Results>,
-    ) -> fmt::Result {
-        let (shown, mut cells) = (&engines[..engines.len().min(MAX_CROSSTABLE)], HashMap::new());
-        for players @ [first, second] in shown.iter().flat_map(|a| shown.iter().map(|b| [&a.name, &b.name])) {
-            let Some(&&Results { wins, draws, losses, .. }) = by_players.get(&players) else { continue };
-            let cell = |won: u64| format!("{}/{}", won as f64 + draws as f64 / 2.0, wins + draws + losses);
-            cells.extend([((first, second), cell(wins)), ((second, first), cell(losses))]);
-        }
-        let width = shown.iter().map(|engine| engine.name.chars().count()).fold(4, usize::max);
-        let column = cells.values().map(String::len).fold(2, usize::max) + 2;
-        writeln!(
-            f,
-            "Rank  {:width$}{}",
-            "Name",
-            (1..=shown.len()).map(|rank| format!("{rank:>column$}")).collect::<String>()
-        )?;
-        for (rank, EngineResults { name, .. }) in (1..).zip(shown) {
-            let row = shown
-                .iter()
-                .map(|other| format!("{:>column$}", cells.get(&(name, &other.name)).map_or("-", String::as_str)));
-            writeln!(f, "{rank:4}  {name:width$}{}", row.collect::<String>())?;
-        }
-        Ok(())
-    }
-
-    fn write_table(f: &mut fmt::Formatter, engines: &[EngineResults]) -> fmt::Result {
-        let width = engines.iter().map(|engine| engine.name.chars().count()).fold(4, usize::max);
-        writeln!(f, "Rank  {:width$}   Wins  Draws Losses   Score  Rating (95%)", "Name")?;
-        for (rank, engine @ EngineResults { name, results, .. }) in (1..).zip(engines) {
-            let Results { wins, draws, losses, score, .. } = results;
-            writeln!(
-                f,
-                "{rank:4}  {name:width$} {wins:6} {draws:6} {losses:6} {:6.1}%  {}",
-                100.0 * score,
-                engine.rating_text()
-            )?;
-        }
-        Ok(())
+    fn from_str(text: &str) -> Result<Self, String> {
+        let anchor = text.rsplit_once('=').and_then(|(name, elo)| {
+            let elo = elo.trim().parse().ok().filter(|elo: &f64| elo.abs() <= 1e6)?;
+            Some(Self { name: name.trim().into(), elo })
+        });
+        anchor.ok_or_else(|| format!("{} is not NAME=ELO, such as old=1500", quote(text)))
     }
 }
 
-impl fmt::Display for Summary {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let unfinished =
-            if self.unfinished > 0 { format!(", and {} unfinished", self.unfinished) } else { String::new() };
-        writeln!(f, "Games: {}{unfinished}", self.games)?;
-        for engines in self.engines.chunk_by(|a, b| a.variant == b.variant) {
-            if engines.len() < self.engines.len() {
-                writeln!(f, "Variant {}:", engines[0].variant)?;
-            }
-            self.write_variant(f, engines)?;
-        }
-        if self.repeated > 0 {
-            let consequence =
-                "They are no evidence: Elo, ratings, intervals and the SPRT leave them out. Use more openings.";
-            writeln!(
-                f,
-                "Repeated games: {}, in pairs that are move for move an earlier pair. {consequence}",
-                self.repeated
-            )?;
-        }
-        let Some(SprtResults { settings: Sprt { elo0, elo1, .. }, llr, bounds: [lower, upper], accepted }) = &self.sprt
-        else {
+impl Anchor {
+    /// Refuses a name that no player has.
+    pub fn check(&self, variants: &[Standings]) -> Result<(), String> {
+        if variants.iter().any(|standings| self.find(standings).is_some()) {
             return Ok(());
-        };
-        let state = accepted.map_or("undecided".into(), |hypothesis| format!("{hypothesis:?} accepted"));
-        writeln!(f, "SPRT [{elo0}, {elo1}]: LLR {llr:.2} ({lower:.2}, {upper:.2}), {state}")
+        }
+        let names = variants.iter().flat_map(|standings| &standings.names).take(MAX_CROSSTABLE);
+        let names: Vec<_> = names.map(|name| format!("'{name}'")).collect();
+        Err(format!("--anchor names {}, who is not among the players: {}", quote(&self.name), names.join(", ")))
+    }
+
+    fn find(&self, standings: &Standings) -> Option<(usize, f64)> {
+        standings.names.iter().position(|name| *name == self.name).map(|player| (player, self.elo))
     }
 }

@@ -1,4 +1,4 @@
-//! The top of the command line, and the start of each mode.
+//! The entry point: parses the global flags and the subcommand, and starts that mode.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -11,17 +11,17 @@ use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use super::common::{CliResult, GlobalFlags, Interrupted, refuse_if};
-use super::process::keep_allocator_within_limit;
 use super::records::refuse_own_output;
-use super::{boards, bot, matches, records, tablebase, training};
+use super::{matches, playing, records, tablebase, training};
 use crate::app::client::Launch;
 use crate::app::stdio::{serve_standard_streams, standard_output};
+use crate::app::system::keep_allocator_within_limit;
 use crate::engine::{Variant, load_weights};
 use crate::protocol::Job;
 use crate::search::Options;
 use crate::util::simd::InstructionSet;
 
-/// No network is as large, and a device may have no end.
+/// Larger than any network. The limit matters if the file is an endless device.
 const MAX_WEIGHTS_BYTES: u64 = 64 << 20;
 
 const EXAMPLES: &str = "\
@@ -39,19 +39,13 @@ Examples:
 #[command(version, after_help = EXAMPLES)]
 struct Arguments {
     /// The variant to play [default: amazons8], or that of records which name none
-    #[arg(long, global = true, value_name = "VARIANT", ignore_case = true, value_parser = variant_parser())]
-    #[arg(overrides_with = "game")]
+    #[arg(long, global = true, value_name = "VARIANT", ignore_case = true, overrides_with = "game")]
+    #[arg(value_parser = PossibleValuesParser::new(Variant::names()).try_map(|name| name.parse::<Variant>()))]
     game: Option<Variant>,
 
     /// The instruction set of the hot loops
-    #[arg(
-        long,
-        global = true,
-        env = "KYUDO_SIMD",
-        ignore_case = true,
-        default_value = "auto",
-        overrides_with = "simd"
-    )]
+    #[arg(long, global = true, env = "KYUDO_SIMD", ignore_case = true)]
+    #[arg(default_value = "auto", overrides_with = "simd")]
     simd: Simd,
 
     /// Evaluate the chosen game with these weights, made by scripts/train.py
@@ -81,6 +75,7 @@ enum Simd {
 }
 
 impl Simd {
+    /// The instruction set that was asked for, or `None` for `auto`.
     fn forced(self) -> Result<Option<InstructionSet>, String> {
         let Some(value) = self.to_possible_value().filter(|_| self != Self::Auto) else { return Ok(None) };
         let found = InstructionSet::available().find(|set| set.name() == value.get_name());
@@ -91,9 +86,9 @@ impl Simd {
 #[derive(Subcommand)]
 enum Mode {
     /// Play against the engine in this terminal
-    Play(boards::PlayArguments),
+    Play(playing::PlayArguments),
     /// Play, analyse and review games in a browser
-    Serve(boards::ServeArguments),
+    Serve(playing::ServeArguments),
     /// Play a match between engines
     #[command(after_help = matches::EXAMPLES)]
     Match(Box<matches::MatchArguments>),
@@ -109,7 +104,7 @@ enum Mode {
     /// Solve all Onitama positions with few men for five cards, into a file
     Tablebase(tablebase::TablebaseArguments),
     /// Speak a contest's dialect in place of UCI
-    Bot(bot::BotArguments),
+    Bot(playing::BotArguments),
     /// Search a fixed set of positions, and print the nodes and the speed
     Bench,
     /// Play games against itself, and print each as a line of JSON to train on
@@ -121,18 +116,14 @@ enum Mode {
     Completions { shell: clap_complete::Shell },
 }
 
-fn variant_parser() -> impl TypedValueParser<Value = Variant> {
-    PossibleValuesParser::new(Variant::names()).try_map(|name| name.parse::<Variant>())
-}
-
 /// Runs the program with the process's arguments.
 pub fn run() -> ExitCode {
     run_as(&[], std::env::args_os().skip(1).collect()).into()
 }
 
-/// Runs the program inside another, such as an interpreter, and returns its status or ends the process. Boards and
-/// matches start their engines by the words of `command`, or without any as the process's own executable. It is for
-/// the Python package, and no promise.
+/// Runs the program inside another, such as an interpreter. It returns the exit status, or exits the process itself.
+/// Boards and matches start their engines with `command`, or with the current executable if that is empty. This exists
+/// for the Python package, and is not a stable API.
 #[doc(hidden)]
 pub fn run_as(command: &[String], arguments: Vec<OsString>) -> u8 {
     keep_allocator_within_limit();
@@ -143,12 +134,8 @@ pub fn run_as(command: &[String], arguments: Vec<OsString>) -> u8 {
     env_logger::try_init().ok();
     match start(command, arguments, flags) {
         Ok(()) => 0,
-        // The reader of a pipe has seen enough.
-        Err(error)
-            if error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            0
-        }
+        // A reader that closes the pipe early, as `head` does, is not an error.
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => 0,
         Err(error) => {
             writeln!(io::stderr(), "error: {error}").ok();
             // Shells expect 128 plus the number of the signal.
@@ -157,7 +144,7 @@ pub fn run_as(command: &[String], arguments: Vec<OsString>) -> u8 {
     }
 }
 
-/// Refuses the global flags that `mode` has no use for. Matches, bots and training know that themselves.
+/// Refuses the global flags that `mode` would ignore. `match`, `bot` and `training` check their own.
 fn check_global_flags(mode: &Mode, flags: GlobalFlags) -> Result<(), String> {
     match mode {
         Mode::Report(_) | Mode::Convert(_) => flags.refuse_search_flags("this command searches nothing"),
@@ -176,7 +163,7 @@ fn check_global_flags(mode: &Mode, flags: GlobalFlags) -> Result<(), String> {
 
 fn start(command: &[String], arguments: Arguments, flags: GlobalFlags) -> CliResult {
     arguments.mode.iter().try_for_each(|mode| check_global_flags(mode, flags))?;
-    // Each answer would be read as a further line of input.
+    // These modes would read their own output back as input.
     if matches!(arguments.mode, None | Some(Mode::Play(_) | Mode::Bot(_) | Mode::Training(_))) {
         refuse_own_output(Path::new("-"))?;
     }

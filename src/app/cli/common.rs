@@ -1,4 +1,4 @@
-//! What several modes of the command line share.
+//! Arguments, checks and errors that several subcommands share.
 
 use std::error::Error;
 
@@ -32,11 +32,8 @@ pub struct Dealing {
 
 impl Dealing {
     pub fn check(&self, variant: Variant) -> Result<(), String> {
-        let given = [("--cards", self.cards.is_some()), ("--deck", self.deck.is_some())];
-        match given.into_iter().find(|&(_, is_given)| is_given && !variant.has_cards()) {
-            Some((flag, _)) => Err(format!("{flag} needs --game onitama")),
-            None => Ok(()),
-        }
+        let flag = self.cards.map(|_| "--cards").or(self.deck.map(|_| "--deck"));
+        flag.filter(|_| !variant.has_cards()).map_or(Ok(()), |flag| Err(format!("{flag} needs --game onitama")))
     }
 
     /// `None` stands for the base deck and Sensei's Path together.
@@ -50,7 +47,7 @@ impl Dealing {
     }
 }
 
-/// The global flags that the command line has, each of which must act or be refused.
+/// Which global flags were given. A mode must either use each one or refuse it.
 #[derive(Clone, Copy)]
 pub struct GlobalFlags {
     pub game: Option<Variant>,
@@ -69,7 +66,7 @@ impl GlobalFlags {
         self.refuse_weights(cause).and(refuse_if(self.simd, "--simd", cause))
     }
 
-    /// Refuses a `--game` that is none of `variants`.
+    /// Refuses a `--game` that is not among `variants`.
     pub fn require_game(self, variants: &[Variant], cause: &str) -> Result<(), String> {
         let other = self.game.filter(|game| !variants.contains(game));
         other.map_or(Ok(()), |game| refuse_if(true, &format!("--game {game}"), cause))

@@ -2,28 +2,26 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use indicatif::{ProgressBar, ProgressFinish};
 
 use super::common::{CliResult, Dealing, GlobalFlags, Interrupted, refuse_if};
-use super::process::on_interrupt;
 use super::records::{EncodingArgument, Problems, refuse_own_output};
 use crate::app::arena::{
-    Allotment, Anchor, Book, ClockChoice, EngineProtocol, Entrant, MAX_SECONDS, Match, Openings, Plan, RandomOpenings,
-    Report, Shard, Sprt, Summary, TimeControl, Trust, give_names, is_same_file, seconds,
+    Anchor, ClockChoice, EngineLimits, Entrant, MAX_SECONDS, Match, Openings, Plan, RandomOpenings, Report, Shard,
+    Sprt, Summary, TimeControl, Trust, give_names, seconds,
 };
 use crate::app::client::{Cancel, Launch};
 use crate::app::contests::codingame;
+use crate::app::system::{is_same_file, on_interrupt};
 use crate::engine::{Engine, Variant};
 use crate::search::Options;
 
 const MAX_GAMES: u64 = 1_000_000_000;
 const MAX_ENGINES: usize = 64;
-const HASH: usize = 8;
+const BOOK_HASH: usize = 8;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -108,89 +106,16 @@ pub struct MatchArguments {
     statistics: Statistics,
 }
 
-fn milliseconds() -> impl clap::builder::TypedValueParser<Value = u64> {
-    value_parser!(u64).range(..=MAX_SECONDS as u64 * 1000)
-}
-
-fn repetitions(text: &str) -> Result<u32, &'static str> {
-    // Every position has occurred once.
-    text.parse().ok().filter(|count| matches!(count, 0 | 2..=100)).ok_or("it must be 0, or from 2 to 100")
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Results")]
-struct Statistics {
-    /// Test the first engine against the second: elo0=0 elo1=10 alpha=0.05 beta=0.05 model=logistic
-    #[arg(long, num_args = 0.., value_name = "KEY=VALUE")]
-    sprt: Option<Vec<String>>,
-    /// Give this player this rating, in place of a mean rating of 0
-    #[arg(long, value_name = "NAME=ELO")]
-    anchor: Option<Anchor>,
-    /// Print only the statistics, as JSON
-    #[arg(long)]
-    json: bool,
-}
-
-impl Statistics {
-    fn sprt(&self, engines: usize) -> Result<Option<Sprt>, String> {
-        let test = self.sprt.as_deref().map(Sprt::parse).transpose()?;
-        if test.is_some() && engines > 2 {
-            Err(format!("--sprt compares two engines, not {engines}"))
-        } else {
-            Ok(test)
-        }
-    }
-}
-
-/// The settings after each `--engine`. Derived arguments cannot keep such groups apart.
-struct Engines(Vec<Vec<String>>);
-
-impl Args for Engines {
-    fn augment_args(command: Command) -> Command {
-        let help = "An engine: cmd=PATH name=NAME arg=WORD args='WORDS' dir=PATH \
-                    proto=uci|ugi|botzone|botzone-json|codingame \
-                    option.NAME=VALUE, and its own tc=, movetime=, nodes=, depth= or timemargin=. \
-                    Without cmd it is kyudo, which also fills the places left open. \
-                    The word random or greedy is a weak opponent";
-        command.arg(
-            Arg::new("engine")
-                .long("engine")
-                .num_args(1..)
-                .action(ArgAction::Append)
-                .value_name("KEY=VALUE")
-                .help(help),
-        )
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Self::augment_args(command)
-    }
-}
-
-impl FromArgMatches for Engines {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self(
-            matches.get_occurrences("engine").into_iter().flatten().map(|group| group.cloned().collect()).collect(),
-        ))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|engines| *self = engines)
-    }
-}
-
 impl MatchArguments {
     pub fn run(self, launch: &Launch, flags: GlobalFlags) -> CliResult {
         let mut contest = self.into_match(launch, flags)?;
-        let (cancel, interrupted) = (Cancel::default(), Arc::new(AtomicBool::new(false)));
-        let signals = (cancel.clone(), Arc::clone(&interrupted));
-        on_interrupt(move || {
-            signals.1.store(true, Relaxed);
-            signals.0.set();
-        })?;
+        // The match sets `cancel` itself when a test has decided, so an interrupt needs a flag of its own.
+        let (cancel, interrupted) = (Cancel::default(), Cancel::default());
+        let to_set = [interrupted.clone(), cancel.clone()];
+        on_interrupt(move || to_set.iter().for_each(Cancel::set))?;
         let summary = contest.play(&cancel)?;
         io::stdout().write_all(summary.render(contest.json).as_bytes())?;
-        if interrupted.load(Relaxed) { Err(Interrupted { resumable: contest.pgn.is_some() }.into()) } else { Ok(()) }
+        if interrupted.is_set() { Err(Interrupted { resumable: contest.pgn.is_some() }.into()) } else { Ok(()) }
     }
 
     fn openings(&self, variant: Variant, as_codingame: bool) -> Result<Openings, String> {
@@ -223,13 +148,11 @@ impl MatchArguments {
         }
         let has_engine = entrants.iter().any(Entrant::is_engine);
         refuse_if(self.trust_mate.is_some() && !has_engine, "--trust-mate", "none of these players reports a score")?;
-        // The command that started a stored match must still resume it.
+        // On resume, unused limits are tolerated, so that the command that started a stored match still works.
         if self.resume || entrants.iter().any(|entrant| entrant.has_match_limits) {
             return Ok(());
         }
-        let has_bot = entrants
-            .iter()
-            .any(|entrant| entrant.protocol.is_botzone() || entrant.protocol == EngineProtocol::CodinGame);
+        let has_bot = entrants.iter().any(|entrant| entrant.is_botzone() || entrant.is_codingame());
         let cause = match (has_engine, has_bot) {
             (true, _) => "every engine has limits of its own",
             (false, true) => "a contest's bot has its site's time, unless its --engine says movetime=MS",
@@ -265,21 +188,19 @@ impl MatchArguments {
         }
         engines.resize(engines.len().max(2), Vec::new());
         let (movetime, depth) = (self.movetime.map(Duration::from_millis), self.depth.map(u64::from));
-        let limits = Allotment { clock: self.tc.and_then(|choice| choice.0), movetime, nodes: self.nodes, depth };
-        let limits = limits.or(Allotment { clock: self.tc.is_none().then_some(TimeControl::DEFAULT), ..limits });
+        let limits = EngineLimits { clock: self.tc.and_then(|choice| choice.0), movetime, nodes: self.nodes, depth };
+        let limits = limits.or(EngineLimits { clock: self.tc.is_none().then_some(TimeControl::DEFAULT), ..limits });
         let margin = self.timemargin.map(Duration::from_millis);
         let entrants = engines.iter().map(|own| Entrant::parse(&self.each, own, variant, limits, margin));
         let mut entrants = entrants.collect::<Result<Vec<_>, _>>()?;
         give_names(&mut entrants);
         self.check_flags(variant, &entrants, flags)?;
 
-        let has_codingame = entrants.iter().any(|entrant| entrant.protocol == EngineProtocol::CodinGame);
-        let openings =
-            self.openings(variant, has_codingame && !entrants.iter().any(|entrant| entrant.protocol.is_botzone()))?;
+        let has_codingame = entrants.iter().any(Entrant::is_codingame);
+        let openings = self.openings(variant, has_codingame && !entrants.iter().any(Entrant::is_botzone))?;
         let sprt = self.statistics.sprt(entrants.len())?;
         let games = self.games.unwrap_or(if sprt.is_some() { MAX_GAMES } else { 100 });
-        let max_plies =
-            2 * usize::from(self.maxmoves.unwrap_or(if has_codingame { codingame::MAX_MOVES } else { 200 }));
+        let max_moves = self.maxmoves.unwrap_or(if has_codingame { codingame::MAX_MOVES } else { 200 });
         let plan = Plan {
             variant,
             entrants,
@@ -287,11 +208,11 @@ impl MatchArguments {
             games,
             gauntlet: self.gauntlet,
             shard: self.shard,
-            max_plies,
+            max_plies: 2 * usize::from(max_moves),
             repetitions: self.repetitions,
             trust_mate: self.trust_mate,
             launch: launch.clone(),
-            patience: self.timeout,
+            timeout: self.timeout,
         };
         Ok(Match {
             plan,
@@ -304,6 +225,69 @@ impl MatchArguments {
             resume: self.resume,
             json: self.statistics.json,
         })
+    }
+}
+
+fn milliseconds() -> impl clap::builder::TypedValueParser<Value = u64> {
+    value_parser!(u64).range(..=MAX_SECONDS as u64 * 1000)
+}
+
+fn repetitions(text: &str) -> Result<u32, &'static str> {
+    // A count of 1 would draw every game at once.
+    text.parse().ok().filter(|count| matches!(count, 0 | 2..=100)).ok_or("it must be 0, or from 2 to 100")
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Results")]
+struct Statistics {
+    /// Test the first engine against the second: elo0=0 elo1=10 alpha=0.05 beta=0.05 model=logistic
+    #[arg(long, num_args = 0.., value_name = "KEY=VALUE")]
+    sprt: Option<Vec<String>>,
+    /// Give this player this rating, in place of a mean rating of 0
+    #[arg(long, value_name = "NAME=ELO")]
+    anchor: Option<Anchor>,
+    /// Print only the statistics, as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Statistics {
+    fn sprt(&self, engines: usize) -> Result<Option<Sprt>, String> {
+        let test = self.sprt.as_deref().map(Sprt::parse).transpose()?;
+        if test.is_some() && engines > 2 {
+            return Err(format!("--sprt compares two engines, not {engines}"));
+        }
+        Ok(test)
+    }
+}
+
+/// The settings after each `--engine`. Written by hand, because clap's derive cannot keep the groups apart.
+struct Engines(Vec<Vec<String>>);
+
+impl Args for Engines {
+    fn augment_args(command: Command) -> Command {
+        let help = "An engine: cmd=PATH name=NAME arg=WORD args='WORDS' dir=PATH \
+                    proto=uci|ugi|botzone|botzone-json|codingame \
+                    option.NAME=VALUE, and its own tc=, movetime=, nodes=, depth= or timemargin=. \
+                    Without cmd it is kyudo, which also fills the places left open. \
+                    The word random or greedy is a weak opponent";
+        let engine = Arg::new("engine").long("engine").num_args(1..).action(ArgAction::Append);
+        command.arg(engine.value_name("KEY=VALUE").help(help))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Engines {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let groups = matches.get_occurrences("engine").into_iter().flatten();
+        Ok(Self(groups.map(|group| group.cloned().collect()).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|engines| *self = engines)
     }
 }
 
@@ -323,7 +307,7 @@ pub struct ReportArguments {
 
 impl ReportArguments {
     pub fn run(self, variant: Option<Variant>) -> CliResult {
-        // Statistics at the end of a file of records would damage it.
+        // Appending statistics to a file of records would damage it.
         self.files.iter().try_for_each(|file| refuse_own_output(file))?;
         let (mut report, mut problems) = (Report::new(self.accept_changes), Problems::new(self.encoding));
         for file in &self.files {
@@ -345,8 +329,6 @@ impl ReportArguments {
         problems.conclude("the statistics cover the valid records")
     }
 }
-
-// `kyudo book`.
 
 #[derive(Args)]
 pub struct BookArguments {
@@ -373,24 +355,17 @@ impl BookArguments {
     pub fn run(self, variant: Variant, options: Options) -> CliResult {
         self.dealing.check(variant)?;
         let plies = self.plies.map_or(if variant.has_cards() { 2 } else { 4 }, usize::from);
-        let candidates = RandomOpenings {
-            seed: self.seed,
-            plies,
-            deck: self.dealing.deck(),
-            cards: self.dealing.cards,
-            as_codingame: false,
-        };
-        let book = Book { variant, candidates, nodes: self.nodes, most_lead: self.lead.into() };
+        let (deck, cards) = (self.dealing.deck(), self.dealing.cards);
+        let candidates = RandomOpenings { seed: self.seed, plies, deck, cards, as_codingame: false };
         let bar = ProgressBar::new(self.count.into()).with_finish(ProgressFinish::AndClear);
-        for game in book.openings(Engine::with(options, HASH)?).take(self.count as usize) {
+        let book = candidates.balanced(variant, Engine::with(options, BOOK_HASH)?, self.nodes, self.lead.into());
+        for game in book.take(self.count as usize) {
             bar.suspend(|| writeln!(io::stdout(), "{}", game.position_arguments()))?;
             bar.inc(1);
         }
-        match bar.position() {
-            found if found < self.count.into() => {
-                Err(format!("only {found} openings were found; raise --plies or --lead").into())
-            }
-            _ => Ok(()),
+        if bar.position() < self.count.into() {
+            return Err(format!("only {} openings were found; raise --plies or --lead", bar.position()).into());
         }
+        Ok(())
     }
 }

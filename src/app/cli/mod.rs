@@ -1,11 +1,9 @@
 //! The command line: picks a mode and starts it.
 
 mod arguments;
-mod boards;
-mod bot;
 mod common;
 mod matches;
-mod process;
+mod playing;
 mod records;
 mod tablebase;
 mod training;

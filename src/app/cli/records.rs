@@ -14,8 +14,8 @@ use same_file::Handle;
 use serde::Serialize;
 
 use super::common::{CliResult, GlobalFlags};
-use crate::app::analysts::Analysts;
-use crate::app::stdio::is_own_output;
+use crate::app::review_pool::ReviewPool;
+use crate::app::system::is_own_output;
 use crate::engine::Variant;
 use crate::game::GameResult;
 use crate::record::{Checked, Records, ReplayError, Sgf};
@@ -24,9 +24,10 @@ use crate::search::Options;
 use crate::util::text::for_log;
 use crate::util::threads;
 
-/// Without a terminal, progress is told so often.
+/// How often progress is printed when standard error is not a terminal.
 const LINE_INTERVAL: Duration = Duration::from_secs(2);
-const MAX_NAMED: u64 = 1000;
+/// Errors and warnings beyond this many of each are counted but not printed.
+const MAX_PRINTED: u64 = 1000;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Target {
@@ -60,8 +61,6 @@ impl ConvertArguments {
     }
 }
 
-// `kyudo analyse`.
-
 #[derive(Args)]
 pub struct AnalyseArguments {
     /// Records in any format that `convert` reads, or a FEN on each line; - is standard input
@@ -87,6 +86,7 @@ pub struct AnalyseArguments {
     encoding: EncodingArgument,
 }
 
+/// One game in the output of `analyse --json`.
 #[derive(Serialize)]
 struct Line<'a> {
     variant: &'a str,
@@ -99,9 +99,14 @@ struct Line<'a> {
 
 impl AnalyseArguments {
     pub fn run(self, flags: GlobalFlags, options: &Options) -> CliResult {
-        let analysts = self.analysts();
-        // A game is written as soon as it is done, even if the next is slow to come.
-        let (sender, games) = mpsc::sync_channel(analysts.threads);
+        let effort = Effort {
+            mebibytes: self.hash.map_or(Effort::default().mebibytes, |hash| hash as usize),
+            nodes: self.nodes,
+            movetime: self.movetime.map(|time| Duration::from_millis(time.into())),
+        };
+        let pool = ReviewPool { threads: self.threads.map_or_else(threads::cores, usize::from), effort };
+        // Read on another thread, so that a finished game is written even while the next one is slow to arrive.
+        let (sender, games) = mpsc::sync_channel(pool.threads);
         let reader = threads::builder()?.spawn(move || {
             let mut problems = Problems::new(self.encoding);
             let pass_on = |checked: Checked| match check(&checked, flags) {
@@ -110,42 +115,31 @@ impl AnalyseArguments {
             };
             problems.for_each_game(&self.files, flags.game, pass_on).map(|()| problems)
         })?;
-        let (bar, mut searches, mut told_at) =
-            (ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear), 0, Instant::now());
+        let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+        let (mut searches, mut printed_at) = (0, Instant::now());
         let progress = |_| {
             searches += 1;
             let text = format!("analysing game {}, after {searches} searches", bar.position() + 1);
             if io::stderr().is_terminal() {
                 bar.set_message(text);
-            } else if told_at.elapsed() > LINE_INTERVAL {
-                told_at = Instant::now();
+            } else if printed_at.elapsed() > LINE_INTERVAL {
+                printed_at = Instant::now();
                 writeln!(io::stderr(), "{text}").ok();
             }
             Ok(())
         };
-        analysts.review_all(options, &games, progress, |checked, review| {
-            let text = if self.json {
-                json(&checked, &review)?
-            } else {
-                annotate(checked, &review, analysts.effort).to_string()
-            };
+        pool.review_all(options, &games, progress, |checked, review| {
+            let text =
+                if self.json { json(&checked, &review)? } else { annotate(checked, &review, effort).to_string() };
             bar.inc(1);
             bar.suspend(|| io::stdout().write_all(text.as_bytes()))
         })?;
         drop(bar);
         reader.join().map_err(|_| "the records could not be read")??.conclude("the valid records are analysed")
     }
-
-    fn analysts(&self) -> Analysts {
-        let effort = Effort {
-            mebibytes: self.hash.map_or(Effort::default().mebibytes, |hash| hash as usize),
-            nodes: self.nodes,
-            movetime: self.movetime.map(|time| Duration::from_millis(time.into())),
-        };
-        Analysts { threads: self.threads.map_or_else(threads::cores, usize::from), effort }
-    }
 }
 
+/// Refuses a game that cannot be reviewed, or that `--weights` does not apply to.
 fn check(Checked { game, .. }: &Checked, flags: GlobalFlags) -> Result<(), String> {
     if game.variant().has_cards() != flags.game.unwrap_or_default().has_cards() {
         flags.refuse_weights(&format!("they are for another game than {}", game.variant()))?;
@@ -157,8 +151,6 @@ fn json(Checked { record, game, .. }: &Checked, review: &Review) -> io::Result<S
     let (variant, fen, tags) = (game.variant().name(), game.start_fen(), record.tags().collect());
     Ok(serde_json::to_string(&Line { variant, fen, tags, result: record.result(), review })? + "\n")
 }
-
-// The files of records that a command is given, and what is wrong with them.
 
 /// For every command that reads records.
 #[derive(Args, Clone, Copy)]
@@ -173,7 +165,7 @@ fn encoding_named(label: &str) -> Result<&'static Encoding, &'static str> {
         .ok_or("no encoding has this label; some that do are utf-8, utf-16le, gbk, big5, shift_jis and latin1")
 }
 
-/// Each is told on stderr as it is found, and the command goes on.
+/// Opens files of records, and reports each problem in them on standard error without stopping the command.
 #[derive(Default)]
 pub struct Problems {
     encoding: Option<&'static Encoding>,
@@ -182,23 +174,23 @@ pub struct Problems {
 }
 
 impl Problems {
-    /// For files in this encoding.
     pub fn new(EncodingArgument { encoding }: EncodingArgument) -> Self {
         Self { encoding, ..Self::default() }
     }
 
-    /// `variant` is that of the records that name none.
+    /// `variant` is assumed for records that do not name one.
     pub fn open(&mut self, path: &Path, variant: Option<Variant>) -> Option<Records<Box<dyn Read + Send>>> {
-        let input = open_input(path).map_err(|cause| self.error(&cause));
+        let input = open_input(path).map_err(|cause| count_and_print(&mut self.errors, "error", &cause));
         Some(Records::with_encoding(input.ok()?, self.encoding).assuming(variant))
     }
 
     pub fn note(&mut self, path: &Path, cause: &str) {
         let hint = if cause.ends_with(&ReplayError::NoVariant.to_string()) { "; name it with --game" } else { "" };
-        self.error(&format!("{}: {cause}{hint}", name_of(path)));
+        count_and_print(&mut self.errors, "error", &format!("{}: {cause}{hint}", name_of(path)));
     }
 
-    /// Hands each valid record to `take`, which gives a cause if it cannot use it.
+    /// Passes each valid record to `take`. An inner error from `take` is reported as a problem with that record, and an
+    /// I/O error stops the reading.
     pub fn for_each_game(
         &mut self,
         files: &[PathBuf],
@@ -212,7 +204,7 @@ impl Problems {
                 is_empty = false;
                 let place = records.place();
                 for warning in checked.iter().flat_map(|checked| &checked.warnings) {
-                    tell(&mut self.warnings, "warning", &format!("{}: {place}: {warning}", name_of(path)));
+                    count_and_print(&mut self.warnings, "warning", &format!("{}: {place}: {warning}", name_of(path)));
                 }
                 let outcome = match checked {
                     Ok(checked) => take(checked)?.map_err(|cause| format!("{place}: {cause}")),
@@ -227,18 +219,14 @@ impl Problems {
         Ok(())
     }
 
-    /// Fails if any error was found, and says what became of the `rest`.
+    /// Fails if any error was found. `rest` tells the user what happened to the valid records.
     pub fn conclude(&self, rest: &str) -> CliResult {
         if self.errors > 0 { Err(format!("problems found: {}; {rest}", self.errors).into()) } else { Ok(()) }
     }
-
-    fn error(&mut self, text: &str) {
-        tell(&mut self.errors, "error", text);
-    }
 }
 
-/// Refuses an `input`, or `-` for standard input, that the command also writes to. It would be damaged, or grow as it
-/// is read until the disk is full.
+/// Refuses an `input` (`-` for standard input) that is also the command's output. The file would be damaged, or would
+/// grow while it is read until the disk is full.
 pub fn refuse_own_output(input: &Path) -> Result<(), String> {
     // Opening a pipe to compare it could block.
     let handle =
@@ -257,9 +245,9 @@ fn open_input(path: &Path) -> Result<Box<dyn Read + Send>, String> {
     Ok(Box::new(File::open(path).map_err(|error| format!("cannot open {}: {error}", name_of(path)))?))
 }
 
-fn tell(count: &mut u64, kind: &str, text: &str) {
+fn count_and_print(count: &mut u64, kind: &str, text: &str) {
     *count += 1;
-    if *count <= MAX_NAMED {
+    if *count <= MAX_PRINTED {
         writeln!(io::stderr(), "{kind}: {text}").ok();
     }
 }

@@ -1,4 +1,4 @@
-//! `kyudo tablebase`.
+//! `kyudo tablebase`: builds an Onitama table on disk, shows the progress, and prints the table's statistics.
 
 use std::fs;
 use std::io::{self, Write};
@@ -50,7 +50,7 @@ impl TablebaseArguments {
         Ok(writeln!(out, "drawn  {draws}")?)
     }
 
-    /// The census of the table, if it is there already and all of it is sound.
+    /// The table's statistics, if an intact file for it already exists. Fails if the file must not be overwritten.
     fn finished(&self, build: &DiskBuild) -> Result<Option<Census>, String> {
         if !build.file.exists() {
             return Ok(None);
@@ -98,12 +98,13 @@ impl TablebaseArguments {
     }
 }
 
-/// A reader that has left is no reason to lose the build.
+/// Ignores a failure to print, because a closed pipe must not abort the build.
 fn say(text: &str) {
     writeln!(io::stderr(), "{text}").ok();
 }
 
-/// The bar fills once for each two plies, since nobody knows how many there will be. A pipe gets lines.
+/// The number of plies is not known in advance, so the bar refills for every two. Without a terminal, lines are printed
+/// instead.
 fn show(event: DiskEvent, bar: &ProgressBar, tasks: u64) {
     let begin = |status: String| {
         if bar.is_hidden() {

@@ -14,9 +14,9 @@ use crate::search::{Memory, Options, PlayedGame, Pool, Sample, SelfPlay};
 use crate::util::lines::decoded_lines;
 use crate::util::random::{Random, combine, hash_text};
 
-/// The mebibytes of the search: enough for the nodes, and few, since each game clears them.
+/// Sizes the search's memory. It is kept small, because it is cleared for every game.
 const NODES_PER_MEBIBYTE: u64 = 10_000;
-const MOST_MEBIBYTES: u64 = 256;
+const MAX_MEBIBYTES: u64 = 256;
 const EFFORT_MEBIBYTES: usize = 16;
 
 #[derive(Args)]
@@ -35,7 +35,7 @@ pub struct SelfPlayArguments {
     tablebase: Option<PathBuf>,
 }
 
-/// A game, with what it takes to play it again.
+/// One line of output: a game, with the settings that reproduce it.
 #[derive(Serialize)]
 struct Line<'a> {
     variant: String,
@@ -48,7 +48,7 @@ struct Line<'a> {
 impl SelfPlayArguments {
     pub fn run(self, variant: Variant, options: Options) -> CliResult {
         let trainer = variant.spec().training.ok_or("this game has no network to train")?;
-        let mut memory = Memory::new((2 + self.nodes / NODES_PER_MEBIBYTE).min(MOST_MEBIBYTES) as usize)?;
+        let mut memory = Memory::new((2 + self.nodes / NODES_PER_MEBIBYTE).min(MAX_MEBIBYTES) as usize)?;
         let table = self.open_tablebase(variant)?;
         let table_cards = table.as_ref().map(|table| table.contents.cards);
         if let Some(table) = table {
@@ -82,8 +82,6 @@ impl SelfPlayArguments {
         TableFile::open_whole(path).map(Some).map_err(|flaw| format!("cannot use {}: {flaw}", path.display()))
     }
 }
-
-// `kyudo training`: the engine's half of `scripts/train.py`.
 
 #[derive(Subcommand)]
 pub enum Training {
@@ -127,7 +125,7 @@ impl Training {
     }
 }
 
-/// A batch holds games as `kyudo selfplay` prints them, or labelled positions.
+/// A line of a batch is either a game, as `kyudo selfplay` prints it, or a labelled position.
 fn is_game(line: &str) -> bool {
     line.starts_with('{')
 }

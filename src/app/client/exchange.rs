@@ -1,14 +1,13 @@
-//! An engine that speaks UCI or UGI, asked one thing at a time, and the ways in which it can fail.
+//! Talks to a UCI or UGI engine, one request at a time. `Fault` lists the ways in which that can fail.
 
 use std::io;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use thiserror::Error;
 
-use super::process::{Cancel, Process};
+use super::process::{Cancel, Process, Stopwatch};
 use super::program::Program;
-use super::reply;
-use super::reply::{EngineLine, EngineOption, ReportedScore};
+use super::reply::{self, EngineLine, EngineOption, ReportedScore};
 use super::tap::Tap;
 use crate::protocol::Dialect;
 use crate::search::Chances;
@@ -19,13 +18,9 @@ const MAX_OPTIONS: usize = 1000;
 /// The most remarks that are kept from one command.
 const MAX_REMARKS: usize = 20;
 /// How long an engine gets to tidy up after `quit`.
-const FAREWELL: Duration = Duration::from_millis(200);
-/// A stopwatch must be read at least this often.
-pub const TICK: Duration = Duration::from_millis(25);
-/// Between two readings, this is longer than any delay but a suspension.
-const SUSPENSION: Duration = Duration::from_millis(100);
+const QUIT_TIMEOUT: Duration = Duration::from_millis(200);
 
-/// The end of a search.
+/// An engine's move, with the last score that it reported and the time that it took.
 #[derive(Clone, Debug, Default)]
 pub struct Answer {
     pub best: String,
@@ -40,32 +35,26 @@ pub struct Client {
     process: Process,
     pub dialect: Dialect,
     options: Vec<EngineOption>,
-    /// What the engine said about the last [`Self::command`].
+    /// The `info string` lines that the last [`Self::command`] produced.
     pub remarks: Vec<String>,
-    /// All that was sent before the first game. It and one request are enough to replay that request.
+    /// Everything sent before the first game. This followed by one request is enough to reproduce that request.
     setup: Option<String>,
-    /// The longest wait for an answer that needs no thought.
-    patience: Duration,
+    /// The longest wait for an answer that needs no search.
+    timeout: Duration,
 }
 
 impl Client {
     pub fn start(
         program: &Program,
         dialect: Dialect,
-        patience: Duration,
+        timeout: Duration,
         cancel: Cancel,
         tap: Tap,
     ) -> Result<Self, Fault> {
-        let mut client = Self {
-            process: Process::start(program, cancel, tap)?,
-            dialect,
-            options: Vec::new(),
-            remarks: Vec::new(),
-            setup: None,
-            patience,
-        };
+        let process = Process::start(program, cancel, tap)?;
+        let mut client = Self { process, dialect, options: Vec::new(), remarks: Vec::new(), setup: None, timeout };
         let (mut options, done) = (Vec::new(), EngineLine::Acknowledgement(format!("{}ok", dialect.name())));
-        client.exchange(dialect.name(), &format!("{}ok", dialect.name()), patience, |reply| {
+        client.exchange(dialect.name(), &format!("{}ok", dialect.name()), timeout, |reply| {
             if let EngineLine::Option(option) = &reply
                 && options.len() < MAX_OPTIONS
             {
@@ -77,7 +66,7 @@ impl Client {
         Ok(client)
     }
 
-    /// Sends `line`, and offers the replies to `take` until it makes something of one.
+    /// Sends `line`, and passes each reply to `take` until it returns a value. Also returns the time taken.
     fn exchange<T>(
         &mut self,
         line: &str,
@@ -98,7 +87,7 @@ impl Client {
     /// Sends a command that has no answer, and waits until it has been carried out or refused.
     pub fn command(&mut self, line: &str) -> Result<(), Fault> {
         let (mut outcome, mut remarks) = (Ok(()), Vec::new());
-        self.exchange(&format!("{line}\nisready"), "readyok", self.patience, |reply| {
+        self.exchange(&format!("{line}\nisready"), "readyok", self.timeout, |reply| {
             match &reply {
                 EngineLine::Error(error) => outcome = Err(Fault::refused(error)),
                 EngineLine::Remark(remark) if remarks.len() < MAX_REMARKS => remarks.push(for_log(remark)),
@@ -112,7 +101,7 @@ impl Client {
 
     /// Sends a command that is answered with `response`.
     pub fn ask(&mut self, line: &str) -> Result<String, Fault> {
-        let answer = self.exchange(line, "response", self.patience, |reply| match reply {
+        let answer = self.exchange(line, "response", self.timeout, |reply| match reply {
             EngineLine::Response(response) => Some(Ok(response.into())),
             EngineLine::Error(error) => Some(Err(Fault::refused(error))),
             _ => None,
@@ -152,6 +141,7 @@ impl Client {
         Ok(Answer { best, time, ..answer })
     }
 
+    /// Resets the replay script to the set-up commands, since a request does not depend on earlier ones.
     fn shorten_script(&mut self) {
         let script = &mut self.process.tap.traffic().script;
         *script = Some(self.setup.get_or_insert_with(|| script.clone().unwrap_or_default()).clone());
@@ -159,13 +149,11 @@ impl Client {
 
     /// Lets the engine exit by itself. Dropping a client kills it.
     pub fn quit(mut self) {
-        self.exchange("quit", "its end", FAREWELL, |_| None::<()>).ok();
+        self.exchange("quit", "its end", QUIT_TIMEOUT, |_| None::<()>).ok();
     }
 }
 
-// The ways in which an engine can fail its host.
-
-/// What went wrong with an engine, in words that follow its name.
+/// What went wrong with an engine. Each message reads on from the engine's name.
 #[derive(Debug, Error)]
 pub enum Fault {
     #[error("cannot be started as {}: {}", excerpt(.0, 200), .1)]
@@ -173,7 +161,7 @@ pub enum Fault {
     #[error("exited ({0})")]
     Exited(String),
     #[error("did not answer in time")]
-    Silent,
+    Timeout,
     #[error("flooded its output")]
     Flood,
     #[error("answered {}, which is not {}", quote(.0), .1)]
@@ -191,41 +179,7 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub fn refused(error: &str) -> Self {
+    fn refused(error: &str) -> Self {
         Self::Refused(excerpt(error, 300))
-    }
-}
-
-// Times an answer, leaving out the time in which this process did not run.
-//
-// After Ctrl-Z an engine's answer lies in the pipe until `fg`, and nobody knows when it came.
-
-pub struct Stopwatch {
-    limit: Duration,
-    elapsed: Duration,
-    read_at: Instant,
-}
-
-impl Stopwatch {
-    pub fn start(limit: Duration) -> Self {
-        Self { limit, elapsed: Duration::ZERO, read_at: Instant::now() }
-    }
-
-    /// The time taken until `moment`, which has just passed.
-    pub fn reading_at(&mut self, moment: Instant) -> Duration {
-        let now = Instant::now();
-        let gap = now - std::mem::replace(&mut self.read_at, now);
-        if gap < SUSPENSION {
-            self.elapsed += gap;
-        }
-        self.elapsed.saturating_sub(now.saturating_duration_since(moment))
-    }
-
-    pub fn left(&mut self) -> Duration {
-        self.limit.saturating_sub(self.reading_at(Instant::now()))
-    }
-
-    pub fn allows(&self, time: Duration) -> bool {
-        time <= self.limit
     }
 }

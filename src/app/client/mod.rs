@@ -1,4 +1,5 @@
-//! The host's side of the protocol, shared by the arena and the boards for people.
+//! The host's side of the protocol: starts engine processes and talks to them. The arena, the terminal game and the web
+//! server all use it.
 
 mod exchange;
 mod process;
@@ -6,10 +7,10 @@ mod program;
 pub mod reply;
 mod tap;
 
-pub use exchange::{Answer, Client, Fault, Stopwatch};
-pub use process::{Cancel, Process, ProcessInput};
+pub use exchange::{Answer, Client, Fault};
+pub use process::{Cancel, Process, ProcessInput, Stopwatch};
 pub use program::{Launch, Program, shell_word};
 #[cfg(any(test, feature = "fuzz"))]
 pub use reply::EngineLine;
 pub use reply::{OptionType, ReportedScore};
-pub use tap::{Tail, Tap, Traffic, TrafficLog};
+pub use tap::{Tail, Tap, Traffic};

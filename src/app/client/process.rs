@@ -1,38 +1,28 @@
-//! A child process that is talked to in lines. It cannot block its parent, and neither it nor anything that it starts
-//! outlives the parent.
+//! Line-based I/O with a child process, under a time limit. The child can never block its parent, and neither the child
+//! nor its descendants outlive the parent.
 
 use std::io::{BufReader, Write};
-use std::process::{self, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::process::{self, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use super::exchange::{Fault, Stopwatch, TICK};
+use super::exchange::Fault;
 use super::program::Program;
 use super::tap::Tap;
 use crate::util::lines::{BadLine, Lines};
 
-/// Output beyond this much, between one line sent and the next, is a flood.
+/// More output than this in reply to one request counts as a flood.
 const FLOOD_LINES: usize = 200_000;
 const FLOOD_BYTES: usize = 64 << 20;
 const QUEUED_INPUT: usize = 1024;
 const QUEUED_OUTPUT: usize = 16;
-
-/// Once set, ends every wait for the processes that share it.
-#[derive(Clone, Default)]
-pub struct Cancel(Arc<AtomicBool>);
-
-impl Cancel {
-    pub fn set(&self) {
-        self.0.store(true, Relaxed);
-    }
-
-    pub fn is_set(&self) -> bool {
-        self.0.load(Relaxed)
-    }
-}
+/// A stopwatch must be read at least this often.
+const TICK: Duration = Duration::from_millis(25);
+/// A gap this long between two readings means that the process was suspended.
+const SUSPENSION: Duration = Duration::from_millis(100);
 
 /// A line of output, and the stopwatch's reading when it arrived.
 pub struct Received {
@@ -42,24 +32,13 @@ pub struct Received {
 
 type Arrival = Result<(String, Instant), Fault>;
 
-/// The way to a process's standard input.
-#[derive(Clone)]
-pub struct ProcessInput(SyncSender<Option<String>>);
-
-impl ProcessInput {
-    /// False if the process has long stopped reading. The wait for its answer will tell too.
-    pub fn send(&self, line: &str) -> bool {
-        self.0.try_send(Some(format!("{line}\n"))).is_ok()
-    }
-}
-
 pub struct Process {
     child: Child,
     pub input: ProcessInput,
     output: Receiver<Arrival>,
     cancel: Cancel,
     pub tap: Tap,
-    /// The lines and bytes received since a line was sent.
+    /// The lines and bytes received since the last request.
     volume: (usize, usize),
 }
 
@@ -79,10 +58,10 @@ impl Process {
         Ok(Self { child, input: ProcessInput(input), output, cancel, tap, volume: (0, 0) })
     }
 
-    /// `awaited` says in words what should answer it.
+    /// `awaited` describes the expected answer, for the diagnosis of a failure.
     pub fn send(&mut self, request: &str, awaited: &str) {
         self.volume = (0, 0);
-        self.tap.sending(request, awaited);
+        self.tap.record_request(request, awaited);
         self.input.send(request);
     }
 
@@ -90,18 +69,18 @@ impl Process {
         self.input.0.try_send(None).ok();
     }
 
-    /// The next line, if it arrives in time and is no part of a flood.
+    /// The next line. Fails if it is late, or if the process floods its output.
     pub fn receive(&mut self, stopwatch: &mut Stopwatch) -> Result<Received, Fault> {
         let (line, moment) = self.await_line(stopwatch)?;
         self.volume = (self.volume.0 + 1, self.volume.1.saturating_add(line.len()));
         match stopwatch.reading_at(moment) {
             _ if self.volume.0 > FLOOD_LINES || self.volume.1 > FLOOD_BYTES => Err(Fault::Flood),
-            time if stopwatch.allows(time) => Ok(Received { line, time }),
-            _ => Err(Fault::Silent),
+            time if time <= stopwatch.limit => Ok(Received { line, time }),
+            _ => Err(Fault::Timeout),
         }
     }
 
-    /// The next line, however long it takes and however many came before.
+    /// The next line, with no limit on time or volume.
     pub fn next_line(&mut self) -> Result<String, Fault> {
         Ok(self.await_line(&mut Stopwatch::start(Duration::MAX))?.0)
     }
@@ -112,11 +91,12 @@ impl Process {
             let left = stopwatch.left();
             match self.output.recv_timeout(left.min(TICK)) {
                 Ok(arrival) => return arrival,
-                // What a dead engine started can hold its output open. Its last words get one more
-                // tick to arrive, and a launcher that has left the real engine running gets all.
-                Err(RecvTimeoutError::Timeout) if !has_crashed => match self.child.exit_status() {
+                // A descendant can hold the output open after the child exits. After a crash, wait one more tick for
+                // the last lines. A clean exit may be a launcher that left the real engine running, so wait the full
+                // time.
+                Err(RecvTimeoutError::Timeout) if !has_crashed => match self.child.process.try_wait().ok().flatten() {
                     Some(status) => has_crashed = !status.success() || left.is_zero(),
-                    None if left.is_zero() => return Err(Fault::Silent),
+                    None if left.is_zero() => return Err(Fault::Timeout),
                     None => {}
                 },
                 Err(_) => return Err(Fault::Exited(self.child.kill().into())),
@@ -132,32 +112,84 @@ fn forward_output(stdout: ChildStdout, sender: &SyncSender<Arrival>, tap: &Tap) 
             Ok(line) | Err(BadLine::NotText(line)) => Ok((line, Instant::now())),
             Err(BadLine::TooLong(_)) => Err(Fault::Flood),
         };
-        arrival.iter().for_each(|(line, _)| tap.hear(line));
+        arrival.iter().for_each(|(line, _)| tap.record_stdout(line));
         if sender.send(arrival).is_err() {
             return;
         }
     }
 }
 
-/// Reading all of it, however much, keeps the process from blocking.
+/// Reads standard error to its end, so that the process never blocks on a full pipe.
 fn keep_stderr(stderr: ChildStderr, tap: &Tap) {
     for line in Lines::new(BufReader::new(stderr)).map_while(Result::ok) {
-        tap.hear_stderr(line.as_deref().unwrap_or_else(BadLine::beginning));
+        tap.record_stderr(line.as_deref().unwrap_or_else(BadLine::beginning));
     }
     tap.traffic().open_streams -= 1;
 }
 
-// A child process that does not outlive its parent, and nor does anything that it starts.
+/// Times an answer, leaving out any time for which this process was suspended. After Ctrl-Z the answer waits in the
+/// pipe until `fg`, and the engine must not be charged for that.
+pub struct Stopwatch {
+    limit: Duration,
+    elapsed: Duration,
+    read_at: Instant,
+}
 
-pub struct Child {
+impl Stopwatch {
+    pub fn start(limit: Duration) -> Self {
+        Self { limit, elapsed: Duration::ZERO, read_at: Instant::now() }
+    }
+
+    /// The time elapsed up to `moment`, which must be in the recent past.
+    fn reading_at(&mut self, moment: Instant) -> Duration {
+        let now = Instant::now();
+        let gap = now - std::mem::replace(&mut self.read_at, now);
+        if gap < SUSPENSION {
+            self.elapsed += gap;
+        }
+        self.elapsed.saturating_sub(now.saturating_duration_since(moment))
+    }
+
+    pub fn left(&mut self) -> Duration {
+        self.limit.saturating_sub(self.reading_at(Instant::now()))
+    }
+}
+
+/// A shared flag. Setting it aborts every wait on the processes that hold it.
+#[derive(Clone, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn set(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}
+
+/// The queue to a process's standard input. `None` closes the input.
+#[derive(Clone)]
+pub struct ProcessInput(SyncSender<Option<String>>);
+
+impl ProcessInput {
+    /// Returns false if the process has stopped reading. Callers that wait for an answer can ignore this.
+    pub fn send(&self, line: &str) -> bool {
+        self.0.try_send(Some(format!("{line}\n"))).is_ok()
+    }
+}
+
+/// A child in its own process group. Dropping it kills the whole group.
+struct Child {
     process: process::Child,
     watchdog: Option<process::Child>,
-    /// Once it has been waited for, its number may be another's.
+    /// The exit status, once the child is reaped. Its id may then be reused, so it must not be killed again.
     ended: Option<String>,
 }
 
 impl Child {
-    pub fn start(program: &Program) -> io::Result<(Self, (ChildStdin, ChildStdout, ChildStderr))> {
+    fn start(program: &Program) -> io::Result<(Self, (ChildStdin, ChildStdout, ChildStderr))> {
         let mut command = Command::new(program.path()?);
         command.args(&program.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         if let Some(directory) = &program.directory {
@@ -171,18 +203,13 @@ impl Child {
         Ok((Self { watchdog: watchdog(&process), process, ended: None }, (stdin, stdout, stderr)))
     }
 
-    /// How it has ended, if it has. What it started may still hold its pipes.
-    pub fn exit_status(&mut self) -> Option<ExitStatus> {
-        self.process.try_wait().ok().flatten()
-    }
-
-    /// Ends the process and all that it started, and says how it ended.
-    pub fn kill(&mut self) -> &str {
+    /// Kills the process and its descendants, and returns its exit status as text.
+    fn kill(&mut self) -> &str {
         self.ended.get_or_insert_with(|| {
             #[cfg(unix)]
             {
                 use rustix::process::{Pid, Signal, kill_process_group};
-                // The watchdog has not been waited for, which keeps the group's number ours.
+                // The watchdog is not reaped yet, so the group's id cannot have been reused.
                 kill_process_group(Pid::from_child(&self.process), Signal::KILL).ok();
             }
             self.watchdog.take().map(|mut watchdog| watchdog.wait());
@@ -198,8 +225,8 @@ impl Drop for Child {
     }
 }
 
-/// Covers this process being killed outright, when no destructor runs: a shell in the child's
-/// process group waits for its pipe from here to close, and then kills the group.
+/// Cleans up if kyudo is killed and no destructor runs. A shell in the child's process group waits for its pipe from
+/// kyudo to close, and then kills the group.
 #[cfg(unix)]
 fn watchdog(child: &process::Child) -> Option<process::Child> {
     use std::os::unix::process::CommandExt;

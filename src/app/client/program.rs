@@ -1,4 +1,4 @@
-//! How to start a program, why it does not start, and how kyudo starts itself as an engine.
+//! Command lines for engine processes, including kyudo's own, and hints for a command that fails to start.
 
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
@@ -7,7 +7,7 @@ use crate::engine::Variant;
 use crate::util::simd::InstructionSet;
 use crate::util::text::excerpt;
 
-/// No shell is involved.
+/// A command line, which is run directly and not through a shell.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Program {
     pub command: PathBuf,
@@ -16,8 +16,8 @@ pub struct Program {
 }
 
 impl Program {
-    /// A path is relative to the program's own directory, as in other arenas. A bare name is looked
-    /// for there, if there is one, and then in `PATH`.
+    /// The path to run. As in other match runners, it is relative to `directory`. A bare name is looked for in
+    /// `directory` first, and then in `PATH`.
     pub fn path(&self) -> io::Result<PathBuf> {
         match self.directory.as_ref().map(|directory| directory.join(&self.command)) {
             Some(path) if self.command.components().count() > 1 || path.is_file() => std::path::absolute(path),
@@ -25,7 +25,7 @@ impl Program {
         }
     }
 
-    /// Adds the likely cause to the system's refusal to start it.
+    /// Adds the likely cause to an error from starting the program.
     pub fn explain(&self, error: io::Error) -> io::Error {
         if let Some(directory) = self.directory.as_ref().filter(|directory| !directory.is_dir()) {
             return io::Error::other(format!("its dir '{}' is no folder", excerpt(&directory.to_string_lossy(), 200)));
@@ -54,17 +54,15 @@ impl Program {
     }
 }
 
-/// `text` as one word of a shell command, and safe to show.
+/// Quotes `text` as one shell word, with control characters replaced.
 pub fn shell_word(text: &str) -> String {
     shlex::try_quote(&excerpt(text, usize::MAX)).expect("an excerpt has no NUL").into_owned()
 }
 
-// How kyudo starts itself as the engine of a match or a board.
-
-/// The flags of this process that its own engines must have too.
+/// How kyudo starts itself as an engine, with the global flags that the engine must inherit.
 #[derive(Clone)]
 pub struct Launch {
-    /// The words that start kyudo, unless this process is kyudo itself.
+    /// The command that starts kyudo. It is empty if the current executable is kyudo itself.
     pub command: Vec<String>,
     pub variant: Variant,
     pub instruction_set: Option<InstructionSet>,

@@ -14,7 +14,7 @@ pub enum ReportedScore {
     Mate(i32),
 }
 
-/// As match records write it: `+0.35` or `-M4`.
+/// Formats the score as in match records: `+0.35` or `-M4`.
 impl fmt::Display for ReportedScore {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
@@ -91,8 +91,6 @@ fn info(mut words: Words<'_>) -> EngineLine<'_> {
     }
 }
 
-// An option as an engine announces it, and the values that it takes.
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum OptionType {
     Spin(RangeInclusive<i128>),
@@ -102,6 +100,7 @@ pub enum OptionType {
     Text,
 }
 
+/// An option as an engine announces it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EngineOption {
     pub name: String,
@@ -109,8 +108,8 @@ pub struct EngineOption {
 }
 
 impl EngineOption {
-    /// Reads what follows `option name`. The name may hold the word `type` too.
-    pub fn parse(text: &str) -> Self {
+    /// Parses what follows `option name`. The name itself may contain the word `type`.
+    fn parse(text: &str) -> Self {
         let words: Vec<&str> = Words(text).take(2000).collect();
         let is_kind = |word: &str| ["spin", "combo", "check", "button", "string"].contains(&word);
         let end = words.windows(2).position(|pair| pair[0] == "type" && is_kind(pair[1]));
@@ -131,7 +130,7 @@ impl EngineOption {
         Self { name: name.join(" "), kind }
     }
 
-    /// The command that sets it, or what it needs in place of `value`.
+    /// The `setoption` command for `value`, or an error that says which values are valid.
     pub fn command(&self, value: &str) -> Result<String, String> {
         let is_among = |choices: &[String]| choices.iter().any(|choice| choice.eq_ignore_ascii_case(value));
         let expected = match &self.kind {
@@ -152,16 +151,11 @@ impl EngineOption {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::app::client::OptionType;
 
     #[test]
     fn reads_the_best_line_and_nothing_else() {
-        let best = EngineLine::Score {
-            score: Some(ReportedScore::Centipawns(-7)),
-            depth: Some(3),
-            nodes: None,
-            chances: None,
-        };
+        let score = Some(ReportedScore::Centipawns(-7));
+        let best = EngineLine::Score { score, depth: Some(3), nodes: None, chances: None };
         assert_eq!(parse("info  depth 3 multipv 1 score cp -7 lowerbound pv mate 2"), best);
         assert_eq!(parse("info depth 3 multipv 2 score cp 9"), EngineLine::Other);
         assert_eq!(parse("info string score cp 9"), EngineLine::Remark("score cp 9"));

@@ -14,7 +14,8 @@ use crate::search::Limits;
 use crate::util::lines::{Decoded, Lines, decoded_lines};
 use crate::util::text::quote;
 
-/// Of the site's time for a turn. The rest is for starting, ending and a busy machine.
+/// The share of the site's time per turn that is spent searching. The rest allows for start-up, exit and a busy
+/// machine.
 pub const SHARE_OF_TURN: f64 = 0.7;
 /// No game has more plies.
 const MAX_TURNS: usize = 64;
@@ -23,16 +24,11 @@ type Failure = Box<dyn Error>;
 
 pub struct ContestBot {
     engine: Engine,
-    /// In place of the site's time.
+    /// Limits that replace the site's time.
     limits: Option<Limits>,
     input: Lines<Decoded<io::Stdin>>,
-    /// When the present request began to arrive.
+    /// When the current request began to arrive.
     asked_at: Instant,
-}
-
-fn say(text: &str) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    writeln!(stdout, "{text}").and_then(|()| stdout.flush())
 }
 
 impl ContestBot {
@@ -40,7 +36,7 @@ impl ContestBot {
         Self { engine, limits, input: decoded_lines(io::stdin()), asked_at: Instant::now() }
     }
 
-    /// The next line that is not empty, unless the input has ended.
+    /// The next non-empty line, or `None` at the end of input.
     fn next_line(&mut self) -> Result<Option<String>, String> {
         let line = self.input.find(|line| !matches!(line, Ok(Ok(line)) if line.is_empty()));
         line.map(|line| line.map_err(|error| error.to_string())?.map_err(|error| error.to_string())).transpose()
@@ -97,7 +93,7 @@ impl ContestBot {
         (0..2 * requests.len() - 1).map(|index| turn_of_json(&[requests, responses][index % 2][index / 2])).collect()
     }
 
-    /// A value may take several lines.
+    /// Reads a JSON value that begins with `text` and may continue on further lines.
     fn read_json(&mut self, mut text: String) -> Result<Value, String> {
         loop {
             match serde_json::from_str(&text) {
@@ -107,15 +103,12 @@ impl ContestBot {
         }
     }
 
-    /// Plays either game until the input ends. The first line tells which, and must agree with `variant`.
+    /// Plays until the input ends. The first line tells which game it is, and must agree with `variant`.
     pub fn play_codingame(mut self, variant: Option<Variant>) -> Result<(), Failure> {
         let greeting = self.line()?;
         if !["0", "1", "8"].contains(&greeting.as_str()) {
-            return Err(format!(
-                "the first line must be 8 for Amazons, or 0 or 1 for Onitama, not {}",
-                quote(&greeting)
-            )
-            .into());
+            let greeting = quote(&greeting);
+            return Err(format!("the first line must be 8 for Amazons, or 0 or 1 for Onitama, not {greeting}").into());
         }
         if let Some(variant) = variant.filter(|variant| variant.has_cards() == (greeting == "8")) {
             return Err(
@@ -128,11 +121,8 @@ impl ContestBot {
                 self.asked_at = Instant::now();
             }
             let game = codingame::read_request(&greeting, line, || self.line())?;
-            let turn_ms = if std::mem::take(&mut is_first) {
-                codingame::FIRST_TURN_MS
-            } else {
-                codingame::turn_ms(game.variant())
-            };
+            let turn_ms = if is_first { codingame::FIRST_TURN_MS } else { codingame::turn_ms(game.variant()) };
+            is_first = false;
             let action = self.think(&game, turn_ms).ok_or("the game is over")?;
             say(&codingame::write_move(&game, action))?;
         }
@@ -147,4 +137,9 @@ fn turn_of_words(line: &str) -> Result<Turn, String> {
 fn turn_of_json(object: &Value) -> Result<Turn, String> {
     Turn::from_json(object)
         .ok_or_else(|| format!("{} is not a move with x0 y0 x1 y1 x2 y2", quote(&object.to_string())))
+}
+
+fn say(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    writeln!(stdout, "{text}").and_then(|()| stdout.flush())
 }

@@ -15,7 +15,7 @@ const FIELDS: [&str; 6] = ["x0", "y0", "x1", "y1", "x2", "y2"];
 
 pub const TURN_MS: u64 = 1000;
 pub const MEMORY_MB: u64 = 512;
-/// The languages that get a multiple of the time, each by its interpreters and its extensions.
+/// The languages that get extra time: the factor, the interpreters' names, and the file extensions.
 const SLOW_LANGUAGES: [(u32, &[&str], &[&str]); 4] = [
     (6, &["python", "pypy", "py"], &["py", "pyz"]),
     (6, &["mono", "dotnet"], &["cs"]),
@@ -23,7 +23,8 @@ const SLOW_LANGUAGES: [(u32, &[&str], &[&str]); 4] = [
     (2, &["node", "nodejs"], &["js", "mjs", "cjs"]),
 ];
 
-/// By what the site multiplies a bot's time. Its command tells the language, or else its script's `#!` line.
+/// The factor by which the site multiplies a bot's time. The language is inferred from the command, or else from the
+/// script's `#!` line.
 pub fn time_factor(program: &Program) -> u32 {
     let mut start = Vec::new();
     if let Some(path) = program.path().ok().and_then(|path| which::which(path).ok()) {
@@ -47,7 +48,7 @@ pub enum Form {
     Json,
 }
 
-/// The file and the rank, from 0, of the origin, the destination and the arrow.
+/// A move: the zero-based file and rank of the origin, the destination and the arrow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Turn([i8; 6]);
 
@@ -55,7 +56,7 @@ impl Turn {
     /// The first mover's first request, and the answer of a bot that cannot move.
     pub const NONE: Self = Self([-1; 6]);
 
-    /// From `c1c6,c6d6`.
+    /// Converts from kyudo's notation, such as `c1c6,c6d6`.
     pub fn of(action: &str) -> Self {
         Self([0, 1, 2, 3, 7, 8].map(|index| (action.as_bytes()[index] & 0x0f).cast_signed() - 1))
     }
@@ -83,7 +84,7 @@ impl Turn {
         FIELDS.into_iter().zip(self.0).map(|(field, number)| (field, json!(number))).collect()
     }
 
-    /// In kyudo's notation, unless it is no move.
+    /// The move in kyudo's notation, or `None` for [`Self::NONE`].
     pub fn move_text(self) -> Option<String> {
         let square =
             |index: usize| format!("{}{}", char::from(b'a' + self.0[index].cast_unsigned()), self.0[index + 1] + 1);
@@ -91,7 +92,7 @@ impl Turn {
     }
 }
 
-/// The mover's requests and its own answers by turns, from the start position. The last is a request.
+/// The game as the side to move sees it: requests alternating with its own responses, ending with a request.
 pub fn turns(game: &Game) -> Vec<Turn> {
     let first = game.plies().is_multiple_of(2).then_some(Turn::NONE);
     first.into_iter().chain(game.move_texts().iter().map(|action| Turn::of(action))).collect()

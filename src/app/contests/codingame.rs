@@ -1,21 +1,21 @@
 //! CodinGame's notation for Amazons on 8×8 and for Onitama with the base deck.
 
 use crate::engine::{Game, Variant};
-use crate::game::{CardView, Coordinates, Grid, HeldCard, Move, MoveView, PieceView, Side, State};
+use crate::game::{CardView, Coordinates, Grid, HeldCard, Move, MoveView, Side, State};
 use crate::onitama::Deck;
 use crate::util::random::Random;
 use crate::util::text::quote;
 use crate::util::words::Words;
 
 pub const FIRST_TURN_MS: u64 = 1000;
-/// An Onitama game is drawn after so many moves by each side.
+/// An Onitama game is drawn after this many moves by each side.
 pub const MAX_MOVES: u16 = 100;
-/// In the order of the site's numbers.
+/// Indexed by the site's card numbers.
 const CARDS: [&str; 16] = [
     "eel", "crane", "frog", "horse", "boar", "rooster", "crab", "ox", "cobra", "rabbit", "dragon", "monkey", "goose",
     "elephant", "mantis", "tiger",
 ];
-/// Each of kyudo's letters with the site's.
+/// Pairs of kyudo's piece letter and the site's.
 const AMAZONS_LETTERS: [(char, char); 3] = [('Q', 'w'), ('q', 'b'), ('*', '-')];
 const ONITAMA_LETTERS: [(char, char); 4] = [('M', 'W'), ('P', 'w'), ('m', 'B'), ('p', 'b')];
 
@@ -67,7 +67,7 @@ fn starting_cards(game: &Game) -> Vec<HeldCard> {
     start.state().board.cards
 }
 
-/// The present cards in the site's order, in which the card that a player takes comes after the one that it kept.
+/// The current cards in the site's order: within a hand, the card just taken comes after the one that was kept.
 fn cards_in_order(game: &Game) -> Vec<HeldCard> {
     let mut cards = starting_cards(game);
     for text in game.move_texts() {
@@ -82,8 +82,8 @@ fn cards_in_order(game: &Game) -> Vec<HeldCard> {
     cards
 }
 
-/// A card's steps in the site's order, and in the board's directions for `side`. They go from left to right, and in
-/// one file from front to back, except on the rooster and the tiger.
+/// A card's steps in the site's order, as board directions for `side`. The order is left to right, then front to back.
+/// On the rooster and the tiger it is back to front.
 fn steps_in_order(card: &CardView, side: Side) -> Vec<[i8; 2]> {
     let is_back_first = ["rooster", "tiger"].contains(&card.name.as_str());
     let mut steps = card.steps.clone();
@@ -105,8 +105,8 @@ fn moves_in_order(state: &State, cards: &[HeldCard]) -> Vec<String> {
     moves.into_iter().map(written).collect()
 }
 
-/// Four amazons a side: White has one in each quarter, and Black's are those turned by half a turn.
-/// None is in a corner or next to another.
+/// A random start as on the site. White has one amazon in each quarter, and Black's are White's rotated by 180°. No
+/// amazon is in a corner or next to another.
 pub fn amazons_start(random: &mut Random) -> String {
     loop {
         let white =
@@ -117,9 +117,9 @@ pub fn amazons_start(random: &mut Random) -> String {
         };
         if all.iter().all(|square| is_alone(square) && (square.0 % 7, square.1 % 7) != (0, 0)) {
             let mut cells = vec![None; 64];
-            all.iter()
-                .zip("QQQQqqqq".chars())
-                .for_each(|(&(file, rank), letter)| cells[8 * rank + file] = Some(letter));
+            for (&(file, rank), letter) in all.iter().zip("QQQQqqqq".chars()) {
+                cells[8 * rank + file] = Some(letter);
+            }
             return format!("{} w", Grid { files: 8, ranks: 8, cells });
         }
     }
@@ -130,7 +130,7 @@ pub fn greeting(game: &Game) -> String {
     if game.variant().has_cards() { game.turn().index() } else { 8 }.to_string()
 }
 
-/// `d8d1d7`, `15 C1C3` or `3 PASS`.
+/// A move in the site's notation: `d8d1d7`, `15 C1C3` or `3 PASS`.
 fn written(action: &MoveView) -> String {
     match action.card.as_deref().and_then(card_number) {
         None => action.path.concat(),
@@ -147,14 +147,13 @@ pub fn write_move(game: &Game, action: Move) -> String {
 fn rows(state: &State, variant: Variant) -> impl Iterator<Item = String> {
     let letter = move |file, rank| {
         let name = Coordinates { file, rank }.to_string();
-        let symbol =
-            state.board.pieces.iter().find(|piece| piece.square == name).map(|PieceView { symbol, .. }| *symbol);
+        let symbol = state.board.pieces.iter().find(|piece| piece.square == name).map(|piece| piece.symbol);
         letters(variant).iter().find(|(ours, _)| Some(*ours) == symbol).map_or('.', |&(_, theirs)| theirs)
     };
     (0..state.board.ranks).rev().map(move |rank| (0..state.board.files).map(|file| letter(file, rank)).collect())
 }
 
-/// The lines of one turn.
+/// The input that a bot gets for one turn.
 pub fn request(game: &Game) -> String {
     let state = game.state();
     let (rows, count) = (rows(&state, game.variant()), state.moves.len().to_string());
@@ -175,7 +174,8 @@ pub fn request(game: &Game) -> String {
     lines.join("\n")
 }
 
-/// An answer in kyudo's notation, without its message, if it has the site's form. `random` picks with `random`.
+/// Converts a bot's answer to kyudo's notation and drops any message after it. Returns `None` if it is malformed. The
+/// answer `random` asks for a random legal move.
 pub fn read_answer(game: &Game, line: &str, random: &mut Random) -> Option<String> {
     let line = line.to_lowercase();
     let is_path = |text: &str, squares: usize| {

@@ -1,4 +1,4 @@
-//! The dialects of Botzone and CodinGame, for the arena that hosts their bots and for kyudo as one of them.
+//! The protocols of Botzone and CodinGame. The arena uses them to run those sites' bots, and `kyudo bot` to be one.
 
 mod bot;
 pub mod botzone;

@@ -1,8 +1,7 @@
-//! Feeds each parser its seeds, which hold all that fuzzing has found, and mutations of them.
+//! Runs each fuzz target on its seeds and on mutations of them. The seeds include every input that has exposed a bug.
 
 use std::fs;
 
-use super::checks;
 use crate::util::random::Random;
 
 const AWKWARD: [&str; 16] = [
@@ -59,30 +58,30 @@ fn fuzz(name: &str, inputs: usize, parse: fn(&[u8]) -> bool) {
 
 #[test]
 fn protocol() {
-    fuzz("protocol", 3000, checks::fuzz_protocol);
+    fuzz("protocol", 3000, super::fuzz_protocol);
 }
 
 #[test]
 fn fens() {
-    fuzz("fens", 20_000, checks::fuzz_fens);
+    fuzz("fens", 20_000, super::fuzz_fens);
 }
 
 #[test]
 fn moves() {
-    fuzz("moves", 20_000, checks::fuzz_moves);
+    fuzz("moves", 20_000, super::fuzz_moves);
 }
 
 #[test]
 fn records() {
-    fuzz("records", 20_000, checks::fuzz_records);
+    fuzz("records", 20_000, super::fuzz_records);
 }
 
 #[test]
 fn openings() {
-    fuzz("openings", 20_000, checks::fuzz_openings);
+    fuzz("openings", 20_000, super::fuzz_openings);
 }
 
 #[test]
 fn replies() {
-    fuzz("replies", 20_000, checks::fuzz_replies);
+    fuzz("replies", 20_000, super::fuzz_replies);
 }

@@ -23,7 +23,7 @@ const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; f
 const MAX_CONNECTIONS: usize = 128;
 /// The longest wait for a request, or for the next piece of its body.
 pub const IDLE: Duration = Duration::from_secs(3);
-/// A connection takes requests for this long, and has as long again to finish the last.
+/// A connection accepts requests for this long, and then has the same time again to finish the last one.
 const LIFE: Duration = Duration::from_secs(30);
 
 pub async fn only_own_page(request: Request, next: Next) -> Response {
@@ -40,7 +40,7 @@ pub async fn only_own_page(request: Request, next: Next) -> Response {
     response
 }
 
-/// The port may be any, so that the page also works through a tunnel.
+/// Checks `Host` and `Origin`. Any port is accepted, so that the page also works through a tunnel.
 fn check(headers: &HeaderMap) -> Result<(), &'static str> {
     let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default().to_ascii_lowercase();
     let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(&*host, |(name, _)| name);
@@ -56,23 +56,22 @@ fn check(headers: &HeaderMap) -> Result<(), &'static str> {
     }
 }
 
-// Accepts only so many connections at a time, and drops those that hold a place without using it.
-
+/// Serves a limited number of connections at a time, and drops those that sit idle.
 pub async fn accept_all(mut listener: TcpListener, router: Router) {
     let router = router.layer(RequestBodyTimeoutLayer::new(IDLE));
-    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
-    while let Ok(place) = Arc::clone(&places).acquire_owned().await {
+    let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    while let Ok(slot) = Arc::clone(&slots).acquire_owned().await {
         let ((stream, _), router) = (Listener::accept(&mut listener).await, router.clone());
         tokio::spawn(async move {
-            converse(stream, router).await;
-            drop(place);
+            serve_connection(stream, router).await;
+            drop(slot);
         });
     }
 }
 
-/// Ends when the connection becomes a WebSocket, which may be idle for as long as its player thinks.
-async fn converse(stream: TcpStream, router: Router) {
-    // Protocol lines are short, and must not wait for more to follow.
+/// Serves one connection. Returns early on an upgrade to a WebSocket, which may stay idle while its player thinks.
+async fn serve_connection(stream: TcpStream, router: Router) {
+    // Protocol lines are short, and Nagle's algorithm would delay them.
     stream.set_nodelay(true).ok();
     let mut connection = pin!(
         http1::Builder::new()

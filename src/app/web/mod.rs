@@ -1,4 +1,4 @@
-//! `kyudo serve`: the page, a line to an engine for each tab, and its records and reviews.
+//! `kyudo serve`: serves the browser board, runs an engine for each tab, and reads, writes and reviews its records.
 
 mod guard;
 mod relay;

@@ -7,6 +7,7 @@ use axum::extract::State;
 use axum::extract::ws::{CloseCode, CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodRouter, get};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use crate::app::client::{Cancel, Process, ProcessInput, Program, Tap};
@@ -19,29 +20,22 @@ const MAX_MESSAGE: usize = 256 << 10;
 const MAX_THREADS: usize = 4;
 const MAX_HASH: usize = 256;
 const QUEUED_LINES: usize = 64;
-const PATIENCE: Duration = Duration::from_secs(1);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
-#[derive(Clone)]
-pub struct Relays {
-    engine: Arc<Program>,
-    places: Arc<Semaphore>,
+/// The route that starts `engine` for each WebSocket.
+pub fn route(engine: Program) -> MethodRouter {
+    get(connect).with_state((engine, Arc::new(Semaphore::new(MAX_ENGINES))))
 }
 
-impl Relays {
-    pub fn new(engine: Program) -> Self {
-        Self { engine: Arc::new(engine), places: Arc::new(Semaphore::new(MAX_ENGINES)) }
-    }
-}
-
-pub async fn connect(State(relays): State<Relays>, upgrade: WebSocketUpgrade) -> Response {
-    let Ok(place) = relays.places.try_acquire_owned() else {
+async fn connect(State((engine, slots)): State<(Program, Arc<Semaphore>)>, upgrade: WebSocketUpgrade) -> Response {
+    let Ok(slot) = slots.try_acquire_owned() else {
         return (StatusCode::SERVICE_UNAVAILABLE, format!("{MAX_ENGINES} boards are open already\n")).into_response();
     };
     let cancel = Cancel::default();
-    match Process::start(&relays.engine, cancel.clone(), Tap::default()) {
+    match Process::start(&engine, cancel.clone(), Tap::default()) {
         Ok(process) => {
             upgrade.max_message_size(MAX_MESSAGE).max_frame_size(MAX_MESSAGE).on_upgrade(async move |mut socket| {
-                let code = relay(&mut socket, process, place).await;
+                let code = relay(&mut socket, process, slot).await;
                 cancel.set();
                 close(socket, code).await;
             })
@@ -51,11 +45,11 @@ pub async fn connect(State(relays): State<Relays>, upgrade: WebSocketUpgrade) ->
 }
 
 /// Returns the code to close the socket with.
-async fn relay(socket: &mut WebSocket, mut process: Process, place: OwnedSemaphorePermit) -> u16 {
+async fn relay(socket: &mut WebSocket, mut process: Process, slot: OwnedSemaphorePermit) -> u16 {
     let (input, (sender, mut output)) = (process.input.clone(), mpsc::channel(QUEUED_LINES));
     tokio::task::spawn_blocking(move || {
         while process.next_line().is_ok_and(|line| sender.blocking_send(line).is_ok()) {}
-        drop((process, place));
+        drop((process, slot));
     });
     loop {
         let lines = tokio::select! {
@@ -77,7 +71,7 @@ async fn relay(socket: &mut WebSocket, mut process: Process, place: OwnedSemapho
     }
 }
 
-/// Reads a message as the engine would, passes on what is allowed, and returns the refusals.
+/// Parses a message as the engine would, forwards the allowed commands, and returns an error line for each other one.
 fn forward(message: &str, input: &ProcessInput) -> Vec<String> {
     let refuse = |line: String| match parse_command(&line) {
         Ok(Some(Command::SetOption(Setting::Threads(threads)))) if threads > MAX_THREADS => {
@@ -94,13 +88,12 @@ fn forward(message: &str, input: &ProcessInput) -> Vec<String> {
     refusals.map(|limit| format!("info string ERROR: this server allows {limit}")).collect()
 }
 
-// Ends a WebSocket as RFC 6455 asks: each side sends a Close frame, and waits for the other's.
-
+/// Closes a WebSocket as RFC 6455 requires: each side sends a Close frame, and waits for the other's.
 pub async fn close(mut socket: WebSocket, code: CloseCode) {
-    let farewell = async {
-        // If the client has closed first this is refused, and reading on sends the answer to its frame.
+    let handshake = async {
+        // If the client closed first, this send fails, and the read below replies to the client's Close frame.
         socket.send(Message::Close(Some(CloseFrame { code, reason: "".into() }))).await.ok();
         while let Some(Ok(_)) = socket.recv().await {}
     };
-    tokio::time::timeout(PATIENCE, farewell).await.ok();
+    tokio::time::timeout(CLOSE_TIMEOUT, handshake).await.ok();
 }

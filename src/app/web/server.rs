@@ -19,9 +19,9 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use super::guard::IDLE;
 use super::relay::close;
 use super::{guard, relay};
-use crate::app::analysts::Analysts;
 use crate::app::client::Program;
-use crate::app::today::dated;
+use crate::app::review_pool::ReviewPool;
+use crate::app::system::dated;
 use crate::review::Effort;
 use crate::search::Options;
 use crate::services::{MAX_UPLOAD, RecordToWrite, annotated, game_to_review, read_records, searched};
@@ -63,30 +63,7 @@ const FILES: &[(&str, &str)] = &embedded![
     "view.js"
 ];
 
-fn content_type(name: &str) -> &'static str {
-    match name.rsplit('.').next() {
-        Some("html") => "text/html; charset=utf-8",
-        Some("css") => "text/css; charset=utf-8",
-        Some("svg") => "image/svg+xml",
-        _ => "text/javascript; charset=utf-8",
-    }
-}
-
-fn router(engine: Program, options: Options) -> Router {
-    let mut router = Router::new().route("/engine", get(relay::connect)).with_state(relay::Relays::new(engine));
-    for &(name, content) in FILES {
-        let path = format!("/{}", name.trim_start_matches("index.html"));
-        router = router.route(&path, get(move || async move { ([(CONTENT_TYPE, content_type(name))], content) }));
-    }
-    router
-        .route("/review", get(connect_review).with_state(Reviews::new(options)))
-        .route("/pgn/read", post(read_route))
-        .route("/pgn/write", post(write_route))
-        .layer(DefaultBodyLimit::max(MAX_UPLOAD))
-        .layer(axum::middleware::from_fn(guard::only_own_page))
-}
-
-/// Serves until the process is ended. Port 0 takes any that is free.
+/// Serves until the process is killed. Port 0 picks a free port.
 pub fn serve(port: u16, engine: Program, options: Options) -> io::Result<()> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
         let cause = if error.kind() == io::ErrorKind::AddrInUse { "it is in use".into() } else { error.to_string() };
@@ -100,7 +77,28 @@ pub fn serve(port: u16, engine: Program, options: Options) -> io::Result<()> {
     })
 }
 
-// The routes that read and write records for the page.
+fn router(engine: Program, options: Options) -> Router {
+    let mut router = Router::new().route("/engine", relay::route(engine));
+    for &(name, content) in FILES {
+        let path = format!("/{}", name.trim_start_matches("index.html"));
+        router = router.route(&path, get(move || async move { ([(CONTENT_TYPE, content_type(name))], content) }));
+    }
+    router
+        .route("/review", get(connect_review).with_state((options, Arc::new(Semaphore::new(MAX_REVIEWS)))))
+        .route("/pgn/read", post(read_route))
+        .route("/pgn/write", post(write_route))
+        .layer(DefaultBodyLimit::max(MAX_UPLOAD))
+        .layer(axum::middleware::from_fn(guard::only_own_page))
+}
+
+fn content_type(name: &str) -> &'static str {
+    match name.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/javascript; charset=utf-8",
+    }
+}
 
 async fn read_route(file: Bytes) -> Response {
     match tokio::task::spawn_blocking(move || read_records(&file)).await {
@@ -116,44 +114,35 @@ async fn write_route(Json(game): Json<RecordToWrite>) -> Result<String, (StatusC
     written.map_err(|cause| (StatusCode::UNPROCESSABLE_ENTITY, cause + "\n"))
 }
 
-// Reviews a game for the page as `kyudo analyse` does, and tells it how far that has come.
-
-#[derive(Clone)]
-pub struct Reviews {
-    options: Options,
-    places: Arc<Semaphore>,
-}
-
-impl Reviews {
-    pub fn new(options: Options) -> Self {
-        Self { options, places: Arc::new(Semaphore::new(MAX_REVIEWS)) }
-    }
-}
-
-async fn connect_review(State(Reviews { options, places }): State<Reviews>, upgrade: WebSocketUpgrade) -> Response {
-    let Ok(place) = places.try_acquire_owned() else {
+/// Receives a record over a WebSocket, reviews it as `kyudo analyse` does, and sends the progress and the result.
+async fn connect_review(
+    State((options, slots)): State<(Options, Arc<Semaphore>)>,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    let Ok(slot) = slots.try_acquire_owned() else {
         return (StatusCode::SERVICE_UNAVAILABLE, format!("{MAX_REVIEWS} reviews are running already\n"))
             .into_response();
     };
     upgrade.max_message_size(MAX_UPLOAD).max_frame_size(MAX_UPLOAD).on_upgrade(async move |mut socket: WebSocket| {
-        let (sender, mut news) = unbounded_channel();
+        let (sender, mut updates) = unbounded_channel();
         if let Ok(Some(record)) = tokio::time::timeout(IDLE, next_text(&mut socket)).await {
             tokio::task::spawn_blocking(move || {
                 review(&record, &options, &sender)
                     .unwrap_or_else(|error| _ = sender.send(json!({"problem": error.to_string()}).to_string()));
-                drop(place);
+                drop(slot);
             });
-            // The review ends when nobody listens to it any more.
-            while let Some(news) = tokio::select! { news = news.recv() => news, _ = next_text(&mut socket) => None } {
-                socket.send(Message::text(news)).await.ok();
+            // Leaving this loop drops the receiver, which stops the review.
+            while let Some(text) = tokio::select! { text = updates.recv() => text, _ = next_text(&mut socket) => None }
+            {
+                socket.send(Message::text(text)).await.ok();
             }
         }
-        drop(news);
+        drop(updates);
         close(socket, close_code::NORMAL).await;
     })
 }
 
-/// `None` if anything else comes but signs of life.
+/// The next text message, skipping pings and pongs. Returns `None` for any other message.
 async fn next_text(socket: &mut WebSocket) -> Option<Utf8Bytes> {
     loop {
         match socket.recv().await?.ok()? {
@@ -164,14 +153,17 @@ async fn next_text(socket: &mut WebSocket) -> Option<Utf8Bytes> {
     }
 }
 
-fn review(record: &str, options: &Options, news: &UnboundedSender<String>) -> Result<(), Box<dyn std::error::Error>> {
-    let (checked, analysts) =
-        (game_to_review(record)?, Analysts { threads: cores().min(MAX_THREADS), effort: Effort::default() });
+fn review(
+    record: &str,
+    options: &Options,
+    updates: &UnboundedSender<String>,
+) -> Result<(), Box<dyn std::error::Error>> {
+    let checked = game_to_review(record)?;
+    let pool = ReviewPool { threads: cores().min(MAX_THREADS), effort: Effort::default() };
     let (plies, (sender, games)) = (checked.game.plies(), mpsc::channel());
     sender.send(checked).ok();
     drop(sender);
-    let tell = |message| news.send(message).map_err(|_| io::ErrorKind::BrokenPipe.into());
+    let tell = |message| updates.send(message).map_err(|_| io::ErrorKind::BrokenPipe.into());
     let progress = |share| tell(searched(share, plies));
-    Ok(analysts
-        .review_all(options, &games, progress, |checked, review| tell(annotated(checked, &review, analysts.effort)))?)
+    Ok(pool.review_all(options, &games, progress, |checked, review| tell(annotated(checked, &review, pool.effort)))?)
 }

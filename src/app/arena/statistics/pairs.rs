@@ -1,10 +1,10 @@
-//! The score of pairs of games, with its interval, and as Elo.
+//! Pentanomial results: the mean score of pairs of games, its confidence interval, and conversion to Elo.
 
 use serde::Serialize;
 
 use super::sprt::{PAIR_SCORES, bisect, moments, multiplier};
 
-/// A normal variable is within this many deviations of its mean 95 times in 100.
+/// Half the width of a normal distribution's 95% interval, in standard deviations.
 pub const NORMAL_95: f64 = 1.959_964;
 
 pub fn elo_of(score: f64) -> f64 {
@@ -32,7 +32,7 @@ impl Pairs {
         Some([moments(&self.0.map(|pairs| pairs as f64 / count)).0, self.lower_bound(), 1.0 - reversed.lower_bound()])
     }
 
-    /// The likelihood of superiority: how surely the lead in points is more than luck, by the normal approximation.
+    /// The likelihood of superiority (LOS), by the normal approximation.
     pub fn superiority(&self) -> Option<f64> {
         let sum = |power: i32| {
             self.0.iter().zip(PAIR_SCORES).map(|(&pairs, score)| pairs as f64 * (score - 0.5).powi(power)).sum::<f64>()
@@ -61,7 +61,7 @@ impl Pairs {
         }
     }
 
-    /// The share of each outcome, with none quite impossible.
+    /// The frequency of each outcome. An unseen outcome gets a tiny one, so that likelihoods stay finite.
     pub fn shares(&self) -> [f64; 5] {
         let counts = self.0.map(|pairs| (pairs as f64).max(1e-3));
         counts.map(|pairs| pairs / counts.iter().sum::<f64>())

@@ -8,8 +8,9 @@ use super::pairs::{NORMAL_95, Pairs};
 const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
 /// Each interval takes a linear solve of its own, so a larger group gets none.
 const MAX_PLAYERS_WITH_INTERVALS: usize = 1000;
-/// How much the virtual games count in a variance, against real ones. They are all that gives a sweep any. The value
-/// is from the tests' simulation: with 1, intervals after sweeps are too wide, and with 0.7 those of few games too narrow.
+/// The weight of virtual games in a variance, relative to real games. Without them a sweep would have no variance. The
+/// tests' simulation chose the value: 1 makes intervals after sweeps too wide, and 0.7 makes those of short matches too
+/// narrow.
 const VIRTUAL_VARIANCE: f64 = 0.8;
 const MAX_NEWTON_STEPS: usize = 200;
 
@@ -31,8 +32,8 @@ pub struct Rating {
     pub interval: Option<[f64; 2]>,
 }
 
-/// Each group has a mean of 0, unless it holds the `anchor`, a player with the rating to give it.
-/// A player without an opponent has no rating.
+/// Each group's mean rating is 0, unless it contains the `anchor`, a player with a fixed rating. A player without an
+/// opponent has no rating.
 pub fn ratings(players: usize, matchups: &[Matchup], anchor: Option<(usize, f64)>) -> Vec<Option<Rating>> {
     let mut ratings = vec![None; players];
     for (index, group) in Group::split(players, matchups).iter().enumerate() {
@@ -61,7 +62,7 @@ struct Outcome {
 /// A matchup within a group.
 struct Edge {
     members: [usize; 2],
-    /// With the virtual games.
+    /// Includes the virtual games.
     outcomes: Vec<Outcome>,
     virtual_games: f64,
 }
@@ -101,7 +102,7 @@ struct Group {
 }
 
 impl Group {
-    /// In the order of their first players.
+    /// The connected components, ordered by their first players.
     fn split(players: usize, matchups: &[Matchup]) -> Vec<Self> {
         let mut own_matchups = vec![Vec::new(); players];
         for matchup in matchups.iter().filter(|matchup| matchup.pairs.count() > 0 || matchup.singles != [0; 3]) {
@@ -131,8 +132,8 @@ impl Group {
         groups
     }
 
-    /// Adds one virtual game, half won and half lost, for each player but one, and shares them among the matchups.
-    /// That keeps a sweep finite. In a ladder or a gauntlet it is exactly Firth's correction of the fit's bias.
+    /// Adds `members - 1` virtual games, half won and half lost, spread evenly over the matchups. They keep the ratings
+    /// finite after a sweep. In a ladder or a gauntlet this is exactly Firth's bias correction.
     fn new(members: Vec<usize>, played: &[([usize; 2], &Matchup)]) -> Self {
         let virtual_games = (members.len() - 1) as f64 / played.len() as f64;
         let edge = |&(members, matchup): &([usize; 2], &Matchup)| {
@@ -200,8 +201,8 @@ impl Group {
         sums
     }
 
-    /// Solves `L x = target` by conjugate gradients, where `L` is the graph's Laplacian under the edges' `weights`.
-    /// `L` leaves a common shift open, so member 0 is held at 0.
+    /// Solves `L x = target` by conjugate gradients, where `L` is the graph's Laplacian under the edges' `weights`. The
+    /// solution is unique only up to a constant, so member 0 is fixed at 0.
     fn solve(&self, weights: &[f64], target: Vec<f64>) -> Vec<f64> {
         let size = self.members.len();
         let mut diagonal = vec![0.0; size];

@@ -38,12 +38,8 @@ impl Sprt {
     pub fn parse(settings: &[String]) -> Result<Self, String> {
         let mut test = Self { elo0: 0.0, elo1: 10.0, alpha: 0.05, beta: 0.05, model: Model::Logistic };
         for setting in settings {
-            let wrong = || {
-                format!(
-                    "--sprt takes elo0=, elo1=, alpha=, beta= and model=logistic|normalized, not {}",
-                    quote(setting)
-                )
-            };
+            let usage = "--sprt takes elo0=, elo1=, alpha=, beta= and model=logistic|normalized";
+            let wrong = || format!("{usage}, not {}", quote(setting));
             let lower = setting.to_ascii_lowercase();
             let (key, value) = lower.split_once('=').ok_or_else(wrong)?;
             match (key, value, value.parse()) {
@@ -57,14 +53,11 @@ impl Sprt {
             }
         }
         let is_rate = |rate: f64| 0.0 < rate && rate < 0.5;
-        let sound = -1000.0 <= test.elo0
-            && test.elo0 < test.elo1
-            && test.elo1 <= 1000.0
-            && is_rate(test.alpha)
-            && is_rate(test.beta);
-        sound
-            .then_some(test)
-            .ok_or("--sprt needs elo0 below elo1, both within ±1000, and alpha and beta between 0 and 0.5".into())
+        let is_ordered = -1000.0 <= test.elo0 && test.elo0 < test.elo1 && test.elo1 <= 1000.0;
+        if !(is_ordered && is_rate(test.alpha) && is_rate(test.beta)) {
+            return Err("--sprt needs elo0 below elo1, both within ±1000, and alpha and beta between 0 and 0.5".into());
+        }
+        Ok(test)
     }
 
     /// The log-likelihood ratios at which the test accepts H0 and H1.
@@ -88,8 +81,7 @@ impl Sprt {
     }
 }
 
-// Distributions over the five outcomes of a pair, fitted under a condition.
-
+/// The mean and variance of a pair's score.
 pub fn moments(shares: &[f64; 5]) -> (f64, f64) {
     let mean: f64 = shares.iter().zip(PAIR_SCORES).map(|(share, score)| share * score).sum();
     (mean, shares.iter().zip(PAIR_SCORES).map(|(share, score)| share * (score - mean).powi(2)).sum())
@@ -113,16 +105,16 @@ pub fn multiplier(shares: &[f64; 5], gaps: [f64; 5]) -> f64 {
     bisect(-1.0 / most, -1.0 / least, |multiplier| average(multiplier) > 0.0)
 }
 
-/// The distribution that fits `shares` best among those under which `gaps`, which must have both
-/// signs, average 0.
-pub fn best_fit(shares: &[f64; 5], gaps: [f64; 5]) -> [f64; 5] {
+/// The maximum-likelihood distribution for `shares`, under the constraint that the expected value of `gaps` is 0.
+/// `gaps` must include both signs.
+fn best_fit(shares: &[f64; 5], gaps: [f64; 5]) -> [f64; 5] {
     let multiplier = multiplier(shares, gaps);
     from_fn(|index| shares[index] / (1.0 + multiplier * gaps[index]))
 }
 
-/// The best fit whose mean is `t` deviations above a half. That condition is not linear, so it is
-/// made so around the last fit until the fits settle.
-pub fn best_normalized_fit(shares: &[f64; 5], t: f64) -> [f64; 5] {
+/// The best fit whose mean is `t` standard deviations above ½. That constraint is not linear, so it is linearised
+/// around the previous fit until the fits converge.
+fn best_normalized_fit(shares: &[f64; 5], t: f64) -> [f64; 5] {
     // Starting from moments that meet the condition keeps every step solvable.
     let mut deviation = 0.125f64.sqrt().min(0.25 / t.abs());
     let (mut mean, mut fit) = (0.5 + t * deviation, *shares);

@@ -41,13 +41,13 @@ fn likelihood_ratios_match_published_values() {
     assert_eq!(sprt("alpha=0.05").bounds().map(|bound| (100.0 * bound).round()), [-294.0, 294.0]);
 }
 
-/// How two engines' games go.
+/// A model of the results between two engines.
 #[derive(Clone, Copy, Debug)]
 struct Rivalry {
     score: f64,
-    /// Of the draws that the score leaves room for.
+    /// The draw rate, as a share of the most that the score allows.
     draws: f64,
-    /// How much of the way to a sure result the opening favours one colour.
+    /// How strongly the opening favours one colour, from 0 to 1.
     bias: f64,
     /// The share of pairs whose second game ends as the first did.
     twins: f64,
@@ -163,7 +163,7 @@ fn errs_as_often_as_it_says(settings: &str) {
             }
         };
         let errors = (0..TESTS).filter(|_| run() != truth).count();
-        // A rate of 5% gives more than 68 errors in one run of 200.
+        // At a true error rate of 5%, only one run in 200 has more than 68 errors.
         assert!((20..=68).contains(&errors), "{errors} errors in {TESTS} at {elo} Elo, in rivalry {kind}");
     }
 }

@@ -1,4 +1,4 @@
-//! Engines on threads of their own, which review games together. Each takes one position at a time, so all are busy
+//! A pool of engine threads that reviews games. Work is shared out one position at a time, so every thread stays busy
 //! whether a file has one long game or many single positions.
 
 use std::collections::VecDeque;
@@ -13,37 +13,17 @@ use crate::review::{Effort, Review, Reviewer, Task};
 use crate::search::Options;
 use crate::util::threads;
 
-/// For each engine, the games that may wait behind one whose last search is slow.
+/// How many games per thread may be open at once, so that one slow search does not stall the other threads.
 const GAMES_AHEAD: usize = 16;
 
-pub struct Analysts {
+pub struct ReviewPool {
     pub threads: usize,
     pub effort: Effort,
 }
 
-/// The games that have been taken and not yet handed on, in their order.
-#[derive(Default)]
-struct OpenGames {
-    games: VecDeque<(Checked, Reviewer)>,
-    finished: usize,
-}
-
-impl OpenGames {
-    /// With the number of its game.
-    fn next_task(&mut self) -> Option<(usize, Task)> {
-        (self.finished..).zip(&mut self.games).find_map(|(number, (_, reviewer))| Some((number, reviewer.next_task()?)))
-    }
-
-    fn take_finished(&mut self) -> Option<(Checked, Review)> {
-        self.games.front().filter(|(_, reviewer)| reviewer.is_done())?;
-        self.finished += 1;
-        self.games.pop_front().map(|(checked, reviewer)| (checked, reviewer.review()))
-    }
-}
-
-impl Analysts {
-    /// Hands each game to `take` in its order, as soon as it is reviewed. After each search, `progress` is told how
-    /// far that game has come.
+impl ReviewPool {
+    /// Reviews `games`, and passes each finished review to `take` in input order. After every search, `progress` gets
+    /// the fraction of that game that is done.
     pub fn review_all(
         &self,
         options: &Options,
@@ -52,14 +32,14 @@ impl Analysts {
         mut take: impl FnMut(Checked, Review) -> io::Result<()>,
     ) -> io::Result<()> {
         let ((assign, tasks), (report, findings)) = (mpsc::channel::<(usize, Task)>(), mpsc::channel());
-        let (tasks, most) = (&Mutex::new(tasks), self.threads);
+        let tasks = &Mutex::new(tasks);
         thread::scope(move |scope| {
-            for _ in 0..most {
+            for _ in 0..self.threads {
                 let mut engine = self.effort.engine(options.clone()).map_err(io::Error::other)?;
                 let report = report.clone();
                 threads::builder()?.spawn_scoped(scope, move || {
                     while let Some((number, task)) = tasks.lock().ok().and_then(|tasks| tasks.recv().ok()) {
-                        // The others would wait for ever for the answer of a thread that died.
+                        // Forward a panic, or the calling thread would wait for this result for ever.
                         let search = AssertUnwindSafe(|| task.run(&mut engine));
                         report.send((number, catch_unwind(search))).ok();
                     }
@@ -68,11 +48,11 @@ impl Analysts {
             drop(report);
             let (mut open, mut assigned) = (OpenGames::default(), 0);
             loop {
-                // A task waits for each engine, so that none waits for this thread.
-                while assigned < 2 * most {
+                // Keep one spare task queued per thread, so that no thread has to wait for this one.
+                while assigned < 2 * self.threads {
                     if let Some(task) = open.next_task() {
                         assigned += usize::from(assign.send(task).is_ok());
-                    } else if open.games.len() < GAMES_AHEAD * most
+                    } else if open.games.len() < GAMES_AHEAD * self.threads
                         && let Some(game) = if assigned == 0 { games.recv().ok() } else { games.try_recv().ok() }
                     {
                         let reviewer = Reviewer::new(game.game.clone(), self.effort);
@@ -91,5 +71,25 @@ impl Analysts {
                 std::iter::from_fn(|| open.take_finished()).try_for_each(|(checked, review)| take(checked, review))?;
             }
         })
+    }
+}
+
+/// The games that have been read but not yet output, in input order.
+#[derive(Default)]
+struct OpenGames {
+    games: VecDeque<(Checked, Reviewer)>,
+    finished: usize,
+}
+
+impl OpenGames {
+    /// The next position to search, with the number of its game.
+    fn next_task(&mut self) -> Option<(usize, Task)> {
+        (self.finished..).zip(&mut self.games).find_map(|(number, (_, reviewer))| Some((number, reviewer.next_task()?)))
+    }
+
+    fn take_finished(&mut self) -> Option<(Checked, Review)> {
+        self.games.front().filter(|(_, reviewer)| reviewer.is_done())?;
+        self.finished += 1;
+        self.games.pop_front().map(|(checked, reviewer)| (checked, reviewer.review()))
     }
 }

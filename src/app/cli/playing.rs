@@ -1,18 +1,19 @@
-//! `kyudo play` and `kyudo serve`.
+//! The modes in which kyudo plays a person or a contest: `kyudo play`, `kyudo serve` and `kyudo bot`.
 
 use std::time::Duration;
 
 use clap::{Args, ValueEnum, value_parser};
 
-use super::common::{CliResult, Dealing};
+use super::common::{CliResult, Dealing, GlobalFlags, refuse_if};
 use super::records::EncodingArgument;
 use crate::app::client::Launch;
+use crate::app::contests::ContestBot;
 use crate::app::terminal::{PlayError, PlaySettings};
 use crate::app::{terminal, web};
-use crate::engine::Game;
+use crate::engine::{DEFAULT_HASH, Engine, Game, Variant};
 use crate::game::Side;
 use crate::onitama::Deal;
-use crate::search::{Options, Skill};
+use crate::search::{Limits, Options, Skill};
 use crate::util::random::fresh_seed;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -53,11 +54,10 @@ impl PlayArguments {
         let variant = launch.variant;
         self.dealing.check(variant)?;
         let seed = self.seed.unwrap_or_else(fresh_seed);
+        let deal = self.dealing.cards.unwrap_or(Deal::shuffled(seed, self.dealing.deck()));
         let start = match &self.fen {
             Some(fen) => Game::from_fen(variant, fen)?,
-            None => {
-                Game::new(variant).with_deal(self.dealing.cards.unwrap_or(Deal::shuffled(seed, self.dealing.deck())))
-            }
+            None => Game::new(variant).with_deal(deal),
         };
         let settings = PlaySettings {
             engine: launch.program(&[])?,
@@ -68,6 +68,7 @@ impl PlayArguments {
             movetime: Duration::from_millis(self.movetime.into()),
             encoding: self.records.encoding,
         };
+        // Unwrap I/O errors, so that the caller can recognise a broken pipe.
         terminal::play(settings).map_err(|error| match error {
             PlayError::Io(error) => error.into(),
             error => error.into(),
@@ -85,5 +86,48 @@ pub struct ServeArguments {
 impl ServeArguments {
     pub fn run(self, launch: &Launch, options: Options) -> CliResult {
         Ok(web::serve(self.port, launch.program(&[])?, options)?)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Site {
+    /// amazons8x4, in the simple or the JSON form
+    Botzone,
+    /// Amazons on 8×8, or Onitama
+    Codingame,
+}
+
+#[derive(Args)]
+pub struct BotArguments {
+    #[arg(ignore_case = true)]
+    site: Site,
+    /// On Botzone, ask to stay alive between turns
+    #[arg(long)]
+    keep_running: bool,
+    /// The time for each move [default: 70% of the site's]
+    #[arg(long, value_name = "MS")]
+    movetime: Option<u32>,
+    /// The nodes for each move, in place of a time
+    #[arg(long)]
+    nodes: Option<u64>,
+}
+
+impl BotArguments {
+    pub fn run(self, flags: GlobalFlags, options: Options) -> CliResult {
+        let movetime = self.movetime.map(|time| Limits::movetime(Duration::from_millis(time.into())));
+        let limits = movetime.into_iter().chain(self.nodes.map(Limits::nodes)).reduce(Limits::or);
+        let bot = ContestBot::new(Engine::with(options, DEFAULT_HASH)?, limits);
+        match self.site {
+            Site::Botzone => {
+                flags.require_game(&[Variant::Amazons8x4], "Botzone has only amazons8x4")?;
+                bot.play_botzone(self.keep_running)
+            }
+            Site::Codingame => {
+                refuse_if(self.keep_running, "--keep-running", "a CodinGame bot always runs for the whole game")?;
+                let variants = [Variant::Amazons8x4, Variant::Onitama];
+                flags.require_game(&variants, "CodinGame has only amazons8x4 and onitama")?;
+                bot.play_codingame(flags.game.or(flags.weights.then_some(Variant::Amazons8x4)))
+            }
+        }
     }
 }

@@ -1,14 +1,14 @@
-//! What the referee asks of a player, how one is started, and the two simple kinds: engines that speak UCI or UGI, and
-//! the built-in opponents.
+//! The referee's interface to a player, and its implementations for UCI and UGI engines and for the built-in opponents.
+//! Contest bots are in `bots.rs`.
 
 use std::io::{self, Write};
 use std::time::Duration;
 
 use super::bots::{BotzoneBot, CodinGameBot};
-use crate::app::arena::entrant::{BuiltIn, EngineProtocol, Entrant};
-use crate::app::arena::limits::GameClock;
-use crate::app::arena::plan::Plan;
-use crate::app::client::{Answer, Cancel, Client, Fault, OptionType, Program, Tap};
+use super::entrant::{BuiltIn, EngineProtocol, Entrant};
+use super::limits::GameClock;
+use super::plan::Plan;
+use crate::app::client::{Answer, Cancel, Client, Fault, OptionType, Tap};
 use crate::engine::Game;
 use crate::protocol::Dialect;
 use crate::util::random::{Random, combine, hash_text};
@@ -16,53 +16,45 @@ use crate::util::random::{Random, combine, hash_text};
 const VARIANT_OPTION: &str = "UCI_Variant";
 const REPETITIONS_OPTION: &str = "Repetitions";
 
-/// A request for a move.
-pub struct Question<'a> {
+pub struct MoveRequest<'a> {
     pub game: &'a Game,
     pub clocks: &'a [GameClock; 2],
-    /// The most time for an ordinary move.
+    /// The time limit for this move. Contest bots get extra on their first turn.
     pub allowed: Duration,
 }
 
 pub trait Player: Send {
-    /// `number` is the game's in its match.
+    /// `number` is the game's number in the match.
     fn new_game(&mut self, number: u64) -> Result<(), Fault>;
 
-    fn answer(&mut self, question: &Question) -> Result<Answer, Fault>;
+    fn answer(&mut self, request: &MoveRequest) -> Result<Answer, Fault>;
 
-    /// Whether only a move can show that it plays this game.
+    /// Whether a trial move is needed to find out if the player knows this game.
     fn needs_trial(&self) -> bool {
         false
     }
 
-    /// Lets it end by itself. Dropping a player kills it.
+    /// Lets the player exit by itself. Dropping a player kills it.
     fn quit(self: Box<Self>) {}
 }
-
-// From an entrant to a running player.
 
 pub fn start_player(plan: &Plan, entrant: &Entrant, cancel: &Cancel, tap: &Tap) -> Result<Box<dyn Player>, Fault> {
     let program = plan.program(entrant).map_err(|error| Fault::CannotStart("kyudo".into(), error))?;
     let (cancel, tap) = (cancel.clone(), tap.clone());
     Ok(match entrant.protocol {
-        EngineProtocol::Lines(dialect) => Box::new(start_engine(plan, entrant, &program, dialect, cancel, tap)?),
+        EngineProtocol::Lines(dialect) => {
+            let client = Client::start(&program, dialect, plan.timeout, cancel, tap)?;
+            Box::new(configure(client, plan, entrant)?)
+        }
         EngineProtocol::Botzone(form) => Box::new(BotzoneBot::new(entrant, program, form, cancel, tap)?),
         EngineProtocol::CodinGame => Box::new(CodinGameBot::new(program, cancel, tap)?),
-        EngineProtocol::BuiltIn(kind) => Box::new(BuiltInPlayer::new(kind)),
+        EngineProtocol::BuiltIn(kind) => Box::new(BuiltInPlayer { kind, game_number: 0 }),
     })
 }
 
-// Engines that speak UCI or UGI.
-
-pub fn start_engine(
-    plan: &Plan,
-    entrant: &Entrant,
-    program: &Program,
-    dialect: Dialect,
-    cancel: Cancel,
-    tap: Tap,
-) -> Result<Client, Fault> {
-    let (mut client, variant) = (Client::start(program, dialect, plan.patience, cancel, tap)?, plan.variant.name());
+/// Sets the variant, the repetition rule and the entrant's own options.
+fn configure(mut client: Client, plan: &Plan, entrant: &Entrant) -> Result<Client, Fault> {
+    let variant = plan.variant.name();
     match client.option(VARIANT_OPTION) {
         Some(option) if matches!(option.kind, OptionType::Combo(_)) && option.command(variant).is_err() => {
             return Err(Fault::UnknownVariant(variant.into()));
@@ -79,7 +71,7 @@ pub fn start_engine(
         client.set_option(name, value)?;
         remarks.append(&mut client.remarks);
     }
-    // An option may be taken and still do less than the user meant, such as a folder without tables.
+    // Show the engine's remarks, since an accepted option may still disappoint, such as a folder without tables.
     if entrant.has_started.set(()).is_ok() {
         for remark in remarks {
             writeln!(io::stderr(), "{} says: {remark}", entrant.name).ok();
@@ -93,7 +85,7 @@ impl Player for Client {
         Client::new_game(self)
     }
 
-    fn answer(&mut self, &Question { game, clocks, allowed }: &Question) -> Result<Answer, Fault> {
+    fn answer(&mut self, &MoveRequest { game, clocks, allowed }: &MoveRequest) -> Result<Answer, Fault> {
         let limits = go_arguments(self.dialect, clocks, &clocks[game.turn().index()]);
         self.search(Some(&game.position_arguments()), &limits, allowed)
     }
@@ -113,27 +105,21 @@ fn go_arguments(dialect: Dialect, clocks: &[GameClock; 2], mover: &GameClock) ->
     if let Some(own) = mover.reading() {
         let sides = if dialect == Dialect::Uci { ["w", "b"] } else { ["p1", "p2"] };
         let readings = clocks.map(|clock| clock.reading().unwrap_or(own));
-        arguments
-            .extend(sides.iter().zip(readings).map(|(side, (time, _))| format!("{side}time {}", time.as_millis())));
-        arguments.extend(sides.iter().zip(readings).map(|(side, (_, gain))| format!("{side}inc {}", gain.as_millis())));
+        let [times, increments] = [readings.map(|(time, _)| time), readings.map(|(_, increment)| increment)];
+        for (name, values) in [("time", times), ("inc", increments)] {
+            arguments.extend(sides.iter().zip(values).map(|(side, time)| format!("{side}{name} {}", time.as_millis())));
+        }
         arguments.extend(mover.moves_to_go().map(|moves| format!("movestogo {moves}")));
     }
     arguments.extend(mover.limits.per_move());
     arguments.join(" ")
 }
 
-// Opponents for a first bot, which need no program.
-
-pub struct BuiltInPlayer {
+/// `random` or `greedy`: weak opponents that need no program.
+struct BuiltInPlayer {
     kind: BuiltIn,
-    /// With the position it decides each move, so that a game is the same on every run.
+    /// Seeds each move together with the position, so that a game is the same on every run.
     game_number: u64,
-}
-
-impl BuiltInPlayer {
-    pub fn new(kind: BuiltIn) -> Self {
-        Self { kind, game_number: 0 }
-    }
 }
 
 impl Player for BuiltInPlayer {
@@ -142,8 +128,8 @@ impl Player for BuiltInPlayer {
         Ok(())
     }
 
-    fn answer(&mut self, question: &Question) -> Result<Answer, Fault> {
-        let (mut game, mut moves) = (question.game.clone(), question.game.legal_moves());
+    fn answer(&mut self, request: &MoveRequest) -> Result<Answer, Fault> {
+        let (mut game, mut moves) = (request.game.clone(), request.game.legal_moves());
         Random::new(combine(hash_text([game.fen()]), self.game_number << 16 | game.plies() as u64)).shuffle(&mut moves);
         if self.kind == BuiltIn::Greedy {
             // A win leaves no reply at all.

@@ -1,8 +1,10 @@
-//! One sitting at the terminal: the player's commands and the engine's moves. Lines are edited and completed on a
-//! terminal, or read from a pipe.
+//! `kyudo play`: a game against the engine in a terminal. This module knows no game's rules, and asks the engine
+//! process for every state.
 
 use std::collections::HashMap;
+use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use encoding_rs::Encoding;
@@ -12,22 +14,22 @@ use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config, Context, Editor};
 use thiserror::Error;
 
-use super::files::Files;
 use crate::app::client::{Answer, Cancel, Client, Fault, Program, ReportedScore, Tap};
-use crate::app::today::dated;
+use crate::app::system::dated;
 use crate::game::{GameResult, Side, State};
 use crate::protocol::{Colours, Diagram, Dialect};
-use crate::record::{Checked, Record};
+use crate::record::{Checked, ReadError, Record, Records, Sgf};
 use crate::search::{Chances, Skill};
 use crate::util::lines::{Decoded, Lines, decoded_lines};
-use crate::util::text::{excerpt, for_log};
+use crate::util::text::{excerpt, for_log, quote};
 use crate::util::words::Words;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const ENGINE_TIMEOUT: Duration = Duration::from_secs(60);
 const EVALUATION_TIME: Duration = Duration::from_millis(300);
-/// The most that the engine's option takes.
+/// The maximum of the engine's `Repetitions` option.
 const MAX_REPETITIONS: u32 = 100;
 
+const PROMPT: &str = "> ";
 const COMMANDS: [&str; 11] =
     ["hint", "undo", "moves", "board", "flip", "eval", "resign", "load", "save", "help", "quit"];
 const HELP: &str = "\
@@ -61,40 +63,40 @@ pub struct PlaySettings {
     pub level: u32,
     pub seed: u32,
     pub movetime: Duration,
-    /// That of the files that `load` reads.
+    /// The encoding of the files that `load` reads.
     pub encoding: Option<&'static Encoding>,
 }
 
 pub fn play(settings: PlaySettings) -> Result<(), PlayError> {
-    let mut engine = Client::start(&settings.engine, Dialect::Uci, PATIENCE, Cancel::default(), Tap::default())?;
+    let mut engine = Client::start(&settings.engine, Dialect::Uci, ENGINE_TIMEOUT, Cancel::default(), Tap::default())?;
     engine.set_option("Seed", &settings.seed.to_string())?;
     engine.set_option("UCI_ShowWDL", "true")?;
     engine.command(&settings.setup)?;
-    let mut sitting = Sitting {
+    let mut console = Console {
         state: query_state(&mut engine)?,
         engine,
         settings,
-        files: Files::default(),
+        files: RecordFiles::default(),
         seat: Side::P1,
         shows_chance: false,
         chances: HashMap::new(),
         has_resigned: false,
     };
-    let (colour, level) = (sitting.state.players.name(sitting.settings.human), sitting.settings.level);
+    let (colour, level) = (console.state.players.name(console.settings.human), console.settings.level);
     say(&format!("You play {colour} against kyudo at level {level}. Type help for the commands.\n"))?;
-    sitting.show()?;
-    sitting.let_engine_move()?;
+    console.show()?;
+    console.let_engine_move()?;
 
     let mut input = Keyboard::new()?;
-    while let Some(line) = input.read("> ", sitting.choices())? {
-        match sitting.obey(&line) {
+    while let Some(line) = input.read(console.choices())? {
+        match console.execute(&line) {
             Ok(true) => {}
             Ok(false) => break,
             Err(PlayError::Engine(Fault::Refused(explanation))) => say(&explanation)?,
             Err(error) => return Err(error),
         }
     }
-    sitting.engine.quit();
+    console.engine.quit();
     Ok(())
 }
 
@@ -106,20 +108,20 @@ fn query_state(engine: &mut Client) -> Result<State, PlayError> {
     Ok(serde_json::from_str(&engine.ask("query state")?)?)
 }
 
-struct Sitting {
+struct Console {
     engine: Client,
     settings: PlaySettings,
     state: State,
-    files: Files,
+    files: RecordFiles,
     /// The side from which the board is seen.
     seat: Side,
     shows_chance: bool,
-    /// By FEN, so that a board that is drawn again has the same.
+    /// Cached by FEN, so that redrawing a board shows the same chances.
     chances: HashMap<String, String>,
     has_resigned: bool,
 }
 
-impl Sitting {
+impl Console {
     fn is_over(&self) -> bool {
         self.state.result != GameResult::Unfinished
     }
@@ -128,12 +130,12 @@ impl Sitting {
         self.state.moves.iter().filter(|_| !self.is_over()).map(|action| action.text.clone()).collect()
     }
 
-    fn choices(&self) -> Vec<String> {
-        self.legal_moves().into_iter().chain(COMMANDS.map(String::from)).collect()
+    fn choices(&self) -> Choices {
+        Choices(self.legal_moves().into_iter().chain(COMMANDS.map(String::from)).collect())
     }
 
-    /// False when the player wants to leave.
-    fn obey(&mut self, line: &str) -> Result<bool, PlayError> {
+    /// Carries out one line of input. Returns false if the player wants to quit.
+    fn execute(&mut self, line: &str) -> Result<bool, PlayError> {
         let mut words = Words(line);
         match words.next().unwrap_or("#").to_ascii_lowercase().as_str() {
             comment if comment.starts_with('#') => {}
@@ -157,7 +159,7 @@ impl Sitting {
             "moves" => say(&self.legal_moves().join(" "))?,
             "hint" => say(&format!("Hint: {}", self.think(Skill::FULL.level, self.settings.movetime)?.best))?,
             first => {
-                // People put spaces where the notation has none, or a colon.
+                // Accept spaces inside a move, and a space in place of the colon after a card.
                 let is_card = self.state.board.cards.iter().any(|held| held.card.name == first);
                 self.change(&format!("play {first}{}{}", if is_card { ":" } else { "" }, words.collect::<String>()))?;
                 self.let_engine_move()?;
@@ -166,6 +168,7 @@ impl Sitting {
         Ok(true)
     }
 
+    /// Sends a command that changes the position, and shows the new board.
     fn change(&mut self, command: &str) -> Result<(), PlayError> {
         self.engine.command(command)?;
         self.refresh()
@@ -209,7 +212,7 @@ impl Sitting {
 
     fn think(&mut self, level: u32, time: Duration) -> Result<Answer, Fault> {
         self.engine.set_option("Skill Level", &level.to_string())?;
-        self.engine.search(None, &format!("movetime {}", time.as_millis()), time + PATIENCE)
+        self.engine.search(None, &format!("movetime {}", time.as_millis()), time + ENGINE_TIMEOUT)
     }
 
     fn let_engine_move(&mut self) -> Result<(), PlayError> {
@@ -268,10 +271,42 @@ impl Sitting {
     }
 }
 
-// The player's lines: edited and completed on a terminal, or read from a pipe.
+/// The player's input: a line editor on a terminal, or plain lines from a pipe.
+enum Keyboard {
+    Terminal(Box<Editor<Choices, DefaultHistory>>),
+    Pipe(Box<Lines<Decoded<io::Stdin>>>),
+}
 
-/// What may be typed now.
-pub struct Choices(Vec<String>);
+impl Keyboard {
+    fn new() -> io::Result<Self> {
+        if !io::stdin().is_terminal() {
+            return Ok(Self::Pipe(Box::new(decoded_lines(io::stdin()))));
+        }
+        let config = Config::builder().completion_type(CompletionType::List).auto_add_history(true).build();
+        Ok(Self::Terminal(Box::new(Editor::with_config(config).map_err(io::Error::other)?)))
+    }
+
+    /// Returns `None` at the end of input, or on Ctrl-C.
+    fn read(&mut self, choices: Choices) -> io::Result<Option<String>> {
+        match self {
+            Self::Terminal(editor) => {
+                editor.set_helper(Some(choices));
+                match editor.readline(PROMPT) {
+                    Err(ReadlineError::Eof | ReadlineError::Interrupted) => Ok(None),
+                    line => line.map(Some).map_err(io::Error::other),
+                }
+            }
+            Self::Pipe(lines) => match lines.next().transpose()? {
+                None => Ok(None),
+                Some(Ok(line)) => writeln!(io::stdout(), "{PROMPT}{}", for_log(&line)).map(|()| Some(line)),
+                Some(Err(bad)) => writeln!(io::stdout(), "{PROMPT}\n{bad}").map(|()| Some(String::new())),
+            },
+        }
+    }
+}
+
+/// The moves and commands that Tab completes.
+struct Choices(Vec<String>);
 
 impl Completer for Choices {
     type Candidate = String;
@@ -289,35 +324,97 @@ impl rustyline::highlight::Highlighter for Choices {}
 impl rustyline::validate::Validator for Choices {}
 impl rustyline::Helper for Choices {}
 
-pub enum Keyboard {
-    Terminal(Box<Editor<Choices, DefaultHistory>>),
-    Pipe(Box<Lines<Decoded<io::Stdin>>>),
+/// The record that was loaded, and the files that the current game has been saved to.
+#[derive(Default)]
+struct RecordFiles {
+    loaded: Option<Checked>,
+    /// The text last saved to each canonical path. A file may be overwritten only if it still holds that text.
+    saved: HashMap<PathBuf, String>,
 }
 
-impl Keyboard {
-    pub fn new() -> io::Result<Self> {
-        if !io::stdin().is_terminal() {
-            return Ok(Self::Pipe(Box::new(decoded_lines(io::stdin()))));
-        }
-        let config = Config::builder().completion_type(CompletionType::List).auto_add_history(true).build();
-        Ok(Self::Terminal(Box::new(Editor::with_config(config).map_err(io::Error::other)?)))
+impl RecordFiles {
+    /// `argument` is a file name, optionally followed by the number of a game in the file.
+    fn load(&mut self, argument: &str, encoding: Option<&'static Encoding>) -> Result<&Checked, String> {
+        let numbered = argument.rsplit_once(' ').and_then(|(name, number)| Some((name.trim(), number.parse().ok()?)));
+        let (name, number): (_, usize) = numbered.filter(|_| File::open(argument).is_err()).unwrap_or((argument, 1));
+        let name = name.trim_matches(['"', '\'']);
+        let failure = |cause: String| format!("Cannot load {}: {cause}", quote(name));
+        let file = File::open(name).map_err(|error| failure(error.to_string()))?;
+        let mut records = Records::with_encoding(file, encoding);
+        let found = numbered_record(&mut records, number).ok_or_else(|| failure(format!("it has no game {number}")))?;
+        let checked = found.map_err(|error| failure(error.to_string()))?;
+        self.saved.clear();
+        Ok(self.loaded.insert(checked))
     }
 
-    /// `None` when the player has left.
-    pub fn read(&mut self, prompt: &str, choices: Vec<String>) -> io::Result<Option<String>> {
-        match self {
-            Self::Terminal(editor) => {
-                editor.set_helper(Some(Choices(choices)));
-                match editor.readline(prompt) {
-                    Err(ReadlineError::Eof | ReadlineError::Interrupted) => Ok(None),
-                    line => line.map(Some).map_err(io::Error::other),
-                }
+    /// Whether the loaded record has a result. Playing on from it never changes that result.
+    fn is_decided(&self) -> bool {
+        self.loaded.as_ref().is_some_and(|loaded| loaded.record.result() != GameResult::Unfinished)
+    }
+
+    /// The record to save for `state`. A loaded record is extended if the game continues it, and otherwise gets the
+    /// game as a variation. Without a loaded record, `fresh` is used.
+    fn record(&self, state: &State, fresh: Record) -> Record {
+        let Some(Checked { record, game, .. }) = &self.loaded else { return fresh };
+        let is_played_on = state.history.starts_with(&game.move_texts()) && record.result() == GameResult::Unfinished;
+        let main = if is_played_on { state } else { &game.state() };
+        record.clone().amended(main, std::slice::from_ref(&state.history)).unwrap_or(fresh)
+    }
+
+    /// Returns a message for the player, whether or not saving succeeded.
+    fn save(&mut self, name: &str, record: Record) -> String {
+        let as_sgf = |record| Ok(Sgf::of(&Checked::of(record).map_err(|error| error.to_string())?)?.to_string());
+        let text = match if name.to_lowercase().ends_with(".sgf") { as_sgf(record) } else { Ok(record.to_string()) } {
+            Ok(text) => text,
+            Err::<_, String>(cause) => return format!("Cannot save to {}: {cause}", quote(name)),
+        };
+        match self.write(Path::new(name), text) {
+            Ok(()) => format!("Saved to {}", for_log(name)),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                format!("{} already exists: name another file.", quote(name))
             }
-            Self::Pipe(lines) => match lines.next().transpose()? {
-                None => Ok(None),
-                Some(Ok(line)) => writeln!(io::stdout(), "{prompt}{}", for_log(&line)).map(|()| Some(line)),
-                Some(Err(bad)) => writeln!(io::stdout(), "{prompt}\n{bad}").map(|()| Some(String::new())),
-            },
+            Err(error) => format!("Cannot save to {}: {error}", quote(name)),
         }
     }
+
+    /// Writes a temporary file and renames it, so that a failure leaves the earlier file intact.
+    fn write(&mut self, name: &Path, text: String) -> io::Result<()> {
+        // Write through a symbolic link instead of replacing it.
+        let path = fs::canonicalize(name).or_else(|_| std::path::absolute(name))?;
+        let folder = path.parent().unwrap_or(&path);
+        // `File` gives it the usual permissions, where `tempfile` would make it private.
+        let mut new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        new.as_file_mut().write_all(text.as_bytes())?;
+        new.as_file().sync_all()?;
+        if let Some(saved) = self.saved.get(&path).filter(|_| path.exists()) {
+            let permissions = fs::metadata(&path)?.permissions();
+            if permissions.readonly() {
+                return Err(io::Error::other("it is read-only"));
+            } else if fs::read(&path)? != saved.as_bytes() {
+                return Err(io::Error::other("it has changed since it was saved; name another file"));
+            }
+            new.as_file().set_permissions(permissions)?;
+            new.persist(&path)?;
+        } else {
+            new.persist_noclobber(&path)?;
+        }
+        self.saved.insert(fs::canonicalize(&path)?, text);
+        Ok(())
+    }
+}
+
+/// Finds a game by the number that error messages give it. Bare positions are counted only if the file has no games.
+fn numbered_record(records: &mut Records<File>, number: usize) -> Option<Result<Checked, ReadError>> {
+    let (mut has_games, mut positions, mut position) = (false, 0, None);
+    while let Some(checked) = records.next_checked() {
+        match records.place().game {
+            Some(game) if game == number => return Some(checked),
+            Some(_) => has_games = true,
+            None => {
+                positions += 1;
+                position = if positions == number { Some(checked) } else { position };
+            }
+        }
+    }
+    position.filter(|_| !has_games)
 }

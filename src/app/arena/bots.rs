@@ -5,18 +5,18 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::player::{Player, Question};
-use crate::app::arena::entrant::{Entrant, Lifetime};
+use super::entrant::{Entrant, Lifetime};
+use super::players::{MoveRequest, Player};
 use crate::app::client::{Answer, Cancel, Fault, Process, Program, Stopwatch, Tap};
 use crate::app::contests::botzone::{Form, KEEP_RUNNING, MEMORY_MB, Turn, turns};
 use crate::app::contests::codingame;
 use crate::util::random::Random;
 
-/// However late the answer came, what follows it has this long.
-const AFTERWORD: Duration = Duration::from_millis(100);
-/// A slow start must not make a trial turn fail.
+/// The minimum wait for the lines that follow an answer: saved data, or the request to keep running.
+const TRAILER_WAIT: Duration = Duration::from_millis(100);
+/// Extra time for a trial turn, so that a slow start does not fail it.
 const TRIAL_SLACK: Duration = Duration::from_secs(3);
-/// The site keeps no more of a bot's data.
+/// The site's limit on a bot's saved data.
 const MAX_DATA_BYTES: usize = 100 << 10;
 
 pub struct BotzoneBot {
@@ -29,7 +29,7 @@ pub struct BotzoneBot {
     lifetime: Lifetime,
     running: Option<Process>,
     has_moved: bool,
-    /// What the bot has left for its next turn, and for its next games.
+    /// The data that the bot has saved for its next turn, and for later games.
     data: Value,
     global_data: Value,
 }
@@ -49,8 +49,8 @@ impl BotzoneBot {
         Ok(bot)
     }
 
-    /// A bot for one turn may read to the end of its input, which must stay open for one that keeps
-    /// running. Only a trial turn tells them apart.
+    /// Finds out with a trial turn whether the bot keeps running. This must be known in advance: a one-turn bot may
+    /// read until its input is closed, while a long-running bot needs the input to stay open.
     fn find_lifetime(&mut self, allowed: Duration) -> Result<Lifetime, Fault> {
         match self.take_turn(&[Turn::NONE], allowed, true) {
             Err(fault @ Fault::CannotStart(..)) => return Err(fault),
@@ -83,7 +83,7 @@ impl BotzoneBot {
         lines.join("\n")
     }
 
-    /// With `may_stay`, it waits for the request to keep running for as long as the turn may take.
+    /// Plays one turn. With `may_stay`, the bot has the rest of the turn's time to ask to keep running.
     fn take_turn(&mut self, turns: &[Turn], allowed: Duration, may_stay: bool) -> Result<Answer, Fault> {
         let (mut stopwatch, last) = (Stopwatch::start(allowed), turns[turns.len() - 1]);
         let (mut process, request) = match (self.running.take(), self.form) {
@@ -99,9 +99,9 @@ impl BotzoneBot {
         }
         let answer = self.read_answer(&mut process, &mut stopwatch)?;
 
-        let mut afterword = Stopwatch::start(if may_stay { stopwatch.left().max(AFTERWORD) } else { AFTERWORD });
+        let mut trailer = Stopwatch::start(if may_stay { stopwatch.left().max(TRAILER_WAIT) } else { TRAILER_WAIT });
         let (mut lines, mut bytes) = (Vec::new(), 0);
-        while let Ok(received) = process.receive(&mut afterword) {
+        while let Ok(received) = process.receive(&mut trailer) {
             if received.line == KEEP_RUNNING {
                 self.running = Some(process).filter(|_| may_stay);
                 break;
@@ -159,15 +159,13 @@ impl Player for BotzoneBot {
         Ok(())
     }
 
-    fn answer(&mut self, question: &Question) -> Result<Answer, Fault> {
-        let allowed = question.allowed * self.turn_factor();
-        let answer = self.take_turn(&turns(question.game), allowed, self.lifetime != Lifetime::OneTurn);
+    fn answer(&mut self, request: &MoveRequest) -> Result<Answer, Fault> {
+        let allowed = request.allowed * self.turn_factor();
+        let answer = self.take_turn(&turns(request.game), allowed, self.lifetime != Lifetime::OneTurn);
         self.has_moved = true;
         answer
     }
 }
-
-// Bots written for CodinGame, which run for a whole game and are shown the board each turn.
 
 pub struct CodinGameBot {
     program: Program,
@@ -181,6 +179,7 @@ pub struct CodinGameBot {
 
 impl CodinGameBot {
     pub fn new(program: Program, cancel: Cancel, tap: Tap) -> Result<Self, Fault> {
+        // Start it once now, so that a bad command is reported before any game.
         Process::start(&program, cancel.clone(), tap.clone())?;
         Ok(Self { program, cancel, tap, running: None, game_number: 0, has_moved: false, random: Random::new(0) })
     }
@@ -194,7 +193,7 @@ impl Player for CodinGameBot {
         Ok(())
     }
 
-    fn answer(&mut self, &Question { game, mut allowed, .. }: &Question) -> Result<Answer, Fault> {
+    fn answer(&mut self, &MoveRequest { game, mut allowed, .. }: &MoveRequest) -> Result<Answer, Fault> {
         let mut request = codingame::request(game);
         if !std::mem::replace(&mut self.has_moved, true) {
             let usual = Duration::from_millis(codingame::turn_ms(game.variant()));
