@@ -2,7 +2,7 @@
 
 use kyudo::{Engine, EngineError, Game, GameResult, Limits, Move, Record, Side, Variant};
 
-/// Wins at once if it can, and otherwise leaves the fewest replies, none of them a win if possible.
+/// Wins at once if it can. Otherwise it avoids moves that lose at once, and leaves the fewest replies.
 fn bot_move(game: &mut Game) -> Move {
     let best = game.legal_moves().into_iter().min_by_key(|&action| {
         game.play(action);

@@ -1,7 +1,7 @@
 //! kyudo plays Amazons and Onitama. This library has the rules of both, the engine, and game records.
 //!
-//! - A [`Game`] is a position of any [`Variant`] with its moves. It tells the [`Piece`] on each [`Square`].
-//! - An [`Engine`] searches one under [`Limits`], and gives an [`Analysis`].
+//! - A [`Game`] is a position of any [`Variant`] with the moves that led to it. It lists and plays [`Move`]s.
+//! - An [`Engine`] searches a game within [`Limits`], and returns an [`Analysis`].
 //! - [`Records`] reads PGN, SGF and other formats, and a [`Record`] writes PGN.
 //!
 //! ```
@@ -17,11 +17,11 @@
 //! # Ok::<(), kyudo::EngineError>(())
 //! ```
 //!
-//! The default feature `cli` is the program, with its protocol, arena and boards. A crate that wants only
-//! the library sets `default-features = false`.
+//! The default feature `cli` adds the `kyudo` program, with its protocol, match runner and boards. To use only the
+//! library, set `default-features = false`.
 
 #![deny(missing_docs)]
-// The library keeps what only the program calls, rather than a condition on each such item.
+// Items that only the program uses stay in a library build, which saves a `cfg` on each of them.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod amazons;
@@ -59,7 +59,7 @@ pub use search::{Chances, Limits, Proof, Score, Stopper};
 pub use util::clock::set_clock;
 pub use util::threads::builder as thread_builder;
 
-/// The protocol, and the browser board's services, for a host with one thread and no processes.
+/// The protocol and the browser board's requests, for a host without threads or processes, such as WebAssembly.
 #[cfg(feature = "embed")]
 pub mod embed {
     pub use crate::protocol::{Input, speak};

@@ -1,5 +1,5 @@
-//! Nim with one heap: take one to three stones, and win by taking the last. It is the least that a game
-//! needs, and only the tests have it. Outside this folder, it is named in `lib.rs` and `engine/variant.rs`.
+//! Nim with one heap: take one to three stones, and win by taking the last. This is a minimal example of a game, built
+//! only for the tests. Apart from them, only `lib.rs` and `engine/variant.rs` mention it.
 
 use std::fmt;
 use std::sync::Arc;
@@ -101,10 +101,9 @@ impl Rules for Heap {
     }
 }
 
-/// This search learns nothing and evaluates nothing.
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Nothing([i16; 1]);
+/// Stands in for both the search state and the network, since Nim needs neither.
+#[derive(Default)]
+pub struct Nothing;
 
 impl SearchState for Nothing {
     fn forget(&mut self) {}

@@ -1,5 +1,5 @@
-//! What the browser's board asks for beside the protocol, as JSON: reading and writing records, and reviews. So each
-//! format has one implementation. `docs/boards.md` has the fields.
+//! The browser board's requests to read, write and review records, with JSON answers. They exist so that the page needs
+//! no parsers of its own. `docs/boards.md` describes the fields.
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -10,7 +10,7 @@ use crate::review::{Effort, Review, Reviewer, annotate, stored_review};
 use crate::search::Options;
 
 pub const MAX_UPLOAD: usize = 16 << 20;
-/// An answer takes some hundred bytes for a record of two, so the size of a file does not bound it.
+/// A two-byte record yields hundreds of bytes of JSON, so the upload limit alone does not bound the answer.
 const MAX_RECORDS: usize = 100_000;
 const MAX_VARIATIONS: usize = 1000;
 const MAX_NAMED_PROBLEMS: usize = 5;
@@ -19,7 +19,7 @@ const MAX_NAMED_PROBLEMS: usize = 5;
 struct ReadGame<'a> {
     /// Counts the file's games from 1, including the bad ones. A bare position has none.
     number: Option<usize>,
-    /// Where the record starts.
+    /// The line on which the record starts.
     line: usize,
     variant: Option<&'a str>,
     fen: Option<&'a str>,
@@ -32,13 +32,13 @@ struct ReadGame<'a> {
     record: RecordView,
     review: Option<Review>,
     warnings: &'a [String],
-    /// Why it cannot be replayed. It is then as it was read, and otherwise in its standard form.
+    /// Why the record cannot be replayed. If this is set, the other fields hold the record as read, not normalised.
     flaw: Option<String>,
 }
 
-/// The games of a file in any format and what is wrong with the others, as the route `/pgn/read` gives them.
+/// Reads a file of records in any format. Returns its games and any problems as JSON, like the route `/pgn/read`.
 pub fn read_records(file: &[u8]) -> Result<String, String> {
-    // Each game becomes JSON at once, which takes a fraction of the memory.
+    // Each game is serialised immediately, which takes much less memory than keeping the records.
     let (mut records, mut games, mut problems) = (Records::new(file), String::new(), Vec::new());
     for count in 0.. {
         match records.next() {
@@ -46,7 +46,7 @@ pub fn read_records(file: &[u8]) -> Result<String, String> {
             _ if count == MAX_RECORDS => return Err(format!("A file may have at most {MAX_RECORDS} records.")),
             Some(Err(error)) => problems.push(error.to_string()),
             Some(Ok(as_read)) => {
-                games.extend([if games.is_empty() { "" } else { "," }, &json(&records, &as_read)]);
+                games.extend([if games.is_empty() { "" } else { "," }, &game_json(&records, &as_read)]);
             }
         }
     }
@@ -57,8 +57,8 @@ pub fn read_records(file: &[u8]) -> Result<String, String> {
     Ok(format!(r#"{{"games":[{games}],"problem":{problem}}}"#))
 }
 
-/// `as_read` is the last record that `records` gave.
-fn json(records: &Records<&[u8]>, as_read: &Record) -> String {
+/// `as_read` must be the last record that `records` returned.
+fn game_json(records: &Records<&[u8]>, as_read: &Record) -> String {
     let checked = Checked::of(as_read.clone());
     let record = checked.as_ref().map_or(as_read, |checked| &checked.record);
     let game = ReadGame {
@@ -80,7 +80,7 @@ fn json(records: &Records<&[u8]>, as_read: &Record) -> String {
     serde_json::to_string(&game).expect("a game is plain data")
 }
 
-/// Whole records, or else a game with what it was opened from.
+/// A `/pgn/write` request: `records`, one `record`, or a game's `state` with the `pgn` that it was opened from.
 #[derive(Deserialize)]
 pub struct RecordToWrite {
     record: Option<RecordView>,
@@ -94,7 +94,7 @@ pub struct RecordToWrite {
 }
 
 impl RecordToWrite {
-    /// A record that is new goes through `dated`.
+    /// `dated` adds the date to a new record.
     pub fn pgn(self, dated: fn(Record) -> Record) -> Result<String, String> {
         let Some(records) = self.records else {
             return self.record(dated).map(|record| record.to_string()).map_err(|cause| cause + ".");
@@ -123,28 +123,28 @@ impl RecordToWrite {
     }
 }
 
-/// PGN for the JSON that the route `/pgn/write` takes. A new record gets no date.
+/// Converts the JSON of a `/pgn/write` request to PGN. Unlike that route, it does not date a new record.
 pub fn write_record(json: &str) -> Result<String, String> {
     serde_json::from_str::<RecordToWrite>(json).map_err(|error| error.to_string())?.pgn(|record| record)
 }
-
-// The messages of a review, and a review on one thread.
 
 pub fn game_to_review(record: &str) -> Result<Checked, String> {
     let checked = serde_json::from_str::<RecordView>(record).map_err(|error| error.to_string())?.checked()?;
     Reviewer::check(&checked.game).map(|()| checked)
 }
 
-/// The `share` of a review that is done, counted in the positions of its game.
+/// A progress message, which gives the completed `share` of a review as a number of positions.
 pub fn searched(share: f64, plies: usize) -> String {
     json!({"searched": (share * (plies + 1) as f64).round() as usize, "positions": plies + 1}).to_string()
 }
 
+/// The final message of a review.
 pub fn annotated(checked: Checked, review: &Review, effort: Effort) -> String {
     json!({"review": review, "record": RecordView::of(annotate(checked, review, effort))}).to_string()
 }
 
-/// Reviews a `record` as the route `/review` does, but starts no thread. It tells `progress` after each search.
+/// Reviews a `record` given as JSON, like the route `/review` but on the calling thread. It calls `progress` with a
+/// JSON message after each search, and returns the review and the annotated record as JSON.
 pub fn review(record: &str, mut progress: impl FnMut(&str)) -> Result<String, String> {
     let (checked, effort) = (game_to_review(record)?, Effort::default());
     let mut engine = effort.engine(Options::default()).map_err(|error| error.to_string())?;

@@ -1,4 +1,4 @@
-//! A game in progress of whichever kind. All that is generic over the rules ends here.
+//! Erases the type of a game's rules, so that the layers above need no generics.
 
 use std::collections::HashSet;
 
@@ -9,6 +9,7 @@ use crate::game::{
 use crate::search::{Curve, Findings, Limits, Memory, Options, Progress, Request, Searchable, Signals};
 use crate::util::simd::InstructionSet;
 
+/// The object-safe interface of a [`History`].
 pub trait AnyGame: Send + Sync {
     fn boxed_clone(&self) -> Box<dyn AnyGame>;
     fn fen(&self) -> String;
@@ -22,7 +23,7 @@ pub trait AnyGame: Send + Sync {
     fn legal_moves(&self) -> Vec<Move>;
     fn lazy_moves(&self) -> LazyMoves;
     fn parse_move(&self, text: &str) -> Result<Move, MoveError>;
-    /// False if the move is not legal.
+    /// Returns false if the move is illegal.
     fn try_play(&mut self, action: Move) -> bool;
     fn truncate(&mut self, plies: usize);
     fn ending(&self, repetitions: u32) -> Option<Ending>;
@@ -38,7 +39,7 @@ pub trait AnyGame: Send + Sync {
     fn search(&self, memory: &mut Memory, asked: AnyRequest) -> Findings<Move>;
 }
 
-/// A [`Request`] for whichever game, with where its search is heard and stopped.
+/// A [`Request`] for any game, with the search's signals and its callback for reports.
 pub struct AnyRequest<'a> {
     pub limits: Limits,
     /// The legal moves to choose from; empty for all.

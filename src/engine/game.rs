@@ -1,4 +1,4 @@
-//! A game as the library's users and the protocol hold it.
+//! `Game`: a game in progress, as the library and the protocol use it.
 
 use std::fmt;
 
@@ -13,11 +13,6 @@ use crate::game::{
 use crate::onitama::{Deal, DealError, Deck};
 use crate::search::{Chances, Score};
 use crate::util::simd::InstructionSet;
-
-/// Text that does not name five different cards.
-#[derive(Clone, Debug, Error, PartialEq, Eq)]
-#[error(transparent)]
-pub struct CardsError(DealError);
 
 /// A position of any variant, with the moves that led to it.
 ///
@@ -35,18 +30,18 @@ pub struct CardsError(DealError);
 pub struct Game {
     variant: Variant,
     pub(crate) history: Box<dyn AnyGame>,
-    /// The occurrence of a position that draws, or 0 for none.
+    /// The game is drawn when a position occurs this many times. 0 disables the rule.
     pub(crate) repetitions: u32,
 }
 
 impl Game {
-    /// The variant's start position.
+    /// Creates a game at the variant's start position.
     pub fn new(variant: Variant) -> Self {
         Self::from_fen(variant, variant.spec().start).expect("the start positions are valid")
     }
 
-    /// Any position of the variant's game. Under an Amazons variant, the board may be any rectangle
-    /// of up to 12 files, 12 ranks and 128 squares.
+    /// Creates a game from a FEN. With any Amazons variant, the board may be any rectangle of up to 12 files, 12 ranks
+    /// and 128 squares.
     ///
     /// ```
     /// use kyudo::{Game, Side, Variant};
@@ -58,17 +53,18 @@ impl Game {
     /// # Ok::<(), kyudo::FenError>(())
     /// ```
     pub fn from_fen(variant: Variant, fen: &str) -> Result<Self, FenError> {
-        let history = (variant.spec().read_fen)(fen).map_err(FenError::new)?;
+        let history = (variant.spec().read_fen)(fen).map_err(FenError)?;
         Ok(Self { variant, history, repetitions: DEFAULT_REPETITIONS })
     }
 
-    /// The start of Onitama with five cards of the base deck, as the protocol's `deal` gives them for this seed.
+    /// Creates an Onitama game with five random cards of the base deck. A seed gives the same cards as in the
+    /// protocol's `deal`.
     pub fn dealt(seed: u64) -> Self {
         Self::new(Variant::Onitama).with_deal(Deal::shuffled(seed, Some(Deck::Base)))
     }
 
-    /// The start of Onitama with Red's two cards, Blue's two and the side card, as the protocol's option `Cards` names
-    /// them.
+    /// Creates an Onitama game with the given cards: Red's two, Blue's two and then the side card, as in the protocol's
+    /// option `Cards`.
     ///
     /// ```
     /// use kyudo::{Game, Side};
@@ -81,8 +77,8 @@ impl Game {
         Ok(Self::new(Variant::Onitama).with_deal(Deal::parse(cards).map_err(CardsError)?))
     }
 
-    /// Sets which occurrence of a position draws the game, as the protocol's option `Repetitions` does. The default is
-    /// 3. With less than 2, no repetition draws.
+    /// Sets how many times a position must occur to draw the game, like the protocol's option `Repetitions`. The
+    /// default is 3. A value below 2 disables the rule.
     pub fn set_repetitions(&mut self, occurrence: u32) {
         self.repetitions = if occurrence < 2 { 0 } else { occurrence };
     }
@@ -92,12 +88,12 @@ impl Game {
         self.variant
     }
 
-    /// The present position.
+    /// The FEN of the current position.
     pub fn fen(&self) -> String {
         self.history.fen()
     }
 
-    /// The position before the first of [`moves`](Self::moves).
+    /// The FEN of the position before the first of the [`moves`](Self::moves).
     pub fn start_fen(&self) -> String {
         self.history.start_fen()
     }
@@ -112,7 +108,7 @@ impl Game {
         self.history.size()
     }
 
-    /// `None` if the square is empty or off the board.
+    /// The piece on a square, or `None` if the square is empty or off the board.
     ///
     /// ```
     /// use kyudo::{Game, Piece, Side, Square, Variant};
@@ -131,7 +127,7 @@ impl Game {
         self.cards_of(Some(side)).collect()
     }
 
-    /// The card that lies beside the board in Onitama.
+    /// The card beside the board in Onitama, or `None` in Amazons.
     pub fn side_card(&self) -> Option<CardView> {
         self.cards_of(None).next()
     }
@@ -145,17 +141,17 @@ impl Game {
         (0..self.plies()).map(|ply| self.history.move_at(ply)).collect()
     }
 
-    /// Empty if, and only if, the game has been won.
+    /// All legal moves. The list is empty only if the game has been won.
     pub fn legal_moves(&self) -> Vec<Move> {
         self.history.legal_moves()
     }
 
-    /// The legal moves without the cost of listing them, to count them or to pick one.
+    /// The legal moves, generated on demand. This is faster if you only need to count them or pick one.
     pub fn lazy_moves(&self) -> LazyMoves {
         self.history.lazy_moves()
     }
 
-    /// Reads a move that is legal now, such as `d1d7,d7g7` or `tiger:c1c3`, or says why it is not.
+    /// Parses a move such as `d1d7,d7g7` or `tiger:c1c3`, and checks that it is legal in the current position.
     ///
     /// ```
     /// use kyudo::{Game, MoveError, Variant};
@@ -171,7 +167,7 @@ impl Game {
     /// Plays a move that is known to be legal.
     ///
     /// # Panics
-    /// If it is not. [`try_play`](Self::try_play) returns an error instead.
+    /// Panics if the move is illegal. [`try_play`](Self::try_play) returns an error instead.
     #[track_caller]
     pub fn play(&mut self, action: Move) {
         if let Err(error) = self.try_play(action) {
@@ -179,7 +175,7 @@ impl Game {
         }
     }
 
-    /// Plays a move, or leaves the game as it was and says why the move is not legal.
+    /// Plays a move. If it is illegal, this returns the reason and leaves the game unchanged.
     pub fn try_play(&mut self, action: Move) -> Result<(), MoveError> {
         if self.history.try_play(action) {
             return Ok(());
@@ -191,7 +187,7 @@ impl Game {
         })
     }
 
-    /// Takes the last move back and returns it, if any has been played.
+    /// Takes back the last move and returns it, or returns `None` if no move has been played.
     pub fn undo(&mut self) -> Option<Move> {
         let ply = self.plies().checked_sub(1)?;
         let last = self.history.move_at(ply);
@@ -199,13 +195,12 @@ impl Game {
         Some(last)
     }
 
-    /// How the game stands. A draw by [repetition](Self::set_repetitions) is only a claim: further moves are still
-    /// legal.
+    /// The result so far. A draw by [repetition](Self::set_repetitions) does not prevent further moves.
     pub fn result(&self) -> GameResult {
         self.ending().map_or(GameResult::Unfinished, |ending| ending.result)
     }
 
-    /// The number of move sequences of length `depth`. A game that is won sooner adds nothing.
+    /// Counts the move sequences of length `depth`. Games that are won earlier are not counted.
     ///
     /// ```
     /// use kyudo::{Game, Variant};
@@ -216,35 +211,38 @@ impl Game {
         self.history.perft(depth.into(), InstructionSet::best(), &|| false).expect("nothing stops it")
     }
 
-    /// What a score of this position means for the side to move.
+    /// Converts a score of this position to the chances of the side to move.
     pub fn chances(&self, score: Score) -> Chances {
         self.history.curve().chances(score)
     }
 
-    /// Everything that a front end needs to draw the game, as the protocol's `query state` gives it.
+    /// Everything that a front end needs to draw the game, as the JSON of the protocol's `query state`.
     pub fn state_json(&self) -> String {
         serde_json::to_string(&self.state()).expect("a state is plain data")
     }
 
-    /// The position as input for a network. The board is never turned.
+    /// The position as input for a neural network. The board is never flipped or rotated. The number of planes depends on
+    /// the game:
     ///
-    /// - Amazons has four planes: the mover's amazons, the opponent's, and the burnt squares come first.
-    /// - Onitama has ten: the mover's pawns and master, the opponent's, and then the mover's cards, the opponent's and
-    ///   the side card. A card's plane has the squares that its holder reaches from c3; the side card is the mover's.
+    /// - Amazons has four. The first three are the mover's amazons, the opponent's amazons and the burnt squares.
+    /// - Onitama has ten. The first nine are the mover's pawns and master, the opponent's pawns and master, the mover's
+    ///   two cards, the opponent's two cards and the side card. A card's plane marks the squares that its holder can
+    ///   reach from c3. The side card is shown as if the mover held it.
     ///
-    /// The last plane is all ones when White or Red moves, and else all zeros.
+    /// In both games, the last plane is all ones when White or Red is to move, and otherwise all zeros.
     pub fn planes(&self) -> Planes {
         self.history.planes()
     }
 
-    /// Moves are numbered as the cells of an array of this shape: by origin, destination and arrow in Amazons, and by
-    /// the mover's card, origin and destination in Onitama. Squares count along the ranks from a1, and a pass goes
-    /// from a1 to a1.
+    /// The shape of the action space. A move's number is its row-major index in an array of this shape.
+    ///
+    /// The axes are origin, destination and arrow in Amazons, and the mover's card, origin and destination in Onitama.
+    /// Squares are numbered rank by rank from a1, and a pass goes from a1 to a1.
     pub fn action_shape(&self) -> [usize; 3] {
         self.history.action_shape()
     }
 
-    /// The numbers of the [`legal_moves`](Self::legal_moves), in their order.
+    /// The [action numbers](Self::action_shape) of the [`legal_moves`](Self::legal_moves), in the same order.
     ///
     /// ```
     /// use kyudo::{Game, Variant};
@@ -257,11 +255,8 @@ impl Game {
     pub fn legal_actions(&self) -> Vec<usize> {
         self.history.legal_actions()
     }
-}
 
-/// What only the program needs.
-impl Game {
-    /// The start with these cards, if the variant has cards.
+    /// Restarts the game with these cards, if the variant has cards.
     pub(crate) fn with_deal(self, deal: Deal) -> Self {
         Self { history: self.variant.spec().deal.map_or(self.history, |start| start(deal)), ..self }
     }
@@ -289,7 +284,8 @@ impl Game {
         self.history.state(self.variant.name(), self.repetitions)
     }
 
-    /// What follows `position` in the protocol. With cards, `startpos` would depend on an option.
+    /// The arguments of the protocol's `position` command. Games with cards always use a FEN, because their `startpos`
+    /// depends on an option.
     pub(crate) fn position_arguments(&self) -> String {
         let (fen, spec) = (self.start_fen(), self.variant.spec());
         let start = if fen == spec.start && spec.deal.is_none() { "startpos".into() } else { format!("fen {fen}") };
@@ -308,3 +304,8 @@ impl fmt::Debug for Game {
         write!(f, "{} {}", self.variant, self.position_arguments())
     }
 }
+
+/// The error for text that does not name five different cards.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[error(transparent)]
+pub struct CardsError(DealError);

@@ -1,10 +1,10 @@
-//! An engine: the options of its searches, what they keep from move to move, and their results as the library gives them.
+//! `Engine`, its errors, and the results of its searches.
 
 use std::collections::HashSet;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use thiserror::Error;
@@ -15,79 +15,16 @@ use super::variant::Variant;
 use crate::game::{Move, MoveError};
 use crate::onitama::{MAX_TABLEBASE_MEN, PvsState, TableFolder};
 use crate::search::{Findings, Limits, Memory, Options, Progress, Proof, Score, Signals, Skill, Stopper};
-use crate::util::memory::{MEBIBYTE, OutOfMemory};
-use crate::util::{memory, threads};
+use crate::util::memory::{self, MEBIBYTE, OutOfMemory};
+use crate::util::threads;
 
 pub const DEFAULT_HASH: usize = 64;
 pub const HASH_RANGE: RangeInclusive<usize> = 1..=1 << 20;
 pub const THREADS_RANGE: RangeInclusive<usize> = 1..=256;
 pub const MULTIPV_RANGE: RangeInclusive<usize> = 1..=500;
 
-/// Why an engine refused a call. The engine is left unchanged.
-#[derive(Clone, Debug, Error, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum EngineError {
-    /// The machine cannot spare the memory.
-    #[error("{}", OutOfMemory(*.bytes))]
-    #[non_exhaustive]
-    Memory {
-        /// What was asked for.
-        bytes: usize,
-    },
-    /// The machine cannot start the threads.
-    #[error("the machine cannot start {threads} threads")]
-    #[non_exhaustive]
-    Threads {
-        /// What was asked for.
-        threads: usize,
-    },
-    /// A setting is too small or too large.
-    #[error("the value must be from {} to {}", .range.start(), .range.end())]
-    #[non_exhaustive]
-    OutOfRange {
-        /// The values that it can have.
-        range: RangeInclusive<usize>,
-    },
-    /// The bytes are not a file of weights for this game.
-    #[error("this game's weights take {bytes} bytes")]
-    #[non_exhaustive]
-    Weights {
-        /// The size of the game's network.
-        bytes: usize,
-    },
-    /// The game has been won, so there is no move to search.
-    #[error("the game is over")]
-    GameOver,
-    /// A move that was to be searched is not legal.
-    #[error(transparent)]
-    Move(MoveError),
-    /// The folder of tablebases cannot be read.
-    #[error("cannot read the folder {}: {cause}", .folder.display())]
-    #[non_exhaustive]
-    Folder {
-        /// What was asked for.
-        folder: PathBuf,
-        /// The system's message.
-        cause: String,
-    },
-}
-
-fn out_of_memory(OutOfMemory(bytes): OutOfMemory) -> EngineError {
-    EngineError::Memory { bytes }
-}
-
-pub fn load_weights(options: &mut Options, variant: Variant, bytes: &[u8]) -> Result<(), EngineError> {
-    let (spec, networks) = (variant.spec(), &mut options.networks);
-    (spec.load_weights)(networks, bytes)
-        .or_else(|size| (spec.load_stored_weights)(networks, bytes).ok_or(EngineError::Weights { bytes: size }))
-}
-
-fn within(range: RangeInclusive<usize>, value: usize) -> Result<usize, EngineError> {
-    if range.contains(&value) { Ok(value) } else { Err(EngineError::OutOfRange { range }) }
-}
-
-/// Searches games of any variant, and keeps what it learns from one move to the next. Engines share
-/// nothing, so a program may have many.
+/// Searches games of any variant, and keeps what it learns from one move to the next. Engines are independent, so a
+/// program may have several.
 ///
 /// ```
 /// use kyudo::{Engine, Game, GameResult, Limits, Variant};
@@ -109,13 +46,13 @@ impl Engine {
     /// The default skill level, at which the engine makes no deliberate errors.
     pub const FULL_SKILL: u32 = Skill::FULL.level;
 
-    /// An engine with one thread and 64 MiB, or 1 MiB if the machine has no more. Memory is taken
-    /// only as searches fill it.
+    /// Creates an engine with one thread and 64 MiB of hash memory, or 1 MiB if 64 are not available. The memory is
+    /// used only as searches fill it.
     pub fn new() -> Result<Self, EngineError> {
         Self::with(Options::default(), DEFAULT_HASH).or_else(|_| Self::with(Options::default(), 1))
     }
 
-    /// Finds the best move.
+    /// Finds the best move within the `limits`. Fails if the game has already been won.
     pub fn search(&mut self, game: &Game, limits: Limits) -> Result<Analysis, EngineError> {
         self.search_moves(game, &[], limits)
     }
@@ -134,8 +71,8 @@ impl Engine {
         self.analyse_moves(game, root_moves, limits, &Stopper::new(), |_| ())
     }
 
-    /// Searches like [`search`](Self::search), and also until `stopper` is used. It calls `progress` at
-    /// each new depth, at least once a second and with the answer, from any of its threads.
+    /// Like [`search`](Self::search), but reports its progress and can be stopped. It calls `progress` at each new
+    /// depth, at least once a second, and with the final result. The calls may come from any of the search's threads.
     ///
     /// ```
     /// use std::{sync::mpsc, thread};
@@ -161,7 +98,7 @@ impl Engine {
         self.analyse_moves(game, &[], limits, stopper, progress)
     }
 
-    /// [`analyse`](Self::analyse) among `root_moves` only. An empty list means all legal moves.
+    /// Like [`analyse`](Self::analyse), but searches only `root_moves`. An empty list means all legal moves.
     pub fn analyse_moves(
         &mut self,
         game: &Game,
@@ -196,13 +133,13 @@ impl Engine {
         self.memory().forget();
     }
 
-    /// Bounds the memory of searches, in mebibytes, and forgets what they learned.
+    /// Sets the memory available to searches, in MiB, and forgets what earlier searches learned.
     pub fn set_hash(&mut self, mebibytes: usize) -> Result<(), EngineError> {
         within(HASH_RANGE, mebibytes)?;
         self.reserve(|memory| memory.resize(mebibytes))
     }
 
-    /// The threads that share one search, from 1 to 256.
+    /// Sets the number of search threads, from 1 to 256.
     pub fn set_threads(&mut self, threads: usize) -> Result<(), EngineError> {
         if !threads::can_have(within(THREADS_RANGE, threads)?) {
             return Err(EngineError::Threads { threads });
@@ -211,21 +148,21 @@ impl Engine {
         Ok(())
     }
 
-    /// How many of the best moves get a line of analysis, from 1 to 500.
+    /// Sets how many of the best moves get a [`Line`], from 1 to 500.
     pub fn set_multipv(&mut self, lines: usize) -> Result<(), EngineError> {
         self.options.multipv = within(MULTIPV_RANGE, lines)?;
         Ok(())
     }
 
-    /// Plays weaker below `level` 20, down to 0, with mistakes that depend on `seed`.
+    /// Sets the skill `level`, from 0 to 20. Below 20, the engine makes deliberate errors, which depend on `seed`.
     pub fn set_skill(&mut self, level: u32, seed: u64) -> Result<(), EngineError> {
         within(0..=Self::FULL_SKILL as usize, level as usize)?;
         self.options.skill = Skill { level, seed };
         Ok(())
     }
 
-    /// Sets the most men of the Onitama tablebase that is built in memory, or 0 for none. Returns the mebibytes that
-    /// it takes on top of the hash.
+    /// Sets the maximum number of pieces in the Onitama tablebase that is built in memory, or 0 to disable it. Returns
+    /// the MiB that it needs in addition to the hash memory.
     pub fn set_tablebase_men(&mut self, men: usize) -> Result<usize, EngineError> {
         within(0..=MAX_TABLEBASE_MEN, men)?;
         self.reserve(|memory| {
@@ -235,8 +172,8 @@ impl Engine {
         })
     }
 
-    /// Uses the tablebases that `kyudo tablebase` wrote into `folder`, or none. Returns messages that say how many were
-    /// found, and name each file that is not used.
+    /// Uses the tablebases that `kyudo tablebase` wrote to `folder`, or stops using them if it is `None`. Returns
+    /// messages that say how many were found, and which files were skipped.
     pub fn set_tablebase_path(&mut self, folder: Option<&Path>) -> Result<Vec<String>, EngineError> {
         let open = |folder: &Path| {
             TableFolder::open(folder)
@@ -248,21 +185,18 @@ impl Engine {
         Ok(notes)
     }
 
-    /// Evaluates the variant's game with the weights of a file that `scripts/train.py` wrote.
+    /// Replaces the networks of the variant's game. `bytes` is the content of a file that `scripts/train.py` wrote.
     pub fn load_weights(&mut self, variant: Variant, bytes: &[u8]) -> Result<(), EngineError> {
         load_weights(&mut self.options, variant, bytes)?;
         self.clear();
         Ok(())
     }
-}
 
-/// What only the program needs.
-impl Engine {
     pub(crate) fn with(options: Options, mebibytes: usize) -> Result<Self, EngineError> {
         Ok(Self { options, memory: Arc::new(Mutex::new(Memory::new(mebibytes).map_err(out_of_memory)?)) })
     }
 
-    /// The same engine, for another thread to search with while this one answers questions.
+    /// A handle to the same memory, with which another thread can search.
     pub(crate) fn share(&self) -> Self {
         Self { options: self.options.clone(), memory: Arc::clone(&self.memory) }
     }
@@ -284,18 +218,18 @@ impl Engine {
         Ok(game.history.search(&mut self.memory(), asked))
     }
 
-    /// Waits for a running search.
+    /// Blocks while a search is running.
     fn memory(&self) -> MutexGuard<'_, Memory> {
         self.memory.lock().unwrap_or_else(|poisoned| {
             // A search that panicked may have left the tables inconsistent.
             self.memory.clear_poison();
-            let mut memory = PoisonError::into_inner(poisoned);
+            let mut memory = poisoned.into_inner();
             memory.forget();
             memory
         })
     }
 
-    /// Runs `take` while the memory that the search threads will need is held back.
+    /// Runs `take` while holding back the memory that the search threads will need.
     fn reserve<T>(&self, take: impl FnOnce(&mut Memory) -> Result<T, OutOfMemory>) -> Result<T, EngineError> {
         let for_threads = memory::hold((self.options.threads - 1) * threads::BYTES_EACH);
         for_threads.and_then(|_held| take(&mut self.memory())).map_err(out_of_memory)
@@ -309,17 +243,7 @@ impl fmt::Debug for Engine {
     }
 }
 
-/// A move with its score, and the moves that are expected to follow it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Line {
-    /// For the side to move.
-    pub score: Score,
-    /// Never empty.
-    pub moves: Vec<Move>,
-}
-
-/// What a search has found. It never says more about the position than its moves' scores prove.
+/// The result of a search, or its progress so far.
 ///
 /// ```
 /// use kyudo::{Engine, Game, Limits, Proof, Variant};
@@ -358,7 +282,7 @@ impl Analysis {
         self.lines[0].score
     }
 
-    /// The best lines, best first: as many as [`Engine::set_multipv`](crate::Engine::set_multipv) asks for.
+    /// The best lines, best first: as many as [`Engine::set_multipv`] asks for.
     pub fn lines(&self) -> &[Line] {
         &self.lines
     }
@@ -368,7 +292,7 @@ impl Analysis {
         self.verdict
     }
 
-    /// In a solved Amazons position, the moves that the winner still has when the loser runs out, both playing best.
+    /// In a solved Amazons position, the moves that the winner has left when the loser runs out, with best play.
     ///
     /// ```
     /// use kyudo::{Engine, Game, Limits, Variant};
@@ -382,12 +306,12 @@ impl Analysis {
         self.margin
     }
 
-    /// The depth reached, as [`Limits::depth`](crate::Limits::depth) counts it.
+    /// The depth reached, as [`Limits::depth`] counts it.
     pub fn depth(&self) -> u32 {
         self.depth
     }
 
-    /// The positions looked at.
+    /// The number of positions searched.
     pub fn nodes(&self) -> u64 {
         self.nodes
     }
@@ -396,4 +320,77 @@ impl Analysis {
     pub fn time(&self) -> Duration {
         self.time
     }
+}
+
+/// A move with its score, and the moves that are expected to follow it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Line {
+    /// The score for the side to move.
+    pub score: Score,
+    /// The principal variation. It is never empty.
+    pub moves: Vec<Move>,
+}
+
+/// The error of an [`Engine`] method. The engine is left unchanged.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EngineError {
+    /// There is not enough memory.
+    #[error("{}", OutOfMemory(*.bytes))]
+    #[non_exhaustive]
+    Memory {
+        /// The number of bytes requested.
+        bytes: usize,
+    },
+    /// The machine cannot start the threads.
+    #[error("the machine cannot start {threads} threads")]
+    #[non_exhaustive]
+    Threads {
+        /// The number of threads requested.
+        threads: usize,
+    },
+    /// A setting is too small or too large.
+    #[error("the value must be from {} to {}", .range.start(), .range.end())]
+    #[non_exhaustive]
+    OutOfRange {
+        /// The valid values.
+        range: RangeInclusive<usize>,
+    },
+    /// The data is not a weights file for this game.
+    #[error("this game's weights take {bytes} bytes")]
+    #[non_exhaustive]
+    Weights {
+        /// The size of a valid file.
+        bytes: usize,
+    },
+    /// The game has been won, so there is no move to search.
+    #[error("the game is over")]
+    GameOver,
+    /// A move that was to be searched is not legal.
+    #[error(transparent)]
+    Move(MoveError),
+    /// The folder of tablebases cannot be read.
+    #[error("cannot read the folder {}: {cause}", .folder.display())]
+    #[non_exhaustive]
+    Folder {
+        /// The folder's path.
+        folder: PathBuf,
+        /// The system's message.
+        cause: String,
+    },
+}
+
+fn out_of_memory(OutOfMemory(bytes): OutOfMemory) -> EngineError {
+    EngineError::Memory { bytes }
+}
+
+pub fn load_weights(options: &mut Options, variant: Variant, bytes: &[u8]) -> Result<(), EngineError> {
+    let (spec, networks) = (variant.spec(), &mut options.networks);
+    (spec.load_weights)(networks, bytes)
+        .or_else(|size| (spec.load_stored_weights)(networks, bytes).ok_or(EngineError::Weights { bytes: size }))
+}
+
+fn within(range: RangeInclusive<usize>, value: usize) -> Result<usize, EngineError> {
+    if range.contains(&value) { Ok(value) } else { Err(EngineError::OutOfRange { range }) }
 }

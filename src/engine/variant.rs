@@ -1,4 +1,4 @@
-//! The one place that lists the games, with all that the engine knows about each variant.
+//! The list of variants. Each has a `Spec`, through which the engine reaches its game's code.
 
 use std::fmt;
 use std::str::FromStr;
@@ -17,7 +17,7 @@ use crate::util::random::Random;
 use crate::util::text::quote;
 use crate::{amazons, onitama};
 
-/// A game with its start position. It displays and parses as its name in the protocol.
+/// A game and its start position. It is displayed and parsed by its name in the protocol.
 ///
 /// ```
 /// use kyudo::Variant;
@@ -28,18 +28,18 @@ use crate::{amazons, onitama};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Variant {
-    /// Amazons on 8×8, with three each.
+    /// Amazons on 8×8, with three amazons each.
     #[default]
     Amazons8,
-    /// Amazons on 6×6, with two each.
+    /// Amazons on 6×6, with two amazons each.
     Amazons6,
-    /// The traditional Amazons on 10×10, with four each.
+    /// Traditional Amazons on 10×10, with four amazons each.
     Amazons,
-    /// Botzone's Amazons on 8×8, with four each.
+    /// Botzone's Amazons on 8×8, with four amazons each.
     Amazons8x4,
-    /// Onitama. A FEN chooses other cards than crab, ox, elephant, horse and boar.
+    /// Onitama. The default cards are crab, ox, elephant, horse and boar.
     Onitama,
-    /// The smallest example of a game, which only the tests have.
+    /// A minimal example game, for tests only.
     #[cfg(test)]
     Nim,
 }
@@ -98,7 +98,7 @@ impl fmt::Display for Variant {
     }
 }
 
-/// A name that no [`Variant`] has.
+/// The error for a name that is not a [`Variant`].
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 #[error("unknown variant {}: choose {}", quote(.0), Variant::names().join(", "))]
 pub struct UnknownVariant(String);
@@ -115,9 +115,10 @@ impl FromStr for Variant {
 type ReadFen = fn(&str) -> Result<Box<dyn AnyGame>, FenFlaw>;
 type Trained<T> = Result<T, TrainingError>;
 
+/// A variant's constants, and the generic functions instantiated for its game.
 pub struct Spec {
     pub name: &'static str,
-    /// The FEN of the start, as the game itself writes it.
+    /// The start position, exactly as the game writes its FEN.
     pub start: &'static str,
     /// The start for a deal, if the game has cards.
     pub deal: Option<fn(Deal) -> Box<dyn AnyGame>>,
@@ -125,13 +126,13 @@ pub struct Spec {
     pub tunables: fn() -> Vec<&'static Tunable>,
     pub read_fen: ReadFen,
     pub load_weights: fn(&mut Networks, &[u8]) -> Result<(), usize>,
-    /// The same for the formats of earlier releases.
+    /// Loads weights in the format of an earlier release.
     pub load_stored_weights: fn(&mut Networks, &[u8]) -> Option<()>,
     pub training: Option<Trainer>,
 }
 
 pub struct Trainer {
-    /// Perhaps a FEN to play from in place of the start.
+    /// Sometimes returns a FEN to play from instead of the start position.
     pub other_start: fn(&mut Random) -> Option<String>,
     pub play: fn(&mut SelfPlay, &str, &mut Random) -> Result<PlayedGame, FenFlaw>,
     pub samples: fn(&PlayedGame, &mut Random) -> Trained<Vec<Sample>>,

@@ -1,4 +1,4 @@
-//! A move of any game, and the legal moves of a position without the cost of listing them.
+//! A move of any game, and a lazily generated list of legal moves.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -8,7 +8,7 @@ use arrayvec::ArrayVec;
 use super::notation::{Coordinates, MoveError};
 use super::rules::Rules;
 
-/// A move of any game. It displays in the game's notation.
+/// A move of any game. It displays in the notation of the protocol.
 ///
 /// ```
 /// use kyudo::{Game, Variant};
@@ -26,36 +26,23 @@ pub struct Move {
     notation: &'static Notation,
 }
 
-struct Notation {
-    game: &'static str,
-    write: fn(u128, &mut fmt::Formatter) -> fmt::Result,
-    parts: fn(u128) -> MoveParts,
-}
-
-#[derive(Default)]
-pub struct MoveParts {
-    /// The origin, the destination and the arrow, as far as the move has them.
-    pub path: ArrayVec<Coordinates, 3>,
-    pub card: Option<String>,
-}
-
 impl Move {
-    /// The square that the piece leaves. `None` for a pass in Onitama.
+    /// The square that the piece leaves, or `None` for a pass in Onitama.
     pub fn from(self) -> Option<Coordinates> {
         self.parts().path.first().copied()
     }
 
-    /// The square that the piece goes to. `None` for a pass in Onitama.
+    /// The square that the piece moves to, or `None` for a pass in Onitama.
     pub fn to(self) -> Option<Coordinates> {
         self.parts().path.get(1).copied()
     }
 
-    /// In Amazons, the square that is shot at.
+    /// The square on which the arrow lands, or `None` in Onitama.
     pub fn arrow(self) -> Option<Coordinates> {
         self.parts().path.get(2).copied()
     }
 
-    /// In Onitama, the name of the card that is used.
+    /// The name of the card that is played, or `None` in Amazons.
     pub fn card(self) -> Option<String> {
         self.parts().card
     }
@@ -71,7 +58,7 @@ impl Move {
         }
     }
 
-    /// The game's own form of the move, if it is legal in `position`.
+    /// Converts to the game's own move type, if the move is legal in `position`.
     pub(crate) fn legal_in<G: Rules>(self, position: &G) -> Option<G::Move> {
         (self.notation.game == G::NAME).then(|| position.unpack(self.code))?.filter(|&action| position.is_legal(action))
     }
@@ -103,8 +90,22 @@ impl Hash for Move {
     }
 }
 
-/// The [legal moves](crate::Game::legal_moves) of one position, in their order. Each is found only when it is asked
-/// for, so picking one of Amazons' thousands is quick.
+/// How one game decodes the `code` of its moves.
+struct Notation {
+    game: &'static str,
+    write: fn(u128, &mut fmt::Formatter) -> fmt::Result,
+    parts: fn(u128) -> MoveParts,
+}
+
+#[derive(Default)]
+pub struct MoveParts {
+    /// The origin, the destination and the arrow, if the move has them.
+    pub path: ArrayVec<Coordinates, 3>,
+    pub card: Option<String>,
+}
+
+/// The legal moves of a position, in the same order as [`Game::legal_moves`](crate::Game::legal_moves). Each move is
+/// generated on demand, so it is fast to pick one of the thousands in an Amazons position.
 ///
 /// ```
 /// use kyudo::{Game, Variant};
@@ -119,6 +120,39 @@ pub struct LazyMoves {
     position: Box<dyn AnyPosition>,
 }
 
+impl LazyMoves {
+    pub(crate) fn of(position: impl Rules) -> Self {
+        let (count, find) = position.lazy_moves();
+        Self { count, position: Box::new((position, find)) }
+    }
+
+    /// The number of legal moves.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The move at `index`, or `None` if it is out of range.
+    pub fn get(&self, index: usize) -> Option<Move> {
+        self.position.find(index)
+    }
+
+    /// Parses a legal move, as [`Game::parse_move`](crate::Game::parse_move) does.
+    pub fn parse(&self, text: &str) -> Result<Move, MoveError> {
+        self.position.parse(text.trim())
+    }
+
+    /// Iterates over the moves. If you need all of them, [`Game::legal_moves`](crate::Game::legal_moves) is faster.
+    pub fn iter(&self) -> impl Iterator<Item = Move> {
+        (0..self.count).filter_map(|index| self.get(index))
+    }
+}
+
+impl fmt::Debug for LazyMoves {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
 trait AnyPosition: Send + Sync {
     fn find(&self, index: usize) -> Option<Move>;
     fn parse(&self, text: &str) -> Result<Move, MoveError>;
@@ -131,38 +165,5 @@ impl<G: Rules, Find: Fn(usize) -> Option<G::Move> + Send + Sync> AnyPosition for
 
     fn parse(&self, text: &str) -> Result<Move, MoveError> {
         self.0.parse_move(text).map(|action| Move::of(&self.0, action))
-    }
-}
-
-impl LazyMoves {
-    pub(crate) fn of(position: impl Rules) -> Self {
-        let (count, find) = position.lazy_moves();
-        Self { count, position: Box::new((position, find)) }
-    }
-
-    /// How many there are.
-    pub fn count(&self) -> usize {
-        self.count
-    }
-
-    /// None past the last.
-    pub fn get(&self, index: usize) -> Option<Move> {
-        self.position.find(index)
-    }
-
-    /// The one among them that [`parse_move`](crate::Game::parse_move) reads.
-    pub fn parse(&self, text: &str) -> Result<Move, MoveError> {
-        self.position.parse(text.trim())
-    }
-
-    /// All of them, though [`legal_moves`](crate::Game::legal_moves) lists them sooner.
-    pub fn iter(&self) -> impl Iterator<Item = Move> {
-        (0..self.count).filter_map(|index| self.get(index))
-    }
-}
-
-impl fmt::Debug for LazyMoves {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_list().entries(self.iter()).finish()
     }
 }

@@ -1,4 +1,4 @@
-//! The notation that both games share, squares and the board field of a FEN, and why a FEN or a move is refused.
+//! The notation that both games share: squares, the board field of a FEN, and the errors for bad FENs and moves.
 
 use std::fmt::{self, Write};
 use std::str::FromStr;
@@ -13,9 +13,9 @@ use thiserror::Error;
 use crate::util::bits::{Bitboard, Bitboard128, Square};
 use crate::util::text::quote;
 
-/// The most files or ranks that any board has.
+/// The maximum number of files or ranks.
 pub const MAX_SIDE: usize = 12;
-/// No legal board field is longer, so a longer one is refused unread.
+/// No valid board field is longer, so a longer one is rejected without parsing.
 pub const MAX_BOARD_FIELD: usize = 400;
 
 /// A square on a board of any size. It is displayed and parsed as `d10`.
@@ -27,18 +27,18 @@ pub struct Coordinates {
     pub rank: u8,
 }
 
-/// Text that does not name a [`Square`](crate::Square).
+/// The error for text that does not name a [`Square`](crate::Square).
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 #[error("{} is not a square such as d1", quote(.0))]
 pub struct SquareError(String);
 
 impl Coordinates {
-    /// Those of a square on a board of `files` files.
+    /// The coordinates of a square on a board with `files` files.
     pub(crate) fn at(Square(index): Square, files: u8) -> Self {
         Self { file: index % files, rank: index / files }
     }
 
-    /// The square, or the reason why there is none on this board.
+    /// The square's number on a board of this size, or an error message if it is off the board.
     pub(crate) fn square(self, files: u8, ranks: u8) -> Result<Square, String> {
         if self.file < files && self.rank < ranks {
             Ok(Square(self.rank * files + self.file))
@@ -71,21 +71,21 @@ impl FromStr for Coordinates {
 impl fmt::Display for Coordinates {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_char(char::from(b'a' + self.file))?;
-        // Formatting a number takes most of the time that a move takes to write.
+        // Integer formatting would take most of the time that it takes to write a move.
         if self.rank < 9 { f.write_char(char::from(b'1' + self.rank)) } else { write!(f, "{}", self.rank + 1) }
     }
 }
 
-/// The board field of a FEN, with its letters not yet given a meaning.
+/// The board field of a FEN, before a game interprets its letters.
 pub struct Grid {
     pub files: u8,
     pub ranks: u8,
-    /// What stands on each square, from a1 along the ranks.
+    /// The letter on each square, rank by rank from a1.
     pub cells: Vec<Option<char>>,
 }
 
 impl Grid {
-    /// Reads `field`, in which only the characters of `letters` may stand for men.
+    /// Parses `field`, accepting only `letters` as pieces. `expected` describes them in an error message.
     pub fn parse(field: &str, letters: &'static str, expected: &'static str) -> Result<Self, FenFlaw> {
         if field.len() > MAX_BOARD_FIELD {
             return Err(FenFlaw::TooLarge(field.into()));
@@ -136,10 +136,10 @@ impl fmt::Display for Grid {
     }
 }
 
-/// Why a FEN was refused. It displays as one line that names the cause.
+/// The error for an invalid FEN. It displays as one line that names the cause.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 #[error(transparent)]
-pub struct FenError(FenFlaw);
+pub struct FenError(pub(crate) FenFlaw);
 
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 pub enum FenFlaw {
@@ -169,13 +169,7 @@ impl FenFlaw {
     }
 }
 
-impl FenError {
-    pub(crate) fn new(flaw: FenFlaw) -> Self {
-        Self(flaw)
-    }
-}
-
-/// Why a move was refused. It displays as one line that names the cause.
+/// The error for a move that cannot be parsed or played. It displays as one line that names the cause.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MoveError {
@@ -183,29 +177,29 @@ pub enum MoveError {
     #[error("cannot read the move {}: write it like {example}", quote(.text))]
     #[non_exhaustive]
     Unreadable {
-        /// As it was given.
+        /// The move as it was given.
         text: String,
-        /// A move in the notation.
+        /// An example of the notation.
         example: &'static str,
     },
-    /// The rules forbid it here.
+    /// The move is not legal in this position.
     #[error("illegal move {}: {reason}", quote(.text))]
     #[non_exhaustive]
     Illegal {
-        /// As it was given.
+        /// The move as it was given.
         text: String,
-        /// In words for people.
+        /// Which rule the move breaks.
         reason: String,
     },
-    /// It names no card or no origin, and two fit.
+    /// The text leaves out the card or the origin, and matches more than one legal move.
     #[error("ambiguous move {}: choose {first} or {second}", quote(.text))]
     #[non_exhaustive]
     Ambiguous {
-        /// As it was given.
+        /// The move as it was given.
         text: String,
-        /// One move that fits.
+        /// One matching move.
         first: String,
-        /// The other.
+        /// Another matching move.
         second: String,
     },
 }

@@ -1,4 +1,4 @@
-//! What a game implements to be played through the protocol, and a game in progress under those rules.
+//! The `Rules` trait that each game implements, and the history of a game in progress.
 
 use std::fmt::{self, Debug, Display};
 use std::hash::Hash;
@@ -12,10 +12,10 @@ use super::view::{BoardView, MoveView, Planes};
 use crate::util::bits::Square;
 use crate::util::simd::InstructionSet;
 
-/// The occurrence of a position that draws a game, unless an option says otherwise.
+/// By default, a game is drawn when a position occurs this many times.
 pub const DEFAULT_REPETITIONS: u32 = 3;
 
-/// How a game ended, in words for people.
+/// The result of a finished game, with a human-readable reason.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ending {
     pub result: GameResult,
@@ -28,8 +28,8 @@ impl Ending {
     }
 }
 
-/// A position of one game, in which the side that makes the last move wins and only a repetition
-/// draws. It displays as its FEN, whose second field is `w` or `b`.
+/// A position of one game. The side that makes the last move must win, and only a repetition may draw. A position
+/// displays as its FEN, whose second field is `w` or `b`.
 pub trait Rules: 'static + Copy + Debug + Display + Send + Sync {
     type Move: Copy + Debug + Eq + Hash + Send + Sync;
 
@@ -41,14 +41,14 @@ pub trait Rules: 'static + Copy + Debug + Display + Send + Sync {
 
     fn turn(&self) -> Side;
 
-    /// Equal for two positions of one game when one repeats the other. In a game where positions
-    /// can repeat it must differ otherwise; Amazons, where they cannot, gives a hash.
+    /// Identifies a position within one game. If positions can repeat, different positions must have different keys. In
+    /// Amazons they cannot, so a hash is enough.
     fn key(&self) -> u64;
 
     /// Empty exactly when the game has been won.
     fn legal_moves(&self) -> Vec<Self::Move>;
 
-    /// How many legal moves there are, and a way to find each by its place.
+    /// The number of legal moves, and a function that returns the move at an index.
     fn lazy_moves(self) -> (usize, impl Fn(usize) -> Option<Self::Move> + Send + Sync + 'static) {
         let moves = self.legal_moves();
         (moves.len(), move |index| moves.get(index).copied())
@@ -62,19 +62,19 @@ pub trait Rules: 'static + Copy + Debug + Display + Send + Sync {
     #[must_use]
     fn play(&self, action: Self::Move) -> Self;
 
-    /// Who has won and how, if anybody has.
+    /// The winner and the reason, if the game has been won.
     fn ending(&self) -> Option<Ending>;
 
-    /// Reads a legal move, or explains why `text` is none.
+    /// Parses a move, and checks that it is legal.
     fn parse_move(&self, text: &str) -> Result<Self::Move, MoveError>;
 
-    /// A move of this position, or of any other in the same game, as a number that is enough to name it.
+    /// Encodes a move as a number from which `write_move` can print it. The move may be from any position of this game.
     fn pack(&self, action: Self::Move) -> u128;
 
-    /// None if this game has no such move, as on another board or with other cards.
+    /// Decodes a packed move. Returns `None` if it does not fit this game's board or cards.
     fn unpack(&self, code: u128) -> Option<Self::Move>;
 
-    /// In letters, digits and the signs `,:-/`, which is all that a record keeps of a move.
+    /// Writes a packed move. It may use only letters, digits and `,:-/`, because records preserve no other characters.
     fn write_move(code: u128, f: &mut fmt::Formatter) -> fmt::Result;
 
     fn move_parts(code: u128) -> MoveParts;
@@ -93,13 +93,13 @@ pub trait Rules: 'static + Copy + Debug + Display + Send + Sync {
 
     fn planes(&self) -> Planes;
 
-    /// A move is numbered by three digits, which are less than these.
+    /// The shape of the three-dimensional array by which moves are numbered.
     fn action_shape(&self) -> [usize; 3];
 
-    /// The digits of a legal move. No two moves of a position have the same.
+    /// A legal move's index into that array. It is unique among the moves of a position.
     fn digits(&self, action: Self::Move) -> [usize; 3];
 
-    /// Counts the move sequences of length `depth`; `None` once `stopped` says so.
+    /// Counts the move sequences of length `depth`. Returns `None` if `stopped` returns true.
     #[allow(clippy::only_used_in_recursion)]
     fn perft(&self, depth: u32, instruction_set: InstructionSet, stopped: &dyn Fn() -> bool) -> Option<u64> {
         let Some(depth) = depth.checked_sub(1) else { return Some(1) };
@@ -108,7 +108,7 @@ pub trait Rules: 'static + Copy + Debug + Display + Send + Sync {
     }
 }
 
-/// A game in progress: its positions, its moves and what has been repeated.
+/// A game in progress: its positions, its moves, and how often each position has occurred.
 #[derive(Clone, Debug)]
 pub struct History<G: Rules> {
     /// One longer than `moves`.
@@ -150,7 +150,7 @@ impl<G: Rules> History<G> {
         }
     }
 
-    /// A win, or a draw when the position has stood `repetitions` times. 0 never draws.
+    /// A win, or a draw if the position has occurred `repetitions` times. With 0, repetitions never draw.
     pub fn ending(&self, repetitions: u32) -> Option<Ending> {
         let repeated = repetitions > 0 && self.occurrences[&self.current().key()] >= repetitions;
         self.current().ending().or_else(|| {

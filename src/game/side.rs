@@ -1,4 +1,4 @@
-//! The two sides, their pieces, and how a game between them ends.
+//! Sides, pieces and game results.
 
 use serde::{Deserialize, Serialize};
 
@@ -36,22 +36,22 @@ impl Side {
     }
 }
 
-/// What stands on a square.
+/// The contents of an occupied square.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Piece {
-    /// In Amazons.
+    /// An amazon.
     Amazon(Side),
-    /// In Amazons, a square that an arrow has blocked.
+    /// An Amazons square on which an arrow has landed.
     Burnt,
-    /// In Onitama.
+    /// An Onitama pawn.
     Pawn(Side),
-    /// In Onitama.
+    /// An Onitama master.
     Master(Side),
 }
 
 impl Piece {
-    /// `None` for a burnt square.
+    /// The side that owns the piece, or `None` for a burnt square.
     pub fn owner(self) -> Option<Side> {
         match self {
             Self::Amazon(side) | Self::Pawn(side) | Self::Master(side) => Some(side),
@@ -59,7 +59,7 @@ impl Piece {
         }
     }
 
-    /// Its character in a FEN.
+    /// The piece's character in a FEN.
     pub fn symbol(self) -> char {
         let symbol = self.name_and_symbol().1;
         if self.owner() == Some(Side::P2) { symbol.to_ascii_lowercase() } else { symbol }
@@ -75,7 +75,7 @@ impl Piece {
     }
 }
 
-/// How a game stands.
+/// The result of a game, which may be unfinished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum GameResult {
@@ -83,15 +83,15 @@ pub enum GameResult {
     P1Win,
     /// Black or Blue has won.
     P2Win,
-    /// In Onitama, by repetition.
+    /// The game is drawn. By the rules, this happens only by repetition in Onitama.
     Draw,
-    /// The game goes on.
+    /// The game is still in progress.
     #[serde(rename = "none")]
     Unfinished,
 }
 
 impl GameResult {
-    /// `1-0`, `0-1`, `1/2-1/2` or `*`.
+    /// The result as PGN writes it: `1-0`, `0-1`, `1/2-1/2` or `*`.
     pub fn to_pgn(self) -> &'static str {
         match self {
             Self::P1Win => "1-0",
@@ -101,7 +101,7 @@ impl GameResult {
         }
     }
 
-    /// The reverse of [`to_pgn`](Self::to_pgn). It also reads the typeset forms, such as `½–½`.
+    /// Parses a PGN result. It also accepts typeset forms such as `½–½`.
     pub fn from_pgn(text: &str) -> Option<Self> {
         let text = text.trim().replace('–', "-").replace('½', "1/2");
         [Self::P1Win, Self::P2Win, Self::Draw, Self::Unfinished].into_iter().find(|result| result.to_pgn() == text)
@@ -111,7 +111,7 @@ impl GameResult {
         [Self::P1Win, Self::P2Win][winner.index()]
     }
 
-    /// The side that has won, if one has.
+    /// The winner, or `None` if the game is drawn or unfinished.
     pub fn winner(self) -> Option<Side> {
         Side::BOTH.into_iter().find(|&side| self == Self::win_for(side))
     }

@@ -1,6 +1,7 @@
-//! What a front end needs to draw a game and take a move without knowing a rule, and a position as a network's input.
+//! The data with which a front end can draw a game and enter moves without knowing the rules, and a position's input
+//! planes for neural networks.
 //!
-//! These types are the JSON of `query state`, `query cards` and `query regions`. Hosts rely on every field.
+//! The serialisable types are the JSON of `query state`, `query cards` and `query regions`. Hosts rely on every field.
 
 use serde::{Deserialize, Serialize};
 
@@ -61,7 +62,7 @@ pub struct PieceView {
 }
 
 impl PieceView {
-    /// Every piece of a position, from a1 along the ranks.
+    /// All pieces of a position, rank by rank from a1.
     pub fn all(position: &impl Rules) -> Vec<Self> {
         let (files, ranks) = position.size();
         let view = |square: Coordinates| {
@@ -73,17 +74,17 @@ impl PieceView {
     }
 }
 
-/// A card of Onitama.
+/// An Onitama card.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CardView {
-    /// As in a FEN or a move.
+    /// The card's name, as written in FENs and moves.
     pub name: String,
     /// The deck that it was printed in, or `invented`.
     pub deck: String,
-    /// The side that starts when this is the side card.
+    /// The side that moves first when this is the initial side card.
     pub stamp: Side,
-    /// Each step as squares to the right and squares forward, seen from the holder's seat.
+    /// The card's moves as `[right, forward]` offsets, from its holder's point of view.
     pub steps: Vec<[i8; 2]>,
 }
 
@@ -91,13 +92,13 @@ pub struct CardView {
 pub struct HeldCard {
     #[serde(flatten)]
     pub card: CardView,
-    /// Nobody holds the side card.
+    /// `None` for the side card.
     pub holder: Option<Side>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct RegionView {
-    /// The empty ones.
+    /// The region's empty squares.
     pub squares: Vec<String>,
     pub p1: Prospects,
     pub p2: Prospects,
@@ -129,18 +130,18 @@ impl From<Move> for MoveView {
     }
 }
 
-/// A position as a stack of boards of zeros and ones. [`Game::planes`](crate::Game::planes) says what each holds.
+/// A position as a stack of binary planes. [`Game::planes`](crate::Game::planes) describes each plane.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Planes {
     /// The numbers of planes, ranks and files.
     pub shape: [usize; 3],
-    /// In that order, each plane from a1.
+    /// The zeros and ones, indexed by plane, rank and file. Each plane starts at a1.
     pub cells: Vec<u8>,
 }
 
 impl Planes {
-    /// A plane for each of `sets`, and a last one that is full when the first side moves.
+    /// One plane for each of `sets`, and a last plane that is all ones when P1 is to move.
     pub(crate) fn of<B: Bits>(files: u8, ranks: u8, sets: &[B], turn: Side) -> Self {
         let shape = [sets.len() + 1, ranks.into(), files.into()];
         let (squares, mut cells) = (shape[1] * shape[2], vec![0; shape.iter().product()]);

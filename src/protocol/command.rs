@@ -1,16 +1,41 @@
-//! The commands as types, and the reasons why a line is not a command.
+//! The protocol's commands, the limits of `go`, and parse errors.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use thiserror::Error;
 
-use super::go::Go;
 use crate::engine::{UnknownVariant, Variant};
+use crate::game::Side;
 use crate::onitama::{Deal, DealError, Deck};
-use crate::search::Tunable;
+use crate::search::{Clock, Limits, Tunable};
 use crate::util::lines::BadLine;
 use crate::util::text::quote;
+
+/// `Position` without a FEN is the start position. `Deal` without a deck uses the base and Sensei decks. `Go` holds the
+/// limits that were understood, and the first error. `Debug` does nothing: `RUST_LOG` controls logging.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Command {
+    Handshake(Dialect),
+    IsReady,
+    NewGame,
+    SetOption(Setting),
+    Position { fen: Option<String>, moves: String },
+    Go { go: Box<Go>, flaw: Option<CommandError> },
+    Perft(u32),
+    Stop,
+    PonderHit,
+    Quit,
+    Query(Query),
+    Play(String),
+    Undo(usize),
+    Deal { seed: Option<u64>, deck: Option<Deck> },
+    Display,
+    Eval,
+    Help,
+    Bench,
+    Debug,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -60,44 +85,76 @@ pub enum Setting {
     Tunable(&'static Tunable, u64),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Command {
-    Handshake(Dialect),
-    IsReady,
-    NewGame,
-    SetOption(Setting),
-    /// Without a FEN, the start position.
-    Position {
-        fen: Option<String>,
-        moves: String,
-    },
-    /// What was understood of it, and the first word that was not.
-    Go {
-        go: Box<Go>,
-        flaw: Option<CommandError>,
-    },
-    Perft(u32),
-    Stop,
-    PonderHit,
-    Quit,
-    Query(Query),
-    Play(String),
-    Undo(usize),
-    /// Without a deck, both decks.
-    Deal {
-        seed: Option<u64>,
-        deck: Option<Deck>,
-    },
-    Display,
-    Eval,
-    Help,
-    Bench,
-    /// `debug on` and `debug off`, which UCI hosts may send. `RUST_LOG` does that job here.
-    Debug,
+/// One limit after `go`.
+#[derive(Clone)]
+pub enum Limit {
+    Depth(u64),
+    Nodes(u64),
+    Mate(u64),
+    MoveTime(Duration),
+    Time(Side, Duration),
+    Increment(Side, Duration),
+    MovesToGo(u64),
+    Solve,
+    Infinite,
+    Ponder,
+    SearchMoves(Vec<String>),
 }
 
-// Why a line is no command.
+/// The arguments of `go`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Go {
+    /// The limits other than the clock, which depends on whose turn it is.
+    pub limits: Limits,
+    pub times: [Option<Duration>; 2],
+    pub increments: [Option<Duration>; 2],
+    pub moves_to_go: Option<u32>,
+    pub search_moves: Vec<String>,
+}
 
+impl Go {
+    pub fn add(&mut self, limit: Limit) {
+        let small = |count: u64| Some(u32::try_from(count).unwrap_or(u32::MAX));
+        match limit {
+            Limit::Depth(depth) => self.limits.depth = small(depth),
+            Limit::Nodes(nodes) => self.limits.nodes = Some(nodes),
+            Limit::Mate(moves) => self.limits.mate = small(moves),
+            Limit::MoveTime(time) => self.limits.movetime = Some(time),
+            Limit::Time(side, time) => self.times[side.index()] = Some(time),
+            Limit::Increment(side, time) => self.increments[side.index()] = Some(time),
+            Limit::MovesToGo(moves) => self.moves_to_go = small(moves),
+            Limit::Solve => self.limits.solve = true,
+            Limit::Infinite => self.limits.infinite = true,
+            Limit::Ponder => self.limits.ponder = true,
+            Limit::SearchMoves(moves) => self.search_moves.extend(moves),
+        }
+    }
+
+    /// Whether the host gave any limit, including an explicit `infinite`.
+    pub fn has_limit(&self) -> bool {
+        self.limits.infinite || !self.limits_for(Side::P1, Duration::ZERO).infinite
+    }
+
+    /// The limits for the side to move. The caller fills in the clock's `latency`.
+    pub fn limits_for(&self, mover: Side, overhead: Duration) -> Limits {
+        // With only the opponent's time given, that is the best guess at the mover's.
+        let guess = self.times[mover.other().index()].or(self.increments[mover.index()]).filter(|_| !self.limits.any());
+        let clock = self.times[mover.index()].or(guess).map(|time| Clock {
+            time,
+            increment: self.increments[mover.index()].unwrap_or_default(),
+            moves_to_go: self.moves_to_go.filter(|&moves| moves > 0),
+            overhead,
+            ..Clock::default()
+        });
+        let mut limits = Limits { clock, ..self.limits };
+        if !limits.any() && (self.moves_to_go.is_some() || self.increments != [None; 2]) {
+            limits.clock = Some(Clock::default());
+        }
+        Limits { infinite: limits.infinite || !limits.any(), ..limits }
+    }
+}
+
+/// Why a line is not a command.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 pub enum CommandError {
     #[error(transparent)]
@@ -119,7 +176,7 @@ pub enum CommandError {
 }
 
 impl CommandError {
-    /// `after` wanted something else than `found`.
+    /// The word `after` was followed by `found` instead of what was `expected`.
     pub fn expected(after: &str, expected: impl Into<String>, found: Option<&str>) -> Self {
         let (after, expected) = (after.into(), expected.into());
         match found.filter(|found| !found.is_empty()) {

@@ -1,4 +1,4 @@
-//! A game drawn in text, from nothing but its [`State`].
+//! Draws a game as text, using only its [`State`].
 
 use anstyle::{Ansi256Color, Style};
 
@@ -36,18 +36,18 @@ fn style_of(state: &State, owner: Option<Side>) -> Style {
 pub struct Diagram<'a> {
     pub state: &'a State,
     pub colours: Colours,
-    /// The side from whose seat it is seen.
+    /// The side shown at the bottom.
     pub seat: Side,
 }
 
 impl Diagram<'_> {
-    /// The board between the cards if there are any, and whose turn it is or how the game ended.
+    /// The board with any cards above and below it, and a status line.
     pub fn tall(&self) -> String {
         let [far, near] = self.hands();
         self.with_status([far, self.board(), near].concat())
     }
 
-    /// The same with the cards beside the board, to fit a small terminal.
+    /// Like `tall`, but with the cards beside the board, to fit a small terminal.
     pub fn wide(&self) -> String {
         let (board, cards) = (self.board(), self.hands().concat());
         let (above, indent) = (cards.len().saturating_sub(board.len()) / 2, " ".repeat(self.board_width()));
@@ -93,7 +93,7 @@ impl Diagram<'_> {
         colours.paint(ink.bg_color(Some(Ansi256Color(ground).into())), &format!(" {symbol} "))
     }
 
-    /// With an empty row after it.
+    /// The rows of the board, followed by an empty row.
     fn board(&self) -> Vec<String> {
         let seen =
             |count: u8| (0..count).map(move |index| if self.seat == Side::P1 { index } else { count - 1 - index });

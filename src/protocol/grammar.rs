@@ -1,5 +1,5 @@
-//! Parses a line into a command. Each parser is headed by its form in `protocol.md`. A parser that does not match lets
-//! the next alternative try, and one that refuses ends the parse with its reason.
+//! Parses a line into a command. Each parser's comment gives its syntax as in `protocol.md`. A parser that does not
+//! match lets the next alternative try. One that *refuses* ends the parse with an error message.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -11,8 +11,7 @@ use nom::multi::{many0_count, many1};
 use nom::sequence::{preceded, terminated};
 use nom::{Err, IResult, Parser};
 
-use super::command::{Command, CommandError, Dialect, Query};
-use super::go::{Go, Limit};
+use super::command::{Command, CommandError, Dialect, Go, Limit, Query};
 use super::options::read_setting;
 use crate::game::Side;
 use crate::onitama::Deck;
@@ -30,12 +29,12 @@ pub fn parse_command(line: &str) -> Result<Option<Command>, CommandError> {
             next_word(rest).into_iter().for_each(|found| log::warn!("ignoring {} after {}", quote(found), quote(name)));
             Ok(Some(command))
         }
-        Err(Err::Failure(Snag(Some(error)))) => Err(error),
+        Err(Err::Failure(Rejection(Some(error)))) => Err(error),
         Err(_) => Err(CommandError::Unknown(name.into())),
     }
 }
 
-/// The commands of UCI and UGI, which tell an engine to pass over any words that follow.
+/// The commands of UCI and UGI. Those standards require an engine to ignore any extra words.
 fn standard_command(input: &str) -> Parsed<'_, Command> {
     alt((
         value(Command::Handshake(Dialect::Uci), keyword("uci")),
@@ -54,6 +53,7 @@ fn standard_command(input: &str) -> Parsed<'_, Command> {
     .parse(input)
 }
 
+/// kyudo's own commands, which refuse extra words.
 fn own_command(input: &str) -> Parsed<'_, Command> {
     alt((
         preceded((keyword("go"), keyword("perft")), perft),
@@ -142,7 +142,7 @@ fn perft(input: &str) -> Parsed<'_, Command> {
     number("perft", 0..=MAX_PERFT_DEPTH).map(|depth| Command::Perft(depth as u32)).parse(input)
 }
 
-/// `go [LIMIT…]`. A host waits for a `bestmove` whatever it sent, so a bad word is noted and the rest is read.
+/// `go [LIMIT…]`. A host waits for `bestmove` whatever it sent, so parsing continues after a bad word.
 fn go(mut input: &str) -> Parsed<'_, Command> {
     let (mut go, mut flaw) = (Box::<Go>::default(), None);
     while next_word(input).is_some() {
@@ -151,7 +151,7 @@ fn go(mut input: &str) -> Parsed<'_, Command> {
                 go.add(limit);
                 input = rest;
             }
-            Err(Err::Failure(Snag(error))) => {
+            Err(Err::Failure(Rejection(error))) => {
                 (input, flaw) = ((word, many0_count(operand)).parse(input)?.0, flaw.or(error))
             }
             Err(mismatch) => return Err(mismatch),
@@ -180,8 +180,8 @@ fn limit(input: &str) -> Parsed<'_, Limit> {
     .parse(input)
 }
 
-/// `name N`. Any number will do: a negative clock still has to give a move.
-fn count<'a>(name: &str) -> impl Parser<&'a str, Output = u64, Error = Snag> {
+/// `name N`. Any integer is accepted and clamped, because even a negative clock must produce a move.
+fn count<'a>(name: &str) -> impl Parser<&'a str, Output = u64, Error = Rejection> {
     move |input| {
         let (rest, (name, text)) = (keyword(name), opt(operand)).parse(input)?;
         let number =
@@ -191,23 +191,22 @@ fn count<'a>(name: &str) -> impl Parser<&'a str, Output = u64, Error = Snag> {
 }
 
 /// `name MS`
-fn milliseconds<'a>(name: &str) -> impl Parser<&'a str, Output = Duration, Error = Snag> {
+fn milliseconds<'a>(name: &str) -> impl Parser<&'a str, Output = Duration, Error = Rejection> {
     count(name).map(|milliseconds| Duration::from_millis(milliseconds).min(LONGEST_TIME))
 }
 
-/// A word after `go` that starts no limit.
+/// A word after `go` that is not the name of a limit.
 fn operand(input: &str) -> Parsed<'_, &str> {
     let is_limit = |found: &str| found.eq_ignore_ascii_case("perft") || !matches!(limit(found), Err(Err::Error(_)));
     verify(word, |found: &str| !is_limit(found)).parse(input)
 }
 
-// The pieces that the grammar is made of. A parser that does not match lets the next alternative
-// try, and one that refuses ends the parse with its reason.
+// The building blocks of the grammar.
 
-/// A mismatch has no reason.
-pub struct Snag(pub Option<CommandError>);
+/// The parsers' error: `Some` for a refusal, and `None` for a mere mismatch.
+struct Rejection(Option<CommandError>);
 
-impl ParseError<&str> for Snag {
+impl ParseError<&str> for Rejection {
     fn from_error_kind(_: &str, _: ErrorKind) -> Self {
         Self(None)
     }
@@ -217,51 +216,51 @@ impl ParseError<&str> for Snag {
     }
 }
 
-pub type Parsed<'a, T> = IResult<&'a str, T, Snag>;
+type Parsed<'a, T> = IResult<&'a str, T, Rejection>;
 
-pub fn refusal(error: impl Into<CommandError>) -> Err<Snag> {
-    Err::Failure(Snag(Some(error.into())))
+fn refusal(error: impl Into<CommandError>) -> Err<Rejection> {
+    Err::Failure(Rejection(Some(error.into())))
 }
 
-/// The next word, without taking it.
+/// The next word, without consuming it.
 pub fn next_word(input: &str) -> Option<&str> {
     Words(input).next()
 }
 
-/// Refuses unless `parser` matches: the word `after` needs what is `expected`.
-pub fn needs<'a, T>(
+/// Turns a mismatch of `parser` into the refusal "`after` needs `expected`".
+fn needs<'a, T>(
     after: &str,
     expected: &str,
-    mut parser: impl Parser<&'a str, Output = T, Error = Snag>,
-) -> impl Parser<&'a str, Output = T, Error = Snag> {
+    mut parser: impl Parser<&'a str, Output = T, Error = Rejection>,
+) -> impl Parser<&'a str, Output = T, Error = Rejection> {
     move |input| match parser.parse(input) {
         Err(Err::Error(_)) => Err(refusal(CommandError::expected(after, expected, next_word(input)))),
         matched => matched,
     }
 }
 
-/// All that is left of the line, which must be something.
-pub fn text(input: &str) -> Parsed<'_, &str> {
+/// The rest of the line, which must not be empty.
+fn text(input: &str) -> Parsed<'_, &str> {
     verify(rest.map(str::trim), |text: &str| !text.is_empty()).parse(input)
 }
 
-pub fn end_of_line(input: &str) -> Parsed<'_, ()> {
+fn end_of_line(input: &str) -> Parsed<'_, ()> {
     eof(input.trim_start()).map(|(rest, _)| (rest, ()))
 }
 
 /// Refuses any further word after `command`.
-pub fn nothing_more<'a>(command: &str) -> impl Parser<&'a str, Output = (), Error = Snag> {
+fn nothing_more<'a>(command: &str) -> impl Parser<&'a str, Output = (), Error = Rejection> {
     move |input| match next_word(input) {
         Some(found) => Err(refusal(CommandError::Surplus { command: command.into(), found: found.into() })),
         None => Ok((input, ())),
     }
 }
 
-pub fn whole_number(input: &str) -> Parsed<'_, i128> {
+fn whole_number(input: &str) -> Parsed<'_, i128> {
     map_opt(word, integer).parse(input)
 }
 
-/// The number in `range` that `after` needs.
+/// Parses `text`, the argument of the word `after`, as a number in `range`.
 pub fn number_in(range: RangeInclusive<u64>, after: &str, text: Option<&str>) -> Result<u64, CommandError> {
     let number = text.and_then(integer).and_then(|number| u64::try_from(number).ok());
     let expected = || format!("a number from {} to {}", range.start(), range.end());
@@ -269,7 +268,7 @@ pub fn number_in(range: RangeInclusive<u64>, after: &str, text: Option<&str>) ->
 }
 
 /// Refuses unless the next word is a number in `range`.
-pub fn number<'a>(after: &str, range: RangeInclusive<u64>) -> impl Parser<&'a str, Output = u64, Error = Snag> {
+fn number<'a>(after: &str, range: RangeInclusive<u64>) -> impl Parser<&'a str, Output = u64, Error = Rejection> {
     move |input| {
         let mut words = Words(input);
         number_in(range.clone(), after, words.next()).map(|number| (words.0, number)).map_err(refusal)

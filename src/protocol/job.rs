@@ -1,5 +1,5 @@
-//! Work that takes time: a search, a perft or the benchmark. A job owns a copy of the game and runs on the runner's
-//! thread, so the session stays free to answer questions.
+//! Long-running commands: a search, a perft or the benchmark. A job owns a copy of the game and runs on the runner's
+//! thread, so that the session can still answer queries.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -9,21 +9,25 @@ use std::{io, panic};
 
 use super::reply::{Conclusion, Reply, Sink};
 use super::session::{Message, Session};
-use crate::engine::{Engine, EngineError, Game, Variant, bench_engine, bench_nodes};
+use crate::engine::{Engine, EngineError, Game, Variant};
 use crate::game::Move;
 use crate::search::{Limits, Options, Signals};
 use crate::util::clock::Instant;
 use crate::util::simd::InstructionSet;
 use crate::util::threads;
 
+const BENCH_HASH: usize = 16;
+/// The benchmark plays each variant for this many plies, so that it measures the middle game too.
+const BENCH_PLIES: usize = 16;
+
 type Work = dyn FnOnce(&Signals, &Sink) -> Conclusion + Send;
 
-/// What a search says only if it is asked to.
+/// The optional parts of a search's output.
 #[derive(Clone, Copy)]
 pub struct Extras {
-    /// The expected reply to its move.
-    pub reply: bool,
-    pub chances: bool,
+    /// Whether `bestmove` names the expected reply.
+    pub ponder_move: bool,
+    pub wdl: bool,
 }
 
 pub struct Job {
@@ -31,33 +35,20 @@ pub struct Job {
     pub work: Box<Work>,
 }
 
-/// A job that a session has started, for its host to run.
-pub struct Task {
-    pub job: Job,
-    pub signals: Arc<Signals>,
-    pub sink: Sink,
-}
-
-impl Task {
-    pub fn run(self) -> Conclusion {
-        (self.job.work)(&self.signals, &self.sink)
-    }
-}
-
 impl Job {
-    /// Among `moves`, or if there are none among all.
+    /// Searches among `moves`, or among all legal moves if it is empty.
     pub fn search(engine: Engine, game: Game, limits: Limits, moves: HashSet<Move>, extras: Extras) -> Self {
-        let curve = extras.chances.then(|| game.history.curve());
+        let curve = extras.wdl.then(|| game.history.curve());
         let work = move |signals: &Signals, sink: &Sink| {
             let Ok(findings) =
                 engine.run(&game, limits, &moves, signals, &|progress| sink.say(Reply::Progress(progress, curve)))
             else {
-                // There is nothing to search, but an infinite or pondering `go` still must not answer unasked.
-                sink.say(Reply::GameOver { shows_wdl: extras.chances });
+                // The game is over, but an infinite or ponder search must still wait for the host.
+                sink.say(Reply::GameOver { shows_wdl: extras.wdl });
                 signals.wait_until_answer_allowed(&limits, || ());
                 return Conclusion::NoMove;
             };
-            let ponder = findings.best().moves.get(1).copied().filter(|_| extras.reply);
+            let ponder = findings.best().moves.get(1).copied().filter(|_| extras.ponder_move);
             let (verdict, margin) = (findings.verdict(), findings.margin());
             Conclusion::Move { best: findings.best().moves[0], ponder, verdict, margin }
         };
@@ -80,10 +71,13 @@ impl Job {
         })
     }
 
+    /// A fixed workload, which takes only the networks and the instruction set from `options`. Its node count is a
+    /// signature that changes only when the search's behaviour does.
     pub fn bench(options: &Options) -> Result<Self, EngineError> {
-        let mut engine = bench_engine(options)?;
+        let (instruction_set, networks) = (options.instruction_set, options.networks.clone());
+        let mut engine = Engine::with(Options { instruction_set, networks, ..Options::default() }, BENCH_HASH)?;
         Ok(Self::finite(move |signals, sink| {
-            let (started, mut total, instruction_set) = (Instant::now(), 0, engine.options.instruction_set);
+            let (started, mut total) = (Instant::now(), 0);
             for &variant in Variant::ALL {
                 let variant_started = Instant::now();
                 let nodes = bench_nodes(&mut engine, variant, signals)?;
@@ -94,7 +88,7 @@ impl Job {
         }))
     }
 
-    /// `work` gives `None` when it is stopped.
+    /// A job that ends by itself. `work` returns `None` if it is stopped.
     fn finite(work: impl FnOnce(&Signals, &Sink) -> Option<Conclusion> + Send + 'static) -> Self {
         let work = |signals: &Signals, sink: &Sink| work(signals, sink).unwrap_or(Conclusion::Unfinished);
         Self { limits: Limits::default(), work: Box::new(work) }
@@ -106,8 +100,35 @@ impl Job {
     }
 }
 
-// Runs a session's jobs on a thread of their own, so that it stays free to answer.
+/// Plays the opening of a game, and returns the nodes searched, or `None` if it was stopped.
+fn bench_nodes(engine: &mut Engine, variant: Variant, signals: &Signals) -> Option<u64> {
+    let (mut game, limits, mut nodes) = (Game::new(variant), Limits::depth(variant.spec().bench_depth), 0);
+    game.repetitions = 0;
+    engine.clear();
+    while game.plies() < BENCH_PLIES
+        && !signals.poll_stop()
+        && let Ok(findings) = engine.run(&game, limits, &HashSet::new(), signals, &|_| ())
+    {
+        nodes += findings.nodes;
+        game.play(findings.best().moves[0]);
+    }
+    (!signals.poll_stop()).then_some(nodes)
+}
 
+/// A job that a session has started, for its host to run.
+pub struct Task {
+    pub job: Job,
+    pub signals: Arc<Signals>,
+    pub sink: Sink,
+}
+
+impl Task {
+    pub fn run(self) -> Conclusion {
+        (self.job.work)(&self.signals, &self.sink)
+    }
+}
+
+/// Runs a session's jobs on a separate thread.
 pub struct Runner {
     tasks: Sender<Task>,
     conclusions: Receiver<thread::Result<Conclusion>>,
@@ -115,7 +136,7 @@ pub struct Runner {
 }
 
 impl Runner {
-    /// `on_finish` is called from the other thread whenever a job has ended, and should lead to a [`Message::Wake`].
+    /// `on_finish` is called on the runner's thread after each job. It should make the host send a [`Message::Wake`].
     pub fn new(on_finish: impl Fn() + Send + 'static) -> io::Result<Self> {
         let (tasks, queue) = mpsc::channel::<Task>();
         let (conclude, conclusions) = mpsc::channel();
@@ -129,19 +150,19 @@ impl Runner {
         Ok(Self { tasks, conclusions, thread: handle.thread().clone() })
     }
 
-    /// Does all that `message` leads to, and waits for nothing but the jobs that it stops.
+    /// Passes a message to the session, and runs the jobs that result. It blocks only to wait for a stopped job.
     pub fn pass(&self, session: &mut Session, message: Message) {
-        self.follow(session);
+        self.exchange_jobs(session);
         session.receive(message);
-        self.follow(session);
+        self.exchange_jobs(session);
     }
 
-    fn follow(&self, session: &mut Session) {
+    fn exchange_jobs(&self, session: &mut Session) {
         loop {
             if let Some(task) = session.take_task() {
                 self.tasks.send(task).expect("the thread lives as long as the runner");
             }
-            // A job that waits for leave to answer may have got it.
+            // Wake a job that is waiting for `stop` or `ponderhit`.
             self.thread.unpark();
             match if session.is_stopping() { self.conclusions.recv().ok() } else { self.conclusions.try_recv().ok() } {
                 Some(Ok(conclusion)) => session.conclude(conclusion),

@@ -1,16 +1,15 @@
-//! The line protocol: lines become typed commands, a session orders them, and typed replies become
-//! lines for a sink. `protocol.md` is the reference for users.
+//! The UCI and UGI protocol. Lines are parsed into commands, a session runs them in order, and its replies go to a
+//! sink. `protocol.md` is the reference for users.
 
 mod command;
 mod diagram;
-mod go;
 mod grammar;
 mod job;
 mod options;
 mod reply;
 mod session;
 mod setup;
-mod solo;
+mod single_thread;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +20,6 @@ pub use job::{Job, Runner};
 pub use reply::Sink;
 pub use session::{Message, Session};
 pub use setup::Setup;
-pub use solo::{Input, speak};
+pub use single_thread::{Input, speak};
 #[cfg(any(test, feature = "fuzz"))]
-pub use {go::Go, reply::Conclusion};
+pub use {command::Go, reply::Conclusion};

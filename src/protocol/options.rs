@@ -1,4 +1,4 @@
-//! The options by name: how each is announced and how its value is read.
+//! The table of options, from which they are both announced and parsed.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -11,15 +11,9 @@ use crate::onitama::{DEFAULT_TABLEBASE_MEN, Deal, MAX_TABLEBASE_MEN};
 use crate::search::{DEFAULT_OVERHEAD, Options, Skill, Tunable};
 
 enum OptionKind {
-    Spin {
-        default: u64,
-        min: u64,
-        max: u64,
-        setting: fn(u64) -> Setting,
-    },
+    Spin { default: u64, min: u64, max: u64, setting: fn(u64) -> Setting },
     Variant,
     ClearHash,
-    /// Off by default.
     Check(fn(bool) -> Setting),
     Cards,
     TablebasePath,
@@ -52,7 +46,7 @@ fn table() -> Vec<(&'static str, OptionKind)> {
         ("Tablebase Path", OptionKind::TablebasePath),
     ];
     for tunable in Variant::ALL.iter().flat_map(|variant| (variant.spec().tunables)()) {
-        // The variants of one game share theirs.
+        // Variants of the same game share their tunables.
         if options.iter().all(|&(name, _)| name != tunable.name) {
             options.push((tunable.name, OptionKind::Tunable(tunable)));
         }
@@ -60,26 +54,23 @@ fn table() -> Vec<(&'static str, OptionKind)> {
     options
 }
 
-/// The `option` lines of the handshake. Hosts take the variant's default for the one in force.
+/// The `option` lines of the handshake. The current variant is announced as the default, because hosts assume that the
+/// default is in force.
 pub fn announcements(dialect: Dialect, variant: Variant) -> impl Iterator<Item = String> {
-    table().into_iter().filter(move |&(name, _)| name != "Ponder" || dialect == Dialect::Uci).map(
-        move |(name, kind)| {
-            let description = match kind {
-                OptionKind::Spin { default, min, max, .. }
-                | OptionKind::Tunable(&Tunable { default, min, max, .. }) => {
-                    format!("spin default {default} min {min} max {max}")
-                }
-                OptionKind::Variant => {
-                    format!("combo default {variant} var {}", Variant::names().join(" var "))
-                }
-                OptionKind::ClearHash => "button".into(),
-                OptionKind::Check(_) => "check default false".into(),
-                OptionKind::Cards => format!("string default {}", Deal::DEFAULT),
-                OptionKind::TablebasePath => "string default <empty>".into(),
-            };
-            format!("option name {name} type {description}")
-        },
-    )
+    let options = table().into_iter().filter(move |&(name, _)| name != "Ponder" || dialect == Dialect::Uci);
+    options.map(move |(name, kind)| {
+        let description = match kind {
+            OptionKind::Spin { default, min, max, .. } | OptionKind::Tunable(&Tunable { default, min, max, .. }) => {
+                format!("spin default {default} min {min} max {max}")
+            }
+            OptionKind::Variant => format!("combo default {variant} var {}", Variant::names().join(" var ")),
+            OptionKind::ClearHash => "button".into(),
+            OptionKind::Check(_) => "check default false".into(),
+            OptionKind::Cards => format!("string default {}", Deal::DEFAULT),
+            OptionKind::TablebasePath => "string default <empty>".into(),
+        };
+        format!("option name {name} type {description}")
+    })
 }
 
 pub fn read_setting(name: &str, value: Option<&str>) -> Result<Setting, CommandError> {
@@ -103,7 +94,7 @@ pub fn read_setting(name: &str, value: Option<&str>) -> Result<Setting, CommandE
         },
         (OptionKind::Cards, Some("" | "<empty>")) => Ok(Setting::Cards(Deal::default())),
         (OptionKind::Cards, Some(cards)) => Ok(Setting::Cards(Deal::parse(cards)?)),
-        // A file manager copies a path with quotes.
+        // File managers add quotes when they copy a path.
         (OptionKind::TablebasePath, _) => match value.unwrap_or_default().trim_matches('"') {
             "" | "<empty>" => Ok(Setting::TablebasePath(None)),
             folder => Ok(Setting::TablebasePath(Some(folder.into()))),

@@ -1,4 +1,4 @@
-//! The replies as types, their lines, and the sink that the lines go to.
+//! The protocol's replies, their text, and the sink that they are written to.
 
 use std::fmt::{self, Display};
 use std::sync::Arc;
@@ -13,56 +13,20 @@ use crate::search::{Chances, Curve, Findings, Progress, Proof, Score};
 use crate::util::simd::InstructionSet;
 use crate::util::text::for_log;
 
-/// What a job says when it ends.
-pub enum Conclusion {
-    Move {
-        best: Move,
-        ponder: Option<Move>,
-        verdict: Option<Proof>,
-        margin: Option<u32>,
-    },
-    NoMove,
-    Perft(u64),
-    Bench {
-        nodes: u64,
-        time: Duration,
-    },
-    /// A perft or a benchmark that did not finish has no total.
-    Unfinished,
-}
-
+/// One or more lines of output. `Progress` with a `Curve` adds `wdl` to each score.
 pub enum Reply<'a> {
     Handshake(Dialect, Variant),
     ReadyOk,
     Response(&'a dyn Display),
     Error(&'a dyn Display),
-    CutShortByQuit,
-    TablebaseMemory {
-        mebibytes: usize,
-    },
-    TablebaseNotes(Vec<String>),
+    Info(&'a str),
     Board(&'a State),
-    Evaluation {
-        mover: &'a str,
-        centipawns: i32,
-        instruction_set: InstructionSet,
-    },
+    Evaluation { mover: &'a str, centipawns: i32, instruction_set: InstructionSet },
     Help,
-    /// With a curve, each score has its chances.
     Progress(Progress<Move>, Option<Curve>),
-    GameOver {
-        shows_wdl: bool,
-    },
-    Perft {
-        action: Move,
-        count: u64,
-    },
-    Bench {
-        variant: Variant,
-        nodes: u64,
-        time: Duration,
-        instruction_set: InstructionSet,
-    },
+    GameOver { shows_wdl: bool },
+    Perft { action: Move, count: u64 },
+    Bench { variant: Variant, nodes: u64, time: Duration, instruction_set: InstructionSet },
     Conclusion(Conclusion),
 }
 
@@ -78,18 +42,7 @@ impl Display for Reply<'_> {
             Self::ReadyOk => writeln!(f, "readyok"),
             Self::Response(answer) => writeln!(f, "{}", format!("response {answer}").trim_end()),
             Self::Error(error) => writeln!(f, "info string ERROR: {error}"),
-            Self::CutShortByQuit => {
-                writeln!(f, "info string quit cut the search short; a script should leave quit out, and ends by itself")
-            }
-            Self::TablebaseMemory { mebibytes } => {
-                writeln!(
-                    f,
-                    "info string tablebase: needs up to {mebibytes} MiB beside Hash, and is built during long searches"
-                )
-            }
-            Self::TablebaseNotes(notes) => {
-                notes.iter().try_for_each(|note| writeln!(f, "info string tablebase: {note}"))
-            }
+            Self::Info(text) => writeln!(f, "info string {text}"),
             Self::Board(state) => {
                 writeln!(f, "{}\nFen: {}", Diagram { state, colours: Colours::Plain, seat: Side::P1 }.tall(), state.fen)
             }
@@ -134,6 +87,15 @@ fn write_findings(f: &mut fmt::Formatter, findings: &Findings<Move>, curve: Opti
     Ok(())
 }
 
+/// A job's final output. A perft or benchmark that was stopped is `Unfinished`, and prints no total.
+pub enum Conclusion {
+    Move { best: Move, ponder: Option<Move>, verdict: Option<Proof>, margin: Option<u32> },
+    NoMove,
+    Perft(u64),
+    Bench { nodes: u64, time: Duration },
+    Unfinished,
+}
+
 fn write_conclusion(f: &mut fmt::Formatter, conclusion: &Conclusion) -> fmt::Result {
     match conclusion {
         Conclusion::Move { best, ponder, verdict, margin } => {
@@ -158,13 +120,12 @@ fn write_conclusion(f: &mut fmt::Formatter, conclusion: &Conclusion) -> fmt::Res
     }
 }
 
-// Where the protocol's lines go.
-
+/// Where the protocol's lines go.
 #[derive(Clone)]
 pub struct Sink(Arc<dyn Fn(&str) + Send + Sync>);
 
 impl Sink {
-    /// `write` gets each reply whole, with its last line feed, and from any thread.
+    /// `write` receives one complete reply at a time, including its final line feed. Any thread may call it.
     pub fn new(write: impl Fn(&str) + Send + Sync + 'static) -> Self {
         Self(Arc::new(write))
     }

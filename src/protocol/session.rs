@@ -1,11 +1,10 @@
-//! Puts commands in order around a running search. A session alone changes the setup or says a
-//! `bestmove`, which is why none is lost or doubled. It never waits: its host runs each job, and brings the conclusion.
+//! The session queues commands while a search runs. Only the session changes the setup or prints `bestmove`, so no
+//! answer is lost or duplicated. It never blocks: its host runs each job, and passes the result to `conclude`.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::command::{Command, CommandError, Query};
-use super::go::Go;
+use super::command::{Command, CommandError, Go, Query};
 use super::grammar::{next_word, parse_command};
 use super::job::{Job, Task};
 use super::reply::{Conclusion, Reply, Sink};
@@ -18,43 +17,7 @@ use crate::util::lines::BadLine;
 use crate::util::random::fresh_seed;
 use crate::util::text::for_log;
 
-pub enum Message {
-    Line(Result<Command, Refusal>),
-    EndOfInput,
-    /// A job may have finished.
-    Wake,
-}
-
-pub struct Refusal {
-    error: CommandError,
-    was_position: bool,
-}
-
-impl Message {
-    /// `None` for an empty line or a comment.
-    pub fn of_line(line: &Result<String, BadLine>) -> Option<Self> {
-        let text = line.as_deref().unwrap_or_else(BadLine::beginning);
-        log::debug!("<< {}", for_log(text));
-        let is_attempt_at = |name| next_word(text).is_some_and(|first| first.eq_ignore_ascii_case(name));
-        let parsed = match line {
-            Ok(text) => parse_command(text).transpose()?,
-            Err(_) if text.starts_with('#') => return None,
-            Err(bad) if is_attempt_at("go") => Ok(Command::Go { go: Box::default(), flaw: Some(bad.clone().into()) }),
-            Err(bad) => Err(bad.clone().into()),
-        };
-        Some(Self::Line(parsed.map_err(|error| Refusal { error, was_position: is_attempt_at("position") })))
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Activity {
-    Idle,
-    /// With a job that will end by itself.
-    Busy,
-    /// With one that waits for the host.
-    OpenEnded,
-    Stopping,
-}
+const QUIT_WARNING: &str = "quit cut the search short; a script should leave quit out, and ends by itself";
 
 pub struct Session {
     setup: Setup,
@@ -62,14 +25,14 @@ pub struct Session {
     running: Option<(Limits, Arc<Signals>)>,
     /// The running job, until the host takes it.
     task: Option<Task>,
-    /// Commands that wait for a search with a limit.
+    /// Commands that are waiting for the running job to end.
     waiting: VecDeque<Result<Command, Refusal>>,
     /// How many of the waiting commands were sent before a `stop`.
     stopped: usize,
     /// After `quit` or the end of input, nothing more is read.
     closing: bool,
-    /// A `quit` has yet to explain itself, should it cut a search short.
-    owes_warning: bool,
+    /// Whether to print a warning if `quit` cuts a search short.
+    warn_of_quit: bool,
     /// Whether a refused command ends the session.
     strict: bool,
     /// The refusal that has ended a strict session.
@@ -86,7 +49,7 @@ impl Session {
             waiting: VecDeque::new(),
             stopped: 0,
             closing: false,
-            owes_warning: false,
+            warn_of_quit: false,
             strict,
             fatal: None,
         }
@@ -105,14 +68,14 @@ impl Session {
         self.activity() == Activity::Stopping
     }
 
-    /// Takes one message, and does all that can be done without waiting.
+    /// Handles one message, and runs all commands that need not wait.
     pub fn receive(&mut self, message: Message) {
         match message {
             Message::Wake => {}
             _ if self.closing => {}
             Message::EndOfInput => self.closing = true,
             Message::Line(Ok(command @ (Command::Stop | Command::Quit))) => {
-                (self.closing, self.owes_warning) = (command == Command::Quit, command == Command::Quit);
+                (self.closing, self.warn_of_quit) = (command == Command::Quit, command == Command::Quit);
                 self.stopped = self.waiting.len();
                 self.stop();
             }
@@ -121,7 +84,7 @@ impl Session {
         self.advance();
     }
 
-    /// Any message or conclusion may start a job.
+    /// Takes the job to run, if any. Call this after each `receive` and `conclude`, since both may start one.
     pub fn take_task(&mut self) -> Option<Task> {
         self.task.take()
     }
@@ -162,8 +125,8 @@ impl Session {
     }
 
     fn stop(&mut self) {
-        if self.activity() == Activity::Busy && std::mem::take(&mut self.owes_warning) {
-            self.sink.say(Reply::CutShortByQuit);
+        if self.activity() == Activity::Busy && std::mem::take(&mut self.warn_of_quit) {
+            self.sink.say(Reply::Info(QUIT_WARNING));
         }
         self.running.iter().for_each(|(_, signals)| signals.stop());
     }
@@ -178,13 +141,11 @@ impl Session {
     }
 
     fn execute(&mut self, line: Result<Command, Refusal>) {
-        match line.map(|command| self.obey(command)) {
+        match line.map(|command| self.run_command(command)) {
             Ok(Ok(())) => {}
             Ok(Err(error)) => self.refuse(&error),
             Err(Refusal { error, was_position }) => {
-                if was_position {
-                    self.setup.refuse_position();
-                }
+                self.setup.position_refused |= was_position;
                 self.refuse(&error);
             }
         }
@@ -200,25 +161,25 @@ impl Session {
         }
     }
 
-    /// Every `go` gets its `bestmove`. One with a `flaw` searches if it has a limit all the same.
+    /// Every `go` gets a `bestmove`. Despite a `flaw`, it searches if it has a valid limit.
     fn go(&mut self, go: &Go, flaw: Option<CommandError>) {
         let (job, illegal) = match self.setup.search_job(go) {
             Ok((job, illegal)) => (Some(job), illegal.map(SetupError::from)),
             Err(error) => (None, Some(error)),
         };
-        let is_sound = flaw.is_none() && illegal.is_none();
+        let is_valid = flaw.is_none() && illegal.is_none();
         flaw.iter().for_each(|error| self.refuse(error));
         illegal.iter().for_each(|error| self.refuse(error));
-        match job.filter(|_| is_sound || go.has_limit()) {
+        match job.filter(|_| is_valid || go.has_limit()) {
             _ if self.fatal.is_some() => {}
             Some(job) => self.start(job),
             None => self.sink.say(Reply::Conclusion(Conclusion::NoMove)),
         }
     }
 
-    /// An open-ended search has its own copy of the game, so a change can be tried first and end
-    /// the search only if it is accepted.
-    fn obey(&mut self, command: Command) -> Result<(), SetupError> {
+    /// An open-ended search has its own copy of the game. So a command that changes the game is tried first, and stops
+    /// the search only if it succeeds.
+    fn run_command(&mut self, command: Command) -> Result<(), SetupError> {
         match command {
             Command::Handshake(dialect) => {
                 self.setup.dialect = dialect;
@@ -227,7 +188,9 @@ impl Session {
             Command::IsReady => self.sink.say(Reply::ReadyOk),
             Command::NewGame => self.setup.new_game(),
             Command::SetOption(setting) => {
-                self.setup.apply(setting)?.into_iter().for_each(|reply| self.sink.say(reply));
+                for note in self.setup.apply(setting)? {
+                    self.sink.say(Reply::Info(&format!("tablebase: {note}")));
+                }
             }
             Command::Position { fen, moves } => {
                 self.setup.set_position(fen.as_deref(), &moves).map(|()| self.stop())?
@@ -280,8 +243,46 @@ impl Session {
     }
 }
 
-/// Whether an open-ended search must end before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Activity {
+    Idle,
+    /// Running a job that will end by itself.
+    Busy,
+    /// Running a job that waits for `stop` or `ponderhit`.
+    OpenEnded,
+    Stopping,
+}
+
+/// Whether an open-ended search must be stopped before `command` runs.
 fn needs_engine(command: &Command) -> bool {
     use Command::{Bench, Deal, Go, NewGame, Perft, SetOption};
     matches!(command, NewGame | SetOption(_) | Deal { .. } | Go { .. } | Perft(_) | Bench)
+}
+
+pub enum Message {
+    Line(Result<Command, Refusal>),
+    EndOfInput,
+    /// A job may have finished.
+    Wake,
+}
+
+pub struct Refusal {
+    error: CommandError,
+    was_position: bool,
+}
+
+impl Message {
+    /// `None` for an empty line or a comment.
+    pub fn of_line(line: &Result<String, BadLine>) -> Option<Self> {
+        let text = line.as_deref().unwrap_or_else(BadLine::beginning);
+        log::debug!("<< {}", for_log(text));
+        let is_attempt_at = |name| next_word(text).is_some_and(|first| first.eq_ignore_ascii_case(name));
+        let parsed = match line {
+            Ok(text) => parse_command(text).transpose()?,
+            Err(_) if text.starts_with('#') => return None,
+            Err(bad) if is_attempt_at("go") => Ok(Command::Go { go: Box::default(), flaw: Some(bad.clone().into()) }),
+            Err(bad) => Err(bad.clone().into()),
+        };
+        Some(Self::Line(parsed.map_err(|error| Refusal { error, was_position: is_attempt_at("position") })))
+    }
 }

@@ -5,41 +5,19 @@ use std::time::Duration;
 
 use thiserror::Error;
 
-use super::command::{Dialect, Setting};
-use super::go::{Go, LatencyMeter};
+use super::command::{Dialect, Go, Setting};
 use super::job::{Extras, Job};
-use super::reply::Reply;
 use crate::engine::{Engine, EngineError, Game, Variant};
-use crate::game::{FenError, MoveError};
+use crate::game::{FenError, MoveError, Side};
 use crate::onitama::Deal;
-use crate::search::DEFAULT_OVERHEAD;
-
-/// Why a command that was understood cannot be carried out.
-#[derive(Debug, Error)]
-pub enum SetupError {
-    #[error(transparent)]
-    Fen(#[from] FenError),
-    #[error(transparent)]
-    Move(#[from] MoveError),
-    #[error(transparent)]
-    Engine(#[from] EngineError),
-    #[error("cannot undo {asked}: only {played} played since the position was set")]
-    Undo { asked: usize, played: usize },
-    #[error("no position to search: the last 'position' was refused")]
-    NoPosition,
-    #[error("only Amazons has regions")]
-    NoRegions,
-    #[error("Ponder would have no effect: UGI's bestmove cannot name the expected reply")]
-    PonderUnderUgi,
-    #[error("{0} is unchanged: {1}")]
-    Unchanged(&'static str, EngineError),
-}
+use crate::search::{Clock, DEFAULT_OVERHEAD, Limits};
+use crate::util::clock::Instant;
 
 pub struct Setup {
     pub engine: Engine,
     game: Game,
-    /// The host believes in a position that was refused, so a move would be for the wrong board.
-    position_refused: bool,
+    /// The last `position` was refused, so a search would be on a different board than the host expects.
+    pub position_refused: bool,
     pub dialect: Dialect,
     ponder: bool,
     shows_wdl: bool,
@@ -67,12 +45,12 @@ impl Setup {
         &self.game
     }
 
-    /// Waits for a running search, like everything that touches the engine's memory. Returns
-    /// what the host should be told, if anything.
-    pub fn apply(&mut self, setting: Setting) -> Result<Option<Reply<'static>>, SetupError> {
+    /// Sets an option, and returns any messages about tablebases. It blocks if a running search holds the memory.
+    pub fn apply(&mut self, setting: Setting) -> Result<Vec<String>, SetupError> {
         let unchanged = |option| move |error| SetupError::Unchanged(option, error);
+        let mut notes = Vec::new();
         match setting {
-            Setting::Variant(variant) => self.set_game(self.start_of(variant)),
+            Setting::Variant(variant) => self.set_game(Game::new(variant).with_deal(self.cards)),
             Setting::Cards(cards) => {
                 let untouched =
                     !self.position_refused && self.game.plies() == 0 && self.game.fen() == self.start().fen();
@@ -85,15 +63,16 @@ impl Setup {
             Setting::Hash(mebibytes) => self.engine.set_hash(mebibytes).map_err(unchanged("Hash"))?,
             Setting::TablebaseMen(men) => {
                 let mebibytes = self.engine.set_tablebase_men(men).map_err(unchanged("Tablebase Men"))?;
-                return Ok((mebibytes > 0).then_some(Reply::TablebaseMemory { mebibytes }));
+                if mebibytes > 0 {
+                    notes.push(format!("needs up to {mebibytes} MiB beside Hash, and is built during long searches"));
+                }
             }
             Setting::TablebasePath(folder) => {
-                let notes = self.engine.set_tablebase_path(folder.as_deref()).map_err(unchanged("Tablebase Path"))?;
-                return Ok(folder.map(|_| Reply::TablebaseNotes(notes)));
+                notes = self.engine.set_tablebase_path(folder.as_deref()).map_err(unchanged("Tablebase Path"))?;
             }
             Setting::Tunable(tunable, value) => {
                 tunable.set(value);
-                // What was learned under other constants need not fit these.
+                // Results from searches with other constants may no longer be valid.
                 self.engine.clear();
             }
             Setting::ClearHash => self.engine.clear(),
@@ -106,7 +85,7 @@ impl Setup {
             Setting::Seed(seed) => self.engine.options.skill.seed = seed,
             Setting::Repetitions(repetitions) => self.game.repetitions = repetitions,
         }
-        Ok(None)
+        Ok(notes)
     }
 
     pub fn new_game(&mut self) {
@@ -116,16 +95,11 @@ impl Setup {
 
     /// Sets `fen`, or the start position, and plays `moves` from there.
     pub fn set_position(&mut self, fen: Option<&str>, moves: &str) -> Result<(), SetupError> {
-        self.refuse_position();
+        self.position_refused = true;
         let mut game = fen.map_or_else(|| Ok(self.start()), |fen| Game::from_fen(self.game.variant(), fen))?;
         game.play_texts(moves.split_whitespace())?;
         self.set_game(game);
         Ok(())
-    }
-
-    /// Notes that a position was sent which could not be understood.
-    pub fn refuse_position(&mut self) {
-        self.position_refused = true;
     }
 
     pub fn play(&mut self, moves: &str) -> Result<(), SetupError> {
@@ -143,7 +117,7 @@ impl Setup {
         self.set_game(Game::new(Variant::Onitama).with_deal(deal));
     }
 
-    /// The search, and the first of its `search_moves` that is no legal move and so is left out.
+    /// Returns the search, and the error for the first illegal move in `searchmoves`. Illegal moves are left out.
     pub fn search_job(&mut self, go: &Go) -> Result<(Job, Option<MoveError>), SetupError> {
         let (game, mut moves, mut flaw) = (self.game_to_search()?, HashSet::new(), None);
         for text in &go.search_moves {
@@ -154,14 +128,15 @@ impl Setup {
         }
         let mut limits = go.limits_for(game.turn(), self.move_overhead);
         let measured = self.latency_meter.start(game.turn(), game.plies(), &limits);
-        // The default overhead is only a guess, and keeping it back for every move would starve a short clock.
-        if let Some((clock, measured)) = limits.clock.as_mut().zip(measured)
-            && self.move_overhead == DEFAULT_OVERHEAD
-        {
-            clock.latency = measured.saturating_mul(2).min(DEFAULT_OVERHEAD);
+        if let Some(clock) = &mut limits.clock {
+            clock.latency = match measured {
+                // The default overhead is only a guess, and reserving it for every move would starve a short clock.
+                Some(mean) if self.move_overhead == DEFAULT_OVERHEAD => mean.saturating_mul(2).min(DEFAULT_OVERHEAD),
+                _ => clock.overhead,
+            };
         }
         // UGI's `bestmove` has no room for a second move.
-        let extras = Extras { reply: self.ponder && self.dialect == Dialect::Uci, chances: self.shows_wdl };
+        let extras = Extras { ponder_move: self.ponder && self.dialect == Dialect::Uci, wdl: self.shows_wdl };
         Ok((Job::search(self.engine.share(), game, limits, moves, extras), flaw))
     }
 
@@ -174,15 +149,71 @@ impl Setup {
     }
 
     fn start(&self) -> Game {
-        self.start_of(self.game.variant())
-    }
-
-    fn start_of(&self, variant: Variant) -> Game {
-        Game::new(variant).with_deal(self.cards)
+        Game::new(self.game.variant()).with_deal(self.cards)
     }
 
     fn set_game(&mut self, mut game: Game) {
         game.repetitions = self.game.repetitions;
         (self.game, self.position_refused) = (game, false);
+    }
+}
+
+/// Why a command that was understood cannot be carried out.
+#[derive(Debug, Error)]
+pub enum SetupError {
+    #[error(transparent)]
+    Fen(#[from] FenError),
+    #[error(transparent)]
+    Move(#[from] MoveError),
+    #[error(transparent)]
+    Engine(#[from] EngineError),
+    #[error("cannot undo {asked}: only {played} played since the position was set")]
+    Undo { asked: usize, played: usize },
+    #[error("no position to search: the last 'position' was refused")]
+    NoPosition,
+    #[error("only Amazons has regions")]
+    NoRegions,
+    #[error("Ponder would have no effect: UGI's bestmove cannot name the expected reply")]
+    PonderUnderUgi,
+    #[error("{0} is unchanged: {1}")]
+    Unchanged(&'static str, EngineError),
+}
+
+/// Measures how much time a host charges for a move beyond the time that the engine took.
+#[derive(Default)]
+pub struct LatencyMeter {
+    /// The running search's start time and mover, and the mover's next clock before this search is deducted.
+    running: Option<(Instant, Side, NextMove)>,
+    expected: [Option<NextMove>; 2],
+    total: Duration,
+    moves: u32,
+}
+
+/// What a side's clock would show at its next move if the host added nothing.
+#[derive(Clone, Copy)]
+struct NextMove {
+    ply: usize,
+    time: Duration,
+}
+
+impl LatencyMeter {
+    /// Notes the start of a search, and returns the mean latency if any has been measured.
+    fn start(&mut self, mover: Side, ply: usize, limits: &Limits) -> Option<Duration> {
+        // Pondering is not charged, and a new time control adds an unknown time.
+        let (expected, clock) = (self.expected[mover.index()].take(), limits.clock.filter(|_| !limits.ponder));
+        if let Some((expected, clock)) = expected.filter(|expected| expected.ply == ply).zip(clock) {
+            self.total = self.total.saturating_add(expected.time.saturating_sub(clock.time));
+            self.moves = self.moves.saturating_add(1);
+        }
+        let next =
+            |clock: Clock| (Instant::now(), mover, NextMove { ply: ply + 2, time: clock.time + clock.increment });
+        self.running = clock.filter(|clock| clock.moves_to_go != Some(1)).map(next);
+        self.total.checked_div(self.moves)
+    }
+
+    pub fn stop(&mut self) {
+        if let Some((started, mover, next)) = self.running.take() {
+            self.expected[mover.index()] = Some(NextMove { time: next.time.saturating_sub(started.elapsed()), ..next });
+        }
     }
 }

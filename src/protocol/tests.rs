@@ -1,8 +1,8 @@
-//! A session needs no process: it takes lines and writes to a sink. Here it hosts a game that it has never heard of.
+//! Tests a session without a process, including with Nim, for which the protocol has no special code.
 
 use std::sync::mpsc;
 
-use super::solo::{Input, speak};
+use super::single_thread::{Input, speak};
 use crate::engine::{Engine, Game, Variant};
 use crate::game::GameResult;
 use crate::record::{Record, Records};

@@ -17,31 +17,9 @@ use crate::engine::Variant;
 use crate::game::{Coordinates, GameResult, Side};
 use crate::util::text::quote;
 
-/// Won by the first mover, and by the second.
+/// "The first mover wins" and "the second mover wins".
 const RESULTS: [&str; 2] = ["先手胜", "后手胜"];
 const SEMICOLONS: [char; 2] = [';', '；'];
-
-fn fields(line: &str) -> IResult<&str, Vec<&str>> {
-    let words = || is_not("[]");
-    let text = recognize(many0_count(alt((words(), recognize((char('['), opt(words()), char(']')))))));
-    preceded(char('#'), many0(delimited((space0, char('[')), text, char(']')).map(str::trim))).parse(line)
-}
-
-/// A move, or the number of a round.
-fn token(text: &str) -> IResult<&str, Option<String>> {
-    let arrow = delimited((space0, one_of("(（"), space0), Coordinates::parse, (space0, one_of(")）")));
-    let action =
-        (Coordinates::parse, Coordinates::parse, arrow).map(|(from, to, arrow)| format!("{from}{to}({arrow})"));
-    alt((action.map(Some), (digit1, opt(char('.'))).map(|_| None))).parse(text)
-}
-
-/// The date and the time that stand before the place.
-fn date_and_time(field: &str) -> IResult<&str, (String, Option<&str>)> {
-    let part = || preceded(is_a("./- 年月"), small_number);
-    let date =
-        (number, part(), part(), opt(char('日'))).map(|(year, month, day, _)| format!("{year:04}.{month:02}.{day:02}"));
-    (date, opt(preceded(space0, recognize((digit1, char(':'), is_a("0123456789:")))))).parse(field)
-}
 
 pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), Flaw> {
     draft.begin_game();
@@ -78,13 +56,13 @@ pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), Fla
     Ok(())
 }
 
-/// The fields of the first line. Programs put a remark after them, and some their moves.
+/// Reads the fields of the first line. Some programs follow them with a remark, or with the moves.
 fn read_header(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<[String; 5], Flaw> {
     let line = source.rest();
     let (rest, fields) = fields(line).unwrap_or_default();
     let fields = [1, 2, 3, 4, 5].map(|index| fields.get(index).copied().unwrap_or_default().to_owned());
     let has_semicolon = rest.trim_start().starts_with(SEMICOLONS);
-    let remark = rest.trim_start_matches(|sign| is_space(sign) || SEMICOLONS.contains(&sign));
+    let remark = rest.trim_start_matches(|c| is_space(c) || SEMICOLONS.contains(&c));
     source.skip(line.len() - remark.len());
     if !starts_with_move(source.rest()) && matches!(Format::at(source), None | Some(Format::Position)) {
         if !has_semicolon && source.rest().contains(['[', ']']) {
@@ -96,12 +74,12 @@ fn read_header(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<[Str
     Ok(fields)
 }
 
-/// Perhaps after the number of its round.
+/// Whether `text` starts with a move, with or without a move number.
 fn starts_with_move(text: &str) -> bool {
     token(text).is_ok_and(|(rest, action)| action.is_some() || matches!(token(rest.trim_start()), Ok((_, Some(_)))))
 }
 
-/// The format has no end mark, so a record ends before the next one, or before a line of words after its last round.
+/// The format has no end marker. A record ends where another starts, or at a line of prose after its last move.
 fn is_at_end(source: &mut Source<impl Read>) -> bool {
     let text = source.rest();
     if starts_with_move(text) || matches!(token(text.trim_end()), Ok(("", None))) {
@@ -113,4 +91,26 @@ fn is_at_end(source: &mut Source<impl Read>) -> bool {
         has_line && starts_with_move(source.rest()) && digit1::<_, ()>(source.rest()).unwrap_or_default().1 != "1"
     };
     Format::at(source).is_some() || is_words && !source.peek(has_later_round)
+}
+
+fn fields(line: &str) -> IResult<&str, Vec<&str>> {
+    let words = || is_not("[]");
+    let text = recognize(many0_count(alt((words(), recognize((char('['), opt(words()), char(']')))))));
+    preceded(char('#'), many0(delimited((space0, char('[')), text, char(']')).map(str::trim))).parse(line)
+}
+
+/// Parses a move, or a move number, which gives `None`.
+fn token(text: &str) -> IResult<&str, Option<String>> {
+    let arrow = delimited((space0, one_of("(（"), space0), Coordinates::parse, (space0, one_of(")）")));
+    let action =
+        (Coordinates::parse, Coordinates::parse, arrow).map(|(from, to, arrow)| format!("{from}{to}({arrow})"));
+    alt((action.map(Some), (digit1, opt(char('.'))).map(|_| None))).parse(text)
+}
+
+/// Parses the date and time at the start of a field. The rest of the field is the site.
+fn date_and_time(field: &str) -> IResult<&str, (String, Option<&str>)> {
+    let part = || preceded(is_a("./- 年月"), small_number);
+    let date =
+        (number, part(), part(), opt(char('日'))).map(|(year, month, day, _)| format!("{year:04}.{month:02}.{day:02}"));
+    (date, opt(preceded(space0, recognize((digit1, char(':'), is_a("0123456789:")))))).parse(field)
 }

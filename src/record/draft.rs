@@ -1,4 +1,4 @@
-//! A record while it is being read, from whichever format, and what can be wrong with its text.
+//! `Draft`, which the readers of all formats fill in to build a record, and the errors that they report.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use thiserror::Error;
 use super::model::{Ply, Record, STANDARD_TAGS, Variation, append, find_tag, is_among};
 use super::replay::ReplayError;
 use super::source::Format;
-use super::start::{first_place, mover_at, take_back_slide};
+use super::start::{mover_at, start_ply, take_back_slide};
 use crate::engine::Variant;
 use crate::game::GameResult;
 use crate::util::lines::BadLine;
@@ -17,36 +17,36 @@ pub const MAX_BYTES: usize = 4 << 20;
 pub const MAX_LINES: usize = 500_000;
 pub const MAX_PLIES: usize = 100_000;
 pub const MAX_TAGS: usize = 1000;
-/// As JSON, deeper variations would pass the depth to which that is read.
+/// Deeper variations would exceed the JSON parser's recursion limit.
 pub const MAX_NESTING: usize = 30;
 pub const MAX_WARNINGS: usize = 5;
 
 #[derive(Default)]
 pub struct Draft {
     pub format: Option<Format>,
-    /// The line on which it starts, once it has.
+    /// The line on which the record starts, once that is known.
     pub start: Option<usize>,
-    /// False for a position, and for what stands between games.
+    /// False for a bare position, and for text between games.
     pub is_game: bool,
-    /// The line that is being read, and that of each move of the main line.
+    /// The line of the file that is being read. `move_lines` has the line of each main-line move.
     pub line: usize,
     pub move_lines: Vec<usize>,
     pub result: Option<GameResult>,
-    /// What is well formed, but hardly meant.
+    /// Input that is valid, but probably a mistake.
     pub warnings: Vec<String>,
-    /// The ranks of its board, if that is all that it says about its start.
+    /// The number of ranks, if the record gives only a board size and no start position.
     pub ranks: Option<u8>,
     pub tags: Vec<(String, String)>,
     pub has_resigned: bool,
-    /// The first fault, with its line. Later ones may only follow from it.
+    /// The first fault and its line. Later faults are dropped, since they may be caused by the first.
     pub fault: Option<(Flaw, usize)>,
-    /// Something valid that is the likely cause, if the record turns out to be bad.
+    /// Valid but suspicious text, which is reported as the cause if the record turns out to be bad.
     pub suspect: Option<(Flaw, usize)>,
-    /// Whether its end is unknown, so that the next record must be sought after `last_own_line`.
+    /// Whether the record's end is unknown. The reader then looks for the next record after `last_own_line`.
     pub is_abandoned: bool,
     pub last_own_line: usize,
     pub main: Variation,
-    /// Those that are open, each with the index of the ply that it replaces.
+    /// The open variations, each with the index of the ply that it replaces.
     variations: Vec<(Variation, usize)>,
     /// Counts plies and variations.
     size: usize,
@@ -86,7 +86,7 @@ impl Draft {
         find_tag(&self.tags, name)
     }
 
-    /// The line that is being read.
+    /// The innermost open variation, or else the main line.
     pub fn current(&mut self) -> &mut Variation {
         self.variations.last_mut().map_or(&mut self.main, |(line, _)| line)
     }
@@ -95,8 +95,8 @@ impl Draft {
         self.variations.is_empty()
     }
 
-    /// Counts a ply or a variation, and says whether it is to be kept.
-    fn grows(&mut self) -> bool {
+    /// Counts a ply or a variation against the size limit. Returns false if the record has a fault.
+    fn count_item(&mut self) -> bool {
         self.size += 1;
         if self.size > MAX_PLIES {
             self.fail(Flaw::TooLong);
@@ -105,7 +105,7 @@ impl Draft {
     }
 
     pub fn play(&mut self, text: &str) {
-        if !self.grows() {
+        if !self.count_item() {
             return;
         }
         if is_among(text, &["resign", "resigns", "resigned"]) {
@@ -130,12 +130,12 @@ impl Draft {
         self.current().comment(text);
     }
 
-    /// Starts an alternative to the ply at this index of the line that is being read, or else to its last.
+    /// Opens an alternative to the ply at index `replaces` of the current variation, or by default to its last ply.
     pub fn open_variation(&mut self, replaces: Option<usize>) {
         let replaces = replaces.unwrap_or(self.current().plies.len().saturating_sub(1));
         if self.variations.len() >= MAX_NESTING {
             self.fail(Flaw::TooDeep);
-        } else if self.grows() {
+        } else if self.count_item() {
             self.variations.push((Variation::default(), replaces));
         }
     }
@@ -146,11 +146,11 @@ impl Draft {
         };
         match self.current().plies.get_mut(replaces) {
             Some(ply) => ply.variations.push(line),
-            None => self.current().go_on_with(line),
+            None => self.current().add_continuation(line),
         }
     }
 
-    /// Takes the record out. `variant` is for one that names none.
+    /// Takes the finished record, or its fault and line. `variant` is the default for a record that names none.
     pub fn finish(&mut self, variant: Option<Variant>) -> Result<Record, (Flaw, usize)> {
         let record = self.take_record().assuming(variant, self.ranks);
         let is_illegal = || matches!(record.replay(), Err(ReplayError::Move { .. }));
@@ -171,11 +171,11 @@ impl Draft {
             }
         }
         if self.has_resigned {
-            let place = first_place(record.tag("FEN")) + record.main.plies.len() as u64;
+            let ply = start_ply(record.tag("FEN")) + record.main.plies.len() as u64;
             if result == GameResult::Unfinished {
                 // A player may also resign out of turn, which only the tag can tell.
                 let tagged = record.tag("Result").and_then(GameResult::from_pgn).and_then(GameResult::winner);
-                record.set_result(GameResult::win_for(tagged.unwrap_or(mover_at(place).other())));
+                record.set_result(GameResult::win_for(tagged.unwrap_or(mover_at(ply).other())));
             }
             record.set_tag("Termination", "resignation");
         }
@@ -192,8 +192,7 @@ pub fn unfinished_turn(slide: &str) -> String {
     format!("The next turn stopped after {slide}, before its arrow.")
 }
 
-// What can be wrong with the text of a record, and where.
-
+/// What can be wrong with a record's text.
 #[derive(Clone, Debug, Error)]
 pub enum Flaw {
     #[error("the line is not valid {0}; save the whole file as UTF-8, or name its encoding")]
@@ -218,10 +217,10 @@ pub enum Flaw {
     Meaning(String),
 }
 
-/// Where a record starts, or where its flaw is.
+/// The location of a record or a fault.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Place {
-    /// Counted from 1, bad ones too. A position, and what stands between games, has no number.
+    /// The game's number from 1, counting bad games too. `None` for a bare position or text between games.
     pub game: Option<usize>,
     pub line: usize,
 }
@@ -233,7 +232,7 @@ impl fmt::Display for Place {
     }
 }
 
-/// A record that cannot be read. It displays with the game and the line.
+/// The error for a record that cannot be read. Its message gives the game's number and the line.
 #[derive(Debug, Error)]
 #[error("{place}: {cause}")]
 pub struct ReadError {

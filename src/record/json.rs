@@ -1,4 +1,4 @@
-//! Games that sites keep as JSON: Botzone's logs and Litama's states, alone or in a list.
+//! Reads games in JSON: Botzone's logs and Litama's states, alone or in a list.
 
 use std::io::{self, Read};
 
@@ -6,13 +6,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::draft::{Draft, Flaw};
-use super::source::{Position, Source};
+use super::source::{Cursor, Source};
 use super::start::board_of;
 use crate::engine::Variant;
 use crate::game::{Coordinates, GameResult, Side};
 use crate::util::text::{excerpt, quote};
 
-/// Reads one game. Each game of a list is a record of its own, so of a list it reads the bracket and the first game.
+/// Reads one game. At the start of a list, it reads the bracket and the first game, and sets `open_list`.
 pub fn read(source: &mut Source<impl Read>, draft: &mut Draft, open_list: &mut Option<usize>) -> Result<(), Flaw> {
     let first_item = |source: &mut Source<_>| {
         source.skip(1);
@@ -26,7 +26,7 @@ pub fn read(source: &mut Source<impl Read>, draft: &mut Draft, open_list: &mut O
     }
     draft.begin_game();
     let game = parse(source).inspect_err(|flaw| {
-        // The rest of the list may be lost with this game, so its end is no longer awaited.
+        // The rest of the list may be lost too, so do not also report a missing `]`.
         *open_list = None;
         draft.line = if matches!(flaw, Flaw::Unclosed(_)) { draft.line } else { source.at.line };
     })?;
@@ -64,14 +64,14 @@ fn parse(source: &mut Source<impl Read>) -> Result<Value, Flaw> {
         Err(error) if error.is_eof() => return Err(Flaw::Unclosed(bracket)),
         Err(error) => error,
     };
-    // serde_json reads on after an error. One in column 0 is a line break in the middle of a string or a word.
+    // serde_json reads past an error, so go back. An error in column 0 is a line break inside a string or a word.
     let is_cut = error.column() == 0;
-    source.at = Position { line: start + error.line() - 1 - usize::from(is_cut), column: 0 };
+    source.at = Cursor { line: start + error.line() - 1 - usize::from(is_cut), column: 0 };
     let cause = format!("the JSON is malformed: {}", error.to_string().split(" at line").next().unwrap_or_default());
     Err(if is_cut { Flaw::Unclosed(bracket) } else { Flaw::Meaning(cause) })
 }
 
-/// Hands serde_json a byte at a time, so that it stops at the end of its value.
+/// Feeds serde_json one byte at a time, so that it consumes nothing after its value.
 struct Stream<'a, R> {
     source: &'a mut Source<R>,
     /// The bytes taken from the rest of the line, with its line break.
@@ -92,7 +92,7 @@ impl<R: Read> Read for Stream<'_, R> {
     }
 }
 
-// Botzone's logs of Amazons. The judge shows each move that it accepts, and at last the winner's seat.
+// Botzone's Amazons logs. The judge's output shows each accepted move, and finally the winner's seat.
 
 fn log_items(log: &Value) -> Option<&Vec<Value>> {
     log.as_array().or(log["logs"].as_array()).or(log["log"].as_array())
@@ -162,7 +162,7 @@ struct Cards {
     side: String,
 }
 
-/// Blue is on rank 1 there, so each square is turned half round.
+/// Rotates a move by 180°, because Litama has Blue on rank 1.
 fn turned(text: &str) -> Option<String> {
     let (card, squares) = text.split_once(':')?;
     let (rest, from) = Coordinates::parse(squares).ok()?;

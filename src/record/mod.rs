@@ -1,4 +1,4 @@
-//! Games as text. `docs/records.md` gives the formats.
+//! Reading and writing game records. `docs/records.md` describes the formats.
 
 mod championship;
 mod draft;

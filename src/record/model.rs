@@ -1,4 +1,4 @@
-//! A record, whatever format it came from: tags with PGN's names, a tree of moves, and a result.
+//! `Record`, which is the same for all formats: PGN tags, a tree of moves, and a result.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,22 +6,9 @@ use super::draft::MAX_NESTING;
 use crate::engine::Game;
 use crate::game::{GameResult, State};
 
-/// In the order in which they are written. A record has each only once.
+/// The tags in the order in which they are written. Each may occur only once in a record.
 pub const STANDARD_TAGS: [&str; 10] =
     ["Event", "Site", "Date", "Round", "White", "Black", "Result", "Variant", "SetUp", "FEN"];
-
-/// In any letter case.
-pub fn is_among(word: &str, known: &[&str]) -> bool {
-    known.iter().any(|known| known.eq_ignore_ascii_case(word))
-}
-
-pub fn find_tag<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str> {
-    tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
-}
-
-pub fn is_tag_letter(letter: char) -> bool {
-    letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-' | '+' | '#' | '=')
-}
 
 /// One game: its tags, its moves with their comments, marks and variations, and its result. It displays as PGN.
 ///
@@ -46,19 +33,8 @@ pub struct Record {
     pub(crate) result: GameResult,
 }
 
-/// The tags that every record of ours starts with.
-pub struct Roster<'a> {
-    pub event: &'a str,
-    pub round: &'a str,
-    pub players: [&'a str; 2],
-    pub variant: &'a str,
-    pub fen: &'a str,
-    pub termination: &'a str,
-    pub reason: Option<&'a str>,
-}
-
 impl Record {
-    /// The game so far, with `?` for its players and its date.
+    /// Creates a record of the game so far. The players and the date are `?`.
     pub fn from_game(game: &Game) -> Self {
         Self::casual(&game.state(), ["?"; 2])
     }
@@ -71,7 +47,7 @@ impl Record {
         Self { tags: tags.map(|(name, value)| (name.into(), value.into())).collect(), main, result }
     }
 
-    /// The record of a game on one of the boards for people.
+    /// The record of a game played in the terminal or the browser.
     pub(crate) fn casual(state: &State, players: [&str; 2]) -> Self {
         let termination = if state.result == GameResult::Unfinished { "unterminated" } else { "normal" };
         let (variant, fen, reason) = (&state.variant, &state.start, state.reason.as_deref());
@@ -79,13 +55,13 @@ impl Record {
         Self::new(roster, Variation::of(&state.history), state.result)
     }
 
-    /// The result that ends the moves. It may be that of a resignation or a loss on time.
+    /// The recorded result. Unlike [`Game::result`], it may come from a resignation or a loss on time.
     pub fn result(&self) -> GameResult {
         self.result
     }
 
-    /// Ends the game otherwise than by the rules, as a resignation does. It sets the tag `Result`, and
-    /// `Termination` unless that has been given a cause of its own.
+    /// Sets the result, for example after a resignation. This updates the `Result` tag. If the result changes, it also
+    /// updates `Termination`, unless that already names a specific cause.
     pub fn set_result(&mut self, result: GameResult) {
         let has_cause = self.tag("Termination").is_some_and(|cause| !["normal", "unterminated"].contains(&cause));
         if std::mem::replace(&mut self.result, result) != result && !has_cause {
@@ -111,7 +87,7 @@ impl Record {
         self.tags.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
-    /// Replaces a tag's value, or adds the tag. In a new name, all but letters and digits become `_`.
+    /// Sets a tag, adding it if necessary. In a new tag's name, any character but an ASCII letter or digit becomes `_`.
     pub fn set_tag(&mut self, name: &str, value: &str) {
         let is_new = self.tag(name).is_none();
         let mut name = name.replace(|c: char| is_new && !c.is_ascii_alphanumeric(), "_");
@@ -124,13 +100,13 @@ impl Record {
         }
     }
 
-    /// The value of the tag with this name, in any letter case.
+    /// The value of a tag. The name is not case-sensitive.
     pub fn tag(&self, name: &str) -> Option<&str> {
         find_tag(&self.tags, name)
     }
 
-    /// The record of a game that has since reached `state`, with other `lines` from the same start as its variations.
-    /// `None` if it has other moves or an earlier end.
+    /// Extends the record to `state`, and adds `lines` from the same start as variations. Returns `None` if `state`
+    /// does not continue the record's moves, or continues a finished game.
     pub(crate) fn amended(mut self, state: &State, lines: &[Vec<String>]) -> Option<Self> {
         let mut game = Game::from_fen(state.variant.parse().ok()?, &state.start).ok()?;
         game.play_texts(self.moves()).ok()?;
@@ -147,7 +123,18 @@ impl Record {
     }
 }
 
-/// Moves one after the other: a game's main line, or an alternative to one of its moves.
+/// The values of the tags that kyudo writes in every new record.
+pub struct Roster<'a> {
+    pub event: &'a str,
+    pub round: &'a str,
+    pub players: [&'a str; 2],
+    pub variant: &'a str,
+    pub fen: &'a str,
+    pub termination: &'a str,
+    pub reason: Option<&'a str>,
+}
+
+/// A sequence of moves: a game's main line, or an alternative to one of its moves.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Variation {
     /// The comment before the first move.
@@ -158,7 +145,7 @@ pub struct Variation {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ply {
-    /// As it was written, legal or not.
+    /// The move as it was written, which may be illegal.
     #[serde(rename = "move")]
     pub text: String,
     /// PGN's numeric annotation glyphs: 2 is `?`.
@@ -166,7 +153,7 @@ pub struct Ply {
     pub marks: Vec<u8>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
-    /// Each starts with another move in place of this one.
+    /// The alternatives to this move.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub variations: Vec<Variation>,
 }
@@ -182,13 +169,14 @@ impl Variation {
         Self { intro: None, plies: moves.into_iter().map(Ply::new).collect() }
     }
 
-    /// Its plies, with those of its variations.
+    /// The number of plies, including those in nested variations.
     pub fn size(&self) -> usize {
         self.plies.len() + self.plies.iter().flat_map(|ply| &ply.variations).map(Self::size).sum::<usize>()
     }
 
-    /// Keeps moves that might have followed. A variation replaces a move, so it repeats the last if there is one.
-    pub fn go_on_with(&mut self, mut later: Self) {
+    /// Adds moves that could follow the last one. A variation must replace a move, so it starts by repeating the last.
+    /// If there is no move to repeat, the moves become a comment.
+    pub fn add_continuation(&mut self, mut later: Self) {
         let Some(last) = self.plies.last_mut() else {
             let words = later.plies.into_iter().flat_map(|ply| [Some(ply.text), ply.comment]).flatten();
             return self.comment(&format!("({})", Vec::from_iter(later.intro.into_iter().chain(words)).join(" ")));
@@ -197,7 +185,7 @@ impl Variation {
         last.variations.push(later);
     }
 
-    /// Adds to what is said after the last move.
+    /// Appends to the last move's comment, or to `intro` if there are no moves.
     pub fn comment(&mut self, text: &str) {
         append(self.plies.last_mut().map_or(&mut self.intro, |ply| &mut ply.comment), text);
     }
@@ -211,6 +199,7 @@ pub fn append(comment: &mut Option<String>, text: &str) {
     }
 }
 
+/// Merges a sequence of moves into the tree, adding a variation where it diverges.
 fn add_line(line: &mut Variation, moves: &[String], nesting: usize) {
     let shared = line.plies.iter().zip(moves).take_while(|(ply, text)| ply.text == **text).count();
     if shared == moves.len() {
@@ -218,11 +207,24 @@ fn add_line(line: &mut Variation, moves: &[String], nesting: usize) {
     } else if shared == line.plies.len() && (nesting > 0 || shared == 0) {
         return line.plies.extend(moves[shared..].iter().map(Ply::new));
     }
-    // A variation replaces a move, so one that goes on after the game's end repeats the last.
+    // A variation must replace a move, so one that continues past the game's end repeats the last move.
     let fork = shared.min(line.plies.len() - 1);
     let (variations, moves) = (&mut line.plies[fork].variations, &moves[fork..]);
     match variations.iter_mut().find(|known| known.plies.first().is_some_and(|first| first.text == moves[0])) {
         Some(known) if nesting + 1 < MAX_NESTING => add_line(known, moves, nesting + 1),
         _ => variations.push(Variation::of(moves)),
     }
+}
+
+/// Whether `known` contains `word`, ignoring case.
+pub fn is_among(word: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+pub fn find_tag<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+}
+
+pub fn is_tag_letter(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-' | '+' | '#' | '=')
 }

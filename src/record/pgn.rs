@@ -1,4 +1,4 @@
-//! Portable Game Notation: read in all the forms that people and programs write, and written in the standard's.
+//! Portable Game Notation. The reader accepts the many forms found in practice, and the writer follows the standard.
 
 use std::borrow::Cow;
 use std::fmt::{self, Write};
@@ -13,11 +13,11 @@ use nom::{IResult, Parser};
 use super::draft::{Draft, Flaw, MAX_NESTING};
 use super::model::{Record, STANDARD_TAGS, Variation, is_among, is_tag_letter};
 use super::source::{Format, Source, is_space, names_squares};
-use super::start::first_place;
+use super::start::start_ply;
 use crate::game::{Coordinates, GameResult};
 use crate::util::text::printable;
 
-/// The signs that stand for numeric annotation glyphs.
+/// The symbols for numeric annotation glyphs.
 const GLYPHS: [(&[&str], u8); 14] = [
     (&["!"], 1),
     (&["?"], 2),
@@ -50,7 +50,7 @@ pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), Fla
 }
 
 fn read_tags(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), Flaw> {
-    // Where the next record starts, if a repeated tag shows that this one was cut among its tags.
+    // Where the next record starts, if a repeated tag shows that this one was cut off within its tags.
     let mut next_record = None;
     while source.skip_space() && (draft.is_game || matches!(Format::at(source), None | Some(Format::Pgn))) {
         if read_comment(source, draft)? {
@@ -82,11 +82,11 @@ fn may_be_first_tag(source: &Source<impl Read>) -> bool {
     source.is_at_paragraph_start() || source.rest().starts_with("[Event ")
 }
 
-/// Its name and its value.
+/// Reads a tag's name and value.
 fn tag(source: &mut Source<impl Read>) -> Option<(String, String)> {
     source.skip(1);
     source.skip_space();
-    let name = source.rest().split(|sign| !is_tag_letter(sign)).next().filter(|name| !name.is_empty())?;
+    let name = source.rest().split(|c| !is_tag_letter(c)).next().filter(|name| !name.is_empty())?;
     // PlayStrategy has its own names for the sides.
     let renamed = |theirs, ours| Some(format!("{ours}{}", name.strip_prefix(theirs)?));
     let standard_name = renamed("P1", "White").or(renamed("P2", "Black")).unwrap_or_else(|| name.into());
@@ -95,18 +95,19 @@ fn tag(source: &mut Source<impl Read>) -> Option<(String, String)> {
     let mut value = source.enclosed(b'"', Some(b'\\'))?;
     (source.skip_space() && source.rest().starts_with(']')).then(|| source.skip(1))?;
     if value.contains(['\\', '\n']) {
-        // Any other backslash is itself, as in a path.
+        // Any other backslash is literal, as in a Windows path.
         value = Vec::from_iter(value.split(r"\\").map(|part| part.replace(r#"\""#, "\""))).join(r"\");
         value = if value.contains('\n') { unwrap_lines(&value) } else { value };
     }
     Some((standard_name, value))
 }
 
-/// False if no comment starts here. It skips a line that starts with `%`, or with `#` before the moves.
+/// Reads a comment, or returns false if none starts here. It also skips a line that starts with `%`, or with `#` before
+/// the first move.
 fn read_comment(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<bool, Flaw> {
     let line = source.at.line;
     draft.line = line;
-    let remark = |sign| sign == '%' || sign == '#' && draft.move_lines.is_empty();
+    let remark = |c| c == '%' || c == '#' && draft.move_lines.is_empty();
     if source.rest().starts_with('{') {
         let text = source.enclosed(b'}', None).ok_or(Flaw::Unclosed('{'))?;
         if text.contains('{') {
@@ -150,7 +151,7 @@ fn is_before_last_comment(source: &mut Source<impl Read>) -> bool {
 }
 
 fn read_moves(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), Flaw> {
-    // The lines of the open variations, and the last number of a move.
+    // The line on which each open variation starts, and the last move number.
     let (mut open, mut number) = (Vec::new(), 0);
     while draft.result.is_none() && source.skip_space() && !(open.is_empty() && is_at_next_record(source, draft)) {
         if read_comment(source, draft)? {
@@ -161,7 +162,7 @@ fn read_moves(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), F
         let text = source.rest();
         let (rest, token) = token(text).map_err(|_| Flaw::Syntax(text.into(), "PGN"))?;
         let written = &text[..text.len() - rest.len()];
-        // The first release skipped variations, so it read any depth. What is too deep now becomes a comment.
+        // Files of any depth opened in the first release and must still open, so deeper variations become comments.
         let is_too_deep = open.len() + usize::from(written == "(") > MAX_NESTING;
         match written {
             "(" => open.push(draft.line),
@@ -199,7 +200,7 @@ fn read_moves(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), F
     let (flaw, line) = match (open.first(), draft.suspect.clone()) {
         _ if draft.result.is_some() => return Ok(()),
         (_, Some(suspect)) => suspect,
-        // A variation without moves is rather the `(;` of a game in SGF.
+        // A variation without moves is more likely the `(;` that starts an SGF game.
         (Some(&line), _) if !needs_result(draft) || !draft.current().plies.is_empty() => (Flaw::Unclosed('('), line),
         _ if needs_result(draft) => (Flaw::Unfinished, draft.start.unwrap_or_default()),
         _ => return Ok(()),
@@ -208,7 +209,7 @@ fn read_moves(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), F
     Err(flaw)
 }
 
-/// Only moves that were pasted without tags, or resigned from, may end without a result.
+/// A result may be omitted only after a resignation, or from moves that were pasted without tags.
 fn needs_result(draft: &Draft) -> bool {
     !draft.tags.is_empty() && !draft.has_resigned
 }
@@ -221,7 +222,7 @@ fn is_at_next_record(source: &mut Source<impl Read>, draft: &Draft) -> bool {
     match Format::at(source) {
         // Some programs number both moves of the first round.
         Some(Format::Moves) => draft.move_lines.len() > 1 || draft.is_game && may_end && source.is_at_paragraph_start(),
-        // These may as well be a variation and a comment, and a tag may follow stray words.
+        // `(;` could also be a variation with a comment, and a tag may follow stray words.
         Some(Format::Sgf | Format::Pgn) => may_end,
         Some(Format::Json) => !draft.is_game || may_end && source.is_at_paragraph_start(),
         format => format.is_some(),
@@ -231,13 +232,13 @@ fn is_at_next_record(source: &mut Source<impl Read>, draft: &Draft) -> bool {
 enum Token<'a> {
     OpenVariation,
     CloseVariation,
-    /// With the glyph that is written on to it.
+    /// A move, and the glyph of a suffix such as `!?`.
     Move(&'a str, Option<u8>),
     /// `None` for a number past the standard's 255.
     Glyph(Option<u8>),
     Result(GameResult),
     MoveNumber(u32),
-    /// A sign such as `#`.
+    /// A symbol such as `#`.
     Ignored,
 }
 
@@ -264,7 +265,7 @@ fn word(input: &str) -> IResult<&str, Token<'_>> {
     let letters = take_till1(|c: char| {
         is_space(c) || matches!(c, '[' | ']' | '{' | '}' | '(' | ')' | ';' | '"' | '$' | '*' | '#')
     });
-    // A lone square is no variation, but the arrow of `d1-d7(g7)`.
+    // A single square in parentheses is an arrow, as in `d1-d7(g7)`, and not a variation.
     let arrow = (space0, char('('), Coordinates::parse, char(')'), opt(is_a(SIGNS)));
     recognize((letters, opt(arrow))).map(meaning).parse(input)
 }
@@ -277,7 +278,7 @@ fn meaning(word: &str) -> Token<'_> {
             return Token::Glyph(Some(glyph));
         }
     }
-    match word.trim_end_matches(|sign: char| !sign.is_ascii_alphanumeric() && SIGNS.contains(sign)) {
+    match word.trim_end_matches(|c: char| !c.is_ascii_alphanumeric() && SIGNS.contains(c)) {
         "" => Token::Ignored,
         text => Token::Move(text, (text.len() < word.len()).then(|| glyph(&word[text.len()..])).flatten()),
     }
@@ -288,12 +289,12 @@ fn glyph(signs: &str) -> Option<u8> {
     find(signs).or_else(|| find(signs.trim_matches('+')))
 }
 
-/// Gives the records of the arena cutegames the standard's tags, and leaves all others alone.
+/// Converts the tags of a record from the match runner cutegames to the standard ones.
 fn translate_cutegames(draft: &mut Draft) {
     if draft.tag("Site") != Some("CuteGames") {
         return;
     }
-    // Its user names the sides' tags, even `Black` before `White`, but the first is always the winner of `1-0`.
+    // The players' tags can have any names, even `Black` before `White`, but `1-0` always means that the first won.
     if let [_, _, _, (round, _), (first, _), (second, _), (result, _), ..] = &mut draft.tags[..]
         && (round.as_str(), result.as_str()) == ("Round", "Result")
     {
@@ -310,16 +311,16 @@ fn translate_cutegames(draft: &mut Draft) {
     draft.add_tag("Termination", termination);
 }
 
-// Writing. No value can end its tag or its comment, and no move the record.
+// Writing. Text is escaped, so that it cannot close its tag or comment, or end the record.
 
-/// The whole record with the empty line after it.
+/// Writes the record as PGN, followed by an empty line.
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for (name, value) in &self.tags {
             writeln!(f, "[{name} \"{}\"]", as_tag_value(value))?;
         }
         let mut movetext = Movetext::default();
-        movetext.line(&self.main, first_place(self.tag("FEN")))?;
+        movetext.line(&self.main, start_ply(self.tag("FEN")))?;
         movetext.word(self.result.to_pgn());
         writeln!(f, "\n{}\n", movetext.text)
     }
@@ -328,11 +329,11 @@ impl fmt::Display for Record {
 impl Record {
     /// The move at this index of the main line, as in `17... a4b4,b4b1`.
     pub(crate) fn numbered_move(&self, index: usize) -> String {
-        format!("{}{}", MoveNumber(first_place(self.tag("FEN")) + index as u64), self.main.plies[index].text)
+        format!("{}{}", MoveNumber(start_ply(self.tag("FEN")) + index as u64), self.main.plies[index].text)
     }
 }
 
-/// Of the move after so many plies.
+/// Displays the number of the move that follows this many plies.
 struct MoveNumber(u64);
 
 impl fmt::Display for MoveNumber {
@@ -345,7 +346,7 @@ impl fmt::Display for MoveNumber {
 struct Movetext {
     text: String,
     line_start: usize,
-    /// What is to stay on one line with the next word.
+    /// Text that must stay on the same line as the next word.
     prefix: String,
     starts_paragraph: bool,
 }
@@ -368,20 +369,20 @@ impl Movetext {
         self.prefix.clear();
     }
 
-    /// `place` counts the plies before the line.
-    fn line(&mut self, line: &Variation, place: u64) -> fmt::Result {
+    /// `plies` is the number of plies before the variation.
+    fn line(&mut self, line: &Variation, plies: u64) -> fmt::Result {
         line.intro.iter().for_each(|intro| self.comment(intro));
         let mut is_interrupted = true;
-        for (place, ply) in (place..).zip(&line.plies) {
-            if is_interrupted || place.is_multiple_of(2) {
-                write!(self.prefix, "{}", MoveNumber(place))?;
+        for (plies, ply) in (plies..).zip(&line.plies) {
+            if is_interrupted || plies.is_multiple_of(2) {
+                write!(self.prefix, "{}", MoveNumber(plies))?;
             }
             self.word(&as_one_move(&ply.text));
             ply.marks.iter().for_each(|glyph| self.word(&format!("${glyph}")));
             ply.comment.iter().for_each(|comment| self.comment(comment));
             for variation in ply.variations.iter().filter(|&variation| *variation != Variation::default()) {
                 self.prefix.push('(');
-                self.line(variation, place)?;
+                self.line(variation, plies)?;
                 if self.text.len() - self.line_start >= LINE_WIDTH {
                     self.text.push('\n');
                     self.line_start = self.text.len();
@@ -393,7 +394,7 @@ impl Movetext {
         Ok(())
     }
 
-    /// PGN has no way to write a brace in a comment. Its lines are wrapped anew, but an empty one is kept.
+    /// Braces become parentheses, because PGN cannot escape them. The text is rewrapped, keeping its paragraphs.
     fn comment(&mut self, comment: &str) {
         let safe = |character| match character {
             '{' => '(',
@@ -429,23 +430,23 @@ fn as_tag_value(text: &str) -> Cow<'_, str> {
     String::from_iter(text.replace('\n', " ").chars().map(printable)).replace('\\', "\\\\").replace('"', "\\\"").into()
 }
 
-/// Most texts need no change, and are much quicker to copy than to take apart.
+/// The fast path: most text needs no escaping, and can simply be copied.
 fn is_plain_text(text: &str, special: [char; 2]) -> bool {
     text.bytes().all(|byte| (b' '..=b'~').contains(&byte) && !special.contains(&byte.into()))
 }
 
-/// A text that is no move must not become one, nor anything else.
+/// Escapes an invalid move, so that it reads back as exactly one invalid move.
 fn as_one_move(text: &str) -> Cow<'_, str> {
-    let is_plain = |sign: char| sign.is_ascii_alphanumeric() || matches!(sign, ',' | ':' | '-' | '/');
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, ',' | ':' | '-' | '/');
     let is_result = matches!(text, "1-0" | "0-1" | "1/2-1/2" | "*");
     let is_word = text.starts_with(|first: char| first.is_ascii_alphanumeric()) && !is_result;
     let reads_back = || {
-        text.chars().all(|sign| sign == ' ' || sign.is_ascii_graphic())
+        text.chars().all(|c| c == ' ' || c.is_ascii_graphic())
             && matches!(token(text), Ok(("", Token::Move(read, None))) if read == text)
     };
     if is_word && (text.chars().all(is_plain) || reads_back()) {
         text.into()
     } else {
-        format!("~{}", text.replace(|sign| !is_plain(sign), "~")).into()
+        format!("~{}", text.replace(|c| !is_plain(c), "~")).into()
     }
 }

@@ -1,4 +1,4 @@
-//! Reads records one at a time, each in its own format. After a fault it goes on at the next line that starts a record.
+//! Reads records one at a time, detecting the format of each. After a fault, it resumes at the next record.
 
 use std::io::Read;
 
@@ -7,14 +7,15 @@ use encoding_rs::Encoding;
 use super::draft::{Draft, Flaw, MAX_BYTES, Place, ReadError};
 use super::model::{Record, is_among};
 use super::replay::{Checked, ReplayError};
-use super::source::{Format, POSITION_KEYWORDS, Position, Source, is_space};
+use super::source::{Cursor, Format, POSITION_KEYWORDS, Source, is_space};
 use super::{championship, json, pgn, sgf};
 use crate::engine::Variant;
 use crate::util::words::{Words, split_at_keyword};
 
-/// The records of a file, one at a time, so that a file of any size takes little memory. A bad one is an error in
-/// its place, and the rest follow. Each may be PGN, SGF, a record of the Chinese championship, a Botzone log, a
-/// Litama state or a line with a FEN.
+/// An iterator over the records of a file. It holds one record at a time, so a large file needs little memory. A bad
+/// record yields an error, and reading continues with the next.
+///
+/// Each record may be PGN, SGF, the Chinese championship's format, a Botzone log, a Litama state, or a line with a FEN.
 ///
 /// ```
 /// use kyudo::Records;
@@ -29,7 +30,7 @@ pub struct Records<R> {
     source: Source<R>,
     variant: Option<Variant>,
     games: usize,
-    /// The last record: where it was, and what is left of its draft.
+    /// The location of the last record. `last` is what remains of its draft.
     place: Place,
     last: Draft,
     /// The line of a JSON list of games that is still open.
@@ -39,18 +40,19 @@ pub struct Records<R> {
 }
 
 impl<R: Read> Records<R> {
-    /// The encoding is named by a byte order mark or by SGF's `CA`, or else it is detected.
+    /// Reads records from `input`. The encoding is taken from a byte order mark or SGF's `CA`, or else detected.
     pub fn new(input: R) -> Self {
         Self::with_encoding(input, None)
     }
 
-    /// Only a byte order mark overrules this `encoding`. [`Encoding::for_label`] finds one by its name.
+    /// Reads records in the given `encoding`, unless the input has a byte order mark. Use [`Encoding::for_label`] to
+    /// look up an encoding by name.
     pub fn with_encoding(input: R, encoding: Option<&'static Encoding>) -> Self {
         let (source, last) = (Source::new(input, encoding), Draft::default());
         Self { source, variant: None, games: 0, place: Place::default(), last, open_list: None, reread: 0 }
     }
 
-    /// With the variant of the records that name none.
+    /// Sets the variant to assume for records that do not name one.
     #[must_use]
     pub fn assuming(self, variant: Option<Variant>) -> Self {
         Self { variant, ..self }
@@ -65,7 +67,7 @@ impl<R: Read> Records<R> {
         self.source.offset()
     }
 
-    /// Why the last record cannot be replayed, with its game and line.
+    /// Adds the last record's game number and line to an error from replaying it.
     pub(crate) fn explain(&self, error: &ReplayError) -> ReadError {
         let line = match error {
             ReplayError::Move { ply, .. } => self.last.move_lines.get(ply - 1).copied(),
@@ -75,7 +77,7 @@ impl<R: Read> Records<R> {
         ReadError { place, cause: Flaw::Meaning(error.to_string()) }
     }
 
-    /// The next record in its standard form, or its game, its line and what is wrong with it.
+    /// Reads the next record, and checks it against the rules.
     pub(crate) fn next_checked(&mut self) -> Option<Result<Checked, ReadError>> {
         Some(self.next()?.and_then(|record| {
             let mut checked = Checked::of(record).map_err(|error| self.explain(&error))?;
@@ -84,13 +86,13 @@ impl<R: Read> Records<R> {
         }))
     }
 
-    /// The next record as `kyudo convert` writes it, with that command's warnings. It has the standard's tags, a result
-    /// that fits its moves, and those in kyudo's notation. One that cannot be replayed is an error.
+    /// Reads the next record and normalises it as `kyudo convert` does. It gets the standard tags, moves in kyudo's
+    /// notation, and a result that fits them. Returns it with any warnings, or an error if it cannot be replayed.
     pub fn next_standard(&mut self) -> Option<Result<(Record, Vec<String>), ReadError>> {
         Some(self.next_checked()?.map(|checked| (checked.record, checked.warnings)))
     }
 
-    /// `None` at the end of the input. A draft that has not started held no more than remarks.
+    /// Returns `None` at the end of the input. A draft with neither a `start` nor a `fault` held only remarks.
     fn read(&mut self) -> Option<Draft> {
         let source = &mut self.source;
         let has_more = source.skip_to_record();
@@ -125,7 +127,7 @@ impl<R: Read> Records<R> {
             draft.fail(flaw);
             draft.is_abandoned = true;
         }
-        // Any other fault follows from text that could not be read.
+        // Unreadable text takes priority, because it may have caused any other fault.
         draft.fault = source.flaw().or(draft.fault);
         Some(draft)
     }
@@ -133,13 +135,13 @@ impl<R: Read> Records<R> {
     /// Goes to the next line that starts a record, after a fault.
     fn resume(&mut self) {
         let (source, bad) = (&mut self.source, &self.last);
-        // A bracket that was left open has swallowed the lines after it, so they are read again. Limiting that keeps
-        // the cost linear, however many brackets are left open.
+        // An unclosed bracket swallows the lines after it, so they are read again. The limit on rereading keeps the
+        // cost linear, however many brackets are unclosed.
         let (end, offset) = (source.at, source.offset());
-        source.at = Position { line: bad.last_own_line, column: 0 };
+        source.at = Cursor { line: bad.last_own_line, column: 0 };
         match self.reread + (offset - source.offset()) {
             reread if reread <= 4 * (offset + MAX_BYTES as u64) => self.reread = reread,
-            _ => source.at = Position { column: 0, ..end },
+            _ => source.at = Cursor { column: 0, ..end },
         }
         let has_heading = bad.is_game && !matches!(bad.format, None | Some(Format::Moves));
         loop {
@@ -148,7 +150,7 @@ impl<R: Read> Records<R> {
             source.skip_line();
             let has_more = source.skip_to_record();
             let after_empty_line = source.at.line > line + 1;
-            // The bad record's own further tags, moves and nested objects start nothing.
+            // Do not mistake the bad record's remaining tags, moves or nested objects for a new record.
             let starts_record = match Format::at(source) {
                 None => false,
                 Some(Format::Sgf | Format::Championship) => true,

@@ -1,4 +1,4 @@
-//! Checks a record against the rules, and puts it in the form that kyudo writes.
+//! Checks a record against the rules, and normalises it.
 
 use std::fmt::Write;
 
@@ -12,46 +12,15 @@ use crate::engine::{Game, UnknownVariant, Variant};
 use crate::game::{FenError, GameResult, MoveError};
 use crate::util::text::quote;
 
-/// Why a record is no game by the rules.
-#[derive(Clone, Debug, Error, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ReplayError {
-    /// It does not say which game it is, and its moves do not tell.
-    #[error("the record has no Variant tag, and its moves do not tell the game")]
-    NoVariant,
-    /// Its `Variant` tag is not known.
-    #[error(transparent)]
-    Variant(#[from] UnknownVariant),
-    /// Its `FEN` tag is refused.
-    #[error(transparent)]
-    Fen(#[from] FenError),
-    /// One of its moves is refused.
-    #[error("ply {ply}: {error}")]
-    #[non_exhaustive]
-    Move {
-        /// Counted from 1.
-        ply: usize,
-        /// What is wrong with it.
-        error: MoveError,
-    },
-    /// Its result contradicts its moves or its tags.
-    #[error("{reason}")]
-    #[non_exhaustive]
-    Result {
-        /// In words for people.
-        reason: String,
-    },
-}
-
 impl Record {
-    /// Plays the main line, and checks that it is legal and that the result fits it. A record without a `Variant` is
-    /// taken for the one that its FEN is most like, or else the only one that its moves fit.
+    /// Plays the main line, and checks that it is legal and agrees with the result. Without a `Variant` tag, the
+    /// variant is inferred from the FEN, or else from the moves.
     pub fn replay(&self) -> Result<Game, ReplayError> {
         let game = self.play(usize::MAX)?;
         self.contradiction(&game).map_or(Ok(game), |reason| Err(ReplayError::Result { reason }))
     }
 
-    /// The game after at most so many `plies`.
+    /// The game after at most `plies` plies.
     pub(crate) fn play(&self, plies: usize) -> Result<Game, ReplayError> {
         let mut game = self.start()?;
         for (ply, text) in (1..).zip(self.moves()).take(plies) {
@@ -72,7 +41,7 @@ impl Record {
         Ok(game)
     }
 
-    /// With the `preferred` variant, unless it names one or has another's FEN or number of `ranks`.
+    /// Fills in a missing `Variant` tag: `preferred`, unless the FEN or the number of `ranks` fits another better.
     pub(super) fn assuming(mut self, preferred: Option<Variant>, ranks: Option<u8>) -> Self {
         let variant = match (self.fen(), ranks) {
             _ if self.named_variant().is_some() => None,
@@ -102,41 +71,73 @@ impl Record {
     }
 
     fn contradiction_by_moves(&self, game: &Game) -> Option<String> {
-        // Elsewhere a resignation is `normal` too, a repetition need not draw, and a result may be left open.
-        let is_of_match = self.tag("Match").is_some();
+        // Only kyudo's match records are checked strictly. Other sources mark a resignation as `normal`, play on after
+        // a repetition, or leave the result open.
+        let is_from_match = self.tag("Match").is_some();
         let played_out = self.tag("Termination").is_some_and(|termination| termination.eq_ignore_ascii_case("normal"));
         let is_decided = self.result != GameResult::Unfinished;
         let truth = match game.ending() {
             Some(ending) if ending.result == self.result => return None,
-            Some(ending) if is_of_match || is_decided && ending.result != GameResult::Draw => ending.reason,
-            None if is_of_match && is_decided && played_out => "the game is not over".into(),
+            Some(ending) if is_from_match || is_decided && ending.result != GameResult::Draw => ending.reason,
+            None if is_from_match && is_decided && played_out => "the game is not over".into(),
             _ => return None,
         };
         Some(format!("the result is {}, but {truth}", self.result.to_pgn()))
     }
 }
 
+/// The error for a record that does not describe a legal game.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ReplayError {
+    /// The record names no variant, and its moves do not identify one.
+    #[error("the record has no Variant tag, and its moves do not tell the game")]
+    NoVariant,
+    /// The `Variant` tag is unknown.
+    #[error(transparent)]
+    Variant(#[from] UnknownVariant),
+    /// The `FEN` tag is invalid.
+    #[error(transparent)]
+    Fen(#[from] FenError),
+    /// A move is illegal or cannot be parsed.
+    #[error("ply {ply}: {error}")]
+    #[non_exhaustive]
+    Move {
+        /// The move's ply, counted from 1.
+        ply: usize,
+        /// What is wrong with the move.
+        error: MoveError,
+    },
+    /// The result contradicts the moves or the `Result` tag.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Result {
+        /// A description of the contradiction.
+        reason: String,
+    },
+}
+
 /// A record whose main line is legal, with the standard's tags first and its moves in kyudo's notation.
 pub struct Checked {
     pub record: Record,
-    /// The game that it reaches.
+    /// The game at the end of the main line.
     pub game: Game,
-    /// What else was wrong with it.
+    /// Problems that did not prevent replaying it.
     pub warnings: Vec<String>,
 }
 
 impl Checked {
     pub fn of(mut record: Record) -> Result<Self, ReplayError> {
         let (mut game, mut warnings) = (record.start()?, Vec::new());
-        respell(&mut record.main, &mut game, &mut warnings)?;
+        normalise_moves(&mut record.main, &mut game, &mut warnings)?;
         warnings.truncate(MAX_WARNINGS);
-        let is_false = record.contradiction_by_moves(&game).is_some();
+        let is_wrong = record.contradiction_by_moves(&game).is_some();
         warnings.extend(record.contradiction(&game));
-        if is_false || game.result().winner().is_some() {
+        if is_wrong || game.result().winner().is_some() {
             record.result = game.result();
             record.tags.retain(|(name, value)| match name.to_ascii_lowercase().as_str() {
-                "termination" => !is_false && value != "unterminated",
-                "reason" => !is_false,
+                "termination" => !is_wrong && value != "unterminated",
+                "reason" => !is_wrong,
                 _ => true,
             });
         }
@@ -145,12 +146,12 @@ impl Checked {
     }
 }
 
-/// Plays `line`. A variation stays as it was written from its first bad move on.
-fn respell(line: &mut Variation, game: &mut Game, warnings: &mut Vec<String>) -> Result<(), ReplayError> {
+/// Plays `line`, and rewrites its moves in kyudo's notation. A variation is kept as written from its first bad move.
+fn normalise_moves(line: &mut Variation, game: &mut Game, warnings: &mut Vec<String>) -> Result<(), ReplayError> {
     for ply in &mut line.plies {
         let plies = game.plies();
         for variation in &mut ply.variations {
-            if let Err(error) = respell(variation, game, warnings) {
+            if let Err(error) = normalise_moves(variation, game, warnings) {
                 warnings.push(format!("in a variation, {error}"));
             }
             game.history.truncate(plies);
@@ -181,7 +182,7 @@ fn put_tags_in_order(record: &mut Record, game: &Game) {
     record.tags.append(&mut others);
 }
 
-/// A whole record as JSON, for a front end to show and to add to. Hosts rely on every field.
+/// A record as JSON, for a front end to show and edit. Hosts rely on every field.
 #[derive(Serialize, Deserialize)]
 pub struct RecordView {
     tags: Vec<(String, String)>,
@@ -194,7 +195,7 @@ impl RecordView {
         Self { tags, main, result }
     }
 
-    /// With its result, if it has been played to its end since it was begun or opened.
+    /// Checks the record, and fills in its result if the moves now end a game that was unfinished.
     pub fn concluded(self) -> Result<Record, String> {
         let was_open = self.result == GameResult::Unfinished;
         let Checked { mut record, game, .. } = self.checked()?;

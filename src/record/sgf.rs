@@ -1,4 +1,4 @@
-//! The Smart Game Format for Amazons, by its standard and as PlayStrategy and Little Golem write it.
+//! The Smart Game Format for Amazons: the standard, and the dialects of PlayStrategy and Little Golem.
 
 use std::fmt;
 use std::io::Read;
@@ -15,7 +15,7 @@ use super::model::{Ply, Variation, is_tag_letter};
 use super::replay::Checked;
 use super::source::{Format, Source, begins};
 use super::start::{
-    amazons_fen, amazons_grid, board_of, first_place, mover_at, mover_of, take_back_slide, traditional_board,
+    amazons_fen, amazons_grid, board_of, mover_at, mover_of, start_ply, take_back_slide, traditional_board,
     variant_of_fen,
 };
 use crate::engine::{Game, Variant};
@@ -25,21 +25,12 @@ use crate::util::text::{printable, quote};
 
 const AMAZONS: &str = "18";
 
-/// kyudo's own, for a tag as `Name:value` and for a glyph by its number, where SGF has none.
+/// kyudo's private properties, for tags (as `Name:value`) and glyphs (by number) that SGF has no property for.
 const OTHER_TAG: &str = "XT";
 const OTHER_GLYPH: &str = "XG";
 
-/// For the number in a result such as `B+3`.
+/// The tag for the number in a result such as `B+3`.
 const MARGIN_TAG: &str = "Margin";
-
-fn is_margin(text: &str) -> bool {
-    text.splitn(2, '.').all(|digits| digits.parse::<u32>().is_ok())
-}
-
-/// Little Golem writes `null` for what it does not know.
-fn is_stated(value: &str) -> bool {
-    !["", "null"].contains(&value.trim())
-}
 
 const TAGS: [(&str, &str); 12] = [
     ("EV", "Event"),
@@ -65,12 +56,21 @@ const GLYPHS: [(&str, &str, u8); 8] = [
     ("DM", "1", 10),
     ("UC", "1", 13),
 ];
-/// After the `+` of a result, with the values of `Termination` that each is written for. It is read as the first.
+/// The letter after a result's `+`, and the `Termination` values that are written as it. Reading gives the first value.
 const ENDINGS: [(char, &[&str]); 3] = [
     ('R', &["resignation", "normal"]),
     ('T', &["time forfeit"]),
     ('F', &["rules infraction", "illegal move", "abandoned", "stalled connection"]),
 ];
+
+fn is_margin(text: &str) -> bool {
+    text.splitn(2, '.').all(|digits| digits.parse::<u32>().is_ok())
+}
+
+/// Little Golem writes `null` for what it does not know.
+fn is_stated(value: &str) -> bool {
+    !["", "null"].contains(&value.trim())
+}
 
 /// The letter, `B` or `W`, that a text starts with.
 fn letter_in(text: &str) -> Option<&'static str> {
@@ -98,7 +98,7 @@ impl Colours {
         if letter == self.0[0] { Side::P1 } else { Side::P2 }
     }
 
-    /// Each property with its tag.
+    /// Pairs of an SGF property and its PGN tag.
     fn tags(self) -> impl Iterator<Item = (String, String)> {
         let of_side = move |(side, tag): (Side, &'static str)| {
             let forms = [("P?", ""), ("?R", "Elo"), ("?T", "Team")];
@@ -108,13 +108,13 @@ impl Colours {
         TAGS.into_iter().map(|(property, tag)| (property.into(), tag.into())).chain(players)
     }
 
-    /// PGN has no emphatic form of some.
+    /// The glyph of a property. If PGN has none for this degree of emphasis, it gives the plain one.
     fn glyph_of(self, property: &str, value: &str) -> Option<u8> {
         let forms = || self.glyphs().filter(|&(known, ..)| known == property);
         forms().find(|&(_, degree, _)| degree == value).or_else(|| forms().next()).map(|(.., glyph)| glyph)
     }
 
-    /// Each property with its value and its glyph.
+    /// Triples of an SGF property, its value and its PGN glyph.
     fn glyphs(self) -> impl Iterator<Item = (&'static str, &'static str, u8)> {
         let [first, second] = Side::BOTH.map(|side| if self.letter(side) == "B" { "GB" } else { "GW" });
         GLYPHS.into_iter().chain([(first, "1", 16), (second, "1", 17), (first, "2", 18), (second, "2", 19)])
@@ -124,18 +124,17 @@ impl Colours {
 /// The year, and perhaps the month and the day, of a date with this `separator`.
 fn date_parts(date: &str, separator: char) -> Option<Vec<&str>> {
     let parts = Vec::from_iter(date.split(separator));
-    let is_number =
-        |(part, digits): (&&str, usize)| part.len() == digits && part.bytes().all(|sign| sign.is_ascii_digit());
+    let is_number = |(part, digits): (&&str, usize)| part.len() == digits && part.bytes().all(|c| c.is_ascii_digit());
     (parts.len() <= 3 && parts.iter().zip([4, 2, 2]).all(is_number)).then_some(parts)
 }
 
-/// A letter for the column and one for the row, from the top left.
+/// An SGF point: a letter for the column and one for the row, counted from the top left.
 fn point(square: Coordinates, ranks: u8) -> Option<String> {
     let row = ranks.checked_sub(square.rank + 1)?;
     Some(String::from_iter([square.file, row].map(|index| char::from(b'a' + index))))
 }
 
-/// Points that are run together.
+/// Parses a concatenation of points.
 fn squares(text: &str, ranks: u8) -> Option<Vec<Coordinates>> {
     let index = |letter: u8| letter.is_ascii_alphabetic().then(|| letter.to_ascii_lowercase() - b'a');
     let square = |point: &[u8]| {
@@ -145,7 +144,7 @@ fn squares(text: &str, ranks: u8) -> Option<Vec<Coordinates>> {
     text.as_bytes().chunks(2).map(square).collect()
 }
 
-/// A move in a notation of the rules'. One that is not in points, as Little Golem's, stays as it is.
+/// Converts a move from points to a notation that the rules parse. Other forms, such as Little Golem's, are unchanged.
 fn move_text(value: &str, ranks: u8) -> String {
     match squares(value, ranks).as_deref() {
         _ if value.eq_ignore_ascii_case("resign") => value.into(),
@@ -156,9 +155,51 @@ fn move_text(value: &str, ranks: u8) -> String {
     }
 }
 
-// Reading. The first branch of a tree goes on with its line, and the others become variations.
+// Reading. A tree's first branch continues its line, and the other branches become variations.
 
-/// The properties of a node. One with several values stands once for each.
+pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), Flaw> {
+    let (mut reader, start) = (Reader::default(), draft.line);
+    while source.skip_space() {
+        let line = source.at.line;
+        draft.line = line;
+        let c = source.rest().as_bytes()[0];
+        match c {
+            b'(' if reader.trees.len() > MAX_PLIES => return Err(Flaw::TooLong),
+            b'(' => {
+                source.skip(1);
+                reader.open_tree(draft);
+            }
+            b')' if draft.is_game => {
+                source.skip(1);
+                if reader.trees.pop().is_some_and(|tree| tree.is_variation) {
+                    draft.close_variation();
+                } else if reader.trees.is_empty() {
+                    reader.end(draft);
+                    return Ok(());
+                }
+            }
+            b';' => {
+                source.skip(1);
+                (draft.start, draft.is_game) = (Some(start), true);
+                let mut node = Node::default();
+                node.read(source, draft)?;
+                // The standard allows these only in a game's first node, so another game has begun.
+                if reader.trees.len() > 1 && node.value("GM").or(node.value("FF")).is_some() {
+                    break;
+                }
+                draft.line = line;
+                reader.add(node, draft);
+            }
+            _ if source.is_at_line_start() && Format::at(source).is_some() => break,
+            _ => return Err(Flaw::Syntax(source.rest().into(), "SGF")),
+        }
+    }
+    // The unclosed game has swallowed later text, which may have caused any earlier fault.
+    (draft.line, draft.fault) = (start, None);
+    Err(Flaw::Unclosed('('))
+}
+
+/// The properties of a node, with one entry for each value.
 #[derive(Default)]
 struct Node(Vec<(String, String)>);
 
@@ -171,7 +212,7 @@ impl Node {
         self.values(name).next()
     }
 
-    /// The moves that are made here, with their letters. An empty one is the pass of a side that has lost.
+    /// The node's moves, each with its colour's letter. An empty move, which is a loser's pass, is skipped.
     fn actions(&self) -> impl Iterator<Item = (&str, &str)> {
         let of = |letter| self.values(letter).map(move |text| (letter, text));
         of("B").chain(of("W"))
@@ -217,11 +258,11 @@ fn read_value(name: &str, source: &mut Source<impl Read>, draft: &mut Draft) -> 
     if text.contains('\n') && text.rfind('[') > text.rfind(']') {
         draft.suspect.get_or_insert((Flaw::Unclosed('['), draft.line));
     }
-    // A backslash makes the next character plain text, and takes away a line break.
+    // A backslash escapes the next character. An escaped line break is removed.
     Ok(Vec::from_iter(text.split(r"\\").map(|part| part.replace("\\\n", "").replace('\\', ""))).join(r"\"))
 }
 
-/// What `CA` names, if `text` starts with a game.
+/// The encoding that `CA` declares, if `text` starts with an SGF game.
 pub fn declared_encoding(text: &str) -> Option<&'static Encoding> {
     let properties = text.trim_start().strip_prefix('(')?.trim_start().strip_prefix(';')?;
     let mut root = Node::default();
@@ -236,62 +277,20 @@ pub fn is_left_over(text: &str) -> bool {
 
 struct Tree {
     is_variation: bool,
-    /// The number of plies in the line where its first branch starts, once that has.
+    /// The length of the line at the point where the tree's first branch opened.
     fork: Option<usize>,
 }
 
 #[derive(Default)]
 struct Reader {
-    /// Those that are open.
+    /// The open trees, outermost first.
     trees: Vec<Tree>,
     /// The properties of the main line. A game's information may stand in any of its nodes.
     root: Node,
-    /// Known from the first move on.
-    frame: Option<Frame>,
+    /// Set at the first move.
+    layout: Option<Layout>,
     /// Whether the last move of the main line lacks its arrow.
     is_half_turn: bool,
-}
-
-pub fn read(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<(), Flaw> {
-    let (mut reader, start) = (Reader::default(), draft.line);
-    while source.skip_space() {
-        let line = source.at.line;
-        draft.line = line;
-        let sign = source.rest().as_bytes()[0];
-        match sign {
-            b'(' if reader.trees.len() > MAX_PLIES => return Err(Flaw::TooLong),
-            b'(' => {
-                source.skip(1);
-                reader.open_tree(draft);
-            }
-            b')' if draft.is_game => {
-                source.skip(1);
-                if reader.trees.pop().is_some_and(|tree| tree.is_variation) {
-                    draft.close_variation();
-                } else if reader.trees.is_empty() {
-                    reader.end(draft);
-                    return Ok(());
-                }
-            }
-            b';' => {
-                source.skip(1);
-                (draft.start, draft.is_game) = (Some(start), true);
-                let mut node = Node::default();
-                node.read(source, draft)?;
-                // The standard allows these only in a game's first node, so another game has begun.
-                if reader.trees.len() > 1 && node.value("GM").or(node.value("FF")).is_some() {
-                    break;
-                }
-                draft.line = line;
-                reader.add(node, draft);
-            }
-            _ if source.is_at_line_start() && Format::at(source).is_some() => break,
-            _ => return Err(Flaw::Syntax(source.rest().into(), "SGF")),
-        }
-    }
-    // What the cut game has swallowed may have caused an earlier fault.
-    (draft.line, draft.fault) = (start, None);
-    Err(Flaw::Unclosed('('))
 }
 
 impl Reader {
@@ -313,19 +312,19 @@ impl Reader {
         }
         if node.actions().nth(1).is_some() {
             draft.fail(Flaw::Meaning("a node has two moves; a ';' may be missing".into()));
-        } else if self.frame.is_none() {
+        } else if self.layout.is_none() {
             node.actions().for_each(|first| self.read_start(Some(first), draft));
         } else if node.has_setup() {
             draft.fail(Flaw::Meaning("the board is set up anew in the middle of the game".into()));
         }
-        if let Some((frame, (_, value))) = self.frame.zip(node.actions().next()) {
-            draft.play(&move_text(value, frame.ranks));
+        if let Some((layout, (_, value))) = self.layout.zip(node.actions().next()) {
+            draft.play(&move_text(value, layout.ranks));
             if draft.is_in_main_line() {
-                self.is_half_turn = squares(value, frame.ranks).is_some_and(|squares| squares.len() == 2);
+                self.is_half_turn = squares(value, layout.ranks).is_some_and(|squares| squares.len() == 2);
             }
         }
         for (name, value) in &node.0 {
-            let glyph = self.frame.and_then(|frame| frame.colours.glyph_of(name, value));
+            let glyph = self.layout.and_then(|layout| layout.colours.glyph_of(name, value));
             match name.as_str() {
                 "C" | "N" => draft.comment(value),
                 OTHER_GLYPH => value.parse().into_iter().for_each(|glyph| draft.mark(glyph)),
@@ -334,11 +333,11 @@ impl Reader {
         }
     }
 
-    /// The colours can only be told from the `first` move, so the start is read when that has come.
+    /// Reads the start position. This waits for the `first` move, because only that shows which colour is which side.
     fn read_start(&mut self, first: Option<(&str, &str)>, draft: &mut Draft) {
         match start(&self.root, first) {
-            Ok((fen, frame)) => {
-                (self.frame, draft.ranks) = (Some(frame), fen.is_none().then_some(frame.ranks));
+            Ok((fen, layout)) => {
+                (self.layout, draft.ranks) = (Some(layout), fen.is_none().then_some(layout.ranks));
                 fen.into_iter().for_each(|fen| draft.add_tag("FEN", fen));
             }
             Err(cause) => draft.fail_at(Flaw::Meaning(cause), draft.start.unwrap_or_default()),
@@ -346,23 +345,23 @@ impl Reader {
     }
 
     fn end(&mut self, draft: &mut Draft) {
-        if self.frame.is_none() {
+        if self.layout.is_none() {
             self.read_start(None, draft);
         }
-        if let Some(frame) = self.frame {
-            read_game_info(&self.root, frame.colours, draft);
+        if let Some(layout) = self.layout {
+            read_game_info(&self.root, layout.colours, draft);
         }
         if let Some(slide) = self.is_half_turn.then(|| draft.main.plies.pop()).flatten() {
             draft.comment(&unfinished_turn(&slide.text));
             slide.comment.into_iter().for_each(|comment| draft.comment(&comment));
-            slide.variations.into_iter().for_each(|variation| draft.main.go_on_with(variation));
+            slide.variations.into_iter().for_each(|variation| draft.main.add_continuation(variation));
         }
     }
 }
 
-/// How the rest of a game is to be read.
+/// What is needed to interpret a game's moves and properties.
 #[derive(Clone, Copy)]
-struct Frame {
+struct Layout {
     ranks: u8,
     colours: Colours,
 }
@@ -370,7 +369,7 @@ struct Frame {
 /// Adds the tags and the result.
 fn read_game_info(root: &Node, colours: Colours, draft: &mut Draft) {
     for (property, tag) in colours.tags() {
-        // Only the game's comment is a text with lines.
+        // Only the game comment may have several lines.
         let line_break = if property == "GC" { "\n" } else { " " };
         root.values(&property).for_each(|value| draft.add_tag(&tag, value.replace('\n', line_break)));
     }
@@ -400,12 +399,12 @@ fn size(root: &Node) -> Result<(u8, u8), String> {
         .ok_or_else(|| format!("SZ is {}, and the limits are 12 files, 12 ranks and 128 squares", quote(text)))
 }
 
-/// There is no FEN if the record only gives the size of a smaller board.
-fn start(root: &Node, first: Option<(&str, &str)>) -> Result<(Option<String>, Frame), String> {
+/// The start position and the layout. There is no FEN if the record gives only the size of a 6×6 or 8×8 board.
+fn start(root: &Node, first: Option<(&str, &str)>) -> Result<(Option<String>, Layout), String> {
     if let Some(game) = root.value("GM").filter(|&game| game != AMAZONS) {
         return Err(format!("the record is of SGF's game {}, and Amazons is {AMAZONS}", quote(game)));
     }
-    // Little Golem has its own moves, and calls the first mover `PB` although `W` starts.
+    // Little Golem has its own move notation, and names the first mover in `PB` although `W` starts.
     let is_little_golem = root.value("GM").is_none() && first.is_some_and(|(_, text)| text.contains('-'));
     let first = first.map(|(letter, text)| (if is_little_golem { "B" } else { letter }, text));
     let to_play = first.map(|(letter, _)| letter).or(root.value("PL").and_then(letter_in));
@@ -419,7 +418,7 @@ fn start(root: &Node, first: Option<(&str, &str)>) -> Result<(Option<String>, Fr
         let whole = take_back_slide(fen).map_or(fen.into(), |(whole, _)| whole);
         let whole = Game::from_fen(Variant::Amazons, &whole).map_err(|error| error.to_string())?.fen();
         let ranks = amazons_grid(&whole).map_or(0, |board| board.ranks);
-        return Ok((Some(fen.into()), Frame { ranks, colours: colours_if(mover_at(first_place(Some(&whole)))) }));
+        return Ok((Some(fen.into()), Layout { ranks, colours: colours_if(mover_at(start_ply(Some(&whole)))) }));
     }
     let (files, ranks) = size(root)?;
     let mover_on = |board: &Grid| first.and_then(|(_, text)| mover_of(board, &move_text(text, ranks)));
@@ -430,15 +429,15 @@ fn start(root: &Node, first: Option<(&str, &str)>) -> Result<(Option<String>, Fr
         let colours = first.map_or(usual, |_| colours_if(mover_on(&board).unwrap_or(Side::P1)));
         (board, colours)
     } else if files == ranks && [6, 8].contains(&files) {
-        return Ok((None, Frame { ranks, colours: colours_if(Side::P1) }));
+        return Ok((None, Layout { ranks, colours: colours_if(Side::P1) }));
     } else {
         return Err(format!("a board of {files}×{ranks} has no usual start, so the record needs AB and AW"));
     };
     let mover = mover_on(&board).unwrap_or(colours.side(to_play.unwrap_or(usual.letter(Side::P1))));
-    Ok((Some(amazons_fen(&board, mover)), Frame { ranks, colours }))
+    Ok((Some(amazons_fen(&board, mover)), Layout { ranks, colours }))
 }
 
-/// White stays White, unless Black has the first side's place in a variant's start.
+/// Builds the board from setup properties. SGF's White becomes P1, unless swapping the colours gives a variant's start.
 fn set_up(root: &Node, files: u8, ranks: u8) -> Result<(Grid, Colours), String> {
     let board_with = |white, black| {
         let mut board = Grid { files, ranks, cells: vec![None; usize::from(files * ranks)] };
@@ -466,7 +465,7 @@ fn rectangle(value: &str, files: u8, ranks: u8) -> Option<Vec<usize>> {
     all.map(|square| Some(square.square(files, ranks).ok()?.index())).collect()
 }
 
-/// With a tag for how it came about. PlayStrategy writes a result as PGN does.
+/// Parses `RE` into a result, and a tag for its termination or margin. PlayStrategy writes a PGN result here.
 fn result(text: &str, colours: Colours) -> Option<(GameResult, Option<(&'static str, String)>)> {
     if let Some(result) = GameResult::from_pgn(text) {
         return Some((result, None));
@@ -480,9 +479,9 @@ fn result(text: &str, colours: Colours) -> Option<(GameResult, Option<(&'static 
     Some((GameResult::win_for(colours.side(letter_in(text)?)), termination.or(margin)))
 }
 
-// Writing. No text can end its value.
+// Writing. Text is escaped, so that it cannot close its value.
 
-/// It displays as the whole game, with a line for each node.
+/// A game that displays as SGF, with one line for each node.
 pub struct Sgf<'a> {
     checked: &'a Checked,
     fen: String,
@@ -544,7 +543,7 @@ impl<'a> Sgf<'a> {
         Some(format!("{}+{}", Colours::STANDARD.letter(winner), margin.or(how.as_deref()).unwrap_or_default()))
     }
 
-    /// A move with variations opens a tree, which holds all the rest of its line and comes before them.
+    /// A move with variations opens a tree that holds the rest of its line. The variations follow that tree.
     fn write_line(&self, f: &mut fmt::Formatter, plies: &[Ply], mover: Side) -> fmt::Result {
         let plies = || plies.iter().enumerate().map(|(index, ply)| (ply, [mover, mover.other()][index % 2]));
         for (ply, mover) in plies() {
@@ -582,7 +581,7 @@ impl<'a> Sgf<'a> {
         property(f, "C", &ply.comment)
     }
 
-    /// From `d1d7,d7g7`.
+    /// Converts a move such as `d1d7,d7g7` to three points.
     fn points(&self, text: &str) -> Option<String> {
         let square = Coordinates::parse;
         let (_, (from, to, _, archer, arrow)) =
@@ -594,7 +593,7 @@ impl<'a> Sgf<'a> {
 
 impl fmt::Display for Sgf<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (main, mover) = (&self.checked.record.main, mover_at(first_place(Some(&self.fen))));
+        let (main, mover) = (&self.checked.record.main, mover_at(start_ply(Some(&self.fen))));
         write!(f, "(;FF[4]GM[{AMAZONS}]CA[UTF-8]AP[kyudo:{}]", env!("CARGO_PKG_VERSION"))?;
         self.write_start(f, mover)?;
         self.write_tags(f)?;
@@ -613,6 +612,6 @@ fn property(f: &mut fmt::Formatter, name: &str, values: impl IntoIterator<Item =
 }
 
 fn escape(text: &str) -> String {
-    let safe = text.chars().map(|sign| if sign == '\n' { sign } else { printable(sign) });
+    let safe = text.chars().map(|c| if c == '\n' { c } else { printable(c) });
     String::from_iter(safe).replace('\\', r"\\").replace(']', r"\]")
 }

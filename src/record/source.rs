@@ -1,5 +1,5 @@
-//! The text of a file, line by line, and where records start in it. The lines of the current record are kept, so that
-//! a reader can return to them.
+//! Decodes a file line by line, and detects the format of the record at the cursor. The current record's lines are
+//! kept, so that a reader can backtrack.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
@@ -20,7 +20,7 @@ use crate::util::lines::Lines;
 
 /// The encoding is chosen from this much of a file's start.
 const SAMPLE_BYTES: usize = 1 << 20;
-/// chardetng is slow on anything but ASCII, so it sees only this much after the first other byte.
+/// chardetng is slow on non-ASCII text, so it gets only this much after the first non-ASCII byte.
 const DETECTED_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
@@ -28,12 +28,12 @@ struct Line {
     text: String,
     /// The offset of its end in the file.
     end: u64,
-    /// Why `text` is not what the file holds.
+    /// Set if the line was too long or could not be decoded.
     flaw: Option<Flaw>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Position {
+pub struct Cursor {
     pub line: usize,
     pub column: usize,
 }
@@ -43,37 +43,21 @@ pub struct Source<R> {
     encoding: &'static Encoding,
     /// The lines from the record's `start` on.
     kept: VecDeque<Line>,
-    start: Position,
-    pub at: Position,
-    /// What ended the input early.
+    start: Cursor,
+    pub at: Cursor,
+    /// The I/O error that ended the input, if any.
     pub error: Option<io::Error>,
     has_ended: bool,
-}
-
-/// Joined files have byte order marks inside, and old programs end a file with Ctrl-Z.
-pub fn is_space(sign: char) -> bool {
-    sign.is_whitespace() || matches!(sign, '\u{feff}' | '\u{1a}')
-}
-
-/// What SGF's `CA` declares, or else what chardetng finds.
-fn detect_encoding(sample: &[u8]) -> &'static Encoding {
-    let sample = &sample[..sample.len().min(Encoding::ascii_valid_up_to(sample) + DETECTED_BYTES)];
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, false);
-    // The championship's format is Chinese, but a record may have too few characters to show it.
-    let country = sample.trim_ascii_start().starts_with(CHAMPIONSHIP_MARK.as_bytes()).then_some(&b"cn"[..]);
-    let detected = detector.guess(country, Utf8Detection::Allow);
-    sgf::declared_encoding(&detected.decode(sample).0).unwrap_or(detected)
 }
 
 impl<R: Read> Source<R> {
     pub fn new(input: R, encoding: Option<&'static Encoding>) -> Self {
         let mut input = BufReader::with_capacity(SAMPLE_BYTES, input);
-        // This takes only what a pipe already holds, so that each game is handed on as it arrives.
+        // This reads only what a pipe already holds, so that each game is returned as soon as it arrives.
         let (sample, error) = input.fill_buf().map_or_else(|error| (&[][..], Some(error)), |sample| (sample, None));
         let encoding = Encoding::for_bom(sample).map(|(marked, _)| marked).or(encoding);
         let encoding = encoding.unwrap_or_else(|| detect_encoding(sample));
-        // UTF-8 passes through as it is, so that offsets are the file's and bad bytes can be told from a real U+FFFD.
+        // UTF-8 is not transcoded, so that offsets match the file, and invalid bytes differ from a real U+FFFD.
         let decoded = DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding).filter(|&encoding| encoding != UTF_8))
             .utf8_passthru(true)
@@ -83,8 +67,8 @@ impl<R: Read> Source<R> {
             input: Lines::new(BufReader::new(decoded)),
             encoding,
             kept: VecDeque::from([Line::default()]),
-            start: Position::default(),
-            at: Position::default(),
+            start: Cursor::default(),
+            at: Cursor::default(),
             has_ended: error.is_some(),
             error,
         }
@@ -121,7 +105,7 @@ impl<R: Read> Source<R> {
         self.skip(self.rest().len());
     }
 
-    /// Skips the space on this line, and says whether anything follows it.
+    /// Skips whitespace on this line, and returns whether anything follows it.
     pub fn has_more_on_line(&mut self) -> bool {
         let rest = self.rest();
         let left = rest.trim_start_matches(is_space).len();
@@ -129,7 +113,7 @@ impl<R: Read> Source<R> {
         left > 0
     }
 
-    /// Moves to the next character that is not a space, and is false if there is none.
+    /// Skips whitespace, across lines. Returns false at the end of the input.
     pub fn skip_space(&mut self) -> bool {
         while !self.has_more_on_line() {
             if !self.next_line() {
@@ -139,7 +123,7 @@ impl<R: Read> Source<R> {
         true
     }
 
-    /// The same, where a record may start. All earlier lines are forgotten.
+    /// Like `skip_space`, but starts a new record and discards all earlier lines.
     pub fn skip_to_record(&mut self) -> bool {
         loop {
             let has_more = self.has_more_on_line();
@@ -179,7 +163,7 @@ impl<R: Read> Source<R> {
         found
     }
 
-    /// Why the text that the record has consumed cannot be trusted, and on which line.
+    /// The first decoding or size fault in the text that the record has consumed, and its line.
     pub fn flaw(&self) -> Option<(Flaw, usize)> {
         let end = self.at.line + usize::from(self.at.line == self.start.line || !self.is_at_line_start());
         let in_line =
@@ -193,7 +177,7 @@ impl<R: Read> Source<R> {
         lines > 0 && bytes.saturating_sub(self.rest().len()) > MAX_BYTES || lines >= MAX_LINES
     }
 
-    /// False at the end of the input, and where the record has grown too long.
+    /// Moves to the next line. Returns false at the end of the input, or if the record has grown too long.
     pub fn next_line(&mut self) -> bool {
         self.skip_line();
         if self.is_too_long() {
@@ -203,7 +187,7 @@ impl<R: Read> Source<R> {
             let Some(line) = self.read_line() else { return false };
             self.kept.push_back(line);
         }
-        self.at = Position { line: self.at.line + 1, column: 0 };
+        self.at = Cursor { line: self.at.line + 1, column: 0 };
         true
     }
 
@@ -223,9 +207,25 @@ impl<R: Read> Source<R> {
     }
 }
 
-pub const CHAMPIONSHIP_MARK: &str = "#[AM]";
+/// Concatenated files contain byte order marks, and old programs end a file with Ctrl-Z.
+pub fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}')
+}
+
+/// What SGF's `CA` declares, or else what chardetng finds.
+fn detect_encoding(sample: &[u8]) -> &'static Encoding {
+    let sample = &sample[..sample.len().min(Encoding::ascii_valid_up_to(sample) + DETECTED_BYTES)];
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, false);
+    // The championship's format is Chinese, but a record may have too few characters to show it.
+    let country = sample.trim_ascii_start().starts_with(CHAMPIONSHIP_MARK.as_bytes()).then_some(&b"cn"[..]);
+    let detected = detector.guess(country, Utf8Detection::Allow);
+    sgf::declared_encoding(&detected.decode(sample).0).unwrap_or(detected)
+}
+
+const CHAMPIONSHIP_MARK: &str = "#[AM]";
 pub const POSITION_KEYWORDS: [&str; 3] = ["position", "fen", "fen:"];
-/// The properties that a variation of SGF usually begins with. Any other begins a game.
+/// The properties that usually begin an SGF variation. Any other property begins a game.
 const MOVE_PROPERTIES: [&str; 13] = ["B", "W", "C", "N", "TE", "BM", "IT", "DO", "BL", "WL", "LB", "TR", "CR"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -275,7 +275,7 @@ pub fn begins<'a, O>(mut parser: impl Parser<&'a str, Output = O, Error = ()>, t
     parser.parse(text).is_ok()
 }
 
-/// Whether it is a move, perhaps a mistyped one, rather than other words.
+/// Whether `text` names at least two squares, and so is probably a move, even if mistyped.
 pub fn names_squares(text: &str) -> bool {
     let is_square = |pair: &&[u8]| pair[0].is_ascii_alphabetic() && pair[1].is_ascii_digit();
     text.as_bytes().windows(2).filter(is_square).count() >= 2
@@ -283,8 +283,8 @@ pub fn names_squares(text: &str) -> bool {
 
 fn is_position(line: &str) -> bool {
     let letters = line.strip_prefix('"').unwrap_or(line).chars().take(MAX_BOARD_FIELD);
-    let word = String::from_iter(letters.take_while(|&sign| !sign.is_whitespace() && !"\"#;".contains(sign)));
-    let is_board = |sign: char| sign.is_ascii_digit() || "Qq*/".contains(sign);
+    let word = String::from_iter(letters.take_while(|&c| !c.is_whitespace() && !"\"#;".contains(c)));
+    let is_board = |c: char| c.is_ascii_digit() || "Qq*/".contains(c);
     let is_small_board = word.contains('Q') && word.contains('q') && word.chars().all(is_board);
     let has_ranks = word.matches('/').count() >= 2 && !word.contains(['-', ':', '.', '{', '%', '(', ')']);
     is_among(&word, &POSITION_KEYWORDS) || is_among(&word, &["startpos"]) || is_small_board || has_ranks

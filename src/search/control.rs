@@ -1,6 +1,6 @@
 //! The link between a running search and its host: signals in, progress out, the limits, and the helper threads.
 
-use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::panic::{self, AssertUnwindSafe, RefUnwindSafe, UnwindSafe};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
@@ -13,16 +13,17 @@ use crate::game::Rules;
 use crate::util::clock::Instant;
 use crate::util::threads;
 
-/// The longest silence of a search; hosts are promised a line every second.
+/// The longest time between two reports. Hosts are promised one every second.
 const HEARTBEAT: Duration = Duration::from_millis(800);
-/// The nodes that an extra search gets even past the limits, which take a few milliseconds.
+/// An extra search always gets this many nodes, even past the limits. They take a few milliseconds.
 const MIN_EXTRA_NODES: u64 = 20_000;
-/// Within the limits it gets this many, or as many as the search has had.
+/// Within the limits, an extra search gets this many nodes, or as many as the main search if that is more.
 const AMPLE_EXTRA_NODES: u64 = 1_000_000;
 
-/// A limit ended the work before it had an answer.
+/// The search reached a limit before this work had a result.
 pub struct Aborted;
 
+/// What all threads of one search share: its limits, its node count and its reports to the host.
 pub struct Control<'a, M> {
     /// The request's limits, with the depth that the skill level allows.
     pub limits: Limits,
@@ -44,12 +45,8 @@ impl<'a, M: Copy> Control<'a, M> {
         signals: &'a Signals,
         report: &'a (dyn Fn(Progress<M>) + Sync),
     ) -> Self {
-        let depth = request
-            .limits
-            .depth
-            .into_iter()
-            .chain(request.options.skill.depth().filter(|_| !request.limits.solve))
-            .min();
+        let skill_depth = request.options.skill.depth().filter(|_| !request.limits.solve);
+        let depth = request.limits.depth.into_iter().chain(skill_depth).min();
         Self {
             limits: Limits { depth, ..request.limits },
             signals,
@@ -64,21 +61,21 @@ impl<'a, M: Copy> Control<'a, M> {
         }
     }
 
-    /// The time that counts against the limits: none until a ponder search is hit.
+    /// The time that counts against the limits. For a ponder search, it starts at `ponderhit`.
     pub fn charged(&self) -> Duration {
-        match (self.limits.ponder, self.signals.hit_at()) {
+        match (self.limits.ponder, self.signals.ponder_hit_time()) {
             (false, _) => self.started.elapsed(),
             (true, hit) => hit.map_or(Duration::ZERO, |hit| hit.elapsed()),
         }
     }
 
     pub fn is_pondering(&self) -> bool {
-        self.limits.ponder && self.signals.hit_at().is_none()
+        self.limits.ponder && self.signals.ponder_hit_time().is_none()
     }
 
-    /// How long the search will probably be charged for.
+    /// The time that the search will probably use.
     pub fn expected_time(&self) -> Duration {
-        let times = self.limits.movetime.into_iter().chain(self.budget.map(|budget| budget.usual));
+        let times = self.limits.movetime.into_iter().chain(self.budget.map(|budget| budget.optimum));
         times.min().filter(|_| !self.limits.infinite).unwrap_or(Duration::MAX)
     }
 
@@ -94,52 +91,48 @@ impl<'a, M: Copy> Control<'a, M> {
         self.limits.nodes.unwrap_or(u64::MAX).saturating_sub(self.nodes.load(Relaxed))
     }
 
-    /// Whether to abort the search. Every thread must ask often, which also keeps the heartbeat.
+    /// Whether to abort the search. Every thread must call this often, because it also sends the periodic reports.
     pub fn must_stop(&self) -> bool {
-        self.beat();
-        let deadline = self.limits.movetime.into_iter().chain(self.budget.map(|budget| budget.most)).min();
+        self.heartbeat();
+        let deadline = self.limits.movetime.into_iter().chain(self.budget.map(|budget| budget.maximum)).min();
         self.signals.poll_stop()
             || self.helpers_stopped.load(Relaxed)
             || self.nodes_left() == 0
             || !self.limits.infinite && deadline.is_some_and(|deadline| self.charged() > deadline)
     }
 
-    /// Whether going on would risk the game on time. Even with nothing left, a move gets a part of the overhead.
+    /// Whether continuing risks a loss on time. Even with an empty clock, a move gets a quarter of the overhead.
     pub fn is_out_of_clock(&self) -> bool {
-        let most = self.budget.zip(self.limits.clock).map(|(budget, clock)| budget.most + clock.overhead / 4);
+        let most = self.budget.zip(self.limits.clock).map(|(budget, clock)| budget.maximum + clock.overhead / 4);
         !self.limits.infinite && most.is_some_and(|most| self.charged() > most)
     }
 
-    /// Whether the clock says that a move worth `effort` ordinary moves has had its time.
+    /// Whether the search has used `effort` times the optimum time for a move.
     pub fn has_spent(&self, effort: f32) -> bool {
-        !self.limits.infinite && self.budget.is_some_and(|budget| self.charged() > budget.usual.mul_f32(effort))
+        !self.limits.infinite && self.budget.is_some_and(|budget| self.charged() > budget.optimum.mul_f32(effort))
     }
 
-    /// Whether an extra search that has had `nodes` may go on. An extra search follows from a proof: it finds the win
-    /// again, or completes its principal variation. Its nodes are not counted as the search's.
+    /// Whether an extra search that has used `nodes` may continue. An extra search recovers an earlier proof, or
+    /// completes a proof's principal variation. Its nodes are not included in the reported count.
     pub fn allows_extra_search(&self, nodes: u64) -> bool {
         let most = self.nodes.load(Relaxed).max(AMPLE_EXTRA_NODES);
         nodes < MIN_EXTRA_NODES || nodes < most && !self.must_stop() && !self.has_spent(1.0)
     }
 
-    pub fn stop_helpers(&self) {
-        self.helpers_stopped.store(true, Relaxed);
-    }
-
-    /// Shows `findings`, and again whenever the search has been silent for too long.
+    /// Reports `findings`, and keeps them to be repeated in the periodic reports.
     pub fn publish(&self, findings: Findings<M>) -> Findings<M> {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         self.show(latest.insert(findings))
     }
 
-    /// Publishes the answer, and returns it once the host allows an answer.
+    /// Publishes the final result. An infinite or ponder search then waits for the host before it returns.
     pub fn conclude(&self, findings: Findings<M>) -> Findings<M> {
         let shown = self.publish(findings);
-        self.signals.wait_until_answer_allowed(&self.limits, || self.beat());
+        self.signals.wait_until_answer_allowed(&self.limits, || self.heartbeat());
         shown
     }
 
-    fn beat(&self) {
+    fn heartbeat(&self) {
         let due = || self.started.elapsed().as_millis() as u64 >= self.next_heartbeat_ms.load(Relaxed);
         if due()
             && let Ok(latest) = self.latest.try_lock()
@@ -159,21 +152,33 @@ impl<'a, M: Copy> Control<'a, M> {
     }
 }
 
-/// What a host can tell a running search. Unpark the searching thread after setting one.
+/// Runs `main` on this thread and `helper(index)` on each other thread. The helpers are stopped when `main` returns.
+pub fn with_helpers<M: Copy + Send, R>(
+    threads: usize,
+    control: &Control<M>,
+    helper: impl Fn(usize) + Sync,
+    main: impl FnOnce() -> R,
+) -> R {
+    thread::scope(|scope| {
+        for index in 1..threads {
+            let helper = &helper;
+            if control.must_stop() || !threads::spawn(scope, move || helper(index)) {
+                break;
+            }
+        }
+        // `main` may panic in a user's callback. The helpers must still be stopped, or the scope would never end.
+        let result = panic::catch_unwind(AssertUnwindSafe(main));
+        control.helpers_stopped.store(true, Relaxed);
+        result.unwrap_or_else(|panic| panic::resume_unwind(panic))
+    })
+}
+
+/// The `stop` and `ponderhit` signals for a running search. Unpark the search thread after setting one.
 #[derive(Debug, Default)]
 pub struct Signals {
     stop: AtomicBool,
     ponder_hit: OnceLock<Instant>,
     listener: OnceLock<Listener>,
-}
-
-/// On a host with one thread, the search calls this to let the host set signals. It may block for the given time.
-struct Listener(Box<dyn Fn(Duration) + Send + Sync + RefUnwindSafe + UnwindSafe>);
-
-impl fmt::Debug for Listener {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("Listener")
-    }
 }
 
 impl Signals {
@@ -185,7 +190,7 @@ impl Signals {
         self.listener.get_or_init(|| Listener(Box::new(listen)));
     }
 
-    /// For the search: it lets the listener run first.
+    /// Runs the listener, if there is one, and then checks for `stop`.
     pub fn poll_stop(&self) -> bool {
         self.listener.get().into_iter().for_each(|Listener(listen)| listen(Duration::ZERO));
         self.has_stop()
@@ -199,16 +204,16 @@ impl Signals {
         self.ponder_hit.get_or_init(Instant::now);
     }
 
-    pub fn hit_at(&self) -> Option<Instant> {
+    fn ponder_hit_time(&self) -> Option<Instant> {
         self.ponder_hit.get().copied()
     }
 
-    /// Whether a search with these limits would wait for the host, however long it ran.
+    /// Whether the search must withhold its result until the host sends `stop` or `ponderhit`.
     pub fn open_ended(&self, limits: &Limits) -> bool {
         limits.infinite || limits.ponder && self.ponder_hit.get().is_none()
     }
 
-    /// Waits until the host allows an answer, and calls `meanwhile` several times a second.
+    /// Blocks while the search is open-ended and not stopped. Calls `meanwhile` several times a second.
     pub fn wait_until_answer_allowed(&self, limits: &Limits, meanwhile: impl Fn()) {
         const POLL_INTERVAL: Duration = Duration::from_millis(100);
         while self.open_ended(limits) && !self.has_stop() {
@@ -221,18 +226,28 @@ impl Signals {
     }
 }
 
-/// Ends a search from another thread; see [`Engine::analyse`](crate::Engine::analyse). Its clones are
-/// the same stopper, and once used it stays so: take a new one for the next search.
+/// Lets a single-threaded host read its input and set signals during a search. It may block for the given time.
+struct Listener(Box<dyn Fn(Duration) + Send + Sync + RefUnwindSafe + UnwindSafe>);
+
+impl fmt::Debug for Listener {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Listener")
+    }
+}
+
+/// Stops a search from another thread. See [`Engine::analyse`](crate::Engine::analyse) for an example.
+///
+/// Clones share their state. A stopper cannot be reset, so create a new one for each search.
 #[derive(Clone, Debug, Default)]
 pub struct Stopper(pub(crate) Arc<Signals>);
 
 impl Stopper {
-    /// One that has not been used.
+    /// Creates a stopper that has not been triggered.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Makes the search answer at once with the best move so far, even if it has yet to start.
+    /// Makes the search return its best move so far. If the search has not started yet, it will return at once.
     pub fn stop(&self) {
         self.0.stop();
     }
@@ -241,25 +256,4 @@ impl Stopper {
     pub fn ponder_hit(&self) {
         self.0.ponder_hit();
     }
-}
-
-/// Runs `main` here and `helper(index)` on each further thread, until `main` is done.
-pub fn with_helpers<M: Copy + Send, R>(
-    threads: usize,
-    control: &Control<M>,
-    helper: impl Fn(usize) + Sync,
-    main: impl FnOnce() -> R,
-) -> R {
-    std::thread::scope(|scope| {
-        for index in 1..threads {
-            let helper = &helper;
-            if control.must_stop() || !threads::spawn(scope, move || helper(index)) {
-                break;
-            }
-        }
-        // Should `main` panic, as a caller's report may, the helpers must not be waited for in vain.
-        let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(main));
-        control.stop_helpers();
-        result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
 }

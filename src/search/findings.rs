@@ -1,30 +1,13 @@
-//! What a search has found.
+//! The results of a search: its best lines, and what they prove about the position.
 
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use super::request::Request;
+use super::request::{Request, Skill};
 use super::score::{Proof, Score};
-use super::skill::Skill;
 use crate::game::Rules;
 
-/// A move with its score, and the moves that are expected to follow it.
-#[derive(Clone, Debug)]
-pub struct RootLine<M> {
-    /// For the side to move.
-    pub score: Score,
-    /// Never empty.
-    pub moves: Vec<M>,
-}
-
-impl<M> RootLine<M> {
-    /// Sorts the best first.
-    fn sort_key(&self) -> i32 {
-        -self.score.rank()
-    }
-}
-
-/// The best root moves. They never say more about the position than all moves' scores prove.
+/// The best root moves. A result is claimed for the position only if the scores of all its moves prove it.
 #[derive(Clone, Debug)]
 pub struct Findings<M> {
     pub depth: u32,
@@ -37,10 +20,10 @@ pub struct Findings<M> {
 }
 
 impl<M: Copy> Findings<M> {
-    /// The only way to make one, which is why it takes the scores of all moves.
+    /// Takes the scores of all root moves, so that it can tell what they prove.
     ///
-    /// Wins come first and losses last. Between equals the greater `preference` decides, and then
-    /// the order of `scores`. Both it and `line` take an index into `scores`.
+    /// Proved wins come first and proved losses last. Within each group, the greater `preference` comes first, and ties
+    /// keep their order. `preference` and `line` both take an index into `scores`.
     pub fn new<G: Rules<Move = M>, P: Ord>(
         request: &Request<G>,
         scores: &[Score],
@@ -63,10 +46,10 @@ impl<M: Copy> Findings<M> {
         }
         let proof = best_of(scores);
         if let Some(loss @ Proof::Loss(_)) = proof {
-            // Hosts take the first score for the position's, which lasts as long as its best defence.
+            // Hosts read the first score as the position's, so it must be that of the longest defence.
             lines[0].score = Score::Proved(loss);
         }
-        // The moves that were left out might have done better than a loss or a draw.
+        // With `searchmoves`, an excluded move might be better than a loss or a draw.
         let verdict = proof.filter(|proof| matches!(proof, Proof::Win(_)) || !request.is_restricted());
         Self { depth: 1, seldepth: 1, nodes: 0, time: Duration::ZERO, lines, verdict, margin: None }
     }
@@ -81,7 +64,7 @@ impl<M: Copy> Findings<M> {
         Self { margin, ..self }
     }
 
-    /// The first `lines`, as they stand after so many `nodes` and so much `time`.
+    /// A copy with only the first `lines` lines, and with the given node count and time.
     pub fn snapshot(&self, lines: usize, nodes: u64, time: Duration) -> Self {
         Self { nodes, time, lines: self.lines.iter().take(lines).cloned().collect(), ..*self }
     }
@@ -96,7 +79,7 @@ impl<M: Copy> Findings<M> {
         self.verdict
     }
 
-    /// The moves that the winner has in hand at the end with best play, if the game counts them and that is proved.
+    /// The number of moves that the winner has left after best play, if the game has margins and this one is proved.
     pub fn margin(&self) -> Option<u32> {
         self.margin
     }
@@ -115,8 +98,8 @@ impl<M: Copy> Findings<M> {
         Findings { depth, seldepth, nodes, time, lines: lines.into_iter().map(line).collect(), verdict, margin }
     }
 
-    /// Lets a low skill level misjudge which line is best. A proof leaves nothing to misjudge.
-    pub fn misjudge(&mut self, skill: Skill, position_key: u64) {
+    /// Lets a low skill level choose a worse line, unless the best line is a proved win or loss.
+    pub fn apply_skill(&mut self, skill: Skill, position_key: u64) {
         if self.best().score.mate().is_none() {
             let chosen = skill.choose(self.lines.iter().map(|line| line.score), position_key);
             self.lines[..=chosen].rotate_right(1);
@@ -124,15 +107,31 @@ impl<M: Copy> Findings<M> {
     }
 }
 
-/// What is proved about the best of some moves: one win is enough, and anything else takes them all.
+/// What is proved about the best of these moves. One win is enough, but a loss or a draw needs every move proved.
 fn best_of(scores: &[Score]) -> Option<Proof> {
     let best = scores.iter().max_by_key(|score| score.rank())?.proof()?;
     Some(best).filter(|best| matches!(best, Proof::Win(_)) || scores.iter().all(|score| score.proof().is_some()))
 }
 
-/// What a search says while it runs.
+/// A move with its score, and the moves that are expected to follow it.
+#[derive(Clone, Debug)]
+pub struct RootLine<M> {
+    /// For the side to move.
+    pub score: Score,
+    /// Never empty.
+    pub moves: Vec<M>,
+}
+
+impl<M> RootLine<M> {
+    /// A key that sorts the best line first. A closure would instantiate the sort again for each caller.
+    fn sort_key(&self) -> i32 {
+        -self.score.rank()
+    }
+}
+
+/// A report from a running search.
 pub enum Progress<M> {
     Findings(Findings<M>),
-    /// In words for people.
+    /// A human-readable message.
     Note(String),
 }

@@ -1,9 +1,9 @@
-//! When a search should end, and how a clock is shared out.
+//! Search limits and time management.
 
 use std::time::Duration;
 
-/// When a search ends: at the first limit that it reaches, or once it knows the result exactly.
-/// The default is no limit, for a search that a [`Stopper`](crate::Stopper) will end.
+/// The limits of a search. It ends at the first limit that it reaches, or when it knows the exact result. Combine
+/// limits with [`or`](Self::or). The default is unlimited, for use with a [`Stopper`](crate::Stopper).
 ///
 /// ```
 /// use std::time::Duration;
@@ -20,32 +20,33 @@ pub struct Limits {
     /// Look for a win within this many moves.
     pub(crate) mate: Option<u32>,
     pub(crate) clock: Option<Clock>,
-    /// End as soon as the result is proved, and put the effort into proving it.
+    /// Concentrate on proving the result, and stop once it is proved.
     pub(crate) solve: bool,
-    /// Hold the answer back until `stop`.
+    /// Do not answer before `stop`.
     pub(crate) infinite: bool,
-    /// Hold the answer and the clock back until `ponderhit`.
+    /// Do not answer or start the clock before `ponderhit`.
     pub(crate) ponder: bool,
 }
 
 impl Limits {
-    /// Plies in Onitama. In Amazons, depth 1 evaluates every move and each further depth doubles the effort.
+    /// Limits the depth. In Onitama, it is in plies. In Amazons, depth 1 evaluates every move, and each further depth
+    /// doubles the effort.
     pub fn depth(depth: u32) -> Self {
         Self { depth: Some(depth), ..Self::default() }
     }
 
-    /// Positions looked at. On one thread, a new or cleared engine gives the same answer to this and
-    /// to [`depth`](Self::depth) on every run.
+    /// Limits the number of positions searched. With a node or [`depth`](Self::depth) limit and one thread, a new or
+    /// cleared engine gives the same result on every run.
     pub fn nodes(nodes: u64) -> Self {
         Self { nodes: Some(nodes), ..Self::default() }
     }
 
-    /// The time for this move.
+    /// Limits the time for this move.
     pub fn movetime(time: Duration) -> Self {
         Self { movetime: Some(time), ..Self::default() }
     }
 
-    /// The mover's time for the rest of the game, and what each move adds to it.
+    /// Lets the engine manage a clock, given the mover's remaining `time` and its `increment` per move.
     pub fn clock(time: Duration, increment: Duration) -> Self {
         let (time, increment) = (time.min(LONGEST_TIME), increment.min(LONGEST_TIME));
         Self {
@@ -54,49 +55,51 @@ impl Limits {
         }
     }
 
-    /// The [`clock`](Self::clock) gets more time after this many moves, as with the protocol's `movestogo`.
+    /// Sets the number of moves until the [`clock`](Self::clock) gets more time, like the protocol's `movestogo`. It
+    /// has no effect without a clock.
     #[must_use]
     pub fn with_moves_to_go(self, moves: u32) -> Self {
         Self { clock: self.clock.map(|clock| Clock { moves_to_go: (moves > 0).then_some(moves), ..clock }), ..self }
     }
 
-    /// Each move loses up to this much on the [`clock`](Self::clock) outside the search, as with the protocol's option
-    /// `Move Overhead`.
+    /// Sets how much [`clock`](Self::clock) time each move may lose outside the search, like the protocol's option
+    /// `Move Overhead`. It has no effect without a clock.
     #[must_use]
     pub fn with_move_overhead(self, overhead: Duration) -> Self {
         let overhead = overhead.min(LONGEST_TIME);
         Self { clock: self.clock.map(|clock| Clock { overhead, latency: overhead, ..clock }), ..self }
     }
 
-    /// Searches on the opponent's time, as the protocol's `go ponder` does. The time limits start at
-    /// [`Stopper::ponder_hit`](crate::Stopper::ponder_hit), and there is no answer before that or a stop. So use it only
-    /// with [`Engine::analyse`](crate::Engine::analyse).
+    /// Searches on the opponent's time, like the protocol's `go ponder`. The time limits start at
+    /// [`Stopper::ponder_hit`](crate::Stopper::ponder_hit), and the search does not return until then, unless it is
+    /// stopped. So use this only with [`Engine::analyse`](crate::Engine::analyse), which takes a stopper.
     #[must_use]
     pub fn pondering(self) -> Self {
         Self { ponder: true, ..self }
     }
 
-    /// Until the result is proved, with the effort put into proving it.
+    /// Concentrates on proving the result, and searches until it is proved.
     pub fn solve() -> Self {
         Self { solve: true, ..Self::default() }
     }
 
-    /// Until a win in this many moves or fewer is found, or it is shown that there is none.
+    /// Searches until it finds a win in at most `moves` moves, or proves that there is none.
     pub fn mate(moves: u32) -> Self {
         Self { mate: Some(moves), ..Self::default() }
     }
 
-    /// Whichever comes first. Of two clocks, this one's counts.
+    /// Combines two limits, so that the search ends at whichever it reaches first. If both have a clock, the one in
+    /// `self` is used.
     #[must_use]
     pub fn or(self, other: Self) -> Self {
-        fn least<T: Ord>(a: Option<T>, b: Option<T>) -> Option<T> {
+        fn min<T: Ord>(a: Option<T>, b: Option<T>) -> Option<T> {
             a.into_iter().chain(b).min()
         }
         Self {
-            depth: least(self.depth, other.depth),
-            nodes: least(self.nodes, other.nodes),
-            movetime: least(self.movetime, other.movetime),
-            mate: least(self.mate, other.mate),
+            depth: min(self.depth, other.depth),
+            nodes: min(self.nodes, other.nodes),
+            movetime: min(self.movetime, other.movetime),
+            mate: min(self.mate, other.mate),
             clock: self.clock.or(other.clock),
             solve: self.solve || other.solve,
             ponder: self.ponder || other.ponder,
@@ -116,13 +119,13 @@ impl Limits {
 }
 
 pub const DEFAULT_OVERHEAD: Duration = Duration::from_millis(10);
-/// About thirty years. Longer times are cut to this, so that sums of them cannot overflow.
+/// About 35 years. Longer times are clamped to this, so that their sums cannot overflow.
 pub const LONGEST_TIME: Duration = Duration::from_millis(1 << 40);
-/// A busy machine stalls a process now and then, so this many overheads stay on the clock.
+/// A busy machine sometimes stalls a process, so this multiple of the overhead is kept on the clock as a cushion.
 const CUSHION_OVERHEADS: u32 = 15;
-/// What a move takes even when it is given no time.
-const LEAST_MOVE_TIME: Duration = Duration::from_millis(1);
-/// In a game that can go on for ever, the clock always keeps enough for this many more moves.
+/// The time that even an instant move takes.
+const MIN_MOVE_TIME: Duration = Duration::from_millis(1);
+/// In a game of unbounded length, the clock always keeps enough time for this many more moves.
 const OPEN_ENDED_MOVES: u32 = 60;
 
 /// The mover's clock.
@@ -131,27 +134,27 @@ pub struct Clock {
     pub time: Duration,
     pub increment: Duration,
     pub moves_to_go: Option<u32>,
-    /// What the host and the machine may add to any move.
+    /// The most time that the host and the machine may add to a move.
     pub overhead: Duration,
-    /// What the host is expected to add to each later move. Within one process that is nothing.
+    /// The time that the host is expected to add to each later move.
     pub latency: Duration,
 }
 
-/// The moves that the mover has yet to make, this one included.
+/// How many moves the mover has left to make, including this one.
 #[derive(Clone, Copy, Debug)]
 pub struct MovesLeft {
-    /// Those that are worth thinking about.
+    /// The number of moves that are worth spending time on.
     pub planned: u32,
-    /// `None` if the game can go on for ever.
+    /// An upper bound, or `None` if the game's length is unbounded.
     pub most: Option<u32>,
 }
 
 /// The time for one move.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
-    /// What an ordinary move should take. The search may stretch or shorten it.
-    pub usual: Duration,
-    pub most: Duration,
+    /// The time for an ordinary move. The search may use more or less.
+    pub optimum: Duration,
+    pub maximum: Duration,
 }
 
 impl Clock {
@@ -159,18 +162,18 @@ impl Clock {
         let cushion = self.overhead * CUSHION_OVERHEADS;
         let spare = self.time.saturating_sub(self.reserve(left).max(cushion.min(self.time / 2)));
         let moves = self.moves_to_go.map_or(left.planned, |moves| moves.min(left.planned)).max(2);
-        // Once the cushion is touched, hurry, so that the increment fills it again.
+        // With less time than the cushion, play faster, so that the increment restores it.
         let comfort = if self.time < cushion { self.time.div_duration_f32(cushion) } else { 1.0 };
-        let usual = (spare / moves + self.increment / 2).mul_f32(comfort.powi(3));
-        let most = (usual * 3).min(if moves == 2 { spare * 3 / 4 } else { spare / 3 });
-        Budget { usual: usual.min(most), most }
+        let optimum = (spare / moves + self.increment / 2).mul_f32(comfort.powi(3));
+        let maximum = (optimum * 3).min(if moves == 2 { spare * 3 / 4 } else { spare / 3 });
+        Budget { optimum: optimum.min(maximum), maximum }
     }
 
-    /// What it costs to make every move up to the next time control at once, and one more for safety.
+    /// The time needed to play instantly up to the next time control, plus one move for safety.
     fn reserve(&self, left: MovesLeft) -> Duration {
         let moves = self.moves_to_go.into_iter().chain(left.most).min().unwrap_or(OPEN_ENDED_MOVES);
-        let each = (self.latency + LEAST_MOVE_TIME).saturating_sub(self.increment);
+        let each = (self.latency + MIN_MOVE_TIME).saturating_sub(self.increment);
         // An increment comes after its move, so it cannot pay for this one.
-        self.overhead + LEAST_MOVE_TIME + each.saturating_mul(moves)
+        self.overhead + MIN_MOVE_TIME + each.saturating_mul(moves)
     }
 }

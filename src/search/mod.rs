@@ -6,7 +6,6 @@ mod limits;
 mod request;
 mod score;
 mod searchable;
-mod skill;
 mod table;
 mod training;
 mod tunable;
@@ -14,10 +13,9 @@ mod tunable;
 pub use control::{Aborted, Control, Signals, Stopper, with_helpers};
 pub use findings::{Findings, Progress, RootLine};
 pub use limits::{Clock, DEFAULT_OVERHEAD, LONGEST_TIME, Limits, MovesLeft};
-pub use request::{Networks, Options, Request, Weights, decode_network};
-pub use score::{Chances, Curve, Proof, Score, centipawns_of_output};
+pub use request::{Networks, Options, Request, Skill, Weights, decode_network};
+pub use score::{Chances, Curve, Proof, Score, best_first, centipawns_of_output};
 pub use searchable::{Memory, SearchState, Searchable};
-pub use skill::Skill;
 pub use table::{Pool, Table};
 pub use training::{
     Candidate, Hindsight, PlayedGame, Sample, SelfPlay, Trainable, TrainingError, samples_of, write_effort_rows,

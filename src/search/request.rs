@@ -1,4 +1,4 @@
-//! What a search is asked: the position, the limits, the options and the networks.
+//! The input of a search: the position, the limits, the options, the skill level and the networks.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -6,28 +6,12 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use super::limits::Limits;
-use super::skill::Skill;
+use super::score::Score;
 use crate::game::Rules;
+use crate::util::random::{Random, combine};
 use crate::util::simd::InstructionSet;
 
-/// What stays the same from one search to the next.
-#[derive(Clone)]
-pub struct Options {
-    pub threads: usize,
-    pub multipv: usize,
-    pub skill: Skill,
-    pub instruction_set: InstructionSet,
-    pub networks: Networks,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        let (instruction_set, networks) = (InstructionSet::best(), Networks::default());
-        Self { threads: 1, multipv: 1, skill: Skill::FULL, instruction_set, networks }
-    }
-}
-
-/// Everything that decides what a search answers, apart from what earlier searches learned.
+/// Everything that determines a search's result, apart from what earlier searches left in memory.
 #[derive(Clone)]
 pub struct Request<G: Rules> {
     pub position: G,
@@ -58,14 +42,78 @@ impl<G: Rules> Request<G> {
         self.options.multipv.max(self.options.skill.candidates(self.moves.len())).min(self.moves.len())
     }
 
+    /// Whether `moves` leaves out some legal moves.
     pub fn is_restricted(&self) -> bool {
         self.position.perft(1, self.options.instruction_set, &|| false) != Some(self.moves.len() as u64)
     }
 }
 
-/// A game's networks. Their file holds little-endian integers in the order of the fields, as `scripts/train.py` writes it.
+/// The settings that persist between searches.
+#[derive(Clone)]
+pub struct Options {
+    pub threads: usize,
+    pub multipv: usize,
+    pub skill: Skill,
+    pub instruction_set: InstructionSet,
+    pub networks: Networks,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let (instruction_set, networks) = (InstructionSet::best(), Networks::default());
+        Self { threads: 1, multipv: 1, skill: Skill::FULL, instruction_set, networks }
+    }
+}
+
+/// Weakens play for human opponents, by limiting the depth and adding noise to the scores of the best moves.
+#[derive(Clone, Copy, Debug)]
+pub struct Skill {
+    pub level: u32,
+    pub seed: u64,
+}
+
+impl Skill {
+    pub const FULL: Self = Self { level: 20, seed: 0 };
+
+    fn handicap(self) -> u32 {
+        Self::FULL.level - self.level
+    }
+
+    pub fn is_full(self) -> bool {
+        self.handicap() == 0
+    }
+
+    pub fn solves_endings(self) -> bool {
+        self.level >= 10
+    }
+
+    pub fn depth(self) -> Option<u32> {
+        (self.handicap() > 0).then_some(1 + self.level * 3 / 5)
+    }
+
+    /// How many of the best moves are considered: all at level 0, and a third fewer with each level.
+    pub fn candidates(self, moves: usize) -> usize {
+        match self.handicap() {
+            0 => 1,
+            handicap => (0..self.level).fold(moves, |moves, _| moves * 2 / 3).max(2 + handicap as usize / 3),
+        }
+    }
+
+    /// The index of the best score after noise is added to each.
+    pub fn choose(self, scores: impl Iterator<Item = Score>, position_key: u64) -> usize {
+        if self.is_full() {
+            return 0;
+        }
+        let max_error = f64::from(self.handicap().pow(3)) / 4.0 + 10.0;
+        let mut random = Random::new(combine(self.seed, position_key));
+        let misjudged = scores.map(|score| f64::from(score.rank()) + max_error * random.fraction());
+        misjudged.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(chosen, _)| chosen)
+    }
+}
+
+/// A game's networks. Their file has the fields in order as little-endian integers, as `scripts/train.py` writes it.
 pub trait Weights: Sized + Send + Sync + 'static {
-    /// The size of a file in today's format.
+    /// The file size in the current format.
     const BYTES: usize;
 
     fn built_in() -> Arc<Self>;
@@ -73,7 +121,7 @@ pub trait Weights: Sized + Send + Sync + 'static {
     fn decode(bytes: &[u8]) -> Option<Arc<Self>>;
 }
 
-/// `None` unless there are exactly as many bytes as the network takes.
+/// Returns `None` if `bytes` is not exactly the size of the network.
 pub fn decode_network<N: Pod>(bytes: &[u8]) -> Option<Box<N>> {
     let mut network = bytemuck::zeroed_box::<N>();
     let weights: &mut [i16] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut *network));
@@ -92,7 +140,7 @@ impl Networks {
         self.0.iter().find_map(|network| Arc::clone(network).downcast().ok()).unwrap_or_else(N::built_in)
     }
 
-    /// Fails with the number of bytes that the network takes.
+    /// On failure, returns the expected file size.
     pub fn replace<N: Weights>(&mut self, bytes: &[u8]) -> Result<(), usize> {
         N::decode(bytes).map(|network| self.insert(network)).ok_or(N::BYTES)
     }

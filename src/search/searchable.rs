@@ -1,4 +1,4 @@
-//! What a game implements to be searched, and what searches keep from move to move.
+//! The `Searchable` trait that each game implements, and the memory that searches keep between moves.
 
 use std::any::{Any, TypeId};
 
@@ -11,15 +11,6 @@ use super::table::Pool;
 use super::tunable::Tunable;
 use crate::game::{RegionView, Rules};
 use crate::util::memory::OutOfMemory;
-
-/// What one game's search keeps from move to move, beside what it has in the pool.
-pub trait SearchState: Any + Send {
-    /// Drops what searches have learned.
-    fn forget(&mut self);
-
-    /// Gives back any memory that counts as part of `Hash`.
-    fn release_hash(&mut self) {}
-}
 
 pub trait Searchable: Rules {
     type SearchState: SearchState + Default;
@@ -38,12 +29,12 @@ pub trait Searchable: Rules {
     /// The static evaluation for the side to move, in centipawns.
     fn evaluate(&self, options: &Options) -> i32;
 
-    /// What scores mean for the result here.
+    /// The mapping from scores to winning chances in this position.
     fn curve(&self) -> Curve {
         Curve::default()
     }
 
-    /// The parts of the board that are played apart, if the game has such.
+    /// The independent regions of the board, if the game has regions.
     fn regions(&self, _: &Options) -> Option<Vec<RegionView>> {
         None
     }
@@ -57,24 +48,27 @@ pub trait Searchable: Rules {
     ) -> Findings<Self::Move>;
 }
 
-pub struct Memory {
-    pool: Pool,
-    /// The state whose search has laid the pool out.
-    user: Option<TypeId>,
-    /// One for each game that has been asked for.
-    states: Vec<Box<dyn SearchState>>,
+/// What one game's search keeps between moves, apart from its data in the pool.
+pub trait SearchState: Any + Send {
+    /// Discards the results of earlier searches.
+    fn forget(&mut self);
+
+    /// Frees any memory that counts towards `Hash`.
+    fn release_hash(&mut self) {}
 }
 
-fn state_of<S: SearchState + Default>(states: &mut Vec<Box<dyn SearchState>>) -> &mut S {
-    if !states.iter().any(|state| (&**state as &dyn Any).is::<S>()) {
-        states.push(Box::new(S::default()));
-    }
-    states.iter_mut().find_map(|state| (&mut **state as &mut dyn Any).downcast_mut()).expect("it has been added")
+/// Everything that an engine keeps between searches.
+pub struct Memory {
+    pool: Pool,
+    /// The type of the search state whose data is in the pool.
+    pool_owner: Option<TypeId>,
+    /// One for each game, created on first use.
+    states: Vec<Box<dyn SearchState>>,
 }
 
 impl Memory {
     pub fn new(mebibytes: usize) -> Result<Self, OutOfMemory> {
-        Ok(Self { pool: Pool::new(mebibytes)?, user: None, states: Vec::new() })
+        Ok(Self { pool: Pool::new(mebibytes)?, pool_owner: None, states: Vec::new() })
     }
 
     pub fn state<S: SearchState + Default>(&mut self) -> &mut S {
@@ -93,7 +87,7 @@ impl Memory {
         self.states.iter_mut().for_each(|state| state.forget());
     }
 
-    /// Forgets everything, and leaves all of `Hash` to be shared out anew.
+    /// Forgets everything and zeroes the pool, so that the next search can divide it differently.
     pub fn release(&mut self) {
         self.pool.release();
         self.states.iter_mut().for_each(|state| state.release_hash());
@@ -109,13 +103,20 @@ impl Memory {
     ) -> Findings<G::Move> {
         debug_assert!(!request.moves.is_empty());
         let control = Control::new(request, request.position.moves_left(), signals, report);
-        // Each game lays the pool out in its own way, so one cannot inherit it from another.
-        let user = TypeId::of::<G::SearchState>();
-        if self.user.replace(user).is_some_and(|previous| previous != user) {
+        // Each game uses its own layout of the pool, so the pool is zeroed when the game changes.
+        let pool_owner = TypeId::of::<G::SearchState>();
+        if self.pool_owner.replace(pool_owner).is_some_and(|previous| previous != pool_owner) {
             self.release();
         }
         let mut findings = G::search(state_of(&mut self.states), &mut self.pool, request, &control);
-        findings.misjudge(request.options.skill, request.position.key());
+        findings.apply_skill(request.options.skill, request.position.key());
         control.conclude(findings)
     }
+}
+
+fn state_of<S: SearchState + Default>(states: &mut Vec<Box<dyn SearchState>>) -> &mut S {
+    if !states.iter().any(|state| (&**state as &dyn Any).is::<S>()) {
+        states.push(Box::new(S::default()));
+    }
+    states.iter_mut().find_map(|state| (&mut **state as &mut dyn Any).downcast_mut()).expect("it has been added")
 }

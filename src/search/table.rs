@@ -1,15 +1,13 @@
-//! The one block of memory, `Hash` large, in which searches keep their trees and tables, and the lock-free hash table
-//! that their transposition tables are built on.
+//! The pool of `Hash` MiB in which searches keep their trees and tables, and the lock-free hash table on which their
+//! transposition tables are built.
 //!
-//! The table maps 64-bit keys to 64-bit entries. A slot holds `key ^ entry` beside `entry`, so a slot that is torn by two
-//! writers matches no key. The bucket implies the key's top byte, which leaves room for an *era*: a new era empties the
-//! table without touching it.
+//! The table maps 64-bit keys to 64-bit entries. A slot stores `key ^ entry` and `entry`, so a slot that is torn by two
+//! writers matches no key. The bucket index implies the key's top byte, so that byte stores an *era* instead. Starting
+//! a new era empties the table without touching its memory.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::util::memory;
-use crate::util::memory::{MEBIBYTE, OutOfMemory};
-use crate::util::pages::{self, Pages};
+use crate::util::memory::{self, MEBIBYTE, OutOfMemory, Pages};
 use crate::util::simd::Cpu;
 
 pub struct Pool {
@@ -27,7 +25,7 @@ impl Pool {
         self.map.len()
     }
 
-    /// Empties the tables at once, however large they are.
+    /// Empties the tables by starting a new era.
     pub fn clear(&mut self) {
         match self.era.checked_add(1) {
             Some(era) => self.era = era,
@@ -35,13 +33,13 @@ impl Pool {
         }
     }
 
-    /// Zeroes the pool, for a search that lays it out anew.
+    /// Zeroes the pool, for a search that needs a different layout.
     pub fn release(&mut self) {
         self.era = 1;
-        pages::wipe(&mut self.map);
+        memory::wipe(&mut self.map);
     }
 
-    /// A table in the first `bytes`, and the words after it. What goes unused takes no memory.
+    /// Splits the pool into a table of `bytes` and the remaining words. Untouched pages use no memory.
     #[allow(unsafe_code)]
     pub fn split(&mut self, bytes: usize) -> (Table<'_>, &[AtomicU64]) {
         // SAFETY: the pages are aligned, initialised and exclusively borrowed for as long as
@@ -63,13 +61,13 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// Era 0 is that of untouched memory, and must not be used.
+    /// `era` must not be 0, which marks untouched memory.
     pub fn new(words: &'a [AtomicU64], era: u8) -> Self {
         debug_assert_ne!(era, 0);
         Self { buckets: words.as_chunks().0.as_chunks().0, era }
     }
 
-    /// Two tables, the first of `bytes`.
+    /// Splits the table in two, the first of which has `bytes`.
     pub fn split(self, bytes: usize) -> (Self, Self) {
         let (first, second) = self.buckets.split_at(bytes / size_of::<Bucket>());
         (Self { buckets: first, ..self }, Self { buckets: second, ..self })

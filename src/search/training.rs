@@ -1,5 +1,5 @@
-//! What the networks learn from: games that kyudo plays against itself, the labelled positions that follow from them,
-//! and those as rows of a network's inputs, so that the trainer needs no rule of either game.
+//! Training data: self-play games, the labelled positions derived from them, and their encoding as rows of network
+//! inputs. The trainer reads only these rows, so it needs no knowledge of the rules.
 
 use std::cmp::Reverse;
 use std::error::Error;
@@ -17,21 +17,53 @@ use crate::game::{DEFAULT_REPETITIONS, FenFlaw, GameResult, History, Move, Rules
 use crate::util::random::Random;
 use crate::util::text::quote;
 
-const MOST_OPENING_PLIES: usize = 4;
+const MAX_OPENING_PLIES: usize = 4;
 const MAX_PLIES: usize = 300;
-/// One move in so many is drawn from those that the search visited, and one in so many from all.
-/// Both lead to positions that good play avoids, and that a search has to judge all the same.
+/// On average, one move in `DETOUR_INTERVAL` is drawn from those that the search visited, and one in `BLUNDER_INTERVAL`
+/// from all legal moves. This produces positions that good play avoids but a search must evaluate.
 const DETOUR_INTERVAL: usize = 12;
 const BLUNDER_INTERVAL: usize = 100;
-/// The moves with the most visits are kept, up to so many.
-const MOST_CANDIDATES: usize = 32;
+/// At most this many moves are stored for a position: those with the most visits.
+const MAX_CANDIDATES: usize = 32;
 /// How much of a label comes from the next position's label rather than from its own search.
-const HINDSIGHT: f64 = 0.8;
-/// A row holds its label in ten-thousandths and its margin in halves, of which there are never 0.
+const TD_LAMBDA: f64 = 0.8;
+/// A row stores its label in ten-thousandths and its margin in half moves. A margin of 0 means that there is none.
 const LABEL_SCALE: f64 = 10_000.0;
 const MARGIN_SCALE: f32 = 2.0;
 
-/// A move that a search looked at.
+/// A game whose networks learn from self-play.
+pub trait Trainable: Searchable {
+    /// The moves that the last search visited, if it counts visits.
+    fn visited(_: &Self::SearchState) -> Vec<Candidate<Self::Move>> {
+        Vec::new()
+    }
+
+    /// If the game has ended and has margins, the number of moves that the winner has left.
+    fn margin(&self) -> Option<u32> {
+        None
+    }
+
+    /// The samples to learn from a search of this position. The first of the `candidates` is the search's choice.
+    fn samples(&self, candidates: &[Candidate<Self::Move>], hindsight: Hindsight, random: &mut Random) -> Vec<Sample>;
+
+    /// Appends the evaluation's inputs to `row`, and returns the evaluation. Returns `None` if the position does not
+    /// fit the trainer's rows. See [`Sample`] for `half_made`.
+    fn add_inputs(
+        &self,
+        half_made: Option<Self::Move>,
+        state: &mut Self::SearchState,
+        options: &Options,
+        row: &mut Vec<u8>,
+    ) -> Option<i32>;
+
+    /// Appends the policy's training rows for a search of this position, if the game has a policy.
+    fn add_policy_rows(&self, _: &[Candidate<Self::Move>], _: &mut Random, _rows: &mut Vec<u8>) {}
+
+    /// Appends the effort network's training rows for endings reached from here, if the game has such a network.
+    fn add_effort_rows(&self, _: &Options, _: Table, _: &mut Random, _rows: &mut Vec<u8>) {}
+}
+
+/// A root move that a search visited.
 #[derive(Clone, Copy)]
 pub struct Candidate<M> {
     pub action: M,
@@ -42,53 +74,21 @@ pub struct Candidate<M> {
 /// What the rest of a game says about one of its positions, for the side to move there.
 #[derive(Clone, Copy)]
 pub struct Hindsight {
-    /// The chance of winning by the search, and how much later searches add to that.
+    /// The search's winning chance. Later searches add `correction` to it.
     pub chance: f64,
     pub correction: f64,
-    /// By how much the game was won or lost, if that says anything about the position.
+    /// The final margin, negative for a loss, if the game followed the search's move here.
     pub margin: Option<f32>,
 }
 
 impl Hindsight {
-    /// The label of a move with `score`. What holds for the best move holds for others too, as far
-    /// as they leave the game as open.
+    /// The label of a move with `score`. The best move's correction applies to the other moves too, scaled down for
+    /// those whose result is more certain.
     pub fn label(self, score: Score) -> f64 {
         let openness = |chance: f64| chance * (1.0 - chance) + 1e-6;
         let share = (openness(score.chance()) / openness(self.chance)).min(1.0);
         (score.chance() + self.correction * share).clamp(0.0, 1.0)
     }
-}
-
-/// A game whose networks learn from self-play.
-pub trait Trainable: Searchable {
-    /// The moves that the last search visited, if it counts visits.
-    fn visited(_: &Self::SearchState) -> Vec<Candidate<Self::Move>> {
-        Vec::new()
-    }
-
-    /// In a game that is won by a margin and has ended here: the moves that the winner has left.
-    fn margin(&self) -> Option<u32> {
-        None
-    }
-
-    /// What to learn from a search here, whose choice is the first of the `candidates`.
-    fn samples(&self, candidates: &[Candidate<Self::Move>], hindsight: Hindsight, random: &mut Random) -> Vec<Sample>;
-
-    /// Adds the evaluation's inputs to `row` and returns its score, unless the trainer has no room
-    /// for this position. `half_made` is that of the [`Sample`].
-    fn add_inputs(
-        &self,
-        half_made: Option<Self::Move>,
-        state: &mut Self::SearchState,
-        options: &Options,
-        row: &mut Vec<u8>,
-    ) -> Option<i32>;
-
-    /// Adds what the policy learns from a search here, in a game that has one.
-    fn add_policy_rows(&self, _: &[Candidate<Self::Move>], _: &mut Random, _rows: &mut Vec<u8>) {}
-
-    /// Adds what a solver's network learns from endings that may follow, in a game that has one.
-    fn add_effort_rows(&self, _: &Options, _: Table, _: &mut Random, _rows: &mut Vec<u8>) {}
 }
 
 pub struct SelfPlay {
@@ -98,10 +98,10 @@ pub struct SelfPlay {
 }
 
 impl SelfPlay {
-    /// Plays from `fen` and a few random moves to the end.
+    /// Plays one game from `fen`, starting with a few random moves.
     pub fn play<G: Trainable>(&mut self, fen: &str, random: &mut Random) -> Result<PlayedGame, FenFlaw> {
         let mut history = History::new(G::from_fen(fen)?);
-        for _ in 0..random.below(MOST_OPENING_PLIES + 1) {
+        for _ in 0..random.below(MAX_OPENING_PLIES + 1) {
             random.pick(&history.current().legal_moves()).into_iter().for_each(|&action| history.push(action));
         }
         self.memory.forget();
@@ -130,12 +130,12 @@ impl SelfPlay {
         candidates.retain(|other| other.action != action);
         candidates.sort_by_key(|other| Reverse(other.visits));
         candidates.insert(0, Candidate { action, score, visits });
-        candidates.truncate(MOST_CANDIDATES);
+        candidates.truncate(MAX_CANDIDATES);
         candidates
     }
 }
 
-/// Once the result is proved the game is played out properly, so that its margin means something.
+/// Chooses the move to play. Once the result is proved, it always picks the best, so that the margin is meaningful.
 fn choose<M: Copy>(candidates: &[Candidate<M>], legal: &[M], random: &mut Random) -> M {
     match candidates[0] {
         best if best.score.mate().is_some() => best.action,
@@ -165,7 +165,7 @@ pub struct PlayedPly {
 }
 
 impl PlayedPly {
-    pub fn new<G: Rules>(position: &G, played: G::Move, candidates: &[Candidate<G::Move>]) -> Self {
+    fn new<G: Rules>(position: &G, played: G::Move, candidates: &[Candidate<G::Move>]) -> Self {
         let text = |action| Move::of(position, action).to_string();
         Self {
             fen: position.to_string(),
@@ -176,13 +176,13 @@ impl PlayedPly {
         }
     }
 
-    /// Whether the game went on with the move that the search chose.
-    pub fn was_followed(&self) -> bool {
+    /// Whether the move played was the search's choice.
+    fn was_followed(&self) -> bool {
         self.moves.first() == Some(&self.played)
     }
 
     /// Never empty.
-    pub fn candidates<G: Rules>(&self, position: &G) -> Result<Vec<Candidate<G::Move>>, TrainingError> {
+    fn candidates<G: Rules>(&self, position: &G) -> Result<Vec<Candidate<G::Move>>, TrainingError> {
         if self.moves.is_empty() || self.scores.len() != self.moves.len() || self.visits.len() != self.moves.len() {
             return Err("a ply needs moves, and a score and a number of visits for each".into());
         }
@@ -198,7 +198,7 @@ pub type TrainingError = Box<dyn Error>;
 /// A position with the mover's chance of winning. It is parsed from a line of a `.tsv` batch.
 pub struct Sample {
     fen: String,
-    /// For a turn that is half made: the whole move, of which only the first half counts.
+    /// If the position is halfway through a turn, the whole move. Only its first half is used.
     half_made: Option<String>,
     chance: f64,
     margin: Option<f32>,
@@ -228,16 +228,16 @@ impl FromStr for Sample {
     }
 }
 
-/// Labels the positions of a game, from its end backwards, as TD(λ) does.
+/// Labels the positions of a game with TD(λ), working backwards from the end.
 pub fn samples_of<G: Trainable>(game: &PlayedGame, random: &mut Random) -> Result<Vec<Sample>, TrainingError> {
     let (mut samples, mut later_label) = (Vec::new(), None);
     for ply in game.plies.iter().rev() {
         let position = G::from_fen(&ply.fen)?;
         let candidates = ply.candidates(&position)?;
         let chance = candidates[0].score.chance();
-        // Nothing that follows corrects a proof.
+        // A proved score needs no correction.
         let later = later_label.filter(|_| ply.was_followed() && candidates[0].score.proof().is_none());
-        let correction = later.map_or(0.0, |later| HINDSIGHT * (1.0 - later - chance));
+        let correction = later.map_or(0.0, |later| TD_LAMBDA * (1.0 - later - chance));
         later_label = Some(chance + correction);
         // Adding a half gives a margin of 0 a sign.
         let margin = game.margin.zip(game.result.winner()).filter(|_| ply.was_followed());
@@ -248,8 +248,8 @@ pub fn samples_of<G: Trainable>(game: &PlayedGame, random: &mut Random) -> Resul
     Ok(samples)
 }
 
-/// Adds the label, the margin and the present evaluation as little-endian 16-bit integers, and then
-/// the inputs. By the evaluation the trainer checks its twin of the network.
+/// Appends the label, the margin and the current evaluation as little-endian 16-bit integers, followed by the inputs.
+/// The trainer uses the evaluation to verify its own implementation of the network.
 pub fn write_value_row<G: Trainable>(
     sample: &Sample,
     options: &Options,

@@ -1,10 +1,9 @@
-//! The constants of a search that matches can tune. Each is declared once, with its range, and read
-//! through a function of its name. That is a plain constant, unless the feature `tune` makes it an
-//! option of the protocol, for the whole process.
+//! Search constants that can be tuned by matches. Each is declared once with its range, and read through a function of
+//! the same name. Normally that function returns a constant. The `tune` feature turns it into a process-wide option.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// A constant as an option, which is a whole number: a fraction counts in thousandths.
+/// A constant as a spin option. Fractions are given in thousandths.
 #[derive(Debug)]
 pub struct Tunable {
     pub name: &'static str,
@@ -40,7 +39,7 @@ impl PartialEq for Tunable {
 
 impl Eq for Tunable {}
 
-/// Declares `name: type = default, min..=max;` for each, and `all`, which lists those that are options.
+/// Defines a function `name` for each `name: type = default, min..=max;`, and `all`, which lists the options.
 macro_rules! tunables {
     ($game:literal: $($(#[$doc:meta])* $name:ident: $type:ident = $default:literal, $min:literal..=$max:literal;)*) => {
         $(

@@ -1,5 +1,5 @@
-//! Amazons weights in format 1, with the evaluation that they belong to. It has its own inputs, so today's networks are
-//! free to change theirs. It takes one board at a time, and so is slower than they are.
+//! Amazons weights in format 1, and the evaluation that uses them. It computes its own inputs, so the current networks
+//! are free to change theirs. It evaluates one board at a time, which makes it slower.
 
 use std::sync::Arc;
 
@@ -10,13 +10,13 @@ use crate::search::{Networks, Weights, centipawns_of_output, decode_network};
 use crate::util::bits::{Bitboard128, Bits};
 use crate::util::simd::{Cpu, DenseWeights, Scalar};
 
-/// The board gives 13 counts for each side, and 6 for neither.
+/// There are 13 square counts for each side, and 6 shared ones.
 const COUNTS: usize = 2 * 13 + 6;
 const AMAZON_PAIRS: usize = 4;
 const FIRST: usize = 32;
 const SECOND: usize = 16;
 
-/// A number of squares matters less precisely the larger it is, so it falls into one of 12 bands.
+/// Square counts are grouped into 12 bands, which widen as the count grows.
 const BANDS: usize = 12;
 const BAND_OF: [u8; 64] = {
     let starts = [1, 2, 3, 4, 5, 7, 9, 12, 16, 20, 25, 64];
@@ -34,8 +34,7 @@ const ROWS_PER_ROLE: usize = AMAZON_PAIRS * BANDS * BANDS;
 /// The roles are the mover's amazon, the opponent's, and the one that is about to shoot.
 const ARCHER: usize = 2;
 
-/// `None` if the bytes are not in format 1, which only their number shows. The format has no policy, so the built-in
-/// one stays.
+/// Returns `None` unless `bytes` has the size of format 1. That format has no policy, so the built-in one is used.
 pub fn load_amazons_weights(networks: &mut Networks, bytes: &[u8]) -> Option<()> {
     let (network, stages) = (decode_network::<Format1>(bytes)?, Arc::clone(&NetworkSet::built_in().stages));
     let value = move |geometry: &Geometry<Bitboard128>, board, stage| network.evaluate(geometry, board, stage);

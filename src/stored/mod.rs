@@ -1,4 +1,4 @@
-//! Opens the weights that earlier releases stored. The games know nothing of these formats.
+//! Loads the weights formats of earlier releases, so that the games' own code need not know them.
 
 mod amazons;
 mod onitama;

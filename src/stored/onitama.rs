@@ -1,5 +1,5 @@
-//! Onitama weights in format 1. They are the first units of today's network, without material,
-//! tactics or a hidden layer for the cards.
+//! Onitama weights in format 1. They map onto the first units of the current network. The format has no weights for
+//! material, tactics or the cards' hidden layer.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -10,7 +10,7 @@ const TRAITS: usize = 12;
 
 type NarrowRow = [i16; 32];
 
-/// `None` if the bytes are not in format 1, which only their number shows.
+/// Returns `None` if the size of `bytes` is not that of format 1.
 pub fn load_onitama_weights(networks: &mut Networks, bytes: &[u8]) -> Option<()> {
     let (weights, mut network) = (decode_network::<Format1>(bytes)?, bytemuck::zeroed_box::<Network>());
     weights.fill(&mut network);

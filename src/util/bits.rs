@@ -1,4 +1,4 @@
-//! Squares, and sets of them held in one machine word.
+//! Squares and bitboards.
 
 use std::fmt::Debug;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not, Shl, Shr};
@@ -16,7 +16,7 @@ impl Square {
     }
 }
 
-/// A set of squares, each of which is the bit of its number.
+/// A set of squares. Bit `n` stands for square `n`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Bitboard<W>(pub W);
@@ -71,7 +71,7 @@ pub trait Bits:
         self & self.wrapping_minus(Self::bit(Square(0)))
     }
 
-    /// The squares with lower numbers.
+    /// All squares with a lower number than `square`.
     #[inline(always)]
     fn below(square: Square) -> Self {
         Self::bit(square).wrapping_minus(Self::bit(Square(0)))
@@ -83,7 +83,7 @@ pub trait Bits:
     }
 }
 
-/// The members of a set, lowest first.
+/// Iterates over the squares of a bitboard, lowest first.
 pub struct Squares<B>(B);
 
 impl<B: Bits> Iterator for Squares<B> {
@@ -100,7 +100,7 @@ impl<B: Bits> Iterator for Squares<B> {
     }
 }
 
-/// The places of the ones in a word that is no set of squares.
+/// The indices of the set bits, for a word that is not a bitboard.
 #[inline(always)]
 pub fn ones(word: u32) -> impl Iterator<Item = usize> {
     Bitboard(word).squares().map(Square::index)

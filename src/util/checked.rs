@@ -1,7 +1,7 @@
-//! Large files that are mapped, and believed only as far as their checksums go.
+//! Large memory-mapped files, verified by checksums.
 //!
-//! The data is followed by the CRC-32 of each 4,096 bytes of it, and by its length in 64 bits, all
-//! little-endian. A page is checked when it is first read, so opening takes no time.
+//! The data is followed by a CRC-32 for each page of 4,096 bytes, and then by the data's length in 64 bits, all
+//! little-endian. A page is verified when it is first read, so opening a file is instant.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -30,8 +30,8 @@ pub struct CheckedFile {
     map: Mmap,
     modified: Option<SystemTime>,
     length: usize,
-    /// A bit for each page that has been found sound.
-    sound: Vec<AtomicU64>,
+    /// One bit per page, set once its checksum has matched.
+    verified: Vec<AtomicU64>,
     is_damaged: AtomicBool,
 }
 
@@ -39,24 +39,31 @@ impl CheckedFile {
     #[allow(unsafe_code)]
     pub fn open(path: &Path) -> Result<Self, Flaw> {
         let file = File::open(path)?;
-        // SAFETY: the bytes must not change while they are mapped. kyudo writes such a file under
-        // another name and never again, and the manual asks users to leave it alone.
+        // SAFETY: the bytes must not change while they are mapped. kyudo writes these files under a temporary name and
+        // never modifies them afterwards, and the manual tells users not to.
         let map = unsafe { Mmap::map(&file) }?;
-        // Reading ahead would make each miss of the cache many times slower.
+        // Read-ahead would make each page fault many times slower.
         #[cfg(unix)]
         map.advise(memmap2::Advice::Random).ok();
         let length = map.last_chunk().and_then(|&bytes| usize::try_from(u64::from_le_bytes(bytes)).ok());
         let fits = |&length: &usize| length < map.len() && map.len() - length == 4 * length.div_ceil(PAGE) + 8;
         let length = length.filter(fits).ok_or(Flaw::Cut)?;
-        let sound = (0..length.div_ceil(64 * PAGE)).map(|_| AtomicU64::new(0)).collect();
-        Ok(Self { map, modified: file.metadata()?.modified().ok(), length, sound, is_damaged: AtomicBool::new(false) })
+        let verified = (0..length.div_ceil(64 * PAGE)).map(|_| AtomicU64::new(0)).collect();
+        Ok(Self {
+            map,
+            modified: file.metadata()?.modified().ok(),
+            length,
+            verified,
+            is_damaged: AtomicBool::new(false),
+        })
     }
 
     pub fn len(&self) -> usize {
         self.length
     }
 
-    /// Whether what lies at `path` now has another length or age. A file that is gone can still be read.
+    /// Whether the file now at `path` has a different length or modification time. A deleted file does not count,
+    /// because its mapping is still readable.
     pub fn is_other_than(&self, path: &Path) -> bool {
         path.metadata().is_ok_and(|now| now.len() != self.map.len() as u64 || now.modified().ok() != self.modified)
     }
@@ -66,24 +73,25 @@ impl CheckedFile {
         self.is_damaged.load(Relaxed)
     }
 
-    /// Reads everything, in order.
+    /// Verifies every page.
     pub fn is_whole(&self) -> bool {
         #[cfg(unix)]
         self.map.advise(memmap2::Advice::Sequential).ok();
         self.read(0..self.length).is_some()
     }
 
+    /// Returns `None`, and marks the file as damaged, if the range is out of bounds or fails its checksum.
     pub fn read(&self, bytes: Range<usize>) -> Option<&[u8]> {
         let mut pages = bytes.start / PAGE..bytes.end.div_ceil(PAGE);
-        let read = self.map[..self.length].get(bytes).filter(|_| pages.all(|page| self.is_sound(page)));
+        let read = self.map[..self.length].get(bytes).filter(|_| pages.all(|page| self.verify(page)));
         if read.is_none() {
             self.is_damaged.store(true, Relaxed);
         }
         read
     }
 
-    fn is_sound(&self, page: usize) -> bool {
-        let (word, bit) = (&self.sound[page / 64], 1 << (page % 64));
+    fn verify(&self, page: usize) -> bool {
+        let (word, bit) = (&self.verified[page / 64], 1 << (page % 64));
         if word.load(Relaxed) & bit == 0 {
             let (data, checksums) = self.map.split_at(self.length);
             let checksum = crc32fast::hash(&data[page * PAGE..data.len().min((page + 1) * PAGE)]);
@@ -96,6 +104,7 @@ impl CheckedFile {
     }
 }
 
+/// Writes a file that [`CheckedFile`] can open. `finish` appends the checksums.
 pub struct CheckedWriter {
     file: BufWriter<File>,
     length: u64,

@@ -1,19 +1,19 @@
-//! The time. A bare WebAssembly module has no clock, so there the host lends one.
+//! A monotonic clock. Bare WebAssembly has none, so there the host supplies one.
 
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 pub use std::time::Instant;
 
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
-pub use lent::{Instant, set_clock};
+pub use hosted::{Instant, set_clock};
 
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
-mod lent {
+mod hosted {
     use std::sync::OnceLock;
     use std::time::Duration;
 
     static CLOCK: OnceLock<fn() -> Duration> = OnceLock::new();
 
-    /// Lends the engine a clock that never goes back. It must come before any search, and only the first call counts.
+    /// Gives the engine a monotonic clock. Call it before the first search. Later calls are ignored.
     pub fn set_clock(now: fn() -> Duration) {
         CLOCK.get_or_init(|| now);
     }

@@ -1,4 +1,4 @@
-//! Reads lines of text however they were saved, in bounded memory.
+//! Reads lines with any line ending, in bounded memory.
 
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -8,9 +8,9 @@ use thiserror::Error;
 
 use super::text::quote;
 
-pub const MAX_LINE: usize = 4 << 20;
+const MAX_LINE: usize = 4 << 20;
 
-/// A line that could not be read, with its beginning.
+/// A line that could not be read. Each variant holds the start of the line.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 pub enum BadLine {
     #[error("the line {} is longer than 4 MiB", quote(.0))]
@@ -31,9 +31,9 @@ pub struct Lines<R> {
     input: R,
     /// The bytes consumed so far, after decoding.
     pub offset: u64,
-    /// Whether the last line ended in a carriage return, to which a line feed may yet belong.
+    /// Whether the last line ended in a carriage return, which may be the first half of a CRLF.
     after_return: bool,
-    /// Whether the last line was refused before its end, which is still to be skipped.
+    /// Whether the last line was too long, so that its remainder must be skipped.
     in_long_line: bool,
 }
 
@@ -42,7 +42,7 @@ impl<R: BufRead> Lines<R> {
         Self { input, offset: 0, after_return: false, in_long_line: false }
     }
 
-    /// The next line as it is, but for its ending.
+    /// The raw bytes of the next line, without its ending.
     pub fn next_bytes(&mut self) -> Option<io::Result<Result<Vec<u8>, BadLine>>> {
         let mut bytes = Vec::new();
         match self.read(&mut bytes) {
@@ -53,8 +53,8 @@ impl<R: BufRead> Lines<R> {
         Some(Ok(if bytes.len() > MAX_LINE { Err(BadLine::TooLong(beginning(&bytes))) } else { Ok(bytes) }))
     }
 
-    /// Reads up to a line feed or a carriage return, or until the line is too long: an endless
-    /// line must not keep its reader waiting. False at the end of the input.
+    /// Reads up to a line feed or a carriage return. It stops early if the line is too long, so that an endless line
+    /// cannot block the reader. Returns false at the end of the input.
     fn read(&mut self, line: &mut Vec<u8>) -> io::Result<bool> {
         loop {
             let available = match self.input.fill_buf() {
@@ -82,21 +82,6 @@ impl<R: BufRead> Lines<R> {
     }
 }
 
-/// A file or a pipe as UTF-8.
-pub type Decoded<R> = Either<BufReader<R>, BufReader<DecodeReaderBytes<BufReader<R>, Vec<u8>>>>;
-
-/// The lines of a file or a pipe that may be UTF-16, as PowerShell writes them.
-pub fn decoded_lines<R: Read>(input: R) -> Lines<Decoded<R>> {
-    let mut input = BufReader::new(input);
-    // The decoder waits for three bytes, which a person typing `d` has not sent; so look at one.
-    let is_utf16 = matches!(input.fill_buf(), Ok([0xfe | 0xff, ..]));
-    Lines::new(if is_utf16 {
-        Either::Right(BufReader::new(DecodeReaderBytes::new(input)))
-    } else {
-        Either::Left(input)
-    })
-}
-
 impl<R: BufRead> Iterator for Lines<R> {
     type Item = io::Result<Result<String, BadLine>>;
 
@@ -105,6 +90,21 @@ impl<R: BufRead> Iterator for Lines<R> {
             |bytes: Vec<u8>| std::str::from_utf8(&bytes).map(trim).map_err(|_| BadLine::NotText(beginning(&bytes)));
         Some(self.next_bytes()?.map(|line| line.and_then(text)))
     }
+}
+
+/// A file or a pipe as UTF-8.
+pub type Decoded<R> = Either<BufReader<R>, BufReader<DecodeReaderBytes<BufReader<R>, Vec<u8>>>>;
+
+/// The lines of a file or a pipe that may be UTF-16, as PowerShell writes them.
+pub fn decoded_lines<R: Read>(input: R) -> Lines<Decoded<R>> {
+    let mut input = BufReader::new(input);
+    // The decoder would wait for three bytes, and a user who types `d` sends only two. So check the first byte here.
+    let is_utf16 = matches!(input.fill_buf(), Ok([0xfe | 0xff, ..]));
+    Lines::new(if is_utf16 {
+        Either::Right(BufReader::new(DecodeReaderBytes::new(input)))
+    } else {
+        Either::Left(input)
+    })
 }
 
 fn trim(text: &str) -> String {

@@ -4,7 +4,7 @@
 
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// Scrambles a word one to one, so that every input bit affects every output bit.
+/// SplitMix64's finaliser: a bijection in which every input bit affects every output bit.
 #[inline(always)]
 pub const fn mix(mut word: u64) -> u64 {
     word = (word ^ (word >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -18,7 +18,7 @@ pub const fn combine(hash: u64, word: u64) -> u64 {
     mix(hash.wrapping_add(GOLDEN_RATIO) ^ word)
 }
 
-/// Hashes a list of texts. Records hold these hashes, so they must not change.
+/// Hashes a list of strings. These hashes are stored in records, so the algorithm must not change.
 pub fn hash_text(texts: impl IntoIterator<Item = impl AsRef<str>>) -> u64 {
     let add = |hash, text: &str| text.bytes().chain([0]).fold(hash, |hash, byte| combine(hash, byte.into()));
     texts.into_iter().fold(0, |hash, text| add(hash, text.as_ref()))
@@ -27,7 +27,7 @@ pub fn hash_text(texts: impl IntoIterator<Item = impl AsRef<str>>) -> u64 {
 /// A seed that differs from run to run.
 pub fn fresh_seed() -> u64 {
     use std::hash::{BuildHasher, RandomState};
-    // In WebAssembly only the time differs.
+    // `RandomState` is not random in WebAssembly, so the time is hashed too.
     RandomState::new().hash_one(super::clock::Instant::now())
 }
 
@@ -58,7 +58,7 @@ impl Random {
         items.get(self.below(items.len()))
     }
 
-    /// The index of one of `weights`, drawn in proportion to them; 0 if none is positive.
+    /// Draws an index with a probability proportional to its weight. Returns 0 if no weight is positive.
     pub fn weighted(&mut self, mut weights: impl Iterator<Item = f64> + Clone) -> usize {
         let mut left = self.fraction() * weights.clone().sum::<f64>();
         let is_drawn = |weight| {

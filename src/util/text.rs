@@ -1,4 +1,4 @@
-//! Text that came from outside, made safe to show.
+//! Makes untrusted text safe to print.
 
 const QUOTE_LIMIT: usize = 40;
 const LOG_LIMIT: usize = 2000;
@@ -22,7 +22,7 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     excerpt
 }
 
-/// A character that can neither break a line nor steer a terminal.
+/// Replaces a character that could break a line or control a terminal.
 pub fn printable(character: char) -> char {
     match character {
         '\t' => ' ',

@@ -1,4 +1,4 @@
-//! The smallest pieces of a line: words and numbers with any space between them.
+//! Parsers for whitespace-separated words and integers.
 
 use nom::bytes::complete::{take_till1, take_while};
 use nom::character::complete::{digit1, one_of};
@@ -12,23 +12,23 @@ pub fn word<'a, E: ParseError<&'a str>>(input: &'a str) -> IResult<&'a str, &'a 
     preceded(take_while(char::is_whitespace), take_till1(char::is_whitespace)).parse(input)
 }
 
-/// A given word in any letter case.
+/// Matches the word `expected`, ignoring case.
 pub fn keyword<'a, E: ParseError<&'a str>>(expected: &str) -> impl Parser<&'a str, Output = &'a str, Error = E> {
     verify(word, move |found: &str| found.eq_ignore_ascii_case(expected))
 }
 
-/// The words up to the keyword `end` or the end of the line, which may be none.
+/// Zero or more words, up to the keyword `end` or the end of the line.
 pub fn words_until<'a, E: ParseError<&'a str>>(end: &str) -> impl Parser<&'a str, Output = &'a str, Error = E> {
     recognize(many0_count(preceded(not(keyword(end)), word))).map(str::trim)
 }
 
-/// Splits `input` at the keyword `end`: the words before it, and those after it if it is there.
+/// Splits `input` into the words before the keyword `end` and, if it occurs, those after it.
 pub fn split_at_keyword<'a>(input: &'a str, end: &str) -> (&'a str, Option<&'a str>) {
     let (rest, before) = words_until::<()>(end).parse(input).unwrap_or((input, ""));
     (before, keyword::<()>(end).parse(rest).ok().map(|(after, _)| after.trim()))
 }
 
-/// A whole number. One too large to hold becomes the nearest that is not.
+/// Parses an integer, saturating on overflow.
 pub fn integer(text: &str) -> Option<i128> {
     let parsed: IResult<_, _> = all_consuming((opt(one_of("+-")), digit1)).parse(text);
     let (_, (sign, digits)) = parsed.ok()?;
@@ -51,7 +51,7 @@ impl<'a> Iterator for Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    /// Takes all that is left.
+    /// Consumes the rest of the line.
     pub fn rest(&mut self) -> &'a str {
         std::mem::take(&mut self.0).trim()
     }

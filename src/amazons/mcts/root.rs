@@ -13,10 +13,10 @@ use crate::amazons::geometry::Word;
 use crate::amazons::position::Position;
 use crate::amazons::solver::{Goal, Solver};
 use crate::game::Rules;
+use crate::search::best_first;
 use crate::search::{Aborted, Candidate, Proof, Score};
 use crate::util::bits::{Bitboard128, Bits};
 use crate::util::simd::Cpu;
-use crate::util::sorting::best_first;
 
 pub struct Root {
     position: Position,

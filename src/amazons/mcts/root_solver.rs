@@ -14,11 +14,11 @@ use crate::amazons::geometry::Word;
 use crate::amazons::position::Position;
 use crate::amazons::solver::{Answer, Deadline, Goal, Material, Solver, Zones};
 use crate::game::Rules;
+use crate::search::best_first;
 use crate::search::{Aborted, Control, Limits, Request};
 use crate::util::bits::Bits;
 use crate::util::clock::Instant;
 use crate::util::simd::Cpu;
-use crate::util::sorting::best_first;
 
 /// Under `go solve` and `go mate`, the tree only gives a score to show.
 const SOLVING_SHARE: u64 = 1024;

@@ -1,4 +1,4 @@
-//! A simulated host charges the whole overhead for every move, and the engine takes all the time that it may.
+//! Tests time management in the worst case: the host charges the full overhead, and the engine uses its maximum time.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use crate::search::{Clock, MovesLeft, Searchable};
 use crate::util::random::Random;
 use crate::{amazons, onitama};
 
-/// What the first player knows before each of its moves in a random game, which is kept going where it can be.
+/// The first player's `MovesLeft` before each of its moves, in a random game that avoids ending for as long as it can.
 fn random_game<G: Searchable>(variant: Variant, random: &mut Random, most_moves: usize) -> Vec<MovesLeft> {
     let next = |position: &G| {
         let mut moves = position.legal_moves();
@@ -56,11 +56,14 @@ fn no_game_is_lost_on_time_that_instant_moves_would_have_finished() {
             };
             for _ in 0..500 {
                 let clock = random_clock(&mut random);
-                // No clock that runs down can be shared out over a game without an end.
+                // A clock that only runs down cannot last through an endless game.
                 let runs_down = clock.moves_to_go.is_none() && clock.increment <= clock.overhead;
                 let game = if variant == Variant::Onitama && runs_down { &game[..game.len().min(60)] } else { &game };
                 if play(game, clock, |_, _| Duration::ZERO).is_some() {
-                    assert!(play(game, clock, |clock, left| clock.budget(left).most).is_some(), "{variant} {clock:?}");
+                    assert!(
+                        play(game, clock, |clock, left| clock.budget(left).maximum).is_some(),
+                        "{variant} {clock:?}"
+                    );
                     checked += 1;
                 }
             }
@@ -74,7 +77,7 @@ fn the_time_that_the_overhead_leaves_is_used() {
     let game = random_game::<amazons::Position>(Variant::Amazons, &mut Random::new(1), usize::MAX);
     let overhead = Duration::from_millis(100);
     let clock = Clock { time: Duration::from_secs(10), overhead, latency: overhead, ..Clock::default() };
-    let thought = play(&game, clock, |clock, left| clock.budget(left).usual).unwrap();
+    let thought = play(&game, clock, |clock, left| clock.budget(left).optimum).unwrap();
     assert!(thought > Duration::from_secs(5), "{thought:?}");
 }
 
@@ -85,7 +88,7 @@ fn an_endless_game_keeps_time_in_hand() {
         let mut clock =
             Clock { time: overhead * 50, increment: overhead / 2, moves_to_go: None, overhead, latency: overhead };
         for _ in 0..1000 {
-            clock.time = clock.time - clock.budget(MovesLeft { planned, most: None }).most + clock.increment;
+            clock.time = clock.time - clock.budget(MovesLeft { planned, most: None }).maximum + clock.increment;
             assert!(clock.time > overhead * 8, "{clock:?}");
         }
     }

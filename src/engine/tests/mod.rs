@@ -3,4 +3,3 @@
 mod clock;
 mod proofs;
 mod sweep;
-mod truth;

@@ -28,7 +28,7 @@ fn ends_within(history: &mut History<onitama::Position>, plies: u32) -> bool {
 fn onitama_mates_are_real_exact_and_never_missed() {
     let (mut memory, mut mates) = (Memory::new(1).unwrap(), 0);
     for position in onitama::tests::positions(1, 400).filter(|position| !position.wins_at_once()) {
-        let findings = search(&mut memory, &Request::new(position, Limits { depth: Some(5), ..Limits::default() }));
+        let findings = search(&mut memory, &Request::new(position, Limits::depth(5)));
         let mut history = History::new(position);
         match findings.best().score {
             Score::Proved(Proof::Win(plies @ ..=6) | Proof::Loss(plies @ ..=6)) => {
@@ -49,10 +49,7 @@ fn long_onitama_mates_found_without_a_tablebase_agree_with_one() {
     // One mebibyte is too little for a tablebase.
     let [mut plain, mut informed] = [1, 64].map(|size| Memory::new(size).unwrap());
     for _ in 0..150 {
-        let request = Request::new(
-            onitama::tests::random_position(&mut random, deal, [1, 1]),
-            Limits { depth: Some(16), ..Limits::default() },
-        );
+        let request = Request::new(onitama::tests::random_position(&mut random, deal, [1, 1]), Limits::depth(16));
         let (found, truth) = (search(&mut plain, &request), search(&mut informed, &request));
         if let Some(plies) = found.verdict().and_then(Proof::plies) {
             assert_eq!(found.best().score.standing(), truth.best().score.standing(), "{}", request.position);
@@ -79,8 +76,7 @@ fn a_proved_amazons_win_is_kept_to_the_end_with_no_time_to_think() {
             position = position.play(line.moves[0]);
             assert_eq!(moves == 1, position.ending().is_some(), "{position}");
             assert_ne!(promised, Some(0), "the win took too long at {position}");
-            (promised, limits) =
-                (Some(moves.min(promised.unwrap_or(moves)) - 1), Limits { nodes: Some(1), ..Limits::default() });
+            (promised, limits) = (Some(moves.min(promised.unwrap_or(moves)) - 1), Limits::nodes(1));
             position = random.pick(&position.legal_moves()).map_or(position, |&reply| position.play(reply));
         }
         if promised.is_some() {
@@ -98,7 +94,7 @@ fn a_proved_onitama_win_is_kept_to_the_end_with_no_time_to_think() {
     for (round, position) in onitama::tests::positions(5, 3000).enumerate() {
         let (memory, mut history, repetitions) =
             (&mut memories[usize::from(round % 100 == 0)], History::new(position), 2 + round as u32 % 2);
-        let first = [Limits { mate: Some(4), ..Limits::default() }, Limits { depth: Some(10), ..Limits::default() }];
+        let first = [Limits::mate(4), Limits::depth(10)];
         let (mut limits, mut promised) = (first[random.below(2)], None);
         while history.ending(repetitions).is_none() {
             let request =
@@ -110,7 +106,7 @@ fn a_proved_onitama_win_is_kept_to_the_end_with_no_time_to_think() {
             };
             assert!(promised.is_none_or(|promised| plies < promised), "{position}");
             wins += usize::from(promised.is_none() && plies > 5);
-            (promised, limits) = (Some(plies), Limits { nodes: Some(1), ..Limits::default() });
+            (promised, limits) = (Some(plies), Limits::nodes(1));
             history.push(findings.best().moves[0]);
             let hardest = findings.best().moves.get(1).filter(|_| random.below(2) == 0);
             hardest

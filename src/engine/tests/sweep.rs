@@ -1,24 +1,24 @@
-//! Sets every claim of searches that are cut short in every way against brute force.
-//! `SWEEP_CLAIMS` and `SWEEP_SEED` make it longer, as `scripts/sweep.sh` does.
+//! Interrupts searches in many ways, and checks each of their claims by brute force. `SWEEP_CLAIMS` and `SWEEP_SEED`
+//! lengthen and vary the run, as in `scripts/sweep.sh`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use super::truth::{TooHard, Truth};
 use crate::game::Rules;
 use crate::search::{Limits, Memory, Options, Progress, Proof, Request, Score, Searchable, Signals, Skill};
 use crate::util::bits::Bits;
 use crate::util::random::Random;
+use crate::util::simd::InstructionSet;
 use crate::{amazons, onitama};
 
-/// A draw cannot be seen to its end, so brute force looks this far for a win by either side.
+/// Brute force cannot prove a draw, so it checks that neither side wins within this many plies.
 const DRAW_HORIZON: u32 = 9;
 
 trait Swept: Searchable {
     const QUICK_CLAIMS: u64;
     const CAN_REPEAT: bool;
-    /// Up to this many plies, the last score of a whole search is exact.
+    /// Up to this many plies, the final score of an uninterrupted search is exact.
     const EXACT_PLIES: u32;
 
     fn sample(random: &mut Random) -> Self;
@@ -80,20 +80,77 @@ impl Swept for amazons::Position {
 struct Counts {
     positions: u64,
     searches: u64,
-    /// The different claims of each search that brute force confirmed, and those too long for it.
+    /// The distinct claims that brute force confirmed. `too_hard` counts those that it could not decide.
     claims: u64,
     too_hard: u64,
     longest: u32,
     /// The most free squares of a position whose claims were all confirmed.
     most_free: u32,
     with_history: u64,
-    /// Last lines that stop short, because the search had no time left to spell them out.
+    /// Final lines that are incomplete, because the search had no time left to extend them.
     short_lines: u64,
+}
+
+/// Brute force ran out of nodes.
+#[derive(Debug)]
+struct TooHard;
+
+/// A search that uses nothing but the rules.
+struct BruteForce<G> {
+    /// The keys of the positions that draw if they occur again. The quickest win never repeats a
+    /// position, so these are all that a history changes.
+    drawing: HashSet<u64>,
+    /// By key and parity: the most plies within which the game does not end, and the fewest within which it does.
+    known: HashMap<(u64, bool), (Option<u32>, u32)>,
+    /// An upper bound on the length of the game, if there is one.
+    longest_game: fn(&G) -> Option<u32>,
+    effort_left: u64,
+}
+
+impl<G: Rules> BruteForce<G> {
+    fn new(drawing: &[G], longest_game: fn(&G) -> Option<u32>, effort: u64) -> Self {
+        Self { drawing: drawing.iter().map(G::key).collect(), known: HashMap::new(), longest_game, effort_left: effort }
+    }
+
+    /// Whether the move to `child` wins within an odd number of `plies`, or loses within an even one.
+    fn move_ends_within(&mut self, child: &G, plies: u32) -> Result<bool, TooHard> {
+        Ok(plies > 0 && !self.drawing.contains(&child.key()) && self.ends_within(child, plies - 1)?)
+    }
+
+    fn ends_within(&mut self, position: &G, plies: u32) -> Result<bool, TooHard> {
+        let is_win = plies % 2 == 1;
+        if plies == 0 {
+            return Ok(position.ending().is_some());
+        }
+        let longest = (self.longest_game)(position);
+        let plies = longest.map_or(plies, |longest| plies.min(longest + 2 - (longest + plies) % 2));
+        let (lasts, ends) = self.known.get(&(position.key(), is_win)).copied().unwrap_or((None, u32::MAX));
+        if plies >= ends || Some(plies) <= lasts {
+            return Ok(plies >= ends);
+        }
+        self.effort_left = self.effort_left.checked_sub(1).ok_or(TooHard)?;
+        let mut children: Vec<G> = position.legal_moves().into_iter().map(|action| position.play(action)).collect();
+        children.sort_by_cached_key(|child| child.perft(1, InstructionSet::best(), &|| false));
+        // If the game is unbounded, try shorter wins first. Otherwise the search could get lost in a long line.
+        let mut result = is_win && plies > 1 && longest.is_none() && self.ends_within(position, plies - 2)?;
+        if !result {
+            result = !is_win;
+            for child in &children {
+                if self.move_ends_within(child, plies)? == is_win {
+                    result = is_win;
+                    break;
+                }
+            }
+        }
+        let entry = self.known.entry((position.key(), is_win)).or_insert((None, u32::MAX));
+        *entry = if result { (entry.0, entry.1.min(plies)) } else { (entry.0.max(Some(plies)), entry.1) };
+        Ok(result)
+    }
 }
 
 struct Case<'a, G: Rules> {
     request: &'a Request<G>,
-    truth: &'a mut Truth<G>,
+    oracle: &'a mut BruteForce<G>,
 }
 
 impl<G: Swept> Case<'_, G> {
@@ -101,7 +158,7 @@ impl<G: Swept> Case<'_, G> {
     fn best_ends_within(&mut self, moves: &[G::Move], plies: u32) -> Result<bool, TooHard> {
         let is_win = plies % 2 == 1;
         for &action in moves {
-            if self.truth.move_ends_within(&self.request.position.play(action), plies)? == is_win {
+            if self.oracle.move_ends_within(&self.request.position.play(action), plies)? == is_win {
                 return Ok(is_win);
             }
         }
@@ -129,7 +186,7 @@ impl<G: Swept> Case<'_, G> {
             holds &= position.legal_moves().contains(&action);
             position = position.play(action);
             if let Some(plies) = proof.plies() {
-                holds &= self.truth.move_ends_within(&position, plies.saturating_sub(made))?;
+                holds &= self.oracle.move_ends_within(&position, plies.saturating_sub(made))?;
             }
         }
         Ok(holds)
@@ -214,8 +271,8 @@ fn search_and_check<G: Swept>(
     best.moves.clone()
 }
 
-/// Positions that a history could have left one occurrence from a draw. Those on the way of the
-/// last search's line are the ones that change a result.
+/// Random positions that would draw if they occurred again. Most lie on or near the last search's line, where they can
+/// change the result.
 fn drawing_positions<G: Rules>(
     root: G,
     line: &[G::Move],
@@ -248,11 +305,11 @@ fn vary<G: Rules>(request: &mut Request<G>, random: &mut Random) {
 fn sweep<G: Swept>(is_reachable: impl Fn(&G, &G) -> bool) -> Counts {
     let setting = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
     let (mut random, mut counts) = (Random::new(setting("SWEEP_SEED").unwrap_or(1)), Counts::default());
-    // The larger has room for a tablebase of three men.
+    // The larger memory has room for a three-piece tablebase.
     let mut memories = [1, 12].map(|size| Memory::new(size).unwrap());
     let mut sequel = None;
     while counts.claims < setting("SWEEP_CLAIMS").unwrap_or(G::QUICK_CLAIMS) {
-        // Half the time the game goes on, so that what the last search kept is put to use.
+        // Half the time, continue the last game, so that the search reuses its memory.
         let (position, user) =
             sequel.take().unwrap_or_else(|| (G::sample(&mut random), usize::from(random.below(10) == 0)));
         let (memory, mut line) = (&mut memories[user], Vec::new());
@@ -264,15 +321,15 @@ fn sweep<G: Swept>(is_reachable: impl Fn(&G, &G) -> bool) -> Counts {
                 request.drawing =
                     drawing_positions(position, &line, &mut random, |other| is_reachable(&position, other));
             }
-            let mut truth =
-                Truth::new(&request.drawing, G::longest_game, if G::CAN_REPEAT { 300_000 } else { 1_000_000 });
+            let mut oracle =
+                BruteForce::new(&request.drawing, G::longest_game, if G::CAN_REPEAT { 300_000 } else { 1_000_000 });
             let mut run = |limits: Limits, stop_at: Option<usize>, random: &mut Random| {
                 if random.below(3) == 0 {
                     memory.forget();
                 }
                 request.limits = limits;
                 vary(&mut request, random);
-                search_and_check(memory, Case { request: &request, truth: &mut truth }, stop_at, &mut counts)
+                search_and_check(memory, Case { request: &request, oracle: &mut oracle }, stop_at, &mut counts)
             };
             let mut nodes = 1;
             while nodes < 4000 {
@@ -281,8 +338,8 @@ fn sweep<G: Swept>(is_reachable: impl Fn(&G, &G) -> bool) -> Counts {
             }
             let movetime = Some(Duration::from_micros(random.below(300) as u64));
             run(Limits { movetime, ..Limits::default() }, None, &mut random);
-            run(Limits { depth: Some(9), ..Limits::default() }, Some(random.below(6)), &mut random);
-            run(Limits { mate: Some(1 + random.below(3) as u32), ..Limits::default() }, None, &mut random);
+            run(Limits::depth(9), Some(random.below(6)), &mut random);
+            run(Limits::mate(1 + random.below(3) as u32), None, &mut random);
             let depth = Some(1 + random.below(10) as u32);
             line = run(Limits { depth, solve: random.below(2) == 0, ..Limits::default() }, None, &mut random);
         }

@@ -20,8 +20,8 @@ use super::rules::{DealRules, MOBILITY_BYTES, MOST_PAWN_STEPS};
 use crate::onitama::cards::Card;
 use crate::onitama::position::rotated;
 use crate::util::bits::{Bitboard32, Bits, Square, ones};
+use crate::util::memory::Pages;
 use crate::util::memory::{self, OutOfMemory};
-use crate::util::pages::Pages;
 use crate::util::simd::{Cpu, InstructionSet, compiled_for, with_cpu};
 use crate::util::threads;
 

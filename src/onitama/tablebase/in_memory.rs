@@ -8,8 +8,8 @@ use super::ledger::Ledger;
 use super::table::Tablebase;
 use super::table::{most_column_bytes, sort_into_column};
 use crate::onitama::cards::{Card, have_same_steps};
+use crate::util::memory::Pages;
 use crate::util::memory::{self, MEBIBYTE, OutOfMemory};
-use crate::util::pages::Pages;
 
 pub struct MemoryTable {
     pub coverage: Coverage,

@@ -1,5 +1,5 @@
-//! The AVX2 kernels. A value of any type here can only be made from an [`Avx2`], and that only
-//! by detecting the processor's features, so having one proves that the instructions exist.
+//! The AVX2 kernels. Every type here can only be created from an [`Avx2`], which only feature detection creates. So
+//! holding any such value proves that the instructions are available.
 
 use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr};
@@ -10,11 +10,11 @@ use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNIT
 use super::wide::{Half, Wide};
 use crate::util::bits::{Bitboard, Bitboard64};
 
-/// 4 plus the ones of a byte's low half, and 4 less those of its high half, differ by all its ones.
+/// Tables for population counts: (4 + ones in the low nibble) − (4 − ones in the high nibble) = ones in the byte.
 pub const FOUR_PLUS_ONES: [u8; 16] = [4, 5, 5, 6, 5, 6, 6, 7, 5, 6, 6, 7, 6, 7, 7, 8];
 pub const FOUR_LESS_ONES: [u8; 16] = [4, 3, 3, 2, 3, 2, 2, 1, 3, 2, 2, 1, 2, 1, 1, 0];
 
-/// Packing two vectors into one interleaves their halves. This order of quarters undoes that.
+/// Packing two vectors into one interleaves their halves. This permutation restores the order.
 const UNPACKED: i32 = 0b11_01_10_00;
 
 #[derive(Clone, Copy)]

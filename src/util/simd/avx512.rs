@@ -1,5 +1,4 @@
-//! The AVX-512 kernels. A value of any type here can only be made from an [`Avx512`], and that
-//! only by detecting the processor's features.
+//! The AVX-512 kernels. Every type here can only be created from an [`Avx512`], which only feature detection creates.
 
 use std::arch::asm;
 use std::arch::x86_64::*;
@@ -12,7 +11,7 @@ use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNIT
 use super::wide::{Half, Wide};
 use crate::util::bits::Bitboard64;
 
-/// A dot product waits for the last one into the same sum, so a layer takes turns between so many.
+/// Each dot product depends on the previous one into the same sum, so a layer alternates between this many sums.
 const CHAINS: usize = 4;
 
 /// Picks the low half of each 32 bits from two vectors.
@@ -52,7 +51,8 @@ impl<const ICE_LAKE: bool> Avx512<ICE_LAKE> {
     }
 }
 
-/// The compiler splits the intrinsic into two instructions, to shorten a wait that [`CHAINS`] already hides.
+/// In assembly, because the compiler would split the intrinsic into two instructions, to shorten a dependency chain
+/// that [`CHAINS`] already hides.
 #[inline]
 #[target_feature(enable = "avx512f,avx512vnni")]
 fn add_products_at_once(mut sums: __m512i, left: __m512i, right: __m512i) -> __m512i {

@@ -1,21 +1,23 @@
-//! What an instruction set must offer.
+//! The traits that each instruction set implements, and the choice between instruction sets at run time.
 
 use std::ops::{BitAnd, BitOr};
 
+use super::scalar::Scalar;
 use crate::util::bits::{Bitboard64, Bitboard128, Bits};
 
-/// The most bitboards that any [`Lanes`] holds.
+/// The maximum number of bitboards in a [`Lanes`].
 pub const MAX_LANES: usize = 8;
 
-/// For each lane, the numbers of squares in eight sets.
+/// For each lane, the population counts of eight bitboards.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(align(64))]
 pub struct Counts(pub [[u8; 8]; MAX_LANES]);
 
-/// The outputs of a layer that weighs [`Counts`].
+/// The number of outputs of a layer whose inputs are [`Counts`].
 pub const UNITS: usize = 32;
 
-/// For each half of eight counts, and for each output, its four weights in pairs: a low and a high byte.
+/// The weights of eight counts, indexed by group of four counts, output and pair of counts. Each `i16` packs a pair's
+/// two `i8` weights.
 pub type CountWeights = [[[i16; 2]; UNITS]; 2];
 
 /// For each pair of inputs, and for each output, the pair's two weights.
@@ -33,7 +35,7 @@ macro_rules! compiled_for {
 }
 pub(crate) use compiled_for;
 
-/// Proof that the processor has an instruction set.
+/// A token that proves that the processor supports an instruction set.
 pub trait Cpu: Copy + Send + Sync + 'static {
     type Lanes64: Lanes<Cpu = Self, Word = Bitboard64>;
     type Lanes128: Lanes<Cpu = Self, Word = Bitboard128>;
@@ -61,8 +63,8 @@ pub trait Cpu: Copy + Send + Sync + 'static {
         weights: &[CountWeights; GROUPS],
     ) -> [i16; UNITS];
 
-    /// A layer of a network: each output's weighted sum of the inputs, shifted right and saturated.
-    /// It is fastest when they come from memory, since loading one into every lane costs nothing more.
+    /// A dense layer: each output is a weighted sum of the inputs, shifted right and saturated. It is fastest when the
+    /// inputs are in memory, because a broadcast load costs no more than a plain one.
     fn dense<const SHIFT: i32, const INPUTS: usize, const PAIRS: usize, const OUTPUTS: usize>(
         self,
         inputs: &[i16; INPUTS],
@@ -72,14 +74,14 @@ pub trait Cpu: Copy + Send + Sync + 'static {
     /// The sum of `values[i] * weights[i]` over the positive values, wrapping.
     fn rectified_dot<const N: usize>(self, values: &[i16; N], weights: &[i16; N]) -> i32;
 
-    /// Adds to each of `sets` the members of its partner in `others` that are among `kept`.
+    /// `sets[i] |= others[i] & kept` for each `i`.
     fn unite<const N: usize>(self, sets: &mut [u32; N], others: &[u32; N], kept: u32);
 
     /// The greatest of `values` that is less than `bound`, or `i32::MIN`.
     fn greatest_below(self, values: &[[i32; 16]], bound: i32) -> i32;
 }
 
-/// The bitboards of several positions, worked on side by side.
+/// The bitboards of several positions, one in each SIMD lane.
 pub trait Lanes: Copy + BitAnd<Output = Self> + BitOr<Output = Self> {
     type Cpu: Copy;
     type Word: Bits;
@@ -97,9 +99,67 @@ pub trait Lanes: Copy + BitAnd<Output = Self> + BitOr<Output = Self> {
     /// Shifts towards lower squares, by 1 to 63.
     fn down(self, squares: u32) -> Self;
     fn without(self, other: Self) -> Self;
-    /// The lowest square alone, if there is one.
+    /// Keeps only the lowest square in each lane.
     fn first(self) -> Self;
     fn all_empty(self) -> bool;
-    /// Fills as many lanes of `counts` as there are.
+    /// Writes the population counts of `sets` to the first `COUNT` lanes of `counts`.
     fn count_into(sets: [Self; 8], counts: &mut Counts);
+}
+
+#[derive(Clone, Copy)]
+pub enum InstructionSet {
+    #[cfg(target_arch = "x86_64")]
+    Avx2(super::avx2::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(super::avx512::Avx512<false>),
+    #[cfg(target_arch = "x86_64")]
+    IceLake(super::avx512::Avx512<true>),
+    #[cfg(any(target_arch = "aarch64", target_feature = "simd128"))]
+    V128(super::v128::V128),
+    Scalar(Scalar),
+}
+
+/// Evaluates `$body` with `$cpu` bound to the [`Cpu`] of an [`InstructionSet`].
+macro_rules! with_cpu {
+    ($instruction_set:expr, |$cpu:ident| $body:expr) => {
+        match $instruction_set {
+            #[cfg(target_arch = "x86_64")]
+            $crate::util::simd::InstructionSet::Avx2($cpu) => $body,
+            #[cfg(target_arch = "x86_64")]
+            $crate::util::simd::InstructionSet::Avx512($cpu) => $body,
+            #[cfg(target_arch = "x86_64")]
+            $crate::util::simd::InstructionSet::IceLake($cpu) => $body,
+            #[cfg(any(target_arch = "aarch64", target_feature = "simd128"))]
+            $crate::util::simd::InstructionSet::V128($cpu) => $body,
+            $crate::util::simd::InstructionSet::Scalar($cpu) => $body,
+        }
+    };
+}
+pub(crate) use with_cpu;
+
+impl InstructionSet {
+    /// The instruction sets that this processor supports, best first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        [
+            #[cfg(target_arch = "x86_64")]
+            super::avx512::Avx512::detect().map(Self::IceLake),
+            #[cfg(target_arch = "x86_64")]
+            super::avx512::Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            super::avx2::Avx2::detect().map(Self::Avx2),
+            #[cfg(any(target_arch = "aarch64", target_feature = "simd128"))]
+            Some(Self::V128(super::v128::V128)),
+            Some(Self::Scalar(Scalar)),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    pub fn best() -> Self {
+        Self::available().next().unwrap_or(Self::Scalar(Scalar))
+    }
+
+    pub fn name(self) -> &'static str {
+        with_cpu!(self, |cpu| cpu.name())
+    }
 }

@@ -1,4 +1,4 @@
-//! The choice of instruction set, and the vector operations that the evaluations are built from.
+//! The vector operations of the evaluations, with one implementation for each instruction set.
 //!
 //! Hot code is generic over a [`Cpu`] and inlined into [`Cpu::run`], so it is compiled once for
 //! each instruction set. [`with_cpu`] picks one at run time.
@@ -9,7 +9,6 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx512;
-mod choice;
 mod cpu;
 #[cfg(target_arch = "aarch64")]
 #[allow(unsafe_code)]
@@ -26,8 +25,6 @@ mod v128;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128"))]
 mod wide;
 
-pub use choice::InstructionSet;
-pub(crate) use choice::with_cpu;
-pub(crate) use cpu::compiled_for;
-pub use cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS};
+pub use cpu::{CountWeights, Counts, Cpu, DenseWeights, InstructionSet, Lanes, MAX_LANES, UNITS};
+pub(crate) use cpu::{compiled_for, with_cpu};
 pub use scalar::Scalar;

@@ -61,14 +61,14 @@ impl Vector {
         cast(unsafe { vaddq_s32(cast(self), cast(other)) })
     }
 
-    /// The numbers of both, shifted right and saturated to 16 bits.
+    /// The lanes of both vectors, shifted right and saturated to 16 bits.
     #[inline(always)]
     pub fn narrow_32<const SHIFT: i32>(self, high: Self) -> Self {
         // SAFETY: the target has NEON.
         cast(unsafe { vqshrn_high_n_s32::<SHIFT>(vqshrn_n_s32::<SHIFT>(cast(self)), cast(high)) })
     }
 
-    /// Takes those of `other` that are greater, and less than `bound`.
+    /// The maximum in each lane, ignoring values of `other` that are not less than `bound`.
     #[inline(always)]
     pub fn max_below_32(self, other: Self, bound: Self) -> Self {
         // SAFETY: the target has NEON.
@@ -111,7 +111,7 @@ impl Vector {
         cast(unsafe { vcntq_u8(cast(self)) })
     }
 
-    /// The sums of neighbouring bytes in both, which must be less than 256.
+    /// The sums of adjacent bytes in both vectors. Each sum must be less than 256.
     #[inline(always)]
     pub fn add_pairs_8(self, high: Self) -> Self {
         // SAFETY: the target has NEON.

@@ -1,4 +1,4 @@
-//! The portable twin of every vector kernel: one lane, in ordinary integers.
+//! The portable version of every kernel, with a single lane of ordinary integers.
 
 use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS};
 use crate::util::bits::{Bitboard64, Bitboard128, Bits};
@@ -14,7 +14,7 @@ impl Cpu for Scalar {
         "scalar"
     }
 
-    /// A function of its own, like the others, or each caller would hold a copy of all the hot code.
+    /// Not inlined, as with the other instruction sets. Otherwise each caller would get a copy of all the hot code.
     #[inline(never)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
         work()

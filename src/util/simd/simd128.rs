@@ -51,13 +51,13 @@ impl Vector {
         Self(i32x4_add(self.0, other.0))
     }
 
-    /// The numbers of both, shifted right and saturated to 16 bits.
+    /// The lanes of both vectors, shifted right and saturated to 16 bits.
     #[inline(always)]
     pub fn narrow_32<const SHIFT: i32>(self, high: Self) -> Self {
         Self(i16x8_narrow_i32x4(i32x4_shr(self.0, SHIFT as u32), i32x4_shr(high.0, SHIFT as u32)))
     }
 
-    /// Takes those of `other` that are greater, and less than `bound`.
+    /// The maximum in each lane, ignoring values of `other` that are not less than `bound`.
     #[inline(always)]
     pub fn max_below_32(self, other: Self, bound: Self) -> Self {
         Self(i32x4_max(self.0, v128_bitselect(other.0, i32x4_splat(i32::MIN), i32x4_lt(other.0, bound.0))))
@@ -93,7 +93,7 @@ impl Vector {
         Self(u8x16_popcnt(self.0))
     }
 
-    /// The sums of neighbouring bytes in both, which must be less than 256.
+    /// The sums of adjacent bytes in both vectors. Each sum must be less than 256.
     #[inline(always)]
     pub fn add_pairs_8(self, high: Self) -> Self {
         Self(u8x16_narrow_i16x8(u16x8_extadd_pairwise_u8x16(self.0), u16x8_extadd_pairwise_u8x16(high.0)))
@@ -111,7 +111,8 @@ impl Vector {
     }
 }
 
-/// The sum of each pair of products, in 16 bits. Hosts differ only for counts over 127, so the relaxed one is exact.
+/// The sum of each pair of products, in 16 bits. The relaxed instruction is exact here, because implementations differ
+/// only for counts over 127.
 #[inline(always)]
 fn dot_8(weights: v128, counts: v128) -> v128 {
     if cfg!(target_feature = "relaxed-simd") {

@@ -1,9 +1,9 @@
-//! Each kernel against its scalar twin.
+//! Compares each kernel with its scalar version.
 
 use std::array::from_fn;
 
-use super::choice::{InstructionSet, with_cpu};
 use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES};
+use super::cpu::{InstructionSet, with_cpu};
 use super::scalar::Scalar;
 use crate::util::bits::{Bitboard, Bitboard64, Bitboard128, Bits};
 use crate::util::random::Random;

@@ -1,5 +1,5 @@
-//! The kernels for vectors of 128 bits, built from the few instructions that NEON and WebAssembly each supply.
-//! A build for either has them or does not run at all, so there is nothing to detect.
+//! The kernels for 128-bit vectors, built from a few operations that `neon.rs` and `simd128.rs` each supply. Builds for
+//! those targets require the instructions, so there is no detection at run time.
 
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr};
@@ -110,7 +110,7 @@ impl Cpu for V128 {
 pub struct Narrow(Vector);
 
 impl Half for Narrow {
-    /// By the byte, since adding bytes up is cheaper for eight sets at once.
+    /// Counts each byte separately, because it is cheaper to sum the bytes of eight sets at once.
     #[inline(always)]
     fn population(self) -> Self {
         Self(self.0.ones_8())

@@ -1,13 +1,13 @@
-//! Boards of up to 128 squares in vector lanes, as their low and their high halves.
+//! Boards of up to 128 squares in SIMD lanes, each split into a low and a high 64-bit half.
 
 use std::ops::{BitAnd, BitOr};
 
 use super::cpu::{Counts, Lanes, MAX_LANES};
 use crate::util::bits::{Bitboard64, Bitboard128, Bits};
 
-/// Lanes of 64 bits, with what it takes to pair them up and to count them.
+/// 64-bit lanes, with the operations needed to pair them and to count their bits.
 pub trait Half: Lanes<Word = Bitboard64> {
-    /// Each lane's number of squares, in whatever form `plus` and `store_numbers` take.
+    /// Each lane's population count, in a form that `plus` and `store_numbers` accept.
     fn population(self) -> Self;
     fn plus(self, other: Self) -> Self;
     /// `self` in the lanes where `other` is empty, and nothing in the rest.
@@ -21,13 +21,13 @@ pub trait Half: Lanes<Word = Bitboard64> {
         (a | b.up(8) | c.up(16) | d.up(24) | e.up(32) | f.up(40) | g.up(48) | h.up(56)).store(counts);
     }
 
-    /// Shifts up, and lets in the top of `low`.
+    /// Shifts up, filling with the top bits of `low`.
     #[inline(always)]
     fn up_from(self, low: Self, squares: u32) -> Self {
         self.up(squares) | low.down(64 - squares)
     }
 
-    /// Shifts down, and lets in the bottom of `high`.
+    /// Shifts down, filling with the bottom bits of `high`.
     #[inline(always)]
     fn down_from(self, high: Self, squares: u32) -> Self {
         self.down(squares) | high.up(64 - squares)
