@@ -1,4 +1,4 @@
-// Messages that wait for their reader.
+// A message queue that a reader can wait on.
 
 /** @template Message */
 export class Inbox {
@@ -8,14 +8,14 @@ export class Inbox {
   /** @type {Set<() => void>} */
   #sleepers = new Set();
 
-  /** @param {Message | null} message Null is the end. */
+  /** @param {Message | null} message Null ends the queue. */
   put(message) {
     if (message === null) this.hasEnded = true;
     else if (!this.hasEnded) this.messages.push(message);
     this.#sleepers.forEach((wake) => wake());
   }
 
-  /** Until anything is put, or at most so long. @returns {Promise<void>} */
+  /** Resolves at the next `put`, or after the timeout. @returns {Promise<void>} */
   change(milliseconds = Infinity) {
     return new Promise((resolve) => {
       const wake = () => {

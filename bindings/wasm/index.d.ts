@@ -4,14 +4,14 @@ export class Engine {
   send(commands: string): void;
 
   /**
-   * Takes the lines up to the first with this beginning, which comes last. At a line that reports an error it throws
-   * that instead. If it waits for a `bestmove` or `readyok` that is sure to come, it takes that first.
+   * Returns the lines up to and including the first that starts with `beginning`. It throws if the engine reports an
+   * error. If it is waiting for a `bestmove` or `readyok` that is still due, it consumes that line before it throws.
    */
   until(beginning: string): Promise<string[]>;
 
-  /** Takes each line as it comes, until the engine ends. Lines are kept until they are taken. */
+  /** Yields each line until the engine ends. Lines are buffered until they are read. */
   [Symbol.asyncIterator](): AsyncGenerator<string, void>;
 
-  /** Ends the engine at once. Node does not exit before this, or `quit`. */
+  /** Ends the engine at once. Node does not exit until you call this or send `quit`. */
   close(): void;
 }

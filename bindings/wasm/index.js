@@ -3,7 +3,7 @@
 import { Inbox } from "./inbox.js";
 
 const ERROR = "info string ERROR: ";
-/** The answers that are sure to come, with the commands that get them even if they are refused. */
+/** The answers that always come, even after an error, and the commands that cause them. */
 const SURE = Object.entries({ bestmove: /^\s*go(?!\S)(?![ \t]+perft(?!\S))/gim, readyok: /^\s*isready[ \t]*$/gim });
 
 /**
@@ -67,7 +67,7 @@ export class Engine {
       lines.push(line);
       const isAwaited = line.startsWith(beginning);
       if (!isAwaited && line.startsWith(ERROR)) error ??= new Error(line.slice(ERROR.length));
-      // An answer that was left would be taken for the next one.
+      // An unread answer would be mistaken for the answer to the next command.
       if (error && (isAwaited || !(this.#due[beginning.split(" ")[0]] > 0))) throw error;
       if (isAwaited) return lines;
     }

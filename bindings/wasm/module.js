@@ -1,5 +1,5 @@
-// Runs an entry of kyudo.wasm. Without shared memory, a message reaches a worker only while that is idle. So the module
-// is built with Binaryen's Asyncify: a search sets its stack aside every few milliseconds, and then takes it up again.
+// Runs an export of kyudo.wasm. Without shared memory, a worker receives messages only while it is idle. So the module
+// is built with Binaryen's Asyncify, which lets a search pause every few milliseconds and then resume.
 
 /** @import { Inbox } from "./inbox.js" */
 
@@ -11,7 +11,7 @@ const REWINDING = 2;
 /** A module whose one function is `i16x8.relaxed_dot_i8x16_i7x16_s`, with which the networks run faster. */
 const RELAXED_PROBE = atob("AGFzbQEAAAABBgFgAXsBewMCAQAKCwEJACAAIAD9kgIL");
 
-/** The module's own word that it cannot do what was asked. */
+/** An error that the module reports for a bad request. */
 export class Refusal extends Error {}
 
 /** @param {WebAssembly.Imports} imports */
@@ -29,7 +29,7 @@ async function load(imports) {
     : WebAssembly.instantiate(await response.arrayBuffer(), imports);
 }
 
-/** Lets messages in. A browser would hold a timer back for 4 ms. @returns {Promise<unknown>} */
+/** Yields to the event loop. A browser would delay a timer by 4 ms. @returns {Promise<unknown>} */
 function nextTurn() {
   return new Promise((resolve) => {
     if ("setImmediate" in globalThis) return void setImmediate(resolve);

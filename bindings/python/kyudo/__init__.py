@@ -1,4 +1,4 @@
-"""The board games Amazons and Onitama, and an engine for both, after the habits of python-chess."""
+"""The board games Amazons and Onitama, and an engine for both, with an API modelled on python-chess."""
 
 from collections.abc import Sequence
 

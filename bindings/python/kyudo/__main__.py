@@ -9,10 +9,10 @@ AGAIN = "import sys; from kyudo.__main__ import main; del sys.argv[1]; sys.exit(
 
 
 def main() -> int:
-    # Python would only note Ctrl-C for later.
+    # Python's own handler would defer Ctrl-C until the native call returns.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # A match tells one build from another by the files that its command names.
+    # A match identifies a build by the files in its command, so the command names the native module.
     return _native.run([sys.executable, "-P", "-c", AGAIN, _native.__file__], sys.argv[1:])
 
 

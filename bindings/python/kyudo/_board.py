@@ -26,9 +26,9 @@ class Outcome(NamedTuple):
 
 
 class Board(Game):
-    """A position of any variant, with the moves that led to it. Two are equal if their variant and FEN are."""
+    """A position of any variant, with the moves that led to it. Equality compares the variant and the FEN."""
 
-    # An Onitama FEN has no move number, so a copy that leaves moves behind counts them here.
+    # An Onitama FEN has no move number, so a copy that drops moves keeps their count here.
     _earlier_plies: int | None = None
 
     def __init__(self, variant: str = "amazons8", fen: str | None = None) -> None:
@@ -36,7 +36,7 @@ class Board(Game):
 
     @classmethod
     def deal(cls, seed: SupportsIndex) -> Self:
-        """The start of Onitama with five cards of the base deck. A seed gives the same in every release."""
+        """The start of Onitama with five cards of the base deck. A seed gives the same cards in every release."""
         board = cls.__new__(cls)
         board._deal(whole("seed", seed))
         return board
@@ -48,12 +48,12 @@ class Board(Game):
         return board
 
     def set_fen(self, fen: str) -> None:
-        """Starts anew from this position."""
+        """Sets the position, and clears the move stack."""
         self._start(self.variant, fen)
         self._earlier_plies = None
 
     def root(self) -> Self:
-        """A copy without its moves, at the position before them."""
+        """A copy at the position before the first move."""
         board = self.copy()
         board._start(self.variant, self._root_fen())
         return board
@@ -80,18 +80,18 @@ class Board(Game):
         return earlier + len(self.move_stack)
 
     def outcome(self, *, claim_draw: bool = False) -> Outcome | None:
-        """None while the game goes on."""
+        """How the game ended, or None if it is not over."""
         if (result := self.result(claim_draw=claim_draw)) == "*":
             return None
         return Outcome({"1-0": WHITE, "0-1": BLACK}.get(result), self.state()["reason"] or "a draw is claimed")
 
     def state(self) -> dict[str, Any]:
-        """The pieces, the cards and all else that it takes to draw the game, as the protocol's `query state` has it."""
+        """Everything needed to draw the game, as the protocol's `query state` gives it."""
         return dict(json.loads(self._state_json()))
 
     def planes(self) -> "NDArray[np.uint8]":
         """The position as zeros and ones, by plane, rank and file. The README lists the planes."""
-        # NumPy takes longer to load than all else.
+        # Imported here, because NumPy takes longer to load than the rest of the package.
         import numpy as np
 
         shape, cells = self._planes()
@@ -108,7 +108,7 @@ class Board(Game):
         return self.legal_moves[actions.index(number)]
 
     def copy(self, *, stack: bool | int = True) -> Self:
-        """With all of `move_stack`, with none of it, or with at most so many of its last moves."""
+        """A copy. `stack` keeps all of `move_stack` if True, none if False, or that many of its last moves."""
         board = self._of(self)
         vars(board).update(vars(self))
         if stack is not True:
@@ -141,7 +141,7 @@ class Board(Game):
 
 
 def _restore(kind: type[Board], variant: str, fen: str, moves: list[str]) -> Board:
-    """Pickles name this function."""
+    """Stored pickles refer to this function, so it must keep its name."""
     board = kind.__new__(kind)
     board._start(variant, fen)
     for move in moves:

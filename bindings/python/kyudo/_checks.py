@@ -1,4 +1,4 @@
-"""Refuses a bad argument by its name."""
+"""Argument checks, whose errors name the argument."""
 
 import numbers
 import operator

@@ -69,7 +69,7 @@ def _board(state: State) -> Iterator[str]:
 
 
 def _cards(state: State) -> Iterator[str]:
-    """Each as it moves on this board. The side card goes to the mover."""
+    """Draws each card from its holder's side. The side card faces the mover."""
     for top, holder in (0, "p2"), (1.75, None), (3.5, "p1"):
         side = holder or state["turn"]
         sign, colour = 1 if side == "p1" else -1, COLOURS[state["players"][side]] if holder else "#8a8272"

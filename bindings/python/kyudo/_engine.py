@@ -97,12 +97,12 @@ class Analysis:
         return self._lines[0]
 
     def stop(self) -> None:
-        """Ends the search. Its answer is still to be had."""
+        """Stops the search. `wait` still returns its result."""
         if self._search:
             self._search.stop()
 
     def wait(self) -> PlayResult:
-        """Waits for the end, and skips all lines before it."""
+        """Waits for the search to end, and returns its result. Unread lines are discarded."""
         try:
             while self._take_report(only_last=True):
                 pass
@@ -152,7 +152,7 @@ class Analysis:
 class Engine:
     """Searches boards of any variant, and keeps what it learns from one move to the next.
 
-    A search leaves Python's other threads free, and Ctrl-C ends it. Threads that share an engine take turns.
+    A search releases the GIL, and Ctrl-C stops it. Threads that share an engine take turns.
     """
 
     def __init__(self, options: Mapping[str, int] | None = None) -> None:
@@ -176,7 +176,7 @@ class Engine:
                 (engine.set_hash if name == "Hash" else engine.set_threads)(whole(name, value))
 
     def load_weights(self, variant: str, weights: bytes | str | os.PathLike[str]) -> None:
-        """Evaluates the variant's game with a file that kyudo's trainer wrote, or with its contents."""
+        """Replaces the networks of the variant's game. `weights` is a path to a trainer's file, or its contents."""
         self._open().load_weights(variant, weights if isinstance(weights, bytes) else Path(weights).read_bytes())
 
     def clear(self) -> None:
@@ -184,7 +184,7 @@ class Engine:
         self._open().clear()
 
     def play(self, board: Board, limit: Limit) -> PlayResult:
-        """Chooses a move, and leaves the board as it is."""
+        """Chooses a move, without playing it on the board."""
         return self._start(board, limit, 1, must_end=True).wait()
 
     @overload
@@ -192,7 +192,7 @@ class Engine:
     @overload
     def analyse(self, board: Board, limit: Limit, *, multipv: int) -> list[Info]: ...
     def analyse(self, board: Board, limit: Limit, *, multipv: int | None = None) -> Info | list[Info]:
-        """The best line, or with `multipv` a list of so many."""
+        """The best line, or with `multipv` a list of that many lines."""
         analysis = self._start(board, limit, multipv, must_end=True)
         analysis.wait()
         return analysis.info if multipv is None else analysis.multipv

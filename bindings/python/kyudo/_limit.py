@@ -1,4 +1,4 @@
-"""When a search ends."""
+"""Search limits."""
 
 from dataclasses import KW_ONLY, dataclass
 
@@ -7,9 +7,9 @@ from ._checks import instance, seconds, whole
 
 @dataclass(frozen=True)
 class Limit:
-    """The first limit that is reached ends the search, as does knowing the exact result. Times are in seconds.
+    """A search ends at the first limit that it reaches, or when it knows the exact result. Times are in seconds.
 
-    `mate` looks for a win in so many moves, and `solve` searches until the result is proved. Red's clock is White's.
+    `mate` looks for a win in that many moves, and `solve` searches until the result is proved. Red uses White's clock.
     """
 
     time: float | None = None
@@ -20,7 +20,7 @@ class Limit:
     black_clock: float | None = None
     white_inc: float | None = None
     black_inc: float | None = None
-    # In python-chess the next place is that of `remaining_moves`.
+    # python-chess's next positional argument is `remaining_moves`, so `solve` is keyword-only.
     _: KW_ONLY
     solve: bool = False
 

@@ -1,4 +1,4 @@
-"""Games as text."""
+"""Reading and writing game records."""
 
 import io
 import os
@@ -78,7 +78,7 @@ class Record:
 
 
 def _restore(pgn: str) -> Record:
-    """Pickles name this function."""
+    """Stored pickles refer to this function, so it must keep its name."""
     return next(read_games(io.StringIO(pgn)))
 
 
@@ -91,8 +91,8 @@ def read_games(
 ) -> Iterator[Record]:
     """The games of a path or an open file, one at a time, in any format that kyudo reads.
 
-    `variant` is for records that name none. A bad record raises `RecordError`, or is handed to `on_error` and skipped.
-    `encoding` is a WHATWG label such as "gbk", for a path or a binary file whose encoding is not to be detected.
+    `variant` is for records that name none. A bad record raises `RecordError`, or is passed to `on_error` and skipped.
+    `encoding` is a WHATWG label such as "gbk", for a path or a binary file. By default the encoding is detected.
     """
     with open(file, "rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as opened:
         if not hasattr(opened, "read"):
@@ -117,7 +117,7 @@ def read_games(
                 continue
             if read is None:
                 return
-            record, doubts = read
-            for doubt in doubts:
-                warnings.warn(f"{Record(record)!r}: {doubt}", stacklevel=2)
+            record, messages = read
+            for message in messages:
+                warnings.warn(f"{Record(record)!r}: {message}", stacklevel=2)
             yield Record(record)

@@ -1,4 +1,4 @@
-"""What a position is worth, and to whom."""
+"""Scores and winning chances, from either side's point of view."""
 
 from dataclasses import dataclass
 from functools import total_ordering
@@ -18,7 +18,7 @@ class Score:
         return self._mate is not None
 
     def mate(self) -> int | None:
-        """The most moves that a proved win takes, negative for a loss. It is 0 when the game is over."""
+        """The number of moves to a proved win, negative for a loss. It is 0 when the game is over."""
         return self._mate
 
     @overload
@@ -26,7 +26,7 @@ class Score:
     @overload
     def score(self, *, mate_score: None = None) -> int | None: ...
     def score(self, *, mate_score: int | None = None) -> int | None:
-        """The centipawns. A mate gives None, or else `mate_score` less its moves."""
+        """The centipawns. A mate gives None, or `mate_score` minus its distance if that is given."""
         if self._mate is None:
             return self._centipawns
         return None if mate_score is None else (mate_score if self._wins else -mate_score) - self._mate
@@ -56,7 +56,7 @@ class Wdl(NamedTuple):
     losses: int
 
     def expectation(self) -> float:
-        """The points that can be expected, from 0 to 1."""
+        """The expected score, from 0 to 1."""
         return (self.wins + self.draws / 2) / sum(self)
 
     def __bool__(self) -> bool:

@@ -80,7 +80,7 @@ class Bot(pyspiel.Bot):  # type: ignore[misc]
         if (actions := actions_of(board, best))[: len(begun)] == begun:
             return actions
 
-        # Somebody else has begun the turn, so each way to end it gets a glance.
+        # Somebody else has begun the turn, so compare its completions with shallow searches.
         def worth(move: Move) -> Score:
             after = board.copy()
             after.push(move)

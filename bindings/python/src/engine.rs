@@ -1,4 +1,5 @@
-//! Searches run on threads of their own, which never call Python. The caller waits without the GIL, and hears Ctrl-C.
+//! The engine. Each search runs on its own thread, which never calls Python. The caller releases the GIL while it
+//! waits, and checks for Ctrl-C.
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
@@ -21,7 +22,7 @@ fn refusal(what: &str, error: kyudo::EngineError) -> PyErr {
     }
 }
 
-/// Python's `Limit`, which has checked its numbers.
+/// Python's `Limit`, whose values have already been validated.
 #[derive(FromPyObject)]
 struct Limit {
     time: Option<f64>,
@@ -54,7 +55,7 @@ impl Limit {
 pub struct Engine(Arc<Lender>);
 
 impl Engine {
-    /// Waits for a running search.
+    /// Waits for any running search, and then applies `change`.
     fn change(
         &self,
         py: Python,
@@ -107,17 +108,17 @@ impl Engine {
         limit: Limit,
         clock: Option<(f64, f64)>,
         multipv: usize,
-        gives_way: bool,
+        is_preemptible: bool,
     ) -> PyResult<Search> {
         let (py, game, limits) = (game.py(), game.try_borrow()?.0.clone(), limit.limits(clock));
-        let (borrower, (sender, reports)) = (Borrower::new(gives_way), mpsc::channel());
+        let (borrower, (sender, reports)) = (Borrower::new(is_preemptible), mpsc::channel());
         let mut loan = self.0.lend(py, &borrower)?;
         loan.engine().set_multipv(multipv).map_err(|error| refusal("multipv", error))?;
         let search = Search { borrower: borrower.clone(), reports: Mutex::new(reports) };
         thread_builder().map_err(|error| EngineError::new_err(error.to_string()))?.spawn(move || {
             let report = |analysis: &kyudo::Analysis| _ = sender.send(Ok(Analysis::of(analysis, &game)));
             let done = loan.engine().analyse(&game, limits, &borrower.stopper, report);
-            // Whoever has the answer may fork at once.
+            // Return the engine first, because the caller may fork as soon as it has the result.
             drop(loan);
             let answer = done.map(|answer| Analysis { is_final: true, ..Analysis::of(&answer, &game) });
             sender.send(answer.map_err(|error| refusal("search", error))).ok();
@@ -138,7 +139,7 @@ impl Search {
         self.borrower.stopper.stop();
     }
 
-    /// None once the search has ended and all is taken.
+    /// Waits for the next report. Returns None once the search has ended and all reports have been taken.
     fn next(&self, py: Python) -> PyResult<Option<Analysis>> {
         loop {
             match py.detach(|| lock(&self.reports).recv_timeout(SIGNAL_INTERVAL)) {
@@ -163,11 +164,11 @@ impl Drop for Search {
 }
 
 /// Centipawns, a mate, and the thousandths of wins, draws and losses.
-type Worth = (i32, Option<i32>, [u32; 3]);
+type ScoreParts = (i32, Option<i32>, [u32; 3]);
 
 #[pyclass(frozen, module = "kyudo._native")]
 pub struct Analysis {
-    lines: Vec<(Worth, Vec<kyudo::Move>)>,
+    lines: Vec<(ScoreParts, Vec<kyudo::Move>)>,
     #[pyo3(get)]
     solved: Option<&'static str>,
     #[pyo3(get)]
@@ -184,12 +185,12 @@ pub struct Analysis {
 
 impl Analysis {
     fn of(analysis: &kyudo::Analysis, game: &kyudo::Game) -> Self {
-        let worth = |score: Score| {
+        let parts = |score: Score| {
             let (centipawns, chances) = (if let Score::Estimate(lead) = score { lead } else { 0 }, game.chances(score));
             (centipawns, score.mate(), [chances.win, chances.draw, chances.loss])
         };
         Self {
-            lines: analysis.lines().iter().map(|line| (worth(line.score), line.moves.clone())).collect(),
+            lines: analysis.lines().iter().map(|line| (parts(line.score), line.moves.clone())).collect(),
             solved: analysis.verdict().map(|proof| match proof {
                 Proof::Win(_) => "win",
                 Proof::Loss(_) => "loss",
@@ -206,7 +207,7 @@ impl Analysis {
 
 #[pymethods]
 impl Analysis {
-    fn lines(&self) -> Vec<(Worth, Vec<Move>)> {
-        self.lines.iter().map(|(worth, moves)| (*worth, moves.iter().copied().map(Move::from).collect())).collect()
+    fn lines(&self) -> Vec<(ScoreParts, Vec<Move>)> {
+        self.lines.iter().map(|(parts, moves)| (*parts, moves.iter().copied().map(Move::from).collect())).collect()
     }
 }

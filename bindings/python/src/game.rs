@@ -1,4 +1,4 @@
-//! The base of `Board`: all that a loop over moves calls.
+//! The native base class of `Board`, with the methods that must be fast in a loop over moves.
 
 use kyudo::{GameResult, Side};
 use pyo3::exceptions::PyIndexError;
@@ -13,7 +13,7 @@ pub struct Game(pub kyudo::Game);
 impl Game {
     fn result_with(&self, claim_draw: bool) -> GameResult {
         let result = self.0.result();
-        // No position of Amazons comes twice.
+        // Positions never repeat in Amazons.
         if result != GameResult::Unfinished || !claim_draw || self.0.variant() != kyudo::Variant::Onitama {
             return result;
         }
@@ -53,19 +53,19 @@ impl Game {
         self.0 = other.0.clone();
     }
 
-    /// The name of the game and its start, such as `amazons` or `onitama`.
+    /// The name of the variant, such as `amazons` or `onitama`.
     #[getter]
     fn variant(&self) -> String {
         self.0.variant().to_string()
     }
 
-    /// True when White or Red moves.
+    /// True when White or Red is to move.
     #[getter]
     fn turn(&self) -> bool {
         self.0.turn() == Side::P1
     }
 
-    /// Those of the present position. There are none once the game is won.
+    /// The legal moves of the current position. There are none once the game is won.
     #[getter]
     fn legal_moves(&self) -> LegalMoves {
         LegalMoves(self.0.lazy_moves())
@@ -77,7 +77,7 @@ impl Game {
         self.0.moves().into_iter().map(Move::from).collect()
     }
 
-    /// The variant's standard start, whatever this board began with.
+    /// The FEN of the variant's standard start, even if this board began elsewhere.
     #[getter]
     fn starting_fen(&self) -> String {
         kyudo::Game::new(self.0.variant()).fen()
@@ -87,7 +87,7 @@ impl Game {
         self.0.start_fen()
     }
 
-    /// The present position.
+    /// The FEN of the current position.
     fn fen(&self) -> String {
         self.0.fen()
     }
@@ -107,8 +107,8 @@ impl Game {
         self.0.parse_move(uci).map(Move::from).map_err(illegal)
     }
 
-    /// Whether it is won, or drawn because a position has stood three times. With `claim_draw` it is enough that a
-    /// legal move would make it three.
+    /// Whether the game is won, or drawn by threefold repetition. With `claim_draw`, it is also drawn if a legal move
+    /// would cause the third occurrence.
     #[pyo3(signature = (*, claim_draw = false))]
     fn is_game_over(&self, claim_draw: bool) -> bool {
         self.result_with(claim_draw) != GameResult::Unfinished
@@ -120,7 +120,7 @@ impl Game {
         self.result_with(claim_draw).to_pgn()
     }
 
-    /// The shape of an array with a cell for each number that a move can have.
+    /// The shape of the action space. A move's number is its flat index in an array of this shape.
     #[getter]
     fn action_shape(&self) -> (usize, usize, usize) {
         self.0.action_shape().into()

@@ -1,4 +1,4 @@
-//! One engine for all of Python's threads. Whoever needs it borrows it whole, and waits without the GIL.
+//! Shares one engine between Python's threads. Each borrows it exclusively, and releases the GIL while it waits.
 
 use std::process;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -9,14 +9,14 @@ use pyo3::prelude::*;
 
 use crate::EngineError;
 
-/// The longest wait before Ctrl-C is heard.
+/// How often a waiting thread checks for Ctrl-C.
 pub const SIGNAL_INTERVAL: Duration = Duration::from_millis(20);
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A fork copies no threads, so what is due from one in another process never comes.
+/// Threads do not survive a fork, so a child process would wait for ever for a search that its parent started.
 pub fn refuse_if_forked(from: u32) -> PyResult<()> {
     let cause = "this process was forked while the engine was busy: make a new Engine in it";
     if from == process::id() { Ok(()) } else { Err(EngineError::new_err(cause)) }
@@ -24,21 +24,22 @@ pub fn refuse_if_forked(from: u32) -> PyResult<()> {
 
 #[derive(Clone)]
 pub struct Borrower {
-    /// Ends its search.
+    /// Stops the borrower's search.
     pub stopper: Stopper,
-    pub gives_way: bool,
+    /// Whether the next borrower stops this search instead of waiting for it.
+    pub is_preemptible: bool,
     pub process: u32,
 }
 
 impl Borrower {
-    pub fn new(gives_way: bool) -> Self {
-        Self { stopper: Stopper::new(), gives_way, process: process::id() }
+    pub fn new(is_preemptible: bool) -> Self {
+        Self { stopper: Stopper::new(), is_preemptible, process: process::id() }
     }
 }
 
 struct Shelf {
     engine: Option<Engine>,
-    /// The latest.
+    /// The most recent borrower.
     borrower: Borrower,
     is_closed: bool,
 }
@@ -60,7 +61,7 @@ impl Lender {
         Arc::new(Self { shelf: Mutex::new(shelf), returned: Condvar::new() })
     }
 
-    /// Ends the search that runs, and refuses those that wait.
+    /// Stops the running search, and makes waiting borrowers fail.
     pub fn close(&self) {
         let mut shelf = lock(&self.shelf);
         shelf.is_closed = true;
@@ -73,7 +74,7 @@ impl Lender {
 
     pub fn lend(self: &Arc<Self>, py: Python, next: &Borrower) -> PyResult<Loan> {
         let try_to_take = || {
-            if let Borrower { stopper, gives_way: true, .. } = self.borrower() {
+            if let Borrower { stopper, is_preemptible: true, .. } = self.borrower() {
                 stopper.stop();
             }
             let waited =

@@ -1,4 +1,4 @@
-//! The part of the Python package that calls the library. `kyudo/_native.pyi` lists it.
+//! The native module of the Python package. `kyudo/_native.pyi` declares its types.
 
 mod engine;
 mod game;
@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 
 pyo3::create_exception!(kyudo, IllegalMoveError, PyValueError, "A move that cannot be read or played here.");
 pyo3::create_exception!(kyudo, RecordError, PyValueError, "A record that cannot be read or replayed.");
-pyo3::create_exception!(kyudo, EngineError, PyRuntimeError, "What an engine cannot do. It is then as it was.");
+pyo3::create_exception!(kyudo, EngineError, PyRuntimeError, "The engine refused a call, and is unchanged.");
 
 fn value_error(cause: impl ToString) -> PyErr {
     PyValueError::new_err(cause.to_string())

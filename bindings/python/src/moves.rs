@@ -12,7 +12,7 @@ use crate::IllegalMoveError;
 #[derive(Clone)]
 enum Form {
     Known(kyudo::Move),
-    /// Only a position can tell what it means.
+    /// Text that has not been parsed yet, because parsing needs a position.
     Text(String),
 }
 
@@ -53,7 +53,7 @@ pub fn play(game: &mut kyudo::Game, given: &Bound<PyAny>) -> PyResult<()> {
     if matches!(given.0, Form::Known(action) if game.try_play(action).is_ok()) {
         return Ok(());
     }
-    // A move of another board counts by its text, as in `==`.
+    // A move from another board is matched by its text, as in `==`.
     game.parse_move(&given.uci()).and_then(|action| game.try_play(action)).map_err(illegal)
 }
 
@@ -64,13 +64,13 @@ impl Move {
         Self(Form::Text(text.trim().to_lowercase()))
     }
 
-    /// It is checked only when it is played.
+    /// Creates a move from its text. It is not validated until it is played.
     #[staticmethod]
     fn from_uci(uci: &str) -> Self {
         Self::new(uci)
     }
 
-    /// Its text in the protocol, such as `d1d7,d7g7` or `tiger:c1c3`.
+    /// The move's text in the protocol, such as `d1d7,d7g7` or `tiger:c1c3`.
     fn uci(&self) -> String {
         self.to_string()
     }
@@ -95,7 +95,7 @@ impl Move {
     }
 }
 
-/// The moves of one position. Each becomes an object only when it is asked for, since there may be thousands.
+/// The legal moves of a position. There may be thousands, so each `Move` is created on demand.
 #[pyclass(frozen, sequence, module = "kyudo")]
 pub struct LegalMoves(pub kyudo::LazyMoves);
 
@@ -105,7 +105,7 @@ impl LegalMoves {
         self.0.count()
     }
 
-    /// Their number.
+    /// The number of legal moves.
     fn count(&self) -> usize {
         self.0.count()
     }
@@ -124,7 +124,7 @@ impl LegalMoves {
         self.list(py)?.try_iter()
     }
 
-    /// The place of a move, or of its text in any notation.
+    /// The index of a move, which may be given as text in any notation.
     fn index(&self, r#move: &Bound<PyAny>) -> PyResult<usize> {
         let wanted = self.read(r#move)?;
         Ok(self.0.iter().take_while(|&action| action != wanted).count())

@@ -53,7 +53,7 @@ impl Record {
     }
 }
 
-/// Calls Python for more bytes. What that raises is passed round the reader, which would make words of it.
+/// Calls Python for more bytes. Exceptions go to `raised`, because the reader would reduce them to a message.
 struct Source {
     more: Py<PyAny>,
     unread: io::Cursor<Vec<u8>>,
@@ -87,7 +87,7 @@ impl Records {
         Ok(Self(Mutex::new((records.assuming(variant), errors))))
     }
 
-    /// With its warnings. After a bad record, the next call reads on.
+    /// The next record and its warnings. After a bad record, the next call continues with the following one.
     fn next(&mut self) -> PyResult<Option<(Record, Vec<String>)>> {
         let (records, errors) = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
         let read = records.next_standard();

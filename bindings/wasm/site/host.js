@@ -1,4 +1,4 @@
-// Takes the place of the page's host.js in the static site: what the server would do, workers do here.
+// Replaces the page's host.js in the static site, where workers do the server's work.
 
 export const TROUBLE =
   "The engine could not be loaded, or has stopped. It needs the files in wasm/, and WebAssembly with SIMD.";
@@ -12,7 +12,7 @@ const start = (/** @type {string} */ route) =>
 
 /** The page runs this file first, so that the engine loads while its other files do. */
 const spares = [start("engine")];
-// Its fault would go unheard, and the next worker meets the same.
+// Nothing is listening for its errors yet. Drop it, and the next worker will report the same error.
 spares[0].onerror = () => spares.pop()?.terminate();
 
 /** A browser allows this only over HTTPS and on localhost. */
@@ -34,7 +34,7 @@ export function open(route) {
       channel.onclose?.(new CloseEvent("close"));
     },
   };
-  // Keeping fetches the site anew, which would hold up the engine's start.
+  // Caching fetches the whole site again, so wait until the engine has started.
   if (route === "engine") worker.addEventListener("message", () => setTimeout(keepSite, KEEP_AFTER_MS), { once: true });
   worker.onerror = channel.close;
   worker.onmessage = ({ data }) => {

@@ -1,5 +1,5 @@
-// The service worker, which keeps the site for use without a network. scripts/site.sh fills in the first two lines, so
-// a browser takes up a new build whole, once the last tab with the old one has closed.
+// The service worker, which caches the site for use without a network. scripts/site.sh fills in the first two lines, so
+// a browser switches to a new build as a whole, once the last tab with the old one has closed.
 
 const VERSION = "";
 const FILES = ["./"];
