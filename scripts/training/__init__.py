@@ -1,1 +1,1 @@
-"""The parts of train.py and generations.py: a twin of each network, the games, the fit and the gate."""
+"""The trainer behind train.py, generations.py and train_effort.py: self-play, the networks in JAX, and the gate."""

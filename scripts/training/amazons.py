@@ -1,4 +1,4 @@
-"""The twin of src/amazons/eval/weights.rs: all the networks of Amazons."""
+"""Trains the Amazons value and policy networks. The file matches `StageNetworks` in src/amazons/eval/networks.rs."""
 
 from functools import partial
 from types import ModuleType
@@ -11,47 +11,48 @@ from .layers import decode, encode, size_of
 from .model import Data, Model, Parameters, Recipe, Rows, Trained, embedded_weights
 
 STAGES = ("slide", "shoot")
-# Each twin with the kind of its rows.
-TWINS = {"inputs": amazons_value, "policy": amazons_policy}
-FILE_ORDER = [(twin, stage) for twin in TWINS.values() for stage in range(len(STAGES))]
-# Going on from earlier weights takes small steps, so that they keep what they know.
-WARM_PACE = 0.1
+# Each network's module, by the kind of rows that it learns from.
+MODULES = {"inputs": amazons_value, "policy": amazons_policy}
+FILE_ORDER = [(module, stage) for module in MODULES.values() for stage in range(len(STAGES))]
+# A warm start uses a lower learning rate, so that the weights keep what they have learned.
+WARM_LR_SCALE = 0.1
 
 Networks = dict[tuple[ModuleType, int], Parameters]
 
 
 def read(content: bytes) -> Networks:
     networks: Networks = {}
-    for twin, stage in FILE_ORDER:
-        networks[twin, stage], content = decode(twin.FIELDS, content), content[size_of(twin.FIELDS) :]
+    for module, stage in FILE_ORDER:
+        networks[module, stage], content = decode(module.FIELDS, content), content[size_of(module.FIELDS) :]
     return networks
 
 
 def write(networks: Networks) -> bytes:
-    return b"".join(encode(twin.FIELDS, networks[twin, stage]) for twin, stage in FILE_ORDER)
+    return b"".join(encode(module.FIELDS, networks[module, stage]) for module, stage in FILE_ORDER)
 
 
 def starting_networks(start: bytes | None) -> Networks:
     if start is None:
         return {}
-    if len(start) == sum(size_of(twin.FIELDS) for twin, _ in FILE_ORDER):
+    if len(start) == sum(size_of(module.FIELDS) for module, _ in FILE_ORDER):
         return read(start)
     print("the weights are of the first release, so the evaluation starts afresh, beside the built-in policy")
     built_in = read(embedded_weights("amazons").read_bytes())
-    return {(twin, stage): weights for (twin, stage), weights in built_in.items() if twin is amazons_policy}
+    return {(module, stage): weights for (module, stage), weights in built_in.items() if module is amazons_policy}
 
 
 def train(data: Data, recipe: Recipe) -> Trained:
     networks = starting_networks(recipe.start)
-    for kind, twin in TWINS.items():
-        all_rows = data(kind, twin.ROW)
-        # The policy has many steps in a row, and few weights.
-        rounds = recipe.epochs if twin is amazons_value else -(-recipe.epochs // 4)
+    for kind, module in MODULES.items():
+        all_rows = data(kind, module.ROW)
+        # The policy needs fewer epochs: each row holds many steps, and it has few weights.
+        rounds = recipe.epochs if module is amazons_value else -(-recipe.epochs // 4)
         for stage, stage_name in enumerate(STAGES):
-            rows, earlier = all_rows.where("stage", stage), networks.get((twin, stage))
+            rows, earlier = all_rows.where("stage", stage), networks.get((module, stage))
             if len(rows.training):
-                name = f"{twin.__name__.rpartition('_')[2]} to {stage_name}"
-                networks[twin, stage] = twin.train(name, rows, stage, earlier, rounds, WARM_PACE if earlier else 1)
+                name = f"{module.__name__.rpartition('_')[2]} to {stage_name}"
+                lr_scale = WARM_LR_SCALE if earlier else 1
+                networks[module, stage] = module.train(name, rows, stage, earlier, rounds, lr_scale)
             elif not earlier:
                 raise ValueError("labelled positions teach no policy: add games, or leave out --afresh")
     weights_file = write(networks)

@@ -1,23 +1,22 @@
-"""The twin of src/amazons/eval/networks.rs."""
+"""The effort network of the Amazons solver. It must match `EffortNetwork` in src/amazons/eval/networks.rs."""
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from . import amazons_layers
-from .amazons_layers import INPUTS, SECOND, count_layers, hidden
-from .fit import batch_of, fit
+from .amazons_value import HIDDEN_FIELDS, INPUTS, SECOND, SPREADS, count_layers, hidden
+from .fit import batch_of, fit, random_weights
 from .layers import WEIGHT_SCALE, Field, count_layer, thinned
 from .model import Batch, Parameters, Rows, Split
 
 FAILS, SUCCEEDS, CUT_OFF = range(3)
 TASK_COUNTS = 8
 BITS_PER_OUTPUT, ROW_UNITS_PER_BIT = 4, 8
-# The logarithm of the nodes is taken to lie around the forecast in a logistic curve so many bits wide.
-SPREAD = 0.8
+# log2 of the nodes is modelled as a logistic distribution around the forecast, with this scale.
+LOGISTIC_SCALE = 0.8
 
 ROW = np.dtype([("verdict", "u1"), ("size", "<i2"), ("forecast", "<i2", 3), ("task", "u1", TASK_COUNTS), *INPUTS])
-FIELDS = amazons_layers.FIELDS | {"outputs": Field((3, SECOND), WEIGHT_SCALE), "task": count_layer(TASK_COUNTS)}
+FIELDS = HIDDEN_FIELDS | {"outputs": Field((3, SECOND), WEIGHT_SCALE), "task": count_layer(TASK_COUNTS)}
 
 
 def forecasts(weights: Parameters, batch: Batch) -> jax.Array:
@@ -31,11 +30,11 @@ def twin_error(weights: Parameters, rows: Rows) -> float:
     return float(np.abs(forecasts(weights, batch_of(rows)) - rows["forecast"] / ROW_UNITS_PER_BIT).mean())
 
 
-def surprise(weights: Parameters, batch: Batch) -> jax.Array:
-    """Minus the log-likelihood. A search that was cut off says only that either verdict would have taken longer."""
+def negative_log_likelihood(weights: Parameters, batch: Batch) -> jax.Array:
+    """A search that was cut off shows only that either verdict would have taken longer."""
     outputs, log_sigmoid = forecasts(weights, batch), jax.nn.log_sigmoid
     log_odds = outputs[:, :1] * np.log(2) * np.array([1, -1])
-    excess = (batch["size"][:, None] / ROW_UNITS_PER_BIT - outputs[:, 1:]) / SPREAD
+    excess = (batch["size"][:, None] / ROW_UNITS_PER_BIT - outputs[:, 1:]) / LOGISTIC_SCALE
     longer = log_sigmoid(log_odds) + log_sigmoid(-excess)
     proved, disproved = (longer + log_sigmoid(excess)).T
     solved = jnp.where(batch["verdict"] == SUCCEEDS, proved, disproved)
@@ -47,7 +46,7 @@ def train(rows: Split, start: Parameters | None, epochs: int) -> Parameters:
 
     def loss(parameters: Parameters, batch: Batch) -> jax.Array:
         weights, penalty = layers.folded(parameters)
-        return surprise(weights, batch) + penalty
+        return negative_log_likelihood(weights, batch) + penalty
 
-    first = start or amazons_layers.initialise(np.random.default_rng(1), FIELDS, {"task": 0.08, "outputs": 0.2})
+    first = start or random_weights(FIELDS, SPREADS | {"task": 0.08, "outputs": 0.2})
     return layers.fit(lambda whitened: fit("effort", loss, whitened, rows, epochs), first, bool(start))

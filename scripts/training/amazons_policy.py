@@ -1,12 +1,12 @@
-"""The twin of src/amazons/eval/policy.rs."""
+"""The Amazons policy network. It must match src/amazons/eval/policy.rs."""
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from .fit import fit
+from .fit import fit, random_weights
 from .layers import ACTIVATION_SCALE, UNITS, WEIGHT_SCALE, CountLayers, Field, Whitening, count_layer, thinned
-from .model import Batch, Parameters, Split, noise
+from .model import Batch, Parameters, Split
 
 SQUARE_COUNTS, SLOTS, LINES = 32, 16, 16
 # A slot holds a step's merit, how many steps it stands for, its line, and the counts of its two ends.
@@ -19,11 +19,7 @@ FIELDS = {
     "lines": Field((LINES, UNITS), ACTIVATION_SCALE),
     "output": Field((UNITS,), WEIGHT_SCALE),
 }
-
-
-def initialise(random: np.random.Generator) -> Parameters:
-    spreads = {"origin": 0.07, "target": 0.07, "lines": 0.02, "output": 0.2}
-    return {name: noise(random, spreads[name], *field.shape) for name, field in FIELDS.items()}
+SPREADS = {"origin": 0.07, "target": 0.07, "lines": 0.02, "output": 0.2}
 
 
 def logits(weights: Parameters, steps: jax.Array) -> jax.Array:
@@ -33,7 +29,7 @@ def logits(weights: Parameters, steps: jax.Array) -> jax.Array:
     return (jax.nn.relu(hidden) @ weights["output"]).reshape(-1, SLOTS)
 
 
-def train(name: str, rows: Split, _stage: int, start: Parameters | None, epochs: int, pace: float) -> Parameters:
+def train(name: str, rows: Split, _stage: int, start: Parameters | None, epochs: int, lr_scale: float) -> Parameters:
     steps = thinned(rows.training)["steps"][:, ::5].reshape(-1, ROW["steps"].shape[1])
     layers = CountLayers(
         [("origin", "lines", Whitening.of(steps[:, ORIGIN])), ("target", "lines", Whitening.of(steps[:, TARGET]))]
@@ -48,5 +44,5 @@ def train(name: str, rows: Split, _stage: int, start: Parameters | None, epochs:
         divergence = (stands_for * shares * (jnp.log(shares + 1e-9) - scores + total)).sum(1).mean()
         return divergence + 10 * penalty
 
-    first = start or initialise(np.random.default_rng(1))
-    return layers.fit(lambda whitened: fit(name, loss, whitened, rows, epochs, pace), first, bool(start))
+    first = start or random_weights(FIELDS, SPREADS)
+    return layers.fit(lambda whitened: fit(name, loss, whitened, rows, epochs, lr_scale), first, bool(start))

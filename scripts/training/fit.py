@@ -1,4 +1,4 @@
-"""Fits a network to rows."""
+"""The training loop: fits a network's parameters to rows."""
 
 from collections.abc import Callable
 
@@ -7,14 +7,21 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from .model import Batch, Parameters, Rows, Split
+from .layers import Field
+from .model import Batch, Parameters, Rows, Split, noise
 
 BATCH = 1024
 LEARNING_RATE, WEIGHT_DECAY = 1e-2, 0.02
 LABEL_SCALE, CENTIPAWNS_PER_LOGIT = 10_000, 200
-MOST_HELD_OUT = 65_536
+MAX_HELD_OUT = 65_536
 
 Loss = Callable[[Parameters, Batch], jax.Array]
+
+
+def random_weights(fields: dict[str, Field], spreads: dict[str, float]) -> Parameters:
+    """Seeded normal noise, with each field's standard deviation in `spreads`. Other fields are zero."""
+    random = np.random.default_rng(1)
+    return {name: noise(random, spreads.get(name, 0), *field.shape) for name, field in fields.items()}
 
 
 def batch_of(rows: Rows) -> Batch:
@@ -22,20 +29,20 @@ def batch_of(rows: Rows) -> Batch:
 
 
 def excess_loss(logits: jax.Array, batch: Batch) -> jax.Array:
-    """The cross-entropy beyond that of the labels themselves."""
+    """The cross-entropy minus the entropy of the labels, so that a perfect fit scores 0."""
     labels = jnp.clip(batch["label"] / LABEL_SCALE, 1e-4, 1 - 1e-4)
     least = optax.sigmoid_binary_cross_entropy(jax.scipy.special.logit(labels), labels)
     return jnp.mean(optax.sigmoid_binary_cross_entropy(logits, labels) - least)
 
 
-def fit(name: str, loss: Loss, parameters: Parameters, rows: Split, epochs: int, pace: float = 1) -> Parameters:
-    """`pace` scales the learning rate."""
+def fit(name: str, loss: Loss, parameters: Parameters, rows: Split, epochs: int, lr_scale: float = 1) -> Parameters:
+    """`lr_scale` scales the learning rate."""
     random = np.random.default_rng(1)
     training, checked = rows.training, rows.held_out if len(rows.held_out) else rows.training
-    held_out = batch_of(checked[random.permutation(len(checked))[:MOST_HELD_OUT]])
+    held_out = batch_of(checked[random.permutation(len(checked))[:MAX_HELD_OUT]])
     size = min(BATCH, len(training))
     batches = len(training) // size
-    schedule = optax.warmup_cosine_decay_schedule(0, LEARNING_RATE * pace, 100, epochs * batches + 100)
+    schedule = optax.warmup_cosine_decay_schedule(0, LEARNING_RATE * lr_scale, 100, epochs * batches + 100)
     optimiser = optax.chain(optax.clip_by_global_norm(1), optax.adamw(schedule, weight_decay=WEIGHT_DECAY))
 
     @jax.jit
@@ -50,7 +57,7 @@ def fit(name: str, loss: Loss, parameters: Parameters, rows: Split, epochs: int,
     raw = training.view("u1").reshape(len(training), -1)
     for _ in range(epochs):
         for indices in random.permutation(len(training))[: batches * size].reshape(batches, size):
-            # Taking bytes is many times faster than taking records.
+            # `take` is many times faster on bytes than on structured rows.
             taken = raw.take(indices, 0).view(training.dtype)[:, 0]
             parameters, state = step(parameters, state, {field: taken[field] for field in held_out})
         print(f" {held_out_loss(parameters, held_out):.5f}", end="", flush=True)

@@ -1,4 +1,4 @@
-"""Self-play in small batches, each a file that appears only once it is whole."""
+"""Self-play in small batches. Each batch is a file that appears only once it is complete."""
 
 import json
 import subprocess
@@ -17,7 +17,7 @@ BATCH_GAMES = 50
 HELD_OUT_INTERVAL = 31
 # A batch with a tablebase has one deal, and enough games to be worth building the table.
 TABLE_PREFIX, TABLE_GAMES = "table", 1000
-# Games, and the labelled positions of format 1.
+# A batch holds games, or format 1's labelled positions.
 SUFFIXES = ".jsonl", ".tsv"
 
 
@@ -87,7 +87,8 @@ def number_of(file: Path) -> str:
 
 
 def is_held_out(file: Path) -> bool:
-    """Whole batches are, since the positions of one game resemble each other. A table's one deal would outweigh all."""
+    """Whole batches are held out, since the positions of one game resemble each other. Batches with a tablebase never
+    are, since their single deal would dominate the loss."""
     return number_of(file).isdigit() and int(number_of(file)) % HELD_OUT_INTERVAL == HELD_OUT_INTERVAL - 1
 
 

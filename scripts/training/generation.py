@@ -1,4 +1,4 @@
-"""The steps of one generation, and the arguments that set them."""
+"""The steps of one generation, self-play and training, and their command-line arguments."""
 
 import argparse
 import os
@@ -17,7 +17,7 @@ from .games import BATCH_GAMES, TABLE_GAMES, Engine, batch_files, batches_in, is
 from .model import ROOT, Recipe, Split, embedded_weights
 
 MODELS = {"amazons": amazons.MODEL, "onitama": onitama.MODEL}
-MOST_ROUNDING_ERROR, MOST_CENTIPAWNS = 15, 9000
+MAX_ROUNDING_ERROR, MAX_CENTIPAWNS = 15, 9000
 
 
 def shard(text: str) -> slice:
@@ -104,8 +104,8 @@ def train(arguments: argparse.Namespace, folders: list[Path], start: Path | None
     unchecked.write_bytes(trained.weights)
     rows = Engine(arguments.engine, unchecked).rows(files[0], "inputs", model.value_row)
     expected = trained.logits(rows) * CENTIPAWNS_PER_LOGIT
-    error = np.abs(expected.clip(-MOST_CENTIPAWNS, MOST_CENTIPAWNS) - rows["evaluation"]).mean()
-    if not error <= MOST_ROUNDING_ERROR:
+    error = np.abs(expected.clip(-MAX_CENTIPAWNS, MAX_CENTIPAWNS) - rows["evaluation"]).mean()
+    if not error <= MAX_ROUNDING_ERROR:
         raise ValueError(f"the engine's evaluation with {unchecked} is {error:.1f} cp from the model's on average")
     unchecked.replace(output)
     if trained.weights == earlier:

@@ -1,4 +1,4 @@
-"""The layers of the networks, as the fit sees them and as the vector kernels read them."""
+"""Converts weights between the floats that are trained and the quantised layout that the engine reads."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,16 +12,16 @@ from .model import Parameters
 UNITS = 32
 ACTIVATION_SCALE, WEIGHT_SCALE = 256, 1024
 # The weight of a count is a byte, in the scale of the activations.
-MOST_COUNT_WEIGHT = 127 / ACTIVATION_SCALE
-RIDGE, MOST_SAMPLES = 1.0, 200_000
+MAX_COUNT_WEIGHT = 127 / ACTIVATION_SCALE
+RIDGE, MAX_SAMPLES = 1.0, 200_000
 
 Array = jax.Array | np.ndarray
 
 
 @dataclass(frozen=True)
 class Whitening:
-    """Counts rise and fall together, and their small differences decide the game. So the fit sees
-    uncorrelated mixtures of them; being linear, that folds into the weights."""
+    """Counts are strongly correlated, and their small differences decide the game. So training sees whitened inputs.
+    Whitening is linear, and is folded into the weights afterwards."""
 
     mean: np.ndarray
     covariance: np.ndarray
@@ -35,7 +35,7 @@ class Whitening:
         return Whitening(counts.mean(0).astype("float32"), covariance, basis.astype("float32"))
 
     def fold(self, weights: jax.Array) -> tuple[jax.Array, jax.Array]:
-        """The weights of the counts themselves, and what they add to the bias."""
+        """The weights for the raw counts, and the change to the bias."""
         folded = self.basis @ weights
         return folded, -(self.mean @ folded)
 
@@ -43,13 +43,13 @@ class Whitening:
         return jnp.asarray(np.linalg.inv(self.basis)) @ weights, self.mean @ weights
 
     def rounded(self, weights: jax.Array) -> tuple[jax.Array, jax.Array]:
-        """Weights that fit bytes, and what they add to the bias. The counts that are still to be
-        rounded make up for each one's error, as far as they are correlated with it."""
+        """Weights rounded to bytes, and the change to the bias. Each count's rounding error is offset in the weights of
+        the correlated counts that are still to be rounded."""
         spread = np.linalg.cholesky(np.linalg.inv(self.covariance)).T
         result = np.array(weights, "float64")
         for count in range(len(spread)):
             exact = result[..., count, :].copy()
-            near = np.clip(np.rint(exact * ACTIVATION_SCALE) / ACTIVATION_SCALE, -MOST_COUNT_WEIGHT, MOST_COUNT_WEIGHT)
+            near = np.clip(np.rint(exact * ACTIVATION_SCALE) / ACTIVATION_SCALE, -MAX_COUNT_WEIGHT, MAX_COUNT_WEIGHT)
             result -= (spread[count] / spread[count, count])[:, None] * (exact - near)[..., None, :]
         return jnp.asarray(result, "float32"), jnp.asarray(self.mean @ (np.asarray(weights) - result), "float32")
 
@@ -59,7 +59,7 @@ Conversion = Callable[[Whitening, jax.Array], tuple[jax.Array, jax.Array]]
 
 @dataclass(frozen=True)
 class CountLayers:
-    """A network's layers that weigh counts: the names of each one's weights and bias, and its whitening."""
+    """The layers whose inputs are counts. Each is given by the names of its weights and bias, and its whitening."""
 
     layers: list[tuple[str, str, Whitening]]
 
@@ -69,10 +69,10 @@ class CountLayers:
         return self.converted(self.converted(whitened, Whitening.fold), Whitening.rounded)
 
     def folded(self, whitened: Parameters) -> tuple[Parameters, jax.Array]:
-        """The weights of the counts themselves, and a penalty that keeps each within a byte."""
+        """The weights for the raw counts, and a penalty that keeps each within a byte."""
         weights = self.converted(whitened, Whitening.fold)
         excess = jnp.concatenate([jnp.abs(weights[name]).ravel() for name, _, _ in self.layers])
-        return weights, jnp.sum(jax.nn.relu(excess - 0.95 * MOST_COUNT_WEIGHT) ** 2)
+        return weights, jnp.sum(jax.nn.relu(excess - 0.95 * MAX_COUNT_WEIGHT) ** 2)
 
     def converted(self, parameters: Parameters, convert: Conversion) -> Parameters:
         result = dict(parameters)
@@ -83,13 +83,13 @@ class CountLayers:
 
 
 def thinned(rows: np.ndarray) -> np.ndarray:
-    """Enough of the rows to tell how their counts vary."""
-    return rows[:: 1 + len(rows) // MOST_SAMPLES]
+    """A sample of the rows that is large enough to estimate their covariance."""
+    return rows[:: 1 + len(rows) // MAX_SAMPLES]
 
 
 @dataclass(frozen=True)
 class Field:
-    """A field of a network in the engine. A layer holds as many inputs side by side as fill 32 bits."""
+    """A field of a network's Rust struct. A layer interleaves the weights of as many inputs as fill 32 bits."""
 
     shape: tuple[int, ...]
     scale: int

@@ -42,7 +42,7 @@ class Data(Protocol):
 @dataclass(frozen=True)
 class Recipe:
     start: bytes | None
-    """Earlier weights to go on from."""
+    """Earlier weights to continue from."""
     epochs: int
 
 

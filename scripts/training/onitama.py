@@ -1,4 +1,4 @@
-"""The twin of src/onitama/eval."""
+"""The Onitama network. It must match src/onitama/eval/network.rs."""
 
 import jax
 import jax.numpy as jnp
@@ -27,16 +27,16 @@ FIELDS = {
     "card_output": Field((CARD_HIDDEN, PADDED_TRAITS), WEIGHT_SCALE, is_layer=True),
 }
 SPREADS = {"output": 0.2, "material_by_trait": 0.01, "men_by_trait": 0.02, "steps": 0.12}
-# Going on from earlier weights takes smaller steps, so that they keep what they know.
-WARM_PACE = 0.3
+# A warm start uses a lower learning rate, so that the weights keep what they have learned.
+WARM_LR_SCALE = 0.3
 
 
 def starting_parameters(start: bytes | None) -> tuple[Parameters, float]:
-    """With the pace at which to go on from them. Each kind of man also learns weights that hold on every square."""
+    """The first parameters and the learning rate's scale. "kinds" are weights that all squares of a man share."""
     if start is not None and len(start) == size_of(FIELDS):
         weights = decode(FIELDS, start)
         kinds = weights["men"].mean(1, keepdims=True)
-        return weights | {"kinds": kinds, "men": weights["men"] - kinds}, WARM_PACE
+        return weights | {"kinds": kinds, "men": weights["men"] - kinds}, WARM_LR_SCALE
     if start is not None:
         print("the weights are of the first release, so the evaluation starts afresh")
     random = np.random.default_rng(1)
@@ -78,7 +78,7 @@ def logits(weights: Parameters, batch: Batch) -> jax.Array:
 
 
 def mirror(sets: jax.Array) -> jax.Array:
-    """Mirroring the board and the cards together changes nothing."""
+    """Mirroring the board and the cards together keeps the value, so it serves as data augmentation."""
     mirrored = jnp.zeros_like(sets)
     for file in range(5):
         mirrored |= (sets >> file & FIRST_FILE) << (4 - file)
@@ -92,8 +92,8 @@ def loss(parameters: Parameters, batch: Batch) -> jax.Array:
 
 
 def train(data: Data, recipe: Recipe) -> Trained:
-    start, pace = starting_parameters(recipe.start)
-    weights = folded(fit("value", loss, start, data("inputs", ROW), recipe.epochs, pace))
+    start, lr_scale = starting_parameters(recipe.start)
+    weights = folded(fit("value", loss, start, data("inputs", ROW), recipe.epochs, lr_scale))
     return Trained(encode(FIELDS, weights), lambda rows: np.asarray(logits(weights, batch_of(rows))))
 
 
