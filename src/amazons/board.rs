@@ -1,4 +1,4 @@
-//! The men on an Amazons board and how they move, seen from the side to move.
+//! The Amazons board as bitboards, and its move generation. Everything is relative to the side to move.
 
 use super::geometry::{Geometry, Word};
 use crate::util::bits::{Bitboard128, Square};
@@ -16,7 +16,7 @@ pub struct Move {
 }
 
 impl Move {
-    /// The first half alone.
+    /// The move without its arrow.
     #[inline(always)]
     pub fn slide(self) -> Self {
         Self { arrow: Square::default(), ..self }
@@ -33,14 +33,14 @@ impl Move {
     }
 }
 
-/// A slide, with the place of its first shot among all moves.
+/// A slide, with the index of its first move in the list of all moves.
 pub struct Slide {
     pub from: Square,
     pub to: Square,
     pub first: u16,
 }
 
-/// How far the side to move has got with its turn.
+/// Which half of its turn the side to move plays next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     ToSlide,
@@ -63,7 +63,7 @@ impl Stage {
         }
     }
 
-    /// Half a move: a slide has no arrow, and a shot does not slide.
+    /// A half move, stored as a `Move`: a slide has no arrow, and a shot has `from == to`.
     #[inline(always)]
     pub fn step(self, origin: Square, target: Square) -> Move {
         match self {
@@ -72,7 +72,7 @@ impl Stage {
         }
     }
 
-    /// The place of the amazon that is about to shoot, in the order of the squares.
+    /// The index, in square order, of the amazon that is about to shoot.
     #[inline(always)]
     pub fn archer_among<W: Word>(self, amazons: W) -> Option<usize> {
         match self {
@@ -89,12 +89,6 @@ pub struct Board<W> {
     pub empty: W,
 }
 
-impl Board<Bitboard128> {
-    pub fn narrow<W: Word>(&self) -> Board<W> {
-        Board { ours: W::narrow(self.ours), theirs: W::narrow(self.theirs), empty: W::narrow(self.empty) }
-    }
-}
-
 impl<W: Word> Board<W> {
     pub fn widen(&self) -> Board<Bitboard128> {
         Board { ours: self.ours.widen(), theirs: self.theirs.widen(), empty: self.empty.widen() }
@@ -108,14 +102,14 @@ impl<W: Word> Board<W> {
         Self { ours: self.ours ^ both, theirs: self.theirs, empty: self.empty ^ both }
     }
 
-    /// The second half of a turn, which hands the board to the other side.
+    /// The second half of a turn, after which the other side is to move.
     #[inline(always)]
     pub fn shoot(&self, arrow: Square) -> Self {
         debug_assert!(self.empty.has(arrow));
         Self { ours: self.theirs, theirs: self.ours, empty: self.empty ^ W::bit(arrow) }
     }
 
-    /// Makes the half of `action` that is due.
+    /// Plays the half of `action` that `stage` calls for.
     #[inline(always)]
     pub fn after(&self, stage: Stage, action: Move) -> (Self, Stage) {
         match stage {
@@ -132,10 +126,10 @@ impl<W: Word> Board<W> {
     /// An amazon that can step can always shoot back, so one free neighbour is enough.
     #[inline(always)]
     pub fn can_move(&self, geometry: &Geometry<W>) -> bool {
-        (geometry.widen(self.ours) & self.empty).any()
+        (geometry.dilate(self.ours) & self.empty).any()
     }
 
-    /// The salt is scrambled first, or a change in it could make up for one in the amazons.
+    /// The salt is mixed first, so that a difference in it cannot cancel a difference in the amazons.
     #[inline(always)]
     pub fn key(&self, salt: u64) -> u64 {
         self.empty.hash_into(self.theirs.hash_into(self.ours.hash_into(mix(salt))))
@@ -146,13 +140,13 @@ impl<W: Word> Board<W> {
         self.ours | self.theirs | self.empty
     }
 
-    /// With all other squares burnt.
+    /// The board with everything outside `squares` burnt.
     #[inline(always)]
     pub fn within(&self, squares: W) -> Self {
         Self { ours: self.ours & squares, theirs: self.theirs & squares, empty: self.empty & squares }
     }
 
-    /// The same men with the other side to move.
+    /// The same board with the other side to move.
     #[inline(always)]
     pub fn passed(&self) -> Self {
         Self { ours: self.theirs, theirs: self.ours, empty: self.empty }
@@ -219,5 +213,11 @@ impl<W: Word> Board<W> {
             }
             Some(total)
         })
+    }
+}
+
+impl Board<Bitboard128> {
+    pub fn narrow<W: Word>(&self) -> Board<W> {
+        Board { ours: W::narrow(self.ours), theirs: W::narrow(self.theirs), empty: W::narrow(self.empty) }
     }
 }

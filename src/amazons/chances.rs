@@ -1,11 +1,11 @@
-//! What an Amazons score means for the result, by how far the game has come and how large its board is.
+//! Converts Amazons scores to winning chances, by game phase and board size. The terms are fitted to games.
 
 use super::position::Position;
 use crate::search::Curve;
 use crate::util::bits::Bits;
 
 const SPREAD: [f64; 3] = [4.21, 1.25, 0.09];
-/// Scores hardly move in the opening, and most just before the solver can prove them.
+/// A longer search hardly changes a score in the opening, and changes it most just before the solver can prove it.
 const UNCERTAINTY: [f64; 2] = [-1.9, 8.0];
 const MAX_UNCERTAINTY: f64 = 2.0;
 

@@ -1,4 +1,4 @@
-//! The lines and edges of a rectangular board. Square `rank * files + file` is that bit of a word.
+//! Precomputed masks and sliding moves for a rectangular board. A square's bit is `rank * files + file`.
 
 use std::sync::OnceLock;
 
@@ -6,39 +6,7 @@ use crate::game::{Coordinates, MAX_SIDE};
 use crate::util::bits::{Bitboard64, Bitboard128, Bits, Square};
 use crate::util::simd::{Cpu, Lanes};
 
-/// A word that can hold a board.
-pub trait Word: Bits {
-    /// Several such words side by side.
-    type Lanes<C: Cpu>: Lanes<Cpu = C, Word = Self>;
-    /// The most files or ranks of a board that is searched in this word.
-    const LONGEST_SIDE: u8;
-
-    fn geometries() -> &'static Geometries<Self>;
-}
-
-type Geometries<W> = [OnceLock<Box<Geometry<W>>>; MAX_SIDE * MAX_SIDE];
-
-impl Word for Bitboard64 {
-    type Lanes<C: Cpu> = C::Lanes64;
-    const LONGEST_SIDE: u8 = 8;
-
-    fn geometries() -> &'static Geometries<Self> {
-        static GEOMETRIES: Geometries<Bitboard64> = [const { OnceLock::new() }; _];
-        &GEOMETRIES
-    }
-}
-
-impl Word for Bitboard128 {
-    type Lanes<C: Cpu> = C::Lanes128;
-    const LONGEST_SIDE: u8 = MAX_SIDE as u8;
-
-    fn geometries() -> &'static Geometries<Self> {
-        static GEOMETRIES: Geometries<Bitboard128> = [const { OnceLock::new() }; _];
-        &GEOMETRIES
-    }
-}
-
-/// Steps are told apart by their length up to this, and by whether they are diagonal.
+/// The policy classifies a step by its length, capped at this value, and by whether it is diagonal.
 const LONGEST_LINE: u8 = 8;
 pub const LINES: usize = 2 * LONGEST_LINE as usize;
 
@@ -104,7 +72,7 @@ impl<W: Word> Geometry<W> {
         Self { files, ranks, all, not_west_edge, not_east_edge, rim, centre, lines, rays, neighbours }
     }
 
-    /// Tells this board's keys from those of other sizes, where the same bits may be ranked differently.
+    /// Separates this board's keys from those of other sizes, where the same bits mean different squares.
     #[inline(always)]
     pub fn salt(&self) -> u64 {
         u64::from(self.ranks) << 8 | u64::from(self.files)
@@ -136,13 +104,13 @@ impl<W: Word> Geometry<W> {
         path
     }
 
-    /// The squares of `set` whose neighbours in it do not all hang together. Only such a square can cut it in two.
+    /// The squares of `set` whose neighbours in it form several groups. Only such a square can cut the set in two.
     #[inline(always)]
-    pub fn necks(&self, set: W) -> W {
+    pub fn chokes(&self, set: W) -> W {
         let rank = u32::from(self.files) & 63;
         let (east, west) = ((set >> 1) & self.not_east_edge, (set << 1) & self.not_west_edge);
         let (north, south) = (set >> rank, set << rank);
-        // Going round a square, each run of neighbours begins after a missing side.
+        // Going round a square, each group of neighbours begins after a missing orthogonal neighbour.
         let [a, b] = [!east & (east >> rank | north), !north & (west >> rank | west)];
         let [c, d] = [!west & (west << rank | south), !south & (east << rank | east)];
         set & (a & b | c & d | (a | b) & (c | d))
@@ -153,7 +121,7 @@ impl<W: Word> Geometry<W> {
         self.neighbours[square.index() & 127]
     }
 
-    /// Which of the [`LINES`] a step takes.
+    /// The step's class by length and direction, below [`LINES`].
     #[inline(always)]
     pub fn line(&self, from: Square, to: Square) -> usize {
         usize::from(self.lines[from.index() & 127][to.index() & 127]) % LINES
@@ -161,7 +129,7 @@ impl<W: Word> Geometry<W> {
 
     /// `set` and every square next to it.
     #[inline(always)]
-    pub fn widen(&self, set: W) -> W {
+    pub fn dilate(&self, set: W) -> W {
         let row = set | (set << 1) & self.not_west_edge | (set >> 1) & self.not_east_edge;
         let rank = u32::from(self.files) & 63;
         (row | row << rank | row >> rank) & self.all
@@ -185,11 +153,43 @@ impl<W: Word> Geometry<W> {
     pub fn flood(&self, seeds: W, passable: W) -> W {
         let mut reached = seeds;
         loop {
-            let grown = reached | self.widen(reached) & passable;
+            let grown = reached | self.dilate(reached) & passable;
             if grown == reached {
                 return reached;
             }
             reached = grown;
         }
+    }
+}
+
+/// A bitboard type: 64 bits for boards up to 8×8, and 128 bits for larger ones.
+pub trait Word: Bits {
+    /// A SIMD vector of these bitboards.
+    type Lanes<C: Cpu>: Lanes<Cpu = C, Word = Self>;
+    /// The most files or ranks of a board that is searched in this word.
+    const LONGEST_SIDE: u8;
+
+    fn geometries() -> &'static Geometries<Self>;
+}
+
+type Geometries<W> = [OnceLock<Box<Geometry<W>>>; MAX_SIDE * MAX_SIDE];
+
+impl Word for Bitboard64 {
+    type Lanes<C: Cpu> = C::Lanes64;
+    const LONGEST_SIDE: u8 = 8;
+
+    fn geometries() -> &'static Geometries<Self> {
+        static GEOMETRIES: Geometries<Bitboard64> = [const { OnceLock::new() }; _];
+        &GEOMETRIES
+    }
+}
+
+impl Word for Bitboard128 {
+    type Lanes<C: Cpu> = C::Lanes128;
+    const LONGEST_SIDE: u8 = MAX_SIDE as u8;
+
+    fn geometries() -> &'static Geometries<Self> {
+        static GEOMETRIES: Geometries<Bitboard128> = [const { OnceLock::new() }; _];
+        &GEOMETRIES
     }
 }

@@ -1,4 +1,4 @@
-//! Amazons on any rectangle: rules, notation, evaluation and exact endgames.
+//! Amazons on any rectangle: rules, notation, evaluation, search and exact endgames.
 
 mod board;
 mod chances;

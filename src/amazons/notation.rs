@@ -1,4 +1,4 @@
-//! Amazons FENs and moves, as Fairy-Stockfish writes them and as people and other sites do.
+//! Amazons FENs and moves. They are written as in Fairy-Stockfish, and the forms of other sites are read too.
 
 use std::fmt;
 
@@ -72,7 +72,7 @@ impl fmt::Display for Position {
     }
 }
 
-/// As much of the origin as a move gives. Standard algebraic notation leaves out what the board tells.
+/// The parts of the origin square that a move spells out. Algebraic notation omits what the board makes clear.
 #[derive(Clone, Copy, Default)]
 struct Origin {
     file: Option<u8>,

@@ -1,4 +1,4 @@
-//! An Amazons position of any size, and its rules as the engine asks for them.
+//! An Amazons position of any size, and its implementation of `Rules`.
 
 use std::fmt;
 
@@ -11,7 +11,7 @@ use crate::game::{
 use crate::util::bits::{Bitboard128, Bits, Square};
 use crate::util::simd::{InstructionSet, with_cpu};
 
-/// Evaluates `$body` with the position's geometry and board in the smallest word that holds them.
+/// Evaluates `$body` with the position's geometry and board, in the smallest bitboard type that holds them.
 macro_rules! with_word {
     ($position:expr, |$geometry:ident, $board:ident| $body:expr) => {{
         let (files, ranks) = ($position.geometry.files, $position.geometry.ranks);
@@ -42,8 +42,6 @@ impl Position {
         Coordinates::at(square, self.geometry.files).to_string()
     }
 }
-
-// The rules of Amazons, as the engine asks for them.
 
 impl Rules for Position {
     type Move = Move;

@@ -1,4 +1,4 @@
-//! The bitboard code against plain code that walks the board square by square.
+//! Compares the bitboard code with naive code that walks the board square by square.
 
 use super::board::{Board, MAX_AMAZONS, Move};
 use super::position::Position;
@@ -56,11 +56,8 @@ fn moves_agree_with_a_naive_generator() {
         let mut expected = Vec::new();
         for from in ours.squares() {
             for to in walk(&position, from, empty, 12) {
-                expected.extend(walk(&position, to, empty | Bits::bit(from), 12).into_iter().map(|arrow| Move {
-                    from,
-                    to,
-                    arrow,
-                }));
+                let arrows = walk(&position, to, empty | Bits::bit(from), 12);
+                expected.extend(arrows.into_iter().map(|arrow| Move { from, to, arrow }));
             }
         }
         expected.sort();

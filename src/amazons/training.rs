@@ -1,4 +1,4 @@
-//! What the Amazons network learns from.
+//! Turns Amazons self-play into training samples for the value, policy and effort networks.
 
 use super::board::{Move, Stage};
 use super::eval::{Evaluator, add_policy_row, add_value_inputs};
@@ -11,12 +11,12 @@ use crate::util::bits::Bits;
 use crate::util::random::Random;
 use crate::util::simd::with_cpu;
 
-/// Of the positions with a proved result, which are many and easy, one in three is learned.
+/// Positions with a proved result are plentiful and easy, so only one in three is kept.
 fn is_skipped(best: Candidate<Move>, random: &mut Random) -> bool {
     best.score.mate().is_some() && random.below(3) > 0
 }
 
-/// Mostly a small rectangle with amazons anywhere, so that the network also knows crowded boards.
+/// A random small board as a start position, three times in four, so that the network also learns crowded boards.
 pub fn crowded_board(random: &mut Random) -> Option<String> {
     if random.below(4) == 0 {
         return None;
@@ -47,7 +47,7 @@ impl Trainable for Position {
         }
         let (chance, margin) = (hindsight.label(best.score), hindsight.margin);
         let mut samples = vec![Sample::of(self, chance, margin), Sample::halfway(self, best.action, chance, margin)];
-        // Beside a proof, an estimate is stale.
+        // Once the best move is proved, the estimates of the other moves are stale.
         let mut draw = |among: Vec<&Candidate<Move>>| {
             let drawn = among.get(random.weighted(among.iter().map(|other| f64::from(other.visits).sqrt())));
             drawn.filter(|_| best.score.mate().is_none()).map(|other| (other.action, hindsight.label(other.score)))
@@ -55,7 +55,7 @@ impl Trainable for Position {
         if let Some((action, chance)) = draw(others.iter().collect()) {
             samples.push(Sample::of(&self.play(action), 1.0 - chance, None));
         }
-        // A slide is worth what its most visited shot is.
+        // A slide gets the score of its most visited shot.
         let is_first_of_slide = |&(index, other): &(usize, &Candidate<Move>)| {
             candidates[..index].iter().all(|earlier| earlier.action.slide() != other.action.slide())
         };
@@ -92,7 +92,7 @@ impl Trainable for Position {
         if is_skipped(best, random) {
             return;
         }
-        // A proof says more than all visits.
+        // A proved move is a better target than the visit counts.
         let proved = [Candidate { visits: 1, ..best }];
         let candidates = if best.score.mate().is_some() || best.visits == 0 { &proved } else { candidates };
         with_word!(self, |geometry, board| {

@@ -25,23 +25,51 @@ const STAMPS: [&str; 2] = ["red", "blue"];
 const RED: Side = Side::P1;
 const BLUE: Side = Side::P2;
 
-/// For each square, the squares within two files of it. Padded with none, so that a mask is the bounds check.
-const NEAR_FILES: [u32; 32] = {
-    const FILE_A: u32 = 0x10_8421;
-    let (mut near, mut square) = ([0; 32], 0);
-    while square < 25 {
-        near[square] = FILE_A * ((0b11111 << (square % 5) >> 2) & 0b11111);
-        square += 1;
-    }
-    near
-};
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Card {
+    pub name: CardName,
+    /// Who starts when this is the side card.
+    pub stamp: Side,
+    pub steps: Steps,
+}
 
-/// Small letters, padded with zeros, so that names compare in alphabetical order.
+impl Card {
+    pub fn printed() -> impl Iterator<Item = Self> {
+        PRINTED.iter().map(|&(card, _)| card)
+    }
+
+    /// The cards of one deck. `None` means the base deck and Sensei's Path.
+    pub fn in_deck(deck: Option<Deck>) -> Vec<Self> {
+        let is_wanted = |own: Deck| deck.map_or(own != Deck::Promo, |deck| own == deck);
+        PRINTED.iter().filter(|&&(_, own)| is_wanted(own)).map(|&(card, _)| card).collect()
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        CardName::parse_loosely(name).and_then(|name| Self::printed().find(|card| card.name == name))
+    }
+
+    /// None for an invented card.
+    pub fn deck(&self) -> Option<Deck> {
+        PRINTED.iter().find(|(card, _)| card == self).map(|&(_, deck)| deck)
+    }
+
+    pub fn view(self) -> CardView {
+        let deck = self.deck().map_or("invented", Deck::name).into();
+        CardView { name: self.name.to_string(), deck, stamp: self.stamp, steps: self.steps.iter().collect() }
+    }
+}
+
+/// Whether two deals, each in alphabetical order, differ only in names and stamps.
+pub fn have_same_steps(first: &[Card; 5], second: &[Card; 5]) -> bool {
+    first.map(|card| card.steps) == second.map(|card| card.steps)
+}
+
+/// Lower-case letters, padded with zeros, so that names compare in alphabetical order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct CardName(pub [u8; Self::MOST_LETTERS]);
+pub struct CardName(pub [u8; Self::MAX_LETTERS]);
 
 impl CardName {
-    pub const MOST_LETTERS: usize = 12;
+    const MAX_LETTERS: usize = 12;
 
     pub fn new(text: &str) -> Option<Self> {
         let mut letters = [0; _];
@@ -50,15 +78,15 @@ impl CardName {
         is_word.then(|| Self(letters.map(|letter| letter.to_ascii_lowercase())))
     }
 
-    /// Also as other programs spell it: `sea_snake`.
-    pub fn spelt(text: &str) -> Option<Self> {
+    /// Also accepts other programs' spellings, such as `sea_snake`.
+    pub fn parse_loosely(text: &str) -> Option<Self> {
         Self::new(text).or_else(|| Self::new(&text.replace(['_', '-'], "")))
     }
 }
 
 impl fmt::Display for CardName {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let length = self.0.iter().position(|&letter| letter == 0).unwrap_or(Self::MOST_LETTERS);
+        let length = self.0.iter().position(|&letter| letter == 0).unwrap_or(Self::MAX_LETTERS);
         f.write_str(str::from_utf8(&self.0[..length]).unwrap_or_default())
     }
 }
@@ -69,7 +97,18 @@ impl fmt::Debug for CardName {
     }
 }
 
-/// Where the steps of a card, or of several, lead from the centre: for Red and for Blue.
+/// For each square, the squares within two files of it. Padded to 32, so that a mask replaces the bounds check.
+const NEAR_FILES: [u32; 32] = {
+    const FILE_A: u32 = 0x10_8421;
+    let (mut near, mut square) = ([0; 32], 0);
+    while square < 25 {
+        near[square] = FILE_A * ((0b11111 << (square % 5) >> 2) & 0b11111);
+        square += 1;
+    }
+    near
+};
+
+/// The targets of one or more cards from the centre square, for Red and for Blue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Steps([Bitboard32; 2]);
 
@@ -77,17 +116,17 @@ impl Steps {
     /// The squares that a man of `side` reaches from `square`.
     #[inline(always)]
     pub fn targets(&self, side: Side, square: Square) -> Bitboard32 {
-        // A step over the edge of the board comes back in three files away or more.
+        // A step over the edge wraps around to at least three files away, where the mask removes it.
         let shifted = u64::from(self.0[side.index()].0) << square.0 >> CENTRE.0;
         Bitboard(shifted as u32 & NEAR_FILES[square.index() & 31])
     }
 
-    /// Different for different steps.
+    /// A number that identifies this set of steps.
     pub fn code(&self) -> u32 {
         self.0[0].0
     }
 
-    /// Each as right and forward, in the order in which a card is read.
+    /// The steps as `[right, forward]`, in reading order on the card.
     pub fn iter(&self) -> impl Iterator<Item = [i8; 2]> {
         let places = (-2..=2).rev().flat_map(|forward| (-2..=2).map(move |right| [right, forward]));
         places.filter(|&step| self.0[0].has(from_centre(step)))
@@ -116,26 +155,13 @@ impl BitOr for Steps {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Card {
-    pub name: CardName,
-    /// Who starts when this is the side card.
-    pub stamp: Side,
-    pub steps: Steps,
-}
-
-/// Whether two deals, each in alphabetical order, make the same game but for names and stamps.
-pub fn have_same_steps(first: &[Card; 5], second: &[Card; 5]) -> bool {
-    first.map(|card| card.steps) == second.map(|card| card.steps)
-}
-
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 pub enum CardError {
     #[error("unknown card {}: name a printed one, or invent one like wolf:red:ff+l+br", quote(.0))]
     Unknown(String),
     #[error("{} is no card: an invented one has a name, a stamp and steps, like wolf:red:ff+l+br", quote(.0))]
     Incomplete(String),
-    #[error("a card's name is 1 to {most} letters from a to z, not {}", quote(.0), most = CardName::MOST_LETTERS)]
+    #[error("a card's name is 1 to {most} letters from a to z, not {}", quote(.0), most = CardName::MAX_LETTERS)]
     Name(String),
     #[error("the stamp of {0} must be red or blue, not {text}", text = quote(.1))]
     Stamp(CardName, String),
@@ -164,7 +190,7 @@ fn definition(text: &str) -> IResult<&str, (&str, &str, &str)> {
     (field(), field(), rest).parse(text)
 }
 
-/// A letter for each square, in any order. None may undo another.
+/// A step such as `ffl`: one letter for each square moved, in any order. No letter may undo another.
 fn step(text: &str) -> IResult<&str, [i8; 2]> {
     let way = |letter, square: [i8; 2]| value(square, tag_no_case(letter));
     let squares = many_m_n(1, 4, alt((way("f", [0, 1]), way("b", [0, -1]), way("l", [-1, 0]), way("r", [1, 0]))));
@@ -197,7 +223,17 @@ pub enum Deck {
     Promo,
 }
 
-/// Name, deck, stamp, and steps as right and forward. What a seed deals depends on the order.
+impl Deck {
+    pub fn name(self) -> &'static str {
+        match self {
+            Base => "base",
+            Sensei => "sensei",
+            Promo => "promo",
+        }
+    }
+}
+
+/// Name, deck, stamp, and steps as `[right, forward]`. Do not reorder: the deal for each seed depends on the order.
 const CARDS: [(&str, Deck, Side, &[[i8; 2]]); 42] = [
     ("bear", Sensei, BLUE, &[[-1, 1], [0, 1], [1, -1]]),
     ("boar", Base, RED, &[[0, 1], [-1, 0], [1, 0]]),
@@ -249,39 +285,3 @@ static PRINTED: LazyLock<[(Card, Deck); CARDS.len()]> = LazyLock::new(|| {
         (Card { name, stamp, steps: steps.iter().copied().collect() }, deck)
     })
 });
-
-impl Deck {
-    pub fn name(self) -> &'static str {
-        match self {
-            Base => "base",
-            Sensei => "sensei",
-            Promo => "promo",
-        }
-    }
-}
-
-impl Card {
-    pub fn printed() -> impl Iterator<Item = Self> {
-        PRINTED.iter().map(|&(card, _)| card)
-    }
-
-    /// The cards of one deck, or else of the base deck and Sensei's Path.
-    pub fn in_deck(deck: Option<Deck>) -> Vec<Self> {
-        let is_wanted = |own: Deck| deck.map_or(own != Deck::Promo, |deck| own == deck);
-        PRINTED.iter().filter(|&&(_, own)| is_wanted(own)).map(|&(card, _)| card).collect()
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        CardName::spelt(name).and_then(|name| Self::printed().find(|card| card.name == name))
-    }
-
-    /// None for an invented card.
-    pub fn deck(&self) -> Option<Deck> {
-        PRINTED.iter().find(|(card, _)| card == self).map(|&(_, deck)| deck)
-    }
-
-    pub fn view(self) -> CardView {
-        let deck = self.deck().map_or("invented", Deck::name).into();
-        CardView { name: self.name.to_string(), deck, stamp: self.stamp, steps: self.steps.iter().collect() }
-    }
-}

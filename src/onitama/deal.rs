@@ -1,4 +1,4 @@
-//! The five cards of a game, and the 30 arrangements in which they can lie.
+//! The five cards of a game, and the 30 ways to arrange them as two hands and a side card.
 
 use thiserror::Error;
 
@@ -36,14 +36,14 @@ impl Deal {
         cards.try_into().map(Self).map_err(|_| DealError::NotFive(text.into()))
     }
 
-    /// Hosts rely on what each seed gives.
+    /// The deal for a seed must never change, since hosts rely on it.
     pub fn shuffled(seed: u64, deck: Option<Deck>) -> Self {
         let mut cards = Card::in_deck(deck);
         Random::new(seed).shuffle(&mut cards);
         Self(std::array::from_fn(|index| cards[index]))
     }
 
-    /// In alphabetical order, which is that of their slots.
+    /// The cards in alphabetical order, which is slot order.
     pub fn sorted(mut self) -> [Card; 5] {
         self.0.sort_by_key(|card| card.name);
         self.0
@@ -56,10 +56,10 @@ impl Default for Deal {
     }
 }
 
-/// One of a game's five cards, counted in alphabetical order.
+/// The index of a card among the game's five, in alphabetical order.
 pub type Slot = usize;
 
-/// Which slot lies where.
+/// Which slots the mover holds, which the opponent holds, and which is the side card.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Arrangement(u8);
 
@@ -124,7 +124,7 @@ impl Arrangement {
         SLOTS[self.index()][4].into()
     }
 
-    /// The mover must hold `used`.
+    /// The arrangement that the opponent sees after the mover plays `used`, which must be in its hand.
     #[inline(always)]
     pub fn after(self, used: Slot) -> Self {
         NEXT[self.index()][usize::from(used == self.hand(0)[1])]

@@ -1,4 +1,4 @@
-//! Onitama: rules, notation, evaluation and tablebases.
+//! Onitama: rules, notation, evaluation, search and tablebases.
 
 mod cards;
 mod chances;
@@ -8,7 +8,6 @@ mod moves;
 mod notation;
 mod position;
 mod pvs;
-mod rules;
 mod tablebase;
 #[cfg(test)]
 pub mod tests;

@@ -1,4 +1,4 @@
-//! A move, and a list of them that is filled without a branch to mispredict.
+//! An Onitama move, and a move list that is filled with few unpredictable branches.
 
 use std::ops::{Deref, DerefMut};
 
@@ -7,12 +7,12 @@ use arrayvec::ArrayVec;
 use super::deal::Slot;
 use crate::util::bits::{Bitboard32, Bits, Square};
 
-/// No printed card has more steps.
+/// Moves are written this many at a time. No printed card has more steps.
 const BURST: usize = 4;
-/// Five men, two cards, and every other square.
+/// Five men, each with two cards, to any of the 20 squares without a friendly man.
 pub const MAX_MOVES: usize = 5 * 2 * 20;
-/// A pass goes from here to here, which is no square of the board.
-const NOWHERE: Square = Square(30);
+/// The origin and destination of a pass. It is off the board.
+const PASS_SQUARE: Square = Square(30);
 
 /// The card's slot in three bits, and the origin and the destination in five each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,7 +26,7 @@ impl Move {
 
     #[inline(always)]
     pub fn pass(card: Slot) -> Self {
-        Self::new(card, NOWHERE, NOWHERE)
+        Self::new(card, PASS_SQUARE, PASS_SQUARE)
     }
 
     #[inline(always)]
@@ -63,7 +63,7 @@ impl MoveList {
         self.0.push(action);
     }
 
-    /// Writes whole bursts of moves, and keeps those that are real.
+    /// Adds a move to each of `targets`. It writes whole bursts and then drops the surplus, which saves branches.
     #[inline(always)]
     pub fn push_steps(&mut self, card: Slot, from: Square, mut targets: Bitboard32) {
         let length = self.0.len() + targets.count() as usize;

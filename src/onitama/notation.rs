@@ -18,20 +18,6 @@ use crate::game::{Coordinates, FenFlaw, Grid, MoveError, Piece, Rules, Side};
 use crate::util::bits::{Bitboard32, Bits, Square};
 use crate::util::text::quote;
 
-impl Position {
-    pub fn cards_of(&self, side: Side) -> [Card; 2] {
-        self.hand(usize::from(side != self.turn)).map(|slot| self.cards[slot])
-    }
-
-    pub fn side_card(&self) -> Card {
-        self.cards[self.arrangement.side_card()]
-    }
-
-    pub fn named(&self, action: Move) -> NamedMove {
-        NamedMove { card: self.cards[action.slot()].name, from: action.from(), to: action.to() }
-    }
-}
-
 pub fn parse_fen(fen: &str) -> Result<Position, FenFlaw> {
     let mut fields = fen.split_whitespace();
     let mut next = |what| fields.next().ok_or(FenFlaw::Missing(what));
@@ -141,7 +127,8 @@ fn fitting_moves(position: &Position, (name, step): Written) -> Result<(Move, Op
     let (player, hand) =
         (Position::PLAYERS[position.turn.index()], position.cards_of(position.turn).map(|card| card.name));
     let is_known = |name: &CardName| position.cards.into_iter().chain(Card::printed()).any(|card| card.name == *name);
-    let known = |name| CardName::spelt(name).filter(is_known).ok_or_else(|| format!("unknown card {}", quote(name)));
+    let known =
+        |name| CardName::parse_loosely(name).filter(is_known).ok_or_else(|| format!("unknown card {}", quote(name)));
     let card = name.map(known).transpose()?;
     if let Some(card) = card.filter(|card| !hand.contains(card)) {
         return Err(format!("{player} holds {} and {}, not {card}", hand[0], hand[1]));

@@ -1,13 +1,19 @@
-//! An Onitama position, its move generation, and the threats to win on the next move. A position is small enough to copy
-//! for every move.
+//! An Onitama position: its move generation, the threats to win on the next move, and its implementation of `Rules`.
+//!
+//! A position is small, so a move makes a copy and is never unmade.
 
-use super::cards::{Card, Steps};
+use std::fmt;
+
+use super::cards::{CENTRE, Card, Steps};
 use super::deal::{Arrangement, Deal, Slot};
 use super::moves::{Move, MoveList};
-use crate::game::Side;
+use super::notation::{self, NamedMove};
+use crate::game::{
+    BoardView, Coordinates, Ending, FenFlaw, HeldCard, MoveError, MoveParts, Piece, PieceView, Planes, Rules, Side,
+};
 use crate::util::bits::{Bitboard, Bitboard32, Bits, Square};
 use crate::util::random::mix;
-use crate::util::simd::{Cpu, compiled_for};
+use crate::util::simd::{Cpu, InstructionSet, compiled_for, with_cpu};
 
 /// Indices into a position's pairs: the side to move, and its opponent.
 pub const US: usize = 0;
@@ -22,7 +28,7 @@ pub fn temple(side: Side) -> Square {
     Square([2, 22][side.index()])
 }
 
-/// A set of squares as seen from the other seat.
+/// A set of squares as the other player sees it: rotated by 180 degrees.
 #[inline(always)]
 pub fn rotated(squares: Bitboard32) -> Bitboard32 {
     Bitboard(squares.0.reverse_bits() >> 7)
@@ -35,8 +41,19 @@ pub struct Position {
     pub masters: [Square; 2],
     pub arrangement: Arrangement,
     pub turn: Side,
-    /// By slot, so they stay as they are for a whole game.
+    /// Indexed by [`Slot`], so this array never changes during a game.
     pub cards: [Card; 5],
+}
+
+/// What the opponent could do if it were its turn.
+#[derive(Clone, Copy)]
+pub struct Threats {
+    pub attacked: Bitboard32,
+    /// The squares that our own men attack.
+    pub covered: Bitboard32,
+    pub checkers: Bitboard32,
+    /// Whether the enemy master can enter our temple. Only capturing it prevents that.
+    pub temple_falls: bool,
 }
 
 impl Position {
@@ -64,6 +81,18 @@ impl Position {
         self.arrangement.hand(who)
     }
 
+    pub fn cards_of(&self, side: Side) -> [Card; 2] {
+        self.hand(usize::from(side != self.turn)).map(|slot| self.cards[slot])
+    }
+
+    pub fn side_card(&self) -> Card {
+        self.cards[self.arrangement.side_card()]
+    }
+
+    pub fn named(&self, action: Move) -> NamedMove {
+        NamedMove { card: self.cards[action.slot()].name, from: action.from(), to: action.to() }
+    }
+
     /// The steps of both cards of `who`.
     #[inline(always)]
     fn steps(&self, who: usize) -> Steps {
@@ -87,10 +116,10 @@ impl Position {
         (self.men[US] | self.men[THEM]).count()
     }
 
-    /// No two positions of one deal have the same: all of a position fits 62 bits, and mixing is one to one.
+    /// Unique among the positions of one deal: a position fits 62 bits, and `mix` is a bijection.
     #[inline(always)]
     pub fn hash(&self) -> u64 {
-        // A master is told by its place among its side's men.
+        // A master is encoded by its index among its side's men.
         let side = |who: usize| self.men[who].0 << 3 | (self.men[who] & Bitboard32::below(self.masters[who])).count();
         let cards_and_turn = (self.arrangement.index() << 1 | self.turn.index()) as u64;
         mix(u64::from(side(US)) | u64::from(side(THEM)) << 28 | cards_and_turn << 56)
@@ -102,7 +131,7 @@ impl Position {
         self.steps(who).targets(self.colour(who), square)
     }
 
-    /// Every square that a man of `who` steps to, whatever stands there.
+    /// Every square that a man of `who` attacks, whatever stands there.
     #[inline(always)]
     pub fn attacks(&self, who: usize) -> Bitboard32 {
         let mut attacks = Bitboard32::NONE;
@@ -112,7 +141,7 @@ impl Position {
         attacks
     }
 
-    /// The men of `who` that step to `square`: a step backwards is the other colour's step.
+    /// The men of `who` that attack `square`. A step reversed is the other colour's step.
     #[inline(always)]
     pub fn attackers(&self, who: usize, square: Square) -> Bitboard32 {
         self.steps(who).targets(self.colour(1 - who), square) & self.men[who]
@@ -164,7 +193,7 @@ impl Position {
 
     /// Adds the moves of the men on `origins` that end on `destinations`.
     #[inline(always)]
-    pub fn add_moves(&self, moves: &mut MoveList, origins: Bitboard32, destinations: Bitboard32) {
+    fn add_moves(&self, moves: &mut MoveList, origins: Bitboard32, destinations: Bitboard32) {
         let destinations = destinations & !self.men[US];
         for from in origins.squares() {
             for card in self.hand(US) {
@@ -174,11 +203,11 @@ impl Position {
     }
 
     #[inline(always)]
-    pub fn add_passes(&self, moves: &mut MoveList) {
+    fn add_passes(&self, moves: &mut MoveList) {
         self.hand(US).into_iter().for_each(|card| moves.push(Move::pass(card)));
     }
 
-    /// The legal moves from one square to another, of which each card may give one.
+    /// The legal moves from one square to another: at most one for each card.
     pub fn moves_between(&self, from: Square, to: Square) -> MoveList {
         let mut moves = MoveList::new();
         if !self.is_over() {
@@ -200,32 +229,17 @@ impl Position {
         moves
     }
 
-    pub fn count_sequences<C: Cpu>(&self, cpu: C, depth: u32, stopped: &dyn Fn() -> bool) -> Option<u64> {
-        compiled_for!(
-            cpu,
+    fn perft_with<C: Cpu>(&self, cpu: C, depth: u32, stopped: &dyn Fn() -> bool) -> Option<u64> {
+        compiled_for!(cpu, {
             match depth {
                 0 => Some(1),
                 1 => Some(self.moves().len() as u64),
                 _ if stopped() => None,
-                _ =>
-                    self.moves().iter().map(|&action| self.after(action).count_sequences(cpu, depth - 1, stopped)).sum(),
+                _ => self.moves().iter().map(|&action| self.after(action).perft_with(cpu, depth - 1, stopped)).sum(),
             }
-        )
+        })
     }
-}
 
-/// What the opponent could do if it were its turn.
-#[derive(Clone, Copy)]
-pub struct Threats {
-    pub attacked: Bitboard32,
-    /// The squares that our own men step to.
-    pub covered: Bitboard32,
-    pub checkers: Bitboard32,
-    /// Only taking the enemy master stops it from entering our temple.
-    pub temple_falls: bool,
-}
-
-impl Position {
     #[inline(always)]
     pub fn threats(&self) -> Threats {
         Threats {
@@ -257,7 +271,7 @@ impl Position {
         if steps.peek().is_none() { self.is_threatened() } else { steps.all(|step| self.after(step).wins_at_once()) }
     }
 
-    /// The legal moves, less those that plainly lose on the reply. The mover must have no win at once.
+    /// The legal moves, except those that obviously lose on the reply. The mover must have no immediate win.
     #[inline(always)]
     pub fn surviving_moves(&self, threats: Threats) -> MoveList {
         let mut moves = MoveList::new();
@@ -265,7 +279,7 @@ impl Position {
         moves
     }
 
-    /// The same into an empty list, for the search: returning a list copies all its room.
+    /// Like `surviving_moves`, but into an empty list. This spares the search a copy of the list's whole array.
     #[inline(always)]
     pub fn add_surviving_moves(&self, moves: &mut MoveList, threats: Threats) {
         debug_assert!(!self.wins_at_once() && moves.is_empty());
@@ -304,5 +318,116 @@ impl Position {
             let safe = steps.targets(self.turn, master) & !threats.attacked & !self.men[US];
             moves.push_steps(card, master, safe & (wanted | doorstep(temple(reverse))));
         }
+    }
+}
+
+impl Rules for Position {
+    type Move = Move;
+
+    const NAME: &str = "Onitama";
+    const PLAYERS: [&str; 2] = ["Red", "Blue"];
+
+    fn from_fen(fen: &str) -> Result<Self, FenFlaw> {
+        notation::parse_fen(fen)
+    }
+
+    fn turn(&self) -> Side {
+        self.turn
+    }
+
+    fn key(&self) -> u64 {
+        self.hash()
+    }
+
+    fn legal_moves(&self) -> Vec<Move> {
+        self.moves().to_vec()
+    }
+
+    fn is_legal(&self, action: Move) -> bool {
+        if action.is_pass() { self.moves() } else { self.moves_between(action.from(), action.to()) }.contains(&action)
+    }
+
+    fn play(&self, action: Move) -> Self {
+        self.after(action)
+    }
+
+    fn ending(&self) -> Option<Ending> {
+        let who = [US, THEM].into_iter().find(|&who| self.has_won(who))?;
+        let how = if self.masters[1 - who] == OFF_BOARD { "captured the master" } else { "reached the temple" };
+        let winner = self.colour(who);
+        Some(Ending::won_by(winner, format!("{} {how}", Self::PLAYERS[winner.index()])))
+    }
+
+    fn parse_move(&self, text: &str) -> Result<Move, MoveError> {
+        notation::parse_move(self, text)
+    }
+
+    fn pack(&self, action: Move) -> u128 {
+        self.named(action).pack()
+    }
+
+    fn unpack(&self, code: u128) -> Option<Move> {
+        let NamedMove { card, from, to } = NamedMove::unpack(code);
+        Some(Move::new(self.cards.iter().position(|dealt| dealt.name == card)?, from, to))
+    }
+
+    fn write_move(code: u128, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", NamedMove::unpack(code))
+    }
+
+    fn move_parts(code: u128) -> MoveParts {
+        let NamedMove { card, from, to } = NamedMove::unpack(code);
+        let path = [from, to].into_iter().filter(|_| from != to).map(|square| Coordinates::at(square, 5));
+        MoveParts { path: path.collect(), card: Some(card.to_string()) }
+    }
+
+    fn size(&self) -> (u8, u8) {
+        (5, 5)
+    }
+
+    fn piece_at(&self, square: Square) -> Option<Piece> {
+        let who = [US, THEM].into_iter().find(|&who| self.men[who].has(square))?;
+        let owner = self.colour(who);
+        Some(if self.masters[who] == square { Piece::Master(owner) } else { Piece::Pawn(owner) })
+    }
+
+    fn board_view(&self) -> BoardView {
+        let temples = Side::BOTH.map(|side| PieceView {
+            square: Coordinates::at(temple(side), 5).to_string(),
+            kind: "temple".into(),
+            owner: Some(side),
+            symbol: '+',
+        });
+        let held = Side::BOTH.into_iter().flat_map(|side| self.cards_of(side).map(|card| (card, Some(side))));
+        let cards = held.chain([(self.side_card(), None)]).map(|(card, holder)| HeldCard { card: card.view(), holder });
+        BoardView {
+            files: 5,
+            ranks: 5,
+            pieces: PieceView::all(self),
+            marks: temples.into(),
+            cards: cards.collect(),
+            prompts: ["Pick a piece", "Pick a square to move to"].map(String::from).into(),
+        }
+    }
+
+    fn planes(&self) -> Planes {
+        let men = [US, THEM].into_iter().flat_map(|who| [self.pawns(who), self.men[who] & !self.pawns(who)]);
+        let held =
+            [self.turn, self.turn.other()].into_iter().flat_map(|side| self.cards_of(side).map(|card| (card, side)));
+        let cards = held.chain([(self.side_card(), self.turn)]).map(|(card, side)| card.steps.targets(side, CENTRE));
+        Planes::of(5, 5, &Vec::from_iter(men.chain(cards)), self.turn)
+    }
+
+    fn action_shape(&self) -> [usize; 3] {
+        [2, 25, 25]
+    }
+
+    fn digits(&self, action: Move) -> [usize; 3] {
+        let card = usize::from(action.slot() != self.hand(US)[0]);
+        if action.is_pass() { [card, 0, 0] } else { [card, action.from().index(), action.to().index()] }
+    }
+
+    fn perft(&self, depth: u32, instruction_set: InstructionSet, stopped: &dyn Fn() -> bool) -> Option<u64> {
+        with_cpu!(instruction_set, |cpu| self.perft_with(cpu, depth, stopped))
     }
 }

@@ -1,4 +1,4 @@
-//! The bitboard code against plain code that follows the cards step by step.
+//! Compares the bitboard code with naive code that follows the cards step by step.
 
 use super::cards::{Card, CardName, Deck};
 use super::deal::Deal;
@@ -117,7 +117,7 @@ fn different_positions_of_a_deal_have_different_keys() {
         ["P3p/5/3p1/PpP2/M1Pm1 w boar,elephant crab,horse ox", "M3P/1Pp1p/2P1p/pm3/P4 w elephant,ox boar,crab horse"];
     assert_ne!(Position::from_fen(first).unwrap().key(), Position::from_fen(second).unwrap().key());
 
-    // Neighbours differ in the least: which man is the master, whether it is taken, a card or the turn.
+    // These positions differ minimally: in which man is the master, whether it is captured, a card or the turn.
     let (mut random, mut seen) = (Random::new(5), std::collections::HashMap::new());
     for _ in 0..20_000 {
         let pawns = [random.below(5), random.below(5)];

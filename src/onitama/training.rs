@@ -1,4 +1,4 @@
-//! What the Onitama network learns from.
+//! Turns Onitama self-play into training samples for the evaluation.
 
 use super::cards::{Card, CardName, Steps};
 use super::deal::Deal;
@@ -33,7 +33,7 @@ fn invented_steps(random: &mut Random) -> Steps {
 }
 
 impl Trainable for Position {
-    /// Where either side could win at once, the search plays on instead of evaluating.
+    /// Skips positions in which either side could win at once, since the search does not evaluate those.
     fn samples(&self, candidates: &[Candidate<Move>], hindsight: Hindsight, _: &mut Random) -> Vec<Sample> {
         let is_evaluated = !self.is_threatened() && !self.wins_at_once();
         is_evaluated.then(|| Sample::of(self, hindsight.label(candidates[0].score), None)).into_iter().collect()

@@ -1,20 +1,23 @@
-//! Scores Amazons boards in batches, one to a vector lane, and picks the steps that are worth it.
+//! Runs the networks on batches of boards, with one board in each SIMD lane.
 
 use std::ops::Range;
 
-use super::features::Features;
+use super::features::{AMAZON_GROUPS, Features, first_lane};
 use super::networks::{EffortNetwork, Evaluation, Forecast, NetworkSet, Task, ValueFunction};
 use super::policy::{Ratings, SquareRows};
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::util::simd::{Counts, Cpu, Lanes, MAX_LANES, compiled_for};
 
-/// A slide or a shot, with two opinions of it in centipawns for the side that makes it.
+/// The most amazons of each side that fit a training row.
+const AMAZON_SLOTS: usize = 4;
+
+/// A slide or a shot as the value and policy networks rate it, in centipawns for the side that makes it.
 #[derive(Clone, Copy)]
 pub struct ScoredStep {
     pub step: Move,
     pub score: i32,
-    /// How far the policy puts it behind its own first choice.
+    /// How far the policy rates it below the policy's best step.
     pub policy_gap: i32,
 }
 
@@ -23,7 +26,8 @@ pub struct Evaluator<W: Word, C> {
     pub cpu: C,
     pub geometry: &'static Geometry<W>,
     networks: NetworkSet,
-    features: Features,
+    /// The features of the last batch.
+    pub(super) features: Features,
     rows: SquareRows,
     ratings: Ratings,
     scores: Vec<i32>,
@@ -42,11 +46,6 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
         }
     }
 
-    /// The features of the boards evaluated last.
-    pub fn features(&self) -> &Features {
-        &self.features
-    }
-
     /// The score of one board for its side to move, in centipawns.
     pub fn evaluate(&mut self, board: Board<W>, stage: Stage) -> i32 {
         let mut score = [0];
@@ -54,17 +53,16 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
         score[0]
     }
 
-    /// Scores the slides or the shots that come next, as far as the policy ranks them within
-    /// `places`. Returns whether those reach to the last.
+    /// Scores the next steps whose ranks by the policy lie in `ranks`. Returns whether no lower-ranked step is left.
     #[inline(always)]
     pub fn score_steps(
         &mut self,
         board: &Board<W>,
         stage: Stage,
-        places: Range<usize>,
+        ranks: Range<usize>,
         scored: &mut Vec<ScoredStep>,
     ) -> bool {
-        let complete = self.pick_steps(board, stage, places, scored);
+        let complete = self.pick_steps(board, stage, ranks, scored);
         let mut scores = std::mem::take(&mut self.scores);
         scores.resize(scored.len(), 0);
         self.evaluate_all(&mut scores, |index| board.after(stage, scored[index].step));
@@ -80,7 +78,7 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
         &mut self,
         board: &Board<W>,
         stage: Stage,
-        places: Range<usize>,
+        ranks: Range<usize>,
         picked: &mut Vec<ScoredStep>,
     ) -> bool {
         compiled_for!(self.cpu, {
@@ -94,10 +92,10 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
             );
             picked.clear();
             let mut best = None;
-            for place in 0..places.end {
+            for rank in 0..ranks.end {
                 let Some((origin, target, rating)) = ranking.next(self.cpu) else { break };
                 let policy_gap = *best.get_or_insert(rating) - rating;
-                if place >= places.start {
+                if rank >= ranks.start {
                     picked.push(ScoredStep { step: stage.step(origin, target), score: 0, policy_gap });
                 }
             }
@@ -105,18 +103,18 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
         })
     }
 
-    /// Fills `scores[i]` with the score of `board_at(i)`. The boards must be siblings.
+    /// Fills `scores[i]` with the score of `board_at(i)`. All boards must have the same stage and numbers of amazons.
     #[inline(always)]
     pub fn evaluate_all(&mut self, scores: &mut [i32], board_at: impl Fn(usize) -> (Board<W>, Stage)) {
-        self.judge_all(scores, board_at, |evaluation| evaluation.centipawns);
+        self.run_value_network(scores, board_at, |evaluation| evaluation.centipawns);
     }
 
-    /// The same for the lead of the side to move.
+    /// Like `evaluate_all`, but gives the lead of the side to move.
     pub fn lead_all(&mut self, leads: &mut [i32], board_at: impl Fn(usize) -> (Board<W>, Stage)) {
-        self.judge_all(leads, board_at, |evaluation| evaluation.lead);
+        self.run_value_network(leads, board_at, |evaluation| evaluation.lead);
     }
 
-    /// Fills `forecasts[i]` for the board and the task of `question(i)`. The boards must be siblings.
+    /// Fills `forecasts[i]` for the board and task of `question(i)`. All boards must have the same numbers of amazons.
     #[inline(always)]
     pub fn forecast_all(&mut self, forecasts: &mut [Forecast], question: impl Fn(usize) -> (Board<W>, Task)) {
         let lanes = W::Lanes::<C>::COUNT;
@@ -138,7 +136,7 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
     }
 
     #[inline(always)]
-    fn judge_all(
+    fn run_value_network(
         &mut self,
         results: &mut [i32],
         board_at: impl Fn(usize) -> (Board<W>, Stage),
@@ -150,36 +148,65 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
             for lane in 0..lanes {
                 (boards[lane], stages[lane]) = board_at(batch * lanes + lane.min(results.len() - 1));
             }
-            let evaluations = self.judge_batch(&boards, &stages[..results.len()]);
+            let evaluations = self.evaluate_batch(&boards, &stages[..results.len()]);
             for (result, evaluation) in results.iter_mut().zip(evaluations) {
                 *result = part(evaluation);
             }
         }
     }
 
-    /// Judges as many boards as there are `stages`.
+    /// Evaluates the first `stages.len()` boards.
     #[inline(never)]
-    fn judge_batch(&mut self, boards: &[Board<W>; MAX_LANES], stages: &[Stage]) -> [Evaluation; MAX_LANES] {
+    fn evaluate_batch(&mut self, boards: &[Board<W>; MAX_LANES], stages: &[Stage]) -> [Evaluation; MAX_LANES] {
         compiled_for!(self.cpu, {
             self.features.measure(self.cpu, self.geometry, boards);
             if let Some(value) = &self.networks.value_override {
-                return self.judge_with(&**value, boards, stages);
+                return self.evaluate_with_override(&**value, boards, stages);
             }
             let mut archers = [None; MAX_LANES];
             for ((archer, stage), board) in archers.iter_mut().zip(stages).zip(boards) {
                 *archer = stage.archer_among(board.ours);
             }
-            self.networks.stages.value[stages[0].index()].judge(self.cpu, &self.features, &archers[..stages.len()])
+            self.networks.stages.value[stages[0].index()].evaluate(self.cpu, &self.features, &archers[..stages.len()])
         })
     }
 
     #[cold]
-    fn judge_with(&self, value: &ValueFunction, boards: &[Board<W>], stages: &[Stage]) -> [Evaluation; MAX_LANES] {
+    fn evaluate_with_override(
+        &self,
+        value: &ValueFunction,
+        boards: &[Board<W>],
+        stages: &[Stage],
+    ) -> [Evaluation; MAX_LANES] {
         let geometry = Geometry::of(self.geometry.files, self.geometry.ranks);
         std::array::from_fn(|lane| {
             let centipawns = stages.get(lane).map_or(0, |&stage| value(geometry, boards[lane].widen(), stage));
-            // The score has to stand in for the lead.
+            // An override gives no lead, so its score is used instead.
             Evaluation { centipawns, lead: centipawns }
         })
     }
+}
+
+/// Appends the value network's inputs to a training row, and returns the score. They are the stage, the board's counts,
+/// and each side's amazons' counts with the archer first. `None` if a side has too many amazons.
+pub fn add_value_inputs<W: Word>(
+    evaluator: &mut Evaluator<W, impl Cpu>,
+    board: Board<W>,
+    stage: Stage,
+    row: &mut Vec<u8>,
+) -> Option<i32> {
+    let score = evaluator.evaluate(board, stage);
+    let features = &evaluator.features;
+    let mut sides = [0, 1].map(|side| features.amazons(side).to_vec());
+    if sides.iter().any(|amazons| amazons.len() > AMAZON_SLOTS) {
+        return None;
+    }
+    stage.archer_among(board.ours).inspect(|&archer| sides[0].swap(0, archer));
+    row.push(stage.index() as u8);
+    row.extend(first_lane(&features.board));
+    for mut amazons in sides {
+        amazons.resize(AMAZON_SLOTS, [Counts::default(); AMAZON_GROUPS]);
+        row.extend(first_lane(amazons.as_flattened()));
+    }
+    Some(score)
 }

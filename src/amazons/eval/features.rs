@@ -1,5 +1,6 @@
-//! What the evaluation knows about a board: the sizes of sets of squares, for each side and for
-//! each amazon.
+//! The inputs of the value and effort networks: sizes of sets of squares, for each side and for each amazon.
+//!
+//! The order of the counts is the order of the weights, so changing it needs new networks.
 
 use arrayvec::ArrayVec;
 
@@ -8,7 +9,7 @@ use crate::amazons::board::{Board, MAX_AMAZONS};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::util::simd::{Counts, Cpu, Lanes, MAX_LANES};
 
-/// Counts come in groups of eight. The board has some for each side, and then one for neither.
+/// Counts come in groups of eight. The board has this many groups for each side, and then one shared group.
 pub const SIDE_GROUPS: usize = 3;
 pub const BOARD_GROUPS: usize = 2 * SIDE_GROUPS + 1;
 pub const AMAZON_GROUPS: usize = 4;
@@ -21,22 +22,23 @@ pub struct Features {
     numbers: Both<usize>,
 }
 
-/// The empty squares within so many moves of one amazon.
+/// The empty squares within one or two queen moves of an amazon, and within one, two or three king moves.
 struct Reach<L> {
     square: L,
     queen: [L; 2],
     king: [L; 3],
 }
 
-/// The same for all of a side's amazons.
+/// The [`Reach`] of all of a side's amazons together.
 #[derive(Clone, Copy)]
 struct Covers<L> {
     queen: [Cover<L>; 2],
     three_king_moves: Cover<L>,
 }
 
-/// The terrain is not in it, since behind a stored reference its steps would be no constants.
-struct Scene<L> {
+/// The sets that the counts are taken from. The `Terrain` is passed separately, since behind a stored reference its
+/// shift distances would not be compile-time constants.
+struct BoardSets<L> {
     survey: Survey<L>,
     amazons: Both<L>,
     covers: Both<Covers<L>>,
@@ -51,7 +53,7 @@ impl Features {
         &self.amazons[side][..self.numbers[side]]
     }
 
-    /// Describes as many of `boards` as there are lanes. All have the same numbers of amazons.
+    /// Computes the features of one board for each lane. All boards must have the same numbers of amazons.
     #[inline(always)]
     pub fn measure<W: Word, C: Cpu>(&mut self, cpu: C, geometry: &Geometry<W>, boards: &[Board<W>; MAX_LANES]) {
         with_files(
@@ -92,19 +94,19 @@ impl Features {
         let survey = Survey::new(&terrain, amazons, [our_one.once, their_one.once], [our_two.once, their_two.once]);
         let dead_ends = terrain.dead_ends(terrain.empty | amazons[0] | amazons[1]);
         let (rim, centre) = (splat(cpu, geometry.rim), splat(cpu, geometry.centre));
-        let scene = Scene { survey, amazons, covers, dead_ends, rim, centre };
+        let sets = BoardSets { survey, amazons, covers, dead_ends, rim, centre };
 
         let (sides, [shared]) = self.board.as_chunks_mut() else { unreachable!("one group is left over") };
-        scene.count_shared(&terrain, shared);
+        sets.count_shared(&terrain, shared);
         let (mut reaches, mut fight) = (reaches.iter(), none);
         for (side, counts) in sides.iter_mut().enumerate() {
-            scene.count_side(&terrain, side, counts);
+            sets.count_side(&terrain, side, counts);
             for (counts, reach) in self.amazons[side].iter_mut().take(self.numbers[side]).zip(&mut reaches) {
-                // Most amazons are in the same fight as the last.
+                // Most amazons are in the same fight as the previous one, which saves a flood fill.
                 if !reach.square.without(fight).all_empty() {
-                    fight = scene.fight_of(&terrain, reach);
+                    fight = sets.fight_of(&terrain, reach);
                 }
-                scene.count_amazon(&terrain, side, reach, fight, counts);
+                sets.count_amazon(&terrain, side, reach, fight, counts);
             }
         }
     }
@@ -119,8 +121,8 @@ impl<L: Lanes<Word: Word, Cpu: Cpu>> Reach<L> {
     }
 }
 
-impl<L: Lanes<Word: Word, Cpu: Cpu>> Scene<L> {
-    /// The contested squares and the amazons that are connected to one amazon.
+impl<L: Lanes<Word: Word, Cpu: Cpu>> BoardSets<L> {
+    /// An amazon's *fight*: the contested squares and the amazons that are connected to it.
     #[inline(always)]
     fn fight_of(&self, terrain: &Terrain<L>, reach: &Reach<L>) -> L {
         let contested = self.survey.contested;
@@ -207,12 +209,12 @@ impl<L: Lanes<Word: Word, Cpu: Cpu>> Scene<L> {
         let (survey, them) = (&self.survey, 1 - us);
         let Survey { one, two, queen_first, territory, king, .. } = survey;
         let Reach { square, queen: [slides, two_slides], king: [neighbours, near, around] } = *reach;
-        let (fellows, enemies) = (self.amazons[us], self.amazons[them]);
-        // What no fellow reaches as well is lost with this amazon.
+        let (friends, enemies) = (self.amazons[us], self.amazons[them]);
+        // The squares that no friendly amazon also reaches depend on this one alone.
         let own_slides = slides.without(self.covers[us].queen[0].twice);
         let own_two_slides = two_slides.without(self.covers[us].queen[1].twice);
         let own_around = around.without(self.covers[us].three_king_moves.twice);
-        // These two pass over burnt squares, so their size tells how near the rim is.
+        // The 3×3 and 5×5 blocks include burnt squares, so their size shows how near the edge is.
         let block = terrain.spread(square, terrain.all);
         let wide_block = terrain.spread(block, terrain.all);
         L::count_into(
@@ -258,14 +260,19 @@ impl<L: Lanes<Word: Word, Cpu: Cpu>> Scene<L> {
             [
                 block & enemies,
                 wide_block & enemies,
-                wide_block & fellows,
+                wide_block & friends,
                 wide_block,
                 slides & self.centre,
                 fight & terrain.empty,
                 fight & enemies,
-                fight & fellows,
+                fight & friends,
             ],
             &mut counts[3],
         );
     }
+}
+
+/// The counts of the first lane, as the bytes of a training row.
+pub fn first_lane(groups: &[Counts]) -> impl Iterator<Item = u8> {
+    groups.iter().flat_map(|counts| counts.0[0])
 }

@@ -1,7 +1,6 @@
 //! The value network, which scores a board, and the effort network, which forecasts the solver's work on it.
 //!
-//! Both read their outputs from the same kind of hidden layers. The trainer has them again, in `amazons_value.py`,
-//! `amazons_effort.py` and `amazons_layers.py` of `scripts/training`.
+//! Both have hidden layers of the same shape. `scripts/training/amazons_value.py` and `amazons_effort.py` must match.
 
 use std::sync::{Arc, LazyLock};
 
@@ -16,20 +15,54 @@ use crate::util::bits::Bitboard128;
 use crate::util::simd::{CountWeights, Counts, Cpu, DenseWeights, MAX_LANES, UNITS};
 
 pub const LEAD_PER_MOVE: f32 = 50.0;
-/// The least sharpness, in the units of an output: a sixteenth.
+/// A sixteenth, in the units of an output.
 const MIN_SHARPNESS: i64 = 1 << 14;
-/// An output counts in units of which so many make one bit.
+/// The effort network's outputs are base-2 logarithms in fixed point, with this scale.
 const OUTPUT_PER_BIT: f32 = (1 << 16) as f32;
-pub const SECOND: usize = 16;
-/// The roles of an amazon are the mover's, the opponent's, and the one that is about to shoot.
+/// The width of the second hidden layer.
+const SECOND: usize = 16;
+/// An amazon has the weights of its role: 0 for the mover's, 1 for the opponent's, and this if it is about to shoot.
 const ARCHER: usize = 2;
+
+#[derive(Clone)]
+pub struct NetworkSet {
+    pub stages: Arc<StageNetworks>,
+    /// Replaces both value networks, for weights in an older format.
+    pub value_override: Option<Arc<ValueFunction>>,
+}
+
+/// Scores a board for its side to move, in centipawns.
+pub type ValueFunction = dyn Fn(&Geometry<Bitboard128>, Board<Bitboard128>, Stage) -> i32 + Send + Sync;
+
+/// The layout of a weights file. Each network comes twice: for a side that is to slide, and for one that is to shoot.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct StageNetworks {
+    pub value: [ValueNetwork; 2],
+    pub policy: [PolicyNetwork; 2],
+}
+
+impl Weights for NetworkSet {
+    const BYTES: usize = size_of::<StageNetworks>();
+
+    fn built_in() -> Arc<Self> {
+        static NETWORKS: LazyLock<Arc<NetworkSet>> = LazyLock::new(|| {
+            NetworkSet::decode(include_bytes!("weights.bin")).expect("the weights fit their networks")
+        });
+        Arc::clone(&NETWORKS)
+    }
+
+    fn decode(bytes: &[u8]) -> Option<Arc<Self>> {
+        Some(Arc::new(Self { stages: decode_network::<StageNetworks>(bytes)?.into(), value_override: None }))
+    }
+}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct ValueNetwork {
     layers: HiddenLayers,
-    /// A score is the lead that the mover can expect, times how surely such a lead wins. So it
-    /// goes on growing with the lead when the winner is no longer in doubt.
+    /// The score is the mover's expected lead times a *sharpness*, which says how surely such a lead wins. So the score
+    /// keeps growing with the lead even when the winner is no longer in doubt.
     lead: [i16; SECOND],
     sharpness: [i16; SECOND],
     padding: [i16; SECOND],
@@ -39,14 +72,14 @@ pub struct ValueNetwork {
 #[derive(Clone, Copy, Default)]
 pub struct Evaluation {
     pub centipawns: i32,
-    /// In units of which [`LEAD_PER_MOVE`] make a move.
+    /// The expected lead in moves, times [`LEAD_PER_MOVE`].
     pub lead: i32,
 }
 
 impl ValueNetwork {
-    /// Judges a lane for each of `archers`: the place among the mover's amazons of one that has slid.
+    /// Evaluates one lane for each of `archers`, which gives the index of the amazon that is about to shoot, if any.
     #[inline(always)]
-    pub fn judge(&self, cpu: impl Cpu, features: &Features, archers: &[Option<usize>]) -> [Evaluation; MAX_LANES] {
+    pub fn evaluate(&self, cpu: impl Cpu, features: &Features, archers: &[Option<usize>]) -> [Evaluation; MAX_LANES] {
         self.layers.run(
             cpu,
             features,
@@ -63,7 +96,7 @@ impl ValueNetwork {
     }
 }
 
-/// What the mover is asked to do, as one more group of counts.
+/// The solver's goal, encoded as one more group of inputs.
 pub type Task = [u8; 8];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -74,12 +107,12 @@ pub struct EffortNetwork {
     task: [CountWeights; 1],
 }
 
-/// Each of these is a binary logarithm.
+/// The effort network's outputs, all as base-2 logarithms.
 #[derive(Clone, Copy, Default)]
 pub struct Forecast {
     /// The odds that the mover succeeds.
     pub odds: f32,
-    /// The nodes that it takes to show that, if it does, and to show the opposite, if not.
+    /// The nodes that a proof takes if the mover succeeds, and that a disproof takes if it fails.
     pub proof: f32,
     pub disproof: f32,
 }
@@ -114,10 +147,10 @@ impl EffortNetwork {
 /// Activations and the weights of counts are in 256ths, and later weights in 1024ths.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct HiddenLayers {
+struct HiddenLayers {
     amazon_biases: [[i16; UNITS]; 3],
     amazons: [[CountWeights; AMAZON_GROUPS]; 3],
-    pub first_bias: [i16; UNITS],
+    first_bias: [i16; UNITS],
     board: [CountWeights; BOARD_GROUPS],
     sides: DenseWeights<UNITS, UNITS>,
     second: DenseWeights<{ UNITS / 2 }, SECOND>,
@@ -133,10 +166,10 @@ struct Activations {
 }
 
 impl HiddenLayers {
-    /// Works out a lane for each of `archers`: the place among the mover's amazons of one that has slid.
-    /// `start` gives the sums that a lane's first layer starts from, and `read` takes its second, not yet rectified.
+    /// Runs one lane for each of `archers`. `start` gives the initial sums of a lane's first layer, and `read` turns
+    /// its second layer, before the ReLU, into the output.
     #[inline(always)]
-    pub fn run<T: Copy + Default>(
+    fn run<T: Copy + Default>(
         &self,
         cpu: impl Cpu,
         features: &Features,
@@ -144,7 +177,7 @@ impl HiddenLayers {
         start: impl Fn(usize) -> [i16; UNITS],
         read: impl Fn(&[i16; SECOND]) -> T,
     ) -> [T; MAX_LANES] {
-        // A layer is done for all lanes before the next, so that none waits for its inputs.
+        // Each layer is computed for all lanes before the next, which hides the latency between layers.
         let mut lanes = [Activations::default(); MAX_LANES];
         let lanes = &mut lanes[..archers.len()];
         for (lane, (layers, &archer)) in lanes.iter_mut().zip(archers).enumerate() {
@@ -164,7 +197,7 @@ impl HiddenLayers {
         outputs
     }
 
-    /// Each amazon is judged on its own, so that their number and order do not matter.
+    /// Each amazon goes through its own layer and the results are summed, so their number and order do not matter.
     #[inline(always)]
     fn sides(&self, cpu: impl Cpu, features: &Features, lane: usize, archer: Option<usize>) -> [[i16; UNITS]; 2] {
         let mut sides = [[0; UNITS]; 2];
@@ -176,40 +209,5 @@ impl HiddenLayers {
             }
         }
         sides
-    }
-}
-
-// A file of Amazons weights.
-
-/// Each network comes twice: for the side that is to slide, and for the one that is to shoot.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub struct StageNetworks {
-    pub value: [ValueNetwork; 2],
-    pub policy: [PolicyNetwork; 2],
-}
-
-/// Scores a board for its side to move, in centipawns.
-pub type ValueFunction = dyn Fn(&Geometry<Bitboard128>, Board<Bitboard128>, Stage) -> i32 + Send + Sync;
-
-#[derive(Clone)]
-pub struct NetworkSet {
-    pub stages: Arc<StageNetworks>,
-    /// Takes the place of both value networks.
-    pub value_override: Option<Arc<ValueFunction>>,
-}
-
-impl Weights for NetworkSet {
-    const BYTES: usize = size_of::<StageNetworks>();
-
-    fn built_in() -> Arc<Self> {
-        static NETWORKS: LazyLock<Arc<NetworkSet>> = LazyLock::new(|| {
-            NetworkSet::decode(include_bytes!("weights.bin")).expect("the weights fit their networks")
-        });
-        Arc::clone(&NETWORKS)
-    }
-
-    fn decode(bytes: &[u8]) -> Option<Arc<Self>> {
-        Some(Arc::new(Self { stages: decode_network::<StageNetworks>(bytes)?.into(), value_override: None }))
     }
 }

@@ -1,17 +1,23 @@
-//! The policy network, which rates slides or shots without making them, and the features of the squares that it reads.
-//! The trainer has it again, in `scripts/training/amazons_policy.py`.
+//! The policy network, which rates slides or shots without making them, and its features for each square.
+//!
+//! `scripts/training/amazons_policy.py` must match.
 
 use arrayvec::ArrayVec;
 use bytemuck::{Pod, Zeroable};
 
+use super::features::first_lane;
 use super::terrain::{Both, Cover, Survey, Terrain, with_files};
-use crate::amazons::board::{Board, MAX_AMAZONS, Stage};
+use crate::amazons::board::{Board, MAX_AMAZONS, Move, Stage};
 use crate::amazons::geometry::{Geometry, LINES, Word};
 use crate::search::centipawns_of_output;
 use crate::util::bits::Square;
-use crate::util::simd::{CountWeights, Counts, Cpu, Lanes, MAX_LANES, UNITS};
+use crate::util::random::Random;
+use crate::util::simd::{CountWeights, Counts, Cpu, Lanes, MAX_LANES, Scalar, UNITS};
 
 pub const SQUARE_GROUPS: usize = 4;
+/// A training row has slots for this many steps, of which at most `VISITED_SLOTS` go to the most visited.
+const STEP_SLOTS: usize = 16;
+const VISITED_SLOTS: usize = 8;
 
 /// Activations and the weights of counts are in 256ths, and those of the output in 1024ths.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -35,7 +41,7 @@ impl Default for SquareRows {
 }
 
 impl PolicyNetwork {
-    /// Lists the steps that come next: where each starts and ends, and its log-odds in centipawns.
+    /// Calls `take` with the origin, the target and the rating of each legal step. A rating is log-odds in centipawns.
     #[inline(always)]
     pub fn rate<W: Word, C: Cpu>(
         &self,
@@ -80,8 +86,8 @@ impl PolicyNetwork {
     }
 }
 
-/// The ratings of some steps, from which the best few are taken without sorting the rest. Each step is packed into the
-/// bits below its rating, so that no two are equal.
+/// Rated steps, from which the best few are taken without sorting the rest. Each step is packed into the bits below its
+/// rating, so that no two entries are equal.
 #[derive(Clone, Default)]
 pub struct Ratings(Vec<i32>);
 
@@ -146,7 +152,7 @@ impl<W: Word, L: Lanes<Word = W, Cpu: Cpu>> SquareFeatures<L> {
         Self { cpu, terrain, survey, amazons, rays, doubly: [ours.twice, theirs.twice] }
     }
 
-    /// Describes the lowest of `squares`, as many as there are lanes, and takes them out of the set.
+    /// Computes the features of the lowest `squares`, one for each lane, and removes those squares from the set.
     #[inline(always)]
     pub fn measure(&self, squares: &mut W, counts: &mut [Counts; SQUARE_GROUPS]) {
         let mut lanes = [W::NONE; MAX_LANES];
@@ -156,9 +162,9 @@ impl<W: Word, L: Lanes<Word = W, Cpu: Cpu>> SquareFeatures<L> {
         }
         let square = L::load(self.cpu, lanes);
 
-        let Self { terrain, survey, amazons: [fellows, enemies], doubly, .. } = self;
+        let Self { terrain, survey, amazons: [friends, enemies], doubly, .. } = self;
         let Survey { one, two, queen_first, queen_ties, king, territory, chokes, .. } = survey;
-        // A side's shadow is what it reaches through the square, and so loses when that is blocked.
+        // A side's *shadow* is the squares that it reaches through this square, and loses if the square is blocked.
         let (mut slides, mut shadows) = (square, [square; 2]);
         for (direction, ray) in terrain.rays(square).into_iter().enumerate() {
             slides = slides | ray;
@@ -189,9 +195,9 @@ impl<W: Word, L: Lanes<Word = W, Cpu: Cpu>> SquareFeatures<L> {
                 neighbours & one[1],
                 neighbours & king.first[0],
                 block & *enemies,
-                block & *fellows,
+                block & *friends,
                 wide_block & *enemies,
-                wide_block & *fellows,
+                wide_block & *friends,
                 wide_block,
             ],
             &mut counts[1],
@@ -222,5 +228,50 @@ impl<W: Word, L: Lanes<Word = W, Cpu: Cpu>> SquareFeatures<L> {
             ],
             &mut counts[3],
         );
+    }
+}
+
+/// Appends a training row for the policy: the stage, and then a slot for each step. A slot holds the step's merit in
+/// 255ths of the best, the number of steps that it represents in eighths, and its inputs. The most visited steps come
+/// first, and the other slots hold a random sample of the rest.
+pub fn add_policy_row<W: Word>(
+    geometry: &'static Geometry<W>,
+    (board, stage): (Board<W>, Stage),
+    visits: impl Iterator<Item = (Move, u32)> + Clone,
+    random: &mut Random,
+    row: &mut Vec<u8>,
+) {
+    let visits_of =
+        |step| visits.clone().filter(|&(other, _)| other == step).map(|(_, visits)| f64::from(visits)).sum();
+    let steps_of =
+        |origin| geometry.queen_reach(origin, board.empty).squares().map(move |target| stage.step(origin, target));
+    let mut steps: Vec<(Move, f64)> =
+        stage.origins(&board).squares().flat_map(steps_of).map(|step| (step, visits_of(step))).collect();
+    random.shuffle(&mut steps);
+    steps.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let kept = steps.iter().take(VISITED_SLOTS).filter(|&&(_, visits)| visits > 0.0).count();
+    random.shuffle(&mut steps[kept..]);
+    let stands_for = (steps.len() - kept) as f64 / (steps.len().min(STEP_SLOTS) - kept).max(1) as f64;
+
+    let features = SquareFeatures::<W::Lanes<Scalar>>::new(Scalar, geometry, geometry.files.into(), &board);
+    row.push(stage.index() as u8);
+    for slot in 0..STEP_SLOTS {
+        let (step, visits) = steps[slot.min(steps.len() - 1)];
+        let weight = if slot < kept {
+            1.0
+        } else if slot < steps.len() {
+            stands_for
+        } else {
+            0.0
+        };
+        // The policy should find several good steps, so the square root flattens the visit counts.
+        row.extend([(255.0 * (visits / steps[0].1).sqrt()) as u8, (8.0 * weight).round() as u8]);
+        let [origin, target] = if stage == Stage::ToSlide { [step.from, step.to] } else { [step.to, step.arrow] };
+        row.push(geometry.line(origin, target) as u8);
+        for square in [origin, target] {
+            let mut counts = [Counts::default(); SQUARE_GROUPS];
+            features.measure(&mut W::bit(square), &mut counts);
+            row.extend(first_lane(&counts));
+        }
     }
 }

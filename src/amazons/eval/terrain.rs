@@ -1,12 +1,12 @@
-//! Flood fills, on a different board in each vector lane: how sets of squares spread, and who reaches which empty squares
-//! first by queen moves and by king moves.
+//! Flood fills, with a different board in each SIMD lane. `Terrain` spreads sets of squares by queen and king moves,
+//! and `Survey` finds which side reaches each empty square first.
 //!
-//! Closures would not inherit the instruction set unless inlined, so loops are used in their place.
+//! The code uses loops, since a closure that is not inlined would not be compiled for the instruction set.
 
 use crate::amazons::geometry::{Geometry, Word};
 use crate::util::simd::{Cpu, Lanes};
 
-/// One of the eight directions, with the squares from which 1, 2 and 4 steps back are free.
+/// One of the eight directions: its shift distance, and the squares that end a run of 1, 2 and 4 empty squares.
 #[derive(Clone, Copy)]
 struct Ray<L> {
     step: u32,
@@ -25,7 +25,7 @@ impl<L: Lanes<Word: Word>> Ray<L> {
         Self { step, open: [one, two, two & shift::<UP, L>(two, 2 * step)] }
     }
 
-    /// `set` and all that it slides to: a Kogge-Stone fill.
+    /// `set` and every square that it slides to in this direction: a Kogge-Stone fill.
     #[inline(always)]
     fn fill<const UP: bool>(&self, mut set: L) -> L {
         set = set | self.open[0] & shift::<UP, L>(set, self.step);
@@ -38,7 +38,7 @@ impl<L: Lanes<Word: Word>> Ray<L> {
     }
 }
 
-/// Calls `work` with the board's width. WebAssembly shifts slowly by a variable, so there the usual width is a constant.
+/// Calls `work` with the board's width. WebAssembly's variable shifts are slow, so there the usual width is a constant.
 #[inline(always)]
 pub fn with_files<W: Word, R>(geometry: &Geometry<W>, work: impl FnOnce(u32) -> R) -> R {
     let usual = W::LONGEST_SIDE.min(10);
@@ -49,6 +49,7 @@ pub fn with_files<W: Word, R>(geometry: &Geometry<W>, work: impl FnOnce(u32) -> 
     }
 }
 
+/// The empty squares of each lane's board, prepared for fills.
 pub struct Terrain<L> {
     pub empty: L,
     pub all: L,
@@ -82,10 +83,10 @@ impl<L: Lanes<Word: Word, Cpu: Cpu>> Terrain<L> {
         Self { empty, all: L::splat(cpu, geometry.all), files, not_west_edge, not_east_edge, upward, downward }
     }
 
-    /// For each direction, `set` and all that it slides to.
+    /// For each direction, `set` and every square that it slides to.
     #[inline(always)]
     pub fn rays(&self, set: L) -> [L; 8] {
-        // A loop stays one in WebAssembly, and then its steps are no constants.
+        // Unrolled by hand, since WebAssembly would keep a loop, and the shift distances would not be constants.
         let ([a, b, c, d], [e, f, g, h]) = (&self.upward, &self.downward);
         let (up, down) = (Ray::fill::<true>, Ray::fill::<false>);
         [up(a, set), up(b, set), up(c, set), up(d, set), down(e, set), down(f, set), down(g, set), down(h, set)]
@@ -111,7 +112,7 @@ impl<L: Lanes<Word: Word, Cpu: Cpu>> Terrain<L> {
         (row | row.up(self.files) | row.down(self.files)) & within
     }
 
-    /// `set`, which must lie in `within`, and all of that which is connected to it.
+    /// The squares of `within` that are connected to `set`, which must be a subset of it.
     #[inline(always)]
     pub fn flood(&self, mut set: L, within: L) -> L {
         loop {
@@ -128,7 +129,7 @@ impl<L: Lanes<Word: Word, Cpu: Cpu>> Terrain<L> {
     pub fn chokes(&self, free: L) -> L {
         let (west, east) = (free.up(1) & self.not_west_edge, free.down(1) & self.not_east_edge);
         let (south, north) = (free.up(self.files), free.down(self.files));
-        // Going round a square, a group begins after each blocked side that a free corner or side follows.
+        // Going round a square, a group begins at each free corner or side that follows a blocked side.
         let a = (east.down(self.files) | east).without(north);
         let b = (east.up(self.files) | south).without(east);
         let c = (west.up(self.files) | west).without(south);
@@ -149,7 +150,7 @@ impl<L: Lanes<Word: Word, Cpu: Cpu>> Terrain<L> {
     }
 }
 
-/// Something known for the side to move, then for its opponent.
+/// A value for the side to move, and one for its opponent.
 pub type Both<L> = [L; 2];
 
 /// The squares that are in at least one of some sets, and those in at least two.
@@ -171,6 +172,7 @@ impl<L: Lanes> Cover<L> {
     }
 }
 
+/// Which squares each side reaches, and which it reaches first.
 pub struct Survey<L> {
     /// The squares within one, two and three queen moves.
     pub one: Both<L>,

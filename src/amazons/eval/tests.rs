@@ -1,4 +1,4 @@
-//! The counts against plain code that walks the board, and the networks against each other.
+//! Compares the features with naive code that walks the board, and the networks with each other.
 
 use std::collections::VecDeque;
 
@@ -49,7 +49,7 @@ fn territory_and_fights_agree_with_a_breadth_first_search() {
         let features = with_word!(position, |geometry, board| with_cpu!(InstructionSet::best(), |cpu| {
             let mut evaluator = Evaluator::new(cpu, geometry, &NetworkSet::built_in());
             evaluator.evaluate(board, Stage::ToSlide);
-            evaluator.features().clone()
+            evaluator.features
         }));
         let sides = [position.board.ours, position.board.theirs];
         for (feature, most_steps, horizon) in [(0, 12, 3), (1, 1, u8::MAX)] {
@@ -103,7 +103,7 @@ fn a_shadow_is_what_blocking_a_square_takes_from_the_opponent() {
     }
 }
 
-/// Each slide's and, after the last of them, each shot's score and gap, in the order of the policy.
+/// The score and policy gap of each slide, and of each shot after the last slide, in policy order.
 fn step_scores<W: Word>(cpu: impl Cpu, geometry: &'static Geometry<W>, board: Board<W>) -> [Vec<[i32; 2]>; 2] {
     let mut evaluator = Evaluator::new(cpu, geometry, &NetworkSet::built_in());
     let (mut slides, mut shots) = (Vec::new(), Vec::new());

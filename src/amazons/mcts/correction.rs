@@ -1,8 +1,8 @@
 //! Correction history: what this search has found the evaluation to miss about each square.
 //!
-//! A move changes little of the board, so a square that was better than it looked for one side's
-//! amazon or arrow tends to be so all over the tree. Each thread has its own history, since
-//! it changes at every visit, and they pool what they have learnt now and then.
+//! A move changes little of the board, so a square that was better than it looked for one side's amazon or arrow tends
+//! to be so all over the tree. Each thread has its own history, since every visit changes it, and the threads merge
+//! their histories now and then.
 
 use std::sync::Mutex;
 
@@ -13,7 +13,7 @@ use crate::amazons::board::Move;
 /// The levels of the tree repeat: one side's slide and shot, and then the other's.
 const KINDS: usize = 4;
 
-/// A thread pools its history once in so many batches of visits.
+/// A thread merges its history with the shared one after this many batches of visits.
 const BATCHES_PER_EXCHANGE: u32 = 3;
 
 type Corrections = [[f32; 128]; KINDS];
@@ -21,9 +21,9 @@ const NONE: Corrections = [[0.0; 128]; KINDS];
 
 pub struct CorrectionHistory {
     own: Corrections,
-    /// As they were after the last exchange.
+    /// A copy of `own` as of the last exchange.
     exchanged: Corrections,
-    /// Since the last exchange.
+    /// The batches since the last exchange.
     batches: u32,
 }
 
@@ -36,12 +36,12 @@ impl Default for CorrectionHistory {
 /// The history of all threads together.
 pub struct SharedCorrections {
     corrections: Mutex<Corrections>,
-    /// The share of a thread's news that counts. Many that found the same error would overshoot it.
+    /// The weight of one thread's changes. At full weight, many threads that found the same error would overcorrect.
     weight: f32,
 }
 
 impl SharedCorrections {
-    /// One thread has none to share with.
+    /// `None` for a single thread.
     pub fn among(threads: usize) -> Option<Self> {
         (threads > 1).then(|| Self { corrections: Mutex::new(NONE), weight: 1.0 / (threads - 1) as f32 })
     }
@@ -73,14 +73,14 @@ impl CorrectionHistory {
         }
     }
 
-    /// After a batch of visits. When an exchange is due, adds this thread's news to `shared` and takes the others'.
+    /// Called after each batch. When an exchange is due, adds this thread's changes to `shared` and copies the result.
     pub fn exchange(&mut self, shared: &SharedCorrections) {
         self.batches += 1;
         if self.batches >= BATCHES_PER_EXCHANGE
             && let Ok(mut pooled) = shared.corrections.try_lock()
         {
-            let news = self.own.as_flattened().iter().zip(self.exchanged.as_flattened());
-            for (pooled, (now, before)) in pooled.as_flattened_mut().iter_mut().zip(news) {
+            let changes = self.own.as_flattened().iter().zip(self.exchanged.as_flattened());
+            for (pooled, (now, before)) in pooled.as_flattened_mut().iter_mut().zip(changes) {
                 *pooled += shared.weight * (now - before);
             }
             *self = Self { own: *pooled, exchanged: *pooled, batches: 0 };

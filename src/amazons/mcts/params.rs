@@ -10,7 +10,7 @@ tunables! {
     c_puct_growth: f32 = 0.11, 0.0..=1.0;
     /// Trying a bad move spoils no parent's value at the root, so the search is wider there.
     root_c_puct_factor: f32 = 2.8, 1.0..=5.0;
-    /// A step this many centipawns behind the best gets a sixteenth of its prior.
+    /// A step this many centipawns behind the best gets a sixteenth of the best step's prior.
     prior_span: f32 = 545.0, 40.0..=1200.0;
     /// How much of a step's gap by the policy counts towards its prior, beside its gap by the evaluation.
     policy_weight: f32 = 0.355, 0.0..=1.0;
@@ -25,11 +25,11 @@ tunables! {
     /// Most nodes are visited once or twice, so a node starts with a few children, and doubles
     /// them whenever it has had this many visits for each.
     visits_per_child: f32 = 2.5, 0.2..=20.0;
-    /// A selected node gets a further visit in a row for every so many that it has had.
+    /// A selected node gets one more consecutive visit for each multiple of this in its visit count.
     visits_per_repeat: u32 = 8, 1..=256;
     /// A busy node looks worse by this much, however many threads are in it.
     virtual_loss: f32 = 0.01, 0.0..=1.0;
-    /// And by this divided by its visits, since threads would do the same work in a small subtree.
+    /// It also looks worse by this over its visits, since threads would repeat each other's work in a small subtree.
     virtual_loss_over_visits: f32 = 0.4, 0.0..=4.0;
     /// How far a node with one visit moves its square's correction towards its own error.
     correction_rate: f32 = 0.05, 0.0..=1.0;
@@ -37,22 +37,22 @@ tunables! {
     prior_correction: f32 = 0.74, 0.0..=2.0;
     leaf_correction: f32 = 0.34, 0.0..=2.0;
 
-    /// Up to so many contested squares, the solver gets so many nodes for every 16 of the tree's.
+    /// With at most `*_contested` contested squares, the solver gets `*_solver_share` nodes per 16 tree nodes.
     near_contested: u32 = 18, 0..=30;
     near_solver_share: u64 = 28, 1..=128;
     far_contested: u32 = 30, 10..=60;
     far_solver_share: u64 = 4, 1..=32;
-    /// Up to so many contested squares at the root, and so many at a node, the solver probes it.
+    /// The solver probes a node only if the root and the node have at most this many contested squares.
     probe_root_contested: u32 = 48, 0..=128;
     probe_node_contested: u32 = 22, 0..=60;
-    /// It does so once in so many visits, if the proof looks cheaper than so many nodes.
+    /// It probes once in `probe_interval` visits, if the proof looks cheaper than `probe_nodes`.
     probe_interval: u32 = 8, 1..=64;
     probe_nodes: u64 = 100, 1..=2000;
-    /// Under a depth limit, the margin may take as many nodes again as the result did, and these.
+    /// Under a depth limit, proving the margin may take as many nodes as proving the result did, plus these.
     margin_nodes: u64 = 20_000, 0..=1_000_000;
 
-    /// The clock is spread over a move for every so many contested squares, and a few more. The
-    /// last squares are left out: by then the result is known.
+    /// Time management plans one move per `squares_per_move` contested squares, plus `spare_moves`. The last
+    /// `settled_squares` do not count, since the result is known by then.
     squares_per_move: u32 = 6, 2..=16;
     settled_squares: u32 = 16, 0..=40;
     spare_moves: u32 = 3, 1..=10;

@@ -1,5 +1,5 @@
-//! The root of the tree. Its children are whole moves, so that they can be restricted, ranked and shown one by one. It also
-//! reuses the last search's tree, and gives the principal variations.
+//! The root of the tree. Its children are whole moves, so that they can be restricted, ranked and shown one by one. It
+//! also reuses the last search's tree, and gives the principal variations.
 
 use std::cmp::Reverse;
 use std::sync::{Mutex, PoisonError};
@@ -54,7 +54,7 @@ impl Root {
         *self.root_proof.lock().unwrap_or_else(PoisonError::into_inner) = Some(root_proof);
     }
 
-    /// Whether the result is proved, and the game may have gone on to `later`.
+    /// Whether this root's result is proved, and `later` could have arisen from it.
     pub fn is_proved_before(&self, later: &Position) -> bool {
         !(burnt(&self.position) & !burnt(later)).any() && Node(&self.moves[self.ranking(1)[0]]).mate().is_some()
     }
@@ -76,8 +76,8 @@ impl Root {
 
     /// The nodes of the moves from `target`, if this tree reaches it.
     fn moves_at<'a>(&'a self, tree: &Tree<'a>, target: &Position) -> Vec<(Move, Node<'a>)> {
-        let mut frontier =
-            vec![(self.position, self.moves.iter().map(|node| (Node(node).step(), Node(node))).collect::<Vec<_>>())];
+        let root_moves: Vec<_> = self.moves.iter().map(|node| (Node(node).step(), Node(node))).collect();
+        let mut frontier = vec![(self.position, root_moves)];
         while let Some((position, moves)) = frontier.pop() {
             if position.key() == target.key() {
                 return moves;
@@ -126,8 +126,8 @@ impl Root {
         self.moves.iter().map(Node).zip(self.scores()).map(candidate).filter(|candidate| candidate.visits > 0).collect()
     }
 
-    /// Orders moves with the same proved result, or with none: the choice of the `root_proof` first, and then by a lower
-    /// confidence bound (LCB) on their values.
+    /// Orders moves with the same proved result, or with none: the choice of the `root_proof` first, and then by a
+    /// lower confidence bound (LCB) on their values.
     pub fn preference(&self, root_proof: Option<RootProof>, index: usize, score: Score) -> (bool, i32) {
         let node = Node(&self.moves[index]);
         let worth = match score {
@@ -149,11 +149,11 @@ fn burnt(position: &Position) -> Bitboard128 {
 #[derive(Clone, Copy)]
 pub struct RootProof {
     pub choice: usize,
-    /// In a won position the choice reaches it. In a lost one no move does.
+    /// In a won position, `choice` reaches this goal. In a lost one, no move does.
     pub goal: Goal,
     /// The most plies that the game then lasts: odd if it is won.
     pub plies: u32,
-    /// Whether the choice keeps the best margin, which is then that of the goal.
+    /// Whether `choice` keeps the best margin. If so, `goal` gives that margin.
     pub is_best: bool,
 }
 
@@ -177,7 +177,7 @@ impl RootProof {
 pub struct PriorWin {
     /// The position after the winning move.
     pub position: Position,
-    /// These two hold after any reply.
+    /// The goal and the most plies, which hold after any reply.
     pub goal: Goal,
     pub plies: u32,
 }
@@ -221,7 +221,7 @@ fn best_reply<'a>(tree: &Tree<'a>, node: Node) -> Option<(Move, Node<'a>)> {
     best.map(|(_, action, reply)| (action, reply))
 }
 
-/// What the side that makes the first move of a line is proved to reach, or to miss.
+/// A goal that the side which starts a line is proved to reach, or to miss.
 #[derive(Clone, Copy)]
 pub struct PvProof {
     pub goal: Goal,

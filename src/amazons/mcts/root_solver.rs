@@ -22,18 +22,18 @@ use crate::util::simd::Cpu;
 
 /// Under `go solve` and `go mate`, the tree only gives a score to show.
 const SOLVING_SHARE: u64 = 1024;
-/// Most margins are settled by a turn this short, and then need no report in between.
+/// The first turn after the tree has finished. It is enough for most margins, which then need no interim report.
 const FIRST_TURN_ALONE: u64 = 50_000;
-/// `go solve` is asked for the result, so the margin gets only these nodes and a part of what the result took.
+/// `go solve` asks for the result, so the margin gets only these nodes plus a quarter of what the result took.
 const SOLVING_MARGIN_NODES: u64 = 400_000;
-/// With the regions all separate it is to be exact, unless a territory takes longer than this to count.
+/// When all regions are separate the margin should be exact, unless counting a territory takes more nodes than this.
 const COUNTING_NODES: u64 = 30_000_000;
 const NOTE_INTERVAL: Duration = Duration::from_secs(2);
 /// Even the shortest search gives the solver this many nodes, so that a won game stays won.
 const MIN_SOLVER_NODES: u64 = 4096;
 /// A turn takes a second or two at most. Between turns the search reports, and threads find each other's results.
 const MAX_TURN: u64 = 4_000_000;
-/// The moves that look best by themselves are also judged after the opponent's best reply.
+/// This many of the moves with the best static lead are evaluated again after the opponent's best reply.
 const FINALISTS: usize = 8;
 
 /// The solver's nodes for every 16 of the tree's. `None` when the position is too open for a proof to be worth trying.
@@ -66,7 +66,7 @@ fn contested(position: &Position) -> u32 {
 /// Decides when one thread's solver works: in turns with the tree, and alone once the tree has nothing left to do.
 pub struct Turns<'a, W: Word, C> {
     solver: RootSolver<'a, W, C>,
-    allowance: &'a Allowance,
+    budget: &'a NodeBudget,
     control: &'a Control<'a, Move>,
     share: u64,
     noted_at: Instant,
@@ -75,11 +75,11 @@ pub struct Turns<'a, W: Word, C> {
 impl<'a, W: Word, C: Cpu> Turns<'a, W, C> {
     pub fn new(
         solver: RootSolver<'a, W, C>,
-        allowance: &'a Allowance,
+        budget: &'a NodeBudget,
         control: &'a Control<'a, Move>,
         share: u64,
     ) -> Self {
-        Self { solver, allowance, control, share, noted_at: Instant::now() }
+        Self { solver, budget, control, share, noted_at: Instant::now() }
     }
 
     /// Works on the result if the tree, at `tree_nodes`, has earned the solver a turn.
@@ -87,14 +87,14 @@ impl<'a, W: Word, C: Cpu> Turns<'a, W, C> {
         let has_answered_mate =
             self.control.limits.mate.is_some() && !self.control.limits.solve && !self.solver.owes_mate();
         let earned = tree_nodes * if has_answered_mate { params::near_solver_share() } else { self.share } / 16;
-        if self.allowance.is_turn_earned(earned) && !self.solver.work_on_result(self.allowance.grant(earned)) {
+        if self.budget.is_turn_earned(earned) && !self.solver.work_on_result(self.budget.grant(earned)) {
             self.note_progress();
         }
     }
 
     /// Answers `go mate`, and goes on to the best margin. It calls `report` between turns.
     pub fn finish(&mut self, report: impl Fn()) {
-        let (limits, spent) = (self.control.limits, self.allowance.spent());
+        let (limits, spent) = (self.control.limits, self.budget.spent());
         let last = match () {
             () if limits.solve && self.solver.material.is_separate() => spent + COUNTING_NODES,
             () if limits.solve => spent + spent / 4 + SOLVING_MARGIN_NODES,
@@ -105,8 +105,8 @@ impl<'a, W: Word, C: Cpu> Turns<'a, W, C> {
         loop {
             let last = |solver: &RootSolver<W, C>| if solver.owes_mate() { u64::MAX } else { last };
             let is_done =
-                self.solver.work_on_all(self.allowance.grant(last(&self.solver).min(self.allowance.spent() + turn)));
-            if is_done || self.allowance.spent() >= last(&self.solver) || Allowance::is_cut_off(self.control) {
+                self.solver.work_on_all(self.budget.grant(last(&self.solver).min(self.budget.spent() + turn)));
+            if is_done || self.budget.spent() >= last(&self.solver) || NodeBudget::is_cut_off(self.control) {
                 break;
             }
             report();
@@ -131,19 +131,19 @@ impl<'a, W: Word, C: Cpu> Turns<'a, W, C> {
 
 /// One thread's count of the nodes that its solver has spent, and may spend in this turn.
 #[derive(Default)]
-pub struct Allowance {
-    /// What is spent whatever the limits say.
+pub struct NodeBudget {
+    /// The nodes that may be spent regardless of the limits.
     least: u64,
     spent: Cell<u64>,
     granted: Cell<u64>,
 }
 
-impl Allowance {
+impl NodeBudget {
     pub fn for_main_thread() -> Self {
         Self { least: MIN_SOLVER_NODES, ..Self::default() }
     }
 
-    pub fn spent(&self) -> u64 {
+    fn spent(&self) -> u64 {
         self.spent.get()
     }
 
@@ -159,12 +159,12 @@ impl Allowance {
     }
 
     /// Turns grow in length, since each must find its way back to where the last one stopped.
-    pub fn is_turn_earned(&self, earned: u64) -> bool {
+    fn is_turn_earned(&self, earned: u64) -> bool {
         earned >= self.spent() + (self.spent() / 2).min(MAX_TURN)
     }
 
-    /// Begins a turn that ends when `total` nodes are spent in all, if not before, and returns its length.
-    pub fn grant(&self, total: u64) -> u64 {
+    /// Begins a turn that lasts at most until `total` nodes are spent in all, and returns its length.
+    fn grant(&self, total: u64) -> u64 {
         self.granted.set(total.min(self.spent() + MAX_TURN));
         self.granted.get().max(self.least).saturating_sub(self.spent())
     }
@@ -178,7 +178,7 @@ pub struct RootSolver<'a, W: Word, C> {
     board: Board<W>,
     material: Material,
     /// Only one thread chooses the move.
-    pub is_main_thread: bool,
+    is_main_thread: bool,
     /// The most plies that a root proof may take, since a shorter win has been announced.
     announced_plies: u32,
     /// The next number of moves within which to look for a mate.
@@ -192,11 +192,11 @@ pub struct RootSolver<'a, W: Word, C> {
 #[derive(Clone, Copy)]
 struct MarginSearch {
     choice: usize,
-    /// The choice reaches this.
+    /// The value that `choice` is proved to reach.
     least: i32,
     most: i32,
     guess: i32,
-    /// One that goes with the best value, if that is known.
+    /// A deadline that is proved together with the best value.
     deadline: Deadline,
 }
 
@@ -211,6 +211,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         // An analysis may give up an announced mate for a better margin, but a move in a game must not.
         let is_in_game = !request.limits.solve && request.limits.any() && !request.limits.infinite;
         let announced_plies = root.root_proof().filter(|_| is_in_game).map_or(u32::MAX, |root_proof| root_proof.plies);
+        let mate = request.limits.mate.map(|moves| moves.clamp(1, 100).min(announced_plies / 2) as u8);
         Self {
             material: solver.material(board, 0),
             solver,
@@ -219,11 +220,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
             board,
             is_main_thread,
             announced_plies,
-            mate: request
-                .limits
-                .mate
-                .map(|moves| moves.clamp(1, 100).min(announced_plies / 2) as u8)
-                .filter(|&moves| moves > 0),
+            mate: mate.filter(|&moves| moves > 0),
             bounds: None,
             current: None,
         }
@@ -231,7 +228,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
 
     /// Finds the last search's win again.
     pub fn recall(mut self, PriorWin { goal, plies, .. }: PriorWin) {
-        // The game may have reached a node that a probe proved, whose proof knows no deadline.
+        // The game may have reached a node that a probe proved, and such a proof has no deadline.
         let goal = if goal.value == 1 { self.material.goal_of(plies) } else { goal };
         let mut order = self.ranking();
         let is_in_tree = goal.value == 1 && self.plies_of(order[0]).is_some_and(|own| own % 2 == 1 && own <= plies);
@@ -246,35 +243,35 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
     }
 
     /// Whether `go mate` still lacks its answer.
-    pub fn owes_mate(&self) -> bool {
+    fn owes_mate(&self) -> bool {
         self.mate.is_some()
     }
 
     /// The answer to `go mate`, once it is proved that there is no mate within its limit.
-    pub fn refuted_mate(&self) -> Option<String> {
+    fn refuted_mate(&self) -> Option<String> {
         let moves = self.request.limits.mate.filter(|_| !self.owes_mate())?;
         let none = if self.request.is_restricted() { "none of these moves mates" } else { "no mate" };
-        // A mate within the limit has been found or was announced earlier, unless this holds.
+        // If this is false, a mate within the limit was found or announced earlier.
         (self.announced_plies == u32::MAX || self.announced_plies / 2 >= moves).then(|| format!("{none} in {moves}"))
     }
 
-    /// Says whether the result is proved. Half of the `turn` may go to counting territories.
-    pub fn work_on_result(&mut self, turn: u64) -> bool {
+    /// Works on the result, and returns whether it is proved. Half of the `turn` may go to counting territories.
+    fn work_on_result(&mut self, turn: u64) -> bool {
         self.material = self.solver.material(self.board, turn / 4);
         let is_done = self.find_mate().and_then(|()| self.prove_result()).is_ok();
         self.solver.poll();
         is_done
     }
 
-    /// Says whether there is no more to learn.
-    pub fn work_on_all(&mut self, turn: u64) -> bool {
+    /// Works on the result and then the margin, and returns whether both are proved.
+    fn work_on_all(&mut self, turn: u64) -> bool {
         let is_done = self.work_on_result(turn) && self.prove_margin().is_ok();
         self.solver.poll();
         is_done
     }
 
-    /// How far the last turn got, in words for people.
-    pub fn progress(&mut self) -> String {
+    /// A description of how far the last turn got, for `info string`.
+    fn progress(&mut self) -> String {
         let mut text = match (self.mate, self.bounds) {
             (Some(moves), _) => format!("looking for a mate in {moves}"),
             (_, Some(MarginSearch { least, most, .. })) if least > 0 => format!("won by {} to {}", least - 1, most - 1),
@@ -310,7 +307,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         Ok(())
     }
 
-    /// Goes on until as many moves are proved to win as there are lines, or the rest to lose.
+    /// Runs until MultiPV moves are proved to win, or all moves are proved.
     fn prove_result(&mut self) -> Result<(), Aborted> {
         loop {
             let (proved, open): (Vec<_>, Vec<_>) =
@@ -342,7 +339,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         Ok(())
     }
 
-    /// The exact margin may be out of reach, so the first choice is the greatest lead that is proved to keep the result.
+    /// The exact margin may be out of reach, so start from the move with the best lead that provably keeps the result.
     fn choose_by_lead(&mut self) -> Result<MarginSearch, Aborted> {
         let (mut choice, (least, most)) = (self.root.ranking(1)[0], self.material.value_bounds());
         let wins = self.node(choice).mate().is_some_and(Mate::wins);
@@ -380,11 +377,8 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         }
         let deadline = if root_proof.wins() { Deadline::Mate(moves) } else { Deadline::Survive(moves) };
         let found = self.find_from(choice, Goal { deadline, ..root_proof.goal })?;
-        Ok((found.is_some() == root_proof.wins()).then(|| MarginSearch {
-            choice: found.unwrap_or(choice),
-            deadline,
-            ..bounds
-        }))
+        let shortened = MarginSearch { choice: found.unwrap_or(choice), deadline, ..bounds };
+        Ok((found.is_some() == root_proof.wins()).then_some(shortened))
     }
 
     fn proof_of(&self, MarginSearch { choice, least, most, deadline, .. }: MarginSearch) -> RootProof {
@@ -410,7 +404,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         self.set_root_proof(root_proof);
     }
 
-    /// With only filling left, a lost move ends the game the sooner the more it wastes.
+    /// When only filling is left, a losing move that wastes more squares ends the game sooner.
     fn count_lines(&mut self) {
         for index in self.root.ranking(self.request.options.multipv) {
             if self.material.is_separate() && self.node(index).mate().is_some_and(|mate| !mate.wins()) {
@@ -445,7 +439,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
         }
     }
 
-    /// Records that the game ends within `plies` if this move is made, unless less is known already.
+    /// Records that the game ends within `plies` after this move is chosen, unless a shorter proof is known.
     fn prove(&self, index: usize, plies: u32) {
         if self.plies_of(index).is_none_or(|known| plies < known) {
             self.node(index).prove(Mate(plies as u8 - 1));
@@ -486,11 +480,8 @@ mod tests {
 
     use super::*;
     use crate::amazons::eval::{Evaluator, NetworkSet};
-    use crate::amazons::position::Position;
     use crate::amazons::tests::random_position;
-    use crate::game::Rules;
     use crate::search::{Table, Weights};
-    use crate::util::bits::Bits;
     use crate::util::random::Random;
     use crate::util::simd::Scalar;
 

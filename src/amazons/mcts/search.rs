@@ -1,5 +1,5 @@
-//! One Amazons search: the threads grow one tree and take turns with the solver, and the main thread reports and decides
-//! when to stop.
+//! One Amazons search: the threads grow one tree and take turns with the solver, and the main thread reports and
+//! decides when to stop.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::correction::SharedCorrections;
 use super::params;
 use super::root::{PriorWin, PvProof, Root, RootProof, complete_pv, pv_in_tree};
-use super::root_solver::{Allowance, RootSolver, Turns, is_probing, solver_share};
+use super::root_solver::{NodeBudget, RootSolver, Turns, is_probing, solver_share};
 use super::tree::{Age, ArenaFull, Node, NodeArena};
 use super::visit::{Selection, Worker, exploration, run_length, select};
 use crate::amazons::board::{Board, Move, Stage};
@@ -26,15 +26,15 @@ use crate::util::bits::Bits;
 use crate::util::clock::Instant;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
-/// How many visits a thread makes between looks at the limits. The end of a batch cuts a run of visits
-/// short, so batches lengthen: each is the visits so far over the divisor.
+/// The visits that a thread makes between checks of the limits: the visits so far over the divisor, within these
+/// bounds. Batches grow because the end of a batch cuts a run of visits short.
 const MIN_BATCH: u64 = 16;
 const MAX_BATCH: u64 = 64;
 const BATCH_DIVISOR: u64 = 128;
 /// The unit of `depth`, and so of the skill levels.
 const VISITS_AT_DEPTH_2: u64 = 16;
 const DEPTH_BESIDE_MATE: u32 = 9;
-/// An evaluation takes as long as several of the nodes by which extra searches are limited.
+/// Extra searches are limited in cheap nodes, and one evaluation costs this many of them.
 const EXTRA_NODE_COST: u64 = 3;
 const REPORT_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -62,7 +62,7 @@ impl SearchState for MctsState {
     }
 }
 
-pub fn search<W: Word, C: Cpu>(
+fn search<W: Word, C: Cpu>(
     mut evaluator: Evaluator<W, C>,
     board: Board<W>,
     state: &mut MctsState,
@@ -73,7 +73,7 @@ pub fn search<W: Word, C: Cpu>(
     let position = &request.position;
     let prior_win = state.prior_wins[position.turn.index()].filter(|prior_win| prior_win.covers(position));
     let follows_proof = prior_win.is_some() || state.root.as_ref().is_some_and(|root| root.is_proved_before(position));
-    // `go solve` divides the pool otherwise. Changing that empties the pool, so it waits while there is a proof to keep.
+    // `go solve` splits the pool differently. Switching empties the pool, so it is put off while a proof must be kept.
     if state.is_solving != request.limits.solve && !follows_proof {
         *state = MctsState { is_solving: request.limits.solve, ..MctsState::default() };
         pool.release();
@@ -85,7 +85,6 @@ pub fn search<W: Word, C: Cpu>(
     if let Some(earlier) = &state.root {
         root.reuse(&arena.enter(), earlier);
     }
-    let (visits, seldepth) = (AtomicU64::new(0), AtomicU32::new(1));
     let inherited_visits = root.moves.iter().map(|node| u64::from(Node(node).visits())).sum();
     let search = TreeSearch {
         inherited_visits,
@@ -99,8 +98,8 @@ pub fn search<W: Word, C: Cpu>(
         busy: Busy::among(request.options.threads),
         root: &root,
         corrections: SharedCorrections::among(request.options.threads),
-        visits,
-        seldepth,
+        visits: AtomicU64::new(0),
+        seldepth: AtomicU32::new(1),
     };
     prior_win.into_iter().for_each(|prior_win| search.recall(prior_win));
     if request.options.threads > 1 {
@@ -169,21 +168,16 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
 
     /// One thread's whole search.
     fn work(&self, is_main_thread: bool) {
-        let allowance = if is_main_thread { Allowance::for_main_thread() } else { Allowance::default() };
-        let poll = |nodes| allowance.spend(nodes, self.control);
+        let budget = if is_main_thread { NodeBudget::for_main_thread() } else { NodeBudget::default() };
+        let poll = |nodes| budget.spend(nodes, self.control);
         let mut turns = self.solver_share.map(|share| {
-            let solver = RootSolver::new(
-                self.solver(&poll).sharing(self.busy.as_ref()),
-                self.request,
-                self.root,
-                is_main_thread,
-            );
-            Turns::new(solver, &allowance, self.control, share)
+            let solver = self.solver(&poll).sharing(self.busy.as_ref());
+            Turns::new(RootSolver::new(solver, self.request, self.root, is_main_thread), &budget, self.control, share)
         });
         let take_turn = |tree_nodes| turns.iter_mut().for_each(|turns| turns.take_turn(tree_nodes));
         let poll_probe = |nodes| {
             self.control.count_nodes(nodes);
-            !Allowance::is_cut_off(self.control)
+            !NodeBudget::is_cut_off(self.control)
         };
         let worker = Worker::new(self.evaluator.clone(), is_probing(self.request).then(|| self.solver(&poll_probe)));
         if is_main_thread {
@@ -252,10 +246,8 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
     }
 
     fn all_lines_proved(&self) -> bool {
-        self.root
-            .ranking(self.request.options.multipv)
-            .into_iter()
-            .all(|index| Node(&self.root.moves[index]).mate().is_some())
+        let lines = self.root.ranking(self.request.options.multipv);
+        lines.into_iter().all(|index| Node(&self.root.moves[index]).mate().is_some())
     }
 
     /// Makes one batch of visits to the moves not `excluded`. False once their result is proved.
@@ -294,7 +286,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
     }
 
     fn findings(&self) -> Findings<Move> {
-        // Other threads go on proving moves, so all that is said follows from one reading.
+        // Other threads keep proving moves, so the whole report is made from one snapshot.
         let (scores, root_proof, poll) = (self.root.scores(), self.root.root_proof(), self.extra_search_limit());
         let (mut solver, mut shown) = (None, 0);
         let line = |index: usize| {
@@ -322,8 +314,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
     }
 }
 
-// Amazons as the engine sees it. Each call picks the word size and the instruction set.
-
+/// Each call picks the word size and the instruction set.
 impl Searchable for Position {
     type SearchState = MctsState;
     type Network = NetworkSet;

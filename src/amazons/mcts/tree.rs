@@ -1,20 +1,20 @@
 //! The nodes of the tree, and the fixed memory that they live in.
 //!
-//! A node is three words, which threads read and write without locks. One thread may overwrite another's update, or go on
-//! visiting a node that another has just moved. That loses visits or a proof, but never makes a proof false.
+//! A node is three words, which threads read and write without locks. One thread may overwrite another's update, or go
+//! on visiting a node that another has just moved. That loses visits or a proof, but never makes a proof false.
 //!
 //! The memory has two halves, as in a copying garbage collector. New nodes go into the young half, and a visited node's
 //! children are copied there from the old one. When the young half is full, the halves swap roles and a new *epoch*
 //! starts. That drops whatever has not been visited for a whole epoch, with no sweep.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed, Ordering::*};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Acquire, Ordering::Relaxed, Ordering::Release};
 use std::sync::{RwLock, RwLockReadGuard};
 
 use super::params;
 use crate::amazons::board::Move;
 
 /// Epochs are compared in as many bits as a link has room for.
-pub const EPOCH_MASK: u32 = (1 << 22) - 1;
+const EPOCH_MASK: u32 = (1 << 22) - 1;
 /// The words of a node: its proof, step, static value and prior; its visits and value; and where its children are.
 const FACTS: usize = 0;
 const STATISTICS: usize = 1;
@@ -44,7 +44,7 @@ pub fn centipawns_of(value: f32) -> i32 {
     (params::value_scale() * value / (1.0 - value * value).max(0.005).sqrt()).round() as i32
 }
 
-/// A proof that the game ends within so many plies after a node's turn is complete.
+/// A proof that the game ends within this many plies after a node's turn is complete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mate(pub u8);
 
@@ -192,7 +192,7 @@ impl Node<'_> {
 /// The young half is full: let go of the tree and call [`NodeArena::start_epoch`].
 pub struct ArenaFull;
 
-/// How far the arena had got when the last search ended.
+/// The arena's state at the end of the last search.
 #[derive(Clone, Copy, Default)]
 pub struct Age {
     epoch: u32,

@@ -1,8 +1,8 @@
 //! One visit to the tree: selection by PUCT, expansion, evaluation and backup.
 //!
-//! A visit ends with the evaluation network, not with a playout. Below the root a move is two *steps*, the slide and the
-//! shot, each a level of the tree. A node starts with the few steps that the policy likes best, and gets more as its
-//! visits grow (progressive widening).
+//! A visit ends with the evaluation network, not with a playout. Below the root a move is two *steps*, the slide and
+//! the shot, each a level of the tree. A node starts with the few steps that the policy likes best, and gets more as
+//! its visits grow (progressive widening).
 
 use std::cmp::Reverse;
 
@@ -271,7 +271,7 @@ pub fn select<'a>(children: &'a [NodeWords], exploration: f32, skip: impl Fn(usi
     best.map_or(Selection::AllLose, Selection::Visit)
 }
 
-/// The weight of the children's priors at a node with so many visits.
+/// The weight of the children's priors in PUCT, at a node with this many `visits`.
 #[inline(always)]
 pub fn exploration(visits: u64) -> f32 {
     let growth = 1.0 + params::c_puct_growth() * (visits | 1).ilog2() as f32;
@@ -296,7 +296,7 @@ struct Run<W> {
     level: usize,
     board: Board<W>,
     stage: Stage,
-    /// The number of its last visit, which is not past that of any run above it.
+    /// The number of the run's last visit. A run never outlasts one above it.
     end: u32,
 }
 

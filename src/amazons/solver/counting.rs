@@ -1,9 +1,9 @@
 //! Proofs without a search: counting safe moves, and closing moves.
 //!
-//! A side succeeds if the moves in its own territory outnumber every square that the opponent can walk to. A *closing
-//! move* is one after which that count succeeds; mostly it shuts the opponent out. The opponent's zone never grows by its
-//! own move. So one closing move answers every move that keeps off the few squares that it uses, and only the others
-//! need a search.
+//! A side succeeds if the moves in its own territory outnumber the squares that the opponent can walk to. A *closing
+//! move* is one after which that count succeeds, usually by shutting the opponent out. The opponent's zone never grows
+//! by its own move. So one closing move answers every move that avoids the few squares that it uses, and only the other
+//! moves need a search.
 
 use std::ops::ControlFlow;
 
@@ -12,23 +12,23 @@ use crate::amazons::board::{Board, Move};
 use crate::amazons::geometry::{Geometry, Word};
 
 /// A move in the opponent's zone adds one to a side's count and takes one from the opponent's.
-pub const PLAIN_GAIN: i32 = 2;
+const PLAIN_GAIN: i32 = 2;
 /// One turn blocks two squares, so with three liberties a side is sure of another move.
 const SURE_LIBERTIES: u32 = 3;
 
 /// One side's count: its safe moves against every square that the opponent can walk to.
 #[derive(Clone, Copy)]
 pub struct Tally<W> {
-    pub board: Board<W>,
+    board: Board<W>,
     /// The opponent's amazons, and at least the squares that they can walk to.
-    pub zone: W,
+    zone: W,
     /// The amazons that the territory can do without.
-    pub free: W,
+    free: W,
     /// The moves that can be made in the territory.
     pub safe: i32,
     /// How far the count falls short.
-    pub gap: i32,
-    /// Whether only its own moves count, and then twice, so that a plain move gains as much either way.
+    gap: i32,
+    /// Whether the goal is only to survive. Then the side's own moves count double, so a move still gains `PLAIN_GAIN`.
     is_survival: bool,
 }
 
@@ -40,22 +40,22 @@ impl<W: Word> Tally<W> {
         Self { board, zone, free, safe, gap: need + (zone & board.empty).count() as i32 - safe, is_survival: false }
     }
 
-    /// The count towards making so many `moves` instead, if that is nearer.
+    /// Switches to the goal of making this many `moves`, if that goal is nearer.
     #[inline(always)]
     pub fn or_survival(self, moves: i32) -> Self {
         let gap = 2 * (moves - self.safe);
         if gap <= self.gap { Self { gap, is_survival: true, ..self } } else { self }
     }
 
-    /// The squares of the zone to which it can step at no cost to its territory.
+    /// The squares of the zone to which the side can step at no cost to its territory.
     #[inline(always)]
-    pub fn liberties(&self, geometry: &Geometry<W>) -> W {
-        geometry.widen(self.free) & self.zone & self.board.empty
+    fn liberties(&self, geometry: &Geometry<W>) -> W {
+        geometry.dilate(self.free) & self.zone & self.board.empty
     }
 
-    /// After a move, with another zone and what [`safe_moves`] gives outside it.
+    /// The count after a move, given the new zone and the result of [`safe_moves`] outside it.
     #[inline(always)]
-    pub fn after(&self, board: Board<W>, zone: W, (safe, free): (i32, W)) -> Self {
+    fn after(&self, board: Board<W>, zone: W, (safe, free): (i32, W)) -> Self {
         let made = 1 + safe - self.safe;
         let taken = if self.is_survival { made } else { self.zone.count() as i32 - zone.count() as i32 };
         Self { board, zone, free, safe, gap: self.gap - made - taken, ..*self }
@@ -66,10 +66,10 @@ impl<W: Word> Tally<W> {
 #[inline(always)]
 fn safe_moves<W: Word>(filler: &mut Filler<W>, board: &Board<W>, zone: W) -> (i32, W) {
     let (geometry, empty) = (filler.geometry, board.empty & !zone);
-    let (mut tied, blockers) = (board.ours & geometry.widen(empty), geometry.widen(zone));
+    let (mut tied, blockers) = (board.ours & geometry.dilate(empty), geometry.dilate(zone));
     let mut capacity = |amazons| filler.capacity(Territory { amazons, empty, blockers: amazons & blockers }).least;
     let safe = capacity(tied);
-    let mut untried = tied & geometry.widen(zone & board.empty);
+    let mut untried = tied & geometry.dilate(zone & board.empty);
     while tied.count() > 1
         && let Some(amazon) = untried.squares().max_by_key(|&amazon| (geometry.neighbours(amazon) & zone).count())
     {
@@ -121,7 +121,7 @@ impl<W: Word> Closer<W> {
             || for_each_closing(filler, tally, &mut self.nodes, |_| ControlFlow::Break(())).is_break()
     }
 
-    /// Drops the opponent's `moves` after which the side of `tally` can close. Says whether a pass would be among them.
+    /// Drops the opponent's `moves` after which the side of `tally` can close. Returns the same answer for a pass.
     #[inline(always)]
     pub fn drop_answered(&mut self, filler: &mut Filler<W>, tally: &Tally<W>, moves: &mut Vec<Move>) -> bool {
         let liberties = tally.liberties(filler.geometry);
@@ -143,7 +143,7 @@ impl<W: Word> Closer<W> {
     }
 }
 
-/// Tries each slide into the opponent's zone with the shot back, and with those that may cut the zone.
+/// Tries each slide into the opponent's zone, with the shot back to its origin and the shots that may cut the zone.
 #[inline(always)]
 fn for_each_closing<W: Word>(
     filler: &mut Filler<W>,
@@ -152,21 +152,21 @@ fn for_each_closing<W: Word>(
     mut take: impl FnMut(Closing<W>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let (geometry, Tally { board, zone, .. }) = (filler.geometry, *tally);
-    let guards = geometry.widen(board.empty & !zone);
+    let guards = geometry.dilate(board.empty & !zone);
     let may_be_plain = tally.gap <= 2 * PLAIN_GAIN;
     for from in board.ours.squares() {
-        let necks = geometry.necks(zone | W::bit(from));
+        let chokes = geometry.chokes(zone | W::bit(from));
         for to in geometry.queen_reach(from, board.empty & zone).squares() {
             *nodes += 1;
             let slid = board.slide(from, to);
-            let may_cut = guards.has(from) || necks.has(to);
+            let may_cut = guards.has(from) || chokes.has(to);
             let open = if may_cut { geometry.flood(slid.theirs, slid.empty) } else { zone ^ W::bit(to) | W::bit(from) };
             let arrows = geometry.queen_reach(to, slid.empty);
-            let cutting = arrows & geometry.necks(open);
+            let cutting = arrows & geometry.chokes(open);
             let mut tried = cutting;
             if may_cut || may_be_plain {
                 // A shot far away keeps the most liberties.
-                let far = arrows & open & !cutting & !geometry.widen(slid.ours);
+                let far = arrows & open & !cutting & !geometry.dilate(slid.ours);
                 tried |= W::bit(from) | far ^ far.without_lowest();
             }
             for arrow in tried.squares() {

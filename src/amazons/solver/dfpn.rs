@@ -1,8 +1,8 @@
 //! The solver: depth-first proof-number search (df-pn) over endgames.
 //!
-//! It answers one kind of question, whether the mover reaches a [`Goal`]. The public methods come first, and `search` is
-//! one df-pn step. The proof and disproof numbers estimate the nodes that are still needed, and start from the effort
-//! network's forecast.
+//! It answers one kind of question, whether the mover reaches a [`Goal`]. The public methods come first, and `search`
+//! is one df-pn step. The proof and disproof numbers estimate the nodes that are still needed, and start from the
+//! effort network's forecast.
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -30,9 +30,9 @@ const MIN_THRESHOLD_FACTOR: f32 = 1.1;
 const LIKELY_MOVES: usize = 4;
 /// Making a child takes a fraction of the time of evaluating it.
 const CHILDREN_PER_NODE: u64 = 4;
-/// A tangled territory can be slow to count in child after child, so the limits are checked after so many steps.
+/// A tangled territory can be slow to count in every child, so the limits are checked after this many filler steps.
 const LONG_FILLING: u64 = 256;
-/// With no more contested squares than this, a defect on the weaker side may decide the count.
+/// With at most this many contested squares, a defect on the weaker side may decide the count.
 const FEW_CONTESTED: u32 = 2;
 /// The most empty squares of a region that is solved apart from the others.
 const LARGEST_SUMMAND: u32 = 21;
@@ -48,7 +48,7 @@ pub struct Node<W> {
     pub endgame: Endgame<W>,
     pub key: u64,
     pub numbers: ProofNumbers,
-    /// What leads to it from its parent, unless that is a spare move.
+    /// The move from its parent, or `None` for a spare move.
     pub action: Option<Move>,
 }
 
@@ -62,22 +62,22 @@ pub struct Solver<'a, W: Word, C> {
     busy: Option<&'a Busy>,
     history: MoveHistory,
     table: ProofTable<'a>,
-    /// Takes the nodes since its last call, and says whether to go on.
+    /// Is told the nodes since its last call, and returns whether to continue.
     poll: &'a dyn Fn(u64) -> bool,
     polled: u64,
     pub(super) nodes: u64,
-    /// The count at which it gives up, whatever the poll says.
+    /// The node count at which the solver gives up, regardless of `poll`.
     last_node: u64,
     aborted: bool,
     /// The children of every node on the path.
     pub(super) children: Vec<Node<W>>,
-    /// Of the node that is being expanded: its moves, the children that the table lacks, and their forecasts.
+    /// For the node that is being expanded: its moves, the children that are not in the table, and their forecasts.
     moves: Vec<Move>,
     unknown: Vec<usize>,
     forecasts: Vec<Forecast>,
 }
 
-/// What is known about some moves, each given by its place.
+/// The result of [`Solver::find`]. Moves are given by their indices.
 pub struct Answer {
     /// One that reaches the goal.
     pub found: Result<Option<usize>, Aborted>,
@@ -95,7 +95,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
             evaluator,
             closer: Closer::default(),
             busy: None,
-            history: MoveHistory::new(),
+            history: MoveHistory(bytemuck::zeroed_box()),
             table: ProofTable(table),
             poll,
             polled: 0,
@@ -115,7 +115,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         Self { busy, ..self }
     }
 
-    /// Whether the mover reaches `goal`, with so many `spare` moves beyond the opponent's.
+    /// Whether the mover reaches `goal`, if it has `spare` more moves elsewhere than the opponent.
     pub fn reaches(&mut self, board: Board<W>, spare: i32, goal: Goal) -> Result<bool, Aborted> {
         let defender_has_spare =
             matches!((goal.deadline, spare), (Deadline::Mate(_), ..0) | (Deadline::Survive(_), 1..));
@@ -125,7 +125,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         self.search(&node, ProofNumbers::UNLIMITED).verdict().ok_or(Aborted)
     }
 
-    /// Whether the mover wins, if that is proved in about so many `nodes`.
+    /// Whether the mover wins, if that can be proved in about this many `nodes`.
     pub fn probe(&mut self, board: Board<W>, nodes: u64) -> Option<bool> {
         compiled_for!(self.cpu, {
             self.grant(PROBE_OVERRUN * nodes);
@@ -165,7 +165,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         replies.filter(|&reply| self.new_node(endgame.after(reply)).numbers.verdict() != Some(true)).count()
     }
 
-    /// Counts the regions, and spends at most so many `nodes` on each side's defects.
+    /// Counts the regions, and spends at most this many `nodes` on each side's defects.
     pub fn material(&mut self, board: Board<W>, nodes: u64) -> Material {
         self.aborted = false;
         let [ours, theirs] = [board.ours, board.theirs].map(|amazons| self.geometry.flood(amazons, board.unburnt()));
@@ -209,7 +209,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         Ok(leads.into_iter().map(|theirs| -theirs).collect())
     }
 
-    /// One df-pn step. Searches until the node is solved, one of its numbers reaches its threshold, or the solver is aborted.
+    /// One df-pn step. Searches until the node is solved, a number reaches its threshold, or the solver is aborted.
     pub(super) fn search(&mut self, node: &Node<W>, thresholds: ProofNumbers) -> ProofNumbers {
         compiled_for!(self.cpu, {
             // Step 1. Transposition table.
@@ -257,7 +257,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         cost < limit && self.search(node, thresholds).verdict() == Some(succeeds)
     }
 
-    /// Gives a few moves about as many nodes as it would take to evaluate all.
+    /// Gives the likeliest moves about as many nodes as evaluating all moves would take.
     #[inline(always)]
     fn likely_move_succeeds(&mut self, node: &Node<W>, thresholds: ProofNumbers) -> bool {
         self.moves.clear();
@@ -346,7 +346,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         idle.min_by_key(|(_, child)| child.numbers.disproof.to_bits()).map(|(index, _)| index)
     }
 
-    /// Leaves out the moves that mirror another, and of those in the mover's own regions all but the best.
+    /// Pushes the root's children, except symmetric duplicates and all but the best move in the mover's own regions.
     #[inline(always)]
     fn push_root_moves(&mut self, whole: Endgame<W>, moves: &[Move]) -> Result<(), Aborted> {
         let endgame = whole.simplified(&mut self.filler);
@@ -370,7 +370,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         Ok(())
     }
 
-    /// Of `moves`, which stay in the mover's own regions, one that wastes least and what it wastes.
+    /// The least wasteful of `moves`, which are in the mover's own regions, and the number of moves that it wastes.
     fn best_spare_move(
         &mut self,
         board: Board<W>,
@@ -382,7 +382,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         let (Some(moves_at_home), mut best) = (self.settle(territory(board), u64::MAX).exact(), None) else {
             return Err(Aborted);
         };
-        // One that wastes nothing is mostly plain to see, while a waste can be hard to prove.
+        // A cheap pass comes first: a move without waste is usually easy to find, while waste can be hard to prove.
         for nodes in [0, u64::MAX] {
             for &action in moves {
                 let left = self.settle(territory(board.play(action).passed()), nodes).least;
@@ -410,12 +410,12 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
     #[inline(always)]
     pub(super) fn push_children(&mut self, parent: &Endgame<W>, own: ProofNumbers, may_pass: bool) {
         let (base, count) = (self.children.len(), self.moves.len() + usize::from(may_pass));
-        let necks = self.geometry.necks(parent.board.unburnt());
+        let chokes = self.geometry.chokes(parent.board.unburnt());
         let mut has_time = true;
         for place in 0..count {
             let action = self.moves.get(place).copied();
             let mut after = parent.after(action);
-            if has_time && action.is_some_and(|action| necks.has(action.arrow)) {
+            if has_time && action.is_some_and(|action| chokes.has(action.arrow)) {
                 after = after.simplified(&mut self.filler);
                 has_time = self.filler.nodes < LONG_FILLING || self.check_limits().is_ok();
             }
@@ -502,7 +502,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         succeeds.then_some(true)
     }
 
-    /// Lists in `self.moves` those that the opponent's closing moves do not answer, and says whether a pass is another.
+    /// Fills `self.moves` with the moves that no closing move answers. Returns whether a pass must be searched too.
     #[inline(always)]
     pub(super) fn list_moves(&mut self, endgame: &Endgame<W>, zones: Zones<W>) -> bool {
         let ([_, opponent], may_pass) = (Contender::both(endgame, zones), endgame.spare > 0);
@@ -572,8 +572,8 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         (kept != board.unburnt()).then(|| Endgame { board: board.within(kept), spare, goal })
     }
 
-    /// The left stop, in combinatorial game theory: the most that the mover can lead by in a region, moving first and passing at will.
-    /// `None` if aborted.
+    /// The left stop of combinatorial game theory: the mover's greatest lead in a region, if it moves first and may
+    /// pass. `None` if aborted.
     fn left_stop(&mut self, board: Board<W>) -> Option<i32> {
         let mut endgame = Endgame { board, spare: PASSES, goal: Goal::value(PASSES + 1) };
         let key = endgame.key(self.geometry);
@@ -597,12 +597,12 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         entry.least_spare().map(|least| PASSES + 1 - least)
     }
 
-    /// Lets it go on for about so many `nodes`.
+    /// Lets the solver run for about this many more `nodes`.
     pub(super) fn grant(&mut self, nodes: u64) {
         (self.last_node, self.aborted) = (self.nodes + nodes, false);
     }
 
-    /// Reports the nodes that have not been yet, and says whether to go on.
+    /// Reports the nodes since the last poll, and returns whether to continue.
     pub fn poll(&mut self) -> bool {
         (self.poll)(self.nodes - std::mem::replace(&mut self.polled, self.nodes)) && self.nodes < self.last_node
     }
@@ -615,7 +615,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         if self.aborted { Err(Aborted) } else { Ok(()) }
     }
 
-    /// The bounds of a territory after at most so many `nodes`, or as many as the limits allow.
+    /// The bounds of a territory after at most this many `nodes`, or as many as the limits allow.
     fn settle(&mut self, territory: Territory<W>, nodes: u64) -> Capacity {
         let Self { filler, poll, polled, nodes: spent, last_node, aborted, .. } = self;
         let last = spent.saturating_add(nodes);
@@ -684,18 +684,14 @@ impl<W: Word> Contender<W> {
 struct MoveHistory(Box<[f32; HISTORY_SQUARES * HISTORY_SQUARES]>);
 
 impl MoveHistory {
-    pub fn new() -> Self {
-        Self(bytemuck::zeroed_box())
-    }
-
     /// From 0 to 1.
     #[inline(always)]
-    pub fn rate(&self, action: Move) -> f32 {
+    fn rate(&self, action: Move) -> f32 {
         self.0[Self::index(action)]
     }
 
     #[inline(always)]
-    pub fn learn(&mut self, action: Move, succeeded: bool) {
+    fn learn(&mut self, action: Move, succeeded: bool) {
         let rate = &mut self.0[Self::index(action)];
         // The floor keeps the rate clear of subnormal numbers, which are slow.
         *rate = (*rate + params::history_rate() * (f32::from(succeeded) - *rate)).max(1e-20);
@@ -703,7 +699,7 @@ impl MoveHistory {
 
     /// Keeps the `count` moves with the best rates, in no particular order. There must be more.
     #[inline(always)]
-    pub fn keep_likeliest(&self, moves: &mut Vec<Move>, count: usize) {
+    fn keep_likeliest(&self, moves: &mut Vec<Move>, count: usize) {
         moves.select_nth_unstable_by_key(count, |&action| !self.rate(action).to_bits());
         moves.truncate(count);
     }
@@ -724,15 +720,15 @@ impl Busy {
         (threads > 1).then(|| Self((0..BUSY_SLOTS).map(|_| AtomicU64::new(0)).collect()))
     }
 
-    pub fn enter(&self, key: u64) {
+    fn enter(&self, key: u64) {
         self.slot(key).store(key, Relaxed);
     }
 
-    pub fn leave(&self, key: u64) {
+    fn leave(&self, key: u64) {
         self.slot(key).store(0, Relaxed);
     }
 
-    pub fn has(&self, key: u64) -> bool {
+    fn has(&self, key: u64) -> bool {
         self.slot(key).load(Relaxed) == key
     }
 

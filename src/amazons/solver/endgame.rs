@@ -1,7 +1,7 @@
-//! What the solver is asked: a goal, and a position without the regions that have become numbers.
+//! The solver's questions: a goal, and a position whose settled regions have been replaced by their move counts.
 //!
-//! A position's *value* is the mover's margin plus one if it wins, and minus the margin if it loses. So with the regions
-//! all separate, it is the mover's moves less the opponent's.
+//! A position's *value* is the mover's margin plus one if it wins, and minus the margin if it loses. So with the
+//! regions all separate, it is the mover's moves less the opponent's.
 
 use super::territory::{Capacity, Filler, Territory};
 use crate::amazons::board::{Board, Move};
@@ -19,14 +19,14 @@ pub struct Goal {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deadline {
     None,
-    /// The mover must also end the game within so many of its moves.
+    /// The mover must also end the game within this many of its moves.
     Mate(u8),
-    /// It is enough for the mover to make so many moves, whatever the value.
+    /// The mover also succeeds by making this many moves, whatever the value.
     Survive(u8),
 }
 
 impl Deadline {
-    /// What it means for the other side.
+    /// The same deadline as the other side sees it.
     #[inline(always)]
     pub fn opposite(self) -> Self {
         match self {
@@ -70,7 +70,7 @@ impl Goal {
 pub struct Endgame<W> {
     /// The regions still in play.
     pub board: Board<W>,
-    /// The moves that the mover has elsewhere beyond the opponent's.
+    /// The mover's moves in the settled regions, minus the opponent's.
     pub spare: i32,
     pub goal: Goal,
 }
@@ -101,7 +101,7 @@ impl<W: Word> Endgame<W> {
         self.goal.value - self.spare
     }
 
-    /// A lead that meets the deadline too: the sides share the squares, so the greater it is, the fewer the loser gets.
+    /// The lead that also meets the deadline: the sides share the squares, so a greater lead shortens the game.
     #[inline(always)]
     pub fn need_in_time(&self) -> i32 {
         let squares = self.board.empty.count() as i32;
@@ -112,7 +112,7 @@ impl<W: Word> Endgame<W> {
         }
     }
 
-    /// The question as the effort network reads it. Each plain move gains two, so the parity matters.
+    /// The goal as the effort network's input. An ordinary move changes the balance by two, so the parity matters.
     #[inline(always)]
     pub fn task(&self) -> Task {
         let (need, spare) = (self.need_in_time(), self.spare);
@@ -179,7 +179,7 @@ impl Material {
         1 - self.theirs.most - self.shared
     }
 
-    /// The most plies that the game lasts, if the mover reaches a `goal` that wins, or misses one that every win reaches.
+    /// The most plies left, if the mover reaches a winning `goal`, or misses one that every win reaches.
     pub fn plies(&self, goal: Goal, is_reached: bool) -> u32 {
         let (losers, lead) = if is_reached { (self.theirs, goal.value) } else { (self.ours, 1 - goal.value) };
         // Each square serves one side only, so the greater the winner's lead, the fewer moves the loser makes.
@@ -190,7 +190,7 @@ impl Material {
         2 * moves.cast_unsigned() + u32::from(is_reached)
     }
 
-    /// The goal that stands for a game that ends within `plies`.
+    /// The goal that is equivalent to the game ending within `plies`.
     pub fn goal_of(&self, plies: u32) -> Goal {
         let (wins, moves) = (plies % 2 == 1, (plies / 2 + 1) as u8);
         let deadline = match wins {

@@ -1,6 +1,7 @@
-//! Exact endgames: who wins, by how much and how soon. The board falls apart into regions. One that a single side holds
-//! is worth the moves that can really be made in it, the others are added up by their bounds, and what that leaves open
-//! is searched by proof numbers. `dfpn.rs` is the entry point.
+//! Exact endgames: who wins, by how much and how soon. `dfpn.rs` is the entry point.
+//!
+//! Late in the game the board splits into regions. A region that one side holds is worth the moves that can be made in
+//! it, and small contested regions are replaced by bounds. Proof-number search settles the rest.
 
 #[cfg(test)]
 mod audit;

@@ -4,11 +4,11 @@ use crate::search::tunables;
 
 tunables! {
     "solver":
-    /// Odds and costs are base-2 logarithms. For each unit by which a side's odds are below `safe_odds`, the cost of its
-    /// proof grows by `per_doubt`.
+    /// Odds and costs are base-2 logarithms. For each unit by which a side's odds are below `safe_odds`, the cost of
+    /// its proof grows by `per_doubt`.
     safe_odds: f32 = 1.0, 0.0..=8.0;
     per_doubt: f32 = 0.8, 0.0..=8.0;
-    /// The network forecasts a typical cost. Proof numbers are summed, so they need the mean, which is this much greater.
+    /// The network forecasts a typical cost, but sums of proof numbers need the mean, which is this much greater.
     proof_surcharge: f32 = 1.0, 0.0..=8.0;
     /// The cost of a move that has always succeeded lately falls by this much.
     history_bonus: f32 = 2.0, 0.0..=8.0;
@@ -18,8 +18,8 @@ tunables! {
     threshold_factor: f32 = 1.3, 1.05..=10.0;
     /// The moves that are tried first by history get this many nodes for each legal move.
     likely_effort: f32 = 3.0, 0.0..=20.0;
-    /// A side's moves are not evaluated if its proof number is `hopeless` times its disproof number, and each move looks
-    /// refutable in under `cheap_refutation` nodes.
+    /// A side's moves are not evaluated if its proof number is `hopeless` times its disproof number, and each move
+    /// looks refutable in under `cheap_refutation` nodes.
     hopeless: f32 = 100.0, 1.0..=10000.0;
     cheap_refutation: f32 = 30.0, 0.0..=10000.0;
 

@@ -1,4 +1,4 @@
-//! A position region by region, with the moves that each side can make there.
+//! Describes a position region by region, with bounds on the moves that each side can make there.
 
 use std::sync::atomic::AtomicU64;
 
@@ -13,7 +13,7 @@ use crate::search::Table;
 use crate::util::simd::Cpu;
 
 const TABLE_WORDS: usize = 1 << 17;
-/// For each side of a region. A fight is often far too large to solve, so it gets less than a doubtful territory.
+/// The nodes for each side of a region. A contested region is often far too large to solve, so it gets fewer.
 const NODES_FOR_TERRITORY: u64 = 1_000_000;
 const NODES_FOR_FIGHT: u64 = 50_000;
 

@@ -1,4 +1,4 @@
-//! Endgames like those that proofs meet, each with what it took to solve, for the effort network to learn from.
+//! Training data for the effort network: endgames like those in real proofs, with the nodes that each took to solve.
 
 use super::dfpn::Solver;
 use super::endgame::{Endgame, Goal, Zones};
@@ -15,9 +15,9 @@ const DESCENTS: usize = 24;
 const TRIED_CHILDREN: usize = 3;
 /// An endgame that looks more expensive than this is tried less often, so that cheap ones are not crowded out.
 const CHEAP_NODES: f64 = 100.0;
-const LEAST_NODES: u64 = 4000;
-const MOST_NODES: u64 = 300_000;
-/// A row holds logarithms in these parts of a bit.
+const MIN_NODES: u64 = 4000;
+const MAX_NODES: u64 = 300_000;
+/// A row holds base-2 logarithms times this.
 const PER_BIT: f32 = 8.0;
 
 /// Adds rows for endgames along a few random lines from `board`, if it is near enough to its end.
@@ -50,10 +50,10 @@ struct Sampler<'a, W: Word, C> {
 }
 
 impl<W: Word, C: Cpu> Sampler<'_, W, C> {
-    /// Tries some children, and picks one to go on from. The favourite prefers good moves, as it does in a proof.
+    /// Samples some children, and picks one to continue from. The favourite prefers good moves, as it does in a proof.
     fn step(&mut self, endgame: Endgame<W>) -> Option<Endgame<W>> {
         let solver = &mut self.solver;
-        solver.grant(MOST_NODES);
+        solver.grant(MAX_NODES);
         let node = solver.new_node(endgame);
         let zones = Zones::of(solver.geometry, &node.endgame.board);
         if node.numbers.is_solved() || solver.count(&node.endgame, zones).is_some() {
@@ -76,14 +76,14 @@ impl<W: Word, C: Cpu> Sampler<'_, W, C> {
         pick(self.random, 2)
     }
 
-    /// A row is the verdict (2 for none), the logarithm of the nodes, the present forecast, the task and the inputs.
+    /// Solves it and adds a row: the verdict (2 if cut off), log2 of the nodes, the forecast, the task and the inputs.
     fn try_endgame(&mut self, endgame: Endgame<W>) {
         let node = self.solver.new_node(endgame);
         let cost = f64::from(node.numbers.proof.min(node.numbers.disproof));
-        if !(1.0..MOST_NODES as f64).contains(&cost) || self.random.fraction() > (CHEAP_NODES / cost).powf(0.75) {
+        if !(1.0..MAX_NODES as f64).contains(&cost) || self.random.fraction() > (CHEAP_NODES / cost).powf(0.75) {
             return;
         }
-        self.solver.grant(MOST_NODES.min(LEAST_NODES + 32 * cost as u64));
+        self.solver.grant(MAX_NODES.min(MIN_NODES + 32 * cost as u64));
         let nodes_before = self.solver.nodes;
         let verdict = self.solver.search(&node, ProofNumbers::UNLIMITED).verdict();
         let size = ((self.solver.nodes - nodes_before + 1) as f32).log2();

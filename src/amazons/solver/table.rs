@@ -1,4 +1,4 @@
-//! The solver's transposition table, which endgames and territories share, with its entries and its keys for shapes.
+//! The solver's transposition table, which holds endgames and territories: proof numbers, entries and keys.
 
 use super::params;
 use crate::amazons::eval::Forecast;
@@ -12,7 +12,7 @@ const _: () = assert!(std::mem::offset_of!(Entry, worth) == WORTH);
 /// In every entry this byte is the logarithm of the nodes that it took. A full table drops the cheapest.
 pub const WORTH: usize = 7;
 
-/// The proof and disproof numbers: estimates of the nodes still needed to prove that the mover succeeds, and that it fails.
+/// Estimates of the nodes still needed to prove that the mover succeeds, and that it fails.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ProofNumbers {
     pub proof: f32,
@@ -61,10 +61,10 @@ fn exp2(power: f32) -> f32 {
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Entry {
-    /// More spare moves never hurt, so these two sum up all that is proved.
+    /// More spare moves never hurt, so the most that fail and the fewest that succeed sum up all that is proved.
     fails_with: i8,
     succeeds_with: i8,
-    /// The high halves of the numbers of the last search that stayed open, and its spare moves.
+    /// The upper 16 bits of the proof numbers of the last unfinished search, and the spare moves that it had.
     numbers: [u16; 2],
     spare: i8,
     worth: u8,
@@ -126,8 +126,7 @@ impl ProofTable<'_> {
     }
 }
 
-/// The key of three sets of squares that belong together. It is the same wherever the shape lies, and however it is
-/// turned or mirrored.
+/// A key for the shape that three sets of squares form. Shifting, rotating or mirroring the shape does not change it.
 #[inline(always)]
 pub fn shape_key<W: Word>(geometry: &Geometry<W>, sets: [W; 3], salt: u64) -> u64 {
     let (mut least, mut most) = ([u8::MAX; 2], [0; 2]);

@@ -9,13 +9,13 @@ use crate::search::Table;
 use crate::util::bits::Square;
 use crate::util::random::mix;
 
-/// How many positions may be tried to reach one number of moves.
+/// How many positions may be tried for one target number of moves.
 const EFFORT: u64 = 400;
-/// And for all numbers together, in a search that no limit can interrupt.
+/// The same limit for all targets together, in a search that cannot be interrupted.
 const BRIEF_EFFORT: u64 = 3 * EFFORT;
 const SMALLEST_ROOM: u32 = 6;
-const MOST_STATES: usize = 1 << 13;
-/// So many moves here take as long as a node of the filler's.
+const MAX_STATES: usize = 1 << 13;
+/// This many moves in [`least_waste`] take as long as one of the filler's nodes.
 const MOVES_PER_NODE: u64 = 16;
 
 /// Amazons of one side and the empty squares that they may use.
@@ -68,7 +68,7 @@ impl std::ops::AddAssign for Capacity {
     }
 }
 
-/// Takes the nodes of a step of a territory's search, and says whether to go on.
+/// Is told the nodes of each step of a territory's search, and returns whether to continue.
 pub type Permit<'a> = &'a mut dyn FnMut(u64) -> bool;
 
 /// What the table holds about a territory.
@@ -104,7 +104,7 @@ impl<'a, W: Word> Filler<'a, W> {
         Self { geometry, table: ProofTable(table), stack: Vec::new(), attempts: 0, noise: 0, nodes: 0 }
     }
 
-    /// What a short search can tell.
+    /// Bounds on the territory's moves, from a short search.
     #[inline(always)]
     pub fn capacity(&mut self, territory: Territory<W>) -> Capacity {
         let mut total = Capacity::default();
@@ -116,7 +116,7 @@ impl<'a, W: Word> Filler<'a, W> {
         total
     }
 
-    /// Narrows the bounds until they meet, or `permit` refuses. Its nodes are counted by that alone.
+    /// Narrows the bounds until they meet or `permit` refuses. The nodes go to `permit`, and not to `self.nodes`.
     pub fn settle(&mut self, territory: Territory<W>, permit: Permit) -> Capacity {
         let mut total = Capacity::default();
         for part in territory.parts(self.geometry) {
@@ -136,7 +136,7 @@ impl<'a, W: Word> Filler<'a, W> {
             };
             capacity.most = capacity.most.min(squares - waste);
         }
-        // A search that starts badly stays lost for long, so it starts again and again in another order.
+        // A search that starts badly takes long to recover, so it is restarted repeatedly with a random move order.
         while capacity.exact().is_none() && permit(0) {
             self.attempts += 1;
             self.noise = mix(self.attempts);
@@ -156,7 +156,7 @@ impl<'a, W: Word> Filler<'a, W> {
         capacity
     }
 
-    /// A greedy lower bound by plodding: step to the neighbour with the fewest ways on, and shoot back.
+    /// A greedy lower bound by plodding: step to the neighbour with the fewest exits, and shoot back.
     #[inline(always)]
     fn plod(&self, Territory { amazons, mut empty, .. }: Territory<W>) -> i32 {
         let mut moves = 0;
@@ -297,7 +297,7 @@ impl<'a, W: Word> Filler<'a, W> {
 
 #[derive(Clone, Copy)]
 struct State<W> {
-    /// Those in a room stand on its lowest squares.
+    /// By convention, the amazons in a room stand on its lowest squares.
     amazons: W,
     unused: W,
 }
@@ -321,7 +321,7 @@ pub fn least_waste<W: Word>(
     let (mut seen, mut least) = (HashSet::new(), known.cast_unsigned());
     while let Some(state) = open.pop() {
         least = least.min(state.unused.count());
-        if least == 0 || seen.len() > MOST_STATES {
+        if least == 0 || seen.len() > MAX_STATES {
             return Some(0);
         }
         let (base, mut moves) = (open.len(), 0u64);
@@ -363,7 +363,7 @@ impl<W: Word> Rooms<'_, W> {
 
     fn land(&self, State { amazons, unused }: State<W>, square: Square) -> State<W> {
         let place = self.around(square);
-        // Amazons do not block a room here, so a full one would take more. No real game gets there.
+        // Amazons do not block a room in this game, so a full room could be entered. That never happens in a real game.
         let seat = (place & !amazons).squares().next().map_or(W::NONE, W::bit);
         State { amazons: amazons | seat, unused: unused & !place }
     }

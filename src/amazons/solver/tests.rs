@@ -104,8 +104,8 @@ fn any_square(random: &mut Random, squares: Bitboard128) -> Bitboard128 {
 /// Up to `size` connected squares of `space`. They branch and wind more than they spread, as defects and zugzwang need.
 fn grow_region(random: &mut Random, geometry: &Geometry<Bitboard128>, space: Bitboard128, size: usize) -> Bitboard128 {
     (1..size).fold(any_square(random, space), |region, _| {
-        let choices = (0..1 + random.below(4)).map(|_| any_square(random, geometry.widen(region) & space & !region));
-        region | choices.min_by_key(|&square| (geometry.widen(square) & region).count()).unwrap()
+        let choices = (0..1 + random.below(4)).map(|_| any_square(random, geometry.dilate(region) & space & !region));
+        region | choices.min_by_key(|&square| (geometry.dilate(square) & region).count()).unwrap()
     })
 }
 
@@ -134,7 +134,7 @@ fn ending(random: &mut Random) -> Position {
             let found = sought.find(|&region| truth.is_zugzwang(region));
             let Board { ours, theirs, empty } = found.unwrap_or_else(|| region(random, geometry, space, size));
             board = Board { ours: board.ours | ours, theirs: board.theirs | theirs, empty: board.empty | empty };
-            space &= !geometry.widen(board.unburnt());
+            space &= !geometry.dilate(board.unburnt());
         }
         position.board = board;
         if board.theirs.any() && position.ending().is_none() {
@@ -278,11 +278,11 @@ fn a_large_room_does_not_hide_a_defect() {
 #[test]
 fn a_neck_is_every_square_that_cuts() {
     for Position { geometry, board, .. } in positions(3, 200) {
-        let (necks, parts) = (geometry.necks(board.empty), geometry.parts(board.empty).count());
+        let (chokes, parts) = (geometry.chokes(board.empty), geometry.parts(board.empty).count());
         for square in board.empty.squares() {
             let around = geometry.neighbours(square) & board.empty;
-            assert_eq!(necks.has(square), geometry.parts(around).count() > 1);
-            assert!(necks.has(square) || geometry.parts(board.empty ^ Bits::bit(square)).count() <= parts);
+            assert_eq!(chokes.has(square), geometry.parts(around).count() > 1);
+            assert!(chokes.has(square) || geometry.parts(board.empty ^ Bits::bit(square)).count() <= parts);
         }
     }
 }

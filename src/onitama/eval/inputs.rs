@@ -1,5 +1,5 @@
-//! What the network sees of a position: the men, the squares that they attack, and some tactical facts. The network
-//! could not find those from the squares, since each asks whether any square meets several conditions.
+//! The network's inputs: the men, the squares that they attack, and some tactical facts. The network could not derive
+//! those facts itself, since each asks whether any one square meets several conditions.
 
 use std::ops::{BitAnd, BitOr, Not};
 
@@ -11,11 +11,11 @@ use crate::onitama::deal::Arrangement;
 use crate::onitama::position::{BOARD, Position, THEM, US, temple};
 use crate::util::bits::{Bitboard, Bitboard32, Bits};
 
-/// The top bit of each half, which is no square, holds a yes or no for its side.
+/// The top bit of each half of a [`Pair`] is not a square, and holds a yes or no for its side.
 const YES: u64 = 1 << 31 | 1 << 63;
 const LOWEST: u64 = 1 | 1 << 32;
 
-/// The squares are as the mover sees them from its seat.
+/// The board is rotated so that the mover is at the bottom.
 pub struct Inputs {
     pub pawns: Pair,
     pub masters: Pair,
@@ -32,9 +32,9 @@ impl Inputs {
 
     #[inline(always)]
     pub fn new(position: &Position, reaches: &[[Reach<u32>; 32]; 2]) -> Self {
-        let seated = |sets: Pair| if position.turn == Side::P1 { sets } else { sets.rotated() };
-        let men = seated(Pair::new(position.men[US].0, position.men[THEM].0));
-        let masters = men & seated(Pair::new(1 << position.masters[US].0, 1 << position.masters[THEM].0));
+        let for_mover = |sets: Pair| if position.turn == Side::P1 { sets } else { sets.rotated() };
+        let men = for_mover(Pair::new(position.men[US].0, position.men[THEM].0));
+        let masters = men & for_mover(Pair::new(1 << position.masters[US].0, 1 << position.masters[THEM].0));
         let pawns = men & !masters;
         let master_of = |who: usize| &reaches[who][masters.of(who).lowest().index().min(31)];
         let of_masters = Reach::paired(master_of(US), master_of(THEM));
@@ -45,7 +45,7 @@ impl Inputs {
         let attacks = by_pawns | by_masters;
         let attacks_twice = Pair::new(ours_twice, theirs_twice) | by_pawns & by_masters;
 
-        let (prey, unguarded) = (pawns.swapped(), !attacks.swapped());
+        let (enemy_pawns, unguarded) = (pawns.swapped(), !attacks.swapped());
         let outnumbered = attacks_twice & !attacks_twice.swapped();
         let safe = !men & (unguarded | outnumbered);
         let flights = by_masters & !men & unguarded;
@@ -55,14 +55,14 @@ impl Inputs {
         let flights_by = |card: usize| of_masters.by_card[card] & flights;
         let safe_moves_by = |card: usize| of_pawns.by_card[card] & safe | flights_by(card);
         let answers = [
-            (Tactic::PawnToWin, (prey & attacks & unguarded).any()),
-            (Tactic::PawnOutnumbered, (prey & outnumbered).any()),
-            (Tactic::PawnByNextCard, (prey & next_attacks).any()),
+            (Tactic::PawnToWin, (enemy_pawns & attacks & unguarded).any()),
+            (Tactic::PawnOutnumbered, (enemy_pawns & outnumbered).any()),
+            (Tactic::PawnByNextCard, (enemy_pawns & next_attacks).any()),
             (Tactic::CheckByNextCard, (masters.swapped() & next_attacks).any()),
             (Tactic::Check, checks.any()),
             (Tactic::UnguardedCheck, (checks & unguarded).any()),
             (Tactic::SafeCheck, (checks & safe).any()),
-            (Tactic::CapturingCheck, (checks & prey).any()),
+            (Tactic::CapturingCheck, (checks & enemy_pawns).any()),
             (Tactic::Fork, (checks & safe & threats).any()),
             (Tactic::PawnThreat, (threats & unguarded).any()),
             (Tactic::Doorstep, (flights & of_masters.doorsteps).any()),
@@ -77,17 +77,17 @@ impl Inputs {
     }
 }
 
-/// Something that a side could do if it were to move. Their order is that of the weights.
+/// Something that a side could do if it were to move. The variants are in the order of the weights.
 ///
-/// A square is *unguarded* if the enemy does not attack it, and *safe* if it is that, or has two attackers against one.
-/// A *flight* is a step of the master to an unguarded square. Checks and threats are a pawn's.
+/// A square is *unguarded* if the enemy does not attack it. It is *safe* if it is unguarded, or has two attackers
+/// against one. A *flight* is a step of the master to an unguarded square. Checks and threats are pawn moves.
 #[derive(Clone, Copy, Debug)]
 pub enum Tactic {
     /// Take an unguarded pawn.
     PawnToWin,
     /// Take a pawn with two attackers against at most one defender.
     PawnOutnumbered,
-    /// Attack a pawn with the card that it takes next, without a step.
+    /// Attack a pawn without moving, by means of the card that the side receives next.
     PawnByNextCard,
     /// Attack the master in the same way.
     CheckByNextCard,
@@ -116,25 +116,25 @@ pub enum Tactic {
 #[repr(C, align(32))]
 pub struct Reach<Set> {
     /// Where each card in hand leads.
-    pub by_card: [Set; 2],
-    /// For each of the opponent's cards: from where it attacks this man after playing that card.
-    pub exposed_to: [Set; 2],
-    /// Where the card leads that its side takes next: the side card, or one of the mover's.
-    pub by_next_card: Set,
+    by_card: [Set; 2],
+    /// For each of the opponent's cards: the squares from which the opponent attacks this man after playing that card.
+    exposed_to: [Set; 2],
+    /// The targets of the card that its side receives next: the side card, or one of the mover's cards.
+    by_next_card: Set,
     /// For a master: its steps after which the temple is one step away, and those after which it may be two.
-    pub doorsteps: Set,
-    pub approaches: Set,
+    doorsteps: Set,
+    approaches: Set,
 }
 
 impl<Set: Copy + BitOr<Output = Set>> Reach<Set> {
     #[inline(always)]
-    pub fn by_hand(&self) -> Set {
+    fn by_hand(&self) -> Set {
         self.by_card[0] | self.by_card[1]
     }
 }
 
 impl Reach<u32> {
-    /// By side, and by the square of the man. Padded for a master that is off the board.
+    /// The reach of a single man, by side and square. Padded for a master that is off the board.
     pub fn of_each_man(cards: &[Card; 5], arrangement: Arrangement) -> [[Self; 32]; 2] {
         let side_card = cards[arrangement.side_card()].steps;
         let hands = [US, THEM].map(|who| arrangement.hand(who).map(|slot| cards[slot].steps));
@@ -143,7 +143,7 @@ impl Reach<u32> {
         let next_hands = [[hands[US][1] | side_card, hands[US][0] | side_card], [hands[THEM][1], hands[THEM][0]]];
         [US, THEM].map(|who| {
             let (colour, goal) = (Side::BOTH[who], temple(Side::BOTH[1 - who]));
-            // A step backwards is the other colour's step.
+            // A step reversed is the other colour's step.
             let origins = |steps: Steps, square| steps.targets(colour.other(), square);
             let doors = next_hands[who].map(|hand| origins(hand, goal).0);
             let paths = next_hands[who].map(|hand| {
@@ -168,7 +168,7 @@ impl Reach<u32> {
 
     /// What any of the `men` reach, and the squares that two of them attack.
     #[inline(always)]
-    pub fn of_all(men: Bitboard32, of_each: &[Self; 32]) -> (Self, u32) {
+    fn of_all(men: Bitboard32, of_each: &[Self; 32]) -> (Self, u32) {
         let (mut all, mut twice) = (Self::default(), 0);
         for man in men.squares().map(|square| &of_each[square.index()]) {
             twice |= all.by_hand() & man.by_hand();
@@ -180,7 +180,7 @@ impl Reach<u32> {
 
 impl Reach<Pair> {
     #[inline(always)]
-    pub fn paired(ours: &Reach<u32>, theirs: &Reach<u32>) -> Self {
+    fn paired(ours: &Reach<u32>, theirs: &Reach<u32>) -> Self {
         Self::merged(ours, theirs, Pair::new)
     }
 }
@@ -200,7 +200,7 @@ impl<Set> Reach<Set> {
 
 /// The squares that a card leads to and that are wanted after playing that same card.
 #[inline(always)]
-pub fn by_matching_card<Set: BitAnd<Output = Set> + BitOr<Output = Set>>(by_card: [Set; 2], wanted: [Set; 2]) -> Set {
+fn by_matching_card<Set: BitAnd<Output = Set> + BitOr<Output = Set>>(by_card: [Set; 2], wanted: [Set; 2]) -> Set {
     let ([first, second], [after_first, after_second]) = (by_card, wanted);
     first & after_first | second & after_second
 }
@@ -222,32 +222,32 @@ impl Pair {
 
     /// Each side gets the other's set.
     #[inline(always)]
-    pub fn swapped(self) -> Self {
+    fn swapped(self) -> Self {
         Self(self.0.rotate_left(32))
     }
 
-    /// Each set as seen from the other seat.
+    /// Each set rotated by 180 degrees.
     #[inline(always)]
-    pub fn rotated(self) -> Self {
+    fn rotated(self) -> Self {
         Self(self.0.reverse_bits().rotate_left(25))
     }
 
     /// For each side, whether it has a square.
     #[inline(always)]
-    pub fn any(self) -> Self {
+    fn any(self) -> Self {
         debug_assert!(self.0 & YES == 0, "a complement would carry into the other half");
         Self((self.0 + !YES) & YES)
     }
 
     /// For each side, whether it has two squares or more.
     #[inline(always)]
-    pub fn several(self) -> Self {
+    fn several(self) -> Self {
         Self(self.0 & ((self.0 | YES) - LOWEST)).any()
     }
 
-    /// For each side, the number whose bits are its answers, each at the place given with it.
+    /// Packs each side's answers into 16 bits. Each answer comes with the index of its bit.
     #[inline(always)]
-    pub fn bits(answers: [(u32, Self); 16]) -> [u16; 2] {
+    fn bits(answers: [(u32, Self); 16]) -> [u16; 2] {
         let bits = answers.into_iter().fold(0, |bits, (place, answer)| bits | answer.0 >> (15 - place));
         [(bits >> 16) as u16, (bits >> 48) as u16]
     }

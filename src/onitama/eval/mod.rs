@@ -1,14 +1,12 @@
-//! Scores an Onitama position with a network that knows the cards by their steps.
+//! The Onitama evaluation: a network that sees the cards as sets of steps, so that it also works for invented cards.
 //!
-//! Every move changes the cards, and with them every man's row of weights. So nothing is updated
-//! incrementally: the rows are worked out once for each deal, and an evaluation adds them up.
+//! Every move changes the cards, and with them every man's row of weights. So nothing is updated incrementally: the
+//! rows are precomputed for each deal, and an evaluation adds them up.
 
-mod evaluator;
 mod inputs;
 mod network;
 #[cfg(test)]
 mod tests;
 
-pub use evaluator::Evaluator;
 pub use inputs::{Inputs, Tactic};
-pub use network::{MEN, Network, Row, TraitLayer, step_sets};
+pub use network::{Evaluator, MEN, Network, Row, TraitLayer, step_sets};

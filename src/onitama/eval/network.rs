@@ -1,37 +1,38 @@
-//! The network as it is evaluated. A few inputs together choose one row, which holds the sum of their weights.
+//! The network, its tables for one deal, and its weights file.
 //!
-//! A small card network sums up each arrangement of the cards in a few numbers, its *traits*, by which the men and the
-//! material are weighted. That is done once for each deal, so it costs the search nothing.
+//! There is one hidden layer. Several inputs together select one precomputed row, which holds the sum of their weights.
 //!
-//! A file of weights has a row for each input. `scripts/training/onitama.py` has the same layout.
+//! A small card network summarises each arrangement of the cards in a few numbers, its *traits*, which adjust the
+//! weights of the men and the material. That is done once for each deal, so it costs the search nothing.
 
 use std::sync::{Arc, LazyLock};
 
 use bytemuck::{Pod, Zeroable};
 
+use super::inputs::{Inputs, Reach};
 use crate::game::Side;
 use crate::onitama::cards::{CENTRE, Card};
 use crate::onitama::deal::Arrangement;
-use crate::onitama::position::{THEM, US};
-use crate::search::{Weights, decode_network};
+use crate::onitama::position::{Position, THEM, US};
+use crate::search::{Weights, centipawns_of_output, decode_network};
 use crate::util::bits::{Bitboard32, Bits};
-use crate::util::simd::{Cpu, DenseWeights, Scalar};
+use crate::util::simd::{Cpu, DenseWeights, InstructionSet, Scalar, compiled_for, with_cpu};
 
-pub const HIDDEN: usize = 64;
-/// The first so many units also weigh each man by the cards.
-pub const CARD_UNITS: usize = 32;
+const HIDDEN: usize = 64;
+/// In this many of the hidden units, a man's weights also depend on the cards.
+const CARD_UNITS: usize = 32;
 /// The mover's pawns, its master, the opponent's pawns and its master, each on 25 squares.
 pub const MEN: usize = 4 * 25;
-pub const TRAITS: usize = 15;
-/// One more input is always 1, for the weights that round.
+const TRAITS: usize = 15;
+/// The extra input is always 1. Its weights round the result of a [`TraitLayer`].
 const PADDED_TRAITS: usize = TRAITS + 1;
 const CARD_HIDDEN: usize = 64;
-/// Brings the product of two weights back to 1024ths, or on to the 256ths of the activations.
+/// Shifts that scale the product of two weights to 1024ths, and to the activations' 256ths.
 const WEIGHT_SHIFT: i32 = 10;
 const ACTIVATION_SHIFT: i32 = 12;
 
 pub type Row = [i16; HIDDEN];
-pub type CardRow = [i16; CARD_UNITS];
+type CardRow = [i16; CARD_UNITS];
 
 /// Activations are in 256ths, and all other weights in 1024ths.
 #[derive(Zeroable)]
@@ -51,8 +52,88 @@ pub struct Network {
     pub cards: CardNetwork,
 }
 
+/// A network with its tables for one deal.
+pub struct Evaluator {
+    cards: [Card; 5],
+    network: Arc<Network>,
+    arrangements: Box<[ArrangementTables; 32]>,
+}
+
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(64))]
+struct ArrangementTables {
+    /// The whole row for the number of pawns of each side.
+    material: [[Row; 5]; 5],
+    /// What the cards add to each man's row.
+    men: [CardRow; MEN],
+    reaches: [[Reach<u32>; 32]; 2],
+}
+
+impl Evaluator {
+    /// `cards` are in alphabetical order.
+    pub fn new(cards: [Card; 5], network: Arc<Network>, instruction_set: InstructionSet) -> Self {
+        let mut arrangements = bytemuck::zeroed_box::<[ArrangementTables; 32]>();
+        for (arrangement, tables) in Arrangement::all().zip(arrangements.iter_mut()) {
+            with_cpu!(instruction_set, |cpu| compiled_for!(cpu, {
+                let traits = network.cards.traits(cpu, &cards, arrangement);
+                tables.material = network.material;
+                for (row, layer) in
+                    tables.material.as_flattened_mut().iter_mut().zip(network.material_by_trait.as_flattened())
+                {
+                    cpu.accumulate(row, &layer.row(cpu, &traits));
+                }
+                for (row, layer) in tables.men.iter_mut().zip(&network.men_by_trait) {
+                    *row = layer.row(cpu, &traits);
+                }
+            }));
+            tables.reaches = Reach::of_each_man(&cards, arrangement);
+        }
+        Self { cards, network, arrangements }
+    }
+
+    pub fn is_for(&self, cards: [Card; 5], network: &Arc<Network>) -> bool {
+        self.cards == cards && Arc::ptr_eq(&self.network, network)
+    }
+
+    #[inline(always)]
+    pub fn inputs(&self, position: &Position) -> Inputs {
+        Inputs::new(position, &self.arrangements[position.arrangement.index()].reaches)
+    }
+
+    /// The score for the side to move, in centipawns.
+    #[inline(always)]
+    pub fn evaluate(&self, cpu: impl Cpu, position: &Position) -> i32 {
+        self.score(cpu, position, &self.inputs(position))
+    }
+
+    /// Like `evaluate`, for a caller that already has the position's `inputs`.
+    #[inline(always)]
+    pub fn score(&self, cpu: impl Cpu, position: &Position, inputs: &Inputs) -> i32 {
+        let Inputs { pawns, masters, attacks, tactics } = *inputs;
+        let (network, by_cards) = (&*self.network, &self.arrangements[position.arrangement.index()]);
+        let mut sums = by_cards.material[pawns.of(US).count() as usize][pawns.of(THEM).count() as usize];
+        for who in [US, THEM] {
+            for (kind, men) in [(2 * who, pawns.of(who)), (2 * who + 1, masters.of(who))] {
+                for square in men.squares() {
+                    let on = |set: Bitboard32| usize::from(set.has(square));
+                    let (man, danger) = (25 * kind + square.index(), 2 * on(attacks.of(1 - who)) + on(attacks.of(who)));
+                    cpu.accumulate(&mut sums.as_chunks_mut().0[0], &by_cards.men[man]);
+                    cpu.accumulate(&mut sums, &network.men[man][danger]);
+                }
+            }
+            for (rank, rows) in network.attacks[who].iter().enumerate() {
+                cpu.accumulate(&mut sums, &rows[(attacks.of(who).0 >> (5 * rank)) as usize % 32]);
+            }
+            for (byte, rows) in tactics[who].to_le_bytes().into_iter().zip(&network.tactics[who]) {
+                cpu.accumulate(&mut sums, &rows[usize::from(byte)]);
+            }
+        }
+        centipawns_of_output(cpu.rectified_dot(&sums, &network.output))
+    }
+}
+
 /// In 1024ths.
-pub struct Traits([i16; PADDED_TRAITS]);
+struct Traits([i16; PADDED_TRAITS]);
 
 /// What a step adds to the traits themselves, and to the hidden layer.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -73,7 +154,7 @@ pub struct CardNetwork {
 
 impl CardNetwork {
     #[inline(always)]
-    pub fn traits(&self, cpu: impl Cpu, cards: &[Card; 5], arrangement: Arrangement) -> Traits {
+    fn traits(&self, cpu: impl Cpu, cards: &[Card; 5], arrangement: Arrangement) -> Traits {
         let (mut traits, mut hidden) = ([0; PADDED_TRAITS], self.bias);
         for (steps, by_step) in step_sets(cards, arrangement).into_iter().zip(&self.steps) {
             for weights in steps.squares().map(|step| &by_step[step.index()]) {
@@ -88,8 +169,8 @@ impl CardNetwork {
     }
 }
 
-/// As targets from the centre: the steps of the mover's hand, of the opponent's and of the side card, and then
-/// those that each side keeps whichever card it plays.
+/// The card network's inputs, as targets from the centre: the steps of the mover's hand, of the opponent's hand and of
+/// the side card, and then the steps that each side keeps whichever card it plays.
 pub fn step_sets(cards: &[Card; 5], arrangement: Arrangement) -> [Bitboard32; 5] {
     let steps = |slot: usize| cards[slot].steps.targets(Side::P1, CENTRE);
     let ([a, b], [c, d]) = (arrangement.hand(US).map(steps), arrangement.hand(THEM).map(steps));
@@ -101,7 +182,7 @@ pub fn step_sets(cards: &[Card; 5], arrangement: Arrangement) -> [Bitboard32; 5]
 pub struct TraitLayer<const N: usize>(DenseWeights<{ PADDED_TRAITS / 2 }, N>);
 
 impl<const N: usize> TraitLayer<N> {
-    /// From a row for each of the first traits.
+    /// `rows` has one row for each trait. Any traits beyond them get zero weights.
     pub fn new(rows: &[[i16; N]]) -> Self {
         let mut layer = Self::zeroed();
         let rounding = (TRAITS, &[1 << (ACTIVATION_SHIFT - 1); N]);
@@ -112,16 +193,15 @@ impl<const N: usize> TraitLayer<N> {
     }
 
     #[inline(always)]
-    pub fn row(&self, cpu: impl Cpu, traits: &Traits) -> [i16; N] {
+    fn row(&self, cpu: impl Cpu, traits: &Traits) -> [i16; N] {
         cpu.dense::<ACTIVATION_SHIFT, _, _, _>(&traits.0, &self.0)
     }
 }
 
-// A file of weights, with a row for each input. `scripts/training/onitama.py` has the same layout.
-
+/// The layout of a weights file, with one row for each input. It must match `scripts/training/onitama.py`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Parameters {
+struct WeightsFile {
     material: [[Row; 5]; 5],
     /// What a man adds by standing there, by being defended, and by being attacked.
     men: [[Row; 3]; MEN],
@@ -133,41 +213,26 @@ pub struct Parameters {
     cards: CardNetwork,
 }
 
-impl Parameters {
-    pub fn fill(&self, network: &mut Network) {
-        for (sums, [standing, flags @ ..]) in network.men.iter_mut().zip(&self.men) {
-            sum_every_subset(*standing, flags, sums);
-        }
-        for (sums, rows) in network.attacks.as_flattened_mut().iter_mut().zip(self.attacks.as_flattened()) {
-            sum_every_subset([0; HIDDEN], rows, sums);
-        }
-        for (sums, rows) in network.tactics.as_flattened_mut().iter_mut().zip(self.tactics.as_flattened()) {
-            sum_every_subset([0; HIDDEN], rows, sums);
-        }
-        network.material = self.material;
-        network.output = self.output;
-        network.material_by_trait =
-            self.material_by_trait.map(|by_theirs| by_theirs.map(|rows| TraitLayer::new(&rows)));
-        network.men_by_trait = self.men_by_trait.map(|rows| TraitLayer::new(&rows));
-        network.cards = self.cards;
-    }
-}
-
-/// Each of `sums` becomes `base` plus the `rows` that the bits of its index name.
-fn sum_every_subset(base: Row, rows: &[Row], sums: &mut [Row]) {
-    sums[0] = base;
-    for subset in 1..sums.len() {
-        sums[subset] = sums[subset & (subset - 1)];
-        Scalar.accumulate(&mut sums[subset], &rows[subset.trailing_zeros() as usize]);
-    }
-}
-
 impl Weights for Network {
-    const BYTES: usize = size_of::<Parameters>();
+    const BYTES: usize = size_of::<WeightsFile>();
 
     fn decode(bytes: &[u8]) -> Option<Arc<Self>> {
-        let mut network = bytemuck::zeroed_box::<Self>();
-        decode_network::<Parameters>(bytes)?.fill(&mut network);
+        let (file, mut network) = (decode_network::<WeightsFile>(bytes)?, bytemuck::zeroed_box::<Self>());
+        for (sums, [standing, flags @ ..]) in network.men.iter_mut().zip(&file.men) {
+            sum_every_subset(*standing, flags, sums);
+        }
+        for (sums, rows) in network.attacks.as_flattened_mut().iter_mut().zip(file.attacks.as_flattened()) {
+            sum_every_subset([0; HIDDEN], rows, sums);
+        }
+        for (sums, rows) in network.tactics.as_flattened_mut().iter_mut().zip(file.tactics.as_flattened()) {
+            sum_every_subset([0; HIDDEN], rows, sums);
+        }
+        network.material = file.material;
+        network.output = file.output;
+        network.material_by_trait =
+            file.material_by_trait.map(|by_theirs| by_theirs.map(|rows| TraitLayer::new(&rows)));
+        network.men_by_trait = file.men_by_trait.map(|rows| TraitLayer::new(&rows));
+        network.cards = file.cards;
         Some(network.into())
     }
 
@@ -175,5 +240,14 @@ impl Weights for Network {
         static NETWORK: LazyLock<Arc<Network>> =
             LazyLock::new(|| Network::decode(include_bytes!("weights.bin")).expect("the weights fit their network"));
         Arc::clone(&NETWORK)
+    }
+}
+
+/// Sets each of `sums` to `base` plus the `rows` that the bits of its index select.
+fn sum_every_subset(base: Row, rows: &[Row], sums: &mut [Row]) {
+    sums[0] = base;
+    for subset in 1..sums.len() {
+        sums[subset] = sums[subset & (subset - 1)];
+        Scalar.accumulate(&mut sums[subset], &rows[subset.trailing_zeros() as usize]);
     }
 }

@@ -1,3 +1,5 @@
+//! Compares the network's inputs with what playing the moves shows.
+
 use super::{Evaluator, Inputs, Network, Tactic};
 use crate::game::{Rules, Side};
 use crate::onitama::deal::Slot;

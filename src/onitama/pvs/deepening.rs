@@ -64,7 +64,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         self.findings()
     }
 
-    /// The main thread's loop. If the mover's last search proved a win, `prior_win_plies` is the most plies that it now takes.
+    /// The main thread's loop. `prior_win_plies` bounds the rest of a win that the mover's last search proved.
     pub fn run_main(mut self, prior_win_plies: Option<u32>) -> Findings<Move> {
         let (request, control) = (self.worker.shared.request, self.worker.shared.control);
         let mate_plies = control.limits.mate.map(|moves| moves.clamp(1, MAX_DEPTH / 2) * 2 - 1);
@@ -113,7 +113,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
                 self.search_with_aspiration(place);
             }
         }
-        self.root_moves[..self.multipv].sort_by_key(RootMove::sort_key);
+        self.root_moves[..self.multipv].sort_by_key(|root| -root.score.rank());
         self.sort_from(0);
     }
 
@@ -309,7 +309,7 @@ impl RootMove {
         self.plies().is_some_and(|plies| self.outlasts + 2 >= plies)
     }
 
-    /// Notes that the game ends within `plies`, unless more is known.
+    /// Records that the game ends within `plies`, unless a shorter proof is known.
     fn prove(&mut self, plies: u32) {
         debug_assert!(self.score.proof().is_none_or(|known| known.plies().is_some_and(|known| known % 2 == plies % 2)));
         if self.plies().is_none_or(|known| plies < known) {
@@ -338,18 +338,13 @@ impl RootMove {
         value
     }
 
-    /// Orders by score, best first.
-    fn sort_key(&self) -> i32 {
-        -self.score.rank()
-    }
-
-    /// Orders wins by their length, then all that is open as equal, then losses by their length.
+    /// A sort key: wins by their length, then all other moves as equals, then losses by their length.
     fn precedence(&self) -> i32 {
         -self.score.rank() * self.score.standing().abs()
     }
 }
 
-/// Time management by how much the best move and the score have changed. Each iteration counts half as much as the next.
+/// Time management by how much the best move and the score have changed. An iteration counts half as much as the next.
 struct Stability {
     best: Move,
     value: i32,

@@ -1,7 +1,7 @@
-//! What a thread learns during a game: the move history that orders moves, and the correction history that adjusts the
-//! evaluation.
+//! What a thread learns during a game: the history that orders moves, and the corrections to the evaluation.
 
 use arrayvec::ArrayVec;
+use bytemuck::zeroed_box;
 
 use super::params;
 use crate::onitama::moves::{MAX_MOVES, Move, MoveList};
@@ -25,7 +25,9 @@ pub struct Histories {
 
 impl Histories {
     pub fn new() -> Self {
-        Self { moves: MoveHistory::new(), corrections: Corrections::new() }
+        let corrections =
+            Corrections { by_masters: CorrectionTable(zeroed_box()), by_material: CorrectionTable(zeroed_box()) };
+        Self { moves: MoveHistory(zeroed_box()), corrections }
     }
 }
 
@@ -33,10 +35,6 @@ impl Histories {
 pub struct MoveHistory(Box<[[i16; MOVE_CODES]; 2]>);
 
 impl MoveHistory {
-    pub fn new() -> Self {
-        Self(bytemuck::zeroed_box())
-    }
-
     #[inline(always)]
     pub fn get(&self, position: &Position, action: Move) -> i32 {
         self.0[position.turn.index()][usize::from(action.0) % MOVE_CODES].into()
@@ -86,8 +84,8 @@ impl MovePicker {
     }
 }
 
-/// Corrections by a number below `N` for each side, the cards' arrangement and the turn. The last two change with every
-/// move, so they are the inner indices.
+/// Corrections indexed by a number below `N` for each side, the arrangement and the turn. The last two change with
+/// every move, so they are the inner indices.
 struct CorrectionTable<const N: usize>(Box<[[[[i16; 2]; 32]; N]; N]>);
 
 impl<const N: usize> CorrectionTable<N> {
@@ -111,13 +109,6 @@ pub struct Corrections {
 }
 
 impl Corrections {
-    pub fn new() -> Self {
-        Self {
-            by_masters: CorrectionTable(bytemuck::zeroed_box()),
-            by_material: CorrectionTable(bytemuck::zeroed_box()),
-        }
-    }
-
     /// What to add to the network's score.
     #[inline(always)]
     pub fn of(&self, position: &Position) -> i32 {
@@ -145,7 +136,7 @@ fn material(position: &Position) -> [usize; 2] {
     [position.men[US].count() as usize, position.men[THEM].count() as usize]
 }
 
-/// History gravity: the nearer `score` is to `limit`, the less a `bonus` moves it that way. No bonus may exceed the limit.
+/// History gravity: the nearer `score` is to `limit`, the less `bonus` moves it that way. `limit` bounds the bonus too.
 #[inline(always)]
 fn add_with_gravity(score: &mut i16, bonus: i32, limit: i32) {
     debug_assert!(bonus.abs() <= limit);

@@ -11,8 +11,7 @@ use crate::search::Aborted;
 use crate::util::random::combine;
 use crate::util::simd::{Cpu, compiled_for};
 
-/// The first of `moves` that wins within `plies` when that is odd, or that outlasts `plies`
-/// when it is even.
+/// The first of `moves` that wins within an odd number of `plies`, or outlasts an even number.
 pub fn find_success<C: Cpu>(
     worker: &mut Worker<C>,
     position: &Position,
@@ -103,7 +102,7 @@ fn find_easy_win<C: Cpu>(
     }
 }
 
-/// A win by one of `moves` within so many plies, if there is one.
+/// A win by one of `moves` in at most `within` plies, if there is one.
 pub fn find_win<C: Cpu>(
     worker: &mut Worker<C>,
     position: &Position,
@@ -160,7 +159,7 @@ pub fn complete_pv<C: Cpu>(
     Ok(())
 }
 
-/// The move whose refutation is the longest known, and the plies of that.
+/// The move with the longest known refutation, and the plies of that refutation.
 fn longest_defence<C: Cpu>(
     worker: &mut Worker<C>,
     position: &Position,

@@ -32,14 +32,14 @@ tunables! {
     /// Internal iterative reduction, from this depth on.
     iir_depth: i32 = 4, 2..=10;
 
-    /// Cut node reduction: a node is searched a ply less deeply if it is above beta by a margin, and more for each man taken.
+    /// Cut node reduction: a ply less if the evaluation is above beta by a margin, plus more for each man taken.
     cut_node_margin: i32 = 5, 0..=400;
     cut_node_taken: i32 = 45, 0..=150;
 
-    /// Late move reductions: from this depth, and after so many moves.
+    /// Late move reductions: from this depth, and after this many moves.
     lmr_depth: i32 = 3, 2..=6;
     lmr_moves: usize = 2, 1..=8;
-    /// In thousandths of a ply: the least, and what is added by lateness and by a full deficit.
+    /// In thousandths of a ply: the base reduction, and what lateness and the largest deficit to alpha add to it.
     lmr_base: i32 = 2400, 0..=4000;
     lmr_lateness: i32 = 20, 0..=80;
     lmr_deficit: i32 = 900, 0..=3000;
@@ -47,10 +47,10 @@ tunables! {
     lmr_pv: i32 = 500, 0..=3000;
     lmr_history: i32 = 1800, 0..=5000;
     lmr_taken: i32 = 310, 0..=1000;
-    /// At the root they begin after so many moves, and grow after twice as many.
+    /// At the root, reductions begin after this many moves, and grow after twice as many.
     root_lmr_moves: usize = 4, 1..=10;
 
-    /// Singular extension: from this depth, for an entry at most so much shallower, with this margin for each ply.
+    /// Singular extension: the least depth, how much shallower the entry may be, and the margin for each ply.
     singular_depth: i32 = 7, 3..=10;
     singular_slack: i32 = 3, 1..=6;
     singular_margin: i32 = 4, 0..=40;
@@ -71,7 +71,7 @@ tunables! {
 
     /// The clock is spread over this many more moves.
     moves_to_plan: u32 = 12, 5..=50;
-    /// Time management: no iteration starts after this share of an ordinary move's time, and more for each change of the best move.
+    /// No iteration starts after this share of an ordinary move's time, plus more for each change of the best move.
     stable_effort: f32 = 0.45, 0.1..=2.0;
     change_effort: f32 = 0.84, 0.0..=3.0;
     /// By what share that time grows when the score drops by 100.

@@ -1,8 +1,8 @@
 //! The principal variation search below the root, with its pruning, reductions, extensions and quiescence search.
 //!
-//! `search_child` handles what ends a line at once, `search_node` decides how to treat a node, and `search_moves` is the
-//! move loop. A mate score must be true. So pruning never returns one, and moves that are skipped count as worth the
-//! static evaluation.
+//! `search_child` handles what ends a line at once, `search_node` decides how to treat a node, and `search_moves` is
+//! the move loop. A mate score must be true. So pruning never returns one, and moves that are skipped count as worth
+//! the static evaluation.
 
 use std::time::Duration;
 
@@ -26,7 +26,7 @@ use crate::util::simd::{Cpu, compiled_for};
 pub const MIN_STORED_WIN_PLIES: u32 = 5;
 /// For replacement in the table, a stored win counts as a search as deep as the win is long, up to this depth.
 const MAX_WIN_DEPTH: u32 = 24;
-pub const MAX_PLY: usize = 128;
+const MAX_PLY: usize = 128;
 const NODES_BETWEEN_POLLS: u64 = 1024;
 /// Up to this depth a thread uses its own small transposition table.
 const SHALLOW_DEPTH: i32 = 3;
@@ -42,9 +42,9 @@ pub struct Worker<'a, C> {
     pub shared: &'a Shared<'a>,
     shallow_table: Table<'a>,
     evaluations: EvalCache,
-    pub histories: &'a mut Histories,
-    pub killers: [Move; MAX_PLY + 1],
-    pub path: SearchPath,
+    histories: &'a mut Histories,
+    killers: [Move; MAX_PLY + 1],
+    path: SearchPath,
     /// The triangular PV table: the best line from each ply.
     pub pv: Vec<ArrayVec<Move, { MAX_PLY + 1 }>>,
     pub nodes: u64,
@@ -204,7 +204,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
                 return value;
             }
         } else if depth >= params::iir_depth() {
-            // Step 5. Internal iterative reduction: with no move to try first, a shallower search finds one more cheaply.
+            // Step 5. Internal iterative reduction: without a table move, a shallower search finds one more cheaply.
             depth -= 1;
         }
 
@@ -356,7 +356,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
     #[inline(always)]
     fn learn_correction(&mut self, node: &Node, best: Move, value: i32, alpha: i32, beta: i32) {
         let error = value - node.eval.score;
-        // A bound says nothing against an evaluation that lies within it.
+        // A bound that the evaluation already satisfies shows no error.
         let bound_agrees = value >= beta && error <= 0 || value <= alpha && error >= 0;
         // The quiescence search finds a capture, so the evaluation need not.
         let wins_a_man = value > alpha && node.position.is_capture(best);
@@ -367,7 +367,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
 
     #[inline(always)]
     fn entry_for(&self, node: &Node, best: Move, value: i32, alpha: i32, beta: i32) -> TtEntry {
-        // A draw by repetition depends on the way here, so the table keeps only its move.
+        // A draw by repetition depends on the path to this node, so the table keeps only the move.
         let lasting = value != DRAW;
         TtEntry {
             best,
@@ -445,8 +445,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
         if ply == 1 || depth >= params::disk_depth() { self.probe_on_disk(prober, position, ply) } else { None }
     }
 
-    /// A probe that misses the system's file cache costs as much as thousands of nodes, so probes get only a share of
-    /// the time.
+    /// A probe that misses the file cache costs as much as thousands of nodes, so probes get only a share of the time.
     #[cold]
     fn probe_on_disk(&mut self, prober: &Prober, position: &Position, ply: usize) -> Option<i32> {
         let (control, started) = (self.shared.control, Instant::now());
@@ -606,13 +605,13 @@ pub struct StaticEval {
 
 impl StaticEval {
     #[inline(always)]
-    pub fn new(position: &Position, score: i32, risk: i32) -> Self {
+    fn new(position: &Position, score: i32, risk: i32) -> Self {
         Self { score, risk, men_taken: 10 - position.man_count() as i32 }
     }
 
     /// The network is not trained on positions in check, so they get the lowest score.
     #[inline(always)]
-    pub fn in_check(position: &Position) -> Self {
+    fn in_check(position: &Position) -> Self {
         Self::new(position, -PROVED, 0)
     }
 }

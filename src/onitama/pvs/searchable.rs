@@ -33,10 +33,10 @@ pub struct PvsState {
 
 impl PvsState {
     pub fn evaluator(&mut self, cards: [Card; 5], options: &Options) -> &Evaluator {
-        self.last_deal.evaluator(cards, options)
+        self.last_deal.get(cards, options).0
     }
 
-    /// Returns the bytes that tables of so many men take beside `Hash`.
+    /// Returns the bytes that tables with this many `men` take in addition to `Hash`.
     pub fn set_table_men(&mut self, men: usize) -> Result<usize, OutOfMemory> {
         self.tablebases.set_men(men)
     }
@@ -49,8 +49,7 @@ impl PvsState {
 impl SearchState for PvsState {
     /// The evaluator and the tablebases stay, since they follow from the cards alone.
     fn forget(&mut self) {
-        (self.generation, self.prior_wins) = Default::default();
-        self.last_deal.forget_histories();
+        (self.generation, self.prior_wins, self.last_deal.histories) = Default::default();
     }
 
     fn release_hash(&mut self) {
@@ -109,6 +108,7 @@ impl Searchable for Position {
         let (shallow_tables, table) = table.split((request.options.threads * SHALLOW_TABLE_BYTES).min(hash_bytes / 4));
         let repetitions = Repetitions::new(&request.position, &request.drawing);
         let (evaluator, histories) = state.last_deal.get(request.position.cards, &request.options);
+        let histories = histories.get_or_insert_with(Histories::new);
         let shared = Shared {
             request,
             control,
@@ -125,7 +125,7 @@ impl Searchable for Position {
         let mut has_published = false;
         let mut publish_depth_one = |histories: &mut Histories| {
             if !std::mem::replace(&mut has_published, true) {
-                control.publish(with_cpu!(instruction_set, |cpu| first_line(cpu, &shared, histories)));
+                control.publish(with_cpu!(instruction_set, |cpu| search_depth_one(cpu, &shared, histories)));
             }
         };
         let kept_win = &mut state.prior_wins[request.position.turn.index()];
@@ -157,7 +157,7 @@ impl Searchable for Position {
     }
 }
 
-fn first_line<C: Cpu>(cpu: C, shared: &Shared, histories: &mut Histories) -> Findings<Move> {
+fn search_depth_one<C: Cpu>(cpu: C, shared: &Shared, histories: &mut Histories) -> Findings<Move> {
     Deepening::new(Worker::new(cpu, shared, 0, histories)).depth_one()
 }
 
@@ -176,23 +176,10 @@ struct LastDeal {
 }
 
 impl LastDeal {
-    fn evaluator(&mut self, cards: [Card; 5], options: &Options) -> &Evaluator {
-        self.for_deal(cards, options).0
-    }
-
-    fn get(&mut self, cards: [Card; 5], options: &Options) -> (&Evaluator, &mut Histories) {
-        let (evaluator, histories) = self.for_deal(cards, options);
-        (evaluator, histories.get_or_insert_with(Histories::new))
-    }
-
-    fn forget_histories(&mut self) {
-        self.histories = None;
-    }
-
-    fn for_deal(&mut self, cards: [Card; 5], options: &Options) -> (&Evaluator, &mut Option<Histories>) {
+    fn get(&mut self, cards: [Card; 5], options: &Options) -> (&Evaluator, &mut Option<Histories>) {
         let network = options.networks.get();
         if self.evaluator.take_if(|evaluator| !evaluator.is_for(cards, &network)).is_some() {
-            self.forget_histories();
+            self.histories = None;
         }
         let evaluator = self.evaluator.get_or_insert_with(|| Evaluator::new(cards, network, options.instruction_set));
         (evaluator, &mut self.histories)

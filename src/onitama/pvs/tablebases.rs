@@ -1,5 +1,5 @@
-//! How a search uses tablebases: which are built in memory and when, which are found on disk, and how far a probe can be
-//! trusted in a game with repetitions.
+//! How a search uses tablebases: which are built in memory and when, which are found on disk, and how far a probe can
+//! be trusted in a game with repetitions.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -19,14 +19,15 @@ pub const MAX_TABLEBASE_MEN: usize = 6;
 /// The largest table that counts as part of `Hash`.
 pub const DEFAULT_TABLEBASE_MEN: usize = 4;
 /// What a table must leave of `Hash` for the search.
-const LEAST_SEARCH_BYTES: usize = 4 * MEBIBYTE;
+const MIN_SEARCH_BYTES: usize = 4 * MEBIBYTE;
 /// With more men on the board than this, a short search seldom reaches the small table.
 const NEAR_SMALL: u32 = 6;
-/// The least that a search must be allowed for the small table to pay: within it, and near it.
+/// The smallest limits at which building the small table pays. The time depends on whether the root is within the
+/// table, or only near it.
 const TIME_WITHIN: Duration = Duration::from_millis(20);
 const TIME_NEAR: Duration = Duration::from_millis(100);
-const LEAST_DEPTH: u32 = 10;
-const LEAST_NODES: u64 = 500_000;
+const MIN_DEPTH: u32 = 10;
+const MIN_NODES: u64 = 500_000;
 /// A search this long builds every table, however many men are left.
 const AMPLE_TIME: Duration = Duration::from_secs(4);
 /// The plies shown of a drawn line.
@@ -43,7 +44,7 @@ pub struct Tablebases {
 }
 
 impl Tablebases {
-    /// Returns the bytes that this takes beside `Hash`.
+    /// Returns the bytes that the tables take in addition to `Hash`.
     pub fn set_men(&mut self, men: usize) -> Result<usize, OutOfMemory> {
         self.large = (men > DEFAULT_TABLEBASE_MEN).then(|| MemoryTable::new(Coverage { men })).transpose()?;
         (self.men, self.small) = (men, None);
@@ -53,7 +54,7 @@ impl Tablebases {
     /// The largest table that fits into `Hash`.
     fn within(&self, hash_bytes: usize) -> Option<Coverage> {
         let mut sizes = (2..=self.men.min(DEFAULT_TABLEBASE_MEN)).map(|men| Coverage { men });
-        sizes.rfind(|&coverage| MemoryTable::bytes(coverage) + LEAST_SEARCH_BYTES <= hash_bytes)
+        sizes.rfind(|&coverage| MemoryTable::bytes(coverage) + MIN_SEARCH_BYTES <= hash_bytes)
     }
 
     pub fn bytes_within(&self, hash_bytes: usize) -> usize {
@@ -64,16 +65,16 @@ impl Tablebases {
         self.small = None;
     }
 
-    /// Builds for at most half of the move's time, and returns the largest complete tables in memory and on disk.
-    /// Under a depth or node limit, the choice must not depend on what earlier searches built,
-    /// unless a win that `is_relied_on` came from it.
+    /// Builds for at most half of the move's time, and returns the largest complete tables in memory and on disk. Under
+    /// a depth or node limit the choice must not depend on what earlier searches built, unless a prior win came from
+    /// such a table (`is_relied_on`).
     pub fn prepare(
         &mut self,
         hash_bytes: usize,
         request: &Request<Position>,
         control: &Control<Move>,
         is_relied_on: bool,
-        publish_first_line: impl FnOnce(),
+        publish_depth_one: impl FnOnce(),
     ) -> [Option<Tablebase<'_>>; 2] {
         if self.men == 0 || !request.options.skill.is_full() {
             return [None; 2];
@@ -81,10 +82,10 @@ impl Tablebases {
         let (limits, cards) = (control.limits, &request.position.cards);
         let is_worth_building = !limits.repeatable()
             || request.position.man_count() <= NEAR_SMALL
-                && limits.depth.is_none_or(|depth| depth >= LEAST_DEPTH)
-                && limits.nodes.is_none_or(|nodes| nodes >= LEAST_NODES);
+                && limits.depth.is_none_or(|depth| depth >= MIN_DEPTH)
+                && limits.nodes.is_none_or(|nodes| nodes >= MIN_NODES);
         if is_worth_building {
-            self.build(hash_bytes, request, control, publish_first_line);
+            self.build(hash_bytes, request, control, publish_depth_one);
         }
         let small = self.small.iter().filter(|_| is_worth_building || is_relied_on);
         let large = self.large.iter().filter(|_| !limits.repeatable() || is_relied_on);
@@ -97,7 +98,7 @@ impl Tablebases {
         hash_bytes: usize,
         request: &Request<Position>,
         control: &Control<Move>,
-        publish_first_line: impl FnOnce(),
+        publish_depth_one: impl FnOnce(),
     ) {
         let (position, time) = (&request.position, control.expected_time());
         let cards = &position.cards;
@@ -118,7 +119,7 @@ impl Tablebases {
         let wants_large =
             time >= AMPLE_TIME && !control.limits.repeatable() && self.large.as_ref().is_some_and(is_missing);
         if time >= TIME_NEAR && (wants_small || wants_large) {
-            publish_first_line();
+            publish_depth_one();
         }
         let stopped = || control.must_stop() || control.charged() > time / 2;
         let instruction_set = request.options.instruction_set;
@@ -157,7 +158,7 @@ impl TableFolder {
         Self(vec![file])
     }
 
-    /// Also says in words what was found, and names each table that is left out.
+    /// Also returns notes for the user on what was found, and on each table that was left out.
     pub fn open(folder: &Path) -> io::Result<(Self, Vec<String>)> {
         if folder.is_file() {
             return Err(io::Error::other("it is a file; name the folder that holds it"));
@@ -183,7 +184,7 @@ impl TableFolder {
         Ok((Self(files), notes))
     }
 
-    pub fn largest_for(&self, cards: &[Card; 5]) -> Option<Tablebase<'_>> {
+    fn largest_for(&self, cards: &[Card; 5]) -> Option<Tablebase<'_>> {
         let fitting = self.0.iter().filter(|file| have_same_steps(&file.contents.cards, cards));
         fitting.max_by_key(|file| file.contents.coverage).map(Tablebase::OnDisk)
     }
@@ -202,9 +203,9 @@ impl TableFolder {
     }
 }
 
-/// A tablebase as it applies to one game. It knows nothing of repetitions, and a win is no win if
-/// its way leads through a position that would draw. Every move of a win shortens it, so one
-/// that is no longer than those of all such positions is safe.
+/// A tablebase as it applies to one game. The table ignores repetitions, so its winning line may pass through a
+/// position that would draw. Every move of that line shortens the win. A win is therefore safe if it is no longer than
+/// the win from any such position.
 pub struct Prober<'a> {
     pub table: Tablebase<'a>,
     repetitions: &'a Repetitions,
@@ -270,7 +271,7 @@ impl<'a> Prober<'a> {
         }
     }
 
-    /// Among equal moves the most testing one leaves the most ways to go wrong, and does not repeat.
+    /// A tie-break among equal moves: prefer one that leaves the most losing replies, and does not repeat.
     fn share_of_blunders(&self, child: &Position) -> usize {
         let replies = child.moves();
         let loses = |reply: &&Move| {

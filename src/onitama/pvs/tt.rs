@@ -7,13 +7,13 @@ use bytemuck::Zeroable;
 use crate::onitama::moves::Move;
 use crate::search::Proof;
 
-pub const MATE: i32 = 30_000;
+const MATE: i32 = 30_000;
 pub const INFINITE: i32 = MATE + 1;
 /// The lowest mate score. No estimate comes near it.
 pub const PROVED: i32 = 20_000;
 pub const DRAW: i32 = 0;
 
-/// The mover wins with the move that makes `plies` since the root.
+/// The score of a win that ends `plies` from the root.
 #[inline(always)]
 pub fn win_at(plies: usize) -> i32 {
     MATE - plies as i32

@@ -1,8 +1,8 @@
-//! Retrograde analysis, ply by ply. It can be interrupted at any time, and goes on where it stopped.
+//! Retrograde analysis, ply by ply. A build can be interrupted at any time, and resumes where it stopped.
 //!
-//! In an odd ply, a position is won when a move ends the game or leads to a loss. In an even ply, an undecided position is
-//! lost when none of its moves leads to another undecided one. No move can then lead to a loss, or the last ply would have
-//! found the position won.
+//! In an odd ply, a position is won if a move ends the game or leads to a loss. In an even ply, an undecided position
+//! is lost if none of its moves leads to another undecided position. None of them can lead to a loss, or the previous
+//! ply would have found the position won.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
@@ -16,7 +16,7 @@ use super::index::{
     remove, square_of,
 };
 use super::ledger::{Ledger, Loss, Run, runs};
-use super::rules::{DealRules, MOBILITY_BYTES, MOST_PAWN_STEPS};
+use super::rules::{DealRules, MAX_PAWN_STEPS, MOBILITY_BYTES};
 use crate::onitama::cards::Card;
 use crate::onitama::position::rotated;
 use crate::util::bits::{Bitboard32, Bits, Square, ones};
@@ -25,17 +25,17 @@ use crate::util::memory::{self, OutOfMemory};
 use crate::util::simd::{Cpu, InstructionSet, compiled_for, with_cpu};
 use crate::util::threads;
 
-/// The plies of the shortest losses that are kept. Those in two are quicker to see than to look up.
+/// The shortest losses that a table stores. A loss in two plies is quicker to compute than to look up.
 pub const SHORTEST_LISTED_LOSS: u32 = 4;
-/// More than the losses of a run that share the winner's master. A power of two spares a bounds check.
-const MOST_BY_MASTER: usize = (LANES * 32).next_power_of_two();
+/// An upper bound on a run's losses with the same lane for the winner's master. A power of two saves a bounds check.
+const MAX_BY_MASTER: usize = (LANES * 32).next_power_of_two();
 
-/// Each has a task for every set of pawns.
+/// Each phase has one task for each set of pawns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     Start,
     FindLosses,
-    /// Apart from finding them, since a loss must not pass for a win while the ply lasts.
+    /// A separate phase, since a loss that was marked during `FindLosses` would be mistaken for a win.
     MarkLosses,
     FindWins,
     Complete,
@@ -52,21 +52,21 @@ pub struct Census {
 }
 
 pub struct Build {
-    pub layout: Layout,
+    layout: Layout,
     rules: Box<DealRules>,
     /// The blocks, with a bit for each position that is neither won nor lost so far.
     undecided: Pages,
     /// For each block, the rows that the last odd ply changed.
     won: Vec<u32>,
-    /// By the loser's set.
+    /// One for each set of the loser's pawns.
     pub ledgers: Vec<Ledger>,
-    /// The ledgers that take over after the losses in two, and the longest losses that they hold.
+    /// The losses in two plies are not stored. These ledgers replace theirs, and already hold losses up to this length.
     kept: Option<(Vec<Ledger>, u32)>,
     pub phase: Phase,
-    /// Those of the losses that are being found or followed.
+    /// The length of the losses that are being found or unmade.
     pub plies: u32,
     next_task: usize,
-    /// The losses that the ply has marked.
+    /// The number of losses marked in this ply.
     marked: AtomicU64,
     pub census: Census,
 }
@@ -106,7 +106,7 @@ impl Build {
         (self.phase, self.next_task) == (Phase::FindLosses, 0)
     }
 
-    /// `first` are for the losses in two, which are always found anew. `kept` hold those in up to `plies` already.
+    /// `first` gets the losses in two plies, which are always recomputed. `kept` already holds those in up to `plies`.
     pub fn use_ledgers(&mut self, first: Vec<Ledger>, kept: Vec<Ledger>, plies: u32) {
         (self.ledgers, self.kept) = (first, Some((kept, plies)));
     }
@@ -135,7 +135,7 @@ impl Build {
                 self.ledgers.iter_mut().try_for_each(Ledger::end_ply)?;
                 Phase::MarkLosses
             }
-            // Without any loss in two there is none at all, so the ledgers are as empty as they should be.
+            // If no loss takes two plies there are no losses at all, so it does not matter which ledgers are in use.
             Phase::MarkLosses if *self.marked.get_mut() == 0 => {
                 self.census.draws = self.count_undecided();
                 Phase::Complete
@@ -147,7 +147,7 @@ impl Build {
                 Phase::FindWins
             }
             Phase::FindWins => {
-                self.ledgers.iter_mut().for_each(Ledger::set_followed);
+                self.ledgers.iter_mut().for_each(Ledger::mark_processed);
                 if let Some((kept, plies)) = self.kept.take() {
                     std::mem::replace(&mut self.ledgers, kept).into_iter().try_for_each(Ledger::discard)?;
                     if plies > self.plies {
@@ -189,7 +189,7 @@ impl Build {
         let groups: Vec<_> = self.layout.groups::<Block>(cast_slice_mut(&mut self.undecided)).map(Mutex::new).collect();
         workers.share(self.ledgers.iter(), self.next_task, |loser, ledger| {
             let mut marked = 0;
-            for (_, run) in runs(&ledger.fresh()?) {
+            for (_, run) in runs(&ledger.unprocessed()?) {
                 let place = self.layout.place(run.winner, loser).expect("a loss lies within the table");
                 let block = &mut lock(&groups[run.winner])[place];
                 for loss in run.losses.iter().copied().map(Loss) {
@@ -212,13 +212,10 @@ impl Build {
                     sweep.start();
                     return Ok(());
                 }
-                sweep.before(cpu, &ledgers[loser].fresh()?);
+                sweep.unmake_quiet_moves(cpu, &ledgers[loser].unprocessed()?);
                 for captured in pawns.squares() {
-                    sweep.before_capture(
-                        cpu,
-                        &ledgers[number_of(pawns ^ Bitboard32::bit(captured))].fresh()?,
-                        captured,
-                    );
+                    let after_capture = &ledgers[number_of(pawns ^ Bitboard32::bit(captured))];
+                    sweep.unmake_captures(cpu, &after_capture.unprocessed()?, captured);
                 }
                 Ok(())
             }))
@@ -226,29 +223,29 @@ impl Build {
     }
 }
 
-/// The search for wins against one set of pawns, in its group of blocks.
-pub struct WinSweep<'a> {
-    pub layout: &'a Layout,
-    pub rules: &'a DealRules,
-    pub loser: usize,
-    pub undecided: &'a mut [Block],
+/// Finds the wins against one set of pawns, by unmaking moves within its group of blocks.
+struct WinSweep<'a> {
+    layout: &'a Layout,
+    rules: &'a DealRules,
+    loser: usize,
+    undecided: &'a mut [Block],
     /// For each block, the rows in which something was won.
-    pub won: &'a mut [u32],
+    won: &'a mut [u32],
 }
 
 impl WinSweep<'_> {
-    /// Leaves undecided every position that the mover does not win at once.
+    /// Marks as undecided every legal position that the mover does not win at once.
     #[inline(always)]
-    pub fn start(&mut self) {
-        let prey = rotated(self.layout.sets[self.loser]);
+    fn start(&mut self) {
+        let enemy_pawns = rotated(self.layout.sets[self.loser]);
         for (winner, &pawns) in self.layout.sets.iter().enumerate() {
             let Some(place) = self.layout.place(self.loser, winner) else { continue };
-            let (free, by_master) = (lanes_of(!(pawns | prey)), |to: Square| &self.rules.masters_to[to.index()]);
+            let (free, by_master) = (lanes_of(!(pawns | enemy_pawns)), |to: Square| &self.rules.masters_to[to.index()]);
             let mut open: Row = std::array::from_fn(|lane| (free >> lane & 1) * ALL_ARRANGEMENTS);
             if !pawns.has(GOAL) {
                 remove(&mut open, |lane| by_master(GOAL)[0][lane] | by_master(GOAL)[1][lane]);
             }
-            for lane in ones(lanes_of(!rotated(pawns | prey))) {
+            for lane in ones(lanes_of(!rotated(pawns | enemy_pawns))) {
                 let (row, master) = (&mut self.undecided[place][lane], opposite(square_of(lane)));
                 let by_pawns = self.rules.attacking(pawns, master);
                 *row = open;
@@ -258,46 +255,46 @@ impl WinSweep<'_> {
         }
     }
 
-    /// Decides the positions that lead to the losses of `words` without a capture.
+    /// Marks as won the positions that lead to the losses in `words` without a capture.
     #[inline(always)]
-    pub fn before(&mut self, cpu: impl Cpu, words: &[u16]) {
+    fn unmake_quiet_moves(&mut self, cpu: impl Cpu, words: &[u16]) {
         for (_, run) in runs(words) {
-            self.follow(cpu, run, !Bitboard32::NONE, true);
+            self.unmake(cpu, run, !Bitboard32::NONE, true);
         }
     }
 
-    /// The same for losses that lack the loser's pawn on `captured`.
+    /// Marks as won the positions that lead to the losses in `words` by capturing the loser's pawn on `captured`.
     #[inline(always)]
-    pub fn before_capture(&mut self, cpu: impl Cpu, words: &[u16], captured: Square) {
-        let (to, mut by_master) = (opposite(captured), [0; MOST_BY_MASTER]);
-        let rivals = self.layout.coverage.rivals(self.layout.sets[self.loser]);
-        for (_, run) in runs(words).filter(|(_, run)| run.winner < rivals) {
+    fn unmake_captures(&mut self, cpu: impl Cpu, words: &[u16], captured: Square) {
+        let (to, mut by_master) = (opposite(captured), [0; MAX_BY_MASTER]);
+        let opposing_sets = self.layout.coverage.opposing_sets(self.layout.sets[self.loser]);
+        for (_, run) in runs(words).filter(|(_, run)| run.winner < opposing_sets) {
             if self.layout.sets[run.winner].has(to) {
-                self.follow(cpu, run, Bitboard32::bit(to), false);
+                self.unmake(cpu, run, Bitboard32::bit(to), false);
             } else if to != GOAL {
-                // Few of the losses have the master there, and no branch could guess which.
+                // Few losses have the master there, and a branch on that would be unpredictable.
                 let mut count = 0;
                 for &loss in run.losses {
-                    by_master[count % MOST_BY_MASTER] = loss;
+                    by_master[count % MAX_BY_MASTER] = loss;
                     count += usize::from(Loss(loss).winner() == lane_of(to));
                 }
-                self.follow(cpu, Run { losses: &by_master[..count], ..run }, Bitboard32::NONE, false);
+                self.unmake(cpu, Run { losses: &by_master[..count], ..run }, Bitboard32::NONE, false);
             }
         }
     }
 
-    /// Takes back each step of the master and of the pawns on `pawns`, and with `passes` each pass.
+    /// Unmakes each step of the master and of the pawns on `pawns`, and each pass if `passes` is set.
     #[inline(always)]
-    fn follow(&mut self, cpu: impl Cpu, run: Run, pawns: Bitboard32, passes: bool) {
+    fn unmake(&mut self, cpu: impl Cpu, run: Run, pawns: Bitboard32, passes: bool) {
         let (rules, mobility) = (self.rules, &self.rules.mobility[run.winner]);
         let steps = if pawns.any() { &mobility.origins[..] } else { &[] };
-        let mut origins = ArrayVec::<_, MOST_PAWN_STEPS>::new();
+        let mut origins = ArrayVec::<_, MAX_PAWN_STEPS>::new();
         for step in steps.iter().filter(|step| pawns.has(step.to)) {
             if let Some(place) = self.layout.place(self.loser, step.other_set.into()) {
                 origins.push((place, rules.cards(step.from, step.to).before));
             }
         }
-        // There is none if a pawn of the winner's has just captured.
+        // `None` if one of the winner's pawns has just captured, since the two sets then share a square.
         let own = self.layout.place(self.loser, run.winner);
         for losses in run.losses.chunk_by(|&a, &b| Loss(a).loser() == Loss(b).loser()) {
             let (row, mut parents, mut lanes) = (Loss(losses[0]).loser(), [[0; LANES]; 2], 0);
@@ -314,49 +311,48 @@ impl WinSweep<'_> {
                         cpu.unite(&mut wins, origins, parents[lane]);
                     }
                 }
-                self.decide(own, row, |lane| wins[lane]);
+                self.mark_won(own, row, |lane| wins[lane]);
                 if let Some(passing) = mobility.passing.as_ref().filter(|_| passes) {
-                    self.decide(own, row, |lane| (parents[0][lane] | parents[1][lane]) & passing[lane]);
+                    self.mark_won(own, row, |lane| (parents[0][lane] | parents[1][lane]) & passing[lane]);
                 }
             }
             for &(place, [first, second]) in &origins {
-                self.decide(place, row, |lane| parents[0][lane] & first | parents[1][lane] & second);
+                self.mark_won(place, row, |lane| parents[0][lane] & first | parents[1][lane] & second);
             }
         }
     }
 
     #[inline(always)]
-    fn decide(&mut self, place: usize, row: usize, wins: impl Fn(usize) -> u32) {
+    fn mark_won(&mut self, place: usize, row: usize, wins: impl Fn(usize) -> u32) {
         self.won[place] |= u32::from(remove(&mut self.undecided[place][row], wins)) << row;
     }
 }
 
-/// The search for losses against one set of pawns. All its moves stay within a few groups' worth
-/// of blocks, which the processor's caches hold.
-pub struct LossSweep<'a> {
+/// Finds the losses against one set of pawns. All moves stay within a few groups' worth of blocks, which fit the cache.
+struct LossSweep<'a> {
     layout: &'a Layout,
     rules: &'a DealRules,
     undecided: &'a [Block],
     winner: usize,
-    /// The winner's pawns, from the loser's seat.
-    prey: Bitboard32,
+    /// The winner's pawns, as the loser sees them.
+    enemy_pawns: Bitboard32,
     /// The winner's set after the loser has stepped to each square.
     left_after: [usize; 25],
 }
 
 impl<'a> LossSweep<'a> {
     #[inline(always)]
-    pub fn new(layout: &'a Layout, rules: &'a DealRules, undecided: &'a [Block], winner: usize) -> Self {
+    fn new(layout: &'a Layout, rules: &'a DealRules, undecided: &'a [Block], winner: usize) -> Self {
         let pawns = layout.sets[winner];
         let left_after = std::array::from_fn(|to| number_of(pawns & !Bitboard32::bit(opposite(Square(to as u8)))));
-        Self { layout, rules, undecided, winner, prey: rotated(pawns), left_after }
+        Self { layout, rules, undecided, winner, enemy_pawns: rotated(pawns), left_after }
     }
 
-    /// For each set of the loser's, the squares of its master from which a move leads to one of the rows just `won`.
+    /// For each of the loser's sets, the lanes of its master from which a move leads to one of the rows just `won`.
     #[inline(always)]
-    pub fn affected(&self, won: &[u32]) -> Vec<u32> {
+    fn affected(&self, won: &[u32]) -> Vec<u32> {
         let mut affected = vec![0; self.layout.sets.len()];
-        for captured in [None].into_iter().chain(self.prey.squares().map(Some)) {
+        for captured in [None].into_iter().chain(self.enemy_pawns.squares().map(Some)) {
             let left = self.left(captured);
             let fits = |to: Square| captured.is_none_or(|square| square == to);
             for (loser, mobility) in self.rules.mobility.iter().enumerate() {
@@ -377,25 +373,25 @@ impl<'a> LossSweep<'a> {
 
     /// Lists the losses of the set `loser` with its master in one of `lanes`.
     #[inline(always)]
-    pub fn find(&self, cpu: impl Cpu, loser: usize, lanes: u32, losses: &mut Vec<u16>) {
+    fn find(&self, cpu: impl Cpu, loser: usize, lanes: u32, losses: &mut Vec<u16>) {
         let (Some(own), pawns) = (self.layout.index(self.winner, loser), self.layout.sets[loser]) else { return };
         let (own, mobility) = (&self.undecided[own], &self.rules.mobility[loser]);
-        // For each square of the winner's master, those of the loser's with anything undecided.
+        // For each lane of the winner's master, the lanes of the loser's master that have an undecided position.
         let mut open = [0; LANES];
-        for winner in ones(lanes_of(!rotated(pawns | self.prey))) {
+        for winner in ones(lanes_of(!rotated(pawns | self.enemy_pawns))) {
             open[winner] = filled_lanes(&own[winner]);
         }
         let lanes = lanes & open.iter().fold(0, |all, lanes| all | lanes);
         if lanes == 0 {
             return;
         }
-        let mut by_pawns = ArrayVec::<_, MOST_PAWN_STEPS>::new();
+        let mut by_pawns = ArrayVec::<_, MAX_PAWN_STEPS>::new();
         for step in &mobility.steps {
             by_pawns
                 .push((self.child(step.other_set.into(), Some(step.to)), self.rules.cards(step.from, step.to).after));
         }
         let by_master = self.child(loser, None);
-        // Where two men would share a square nothing is undecided, so a step that is blocked adds nothing.
+        // No position with two men on one square is undecided, so a blocked step adds nothing.
         for lane in ones(lanes) {
             let (master, mut reached) = (square_of(lane), [0; LANES]);
             for &(child, after) in &by_pawns {
@@ -404,7 +400,7 @@ impl<'a> LossSweep<'a> {
             for &(to, after) in &self.rules.master_steps[lane] {
                 cpu.unite(&mut reached, &by_master[usize::from(to)], after);
             }
-            for to in (self.rules.master_targets(master) & self.prey).squares() {
+            for to in (self.rules.master_targets(master) & self.enemy_pawns).squares() {
                 cpu.unite(&mut reached, &self.child(loser, Some(to))[lane_of(to)], self.rules.cards(master, to).after);
             }
             let passing = mobility.passing.as_ref().map_or(0, |passing| passing[lane]);
@@ -434,17 +430,18 @@ impl<'a> LossSweep<'a> {
     }
 }
 
+/// The threads that share a phase's tasks.
 pub struct Workers<'a> {
     pub threads: usize,
     pub instruction_set: InstructionSet,
-    /// Asked before each task.
+    /// Checked before each task.
     pub stopped: &'a (dyn Fn() -> bool + Sync),
-    /// Told of each task that begins.
+    /// Called when a task begins.
     pub progress: &'a (dyn Fn() + Sync),
 }
 
 impl Workers<'_> {
-    /// Does the tasks from number `first` on, and returns how many are done by then.
+    /// Runs the tasks from number `first` on, until all are done or `stopped`. Returns the next task's number.
     pub fn share<T>(
         &self,
         tasks: impl Iterator<Item = T> + Send,

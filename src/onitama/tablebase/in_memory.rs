@@ -1,12 +1,11 @@
-//! A table that is built in memory, a little in each search, for whichever cards are in play.
+//! Builds a table in memory for the cards in play. The build is spread over as many searches as it needs.
 
 use std::io;
 
 use super::build::{Build, Phase, Workers};
 use super::index::Coverage;
 use super::ledger::Ledger;
-use super::table::Tablebase;
-use super::table::{most_column_bytes, sort_into_column};
+use super::table::{Tablebase, max_column_bytes, sort_into_column};
 use crate::onitama::cards::{Card, have_same_steps};
 use crate::util::memory::Pages;
 use crate::util::memory::{self, MEBIBYTE, OutOfMemory};
@@ -18,9 +17,9 @@ pub struct MemoryTable {
 }
 
 enum Stage {
-    /// The room is held, so that nothing else takes it before the first build.
+    /// The memory is reserved, so that nothing else takes it before the first build.
     Waiting {
-        _room: Option<Pages>,
+        _reserved: Option<Pages>,
     },
     Solving(Box<Build>),
     Sorting {
@@ -35,16 +34,13 @@ enum Stage {
 
 impl MemoryTable {
     pub fn new(coverage: Coverage) -> Result<Self, OutOfMemory> {
-        Ok(Self {
-            coverage,
-            cards: None,
-            stage: Stage::Waiting { _room: Some(memory::reserve(Self::bytes(coverage))?) },
-        })
+        let reserved = memory::reserve(Self::bytes(coverage))?;
+        Ok(Self { coverage, cards: None, stage: Stage::Waiting { _reserved: Some(reserved) } })
     }
 
-    /// The most memory that a table takes, which is just before its blocks are given up.
+    /// A table's peak memory, which it reaches just before the build's blocks are freed.
     pub fn bytes(coverage: Coverage) -> usize {
-        ((Build::bytes(coverage) + most_column_bytes(coverage)) as usize).next_multiple_of(MEBIBYTE)
+        ((Build::bytes(coverage) + max_column_bytes(coverage)) as usize).next_multiple_of(MEBIBYTE)
     }
 
     pub fn complete_for(&self, cards: &[Card; 5]) -> Option<Tablebase<'_>> {
@@ -56,11 +52,11 @@ impl MemoryTable {
         self.cards.is_some_and(|own| have_same_steps(&own, cards))
     }
 
-    /// Builds until the table is complete or `workers` stop, and says in words how far it has got.
+    /// Builds until the table is complete or `workers` stop, and reports its progress as text.
     pub fn build(&mut self, cards: &[Card; 5], workers: &Workers, report: &dyn Fn(String)) {
         while !(workers.stopped)() {
             if !self.is_for(cards) {
-                (self.cards, self.stage) = (Some(*cards), Stage::Waiting { _room: None });
+                (self.cards, self.stage) = (Some(*cards), Stage::Waiting { _reserved: None });
             }
             if matches!(self.stage, Stage::Complete(_) | Stage::Abandoned) {
                 return;
@@ -94,7 +90,7 @@ impl MemoryTable {
             Stage::Sorting { mut ledgers, mut columns, next } => {
                 let tasks = ledgers.iter_mut().zip(&mut columns).zip(self.coverage.sets());
                 let next = workers.share(tasks, next, |_, ((ledger, column), pawns)| {
-                    sort_into_column(&std::mem::take(ledger), self.coverage.rivals(pawns))
+                    sort_into_column(&std::mem::take(ledger), self.coverage.opposing_sets(pawns))
                         .map(|sorted| *column = sorted)
                 })?;
                 Stage::Sorting { ledgers, columns, next }

@@ -1,8 +1,8 @@
-//! How positions are numbered: which of them a table covers, the numbers of the sets of pawns, the blocks of positions
-//! that share all their pawns, and where each block lies during a build.
+//! Indexing: which positions a table covers, how sets of pawns are numbered, and where a build keeps each position.
 //!
-//! Each side's squares are as seen from its own seat. A build has one group of blocks for each set of the waiting side's
-//! pawns.
+//! Each side's squares are seen from its own end of the board. A *block* holds the positions that have the same pawns.
+//! Within it, a master's square is its *lane*, from 0 to 23. A *group* holds the blocks that have the same pawns for
+//! the *waiting* side, which is the side not to move.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -10,16 +10,16 @@ use crate::onitama::deal::Arrangement;
 use crate::onitama::position::{BOARD, rotated};
 use crate::util::bits::{Bitboard32, Bits, Square};
 
-const MOST_PAWNS: usize = 4;
-/// The enemy temple. A master there has ended the game, which leaves it 24 squares.
+const MAX_PAWNS: usize = 4;
+/// The enemy temple. A master there has ended the game, so a master can stand on only 24 squares.
 pub const GOAL: Square = Square(22);
 pub const LANES: usize = 24;
 pub const ALL_ARRANGEMENTS: u32 = (1 << Arrangement::COUNT) - 1;
 const NOWHERE: u16 = u16::MAX;
 
-/// `WAYS[k][n]` is the number of ways to put `k` pawns on `n` squares.
-const WAYS: [[u16; 32]; MOST_PAWNS + 1] = {
-    let (mut ways, mut index) = ([[0; 32]; MOST_PAWNS + 1], 0);
+/// `BINOMIALS[k][n]` is the number of ways to put `k` pawns on `n` squares.
+const BINOMIALS: [[u16; 32]; MAX_PAWNS + 1] = {
+    let (mut ways, mut index) = ([[0; 32]; MAX_PAWNS + 1], 0);
     while index < 32 * ways.len() {
         let (pawns, squares) = (index / 32, index % 32);
         ways[pawns][squares] = match (pawns, squares) {
@@ -32,20 +32,20 @@ const WAYS: [[u16; 32]; MOST_PAWNS + 1] = {
     ways
 };
 
-/// The sets with fewer than so many pawns.
+/// The number of sets with fewer than this many `pawns`.
 #[inline(always)]
 fn sets_below(pawns: usize) -> usize {
-    WAYS[..pawns].iter().map(|ways| usize::from(ways[25])).sum()
+    BINOMIALS[..pawns].iter().map(|ways| usize::from(ways[25])).sum()
 }
 
-/// Sets of fewer pawns come first.
+/// The index of a set of pawns, in the combinatorial number system. Smaller sets come first.
 #[inline(always)]
 pub fn number_of(pawns: Bitboard32) -> usize {
-    let ranks = pawns.squares().zip(WAYS.iter().zip(&WAYS[1..]));
+    let ranks = pawns.squares().zip(BINOMIALS.iter().zip(&BINOMIALS[1..]));
     ranks.map(|(square, (fewer, ways))| usize::from(fewer[25] + ways[square.index() & 31])).sum()
 }
 
-/// The positions with up to so many men, of which a side has at most half, rounded up, or three.
+/// The positions with at most this many `men`. A side has at most half of them, rounded up, or three if that is more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Coverage {
     pub men: usize,
@@ -54,31 +54,31 @@ pub struct Coverage {
 impl Coverage {
     pub const MEN: RangeInclusive<usize> = 2..=10;
 
-    /// The most pawns that a side can have against so many.
+    /// The most pawns that a side can have against this many enemy `pawns`.
     #[inline(always)]
-    fn most_against(self, pawns: usize) -> usize {
+    fn max_pawns_against(self, pawns: usize) -> usize {
         (self.men.div_ceil(2).max(3) - 1).min(self.men - 2 - pawns)
     }
 
     #[inline(always)]
     pub fn includes(self, pawns: [usize; 2]) -> bool {
-        pawns[0] <= self.most_against(0) && pawns[1] <= self.most_against(pawns[0])
+        pawns[0] <= self.max_pawns_against(0) && pawns[1] <= self.max_pawns_against(pawns[0])
     }
 
     /// How many sets of pawns can stand against `pawns`, counting those that would share a square with them.
     #[inline(always)]
-    pub fn rivals(self, pawns: Bitboard32) -> usize {
-        sets_below(self.most_against(pawns.count() as usize) + 1)
+    pub fn opposing_sets(self, pawns: Bitboard32) -> usize {
+        sets_below(self.max_pawns_against(pawns.count() as usize) + 1)
     }
 
     pub fn set_count(self) -> usize {
-        self.rivals(Bitboard32::NONE)
+        self.opposing_sets(Bitboard32::NONE)
     }
 
     /// Every set of pawns, by number.
     pub fn sets(self) -> Vec<Bitboard32> {
         let mut sets = vec![Bitboard32::NONE];
-        for index in 0..sets_below(self.most_against(0)) {
+        for index in 0..sets_below(self.max_pawns_against(0)) {
             let set = sets[index];
             let higher = BOARD.squares().filter(|&square| set & Bitboard32::below(square) == set);
             sets.extend(higher.map(|square| set | Bitboard32::bit(square)));
@@ -87,25 +87,25 @@ impl Coverage {
         sets
     }
 
-    /// The sum of all sets' [`rivals`](Self::rivals).
+    /// The sum of [`opposing_sets`](Self::opposing_sets) over all sets.
     pub fn pairs(self) -> u64 {
-        self.pawn_counts().map(|(a, b)| u64::from(WAYS[a][25]) * u64::from(WAYS[b][25])).sum()
+        self.pawn_counts().map(|(a, b)| u64::from(BINOMIALS[a][25]) * u64::from(BINOMIALS[b][25])).sum()
     }
 
     fn pawn_counts(self) -> impl Iterator<Item = (usize, usize)> {
-        (0..=self.most_against(0)).flat_map(move |a| (0..=self.most_against(a)).map(move |b| (a, b)))
+        (0..=self.max_pawns_against(0)).flat_map(move |a| (0..=self.max_pawns_against(a)).map(move |b| (a, b)))
     }
 
-    /// For each pair of numbers of pawns, their sum and the ways in which they can stand.
+    /// For each material balance: the total number of pawns, and the number of ways to place them.
     fn classes(self) -> impl Iterator<Item = (u64, u64)> {
-        self.pawn_counts().map(|(a, b)| ((a + b) as u64, u64::from(WAYS[a][25]) * u64::from(WAYS[b][25 - a])))
+        self.pawn_counts().map(|(a, b)| ((a + b) as u64, u64::from(BINOMIALS[a][25]) * u64::from(BINOMIALS[b][25 - a])))
     }
 
     pub fn blocks(self) -> u64 {
         self.classes().map(|(_, blocks)| blocks).sum()
     }
 
-    /// The games in progress. A master may not stand on its goal, and the two goals are different squares.
+    /// The number of unfinished positions. A master may not stand on its goal, and the two goals are different squares.
     pub fn positions(self) -> u64 {
         // With the masters placed first, the pawns have 23 squares and not 25.
         let with_masters = |(pawns, blocks)| blocks * (25 - pawns) * (24 - pawns) * (24 * 24 - 23) / (25 * 24);
@@ -118,7 +118,7 @@ pub type Row = [u32; LANES];
 /// A row for each square of the waiting side's master.
 pub type Block = [Row; LANES];
 
-/// The same square from the other seat.
+/// The same square as the other side sees it.
 #[inline(always)]
 pub fn opposite(square: Square) -> Square {
     Square(24 - square.0)
@@ -151,7 +151,7 @@ pub fn filled_lanes(row: &Row) -> u32 {
     lanes
 }
 
-/// Takes `set(lane)` out of each lane, and says whether that changed any.
+/// Removes `set(lane)` from each lane, and returns whether anything changed.
 #[inline(always)]
 pub fn remove(row: &mut Row, set: impl Fn(usize) -> u32) -> bool {
     let (mut left, mut removed) = (*row, 0);
@@ -163,6 +163,7 @@ pub fn remove(row: &mut Row, set: impl Fn(usize) -> u32) -> bool {
     removed != 0
 }
 
+/// Where each block lies in a build's memory.
 pub struct Layout {
     pub coverage: Coverage,
     /// The sets of pawns by number.
@@ -178,8 +179,8 @@ impl Layout {
         let sets = coverage.sets();
         let (mut starts, mut places) = (vec![0], vec![NOWHERE; sets.len().pow(2)]);
         for (&waiting, places) in sets.iter().zip(places.chunks_mut(sets.len())) {
-            let rivals = sets[..coverage.rivals(waiting)].iter().zip(places);
-            let possible = rivals.filter(|&(&mover, _)| !(mover & rotated(waiting)).any());
+            let opposing_sets = sets[..coverage.opposing_sets(waiting)].iter().zip(places);
+            let possible = opposing_sets.filter(|&(&mover, _)| !(mover & rotated(waiting)).any());
             let blocks = possible.zip(0..).map(|((_, place), number)| *place = number).count();
             starts.push(starts[starts.len() - 1] + blocks);
         }
@@ -190,12 +191,12 @@ impl Layout {
         self.starts[waiting]..self.starts[waiting + 1]
     }
 
-    /// Splits a list with an item for each block.
+    /// Splits a list that has an item for each block into its groups.
     pub fn groups<'a, T>(&self, mut items: &'a mut [T]) -> impl Iterator<Item = &'a mut [T]> {
         (0..self.sets.len()).map_while(move |waiting| items.split_off_mut(..self.group(waiting).len()))
     }
 
-    /// None if the two sets share a square, or have too many pawns together.
+    /// The block's index within its group. `None` if the sets share a square, or have too many pawns together.
     #[inline(always)]
     pub fn place(&self, waiting: usize, mover: usize) -> Option<usize> {
         Some(self.places[waiting * self.sets.len() + mover]).filter(|&place| place != NOWHERE).map(usize::from)

@@ -1,5 +1,5 @@
-//! The losses of one set of pawns, in the order in which they were found. They are all that a build
-//! must keep: the wins follow from them.
+//! A ledger lists the losses of one set of pawns in the order in which they were found. The ledgers are all that a
+//! build must keep, since the wins follow from them.
 
 use std::borrow::Cow;
 use std::fs::{self, File};
@@ -10,9 +10,9 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::util::memory;
 
-/// A ledger with a file writes to it whenever it has this many words.
+/// A ledger with a file flushes its buffer when it reaches this many words.
 const BUFFER_WORDS: usize = 1 << 15;
-/// A run is the winner's set, a count and the losses. This word stands between the runs of two plies.
+/// A run is stored as the winner's set, a count and the losses. This word separates the runs of two plies.
 const END_OF_PLY: u16 = u16::MAX;
 
 /// The lanes of the loser's master and the winner's, and the arrangement, in five bits each.
@@ -72,16 +72,16 @@ pub struct Written {
 pub struct Ledger {
     file: Option<PathBuf>,
     pub written: Written,
-    /// What is not in the file.
+    /// The words that are not in the file.
     words: Vec<u16>,
-    /// The words whose losses have been followed back to the wins.
-    followed: usize,
+    /// How many words hold losses whose moves have already been unmade to find wins.
+    processed: usize,
 }
 
 impl Ledger {
-    pub const MOST_BUFFER_BYTES: u64 = 2 * BUFFER_WORDS as u64;
+    pub const MAX_BUFFER_BYTES: u64 = 2 * BUFFER_WORDS as u64;
 
-    /// Goes on from what was `written` to `path`, and drops anything after it.
+    /// Resumes a ledger from what was `written` to `path`, and drops anything after that.
     pub fn in_file(path: PathBuf, written: Written) -> io::Result<Self> {
         let file = File::options().write(true).create(true).truncate(false).open(&path)?;
         file.set_len(2 * u64::from(written.words))?;
@@ -113,16 +113,16 @@ impl Ledger {
         Ok(())
     }
 
-    /// The words of the plies that have ended and are yet to be followed.
-    pub fn fresh(&self) -> io::Result<Cow<'_, [u16]>> {
-        self.read(self.followed)
+    /// The words of the finished plies that have not been processed yet.
+    pub fn unprocessed(&self) -> io::Result<Cow<'_, [u16]>> {
+        self.read(self.processed)
     }
 
-    pub fn set_followed(&mut self) {
-        self.followed = self.written.words as usize + self.words.len();
+    pub fn mark_processed(&mut self) {
+        self.processed = self.written.words as usize + self.words.len();
     }
 
-    /// The words of all plies that have ended.
+    /// The words of all finished plies, checked against the checksum if they come from a file.
     pub fn all(&self) -> io::Result<Cow<'_, [u16]>> {
         let words = self.read(0)?;
         match &self.file {
@@ -141,7 +141,7 @@ impl Ledger {
         Ok(words.into())
     }
 
-    /// Gives up its memory and its file.
+    /// Frees its memory and deletes its file.
     pub fn discard(self) -> io::Result<()> {
         self.file.map_or(Ok(()), fs::remove_file)
     }

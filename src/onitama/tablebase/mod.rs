@@ -1,10 +1,9 @@
 //! Tablebases: for one deal, the distance to the end of every position with few men.
 //!
-//! A `build` finds the losses by retrograde analysis, and writes them into `ledger`s. Each of those is
-//! then sorted into a `column` of the `table`, which lies in memory or in a `file`.
+//! `build.rs` finds the losses by retrograde analysis, and appends them to one `Ledger` for each set of pawns. Each
+//! ledger is then sorted into a column of the table (`table.rs`). `in_memory.rs` and `on_disk.rs` drive these steps.
 
 mod build;
-mod file;
 mod in_memory;
 mod index;
 mod ledger;
@@ -15,8 +14,7 @@ mod table;
 mod tests;
 
 pub use build::{Census, Phase, Workers};
-pub use file::{TableFile, TableFlaw};
 pub use in_memory::MemoryTable;
 pub use index::Coverage;
 pub use on_disk::{DiskBuild, DiskEvent};
-pub use table::{Distance, Tablebase};
+pub use table::{Distance, TableFile, TableFlaw, Tablebase};

@@ -1,5 +1,5 @@
-//! Builds a table into a file. The ledgers lie in a folder beside it, and after each ply a checkpoint
-//! says how much of them is whole, so that a build which was killed can go on.
+//! Builds a table into a file. The ledgers are kept in a folder beside it. After each ply a checkpoint records how much
+//! of each ledger is valid, so that a killed build can resume.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
@@ -8,27 +8,26 @@ use std::path::{Path, PathBuf};
 use bytemuck::{cast_slice, pod_collect_to_vec};
 
 use super::build::{Build, Census, Phase, SHORTEST_LISTED_LOSS, Workers};
-use super::file::{Contents, HEAD_BYTES, TableWriter};
 use super::index::Coverage;
 use super::ledger::{Ledger, Written};
-use super::table::{most_column_bytes, sort_into_column};
+use super::table::{Contents, HEADER_BYTES, TableWriter, max_column_bytes, sort_into_column};
 use crate::onitama::cards::Card;
 use crate::util::checked::CheckedWriter;
 
-/// What each thread takes beside the build: a few columns, and their ledgers.
+/// Columns are sorted in batches of this many for each thread, which bounds the memory that sorting takes.
 const COLUMNS_PER_THREAD: usize = 4;
 
 pub enum DiskEvent {
-    /// What an earlier build left is of no use, for this reason.
+    /// An earlier build's checkpoint cannot be used, for this reason.
     StartsOver(String),
-    /// An earlier build found the losses in up to so many plies.
+    /// An earlier build has found all losses in up to this many plies.
     Resumes(u64),
     Phase {
         phase: Phase,
         plies: u32,
         losses: u64,
     },
-    /// So many columns are in the file.
+    /// This many columns have been written.
     Written(usize),
 }
 
@@ -55,16 +54,16 @@ impl DiskBuild {
 
     pub fn memory_bytes(&self, threads: usize) -> u64 {
         let coverage = self.contents.coverage;
-        let (sets, columns) = (coverage.set_count() as u64, most_column_bytes(coverage));
-        let buffers = columns.min(sets * Ledger::MOST_BUFFER_BYTES);
+        let (sets, columns) = (coverage.set_count() as u64, max_column_bytes(coverage));
+        let buffers = columns.min(sets * Ledger::MAX_BUFFER_BYTES);
         Build::bytes(coverage) + buffers + columns.min(columns / sets * (threads * COLUMNS_PER_THREAD) as u64)
     }
 
-    /// The most that the table takes, and the most that the build takes beyond what it has already.
+    /// Upper bounds on the table's size, and on the disk space that the build needs beyond what it already uses.
     pub fn disk_bytes(&self) -> [u64; 2] {
         let files = fs::read_dir(&self.partial_folder).into_iter().flatten().flatten();
         let taken: u64 = files.flat_map(|file| file.metadata()).map(|file| file.len()).sum();
-        let table = most_column_bytes(self.contents.coverage);
+        let table = max_column_bytes(self.contents.coverage);
         [table, (2 * table).saturating_sub(taken)]
     }
 
@@ -95,12 +94,8 @@ impl DiskBuild {
     }
 
     fn ledgers(&self, kind: &str, written: &[Written]) -> io::Result<Vec<Ledger>> {
-        let ledger = |set: usize| {
-            Ledger::in_file(
-                self.partial_folder.join(format!("{set}.{kind}")),
-                written.get(set).copied().unwrap_or_default(),
-            )
-        };
+        let path = |set: usize| self.partial_folder.join(format!("{set}.{kind}"));
+        let ledger = |set: usize| Ledger::in_file(path(set), written.get(set).copied().unwrap_or_default());
         (0..self.contents.coverage.set_count()).map(ledger).collect()
     }
 
@@ -140,7 +135,7 @@ impl DiskBuild {
             report(DiskEvent::Written(number * batch));
             let mut columns = vec![Vec::new(); sets.len()];
             workers.share(columns.iter_mut(), 0, |index, column| {
-                sort_into_column(&ledgers[index], coverage.rivals(sets[index])).map(|sorted| *column = sorted)
+                sort_into_column(&ledgers[index], coverage.opposing_sets(sets[index])).map(|sorted| *column = sorted)
             })?;
             columns.iter().try_for_each(|column| writer.add(column))?;
         }
@@ -148,12 +143,12 @@ impl DiskBuild {
         fs::rename(draft, &self.file)
     }
 
-    /// A head like the table's, a byte that says whether all losses are found, and each ledger's extent.
+    /// A checkpoint holds a table header, a byte that says whether all losses are found, and each ledger's [`Written`].
     fn write_checkpoint(&self, build: &Build) -> io::Result<()> {
         let written: Vec<Written> = build.ledgers.iter().map(|ledger| ledger.written).collect();
         let (draft, is_solved) = (self.partial_folder.join("checkpoint.new"), build.phase == Phase::Complete);
         let mut writer = CheckedWriter::create(&draft)?;
-        writer.write_all(&Contents { census: build.census, ..self.contents }.head())?;
+        writer.write_all(&Contents { census: build.census, ..self.contents }.header())?;
         writer.write_all(&[&[is_solved.into()], cast_slice(&written)].concat())?;
         writer.finish()?;
         fs::rename(draft, self.partial_folder.join("checkpoint"))
@@ -166,7 +161,7 @@ impl DiskBuild {
         }
         let (contents, file) = Contents::open(&path).map_err(|flaw| format!("{}: {flaw}", path.display()))?;
         let is_ours = contents.is_like(&self.contents);
-        let Some([is_solved, written @ ..]) = file.read(HEAD_BYTES..file.len()).filter(|_| is_ours) else {
+        let Some([is_solved, written @ ..]) = file.read(HEADER_BYTES..file.len()).filter(|_| is_ours) else {
             return Err(format!("{} is damaged", path.display()));
         };
         let ledgers = self.ledgers("losses", &pod_collect_to_vec(written)).map_err(|error| error.to_string())?;

@@ -1,4 +1,4 @@
-//! The moves of one deal, for all 30 arrangements of its cards at once: a set of them is a word with a bit for each.
+//! Move tables for one deal, for all 30 arrangements at once. A set of arrangements is a `u32` with a bit for each.
 
 use std::array;
 
@@ -9,21 +9,21 @@ use crate::onitama::deal::{Arrangement, Slot};
 use crate::onitama::position::{BOARD, US};
 use crate::util::bits::{Bitboard32, Bits, Square, ones};
 
-/// Four pawns, each to or from any other square.
-pub const MOST_PAWN_STEPS: usize = 4 * 21;
-/// More than any [`Mobility`] takes.
+/// Four pawns, each with a step to or from any of the 21 other squares.
+pub const MAX_PAWN_STEPS: usize = 4 * 21;
+/// An upper bound on the memory of one [`Mobility`].
 pub const MOBILITY_BYTES: u64 = 1024;
 
 /// The arrangements in which a step can be made.
 #[derive(Clone, Copy, Default)]
 pub struct StepCards {
-    /// Before it, by the first card in hand and by the second.
+    /// Before the step: those in which the first card in hand has it, and those in which the second has.
     pub before: [u32; 2],
-    /// After it: those whose side card has the step.
+    /// After the step: those whose side card has it.
     pub after: u32,
 }
 
-/// A pawn's step between its set and another.
+/// A pawn's step, with the number of the set of pawns that it leads to or comes from.
 #[derive(Clone, Copy)]
 pub struct PawnStep {
     pub other_set: u16,
@@ -34,9 +34,9 @@ pub struct PawnStep {
 /// What a set of pawns can do, whatever the opponent's men.
 pub struct Mobility {
     pub steps: Box<[PawnStep]>,
-    /// The steps that lead here.
+    /// The steps that lead to this set, for unmaking moves.
     pub origins: Box<[PawnStep]>,
-    /// By the square of their master, the arrangements in which the side must pass. None if it never must.
+    /// By the lane of the side's master, the arrangements in which the side must pass. `None` if it never must.
     pub passing: Option<Box<Row>>,
 }
 
@@ -52,7 +52,7 @@ pub struct DealRules {
     pub masters_to: [[Row; 2]; 25],
     /// For each arrangement, those that lead to it by the first card in hand and by the second.
     pub parents: [[u32; 2]; 32],
-    /// The same for sets and either card, ten bits at a time.
+    /// The parents of a set of arrangements by either card, as lookup tables for ten bits at a time.
     parents_of_sets: [[u32; 1024]; 3],
 }
 

@@ -1,15 +1,13 @@
-//! The tablebases against a plain solver, and against their own definition.
+//! Compares the tablebases with a naive solver, and each position's value with those of its children.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::build::Workers;
-use super::file::TableFile;
 use super::in_memory::MemoryTable;
 use super::index::{Coverage, number_of};
 use super::ledger::{Ledger, Loss, Run};
-use super::table::{Distance, Tablebase};
-use super::table::{look_up_in_column, sort_into_column};
+use super::table::{Distance, TableFile, Tablebase, look_up_in_column, sort_into_column};
 use crate::onitama::deal::Deal;
 use crate::onitama::position::Position;
 use crate::onitama::tests::{random_deal, random_position};

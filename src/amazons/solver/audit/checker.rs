@@ -1,7 +1,7 @@
-//! Checks a win move by move. It shares no code with the engine, whose hints for the winner's moves it does not trust.
+//! Checks a win move by move. It shares no code with the engine, and does not trust the engine's hints.
 //!
-//! Every move of the loser's is tried, and positions are told apart in full. A line ends only when the loser has no
-//! move, or by [`Board::is_counted_out`].
+//! Every move of the loser is tried, and positions are compared in full, not by hash. A line ends only when the loser
+//! has no move, or by [`Board::is_counted_out`].
 
 /// Sets of squares, with eight bits to a rank. A board has seven files at most, so that no line wraps around.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -84,7 +84,7 @@ impl Board {
             return false;
         }
         for mut amazon in squares(self.winner) {
-            // The tightest square with a way on wastes least. A dead end wraps around, and so comes last.
+            // The square with the fewest exits wastes least. For a dead end the subtraction wraps, so it comes last.
             let ways_on = |square: &u64, safe: u64| (around(*square) & safe).count_ones().wrapping_sub(2);
             while let Some(next) = squares(around(amazon) & safe).min_by_key(|square| ways_on(square, safe)) {
                 (amazon, safe, needed) = (next, safe ^ next, needed.saturating_sub(1));
@@ -122,7 +122,7 @@ impl<H: FnMut(Board) -> Option<Move>> Checker<H> {
         if self.ends_line(board) || self.won[self.slot(board.key())] == board.key() {
             return true;
         }
-        // A hint is dear, and the last ones often serve again.
+        // A hint is expensive, and recent ones often work again.
         let level = board.empty.count_ones() as usize;
         let mut again = self.hinted[level].into_iter().filter_map(|action| board.after(action));
         let wins = again.any(|after| after.replies().all(|reply| self.ends_line(reply))) || {

@@ -1,7 +1,6 @@
-//! Wins far past the reach of brute force, checked by a plain program that takes only hints from the solver.
+//! Tests wins that are far beyond brute force, with an independent checker that takes only hints from the solver.
 
 mod checker;
-mod six_by_five;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::AtomicU64;
@@ -20,7 +19,7 @@ use crate::util::bits::{Bitboard, Bitboard64, Bits, Square};
 use crate::util::random::Random;
 use crate::util::simd::with_cpu;
 
-/// Moves to hint at without asking the solver.
+/// Hints that are known without asking the solver.
 type Answers = HashMap<PlainBoard, PlainMove>;
 type Check<'a> = &'a mut dyn FnMut(PlainBoard) -> bool;
 
@@ -133,4 +132,62 @@ fn the_first_player_wins_five_by_five_and_four_by_six() {
     for fen in ["1q1q1/q3q/5/Q3Q/1Q1Q1 w", "1qq1/q2q/4/4/Q2Q/1QQ1 w"] {
         assert!(is_checked_win(&Position::from_fen(fen).unwrap(), 1 << 18), "{fen}");
     }
+}
+
+// The proof that the first player wins on 6×5.
+
+const START: &str = "1q2q1/q4q/6/Q4Q/1Q2Q1 w";
+const FIRST_MOVE: &str = "a2c4,c4b3";
+const ANSWERS: &str = include_str!("../../../../tests/data/amazons-6x5-answers.tsv");
+const REPLIES: usize = 221;
+
+struct Strategy {
+    start: Position,
+    after_first_move: PlainBoard,
+    answers: Answers,
+}
+
+fn strategy() -> Strategy {
+    let start = Position::from_fen(START).unwrap();
+    // Spelt out, so that the claim does not rest on the engine's reading of a FEN.
+    let board = PlainBoard { winner: 0x2112, loser: 0x12_2100_0000, empty: 0x2d_1e3f_1e2d };
+    assert!(board == plain_board(&start));
+    let first = start.parse_move(FIRST_MOVE).unwrap();
+    let answers = ANSWERS.lines().skip(1).map(|line| {
+        let (reply, answer) = line.split_once('\t').unwrap();
+        let position = start.play(first).play(start.play(first).parse_move(reply).unwrap());
+        (plain_board(&position), plain_move(&start, position.parse_move(answer).unwrap()))
+    });
+    Strategy { start, after_first_move: board.after(plain_move(&start, first)).unwrap(), answers: answers.collect() }
+}
+
+fn square_name(square: u64) -> String {
+    let index = square.trailing_zeros() as u8;
+    format!("{}{}", char::from(b'a' + index % 8), index / 8 + 1)
+}
+
+#[test]
+fn every_reply_has_an_answer() {
+    let Strategy { after_first_move: board, answers, .. } = strategy();
+    assert_eq!((board.replies().count(), answers.len()), (REPLIES, REPLIES));
+    assert!(board.replies().all(|reply| reply.after(answers[&reply]).is_some()));
+}
+
+/// `AUDIT_REPLIES=FIRST-LAST` checks only some, counted from 1.
+#[test]
+#[ignore = "takes hours"]
+fn every_reply_loses() {
+    let Strategy { start, after_first_move: board, answers } = strategy();
+    let range = std::env::var("AUDIT_REPLIES").unwrap_or_else(|_| format!("1-{REPLIES}"));
+    let ends = range.split_once('-').and_then(|(first, last)| first.parse().ok().zip(last.parse().ok()));
+    let (first, last): (usize, usize) = ends.expect("AUDIT_REPLIES is FIRST-LAST");
+    assert!(1 <= first && first <= last && last <= REPLIES, "the replies are 1 to {REPLIES}");
+    let replies = (1..).zip(moves(board.loser, board.empty).zip(board.replies()));
+    audit(&start, &answers, 1 << 26, |wins| {
+        for (number, (action, reply)) in replies.take(last).skip(first - 1) {
+            let [from, to, arrow] = action.map(square_name);
+            assert!(wins(reply), "reply {number}, {from}{to},{to}{arrow}, is not shown to lose");
+            println!("reply {number}, {from}{to},{to}{arrow}, loses");
+        }
+    });
 }
