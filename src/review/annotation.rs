@@ -1,4 +1,4 @@
-//! Writes a review into its record in place of any earlier one, and reads it back. What people wrote there stays.
+//! Writes a review into its record in place of any earlier one, and reads it back. Text that people wrote is kept.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use crate::engine::Game;
 use crate::game::{Players, Side};
 use crate::record::{Checked, Ply, Record, Variation, append};
 
-/// It says how the record was analysed, and so that it was.
+/// Marks a record as reviewed, and gives the version and the limit.
 const ANALYSIS_TAG: &str = "AnalysisEngine";
 const ACCURACY_TAGS: [&str; 2] = ["WhiteAccuracy", "BlackAccuracy"];
 const TURNING_POINT_TAG: &str = "TurningPoint";
@@ -124,7 +124,8 @@ impl Notes {
         }
     }
 
-    /// If somebody has added to the same line of an earlier review, that one serves, with the new evaluation.
+    /// If the record already has this line, because somebody added to it after an earlier review, only its evaluation
+    /// is replaced.
     fn add_better_line(&self, played: &mut Ply, better: &Advice, ply: usize) {
         let is_same = |kept: &Variation| self.advice(kept, ply).is_some_and(|kept| kept.line == better.line);
         let index = played.variations.iter().position(is_same).unwrap_or_else(|| {

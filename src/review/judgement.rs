@@ -7,15 +7,15 @@ use crate::engine::Game;
 use crate::game::{GameResult, Side};
 use crate::search::Score;
 
-/// A move that loses less counts as the best.
+/// A move that loses less than this counts as the best move.
 const LEAST_LOSS: f64 = 0.005;
-/// So many of the loser's moves are marked, however little they lose.
+/// This many of the loser's moves are marked, however little they lose.
 const COSTLIEST_MOVES: usize = 3;
-/// A side that ends with less has lost the game on the board, whatever its result.
+/// A side whose final chance is below this has lost on the board, whatever the recorded result.
 const LOSERS_CHANCE: f64 = 0.35;
-/// With less for either side, there is nothing left to get right.
+/// Once either side's chance is below this, moves no longer count towards accuracy.
 const HOPELESS: f64 = 0.02;
-/// A move that loses this much is half accurate.
+/// Each loss of this size halves a move's accuracy.
 const HALF_ACCURACY: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -24,12 +24,12 @@ pub struct Evaluation {
     pub chance: f64,
     pub centipawns: Option<i32>,
     pub proved: Option<GameResult>,
-    /// The most that a proved win still takes.
+    /// An upper bound on the plies to a proved win.
     pub plies: Option<u32>,
     pub margin: Option<u32>,
 }
 
-/// A record keeps no more digits, so a review that is read back equals the one that was written.
+/// A record keeps three digits, so a review that is read back equals the one that was written.
 pub fn to_thousandths(share: f64) -> f64 {
     (share * 1000.0).round() / 1000.0
 }
@@ -55,7 +55,7 @@ impl Evaluation {
         self.proved?.winner()
     }
 
-    /// The same result a ply later. Only the best move is known to keep the margin.
+    /// The same proof one ply later. Only the best move is known to keep the margin.
     pub fn one_ply_later(self, is_best: bool) -> Self {
         Self { plies: self.plies.map(|plies| plies.saturating_sub(1)), margin: self.margin.filter(|_| is_best), ..self }
     }
@@ -76,8 +76,6 @@ impl Evaluation {
     }
 }
 
-// Judges each move by the chance that it gave away, and the game by its moves.
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Fault {
@@ -87,7 +85,7 @@ pub enum Fault {
 }
 
 impl Fault {
-    /// The worst first.
+    /// From the worst to the mildest.
     pub const ALL: [Self; 3] = [Self::Blunder, Self::Mistake, Self::Inaccuracy];
 
     pub fn least_loss(self) -> f64 {
@@ -124,14 +122,14 @@ pub struct JudgedMove {
     /// After the move.
     #[serde(flatten)]
     pub evaluation: Evaluation,
-    /// Of the mover's chance, in whole thousandths.
+    /// The chance that the mover gave away, in whole thousandths.
     pub loss: f64,
     pub fault: Option<Fault>,
-    /// There is none if the move was the engine's choice, or as good.
+    /// `None` if the move was the engine's choice, or as good.
     pub better: Option<Advice>,
 }
 
-/// In percent. A side that had no move that mattered has none.
+/// In percent. `None` for a side that had no move that mattered.
 #[derive(Serialize)]
 pub struct Accuracy {
     pub p1: Option<u8>,
@@ -142,7 +140,7 @@ pub struct Accuracy {
 pub struct Review {
     pub start: Advice,
     pub moves: Vec<JudgedMove>,
-    /// The number of its ply, counted from 1.
+    /// A ply, counted from 1.
     pub turning_point: Option<usize>,
     pub accuracy: Accuracy,
     /// Whether it may have searched more than a review does by default.
@@ -172,7 +170,7 @@ impl Review {
         for &index in costliest.iter().take(COSTLIEST_MOVES) {
             moves[index].fault.get_or_insert(Fault::Inaccuracy);
         }
-        let turning_point = costliest.into_iter().find(|&index| is_for_good(&moves, index)).map(|index| index + 1);
+        let turning_point = costliest.into_iter().find(|&index| is_decisive(&moves, index)).map(|index| index + 1);
         let [p1, p2] = Side::BOTH.map(|side| accuracy(&moves, side));
         Self { start, moves, turning_point, accuracy: Accuracy { p1, p2 }, deeper }
     }
@@ -186,8 +184,8 @@ fn by_cost(moves: &[JudgedMove], side: Side) -> Vec<usize> {
     indices
 }
 
-/// Whether the mover never again stood as well as it could have, nor better than even.
-fn is_for_good(moves: &[JudgedMove], index: usize) -> bool {
+/// Whether the mover never recovered: neither to the chance of the best move, nor to 50%.
+fn is_decisive(moves: &[JudgedMove], index: usize) -> bool {
     let judged = &moves[index];
     moves[index..]
         .iter()

@@ -23,7 +23,7 @@ pub struct Note {
     pub evaluation: Evaluation,
     pub loss: Option<f64>,
     pub fault: Option<Fault>,
-    /// The record had the mark of this fault already, so the mark is its author's.
+    /// The author had already given the same mark, so a later review must not remove it.
     #[serde(default)]
     pub as_marked: bool,
     #[serde(default)]
@@ -100,7 +100,7 @@ fn describe(evaluation: &Evaluation, players: &Players) -> (String, String) {
     }
 }
 
-/// Returns where the cut is. It takes the spaces before it along, which would otherwise pile up.
+/// Removes `span` and returns where it was. The spaces before it go too, since they would otherwise pile up.
 fn cut(text: &mut String, span: Range<usize>) -> usize {
     let is_spaced = text[span.end..].starts_with(' ');
     let start = if is_spaced { text[..span.start].trim_end_matches(' ').len() } else { span.start };

@@ -2,7 +2,7 @@
 //!
 //! Every position first gets a quick search. Later rounds spend a budget where a longer search could change a
 //! verdict, and search only the moves that were not played: what the played move is worth comes back from the next
-//! position, by minimax. So what the end of the game shows reaches its start, and nobody gains by their own move.
+//! position, by minimax. So results from late in the game reach its start, and no move can raise its own side's chance.
 //!
 //! A round is planned only from finished rounds, and every search starts with an empty table. That makes the review
 //! the same in whatever order, and on however many threads, the searches are made.
@@ -35,8 +35,8 @@ const DEVIATIONS: f64 = 2.0;
 const MISTAKE_WEIGHT: f64 = 3.0;
 /// A score that swings by this many centipawns from depth to depth has not settled.
 const UNSETTLED_SWING: f64 = 100.0;
-/// A short game's budget is too small for an unsettled position in serious doubt, so each one counts as this many
-/// positions, up to `WHOLE_GAME_POSITIONS`.
+/// The budget grows with the number of positions, which leaves a short game too little for a hard one. So each
+/// unsettled position whose doubt exceeds `SERIOUS_DOUBT` counts as this many, up to `WHOLE_GAME_POSITIONS` in all.
 const UNSETTLED_POSITIONS: usize = 10;
 const WHOLE_GAME_POSITIONS: usize = 20;
 const SERIOUS_DOUBT: f64 = 0.3;
