@@ -146,7 +146,11 @@ fn the_protocols_options_act_in_the_library() {
 
     // A pondering search passes its limit of no time, and ends only after the hit.
     let (stopper, limits) = (Stopper::new(), Limits::movetime(Duration::ZERO).pondering());
-    let hit_at_depth_8 = |analysis: &Analysis| (analysis.depth() >= 8).then(|| stopper.ponder_hit()).unwrap_or(());
+    let hit_at_depth_8 = |analysis: &Analysis| {
+        if analysis.depth() >= 8 {
+            stopper.ponder_hit();
+        }
+    };
     assert!(engine.analyse(&game, limits, &stopper, hit_at_depth_8).unwrap().depth() >= 8);
 
     game = Game::from_fen(Variant::Onitama, "4m/5/5/5/M4 w a:red:l+r,b:red:l+r c:red:l+r,d:red:l+r e:red:l+r").unwrap();

@@ -117,7 +117,7 @@ impl Proof {
     }
 }
 
-/// Maps scores to winning chances in one position. `scripts/chances.py` fits it to games.
+/// Maps scores to winning chances in one position. `scripts/benchmark.py chances` fits it to games.
 #[derive(Clone, Copy)]
 pub struct Curve {
     /// The centipawns that multiply the odds of winning by e.

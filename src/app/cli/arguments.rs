@@ -122,9 +122,7 @@ pub fn run() -> ExitCode {
 }
 
 /// Runs the program inside another, such as an interpreter. It returns the exit status, or exits the process itself.
-/// Boards and matches start their engines with `command`, or with the current executable if that is empty. This exists
-/// for the Python package, and is not a stable API.
-#[doc(hidden)]
+/// Boards and matches start their engines with `command`, or with the current executable if that is empty.
 pub fn run_as(command: &[String], arguments: Vec<OsString>) -> u8 {
     keep_allocator_within_limit();
     let matches = Arguments::command().get_matches_from(["kyudo".into()].into_iter().chain(arguments));

@@ -42,7 +42,7 @@ pub struct PlayArguments {
     fen: Option<String>,
     #[command(flatten)]
     dealing: Dealing,
-    /// Decides the deal and the engine's lapses [default: a new one for each game]
+    /// Decides the deal and the engine's deliberate errors [default: a new one for each game]
     #[arg(long)]
     seed: Option<u64>,
     #[command(flatten)]
