@@ -48,13 +48,13 @@ pub use app::cli::{run, run_as};
 #[doc(hidden)]
 pub use app::fuzz::{fuzz_fens, fuzz_moves, fuzz_openings, fuzz_protocol, fuzz_records, fuzz_replies};
 pub use encoding_rs::Encoding;
-pub use engine::{Analysis, CardsError, Engine, EngineError, Game, Line, UnknownVariant, Variant};
+pub use engine::{Analysis, CardsError, Engine, EngineError, Game, UnknownVariant, Variant};
 pub use game::{
     CardView as Card, Coordinates as Square, FenError, GameResult, LazyMoves, Move, MoveError, Piece, Planes, Side,
     SquareError,
 };
 pub use record::{ReadError, Record, Records, ReplayError};
-pub use search::{Chances, Limits, Proof, Score, Stopper};
+pub use search::{Chances, Limits, Line, Proof, Score, Stopper};
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub use util::clock::set_clock;
 pub use util::threads::builder as thread_builder;

@@ -109,7 +109,9 @@ fn pieces_and_moves_are_typed_as_the_fen_and_the_notation_name_them() {
                 format!("{} {rest}", board.replace(&"1".repeat(run), &run.to_string()))
             });
             assert_eq!(spelt_out, fen);
-            assert_eq!(game.piece_at(Square { file: files, rank: 0 }), None);
+            for file in [files, u8::MAX] {
+                assert_eq!(game.piece_at(Square { file, rank: file }), None);
+            }
 
             let moves = game.legal_moves();
             let action = moves[turn * 7 % moves.len()];

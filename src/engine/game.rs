@@ -200,7 +200,7 @@ impl Game {
         self.ending().map_or(GameResult::Unfinished, |ending| ending.result)
     }
 
-    /// Counts the move sequences of length `depth`. Games that are won earlier are not counted.
+    /// Counts the move sequences of exactly `depth` plies. A sequence that ends the game sooner is not counted.
     ///
     /// ```
     /// use kyudo::{Game, Variant};

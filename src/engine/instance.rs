@@ -14,7 +14,7 @@ use super::game::Game;
 use super::variant::Variant;
 use crate::game::{Move, MoveError};
 use crate::onitama::{MAX_TABLEBASE_MEN, PvsState, TableFolder};
-use crate::search::{Findings, Limits, Memory, Options, Progress, Proof, Score, Signals, Skill, Stopper};
+use crate::search::{Findings, Limits, Line, Memory, Options, Progress, Proof, Score, Signals, Skill, Stopper};
 use crate::util::memory::{self, MEBIBYTE, OutOfMemory};
 use crate::util::threads;
 
@@ -117,10 +117,10 @@ impl Engine {
         let progress = Mutex::new(progress);
         self.run(game, limits, &root_moves.iter().copied().collect(), &stopper.0, &|event| {
             if let (Progress::Findings(findings), Ok(mut progress)) = (event, progress.lock()) {
-                progress(&Analysis::of(&findings));
+                progress(&Analysis(findings));
             }
         })
-        .map(|findings| Analysis::of(&findings))
+        .map(Analysis)
     }
 
     /// The static evaluation for the side to move, in centipawns, as the protocol's `eval` gives it.
@@ -256,40 +256,27 @@ impl fmt::Debug for Engine {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Analysis {
-    lines: Vec<Line>,
-    verdict: Option<Proof>,
-    margin: Option<u32>,
-    depth: u32,
-    nodes: u64,
-    time: Duration,
-}
+pub struct Analysis(Findings<Move>);
 
 impl Analysis {
-    pub(crate) fn of(findings: &Findings<Move>) -> Self {
-        let lines = findings.lines().iter().map(|line| Line { score: line.score, moves: line.moves.clone() }).collect();
-        let (verdict, margin) = (findings.verdict(), findings.margin());
-        Self { lines, verdict, margin, depth: findings.depth, nodes: findings.nodes, time: findings.time }
-    }
-
     /// The move to play.
     pub fn best_move(&self) -> Move {
-        self.lines[0].moves[0]
+        self.0.best().moves[0]
     }
 
     /// The score of the best move, for the side that makes it.
     pub fn score(&self) -> Score {
-        self.lines[0].score
+        self.0.best().score
     }
 
     /// The best lines, best first: as many as [`Engine::set_multipv`] asks for.
     pub fn lines(&self) -> &[Line] {
-        &self.lines
+        self.0.lines()
     }
 
     /// The result of the position, if it is proved.
     pub fn verdict(&self) -> Option<Proof> {
-        self.verdict
+        self.0.verdict()
     }
 
     /// In a solved Amazons position, the moves that the winner has left when the loser runs out, with best play.
@@ -303,33 +290,23 @@ impl Analysis {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn margin(&self) -> Option<u32> {
-        self.margin
+        self.0.margin()
     }
 
     /// The depth reached, as [`Limits::depth`] counts it.
     pub fn depth(&self) -> u32 {
-        self.depth
+        self.0.depth
     }
 
     /// The number of positions searched.
     pub fn nodes(&self) -> u64 {
-        self.nodes
+        self.0.nodes
     }
 
     /// The time since the search began.
     pub fn time(&self) -> Duration {
-        self.time
+        self.0.time
     }
-}
-
-/// A move with its score, and the moves that are expected to follow it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Line {
-    /// The score for the side to move.
-    pub score: Score,
-    /// The principal variation. It is never empty.
-    pub moves: Vec<Move>,
 }
 
 /// The error of an [`Engine`] method. The engine is left unchanged.

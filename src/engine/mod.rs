@@ -9,6 +9,6 @@ mod variant;
 
 pub use game::{CardsError, Game};
 pub use instance::{
-    Analysis, DEFAULT_HASH, Engine, EngineError, HASH_RANGE, Line, MULTIPV_RANGE, THREADS_RANGE, load_weights,
+    Analysis, DEFAULT_HASH, Engine, EngineError, HASH_RANGE, MULTIPV_RANGE, THREADS_RANGE, load_weights,
 };
 pub use variant::{UnknownVariant, Variant};

@@ -70,9 +70,13 @@ impl FromStr for Coordinates {
 
 impl fmt::Display for Coordinates {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_char(char::from(b'a' + self.file))?;
+        f.write_char(char::from(self.file.saturating_add(b'a')))?;
         // Integer formatting would take most of the time that it takes to write a move.
-        if self.rank < 9 { f.write_char(char::from(b'1' + self.rank)) } else { write!(f, "{}", self.rank + 1) }
+        if self.rank < 9 {
+            f.write_char(char::from(b'1' + self.rank))
+        } else {
+            write!(f, "{}", u16::from(self.rank) + 1)
+        }
     }
 }
 

@@ -41,8 +41,8 @@ pub trait Rules: 'static + Copy + Debug + Display + Send + Sync {
 
     fn turn(&self) -> Side;
 
-    /// Identifies a position within one game. If positions can repeat, different positions must have different keys. In
-    /// Amazons they cannot, so a hash is enough.
+    /// Identifies a position within one game, to detect repetitions. It must be free of collisions if the game can
+    /// repeat a position. Amazons cannot, so it uses a hash.
     fn key(&self) -> u64;
 
     /// Empty exactly when the game has been won.

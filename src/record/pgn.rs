@@ -111,7 +111,9 @@ fn read_comment(source: &mut Source<impl Read>, draft: &mut Draft) -> Result<boo
     if source.rest().starts_with('{') {
         let text = source.enclosed(b'}', None).ok_or(Flaw::Unclosed('{'))?;
         if text.contains('{') {
-            draft.warn(format!("a comment holds a '{{' on line {line}, so a '}}' may be missing"));
+            draft.warn(format!(
+                "a comment holds a '{{' on line {line}, so a '}}' may be missing and later text lost in it"
+            ));
             if text.contains("\n[") {
                 draft.suspect.get_or_insert((Flaw::Unclosed('{'), line));
             }
@@ -225,6 +227,7 @@ fn is_at_next_record(source: &mut Source<impl Read>, draft: &Draft) -> bool {
         // `(;` could also be a variation with a comment, and a tag may follow stray words.
         Some(Format::Sgf | Format::Pgn) => may_end,
         Some(Format::Json) => !draft.is_game || may_end && source.is_at_paragraph_start(),
+        Some(Format::Position) => may_end || source.is_at_paragraph_start(),
         format => format.is_some(),
     }
 }

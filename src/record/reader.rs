@@ -30,7 +30,7 @@ pub struct Records<R> {
     source: Source<R>,
     variant: Option<Variant>,
     games: usize,
-    /// The location of the last record. `last` is what remains of its draft.
+    /// The last record's location, and its draft with the record taken out.
     place: Place,
     last: Draft,
     /// The line of a JSON list of games that is still open.
@@ -40,7 +40,8 @@ pub struct Records<R> {
 }
 
 impl<R: Read> Records<R> {
-    /// Reads records from `input`. The encoding is taken from a byte order mark or SGF's `CA`, or else detected.
+    /// Reads records from `input`. The encoding is taken from a byte order mark or SGF's `CA`, or else guessed from
+    /// what the first `read` returns, up to 1 MiB.
     pub fn new(input: R) -> Self {
         Self::with_encoding(input, None)
     }
@@ -82,6 +83,9 @@ impl<R: Read> Records<R> {
         Some(self.next()?.and_then(|record| {
             let mut checked = Checked::of(record).map_err(|error| self.explain(&error))?;
             checked.warnings.append(&mut self.last.warnings);
+            checked.warnings.extend(self.source.guess.take().map(|guess| {
+                format!("the encoding was guessed as {}; if the text looks wrong, name the encoding", guess.name())
+            }));
             Ok(checked)
         }))
     }
@@ -135,8 +139,8 @@ impl<R: Read> Records<R> {
     /// Goes to the next line that starts a record, after a fault.
     fn resume(&mut self) {
         let (source, bad) = (&mut self.source, &self.last);
-        // An unclosed bracket swallows the lines after it, so they are read again. The limit on rereading keeps the
-        // cost linear, however many brackets are unclosed.
+        // An unclosed bracket may have swallowed later records, so go back and read those lines again. Total rereading
+        // is capped at four times the input, so that many unclosed brackets cannot make it quadratic.
         let (end, offset) = (source.at, source.offset());
         source.at = Cursor { line: bad.last_own_line, column: 0 };
         match self.reread + (offset - source.offset()) {
@@ -145,8 +149,10 @@ impl<R: Read> Records<R> {
         }
         let has_heading = bad.is_game && !matches!(bad.format, None | Some(Format::Moves));
         loop {
-            let (previous, line) = (source.rest().trim(), source.at.line);
-            let after_tag = previous.starts_with('[') && !previous.starts_with("[{") && previous.ends_with(']');
+            let (previous, line) = (source.rest().trim_matches(is_space), source.at.line);
+            let after_tag = previous.starts_with('[')
+                && !previous.starts_with("[{")
+                && (previous.ends_with(']') || bad.move_lines.is_empty());
             source.skip_line();
             let has_more = source.skip_to_record();
             let after_empty_line = source.at.line > line + 1;
@@ -154,7 +160,7 @@ impl<R: Read> Records<R> {
             let starts_record = match Format::at(source) {
                 None => false,
                 Some(Format::Sgf | Format::Championship) => true,
-                Some(Format::Pgn) => after_empty_line || !after_tag,
+                Some(Format::Pgn) => after_empty_line || !after_tag || source.rest().starts_with("[Event "),
                 Some(Format::Json) => json::is_at_game(source).unwrap_or(source.at.line > end.line),
                 Some(Format::Moves | Format::Position) => !after_tag && (after_empty_line || !has_heading),
             };

@@ -20,13 +20,13 @@ use crate::util::lines::Lines;
 
 /// The encoding is chosen from this much of a file's start.
 const SAMPLE_BYTES: usize = 1 << 20;
-/// chardetng is slow on non-ASCII text, so it gets only this much after the first non-ASCII byte.
+/// chardetng is slow, so the sample ends this many bytes after its first non-ASCII byte.
 const DETECTED_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
 struct Line {
     text: String,
-    /// The offset of its end in the file.
+    /// The offset of its end in the decoded text. For UTF-8, that is also its offset in the file.
     end: u64,
     /// Set if the line was too long or could not be decoded.
     flaw: Option<Flaw>,
@@ -41,6 +41,8 @@ pub struct Cursor {
 pub struct Source<R> {
     input: Lines<BufReader<DecodeReaderBytes<BufReader<R>, Vec<u8>>>>,
     encoding: &'static Encoding,
+    /// The encoding, if it is only a guess and the user has not yet been told. Valid UTF-8 needs no warning.
+    pub guess: Option<&'static Encoding>,
     /// The lines from the record's `start` on.
     kept: VecDeque<Line>,
     start: Cursor,
@@ -56,7 +58,9 @@ impl<R: Read> Source<R> {
         // This reads only what a pipe already holds, so that each game is returned as soon as it arrives.
         let (sample, error) = input.fill_buf().map_or_else(|error| (&[][..], Some(error)), |sample| (sample, None));
         let encoding = Encoding::for_bom(sample).map(|(marked, _)| marked).or(encoding);
-        let encoding = encoding.unwrap_or_else(|| detect_encoding(sample));
+        let guess = encoding.unwrap_or_else(|| guess_encoding(sample));
+        let named = encoding.or_else(|| sgf::declared_encoding(&guess.decode(sample).0));
+        let encoding = named.unwrap_or(guess);
         // UTF-8 is not transcoded, so that offsets match the file, and invalid bytes differ from a real U+FFFD.
         let decoded = DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding).filter(|&encoding| encoding != UTF_8))
@@ -66,6 +70,7 @@ impl<R: Read> Source<R> {
         Self {
             input: Lines::new(BufReader::new(decoded)),
             encoding,
+            guess: (named.is_none() && guess != UTF_8).then_some(guess),
             kept: VecDeque::from([Line::default()]),
             start: Cursor::default(),
             at: Cursor::default(),
@@ -212,20 +217,18 @@ pub fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}')
 }
 
-/// What SGF's `CA` declares, or else what chardetng finds.
-fn detect_encoding(sample: &[u8]) -> &'static Encoding {
+fn guess_encoding(sample: &[u8]) -> &'static Encoding {
     let sample = &sample[..sample.len().min(Encoding::ascii_valid_up_to(sample) + DETECTED_BYTES)];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, false);
     // The championship's format is Chinese, but a record may have too few characters to show it.
     let country = sample.trim_ascii_start().starts_with(CHAMPIONSHIP_MARK.as_bytes()).then_some(&b"cn"[..]);
-    let detected = detector.guess(country, Utf8Detection::Allow);
-    sgf::declared_encoding(&detected.decode(sample).0).unwrap_or(detected)
+    detector.guess(country, Utf8Detection::Allow)
 }
 
 const CHAMPIONSHIP_MARK: &str = "#[AM]";
 pub const POSITION_KEYWORDS: [&str; 3] = ["position", "fen", "fen:"];
-/// The properties that usually begin an SGF variation. Any other property begins a game.
+/// After `(;`, these properties indicate an SGF variation, and any other indicates a new game.
 const MOVE_PROPERTIES: [&str; 13] = ["B", "W", "C", "N", "TE", "BM", "IT", "DO", "BL", "WL", "LB", "TR", "CR"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::engine::{Engine, EngineError, Variant};
 use crate::search::{Limits, Options};
 
-/// The two take about the same time.
+/// Chosen so that a search takes about the same time in both games.
 fn default_nodes(variant: Variant) -> u64 {
     if variant == Variant::Onitama { 1_500_000 } else { 300_000 }
 }
@@ -16,7 +16,7 @@ pub(super) fn budget_per_position(variant: Variant) -> f64 {
     if variant == Variant::Onitama { 2.3 } else { 2.7 }
 }
 
-/// Without either limit, the default nodes.
+/// The length of an ordinary search. If neither limit is set, it is the default number of nodes.
 #[derive(Clone, Copy)]
 pub struct Effort {
     pub mebibytes: usize,

@@ -35,8 +35,8 @@ const DEVIATIONS: f64 = 2.0;
 const MISTAKE_WEIGHT: f64 = 3.0;
 /// A score that swings by this many centipawns from depth to depth has not settled.
 const UNSETTLED_SWING: f64 = 100.0;
-/// The budget grows with the number of positions, which leaves a short game too little for a hard one. So each
-/// unsettled position whose doubt exceeds `SERIOUS_DOUBT` counts as this many, up to `WHOLE_GAME_POSITIONS` in all.
+/// The budget is per position, so a short game has too little for a hard position. Each unsettled position whose doubt
+/// exceeds `SERIOUS_DOUBT` therefore counts as this many positions, up to `WHOLE_GAME_POSITIONS` in all.
 const UNSETTLED_POSITIONS: usize = 10;
 const WHOLE_GAME_POSITIONS: usize = 20;
 const SERIOUS_DOUBT: f64 = 0.3;
@@ -45,7 +45,7 @@ pub struct Reviewer {
     game: Game,
     moves: Vec<Move>,
     effort: Effort,
-    /// The latest finding for each position. After the first round, every position has one.
+    /// The latest finding for each position, by ply. After the first round, every position has one.
     findings: BTreeMap<usize, Finding>,
     round: usize,
     /// The searches of this round that have not been handed out, the longest last.
@@ -232,7 +232,7 @@ impl Reviewer {
         doubts.into_iter().map(plan).collect()
     }
 
-    /// How much a longer search could change the value of a position, in points of chance.
+    /// How much a longer search could change the position's chance, weighted more beside a mistake.
     fn doubt(&self, ply: usize, values: &[Evaluation]) -> f64 {
         let (mover, found) = (self.mover(ply), self.findings[&ply].evaluation);
         let played = values.get(ply + 1).map_or(0.0, |value| value.chance_of(mover));
@@ -249,7 +249,7 @@ impl Reviewer {
         weight * (high.max(played) - low.max(played))
     }
 
-    /// Whether its score still swings, or stands beside a proof that a longer search may extend to it.
+    /// Whether the position's score still swings, or the next position is proved, so that this one may be provable.
     fn is_unsettled(&self, ply: usize, values: &[Evaluation]) -> bool {
         self.findings[&ply].swing > UNSETTLED_SWING || values.get(ply + 1).is_some_and(|next| next.proved.is_some())
     }

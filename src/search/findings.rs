@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::request::{Request, Skill};
 use super::score::{Proof, Score};
-use crate::game::Rules;
+use crate::game::{Move, Rules};
 
 /// The best root moves. A result is claimed for the position only if the scores of all its moves prove it.
 #[derive(Clone, Debug)]
@@ -14,7 +14,7 @@ pub struct Findings<M> {
     pub seldepth: u32,
     pub nodes: u64,
     pub time: Duration,
-    lines: Vec<RootLine<M>>,
+    lines: Vec<Line<M>>,
     verdict: Option<Proof>,
     margin: Option<u32>,
 }
@@ -36,11 +36,10 @@ impl<M: Copy> Findings<M> {
         let (best, ..) = order.select_nth_unstable(request.lines_wanted() - 1);
         best.sort_unstable();
         let chosen = order[..request.lines_wanted()].iter();
-        let mut lines: Vec<_> =
-            chosen.map(|&(_, index)| RootLine { score: scores[index], moves: line(index) }).collect();
+        let mut lines: Vec<_> = chosen.map(|&(_, index)| Line { score: scores[index], moves: line(index) }).collect();
 
         // The move to play stays first, and no other line may claim a better estimate.
-        lines[1..].sort_by_key(RootLine::sort_key);
+        lines[1..].sort_by_key(Line::sort_key);
         if let best @ Score::Estimate(_) = lines[0].score {
             lines.iter_mut().filter(|line| line.score.rank() > best.rank()).for_each(|line| line.score = best);
         }
@@ -70,7 +69,7 @@ impl<M: Copy> Findings<M> {
     }
 
     /// Best first.
-    pub fn lines(&self) -> &[RootLine<M>] {
+    pub fn lines(&self) -> &[Line<M>] {
         &self.lines
     }
 
@@ -85,15 +84,12 @@ impl<M: Copy> Findings<M> {
     }
 
     /// The line of the move to play.
-    pub fn best(&self) -> &RootLine<M> {
+    pub fn best(&self) -> &Line<M> {
         &self.lines[0]
     }
 
     pub fn map_moves<N>(self, convert: impl Fn(M) -> N) -> Findings<N> {
-        let line = |RootLine { score, moves }: RootLine<M>| RootLine {
-            score,
-            moves: moves.into_iter().map(&convert).collect(),
-        };
+        let line = |Line { score, moves }: Line<M>| Line { score, moves: moves.into_iter().map(&convert).collect() };
         let Self { depth, seldepth, nodes, time, lines, verdict, margin } = self;
         Findings { depth, seldepth, nodes, time, lines: lines.into_iter().map(line).collect(), verdict, margin }
     }
@@ -114,15 +110,16 @@ fn best_of(scores: &[Score]) -> Option<Proof> {
 }
 
 /// A move with its score, and the moves that are expected to follow it.
-#[derive(Clone, Debug)]
-pub struct RootLine<M> {
-    /// For the side to move.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Line<M = Move> {
+    /// The score for the side to move.
     pub score: Score,
-    /// Never empty.
+    /// The principal variation. It is never empty.
     pub moves: Vec<M>,
 }
 
-impl<M> RootLine<M> {
+impl<M> Line<M> {
     /// A key that sorts the best line first. A closure would instantiate the sort again for each caller.
     fn sort_key(&self) -> i32 {
         -self.score.rank()

@@ -11,7 +11,7 @@ mod training;
 mod tunable;
 
 pub use control::{Aborted, Control, Signals, Stopper, with_helpers};
-pub use findings::{Findings, Progress, RootLine};
+pub use findings::{Findings, Line, Progress};
 pub use limits::{Clock, DEFAULT_OVERHEAD, LONGEST_TIME, Limits, MovesLeft};
 pub use request::{Networks, Options, Request, Skill, Weights, decode_network};
 pub use score::{Chances, Curve, Proof, Score, best_first, centipawns_of_output};

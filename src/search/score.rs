@@ -122,7 +122,7 @@ impl Proof {
 pub struct Curve {
     /// The centipawns that multiply the odds of winning by e.
     pub spread: f64,
-    /// The lead with which half the games are won. It is 0 in a game without draws.
+    /// The score at which the mover wins half of its games. It is 0 if draws are impossible.
     pub draw_margin: f64,
     /// How far a much longer search moves a score, as a standard deviation in logits.
     pub uncertainty: f64,

@@ -1,5 +1,5 @@
-//! Amazons weights in format 1, and the evaluation that uses them. It computes its own inputs, so the current networks
-//! are free to change theirs. It evaluates one board at a time, which makes it slower.
+//! Amazons weights in format 1, and the evaluation that uses them. It counts its own inputs from the flood fills, so
+//! the current networks are free to change theirs. It evaluates one board at a time, which makes it slower.
 
 use std::sync::Arc;
 
@@ -29,7 +29,7 @@ const BAND_OF: [u8; 64] = {
     bands
 };
 
-/// Each pair of an amazon's counts picks a row by its two bands.
+/// An amazon has four pairs of counts. Each pair selects a row of weights by the bands of its two counts.
 const ROWS_PER_ROLE: usize = AMAZON_PAIRS * BANDS * BANDS;
 /// The roles are the mover's amazon, the opponent's, and the one that is about to shoot.
 const ARCHER: usize = 2;

@@ -210,6 +210,15 @@ fn pgn_that_is_cut_among_its_tags_is_not_merged_with_the_next() {
 }
 
 #[test]
+fn the_rest_of_a_game_with_a_bad_tag_is_no_game() {
+    let game = pgn("[White \"Ann\"] [Variant \"amazons\"] 1. d1d6,d6g9 *");
+    for (end, _) in game.match_indices("]\n") {
+        let finished = convert("", [&game[..end], &game[end + 1..], &game].concat());
+        assert_eq!((finished.status, finished.stderr.lines().count(), &finished.stdout), (Some(1), 2, &game), "{end}");
+    }
+}
+
+#[test]
 fn words_among_tags_end_a_record_and_the_next_tag_starts_one() {
     let rest = "[White \"Cy\"]\n[Variant \"amazons\"]\n1. d1d6,d6g9 *";
     let finished = convert("", format!("[Event \"A\"]\nstray words\n{rest}"));

@@ -346,7 +346,9 @@ fn a_files_encoding_is_declared_or_detected() {
 
     let (folder, ascii_games) = (Folder::new(), "(;GM[18];B[djdegb])\n".repeat(4000));
     folder.write("late", encoded(&(ascii_games + "(;GM[18]C[这一步是全局的关键，黑方已经很难了。])"), "gbk"));
-    assert!(folder.run("convert late").success().contains("全局的关键"));
+    let finished = folder.run("convert late");
+    assert_eq!(finished.stderr.matches("the encoding was guessed as GBK").count(), 1);
+    assert!(finished.success().contains("全局的关键"));
 }
 
 #[test]

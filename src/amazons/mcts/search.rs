@@ -19,22 +19,23 @@ use crate::amazons::position::{Position, with_word};
 use crate::amazons::solver::{self, Busy, Solver, Zones};
 use crate::game::{RegionView, Rules};
 use crate::search::{
-    Candidate, Control, Curve, Findings, MovesLeft, Options, Pool, Proof, Request, RootLine, Score, SearchState,
+    Candidate, Control, Curve, Findings, Line, MovesLeft, Options, Pool, Proof, Request, Score, SearchState,
     Searchable, Table, Tunable, with_helpers,
 };
 use crate::util::bits::Bits;
 use crate::util::clock::Instant;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
-/// The visits that a thread makes between checks of the limits: the visits so far over the divisor, within these
-/// bounds. Batches grow because the end of a batch cuts a run of visits short.
+/// A thread checks the limits after each batch of visits. A batch is the visits so far divided by `BATCH_DIVISOR`,
+/// clamped to these bounds. It grows because runs of visits grow, and a run cannot outlast its batch.
 const MIN_BATCH: u64 = 16;
 const MAX_BATCH: u64 = 64;
 const BATCH_DIVISOR: u64 = 128;
-/// The unit of `depth`, and so of the skill levels.
+/// The visits that complete depth 1. Skill levels limit the depth, so this scales them too.
 const VISITS_AT_DEPTH_2: u64 = 16;
+/// The tree's depth limit under `go mate`, where the solver does the work.
 const DEPTH_BESIDE_MATE: u32 = 9;
-/// Extra searches are limited in cheap nodes, and one evaluation costs this many of them.
+/// An Amazons evaluation is slow, so it counts as this many nodes against the limit of an extra search.
 const EXTRA_NODE_COST: u64 = 3;
 const REPORT_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -153,7 +154,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         }
     }
 
-    fn prior_win(&self, best: &RootLine<Move>) -> Option<PriorWin> {
+    fn prior_win(&self, best: &Line<Move>) -> Option<PriorWin> {
         let Score::Proved(Proof::Win(plies @ 3..)) = best.score else { return None };
         let goal = match self.root.root_proof() {
             Some(root_proof) => root_proof.goal,
@@ -188,7 +189,11 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         let owes_mate =
             self.control.limits.mate.is_some() && self.control.limits.depth.is_none_or(|last| self.depth() < last);
         if let Some(turns) = turns.as_mut().filter(|_| owes_mate || self.all_lines_proved()) {
-            turns.finish(|| drop(is_main_thread.then(|| self.control.publish(self.findings()))));
+            turns.finish(|| {
+                if is_main_thread {
+                    self.control.publish(self.findings());
+                }
+            });
         }
         turns.iter().for_each(Turns::note_refuted_mate);
     }
@@ -213,7 +218,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
                 self.control.publish(self.findings());
                 (reported_depth, reported_at) = (depth, Instant::now());
             }
-            // With MultiPV, line n gets its share of the effort by searching without the better ones.
+            // With MultiPV, the lines take turns. The batch for line n excludes the n - 1 best moves.
             let place = batch % self.request.options.multipv.min(self.root.moves.len());
             if place == 1 {
                 leaders = self.root.ranking(self.request.options.multipv);
@@ -235,7 +240,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         limits.depth.into_iter().chain(limits.mate.map(|_| DEPTH_BESIDE_MATE)).any(|last| self.depth() >= last)
     }
 
-    /// A move that draws most of the visits is played sooner than a doubtful one.
+    /// Whether to stop. The larger the top move's share of the visits, the sooner it is played.
     fn has_had_its_time(&self) -> bool {
         if !self.control.has_spent(0.5) {
             return false;
@@ -297,7 +302,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
                 let solver = solver.get_or_insert_with(|| self.solver(&poll));
                 let (goal, is_exact) = match root_proof.filter(|root_proof| root_proof.covers(index, plies)) {
                     Some(root_proof) => {
-                        // The tree's own moves keep the result, but not the margin.
+                        // The tree's line may miss the proved margin, so keep only its first move.
                         line.truncate(1);
                         (root_proof.goal, root_proof.is_best && root_proof.choice == index)
                     }

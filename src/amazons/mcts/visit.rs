@@ -17,12 +17,12 @@ use crate::amazons::geometry::{Geometry, Word};
 use crate::amazons::solver::{Goal, Solver, Zones};
 use crate::util::simd::Cpu;
 
-/// A node starts with the steps that the policy likes best, as many as the widest vectors score at once.
+/// The number of children that a node starts with. AVX-512 evaluates this many at once.
 const FIRST_CHILDREN: usize = 8;
 /// Two levels for each square that can be burnt.
 const MAX_LEVELS: usize = 2 * 128;
 
-/// A node that is to be expanded. `stage` and `level` are those of the node's children.
+/// A node that is to be expanded. `stage` says whether its children are slides or shots, and `level` is theirs.
 #[derive(Clone, Copy)]
 struct Expansion<'a> {
     node: Node<'a>,
@@ -88,7 +88,7 @@ impl<'s, W: Word, C: Cpu> Worker<'s, W, C> {
         Ok(())
     }
 
-    /// Goes down from the end of the path to a leaf or a proved node, and returns its value.
+    /// Descends to a leaf or a proved node, and returns its value for the side that made that node's step.
     #[inline(always)]
     fn descend<'a>(
         &mut self,
@@ -145,12 +145,13 @@ impl<'s, W: Word, C: Cpu> Worker<'s, W, C> {
     #[inline(always)]
     fn find_proof(&mut self, board: Board<W>, visits: u32) -> Option<Mate> {
         if !board.can_move(self.geometry) {
+            // A `Mate` counts the plies left after the step, so an even one wins for the side that made it.
             return Some(Mate(0));
         }
         probe(self.solver.as_mut().filter(|_| visits.is_multiple_of(params::probe_interval()))?, board)
     }
 
-    /// Gives a node its first children, or doubles the `old` ones, with the next steps by the policy.
+    /// Gives a node its first children, or doubles their number. The new ones are the next steps in policy order.
     #[inline(always)]
     fn expand<'a>(
         &mut self,
@@ -168,8 +169,8 @@ impl<'s, W: Word, C: Cpu> Worker<'s, W, C> {
                 params::prior_correction() * params::value_scale() * self.corrections.of(level, scored.step);
             scored.score - (params::policy_weight() * scored.policy_gap as f32 - correction) as i32
         };
-        // The priors of the first children add up to 1, and later ones are measured against the best of those.
-        // A node does not store its merit, so its static value is used for that.
+        // The first children's priors add up to 1. A later child's prior is relative to that of the best first child,
+        // whose merit is not stored, so its static value stands in.
         let (best, best_prior) = match old.first().map(Node) {
             Some(best) => (centipawns_of(best.static_value()), best.prior()),
             None => {
@@ -223,7 +224,7 @@ fn prove_from_child(node: Node, stage: Stage, child: Mate) -> f32 {
 
 pub enum Selection<'a> {
     Visit(Node<'a>),
-    /// Every child is proved to lose. Steps without a child may not.
+    /// Every child is proved to lose. The node may still have steps that are not children yet.
     AllLose,
     /// This child wins.
     Winning(Mate),
@@ -241,9 +242,9 @@ pub fn prior_weight(gap: i32) -> f32 {
 #[inline(always)]
 pub fn select<'a>(children: &'a [NodeWords], exploration: f32, skip: impl Fn(usize) -> bool) -> Selection<'a> {
     let (mut best, mut best_puct) = (None, f32::MIN);
-    // First-play urgency (FPU): a new child counts as its static value, plus the mean by which visits have moved its
-    // siblings from theirs.
-    let (mut total_visits, mut correction) = (1.0, 0.0);
+    // First-play urgency (FPU): an unvisited child is worth its static value, plus its visited siblings' mean
+    // difference between value and static value.
+    let (mut total_visits, mut drift) = (1.0, 0.0);
     for (index, child) in children.iter().map(Node).enumerate() {
         match child.mate() {
             _ if skip(index) => continue,
@@ -254,7 +255,7 @@ pub fn select<'a>(children: &'a [NodeWords], exploration: f32, skip: impl Fn(usi
         let (visits, value) = (child.visits() as f32, child.value());
         let mut puct = value + exploration * child.prior() / (1.0 + visits);
         if visits == 0.0 {
-            let fpu = correction / total_visits;
+            let fpu = drift / total_visits;
             let is_best = puct + fpu > best_puct;
             return Selection::Visit(best.filter(|_| !is_best).unwrap_or(child));
         }
@@ -263,7 +264,7 @@ pub fn select<'a>(children: &'a [NodeWords], exploration: f32, skip: impl Fn(usi
             puct -= params::virtual_loss() + params::virtual_loss_over_visits() / visits;
         }
         total_visits += visits;
-        correction += visits * (value - child.static_value());
+        drift += visits * (value - child.static_value());
         if puct > best_puct {
             (best, best_puct) = (Some(child), puct);
         }
@@ -296,7 +297,7 @@ struct Run<W> {
     level: usize,
     board: Board<W>,
     stage: Stage,
-    /// The number of the run's last visit. A run never outlasts one above it.
+    /// The number of the run's last visit. A run ends no later than the runs of its ancestors.
     end: u32,
 }
 

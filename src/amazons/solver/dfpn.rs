@@ -1,7 +1,8 @@
 //! The solver: depth-first proof-number search (df-pn) over endgames.
 //!
 //! It answers one kind of question, whether the mover reaches a [`Goal`]. The public methods come first, and `search`
-//! is one df-pn step. The proof and disproof numbers estimate the nodes that are still needed, and start from the
+//! is one df-pn step. docs/internals/glossary.md defines *spare move*, *closing move* and *defective*.
+//! The proof and disproof numbers estimate the nodes that are still needed, and start from the
 //! effort network's forecast.
 
 use std::collections::HashSet;
@@ -19,12 +20,13 @@ use crate::search::{Aborted, Table};
 use crate::util::simd::{Cpu, compiled_for};
 
 const NODES_BETWEEN_POLLS: u64 = 1024;
-/// A node is the time of one evaluation. A step of the filler takes several, and a closing slide a fraction.
+/// Work is counted in nodes, each the time of one evaluation. These convert a step of the territory search
+/// (`Filler`) and a slide tried by `Closer` to nodes.
 const NODES_PER_FILLING: u64 = 4;
 const CLOSINGS_PER_NODE: u64 = 4;
-/// A probe whose proof keeps looking nearly done is given up after this many times its nodes.
+/// A probe's estimate can stay low while the work grows, so it is aborted at this multiple of its budget.
 const PROBE_OVERRUN: u64 = 10;
-/// A child's threshold is at least this many times its number, or rounding could leave it no room.
+/// A child's proof threshold is at least this multiple of its proof number, so that rounding cannot stall it.
 const MIN_THRESHOLD_FACTOR: f32 = 1.1;
 /// A side that is expected to succeed tries this many moves by history before it evaluates the rest.
 const LIKELY_MOVES: usize = 4;
@@ -32,12 +34,12 @@ const LIKELY_MOVES: usize = 4;
 const CHILDREN_PER_NODE: u64 = 4;
 /// A tangled territory can be slow to count in every child, so the limits are checked after this many filler steps.
 const LONG_FILLING: u64 = 256;
-/// With at most this many contested squares, a defect on the weaker side may decide the count.
+/// With at most this many contested squares, `is_ahead` checks whether the other side's territory is defective.
 const FEW_CONTESTED: u32 = 2;
 /// The most empty squares of a region that is solved apart from the others.
 const LARGEST_SUMMAND: u32 = 21;
-/// The opponent can play elsewhere at any time, so in one region it must never run out of passes. This is enough
-/// for the largest summand to be both won and played out.
+/// The spare moves given when a region is solved alone. They stand for play elsewhere, and must not run out even
+/// in a region of `LARGEST_SUMMAND` squares.
 const PASSES: i32 = 2 * LARGEST_SUMMAND as i32 + 8;
 const HISTORY_SQUARES: usize = 128;
 const BUSY_SLOTS: usize = 1 << 12;
@@ -52,7 +54,7 @@ pub struct Node<W> {
     pub action: Option<Move>,
 }
 
-/// One thread's solver. Each question starts afresh after an abort.
+/// One thread's solver. An abort ends only the current question.
 pub struct Solver<'a, W: Word, C> {
     pub geometry: &'static Geometry<W>,
     cpu: C,
@@ -62,7 +64,7 @@ pub struct Solver<'a, W: Word, C> {
     busy: Option<&'a Busy>,
     history: MoveHistory,
     table: ProofTable<'a>,
-    /// Is told the nodes since its last call, and returns whether to continue.
+    /// Called with the nodes spent since its last call. It returns whether to continue.
     poll: &'a dyn Fn(u64) -> bool,
     polled: u64,
     pub(super) nodes: u64,
@@ -178,13 +180,13 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         }
     }
 
-    /// The moves that `region.ours` can make whatever the opponent does there, and the most that any play gives it.
+    /// Bounds on the moves that `region.ours` can make there: against the best defence, and with the opponent's help.
     pub fn moves_in(&mut self, region: Board<W>) -> Capacity {
         let alone = Territory::open(region.ours, region.empty);
         if !(region.ours.any() && region.theirs.any()) {
             return self.settle(alone, u64::MAX);
         }
-        // The opponent moves first, and has as many passes as it has turns to shut this side in.
+        // Can the opponent, moving first, shut this side in within `moves` turns? It may pass on any of them.
         let is_stopped_before = |solver: &mut Self, moves: i32| {
             solver.reaches(region.passed(), moves, Goal { deadline: Deadline::Mate(moves as u8), ..Goal::WIN })
         };
@@ -230,7 +232,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
                 None if self.aborted => node.numbers,
                 // Step 3. On the first visit, try the few moves that have lately succeeded elsewhere.
                 None if known.is_none() && self.likely_move_succeeds(node, thresholds) => ProofNumbers::solved(true),
-                // Step 4. Expand the moves that no closing move answers, and search them.
+                // Step 4. Search the moves, except those that the opponent refutes with a closing move.
                 None => {
                     let may_pass = self.list_moves(&node.endgame, zones);
                     self.try_moves(node, may_pass, thresholds)
@@ -257,7 +259,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         cost < limit && self.search(node, thresholds).verdict() == Some(succeeds)
     }
 
-    /// Gives the likeliest moves about as many nodes as evaluating all moves would take.
+    /// Whether one of the best moves by history succeeds, within about the nodes that evaluating all moves costs.
     #[inline(always)]
     fn likely_move_succeeds(&mut self, node: &Node<W>, thresholds: ProofNumbers) -> bool {
         self.moves.clear();
@@ -382,7 +384,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         let (Some(moves_at_home), mut best) = (self.settle(territory(board), u64::MAX).exact(), None) else {
             return Err(Aborted);
         };
-        // A cheap pass comes first: a move without waste is usually easy to find, while waste can be hard to prove.
+        // Try every move cheaply first: a move without waste is usually easy to find, but waste is hard to prove.
         for nodes in [0, u64::MAX] {
             for &action in moves {
                 let left = self.settle(territory(board.play(action).passed()), nodes).least;
@@ -528,7 +530,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         let mut other = (theirs & empty).count() as i32;
         let most = (ours & !theirs & empty).count() as i32 - side.need;
         let most = if let Deadline::Mate(moves) = side.deadline { most.min(i32::from(moves) - 1) } else { most };
-        // Defects hardly ever cost a side more than half of its squares, so only a near miss is worth their search.
+        // Defects rarely waste more than half of a territory, so look for them only if that much would be enough.
         if other > most && 2 * most + 2 >= other && side.zones.contested().count() <= FEW_CONTESTED {
             other = self.filler.capacity(Territory::open(side.board.theirs, theirs & empty)).most;
         }
@@ -537,9 +539,9 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
 
     /// Whether the mover succeeds, if adding the regions up as combinatorial games shows it.
     ///
-    /// A side that always answers in the region where the opponent has moved gets, in each, what it can get there by
-    /// moving second. So the small regions are solved one by one and replaced by those numbers, which leaves a simpler
-    /// question that is no easier for the favourite. If it succeeds there, it does in the sum.
+    /// The favourite can always reply in the region where its opponent has just moved. That guarantees it the second
+    /// player's result in each region. So each small region is solved alone and replaced by that result. If the
+    /// favourite succeeds in this simpler position, it also succeeds in the real one.
     #[inline(always)]
     fn solve_by_regions(&mut self, node: &Node<W>) -> Option<bool> {
         let is_favourite = node.numbers.is_favourite();
@@ -549,7 +551,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         self.shows(&simpler, is_favourite, limit).then_some(is_favourite)
     }
 
-    /// A question that is no easier for the mover if it `is_harder`, and otherwise no harder.
+    /// A simpler question. With `is_harder`, success there implies success here. Without it, failure implies failure.
     #[inline(always)]
     fn simpler(&mut self, endgame: Endgame<W>, is_harder: bool) -> Option<Endgame<W>> {
         let Endgame { board, mut spare, goal } = endgame;

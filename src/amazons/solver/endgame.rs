@@ -44,7 +44,7 @@ impl Goal {
         Self { value, deadline: Deadline::None }
     }
 
-    /// The opponent's goal after a move. It is missed exactly if the move reaches this one.
+    /// The opponent's goal after a move. The move reaches this goal if and only if the opponent misses that one.
     #[inline(always)]
     pub fn reply(self) -> Self {
         let deadline = match self.deadline {
@@ -54,7 +54,7 @@ impl Goal {
         Self { value: 2 - self.value, deadline }
     }
 
-    /// Differs from goal to goal, in the bits above the lowest eight.
+    /// A hash salt that is different for each goal. Only the bits above the lowest eight differ.
     #[inline(always)]
     pub fn salt(self) -> u64 {
         let deadline = match self.deadline {
@@ -101,7 +101,7 @@ impl<W: Word> Endgame<W> {
         self.goal.value - self.spare
     }
 
-    /// The lead that also meets the deadline: the sides share the squares, so a greater lead shortens the game.
+    /// The lead that guarantees the deadline. Each square is used once, so a greater lead means a shorter game.
     #[inline(always)]
     pub fn need_in_time(&self) -> i32 {
         let squares = self.board.empty.count() as i32;
@@ -141,7 +141,7 @@ impl<W: Word> Endgame<W> {
         let mut live = ours & theirs;
         for (held, amazons, sign) in [(ours & !theirs, board.ours, 1), (theirs & !ours, board.theirs, -1)] {
             if (held & board.empty).any() {
-                // Against a deadline, the defender's moves count wherever it makes them.
+                // Under a deadline, each of the defender's moves delays the end, even one in its own territory.
                 let is_defended = matches!((goal.deadline, sign), (Deadline::Survive(_), 1) | (Deadline::Mate(_), -1));
                 let territory = Territory::open(amazons & held, board.empty & held);
                 match if is_defended { None } else { filler.capacity(territory).exact() } {
@@ -179,7 +179,8 @@ impl Material {
         1 - self.theirs.most - self.shared
     }
 
-    /// The most plies left, if the mover reaches a winning `goal`, or misses one that every win reaches.
+    /// An upper bound on the plies left. The winner must be known: the mover has reached a `goal` that implies a win,
+    /// or missed one that every win would reach.
     pub fn plies(&self, goal: Goal, is_reached: bool) -> u32 {
         let (losers, lead) = if is_reached { (self.theirs, goal.value) } else { (self.ours, 1 - goal.value) };
         // Each square serves one side only, so the greater the winner's lead, the fewer moves the loser makes.

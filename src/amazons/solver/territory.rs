@@ -68,7 +68,7 @@ impl std::ops::AddAssign for Capacity {
     }
 }
 
-/// Is told the nodes of each step of a territory's search, and returns whether to continue.
+/// Called with the nodes of each step of a territory's search. It returns whether to continue.
 pub type Permit<'a> = &'a mut dyn FnMut(u64) -> bool;
 
 /// What the table holds about a territory.
@@ -282,7 +282,7 @@ impl<'a, W: Word> Filler<'a, W> {
         Knowledge { capacity: Capacity { least: least.into(), most: most.into() }, effort }
     }
 
-    /// A shape's key is expensive, so the place where it was last seen is remembered too.
+    /// A shape's key is slow to compute, so the result is also stored under the key of its current squares.
     fn remember_shape(&self, territory: Territory<W>, knowledge: Knowledge) {
         self.remember(self.key(territory), knowledge);
         self.remember(self.shape_key(territory), knowledge);
@@ -363,7 +363,7 @@ impl<W: Word> Rooms<'_, W> {
 
     fn land(&self, State { amazons, unused }: State<W>, square: Square) -> State<W> {
         let place = self.around(square);
-        // Amazons do not block a room in this game, so a full room could be entered. That never happens in a real game.
+        // The relaxed game lets an amazon enter a room that is full of amazons, which real play never does.
         let seat = (place & !amazons).squares().next().map_or(W::NONE, W::bit);
         State { amazons: amazons | seat, unused: unused & !place }
     }

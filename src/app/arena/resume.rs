@@ -160,7 +160,7 @@ impl Tagger {
         }
     }
 
-    /// The number of engines in the record's match. For a record of another match, it is the size to compare with.
+    /// The number of engines in the record's match. For a record of another match, the size to check it against.
     fn league_size(&self, record: &Record) -> Result<usize, String> {
         let stated = record.tag("MatchSettings").and_then(|settings| value_of(settings, "engines")?.parse().ok());
         let given = self.of_engines.len();

@@ -26,8 +26,8 @@ const BOOK_HASH: usize = 8;
 pub const EXAMPLES: &str = "\
 Examples:
   kyudo match --game amazons --games 20 --movetime 50
-  kyudo match --game onitama --engine cmd=./new name=new option.Threads=1 --engine cmd=./old proto=ugi \\
-      --games 200 --tc 1+0.01 --concurrency 2 --seed 7 --pgn games.pgn
+  kyudo match --game onitama --engine cmd=./new name=new option.Threads=1 \\
+      --engine cmd=./old proto=ugi --games 200 --tc 1+0.01 --pgn games.pgn
   kyudo match --engine cmd=./new --engine cmd=./old --sprt elo0=0 elo1=10 --pgn test.pgn --resume";
 
 #[derive(Args)]

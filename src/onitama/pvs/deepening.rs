@@ -1,7 +1,7 @@
 //! The root: iterative deepening with aspiration windows, and the decision when to stop.
 //!
-//! A root move keeps its proof apart from the search's values. So no later estimate replaces a proof, and no unfinished
-//! iteration is taken for one.
+//! Each root move holds an estimate or a proof. An estimate never replaces a proof, and an aborted search never
+//! produces one.
 
 use super::search::{Worker, root_reduction};
 use super::tt::{INFINITE, PROVED, is_proved, plies_of, value_of, win_at};
@@ -15,10 +15,10 @@ const MAX_DEPTH: u32 = 100;
 const EXACT_PLIES: u32 = 16;
 /// Up to this depth, `go depth N` finds every forced win within N plies.
 const FULL_WIDTH_DEPTH: u32 = 11;
-/// In centipawns, the most that one iteration counts as a rise and as a drop.
+/// Time management clamps the score's change in one iteration to this rise and this drop, in centipawns.
 const MAX_RISE: i32 = 50;
 const MAX_DROP: i32 = 100;
-/// However the score rises, a move keeps this share of its time.
+/// A rising score shortens the move's time, but never below this share.
 const MIN_SHARE: f32 = 0.5;
 
 pub struct Deepening<'a, C> {
@@ -64,7 +64,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         self.findings()
     }
 
-    /// The main thread's loop. `prior_win_plies` bounds the rest of a win that the mover's last search proved.
+    /// The main thread's loop. If the mover's last search proved a win, `prior_win_plies` is the most plies left.
     pub fn run_main(mut self, prior_win_plies: Option<u32>) -> Findings<Move> {
         let (request, control) = (self.worker.shared.request, self.worker.shared.control);
         let mate_plies = control.limits.mate.map(|moves| moves.clamp(1, MAX_DEPTH / 2) * 2 - 1);
@@ -322,8 +322,8 @@ impl RootMove {
         (self.outlasts, self.is_pv_complete) = (plies, false);
     }
 
-    /// Takes in the `value` that a whole search of this move gave in the window `alpha..beta`, and
-    /// returns what the move is now worth. A win is proved only by a lower bound, and a loss only by an upper bound.
+    /// Records the `value` of a completed search of this move in the window `alpha..beta`, and
+    /// returns the move's new value. A win is proved only by a lower bound, and a loss only by an upper bound.
     fn learn(&mut self, value: i32, alpha: i32, beta: i32) -> i32 {
         if value >= PROVED && value > alpha || value <= -PROVED && value < beta {
             self.prove(plies_of(value));
@@ -344,7 +344,7 @@ impl RootMove {
     }
 }
 
-/// Time management by how much the best move and the score have changed. An iteration counts half as much as the next.
+/// Tracks recent changes of the best move and the score, for time management. Their weight halves each iteration.
 struct Stability {
     best: Move,
     value: i32,
@@ -364,7 +364,7 @@ impl Stability {
         *self = Self { best, value, changes, drop };
     }
 
-    /// The time that the move deserves, in ordinary moves.
+    /// The time to spend, as a multiple of the time for an ordinary move.
     fn effort(&self) -> f32 {
         let by_changes = params::stable_effort() + params::change_effort() * self.changes;
         by_changes * (1.0 + params::drop_effort() * self.drop / 100.0).max(MIN_SHARE)

@@ -15,7 +15,7 @@ tunables! {
     bait_risk: i32 = 125, 0..=500;
     /// if it has a pawn hanging;
     hanging_risk: i32 = 70, 0..=500;
-    /// if a card of its own would attack its master in the opponent's hand;
+    /// if the opponent could give check with a card that the mover now holds;
     check_risk: i32 = 200, 0..=500;
     /// and if the enemy master can get within two steps of the temple, or within one.
     approach_risk: i32 = 115, 0..=500;
@@ -39,7 +39,7 @@ tunables! {
     /// Late move reductions: from this depth, and after this many moves.
     lmr_depth: i32 = 3, 2..=6;
     lmr_moves: usize = 2, 1..=8;
-    /// In thousandths of a ply: the base reduction, and what lateness and the largest deficit to alpha add to it.
+    /// In thousandths of a ply: the base reduction, the weight of lateness, and the most added for a score below alpha.
     lmr_base: i32 = 2400, 0..=4000;
     lmr_lateness: i32 = 20, 0..=80;
     lmr_deficit: i32 = 900, 0..=3000;

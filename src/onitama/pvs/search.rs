@@ -1,8 +1,8 @@
 //! The principal variation search below the root, with its pruning, reductions, extensions and quiescence search.
 //!
 //! `search_child` handles what ends a line at once, `search_node` decides how to treat a node, and `search_moves` is
-//! the move loop. A mate score must be true. So pruning never returns one, and moves that are skipped count as worth
-//! the static evaluation.
+//! the move loop. A mate score is a proof. So pruning never returns one, and a node that skips moves is worth at least
+//! its static evaluation.
 
 use std::time::Duration;
 
@@ -24,7 +24,7 @@ use crate::util::simd::{Cpu, compiled_for};
 
 /// A shorter win is not stored, since searching it again is quicker than looking it up.
 pub const MIN_STORED_WIN_PLIES: u32 = 5;
-/// For replacement in the table, a stored win counts as a search as deep as the win is long, up to this depth.
+/// A stored win's depth, which decides what the table replaces, is its length in plies, up to this limit.
 const MAX_WIN_DEPTH: u32 = 24;
 const MAX_PLY: usize = 128;
 const NODES_BETWEEN_POLLS: u64 = 1024;
@@ -32,8 +32,9 @@ const NODES_BETWEEN_POLLS: u64 = 1024;
 const SHALLOW_DEPTH: i32 = 3;
 /// Checks can alternate for ever, so the quiescence search has a horizon too.
 const QUIESCENCE_PLIES: i32 = 8;
-/// In centipawns, the most that counts of the gap to alpha in a reduction, and of an advantage in reverse futility.
+/// Late move reductions clamp the gap between the evaluation and alpha to this many centipawns.
 const MAX_DEFICIT: i32 = 200;
+/// Reverse futility pruning clamps the mover's advantage to this many centipawns.
 const MAX_ADVANTAGE: i32 = 500;
 
 /// One search thread.
@@ -71,7 +72,7 @@ struct Node<'a> {
     tt_move_role: Role,
     depth: i32,
     ply: usize,
-    /// The value of the moves that are not in the list.
+    /// The value given to the legal moves that `moves` leaves out. The node is worth at least this.
     floor: i32,
     eval: StaticEval,
     in_check: bool,
@@ -130,7 +131,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
         if PV {
             self.pv[ply].clear();
         }
-        // Step 1. A win in one, a draw by repetition or a tablebase ends the line. The horizon starts quiescence.
+        // Step 1. A win in one, a repetition or a tablebase hit ends the line. At depth 0, quiescence takes over.
         let repetitions = self.shared.repetitions;
         if child.wins_at_once() {
             return if repetitions.has_refuge && repetitions.draws(child) { DRAW } else { -win_at(ply + 1) };
@@ -146,14 +147,14 @@ impl<'a, C: Cpu> Worker<'a, C> {
         } else {
             let key = repetitions.key(child, hash);
             self.table_for(depth).prefetch(self.cpu, key);
-            let hidden = self.path.enter(hash);
+            let displaced = self.path.enter(hash);
             let value = -self.search::<PV>(child, key, depth, ply, -beta, -alpha);
-            self.path.leave(hash, hidden);
+            self.path.leave(hash, displaced);
             value
         }
     }
 
-    /// The recursion passes through here, where `search_node` is inlined and compiled for the instruction set.
+    /// Compiles `search_node` for the instruction set. It is the one call in the recursion that is not inlined.
     fn search<const PV: bool>(
         &mut self,
         position: &Position,
@@ -182,6 +183,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
         if alpha >= beta {
             return alpha;
         } else if position.reaches_temple(THEM) {
+            // The enemy master reaches the temple next, whatever is played.
             return self.floor(position, ply);
         }
 
@@ -358,7 +360,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
         let error = value - node.eval.score;
         // A bound that the evaluation already satisfies shows no error.
         let bound_agrees = value >= beta && error <= 0 || value <= alpha && error >= 0;
-        // The quiescence search finds a capture, so the evaluation need not.
+        // A gain from a capture is no error of the evaluation, because the quiescence search handles captures.
         let wins_a_man = value > alpha && node.position.is_capture(best);
         if !(node.in_check || is_proved(value) || value == DRAW || bound_agrees || wins_a_man) {
             self.histories.corrections.learn(node.position, error, node.depth);
@@ -458,7 +460,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
         value
     }
 
-    /// The value of the moves that are not generated because they lose on the reply, unless one of them repeats.
+    /// The value of the moves that move generation skips: a loss in two plies, or a draw if one of them repeats.
     #[inline(always)]
     fn floor(&self, position: &Position, ply: usize) -> i32 {
         if self.shared.repetitions.offers_refuge(position) { DRAW } else { -win_at(ply + 2) }
@@ -479,14 +481,14 @@ impl<'a, C: Cpu> Worker<'a, C> {
         if depth <= SHALLOW_DEPTH { self.shallow_table } else { self.shared.table }
     }
 
-    /// What the table for `depth` knows, or else what the last shallow search found.
+    /// A deep node tries the shared table and then the thread's own. A shallow node tries only its own.
     #[inline(always)]
     fn probe_tt(&self, key: u64, depth: i32) -> Option<TtEntry> {
         let deep = if depth > SHALLOW_DEPTH { self.shared.table.get(key) } else { None };
         deep.or_else(|| self.shallow_table.get(key)).map(TtEntry::unpack)
     }
 
-    /// The network's score, with the correction history. It is odd, so that no estimate is mistaken for a draw.
+    /// The network's score, with the correction history. It is made odd, so it never equals `DRAW`.
     #[inline(always)]
     pub fn evaluate(&mut self, position: &Position) -> StaticEval {
         let (hash, evaluator) = (position.hash(), self.shared.evaluator);
@@ -503,7 +505,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
     }
 }
 
-/// Whether the node is deep enough, and its `entry` good enough, to be worth the test.
+/// Whether the node is deep enough, and its `entry` good enough, to test for a singular move.
 #[inline(always)]
 fn may_be_singular(node: &Node, entry: TtEntry) -> bool {
     node.depth >= params::singular_depth()
@@ -532,11 +534,11 @@ fn hangs(child: &Position, action: Move) -> bool {
 /// Reverse futility pruning: a value for a node that is expected to beat `beta` by so much that it needs no search.
 #[inline(always)]
 fn reverse_futility(eval: StaticEval, depth: i32, beta: i32) -> Option<i32> {
-    // A search tends to make more of an advantage than the evaluation does, so a large one may cut from below beta.
+    // An advantage tends to grow with depth, so it is inflated. This may prune a node whose score is below beta.
     let expected = eval.score + eval.score.clamp(0, MAX_ADVANTAGE) * params::optimism() / 100;
     let margin =
         params::reverse_futility_margin() * depth + params::reverse_futility_taken() * eval.men_taken + eval.risk;
-    // Without a search, only half of the distance to beta is trusted.
+    // Return the point halfway between the score and beta, but at least beta.
     let value = eval.score.midpoint(beta).max(beta) | 1;
     (depth <= params::reverse_futility_depth() && !is_proved(beta) && expected - margin >= beta).then_some(value)
 }
@@ -592,7 +594,7 @@ pub fn root_reduction(depth: i32, tried: usize) -> i32 {
         + i32::from(depth >= 6 && tried >= 2 * params::root_lmr_moves())
 }
 
-/// The static evaluation, with what says how far to trust it.
+/// The static evaluation, with two measures of how unreliable it is.
 #[derive(Clone, Copy)]
 pub struct StaticEval {
     /// In centipawns.
@@ -669,7 +671,7 @@ impl<'a> Shared<'a> {
         self.win_under(self.repetitions.key(position, position.hash()))
     }
 
-    /// A win that was proved with other repetitions in the game. It has to be proved again.
+    /// A win that was proved under another game history. A repetition may now spoil it, so prove it again.
     pub fn likely_win(&self, position: &Position) -> Option<Win> {
         self.win_under(self.repetitions.key_without_history(position.hash()))
     }

@@ -24,7 +24,7 @@ pub fn is_proved(value: i32) -> bool {
     value.abs() >= PROVED
 }
 
-/// The same result for a position `plies` earlier, or later if negative.
+/// Moves a mate score `plies` further away, or nearer if `plies` is negative. Other scores are unchanged.
 #[inline(always)]
 pub fn shift_mate(value: i32, plies: i32) -> i32 {
     if is_proved(value) { value - value.signum() * plies } else { value }

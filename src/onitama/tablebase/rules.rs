@@ -17,7 +17,7 @@ pub const MOBILITY_BYTES: u64 = 1024;
 /// The arrangements in which a step can be made.
 #[derive(Clone, Copy, Default)]
 pub struct StepCards {
-    /// Before the step: those in which the first card in hand has it, and those in which the second has.
+    /// The arrangements whose first card in hand has this step, and those whose second card has it.
     pub before: [u32; 2],
     /// After the step: those whose side card has it.
     pub after: u32,

@@ -8,6 +8,18 @@ use super::cpu::{CountWeights, UNITS};
 
 pub const NAME: &str = "neon";
 
+/// Defines a method for each line of a table.
+macro_rules! instructions {
+    ($($(#[$doc:meta])* $name:ident($this:ident $(, $argument:ident: $type:ty)*) = $body:expr;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub fn $name($this $(, $argument: $type)*) -> Self {
+            // SAFETY: the target has NEON.
+            cast(unsafe { $body })
+        }
+    )*};
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Vector(uint64x2_t);
@@ -15,34 +27,26 @@ pub struct Vector(uint64x2_t);
 impl Vector {
     pub const ZERO: Self = zeroed();
 
-    #[inline(always)]
-    pub fn and(self, other: Self) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vandq_u64(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    pub fn or(self, other: Self) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vorrq_u64(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    pub fn and_not(self, other: Self) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vbicq_u64(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    pub fn add_16(self, other: Self) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vaddq_s16(cast(self), cast(other)) })
-    }
-
-    #[inline(always)]
-    pub fn rectify_16(self) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vmaxq_s16(cast(self), cast(Self::ZERO)) })
+    instructions! {
+        and(self, other: Self) = vandq_u64(self.0, other.0);
+        or(self, other: Self) = vorrq_u64(self.0, other.0);
+        and_not(self, other: Self) = vbicq_u64(self.0, other.0);
+        add_16(self, other: Self) = vaddq_s16(cast(self), cast(other));
+        rectify_16(self) = vmaxq_s16(cast(self), cast(Self::ZERO));
+        add_32(self, other: Self) = vaddq_s32(cast(self), cast(other));
+        /// The maximum in each lane, ignoring values of `other` that are not less than `bound`.
+        max_below_32(self, other: Self, bound: Self) =
+            vbslq_s32(vcltq_s32(cast(other), cast(bound)), vmaxq_s32(cast(self), cast(other)), cast(self));
+        add_64(self, other: Self) = vaddq_u64(self.0, other.0);
+        negate_64(self) = vnegq_s64(cast(self));
+        up_64(self, bits: u32) = vshlq_u64(self.0, vdupq_n_s64(bits.into()));
+        down_64(self, bits: u32) = vshlq_u64(self.0, vdupq_n_s64(-i64::from(bits)));
+        is_zero_64(self) = vceqzq_u64(self.0);
+        ones_8(self) = vcntq_u8(cast(self));
+        /// The sums of adjacent bytes in both vectors. Each sum must be less than 256.
+        add_pairs_8(self, high: Self) = vpaddq_u8(cast(self), cast(high));
+        /// The even bytes, and then the odd ones.
+        unzip_8(self) = vqtbl1q_u8(cast(self), cast([0u8, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15]));
     }
 
     /// The sum of each pair of products, in 32 bits.
@@ -55,74 +59,11 @@ impl Vector {
         })
     }
 
-    #[inline(always)]
-    pub fn add_32(self, other: Self) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vaddq_s32(cast(self), cast(other)) })
-    }
-
     /// The lanes of both vectors, shifted right and saturated to 16 bits.
     #[inline(always)]
     pub fn narrow_32<const SHIFT: i32>(self, high: Self) -> Self {
         // SAFETY: the target has NEON.
         cast(unsafe { vqshrn_high_n_s32::<SHIFT>(vqshrn_n_s32::<SHIFT>(cast(self)), cast(high)) })
-    }
-
-    /// The maximum in each lane, ignoring values of `other` that are not less than `bound`.
-    #[inline(always)]
-    pub fn max_below_32(self, other: Self, bound: Self) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vbslq_s32(vcltq_s32(cast(other), cast(bound)), vmaxq_s32(cast(self), cast(other)), cast(self)) })
-    }
-
-    #[inline(always)]
-    pub fn add_64(self, other: Self) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vaddq_u64(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    pub fn negate_64(self) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vnegq_s64(cast(self)) })
-    }
-
-    #[inline(always)]
-    pub fn up_64(self, bits: u32) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vshlq_u64(self.0, vdupq_n_s64(bits.into())) })
-    }
-
-    #[inline(always)]
-    pub fn down_64(self, bits: u32) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vshlq_u64(self.0, vdupq_n_s64(-i64::from(bits))) })
-    }
-
-    #[inline(always)]
-    pub fn is_zero_64(self) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vceqzq_u64(self.0) })
-    }
-
-    #[inline(always)]
-    pub fn ones_8(self) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vcntq_u8(cast(self)) })
-    }
-
-    /// The sums of adjacent bytes in both vectors. Each sum must be less than 256.
-    #[inline(always)]
-    pub fn add_pairs_8(self, high: Self) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vpaddq_u8(cast(self), cast(high)) })
-    }
-
-    /// The even bytes, and then the odd ones.
-    #[inline(always)]
-    pub fn unzip_8(self) -> Self {
-        // SAFETY: the target has NEON.
-        cast(unsafe { vqtbl1q_u8(cast(self), cast([0u8, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15])) })
     }
 
     #[inline(always)]

@@ -8,6 +8,17 @@ use super::cpu::{CountWeights, UNITS};
 
 pub const NAME: &str = "simd128";
 
+/// Defines a method for each line of a table.
+macro_rules! instructions {
+    ($($(#[$doc:meta])* $name:ident($this:ident $(, $argument:ident: $type:ty)*) = $body:expr;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub fn $name($this $(, $argument: $type)*) -> Self {
+            Self($body)
+        }
+    )*};
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Vector(v128);
@@ -15,94 +26,35 @@ pub struct Vector(v128);
 impl Vector {
     pub const ZERO: Self = zeroed();
 
-    #[inline(always)]
-    pub fn and(self, other: Self) -> Self {
-        Self(v128_and(self.0, other.0))
-    }
-
-    #[inline(always)]
-    pub fn or(self, other: Self) -> Self {
-        Self(v128_or(self.0, other.0))
-    }
-
-    #[inline(always)]
-    pub fn and_not(self, other: Self) -> Self {
-        Self(v128_andnot(self.0, other.0))
-    }
-
-    #[inline(always)]
-    pub fn add_16(self, other: Self) -> Self {
-        Self(i16x8_add(self.0, other.0))
-    }
-
-    #[inline(always)]
-    pub fn rectify_16(self) -> Self {
-        Self(i16x8_max(self.0, Self::ZERO.0))
-    }
-
-    /// The sum of each pair of products, in 32 bits.
-    #[inline(always)]
-    pub fn dot_16(self, other: Self) -> Self {
-        Self(i32x4_dot_i16x8(self.0, other.0))
-    }
-
-    #[inline(always)]
-    pub fn add_32(self, other: Self) -> Self {
-        Self(i32x4_add(self.0, other.0))
+    instructions! {
+        and(self, other: Self) = v128_and(self.0, other.0);
+        or(self, other: Self) = v128_or(self.0, other.0);
+        and_not(self, other: Self) = v128_andnot(self.0, other.0);
+        add_16(self, other: Self) = i16x8_add(self.0, other.0);
+        rectify_16(self) = i16x8_max(self.0, Self::ZERO.0);
+        /// The sum of each pair of products, in 32 bits.
+        dot_16(self, other: Self) = i32x4_dot_i16x8(self.0, other.0);
+        add_32(self, other: Self) = i32x4_add(self.0, other.0);
+        /// The maximum in each lane, ignoring values of `other` that are not less than `bound`.
+        max_below_32(self, other: Self, bound: Self) =
+            i32x4_max(self.0, v128_bitselect(other.0, i32x4_splat(i32::MIN), i32x4_lt(other.0, bound.0)));
+        add_64(self, other: Self) = i64x2_add(self.0, other.0);
+        negate_64(self) = i64x2_neg(self.0);
+        up_64(self, bits: u32) = u64x2_shl(self.0, bits);
+        down_64(self, bits: u32) = u64x2_shr(self.0, bits);
+        is_zero_64(self) = i64x2_eq(self.0, Self::ZERO.0);
+        ones_8(self) = u8x16_popcnt(self.0);
+        /// The sums of adjacent bytes in both vectors. Each sum must be less than 256.
+        add_pairs_8(self, high: Self) =
+            u8x16_narrow_i16x8(u16x8_extadd_pairwise_u8x16(self.0), u16x8_extadd_pairwise_u8x16(high.0));
+        /// The even bytes, and then the odd ones.
+        unzip_8(self) = u8x16_shuffle::<0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15>(self.0, self.0);
     }
 
     /// The lanes of both vectors, shifted right and saturated to 16 bits.
     #[inline(always)]
     pub fn narrow_32<const SHIFT: i32>(self, high: Self) -> Self {
         Self(i16x8_narrow_i32x4(i32x4_shr(self.0, SHIFT as u32), i32x4_shr(high.0, SHIFT as u32)))
-    }
-
-    /// The maximum in each lane, ignoring values of `other` that are not less than `bound`.
-    #[inline(always)]
-    pub fn max_below_32(self, other: Self, bound: Self) -> Self {
-        Self(i32x4_max(self.0, v128_bitselect(other.0, i32x4_splat(i32::MIN), i32x4_lt(other.0, bound.0))))
-    }
-
-    #[inline(always)]
-    pub fn add_64(self, other: Self) -> Self {
-        Self(i64x2_add(self.0, other.0))
-    }
-
-    #[inline(always)]
-    pub fn negate_64(self) -> Self {
-        Self(i64x2_neg(self.0))
-    }
-
-    #[inline(always)]
-    pub fn up_64(self, bits: u32) -> Self {
-        Self(u64x2_shl(self.0, bits))
-    }
-
-    #[inline(always)]
-    pub fn down_64(self, bits: u32) -> Self {
-        Self(u64x2_shr(self.0, bits))
-    }
-
-    #[inline(always)]
-    pub fn is_zero_64(self) -> Self {
-        Self(i64x2_eq(self.0, Self::ZERO.0))
-    }
-
-    #[inline(always)]
-    pub fn ones_8(self) -> Self {
-        Self(u8x16_popcnt(self.0))
-    }
-
-    /// The sums of adjacent bytes in both vectors. Each sum must be less than 256.
-    #[inline(always)]
-    pub fn add_pairs_8(self, high: Self) -> Self {
-        Self(u8x16_narrow_i16x8(u16x8_extadd_pairwise_u8x16(self.0), u16x8_extadd_pairwise_u8x16(high.0)))
-    }
-
-    /// The even bytes, and then the odd ones.
-    #[inline(always)]
-    pub fn unzip_8(self) -> Self {
-        Self(u8x16_shuffle::<0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15>(self.0, self.0))
     }
 
     #[inline(always)]
