@@ -221,8 +221,8 @@ impl Game {
         serde_json::to_string(&self.state()).expect("a state is plain data")
     }
 
-    /// The position as input for a neural network. The board is never flipped or rotated. The number of planes depends on
-    /// the game:
+    /// The position as input for a neural network. The board is never flipped or rotated. The planes depend on the
+    /// game:
     ///
     /// - Amazons has four. The first three are the mover's amazons, the opponent's amazons and the burnt squares.
     /// - Onitama has ten. The first nine are the mover's pawns and master, the opponent's pawns and master, the mover's

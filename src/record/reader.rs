@@ -150,9 +150,8 @@ impl<R: Read> Records<R> {
         let has_heading = bad.is_game && !matches!(bad.format, None | Some(Format::Moves));
         loop {
             let (previous, line) = (source.rest().trim_matches(is_space), source.at.line);
-            let after_tag = previous.starts_with('[')
-                && !previous.starts_with("[{")
-                && (previous.ends_with(']') || bad.move_lines.is_empty());
+            let (is_tag, is_cut) = (previous.starts_with('[') && !previous.starts_with("[{"), !previous.ends_with(']'));
+            let after_tag = is_tag && (!is_cut || bad.move_lines.is_empty());
             source.skip_line();
             let has_more = source.skip_to_record();
             let after_empty_line = source.at.line > line + 1;
@@ -160,7 +159,7 @@ impl<R: Read> Records<R> {
             let starts_record = match Format::at(source) {
                 None => false,
                 Some(Format::Sgf | Format::Championship) => true,
-                Some(Format::Pgn) => after_empty_line || !after_tag || source.rest().starts_with("[Event "),
+                Some(Format::Pgn) => after_empty_line || !after_tag || is_cut && source.rest().starts_with("[Event "),
                 Some(Format::Json) => json::is_at_game(source).unwrap_or(source.at.line > end.line),
                 Some(Format::Moves | Format::Position) => !after_tag && (after_empty_line || !has_heading),
             };
