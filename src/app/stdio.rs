@@ -8,7 +8,8 @@ use std::io::{self, Write};
 use std::process;
 use std::sync::mpsc;
 
-use crate::engine::{Engine, Variant};
+use super::contests::{ContestBot, Input, sau};
+use crate::engine::{DEFAULT_HASH, Engine, Variant};
 use crate::protocol::{Message, Runner, Session, Setup, Sink};
 use crate::search::Options;
 use crate::util::lines::decoded_lines;
@@ -16,6 +17,10 @@ use crate::util::threads;
 
 /// How many lines may be queued while the session is busy with something other than a job.
 const READ_AHEAD: usize = 256;
+
+pub fn standard_input() -> Input {
+    decoded_lines(io::stdin()).peekable()
+}
 
 /// Prints each reply at once, and exits the process if the host has closed the pipe.
 pub fn standard_output() -> Sink {
@@ -29,12 +34,17 @@ pub fn standard_output() -> Sink {
 
 /// Runs a session until `quit` or the end of input. If `strict`, the first refused command also ends it.
 pub fn serve_standard_streams(variant: Variant, options: Options, strict: bool) -> Result<(), Box<dyn Error>> {
+    let mut input = standard_input();
+    // The SAU Game Platform passes no arguments, so only its first line shows that it is the host.
+    if !strict && !variant.has_cards() && matches!(input.peek(), Some(Ok(Ok(line))) if sau::is_greeting(line)) {
+        return ContestBot::new(Engine::with(options, DEFAULT_HASH)?, None, input).play_sau(sau::GAME_TIME);
+    }
     let (messages, inbox) = mpsc::sync_channel(READ_AHEAD);
     // A full inbox wakes the session anyway.
     let wake = messages.clone();
     let runner = Runner::new(move || drop(wake.try_send(Message::Wake)))?;
     threads::builder()?.spawn(move || {
-        let lines = decoded_lines(io::stdin()).map_while(Result::ok).filter_map(|line| Message::of_line(&line));
+        let lines = input.map_while(Result::ok).filter_map(|line| Message::of_line(&line));
         lines.chain([Message::EndOfInput]).try_for_each(|message| messages.send(message).ok())
     })?;
     // Create the engine after the threads, so that it can take a smaller `Hash` if they have left too little memory.

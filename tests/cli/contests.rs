@@ -1,4 +1,4 @@
-//! The dialects of Botzone and CodinGame. The arena and the bot are each checked against requests written from
+//! The dialects of Botzone, CodinGame, SAU and GTP. The arena and the bot are each checked against requests written from
 //! the sites' descriptions, so that they cannot share a mistake.
 
 use serde_json::{Value, json};
@@ -43,6 +43,8 @@ fn kyudo_plays_itself_through_each_dialect() {
         ("amazons8x4", "proto=botzone-json 'args=--nodes 50 --keep-running'"),
         ("amazons8x4", "proto=codingame 'args=--nodes 50'"),
         ("onitama", "proto=codingame 'args=--nodes 50'"),
+        ("amazons", "proto=sau 'args=--nodes 50'"),
+        ("amazons", "proto=gtp 'args=--nodes 50'"),
     ] {
         let report = Folder::new().run(&format!("match --game {game} --games 2 --each {bots} st=30 --json")).json();
         let forfeits: Vec<_> = [0, 1].map(|index| &report["engines"][index]["forfeits"]).into();
@@ -112,6 +114,9 @@ fn kyudo_as_a_bot_is_told_its_time() {
         .run(&format!("match --game amazons8x4 --games 1 {bot} --engine random --maxmoves 2 --plies 0 --pgn g.pgn"))
         .success();
     assert!(tag(&folder.read("g.pgn"), "WhiteSettings").contains("--movetime=7"), "{}", folder.read("g.pgn"));
+    let bot = "--engine proto=sau tc=0.1 timemargin=20000";
+    folder.run(&format!("match --game amazons --games 1 {bot} --engine random --maxmoves 2 --pgn sau.pgn")).success();
+    assert!(tag(&folder.read("sau.pgn"), "WhiteSettings").contains("--time=0.1"), "{}", folder.read("sau.pgn"));
 }
 
 #[test]
@@ -232,4 +237,29 @@ fn a_json_botzone_bot_is_told_its_limits_which_depend_on_its_language() {
         let limits: Value = limits.map(|request| json!([request["time_limit"], request["memory_limit"]])).collect();
         assert_eq!(limits, json!([[milliseconds, 512], [2 * milliseconds, 512]]), "{command}");
     }
+}
+
+#[test]
+fn a_sau_bot_is_told_each_move_and_may_print_other_lines() {
+    let script = r#"while read -r line; do echo "$line" >>heard; echo thinking
+        case $line in name?) printf 'name bot\r\n';; 'new black') echo move DJDEGB;; move*) echo move ZZZZZZ;; esac; done"#;
+    let (folder, record) = host("amazons", "sau", "startpos", script, 0);
+    assert!(record.contains("1. d1d6,d6g9") && tag(&record, "Reason").contains("'ZZZZZZ'"), "{record}");
+    assert!(folder.read("heard").starts_with("name?\nnew black\nmove "));
+    let (folder, _) = host("amazons", "sau", "startpos", script, 1);
+    assert!(folder.read("heard").starts_with("name?\nnew white\nmove "));
+
+    folder.run("match --game amazons --engine proto=sau --plies 2").fails_with("cannot be given an opening");
+    folder.run("match --game amazons8 --engine proto=sau").fails_with("only for --game amazons");
+}
+
+#[test]
+fn a_gtp_bot_is_told_the_opening_square_by_square_and_may_resign() {
+    let script = r#"set -- K4 K5 K6 resign; while read -r line; do echo "$line" >>heard
+        case $line in genmove*) printf '= %s\n\n' $1; shift;; time*) printf '? no\n\n';; *) printf '=\n\n';; esac; done"#;
+    let (folder, record) = host("amazons", "gtp", "startpos moves g1g7,g7d7", script, 1);
+    let start = "boardsize 10\ntime_settings 0 0.666 1\nclear_board\nplay b G10\nplay w G4\nplay b D4\n";
+    assert!(folder.read("heard").starts_with(&format!("{start}genmove w\ngenmove b\ngenmove w\nplay b ")));
+    assert!(record.contains("j7j6,j6j5"), "{record}");
+    assert_eq!([tag(&record, "Termination"), tag(&record, "Result")], ["resignation", "1-0"]);
 }

@@ -1,5 +1,6 @@
 //! Contest bots as players. A Botzone bot is started anew for each turn unless it asks to keep running. A CodinGame bot
-//! runs for a whole game and is shown the board each turn.
+//! runs for a whole game and is shown the board each turn. SAU and GTP bots run for the whole match, and are told each
+//! move.
 
 use std::time::Duration;
 
@@ -9,8 +10,9 @@ use super::entrant::{Entrant, Lifetime};
 use super::players::{MoveRequest, Player};
 use crate::app::client::{Answer, Cancel, Fault, Process, Program, Stopwatch, Tap};
 use crate::app::contests::botzone::{Form, KEEP_RUNNING, MEMORY_MB, Turn, turns};
-use crate::app::contests::codingame;
+use crate::app::contests::{codingame, gtp, sau};
 use crate::util::random::Random;
+use crate::util::text::excerpt;
 
 /// The minimum wait for the lines that follow an answer: saved data, or the request to keep running.
 const TRAILER_WAIT: Duration = Duration::from_millis(100);
@@ -215,5 +217,125 @@ impl Player for CodinGameBot {
         let best = codingame::read_answer(game, &received.line, &mut self.random);
         let best = best.ok_or(Fault::Malformed(received.line, awaited))?;
         Ok(Answer { best, time: received.time, ..Answer::default() })
+    }
+}
+
+pub struct SauBot {
+    process: Process,
+    is_playing: bool,
+}
+
+impl SauBot {
+    pub fn new(process: Process, timeout: Duration) -> Result<Self, Fault> {
+        let mut bot = Self { process, is_playing: false };
+        bot.ask("name?", "name", timeout).map(|_| bot)
+    }
+
+    /// Waits for a line that starts with `keyword`, and returns the rest of it. Bots print other lines freely.
+    fn ask(&mut self, request: &str, keyword: &'static str, allowed: Duration) -> Result<(String, Duration), Fault> {
+        let mut stopwatch = Stopwatch::start(allowed);
+        self.process.send(request, keyword);
+        loop {
+            let received = self.process.receive(&mut stopwatch)?;
+            if let Some((_, rest)) = received.line.split_once(' ').filter(|&(first, _)| first == keyword) {
+                return Ok((rest.trim().into(), received.time));
+            }
+        }
+    }
+}
+
+impl Player for SauBot {
+    fn new_game(&mut self, _: u64) -> Result<(), Fault> {
+        if std::mem::take(&mut self.is_playing) {
+            self.process.send("end", "nothing");
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, &MoveRequest { game, allowed, .. }: &MoveRequest) -> Result<Answer, Fault> {
+        // `new black` starts the bot's thinking, so a game is announced only with its first request.
+        let request = match game.moves().last().map(|&last| sau::write_move(last)) {
+            None => "new black".into(),
+            Some(last) if self.is_playing => format!("move {last}"),
+            Some(last) => format!("new white\nmove {last}"),
+        };
+        self.is_playing = true;
+        let (letters, time) = self.ask(&request, "move", allowed)?;
+        let best = sau::read_move(&letters).ok_or(Fault::Malformed(letters, "six letters from A to J"))?;
+        Ok(Answer { best, time, ..Answer::default() })
+    }
+
+    fn quit(mut self: Box<Self>) {
+        // A bot may save its record at `end`. No answer comes, so this waits until it exits.
+        self.ask("end\nquit", "nothing", TRAILER_WAIT).ok();
+    }
+}
+
+pub struct GtpBot {
+    process: Process,
+    timeout: Duration,
+    /// The plies of the game that the bot knows.
+    known_plies: usize,
+}
+
+impl GtpBot {
+    pub fn new(process: Process, entrant: &Entrant, timeout: Duration) -> Result<Self, Fault> {
+        let mut bot = Self { process, timeout, known_plies: 0 };
+        bot.tell("boardsize 10")?;
+        // The bot may think about each of a turn's three commands.
+        let per_command = entrant.limits.movetime.unwrap_or_default().as_millis() / 3;
+        match bot.tell(&format!("time_settings 0 {} 1", per_command as f64 / 1000.0)) {
+            // The command is optional in GTP.
+            Ok(()) | Err(Fault::Refused(_)) => Ok(bot),
+            Err(fault) => Err(fault),
+        }
+    }
+
+    fn tell(&mut self, command: &str) -> Result<(), Fault> {
+        self.ask(command, &mut Stopwatch::start(self.timeout)).map(drop)
+    }
+
+    /// The first line of the response, and the stopwatch's reading.
+    fn ask(&mut self, command: &str, stopwatch: &mut Stopwatch) -> Result<(String, Duration), Fault> {
+        self.process.send(command, "=");
+        loop {
+            let received = self.process.receive(stopwatch)?;
+            match received.line.split_at_checked(1) {
+                Some(("=", text)) => return Ok((text.trim().into(), received.time)),
+                Some(("?", cause)) => return Err(Fault::Refused(excerpt(cause.trim(), 200))),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Player for GtpBot {
+    fn new_game(&mut self, _: u64) -> Result<(), Fault> {
+        self.known_plies = 0;
+        self.tell("clear_board")
+    }
+
+    fn answer(&mut self, &MoveRequest { game, allowed, .. }: &MoveRequest) -> Result<Answer, Fault> {
+        for (ply, action) in game.moves().into_iter().enumerate().skip(self.known_plies) {
+            for (step, square) in action.parts().path.into_iter().enumerate() {
+                self.tell(&format!("play {} {}", gtp::colour(ply, step), gtp::write_vertex(square)))?;
+            }
+        }
+        self.known_plies = game.plies() + 1;
+        let mut stopwatch = Stopwatch::start(allowed);
+        let mut generate = |step| {
+            let (vertex, time) = self.ask(&format!("genmove {}", gtp::colour(game.plies(), step)), &mut stopwatch)?;
+            match gtp::read_vertex(&vertex) {
+                Some(square) => Ok((square, time)),
+                None if vertex.eq_ignore_ascii_case("resign") => Err(Fault::Resigned),
+                None => Err(Fault::Malformed(vertex, "a square from A1 to K10")),
+            }
+        };
+        let ((from, _), (to, _), (arrow, time)) = (generate(0)?, generate(1)?, generate(2)?);
+        Ok(Answer { best: format!("{from}{to},{to}{arrow}"), time, ..Answer::default() })
+    }
+
+    fn quit(mut self: Box<Self>) {
+        self.ask("quit", &mut Stopwatch::start(TRAILER_WAIT)).ok();
     }
 }

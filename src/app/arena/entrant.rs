@@ -6,10 +6,10 @@ use std::path::{Component, Path};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use super::limits::{ClockChoice, EngineLimits, MAX_SECONDS, seconds};
+use super::limits::{ClockChoice, EngineLimits, MAX_SECONDS, TimeControl, seconds};
 use crate::app::client::Program;
 use crate::app::contests::botzone::Form;
-use crate::app::contests::{SHARE_OF_TURN, botzone, codingame};
+use crate::app::contests::{SHARE_OF_TURN, botzone, codingame, gtp};
 use crate::engine::Variant;
 use crate::protocol::Dialect;
 use crate::util::text::{excerpt, quote};
@@ -31,6 +31,8 @@ pub enum EngineProtocol {
     Lines(Dialect),
     Botzone(Form),
     CodinGame,
+    Sau,
+    Gtp,
     BuiltIn(BuiltIn),
 }
 
@@ -41,12 +43,14 @@ impl Default for EngineProtocol {
 }
 
 impl EngineProtocol {
-    const SPOKEN: [Self; 5] = [
+    const SPOKEN: [Self; 7] = [
         Self::Lines(Dialect::Uci),
         Self::Lines(Dialect::Ugi),
         Self::Botzone(Form::Simple),
         Self::Botzone(Form::Json),
         Self::CodinGame,
+        Self::Sau,
+        Self::Gtp,
     ];
 
     pub fn name(self) -> &'static str {
@@ -55,6 +59,8 @@ impl EngineProtocol {
             Self::Botzone(Form::Simple) => "botzone",
             Self::Botzone(Form::Json) => "botzone-json",
             Self::CodinGame => "codingame",
+            Self::Sau => "sau",
+            Self::Gtp => "gtp",
             Self::BuiltIn(BuiltIn::Random) => "random",
             Self::BuiltIn(BuiltIn::Greedy) => "greedy",
         }
@@ -164,6 +170,10 @@ impl Entrant {
         let site_ms = match self.protocol {
             EngineProtocol::Botzone(_) => botzone::TURN_MS,
             EngineProtocol::CodinGame => codingame::turn_ms(variant),
+            EngineProtocol::Gtp => gtp::TURN_MS,
+            EngineProtocol::Sau if self.limits.movetime.is_none() => return self.settle_sau_clock(),
+            // It has a `movetime` of its own.
+            EngineProtocol::Sau => 0,
             EngineProtocol::BuiltIn(_) if !self.is_kyudo => {
                 return Err(format!("{} takes no cmd", self.protocol.name()));
             }
@@ -185,14 +195,29 @@ impl Entrant {
             let protocol = self.protocol.name();
             return Err(format!("a bot with proto={protocol} can be given no option, and no limit but movetime"));
         }
-        let is_limit = |word: &String| word.starts_with("--movetime") || word.starts_with("--nodes");
-        if let Some(time) =
-            self.limits.movetime.filter(|_| self.is_kyudo && !self.program.arguments.iter().any(is_limit))
-        {
-            self.program.arguments.push(format!("--movetime={}", time.mul_f64(SHARE_OF_TURN).as_millis()));
+        if let Some(time) = self.limits.movetime {
+            self.tell_kyudo(format!("--movetime={}", time.mul_f64(SHARE_OF_TURN).as_millis()));
         }
         self.limits.movetime.get_or_insert(Duration::from_millis(site_ms));
         Ok(())
+    }
+
+    /// The platform's protocol has no clock, so the arena only checks that the engine keeps to this one.
+    fn settle_sau_clock(&mut self) -> Result<(), String> {
+        if !self.options.is_empty() || (EngineLimits { clock: None, ..self.limits }) != EngineLimits::default() {
+            return Err("a bot with proto=sau can be given no option, and no limit but tc or movetime".into());
+        }
+        let clock = *self.limits.clock.get_or_insert(TimeControl::SAU);
+        self.tell_kyudo(format!("--time={}", clock.time.as_secs_f64()));
+        Ok(())
+    }
+
+    /// If the bot is kyudo itself, gives it this limit as an argument, unless it already has one.
+    fn tell_kyudo(&mut self, limit: String) {
+        let is_limit = |word: &String| ["--movetime", "--nodes", "--time"].iter().any(|flag| word.starts_with(flag));
+        if self.is_kyudo && !self.program.arguments.iter().any(is_limit) {
+            self.program.arguments.push(limit);
+        }
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {

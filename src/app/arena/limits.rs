@@ -10,6 +10,7 @@ use nom::number::complete::double;
 use nom::sequence::{preceded, terminated};
 use nom::{IResult, Parser};
 
+use crate::app::contests::sau;
 use crate::util::text::quote;
 
 /// No limit may be longer than a week.
@@ -30,11 +31,12 @@ fn duration(seconds: f64) -> Option<Duration> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TimeControl {
     moves: Option<u32>,
-    time: Duration,
+    pub time: Duration,
     increment: Duration,
 }
 
 impl TimeControl {
+    pub const SAU: Self = Self { moves: None, time: sau::GAME_TIME, increment: Duration::ZERO };
     pub const DEFAULT: Self = Self { moves: None, time: Duration::from_secs(1), increment: Duration::from_millis(10) };
 
     /// The value of PGN's `TimeControl` tag.

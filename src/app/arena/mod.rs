@@ -17,7 +17,7 @@ mod statistics;
 mod store;
 mod summary;
 
-pub use entrant::{Entrant, give_names};
+pub use entrant::{EngineProtocol, Entrant, give_names};
 pub use limits::{ClockChoice, EngineLimits, MAX_SECONDS, TimeControl, seconds};
 pub use openings::{Openings, RandomOpenings};
 pub use plan::{Plan, Shard};

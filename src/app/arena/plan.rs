@@ -83,7 +83,9 @@ impl Plan {
         let mode = match entrant.protocol {
             _ if !entrant.is_kyudo => return Ok(entrant.program.clone()),
             EngineProtocol::Botzone(_) => vec!["bot".into(), "botzone".into()],
-            EngineProtocol::CodinGame => vec!["bot".into(), "codingame".into()],
+            EngineProtocol::CodinGame | EngineProtocol::Sau | EngineProtocol::Gtp => {
+                vec!["bot".into(), entrant.protocol.name().into()]
+            }
             EngineProtocol::Lines(_) | EngineProtocol::BuiltIn(_) => Vec::new(),
         };
         Ok(Program { directory, ..self.launch.program(&[mode, arguments].concat())? })
@@ -149,7 +151,16 @@ impl Plan {
                 EngineProtocol::Botzone(_) if variant != Variant::Amazons8x4 => {
                     format!("does not play {variant}: Botzone bots know only amazons8x4")
                 }
-                EngineProtocol::Botzone(_) if !self.openings.all_begin_at_start() => {
+                EngineProtocol::Sau | EngineProtocol::Gtp if variant != Variant::Amazons => {
+                    format!("does not play {variant}: proto={} is only for --game amazons", protocol.name())
+                }
+                EngineProtocol::Sau
+                    if !self.openings.all_begin_at_start()
+                        || self.openings.sample(variant).any(|game| game.plies() > 0) =>
+                {
+                    "cannot be given an opening: the SAU protocol has only the start position".into()
+                }
+                EngineProtocol::Botzone(_) | EngineProtocol::Gtp if !self.openings.all_begin_at_start() => {
                     "cannot be given a FEN: write the openings as 'startpos moves ...'".into()
                 }
                 EngineProtocol::CodinGame if ![Variant::Amazons8x4, Variant::Onitama].contains(&variant) => {

@@ -4,11 +4,11 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use super::bots::{BotzoneBot, CodinGameBot};
+use super::bots::{BotzoneBot, CodinGameBot, GtpBot, SauBot};
 use super::entrant::{BuiltIn, EngineProtocol, Entrant};
 use super::limits::GameClock;
 use super::plan::Plan;
-use crate::app::client::{Answer, Cancel, Client, Fault, OptionType, Tap};
+use crate::app::client::{Answer, Cancel, Client, Fault, OptionType, Process, Tap};
 use crate::engine::Game;
 use crate::protocol::Dialect;
 use crate::util::random::{Random, combine, hash_text};
@@ -48,6 +48,8 @@ pub fn start_player(plan: &Plan, entrant: &Entrant, cancel: &Cancel, tap: &Tap) 
         }
         EngineProtocol::Botzone(form) => Box::new(BotzoneBot::new(entrant, program, form, cancel, tap)?),
         EngineProtocol::CodinGame => Box::new(CodinGameBot::new(program, cancel, tap)?),
+        EngineProtocol::Sau => Box::new(SauBot::new(Process::start(&program, cancel, tap)?, plan.timeout)?),
+        EngineProtocol::Gtp => Box::new(GtpBot::new(Process::start(&program, cancel, tap)?, entrant, plan.timeout)?),
         EngineProtocol::BuiltIn(kind) => Box::new(BuiltInPlayer { kind, game_number: 0 }),
     })
 }

@@ -111,7 +111,9 @@ impl<'a> Referee<'a> {
         let (opening, mut answers, mut explanation) = (game.plies(), Vec::new(), None);
         let decision = self.play_out(fixture, &mut game, &mut answers).unwrap_or_else(|forfeit| {
             let index = fixture.players[forfeit.loser.index()];
-            explanation = Some((index, self.dismiss(index, &forfeit.offence, Some((&game, opening)))));
+            if !matches!(forfeit.offence, Offence::Fault(Fault::Resigned)) {
+                explanation = Some((index, self.dismiss(index, &forfeit.offence, Some((&game, opening)))));
+            }
             let reason = format!("{} {}", entrants[forfeit.loser.index()].name, forfeit.offence);
             Decision { result: GameResult::win_for(forfeit.loser.other()), termination: forfeit.termination(), reason }
         });
@@ -230,6 +232,7 @@ impl Forfeit {
             Offence::Fault(Fault::Timeout) if self.on_the_clock => TIME_FORFEIT,
             Offence::Fault(Fault::Timeout) => STALLED,
             Offence::Fault(Fault::Flood) => INFRACTION,
+            Offence::Fault(Fault::Resigned) => "resignation",
             Offence::Fault(_) => ABANDONED,
         }
     }

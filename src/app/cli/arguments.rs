@@ -103,7 +103,7 @@ enum Mode {
     Book(matches::BookArguments),
     /// Solve all Onitama positions with few men for five cards, into a file
     Tablebase(tablebase::TablebaseArguments),
-    /// Speak a contest's dialect in place of UCI
+    /// Speak the protocol of a contest or its GUI in place of UCI
     Bot(playing::BotArguments),
     /// Search a fixed set of positions, and print the nodes and the speed
     Bench,

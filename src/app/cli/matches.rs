@@ -10,8 +10,8 @@ use indicatif::{ProgressBar, ProgressFinish};
 use super::common::{CliResult, Dealing, GlobalFlags, Interrupted, refuse_if};
 use super::records::{EncodingArgument, Problems, refuse_own_output};
 use crate::app::arena::{
-    Anchor, ClockChoice, EngineLimits, Entrant, MAX_SECONDS, Match, Openings, Plan, RandomOpenings, Report, Shard,
-    Sprt, Summary, TimeControl, Trust, give_names, seconds,
+    Anchor, ClockChoice, EngineLimits, EngineProtocol, Entrant, MAX_SECONDS, Match, Openings, Plan, RandomOpenings,
+    Report, Shard, Sprt, Summary, TimeControl, Trust, give_names, seconds,
 };
 use crate::app::client::{Cancel, Launch};
 use crate::app::contests::codingame;
@@ -77,7 +77,7 @@ pub struct MatchArguments {
     /// Decides the random openings [default: 1]
     #[arg(long, help_heading = "Openings")]
     seed: Option<u64>,
-    /// The random plies of an opening, or the most taken from a file [default: 2, or 0 with random deals or CodinGame's starts]
+    /// The random plies of an opening, or the most taken from a file [default: 2, or 0 with random deals, CodinGame's starts or a SAU bot]
     #[arg(long, help_heading = "Openings", value_parser = value_parser!(u8).range(..=100))]
     plies: Option<u8>,
     #[command(flatten, next_help_heading = "Openings")]
@@ -152,7 +152,9 @@ impl MatchArguments {
         if self.resume || entrants.iter().any(|entrant| entrant.has_match_limits) {
             return Ok(());
         }
-        let has_bot = entrants.iter().any(|entrant| entrant.is_botzone() || entrant.is_codingame());
+        let has_bot = entrants
+            .iter()
+            .any(|entrant| !entrant.is_engine() && !matches!(entrant.protocol, EngineProtocol::BuiltIn(_)));
         let cause = match (has_engine, has_bot) {
             (true, _) => "every engine has limits of its own",
             (false, true) => "a contest's bot has its site's time, unless its --engine says movetime=MS",
@@ -196,6 +198,9 @@ impl MatchArguments {
         give_names(&mut entrants);
         self.check_flags(variant, &entrants, flags)?;
 
+        if entrants.iter().any(|entrant| entrant.protocol == EngineProtocol::Sau) {
+            self.plies = self.plies.or(self.openings.is_none().then_some(0));
+        }
         let has_codingame = entrants.iter().any(Entrant::is_codingame);
         let openings = self.openings(variant, has_codingame && !entrants.iter().any(Entrant::is_botzone))?;
         let sprt = self.statistics.sprt(entrants.len())?;
@@ -267,7 +272,7 @@ struct Engines(Vec<Vec<String>>);
 impl Args for Engines {
     fn augment_args(command: Command) -> Command {
         let help = "An engine: cmd=PATH name=NAME arg=WORD args='WORDS' dir=PATH \
-                    proto=uci|ugi|botzone|botzone-json|codingame \
+                    proto=uci|ugi|botzone|botzone-json|codingame|sau|gtp \
                     option.NAME=VALUE, and its own tc=, movetime=, nodes=, depth= or timemargin=. \
                     Without cmd it is kyudo, which also fills the places left open. \
                     The word random or greedy is a weak opponent";

@@ -1,13 +1,16 @@
 //! The modes in which kyudo plays a person or a contest: `kyudo play`, `kyudo serve` and `kyudo bot`.
 
+use std::io::{self, Write};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum, value_parser};
 
 use super::common::{CliResult, Dealing, GlobalFlags, refuse_if};
 use super::records::EncodingArgument;
+use crate::app::arena::seconds;
 use crate::app::client::Launch;
-use crate::app::contests::ContestBot;
+use crate::app::contests::{ContestBot, gtp, sau};
+use crate::app::stdio::standard_input;
 use crate::app::terminal::{PlayError, PlaySettings};
 use crate::app::{terminal, web};
 use crate::engine::{DEFAULT_HASH, Engine, Game, Variant};
@@ -95,6 +98,10 @@ enum Site {
     Botzone,
     /// Amazons on 8×8, or Onitama
     Codingame,
+    /// 10×10 Amazons on the SAU Game Platform
+    Sau,
+    /// 10×10 Amazons in the Go Text Protocol
+    Gtp,
 }
 
 #[derive(Args)]
@@ -104,7 +111,10 @@ pub struct BotArguments {
     /// On Botzone, ask to stay alive between turns
     #[arg(long)]
     keep_running: bool,
-    /// The time for each move [default: 70% of the site's]
+    /// On the SAU Game Platform, the time for a whole game [default: 900]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with_all = ["movetime", "nodes"])]
+    time: Option<Duration>,
+    /// The time for each move [default: what the host allows]
     #[arg(long, value_name = "MS")]
     movetime: Option<u32>,
     /// The nodes for each move, in place of a time
@@ -116,17 +126,29 @@ impl BotArguments {
     pub fn run(self, flags: GlobalFlags, options: Options) -> CliResult {
         let movetime = self.movetime.map(|time| Limits::movetime(Duration::from_millis(time.into())));
         let limits = movetime.into_iter().chain(self.nodes.map(Limits::nodes)).reduce(Limits::or);
-        let bot = ContestBot::new(Engine::with(options, DEFAULT_HASH)?, limits);
+        refuse_if(self.keep_running && self.site != Site::Botzone, "--keep-running", "only Botzone restarts its bots")?;
+        refuse_if(self.time.is_some() && self.site != Site::Sau, "--time", "this host sets the time itself")?;
+        // This waits for the first line, so it must come after every check and after GTP's announcement.
+        let bot =
+            || Engine::with(options, DEFAULT_HASH).map(|engine| ContestBot::new(engine, limits, standard_input()));
         match self.site {
             Site::Botzone => {
                 flags.require_game(&[Variant::Amazons8x4], "Botzone has only amazons8x4")?;
-                bot.play_botzone(self.keep_running)
+                bot()?.play_botzone(self.keep_running)
             }
             Site::Codingame => {
-                refuse_if(self.keep_running, "--keep-running", "a CodinGame bot always runs for the whole game")?;
                 let variants = [Variant::Amazons8x4, Variant::Onitama];
                 flags.require_game(&variants, "CodinGame has only amazons8x4 and onitama")?;
-                bot.play_codingame(flags.game.or(flags.weights.then_some(Variant::Amazons8x4)))
+                bot()?.play_codingame(flags.game.or(flags.weights.then_some(Variant::Amazons8x4)))
+            }
+            Site::Sau => {
+                flags.require_game(&[Variant::Amazons], "the SAU Game Platform has only amazons")?;
+                bot()?.play_sau(self.time.unwrap_or(sau::GAME_TIME))
+            }
+            Site::Gtp => {
+                flags.require_game(&[Variant::Amazons], "GTP has only amazons")?;
+                writeln!(io::stderr(), "{}", gtp::READY).ok();
+                bot()?.play_gtp()
             }
         }
     }

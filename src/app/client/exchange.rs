@@ -174,6 +174,8 @@ pub enum Fault {
     UnknownVariant(String),
     #[error("reported an error: {0}")]
     Refused(String),
+    #[error("resigned")]
+    Resigned,
     #[error("was interrupted")]
     Cancelled,
 }

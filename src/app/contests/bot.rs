@@ -2,44 +2,50 @@
 
 use std::error::Error;
 use std::io::{self, Write};
+use std::iter::Peekable;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 use super::botzone::{Form, KEEP_RUNNING, TURN_MS, Turn};
-use super::codingame;
+use super::{codingame, gtp, sau};
 use crate::engine::{Engine, Game, Variant};
 use crate::game::Move;
 use crate::search::Limits;
-use crate::util::lines::{Decoded, Lines, decoded_lines};
+use crate::util::lines::{Decoded, Lines};
 use crate::util::text::quote;
 
 /// The share of the site's time per turn that is spent searching. The rest allows for start-up, exit and a busy
 /// machine.
 pub const SHARE_OF_TURN: f64 = 0.7;
+/// Under GTP, the time for a turn if the host sets none.
+const GTP_MOVE_TIME: Duration = Duration::from_secs(1);
+/// What a GUI may add to each move on a clock that it does not report.
+const GUI_OVERHEAD: Duration = Duration::from_millis(100);
 /// No game has more plies.
 const MAX_TURNS: usize = 64;
 
 type Failure = Box<dyn Error>;
+pub type Input = Peekable<Lines<Decoded<io::Stdin>>>;
 
 pub struct ContestBot {
     engine: Engine,
     /// Limits that replace the site's time.
     limits: Option<Limits>,
-    input: Lines<Decoded<io::Stdin>>,
+    input: Input,
     /// When the current request began to arrive.
     asked_at: Instant,
 }
 
 impl ContestBot {
-    pub fn new(engine: Engine, limits: Option<Limits>) -> Self {
-        Self { engine, limits, input: decoded_lines(io::stdin()), asked_at: Instant::now() }
+    pub fn new(engine: Engine, limits: Option<Limits>, input: Input) -> Self {
+        Self { engine, limits, input, asked_at: Instant::now() }
     }
 
     /// The next non-empty line, or `None` at the end of input.
     fn next_line(&mut self) -> Result<Option<String>, String> {
-        let line = self.input.find(|line| !matches!(line, Ok(Ok(line)) if line.is_empty()));
-        line.map(|line| line.map_err(|error| error.to_string())?.map_err(|error| error.to_string())).transpose()
+        let line = self.input.by_ref().map_while(Result::ok).find(|line| line.as_deref() != Ok(""));
+        line.transpose().map_err(|error| error.to_string())
     }
 
     fn line(&mut self) -> Result<String, String> {
@@ -127,6 +133,66 @@ impl ContestBot {
             say(&codingame::write_move(&game, action))?;
         }
         Ok(())
+    }
+
+    /// Plays for the SAU Game Platform, with `game_time` for each game, until `quit` or the end of input.
+    pub fn play_sau(mut self, game_time: Duration) -> Result<(), Failure> {
+        let mut guest = sau::Guest::default();
+        while let Some(line) = self.next_line().transpose().filter(|line| line.as_deref() != Ok("quit")) {
+            let asked_at = Instant::now();
+            let think = |game: &Game, spent| {
+                let limits = self.limits.unwrap_or(clock_in_gui(game_time.saturating_sub(spent)));
+                self.engine.search(game, limits).ok().map(|found| found.best_move())
+            };
+            match line.and_then(|line| guest.answer(&line, think)) {
+                Ok(answer) => answer.iter().try_for_each(|answer| say(answer))?,
+                Err(cause) => say(&format!("error {cause}"))?,
+            }
+            guest.spent += asked_at.elapsed();
+        }
+        Ok(())
+    }
+
+    /// Speaks GTP until `quit` or the end of input.
+    pub fn play_gtp(mut self) -> Result<(), Failure> {
+        let mut guest = gtp::Guest::new(gtp::TimeSettings::default());
+        while let Some(line) = self.next_line().transpose() {
+            let text = line.as_deref().unwrap_or_default().split('#').next().unwrap_or_default();
+            let mut words = Vec::from_iter(text.split_whitespace().take(6));
+            if words.is_empty() && line.is_ok() {
+                continue;
+            }
+            let id = if words.first().is_some_and(|word| word.parse::<u64>().is_ok()) { words.remove(0) } else { "" };
+            let mut spent = Duration::ZERO;
+            let think = |game: &Game, moves: &[Move], time| {
+                let found = self.engine.search_moves(game, moves, self.limits.unwrap_or(gtp_limits(time))).ok()?;
+                spent = found.time();
+                Some(found.best_move())
+            };
+            match line.clone().and_then(|_| guest.answer(&words, think)) {
+                Ok(text) => say(&format!("={id} {text}\n"))?,
+                Err(cause) => say(&format!("?{id} {cause}\n"))?,
+            }
+            guest.time.main = guest.time.main.saturating_sub(spent);
+            if words == ["quit"] {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn clock_in_gui(time_left: Duration) -> Limits {
+    Limits::clock(time_left, Duration::ZERO).with_move_overhead(GUI_OVERHEAD)
+}
+
+/// The first `genmove` of a turn does all the thinking, so it must fit into the time for one command.
+fn gtp_limits(gtp::TimeSettings { main, per_command }: gtp::TimeSettings) -> Limits {
+    match (main.is_zero(), per_command.is_zero()) {
+        (true, true) => Limits::movetime(GTP_MOVE_TIME),
+        (false, true) => clock_in_gui(main),
+        // The main time is spread over about 20 turns.
+        (_, false) => Limits::movetime(per_command.mul_f64(SHARE_OF_TURN).saturating_add(main / 20)),
     }
 }
 

@@ -1,7 +1,10 @@
-//! The protocols of Botzone and CodinGame. The arena uses them to run those sites' bots, and `kyudo bot` to be one.
+//! The protocols of Botzone, CodinGame, the SAU Game Platform and Amazons GTP. The arena uses them to run bots that
+//! speak them, and `kyudo bot` to be such a bot.
 
 mod bot;
 pub mod botzone;
 pub mod codingame;
+pub mod gtp;
+pub mod sau;
 
-pub use bot::{ContestBot, SHARE_OF_TURN};
+pub use bot::{ContestBot, Input, SHARE_OF_TURN};
