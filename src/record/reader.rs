@@ -151,7 +151,8 @@ impl<R: Read> Records<R> {
         loop {
             let (previous, line) = (source.rest().trim_matches(is_space), source.at.line);
             let (is_tag, is_cut) = (previous.starts_with('[') && !previous.starts_with("[{"), !previous.ends_with(']'));
-            let after_tag = is_tag && (!is_cut || bad.move_lines.is_empty());
+            let after_tag = is_tag && (!is_cut || bad.move_lines.is_empty())
+                || bad.format == Some(Format::Pgn) && previous.ends_with("\"]");
             source.skip_line();
             let has_more = source.skip_to_record();
             let after_empty_line = source.at.line > line + 1;

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Session, kyudo, run, tag};
+use crate::support::{Folder, KYUDO, Session, kyudo, run, tag};
 
 const KEEP_RUNNING: &str = ">>>BOTZONE_REQUEST_KEEP_RUNNING<<<";
 const AMAZONS_FEN: &str = "1q6/8/8/3*4/8/8/8/Q6* w";
@@ -249,6 +249,10 @@ fn a_sau_bot_is_told_each_move_and_may_print_other_lines() {
     let (folder, _) = host("amazons", "sau", "startpos", script, 1);
     assert!(folder.read("heard").starts_with("name?\nnew white\nmove "));
 
+    // A bot that exits at `end` is restarted, and does not forfeit the next game.
+    folder.write_script("bot", &format!("sed -u /^end/q | '{KYUDO}' bot sau --nodes 1"));
+    let games = "match --game amazons --games 2 --maxmoves 2 --engine cmd=./bot proto=sau --engine random --json";
+    assert_eq!(folder.run(games).json()["pairings"][0]["draws"], 2);
     folder.run("match --game amazons --engine proto=sau --plies 2").fails_with("cannot be given an opening");
     folder.run("match --game amazons8 --engine proto=sau").fails_with("only for --game amazons");
 }

@@ -212,9 +212,10 @@ fn pgn_that_is_cut_among_its_tags_is_not_merged_with_the_next() {
 #[test]
 fn the_rest_of_a_game_with_a_bad_tag_is_no_game() {
     let game = pgn("[White \"Ann\"] [Variant \"amazons\"] 1. d1d6,d6g9 *");
-    for (end, _) in game.match_indices("]\n") {
-        let finished = convert("", [&game[..end], &game[end + 1..], &game].concat());
-        assert_eq!((finished.status, finished.stderr.lines().count(), &finished.stdout), (Some(1), 2, &game), "{end}");
+    let opening = game.match_indices("\n[").map(|(at, _)| at + 1);
+    for at in game.match_indices("]\n").map(|(at, _)| at).chain(opening) {
+        let finished = convert("", [&game[..at], &game[at + 1..], &game].concat());
+        assert_eq!((finished.status, finished.stderr.lines().count(), &finished.stdout), (Some(1), 2, &game), "{at}");
     }
 }
 

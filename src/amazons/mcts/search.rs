@@ -31,7 +31,7 @@ use crate::util::simd::{Cpu, compiled_for, with_cpu};
 const MIN_BATCH: u64 = 16;
 const MAX_BATCH: u64 = 64;
 const BATCH_DIVISOR: u64 = 128;
-/// The visits that complete depth 1. Skill levels limit the depth, so this scales them too.
+/// The visits that complete depth 2. Depth 1 needs none. Skill levels limit the depth, so this scales them too.
 const VISITS_AT_DEPTH_2: u64 = 16;
 /// The tree's depth limit under `go mate`, where the solver does the work.
 const DEPTH_BESIDE_MATE: u32 = 9;
@@ -109,7 +109,7 @@ fn search<W: Word, C: Cpu>(
     }
     with_helpers(request.options.threads, control, |_| search.work(false), || search.work(true));
     let findings = search.findings();
-    // The opponent may not play the ponder move, and then the earlier win is still needed.
+    // While pondering, keep the earlier win. It is needed if the opponent plays another move.
     if !control.is_pondering() {
         state.prior_wins[position.turn.index()] = search.prior_win(findings.best());
     }
@@ -255,7 +255,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         lines.into_iter().all(|index| Node(&self.root.moves[index]).mate().is_some())
     }
 
-    /// Makes one batch of visits to the moves not `excluded`. False once their result is proved.
+    /// Makes one batch of visits to the moves not `excluded`. Returns false if one of them wins or all lose.
     fn grow(&self, worker: &mut Worker<W, C>, excluded: &[usize]) -> bool {
         compiled_for!(self.evaluator.cpu, {
             let tree = self.arena.enter();

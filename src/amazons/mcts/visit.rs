@@ -169,8 +169,9 @@ impl<'s, W: Word, C: Cpu> Worker<'s, W, C> {
                 params::prior_correction() * params::value_scale() * self.corrections.of(level, scored.step);
             scored.score - (params::policy_weight() * scored.policy_gap as f32 - correction) as i32
         };
-        // The first children's priors add up to 1. A later child's prior is relative to that of the best first child,
-        // whose merit is not stored, so its static value stands in.
+        // A prior depends on how far the step's merit is below the best merit. At the first expansion, the priors are
+        // scaled to add up to 1. Later ones are scaled from the first child's prior. Merits are not stored, so that
+        // child's static value is then used as the best merit.
         let (best, best_prior) = match old.first().map(Node) {
             Some(best) => (centipawns_of(best.static_value()), best.prior()),
             None => {
@@ -354,7 +355,8 @@ impl<'a, W: Word> Path<'a, W> {
         self.nodes.push(child);
     }
 
-    /// Updates the mean of every node on the path. `value` is for the side that made the last step.
+    /// Adds `value` to the weighted mean of every node on the path. With `recency` below 1, early visits weigh more.
+    /// `value` is for the side that made the last step.
     #[inline(always)]
     fn back_up(&self, mut value: f32) {
         for (level, node) in self.nodes.iter().enumerate().rev() {

@@ -68,7 +68,7 @@ pub struct Solver<'a, W: Word, C> {
     poll: &'a dyn Fn(u64) -> bool,
     polled: u64,
     pub(super) nodes: u64,
-    /// The node count at which the solver gives up, regardless of `poll`.
+    /// The solver gives up at its first poll from this node count on, whatever `poll` returns.
     last_node: u64,
     aborted: bool,
     /// The children of every node on the path.
@@ -191,7 +191,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
             solver.reaches(region.passed(), moves, Goal { deadline: Deadline::Mate(moves as u8), ..Goal::WIN })
         };
         let least = (1..).take_while(|&moves| matches!(is_stopped_before(self, moves), Ok(false))).last();
-        // The opponent may step out of the way, but that burns a square.
+        // The upper bound. The opponent can open the way to more squares by moving, but its arrow burns one of them.
         let most = self.filler.capacity(alone).most.max(region.empty.count() as i32 - 1);
         Capacity { least: least.unwrap_or(0), most }
     }
@@ -273,7 +273,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         }
     }
 
-    /// The numbers of `node`, if it had only `self.moves`, and a spare move if it `may_pass`.
+    /// Searches only `self.moves`, plus a spare move if `may_pass`. Returns the numbers that those give `node`.
     #[inline(never)]
     fn try_moves(&mut self, node: &Node<W>, may_pass: bool, thresholds: ProofNumbers) -> ProofNumbers {
         compiled_for!(self.cpu, {
@@ -348,7 +348,8 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         idle.min_by_key(|(_, child)| child.numbers.disproof.to_bits()).map(|(index, _)| index)
     }
 
-    /// Pushes the root's children, except symmetric duplicates and all but the best move in the mover's own regions.
+    /// Pushes the root's children, without symmetric duplicates. Of the moves in the mover's own regions, only the
+    /// least wasteful is pushed.
     #[inline(always)]
     fn push_root_moves(&mut self, whole: Endgame<W>, moves: &[Move]) -> Result<(), Aborted> {
         let endgame = whole.simplified(&mut self.filler);
@@ -407,8 +408,8 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         Node { numbers, ..node }
     }
 
-    /// Pushes a child for each of `self.moves`, and one for a spare move if the mover `may_pass`. If one is known to
-    /// succeed, it alone is pushed.
+    /// Pushes a child for each of `self.moves`, and one for a spare move if the mover `may_pass`. If the table shows
+    /// that the opponent fails in some child, only that child is pushed.
     #[inline(always)]
     pub(super) fn push_children(&mut self, parent: &Endgame<W>, own: ProofNumbers, may_pass: bool) {
         let (base, count) = (self.children.len(), self.moves.len() + usize::from(may_pass));
@@ -440,7 +441,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
 
     #[inline(always)]
     fn estimate_unknown(&mut self, parent: &Endgame<W>, own: ProofNumbers) {
-        // Where all moves are sure to fail soon, their order does not matter.
+        // If all moves look quick to refute, their order hardly matters, so they are not evaluated.
         let share = own.disproof / self.unknown.len() as f32;
         if own.proof > own.disproof * params::hopeless() && share < params::cheap_refutation() {
             for &index in &self.unknown {
@@ -551,7 +552,9 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         self.shows(&simpler, is_favourite, limit).then_some(is_favourite)
     }
 
-    /// A simpler question. With `is_harder`, success there implies success here. Without it, failure implies failure.
+    /// A question that is cheaper to search: without its deadline, or else with small regions replaced by bounds.
+    /// If `is_harder`, it is harder for the mover, so success there proves success here. Otherwise it is easier for
+    /// the mover, so failure there proves failure here.
     #[inline(always)]
     fn simpler(&mut self, endgame: Endgame<W>, is_harder: bool) -> Option<Endgame<W>> {
         let Endgame { board, mut spare, goal } = endgame;
@@ -699,7 +702,7 @@ impl MoveHistory {
         *rate = (*rate + params::history_rate() * (f32::from(succeeded) - *rate)).max(1e-20);
     }
 
-    /// Keeps the `count` moves with the best rates, in no particular order. There must be more.
+    /// Keeps the `count` moves with the best rates, in no particular order. `moves` must be longer than `count`.
     #[inline(always)]
     fn keep_likeliest(&self, moves: &mut Vec<Move>, count: usize) {
         moves.select_nth_unstable_by_key(count, |&action| !self.rate(action).to_bits());

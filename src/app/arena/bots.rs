@@ -2,6 +2,7 @@
 //! runs for a whole game and is shown the board each turn. SAU and GTP bots run for the whole match, and are told each
 //! move.
 
+use std::thread;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -14,10 +15,13 @@ use crate::app::contests::{codingame, gtp, sau};
 use crate::util::random::Random;
 use crate::util::text::excerpt;
 
-/// The minimum wait for the lines that follow an answer: saved data, or the request to keep running.
+/// The minimum wait for the lines that follow a Botzone answer: saved data, or the request to keep running. It is also
+/// the time that a SAU or GTP bot gets to exit after `quit`.
 const TRAILER_WAIT: Duration = Duration::from_millis(100);
 /// Extra time for a trial turn, so that a slow start does not fail it.
 const TRIAL_SLACK: Duration = Duration::from_secs(3);
+/// Some SAU bots discard their unread input after each command, so two commands must not arrive together.
+const LINE_GAP: Duration = Duration::from_millis(50);
 /// The site's limit on a bot's saved data.
 const MAX_DATA_BYTES: usize = 100 << 10;
 
@@ -222,12 +226,13 @@ impl Player for CodinGameBot {
 
 pub struct SauBot {
     process: Process,
+    timeout: Duration,
     is_playing: bool,
 }
 
 impl SauBot {
     pub fn new(process: Process, timeout: Duration) -> Result<Self, Fault> {
-        let mut bot = Self { process, is_playing: false };
+        let mut bot = Self { process, timeout, is_playing: false };
         bot.ask("name?", "name", timeout).map(|_| bot)
     }
 
@@ -247,7 +252,10 @@ impl SauBot {
 impl Player for SauBot {
     fn new_game(&mut self, _: u64) -> Result<(), Fault> {
         if std::mem::take(&mut self.is_playing) {
+            // Some bots exit at `end`. Asking again finds that out, so that the referee restarts them.
             self.process.send("end", "nothing");
+            thread::sleep(LINE_GAP);
+            self.ask("name?", "name", self.timeout)?;
         }
         Ok(())
     }
@@ -256,17 +264,19 @@ impl Player for SauBot {
         // `new black` starts the bot's thinking, so a game is announced only with its first request.
         let request = match game.moves().last().map(|&last| sau::write_move(last)) {
             None => "new black".into(),
-            Some(last) if self.is_playing => format!("move {last}"),
-            Some(last) => format!("new white\nmove {last}"),
+            Some(last) => format!("move {last}"),
         };
-        self.is_playing = true;
+        if !std::mem::replace(&mut self.is_playing, true) && game.plies() > 0 {
+            self.process.send("new white", "nothing");
+            thread::sleep(LINE_GAP);
+        }
         let (letters, time) = self.ask(&request, "move", allowed)?;
         let best = sau::read_move(&letters).ok_or(Fault::Malformed(letters, "six letters from A to J"))?;
         Ok(Answer { best, time, ..Answer::default() })
     }
 
     fn quit(mut self: Box<Self>) {
-        // A bot may save its record at `end`. No answer comes, so this waits until it exits.
+        // A bot may save its record at `end`. No answer comes, so this waits until it exits or the time is up.
         self.ask("end\nquit", "nothing", TRAILER_WAIT).ok();
     }
 }

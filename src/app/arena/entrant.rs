@@ -195,7 +195,9 @@ impl Entrant {
             let protocol = self.protocol.name();
             return Err(format!("a bot with proto={protocol} can be given no option, and no limit but movetime"));
         }
-        if let Some(time) = self.limits.movetime {
+        // kyudo knows each site's time, but GTP has none.
+        let default = (self.protocol == EngineProtocol::Gtp).then_some(Duration::from_millis(site_ms));
+        if let Some(time) = self.limits.movetime.or(default) {
             self.tell_kyudo(format!("--movetime={}", time.mul_f64(SHARE_OF_TURN).as_millis()));
         }
         self.limits.movetime.get_or_insert(Duration::from_millis(site_ms));

@@ -20,9 +20,9 @@ use crate::util::text::quote;
 pub const SHARE_OF_TURN: f64 = 0.7;
 /// Under GTP, the time for a turn if the host sets none.
 const GTP_MOVE_TIME: Duration = Duration::from_secs(1);
-/// What a GUI may add to each move on a clock that it does not report.
+/// The time that a GUI may charge for each move, beyond kyudo's own thinking.
 const GUI_OVERHEAD: Duration = Duration::from_millis(100);
-/// No game has more plies.
+/// A generous limit on the turn number in a Botzone request.
 const MAX_TURNS: usize = 64;
 
 type Failure = Box<dyn Error>;
@@ -163,17 +163,14 @@ impl ContestBot {
                 continue;
             }
             let id = if words.first().is_some_and(|word| word.parse::<u64>().is_ok()) { words.remove(0) } else { "" };
-            let mut spent = Duration::ZERO;
             let think = |game: &Game, moves: &[Move], time| {
                 let found = self.engine.search_moves(game, moves, self.limits.unwrap_or(gtp_limits(time))).ok()?;
-                spent = found.time();
                 Some(found.best_move())
             };
             match line.clone().and_then(|_| guest.answer(&words, think)) {
                 Ok(text) => say(&format!("={id} {text}\n"))?,
                 Err(cause) => say(&format!("?{id} {cause}\n"))?,
             }
-            guest.time.main = guest.time.main.saturating_sub(spent);
             if words == ["quit"] {
                 break;
             }

@@ -3,7 +3,7 @@
 //! A turn is three commands: the amazon, its destination and the arrow. The colour alternates with every command, not
 //! with every turn. `b` starts from the top of the board, so the ranks are those of kyudo's board upside down.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::engine::{Game, Variant};
 use crate::game::{Coordinates, Move, Piece, Side};
@@ -13,7 +13,10 @@ use crate::util::text::quote;
 pub const READY: &str = "GTP ready, beginning main protocol loop";
 /// The time for a turn in a match: a second for each of its commands.
 pub const TURN_MS: u64 = 3000;
+/// What is left of a main time that has run out. Zero would mean that there is none.
+const EMPTY_CLOCK: Duration = Duration::from_millis(1);
 const SIZE: u8 = 10;
+const COLOURS: [&str; 2] = ["b", "w"];
 /// There is no column I.
 const COLUMNS: &str = "ABCDEFGHJK";
 const COMMANDS: [&str; 14] = [
@@ -35,7 +38,7 @@ const COMMANDS: [&str; 14] = [
 
 /// The colour of the command for square `step` of a turn, counted from 0.
 pub fn colour(ply: usize, step: usize) -> &'static str {
-    ["b", "w"][(ply + step) % 2]
+    COLOURS[(ply + step) % 2]
 }
 
 pub fn write_vertex(square: Coordinates) -> String {
@@ -48,7 +51,7 @@ pub fn read_vertex(text: &str) -> Option<Coordinates> {
     Some(Coordinates { file: COLUMNS.find(&column.to_ascii_uppercase())? as u8, rank: SIZE - row })
 }
 
-/// What the host has said about time. Without either part there is no limit.
+/// What the host has said about time. If both parts are zero, kyudo takes its default time for a turn.
 #[derive(Clone, Copy, Default)]
 pub struct TimeSettings {
     /// The main time that is left.
@@ -64,14 +67,20 @@ pub struct Guest {
     picked: Vec<Coordinates>,
     /// The move that `genmove` chose, of which it names a square at a time.
     chosen: Option<Move>,
-    /// The time at the start of a game, and now.
+    /// The time at the start of a game, and what each side has now.
     initial_time: TimeSettings,
-    pub time: TimeSettings,
+    times: [TimeSettings; 2],
 }
 
 impl Guest {
     pub fn new(initial_time: TimeSettings) -> Self {
-        Self { game: Game::new(Variant::Amazons), picked: Vec::new(), chosen: None, initial_time, time: initial_time }
+        Self {
+            game: Game::new(Variant::Amazons),
+            picked: Vec::new(),
+            chosen: None,
+            initial_time,
+            times: [initial_time; 2],
+        }
     }
 
     /// The text of the response to a command. `think` picks one of the given moves. An error changes nothing.
@@ -101,17 +110,14 @@ impl Guest {
             ["time_settings", main, period, commands] => {
                 let per_command = seconds(period)?.checked_div(count(commands)?).unwrap_or_default();
                 self.initial_time = TimeSettings { main: seconds(main)?, per_command };
-                self.time = self.initial_time;
+                self.times = [self.initial_time; 2];
             }
             ["time_left", colour, time, commands] => {
-                let time = match seconds(time)?.checked_div(count(commands)?) {
+                let own = &mut self.times[side_of(colour)?];
+                *own = match seconds(time)?.max(EMPTY_CLOCK).checked_div(count(commands)?) {
                     Some(per_command) => TimeSettings { main: Duration::ZERO, per_command },
-                    None => TimeSettings { main: seconds(time)?, ..self.time },
+                    None => TimeSettings { main: seconds(time)?.max(EMPTY_CLOCK), ..*own },
                 };
-                // Only the clock of the side that moves next can be kyudo's.
-                if self.check_colour(colour).is_ok() {
-                    self.time = time;
-                }
             }
             [name, ..] if COMMANDS.contains(&name) => return Err("syntax error".into()),
             _ => return Err("unknown command".into()),
@@ -121,12 +127,10 @@ impl Guest {
 
     fn check_colour(&self, given: &str) -> Result<(), String> {
         let expected = colour(self.game.plies(), self.picked.len());
-        match given.to_ascii_lowercase().as_str() {
-            given @ ("b" | "black" | "w" | "white") if given.starts_with(expected) => Ok(()),
-            _ => {
-                Err(format!("illegal move: the next command is for {expected}, since the colour alternates with each"))
-            }
+        if COLOURS[side_of(given)?] == expected {
+            return Ok(());
         }
+        Err(format!("illegal move: the next command is for {expected}, since the colour alternates with each"))
     }
 
     /// The legal moves that begin with these squares.
@@ -145,11 +149,15 @@ impl Guest {
         Ok(())
     }
 
-    /// Searches once for the whole turn, unless the host has made it impossible to finish that move.
+    /// Plays and returns the next square of the turn. One search chooses the whole move. It searches again only after
+    /// `undo`, or if the host has played a square that is not part of that move.
     fn generate(&mut self, think: impl FnOnce(&Game, &[Move], TimeSettings) -> Option<Move>) -> String {
-        let moves = self.moves_from(&self.picked);
-        self.chosen =
-            self.chosen.filter(|chosen| moves.contains(chosen)).or_else(|| think(&self.game, &moves, self.time));
+        let (moves, started) = (self.moves_from(&self.picked), Instant::now());
+        let time = &mut self.times[self.game.turn().index()];
+        self.chosen = self.chosen.filter(|chosen| moves.contains(chosen)).or_else(|| think(&self.game, &moves, *time));
+        if !time.main.is_zero() {
+            time.main = time.main.saturating_sub(started.elapsed()).max(EMPTY_CLOCK);
+        }
         let Some(square) = self.chosen.map(|action| action.parts().path[self.picked.len()]) else {
             return "resign".into();
         };
@@ -177,6 +185,14 @@ impl Guest {
         let row = |rank| format!("\n{:2}{}", SIZE - rank, String::from_iter((0..SIZE).map(|file| symbol(file, rank))));
         let heading = String::from_iter(COLUMNS.chars().flat_map(|column| [' ', column]));
         format!("\n  {heading}{}", String::from_iter((0..SIZE).map(row)))
+    }
+}
+
+fn side_of(colour: &str) -> Result<usize, String> {
+    match colour.to_ascii_lowercase().as_str() {
+        "b" | "black" => Ok(0),
+        "w" | "white" => Ok(1),
+        _ => Err(format!("syntax error: {} is not a colour", quote(colour))),
     }
 }
 

@@ -9,7 +9,7 @@ use crate::engine::{Game, Variant};
 use crate::game::{Coordinates, Move};
 use crate::util::text::quote;
 
-/// Each side's time for a game. The platform sends no clock.
+/// Each side's time for a game. The platform sends no clock, and the championship's 15 minutes are unconfirmed.
 pub const GAME_TIME: Duration = Duration::from_secs(15 * 60);
 const SIZE: u8 = 10;
 

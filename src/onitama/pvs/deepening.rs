@@ -47,7 +47,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         deepening
     }
 
-    /// Fills the shared table for the main thread. Odd helpers stay a ply ahead of it.
+    /// Fills the shared table for the main thread. Odd helpers start a ply deeper.
     pub fn run_helper(mut self, index: usize) {
         self.worker.may_abort = true;
         self.depth = index as u32 % 2;
@@ -57,14 +57,15 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         self.worker.poll();
     }
 
-    /// The analysis at depth 1. Only some searches need it, so its nodes are not counted.
+    /// A quick first report, for when the real search may be slow to give one. Its nodes are not counted, so that the
+    /// node count is the same with and without it.
     pub fn depth_one(mut self) -> Findings<Move> {
         self.worker.stop_polling();
         self.deepen();
         self.findings()
     }
 
-    /// The main thread's loop. If the mover's last search proved a win, `prior_win_plies` is the most plies left.
+    /// The main thread's loop. If the mover's last search proved a win, it now takes at most `prior_win_plies`.
     pub fn run_main(mut self, prior_win_plies: Option<u32>) -> Findings<Move> {
         let (request, control) = (self.worker.shared.request, self.worker.shared.control);
         let mate_plies = control.limits.mate.map(|moves| moves.clamp(1, MAX_DEPTH / 2) * 2 - 1);
@@ -189,7 +190,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         best
     }
 
-    /// The moves from `place` on that may win.
+    /// The moves from `place` on that are not proved to lose.
     fn unlost_moves(&self, place: usize) -> Vec<Move> {
         self.root_moves[place..].iter().filter(|root| !root.is_lost()).map(|root| root.action).collect()
     }
@@ -258,7 +259,8 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         if plies <= EXACT_PLIES.max(self.depth.saturating_sub(8)) {
             return Some(plies - 2);
         }
-        // `go solve` ends with its first proof, which may be far longer than the shortest win.
+        // `go solve` ends with its first proof, which may be far longer than the shortest win. So test once whether
+        // the game ends within `EXACT_PLIES`, or one ply fewer if the mover wins.
         Some(EXACT_PLIES - plies % 2).filter(|&short| self.worker.shared.control.limits.solve && root.outlasts < short)
     }
 

@@ -1,8 +1,8 @@
 //! The principal variation search below the root, with its pruning, reductions, extensions and quiescence search.
 //!
 //! `search_child` handles what ends a line at once, `search_node` decides how to treat a node, and `search_moves` is
-//! the move loop. A mate score is a proof. So pruning never returns one, and a node that skips moves is worth at least
-//! its static evaluation.
+//! the move loop. A mate score is a proof. So pruning by the evaluation never returns one, and the moves that
+//! futility pruning skips are taken to be worth the static evaluation.
 
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ use crate::util::clock::Instant;
 use crate::util::random::mix;
 use crate::util::simd::{Cpu, compiled_for};
 
-/// A shorter win is not stored, since searching it again is quicker than looking it up.
+/// A shorter win is stored only at ply 2. Elsewhere, searching it again is quicker than looking it up.
 pub const MIN_STORED_WIN_PLIES: u32 = 5;
 /// A stored win's depth, which decides what the table replaces, is its length in plies, up to this limit.
 const MAX_WIN_DEPTH: u32 = 24;
@@ -611,7 +611,8 @@ impl StaticEval {
         Self { score, risk, men_taken: 10 - position.man_count() as i32 }
     }
 
-    /// The network is not trained on positions in check, so they get the lowest score.
+    /// The network is not trained on positions in check. This score is so low that neither reverse futility pruning
+    /// nor the cut node reduction applies.
     #[inline(always)]
     fn in_check(position: &Position) -> Self {
         Self::new(position, -PROVED, 0)
