@@ -170,8 +170,8 @@ impl<'s, W: Word, C: Cpu> Worker<'s, W, C> {
             scored.score - (params::policy_weight() * scored.policy_gap as f32 - correction) as i32
         };
         // A prior depends on how far the step's merit is below the best merit. At the first expansion, the priors are
-        // scaled to add up to 1. Later ones are scaled from the first child's prior. Merits are not stored, so that
-        // child's static value is then used as the best merit.
+        // scaled to add up to 1. At later expansions, new priors are scaled from the first child's prior. The first
+        // child's static value then stands in for the best merit, because merits are not stored.
         let (best, best_prior) = match old.first().map(Node) {
             Some(best) => (centipawns_of(best.static_value()), best.prior()),
             None => {

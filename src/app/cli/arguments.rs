@@ -38,7 +38,7 @@ Examples:
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]
 struct Arguments {
-    /// The variant to play [default: amazons8], or that of records which name none
+    /// The variant to play [default: amazons8]. Also used for records that do not name a variant
     #[arg(long, global = true, value_name = "VARIANT", ignore_case = true, overrides_with = "game")]
     #[arg(value_parser = PossibleValuesParser::new(Variant::names()).try_map(|name| name.parse::<Variant>()))]
     game: Option<Variant>,

@@ -1,8 +1,8 @@
 //! The principal variation search below the root, with its pruning, reductions, extensions and quiescence search.
 //!
 //! `search_child` handles what ends a line at once, `search_node` decides how to treat a node, and `search_moves` is
-//! the move loop. A mate score is a proof. So pruning by the evaluation never returns one, and the moves that
-//! futility pruning skips are taken to be worth the static evaluation.
+//! the move loop. A mate score is a proof, so pruning by the evaluation never returns one. Moves skipped by futility
+//! pruning are valued at the static evaluation, because counting them as losses could give a false mate score.
 
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ use crate::util::clock::Instant;
 use crate::util::random::mix;
 use crate::util::simd::{Cpu, compiled_for};
 
-/// A shorter win is stored only at ply 2. Elsewhere, searching it again is quicker than looking it up.
+/// A win in fewer plies than this is quicker to search again than to look up, so it is stored only at ply 2.
 pub const MIN_STORED_WIN_PLIES: u32 = 5;
 /// A stored win's depth, which decides what the table replaces, is its length in plies, up to this limit.
 const MAX_WIN_DEPTH: u32 = 24;
