@@ -1,5 +1,5 @@
-//! Decodes a file line by line, and detects the format of the record at the cursor. The current record's lines are
-//! kept, so that a reader can backtrack.
+//! Decodes a file in one encoding, splits it into lines, and detects the format of the record at the cursor. The
+//! current record's lines are kept, so that a reader can backtrack.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};

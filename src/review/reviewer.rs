@@ -16,7 +16,7 @@ use crate::engine::{Engine, Game, Variant};
 use crate::game::{GameResult, Move, Side};
 use crate::search::{Findings, Limits, Progress, Proof, Signals};
 
-/// Each task copies the game, which would be slow for a longer one.
+/// Each search copies the game, so a game with more plies than this would be slow to review.
 const MAX_PLIES: usize = 5000;
 const LINE_PLIES: usize = 8;
 

@@ -172,7 +172,7 @@ impl Entrant {
             EngineProtocol::CodinGame => codingame::turn_ms(variant),
             EngineProtocol::Gtp => gtp::TURN_MS,
             EngineProtocol::Sau if self.limits.movetime.is_none() => return self.settle_sau_clock(),
-            // It has a `movetime` of its own.
+            // This bot was given a `movetime`, so the default is never used.
             EngineProtocol::Sau => 0,
             EngineProtocol::BuiltIn(_) if !self.is_kyudo => {
                 return Err(format!("{} takes no cmd", self.protocol.name()));
@@ -195,7 +195,7 @@ impl Entrant {
             let protocol = self.protocol.name();
             return Err(format!("a bot with proto={protocol} can be given no option, and no limit but movetime"));
         }
-        // kyudo knows each site's time, but GTP has none.
+        // `kyudo bot` knows Botzone's and CodinGame's times, but must be told the arena's default for GTP.
         let default = (self.protocol == EngineProtocol::Gtp).then_some(Duration::from_millis(site_ms));
         if let Some(time) = self.limits.movetime.or(default) {
             self.tell_kyudo(format!("--movetime={}", time.mul_f64(SHARE_OF_TURN).as_millis()));
