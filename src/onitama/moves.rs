@@ -1,8 +1,7 @@
 //! An Onitama move, and a move list that is filled with few unpredictable branches.
 
-use std::ops::{Deref, DerefMut};
-
 use arrayvec::ArrayVec;
+use derive_more::{Deref, DerefMut};
 
 use super::deal::Slot;
 use crate::util::bits::{Bitboard32, Bits, Square};
@@ -50,6 +49,9 @@ impl Move {
     }
 }
 
+#[derive(Deref, DerefMut)]
+#[deref(forward)]
+#[deref_mut(forward)]
 pub struct MoveList(ArrayVec<Move, { MAX_MOVES + BURST }>);
 
 impl MoveList {
@@ -78,20 +80,5 @@ impl MoveList {
                 break self.0.truncate(length);
             }
         }
-    }
-}
-
-impl Deref for MoveList {
-    type Target = [Move];
-
-    #[inline(always)]
-    fn deref(&self) -> &[Move] {
-        &self.0
-    }
-}
-
-impl DerefMut for MoveList {
-    fn deref_mut(&mut self) -> &mut [Move] {
-        &mut self.0
     }
 }

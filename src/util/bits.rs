@@ -1,7 +1,8 @@
 //! Squares and bitboards.
 
 use std::fmt::Debug;
-use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not, Shl, Shr};
+
+use derive_more::with_trait::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not, Shl, Shr};
 
 use super::random::combine;
 
@@ -17,7 +18,23 @@ impl Square {
 }
 
 /// A set of squares. Bit `n` stands for square `n`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    BitAnd,
+    BitAndAssign,
+    BitOr,
+    BitOrAssign,
+    BitXor,
+    BitXorAssign,
+    Not,
+    Shl,
+    Shr,
+)]
 #[repr(transparent)]
 pub struct Bitboard<W>(pub W);
 
@@ -77,26 +94,14 @@ pub trait Bits:
         Self::bit(square).wrapping_minus(Self::bit(Square(0)))
     }
 
+    /// Lowest first.
     #[inline(always)]
-    fn squares(self) -> Squares<Self> {
-        Squares(self)
-    }
-}
-
-/// Iterates over the squares of a bitboard, lowest first.
-pub struct Squares<B>(B);
-
-impl<B: Bits> Iterator for Squares<B> {
-    type Item = Square;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Square> {
-        if !self.0.any() {
-            return None;
-        }
-        let square = self.0.lowest();
-        self.0 = self.0.without_lowest();
-        Some(square)
+    fn squares(mut self) -> impl Iterator<Item = Square> {
+        std::iter::from_fn(move || {
+            let square = self.any().then(|| self.lowest())?;
+            self = self.without_lowest();
+            Some(square)
+        })
     }
 }
 
@@ -104,59 +109,6 @@ impl<B: Bits> Iterator for Squares<B> {
 #[inline(always)]
 pub fn ones(word: u32) -> impl Iterator<Item = usize> {
     Bitboard(word).squares().map(Square::index)
-}
-
-macro_rules! implement_operator {
-    ($($operator:ident $method:ident $assign:ident $assign_method:ident),*) => {$(
-        impl<W: $operator<Output = W>> $operator for Bitboard<W> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Self(self.0.$method(other.0))
-            }
-        }
-
-        impl<W: $assign> $assign for Bitboard<W> {
-            #[inline(always)]
-            fn $assign_method(&mut self, other: Self) {
-                self.0.$assign_method(other.0);
-            }
-        }
-    )*};
-}
-
-implement_operator!(
-    BitAnd bitand BitAndAssign bitand_assign,
-    BitOr bitor BitOrAssign bitor_assign,
-    BitXor bitxor BitXorAssign bitxor_assign
-);
-
-impl<W: Not<Output = W>> Not for Bitboard<W> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(!self.0)
-    }
-}
-
-impl<W: Shl<u32, Output = W>> Shl<u32> for Bitboard<W> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn shl(self, squares: u32) -> Self {
-        Self(self.0 << squares)
-    }
-}
-
-impl<W: Shr<u32, Output = W>> Shr<u32> for Bitboard<W> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn shr(self, squares: u32) -> Self {
-        Self(self.0 >> squares)
-    }
 }
 
 macro_rules! implement_bits {

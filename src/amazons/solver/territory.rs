@@ -48,7 +48,7 @@ impl<W: Word> Territory<W> {
 }
 
 /// Bounds on a number of moves. They differ only for a large region that may be defective.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, derive_more::AddAssign)]
 pub struct Capacity {
     pub least: i32,
     pub most: i32,
@@ -58,13 +58,6 @@ impl Capacity {
     #[inline(always)]
     pub fn exact(self) -> Option<i32> {
         (self.least == self.most).then_some(self.least)
-    }
-}
-
-impl std::ops::AddAssign for Capacity {
-    #[inline(always)]
-    fn add_assign(&mut self, other: Self) {
-        *self = Self { least: self.least + other.least, most: self.most + other.most };
     }
 }
 

@@ -1,7 +1,7 @@
 //! The network's inputs: the men, the squares that they attack, and some tactical facts. The network could not derive
 //! those facts itself, since each asks whether any one square meets several conditions.
 
-use std::ops::{BitAnd, BitOr, Not};
+use derive_more::with_trait::{BitAnd, BitOr, Not};
 
 use bytemuck::Zeroable;
 
@@ -206,7 +206,7 @@ fn by_matching_card<Set: BitAnd<Output = Set> + BitOr<Output = Set>>(by_card: [S
 }
 
 /// A set of squares for each side in one word, so that each operation serves both. The mover's set is the low half.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BitAnd, BitOr, Not)]
 pub struct Pair(u64);
 
 impl Pair {
@@ -250,32 +250,5 @@ impl Pair {
     fn bits(answers: [(u32, Self); 16]) -> [u16; 2] {
         let bits = answers.into_iter().fold(0, |bits, (place, answer)| bits | answer.0 >> (15 - place));
         [(bits >> 16) as u16, (bits >> 48) as u16]
-    }
-}
-
-impl BitAnd for Pair {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-}
-
-impl BitOr for Pair {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl Not for Pair {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(!self.0)
     }
 }

@@ -2,11 +2,10 @@
 //! holding any such value proves that the instructions are available.
 
 use std::arch::x86_64::*;
-use std::ops::{BitAnd, BitOr};
 
 use bytemuck::cast;
 
-use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS};
+use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS, bit_operators};
 use super::wide::{Half, Wide};
 use crate::util::bits::{Bitboard, Bitboard64};
 
@@ -207,25 +206,13 @@ impl Half for Narrow {
     }
 }
 
-impl BitAnd for Narrow {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        // SAFETY: `self` proves AVX2.
-        Self(unsafe { _mm256_and_si256(self.0, other.0) })
-    }
-}
-
-impl BitOr for Narrow {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        // SAFETY: `self` proves AVX2.
-        Self(unsafe { _mm256_or_si256(self.0, other.0) })
-    }
-}
+bit_operators!(
+    impl[] Narrow, |a, b|
+    // SAFETY: `a` proves AVX2.
+    Self(unsafe { _mm256_and_si256(a.0, b.0) }),
+    // SAFETY: `a` proves AVX2.
+    Self(unsafe { _mm256_or_si256(a.0, b.0) })
+);
 
 impl Lanes for Narrow {
     type Cpu = Avx2;

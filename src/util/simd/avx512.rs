@@ -2,12 +2,11 @@
 
 use std::arch::asm;
 use std::arch::x86_64::*;
-use std::ops::{BitAnd, BitOr};
 
 use bytemuck::cast;
 
 use super::avx2::{Avx2, FOUR_LESS_ONES, FOUR_PLUS_ONES};
-use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS};
+use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS, bit_operators};
 use super::wide::{Half, Wide};
 use crate::util::bits::Bitboard64;
 
@@ -255,25 +254,13 @@ impl<const ICE_LAKE: bool> Half for Narrow<ICE_LAKE> {
     }
 }
 
-impl<const ICE_LAKE: bool> BitAnd for Narrow<ICE_LAKE> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        // SAFETY: `self` proves AVX-512.
-        Self(unsafe { _mm512_and_si512(self.0, other.0) })
-    }
-}
-
-impl<const ICE_LAKE: bool> BitOr for Narrow<ICE_LAKE> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        // SAFETY: `self` proves AVX-512.
-        Self(unsafe { _mm512_or_si512(self.0, other.0) })
-    }
-}
+bit_operators!(
+    impl[const ICE_LAKE: bool] Narrow<ICE_LAKE>, |a, b|
+    // SAFETY: `a` proves AVX-512.
+    Self(unsafe { _mm512_and_si512(a.0, b.0) }),
+    // SAFETY: `a` proves AVX-512.
+    Self(unsafe { _mm512_or_si512(a.0, b.0) })
+);
 
 impl<const ICE_LAKE: bool> Lanes for Narrow<ICE_LAKE> {
     type Cpu = Avx512<ICE_LAKE>;

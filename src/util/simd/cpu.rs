@@ -106,6 +106,32 @@ pub trait Lanes: Copy + BitAnd<Output = Self> + BitOr<Output = Self> {
     fn count_into(sets: [Self; 8], counts: &mut Counts);
 }
 
+/// Implements `&` and `|` for a type of [`Lanes`]. Derived operators would not always be inlined.
+macro_rules! bit_operators {
+    (impl[$($generics:tt)*] $lanes:ty, |$a:ident, $b:ident| $and:expr, $or:expr) => {
+        impl<$($generics)*> std::ops::BitAnd for $lanes {
+            type Output = Self;
+
+            #[inline(always)]
+            fn bitand(self, $b: Self) -> Self {
+                let $a = self;
+                $and
+            }
+        }
+
+        impl<$($generics)*> std::ops::BitOr for $lanes {
+            type Output = Self;
+
+            #[inline(always)]
+            fn bitor(self, $b: Self) -> Self {
+                let $a = self;
+                $or
+            }
+        }
+    };
+}
+pub(super) use bit_operators;
+
 #[derive(Clone, Copy)]
 pub enum InstructionSet {
     #[cfg(target_arch = "x86_64")]

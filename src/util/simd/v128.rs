@@ -2,11 +2,10 @@
 //! those targets require the instructions, so there is no detection at run time.
 
 use std::array::from_fn;
-use std::ops::{BitAnd, BitOr};
 
 use bytemuck::cast;
 
-use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS};
+use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS, bit_operators};
 use super::instructions;
 use super::instructions::Vector;
 use super::wide::{Half, Wide};
@@ -138,23 +137,7 @@ impl Half for Narrow {
     }
 }
 
-impl BitAnd for Narrow {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0.and(other.0))
-    }
-}
-
-impl BitOr for Narrow {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0.or(other.0))
-    }
-}
+bit_operators!(impl[] Narrow, |a, b| Self(a.0.and(b.0)), Self(a.0.or(b.0)));
 
 impl Lanes for Narrow {
     type Cpu = V128;

@@ -1,8 +1,6 @@
 //! Boards of up to 128 squares in SIMD lanes, each split into a low and a high 64-bit half.
 
-use std::ops::{BitAnd, BitOr};
-
-use super::cpu::{Counts, Lanes, MAX_LANES};
+use super::cpu::{Counts, Lanes, MAX_LANES, bit_operators};
 use crate::util::bits::{Bitboard64, Bitboard128, Bits};
 
 /// 64-bit lanes, with the operations needed to pair them and to count their bits.
@@ -40,23 +38,11 @@ pub struct Wide<H> {
     high: H,
 }
 
-impl<H: Half> BitAnd for Wide<H> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        Self { low: self.low & other.low, high: self.high & other.high }
-    }
-}
-
-impl<H: Half> BitOr for Wide<H> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self { low: self.low | other.low, high: self.high | other.high }
-    }
-}
+bit_operators!(
+    impl[H: Half] Wide<H>, |a, b|
+    Self { low: a.low & b.low, high: a.high & b.high },
+    Self { low: a.low | b.low, high: a.high | b.high }
+);
 
 impl<H: Half> Lanes for Wide<H> {
     type Cpu = H::Cpu;
