@@ -24,7 +24,7 @@ uciok' ;;
 fn explanation(go: &str) -> (Folder, String) {
     let folder = Folder::new();
     folder.write_script("my bot", &engine(go));
-    let finished = folder.run(&format!("{QUICK} --engine 'cmd=./my bot' --timeout 2 --log traffic"));
+    let finished = folder.run(&format!("{QUICK} --engine 'cmd=./my bot' --log traffic"));
     assert_eq!(finished.status, Some(0), "{}", finished.stderr);
     (folder, finished.stderr)
 }
@@ -49,9 +49,7 @@ fn a_bad_answer_shows_what_was_sent_awaited_and_said() {
     let asked = ["position  ", "go nodes 50", "awaited   bestmove"];
     for (go, parts) in [
         ("echo bestmove a1a2,a2a3", ["came      bestmove a1a2,a2a3", "its rules or its notation"]),
-        ("echo c1c2,c2c3", ["came      c1c2,c2c3", "lacks the word bestmove"]),
-        ("printf 'bestmove c1c2,c2c3'", ["came      bestmove c1c2,c2c3", "newline"]),
-        (":", ["came      nothing", "flush=True"]),
+        ("echo c1c2,c2c3; exit", ["came      c1c2,c2c3", "it ended before it answered"]),
     ] {
         assert_has(&explanation(go).1, &[&asked[..], &parts].concat());
     }

@@ -46,19 +46,19 @@ fn a_crash_while_a_child_holds_the_output() {
 }
 
 #[test]
-fn a_hang() {
-    loses_one_game("hang", "--timeout 2", "stalled connection", "did not answer");
-}
-
-#[test]
 fn an_illegal_move() {
     loses_one_game("illegal", "", "illegal move", "White has no amazon on a1");
     loses_one_game("resign", "", "illegal move", "'(none)'");
 }
 
 #[test]
-fn a_clock_that_runs_out() {
-    loses_one_game("hang", "tc=1 nodes=50", "time forfeit", "did not answer in time");
+fn an_engine_that_never_answers_runs_out_of_any_time() {
+    let folder = Folder::new();
+    folder.run(&match_with("mute", "tc=0.001")).success();
+    for game in folder.games(&["g.pgn"]) {
+        assert_eq!((tag(&game, "Termination"), tag(&game, "Reason")), ("time forfeit", "guest did not answer in time"));
+    }
+    folder.run("match --engine cmd=sleep arg=600 --timeout 0.001").fails_with("'sleep' did not answer in time");
 }
 
 #[test]
@@ -114,25 +114,6 @@ fn a_hang_up_ends_a_match_unless_it_runs_under_nohup() {
     folder.write("prompt", "");
     assert_eq!(running.until("Games").pop().unwrap(), "Games: 2");
     assert_eq!(running.child.wait().unwrap().code(), Some(0));
-}
-
-#[test]
-fn no_engine_is_charged_for_the_time_that_a_match_is_suspended() {
-    let folder = Folder::new();
-    let mut running = Session::start(&mut folder.command(&match_with("prompted", "movetime=1000 nodes=50 --plies 0")));
-    wait_until("the engine thinks", || folder.path("faulted").exists());
-    assert!(signal("STOP", &running.child.id().to_string()));
-    folder.write("prompt", "");
-    wait_until("the engine has answered", || folder.path("answered").exists());
-    // The suspension must really outlast the move's time and its margin of 100 ms.
-    std::thread::sleep(std::time::Duration::from_millis(1200));
-    assert!(signal("CONT", &running.child.id().to_string()));
-    running.until("Games: 2");
-    assert!(
-        folder.games(&["g.pgn"]).iter().all(|game| tag(game, "Termination") == "normal"),
-        "{}",
-        folder.read("g.pgn")
-    );
 }
 
 #[test]

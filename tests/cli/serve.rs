@@ -171,18 +171,6 @@ fn a_file_of_countless_records_is_refused() {
 }
 
 #[test]
-fn idle_connections_are_dropped_and_a_thinking_player_is_not() {
-    let server = Server::start();
-    let mut socket = server.own_engine().unwrap();
-    let halfway = ["", "GET / HT", "POST /pgn/read HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n"];
-    let mut idle: Vec<_> = (0..140).map(|_| server.connect()).collect();
-    idle.iter_mut().zip(halfway.iter().cycle()).for_each(|(stream, sent)| stream.write_all(sent.as_bytes()).unwrap());
-    assert!(server.request("GET / HTTP/1.1\r\nHost: localhost", b"").starts_with("HTTP/1.1 200"));
-    idle[..3].iter_mut().for_each(|stream| assert!(stream.read_to_end(&mut Vec::new()).is_ok(), "it is still open"));
-    assert_eq!(answer(&mut socket, "isready").unwrap(), "readyok");
-}
-
-#[test]
 fn a_socket_is_closed_with_a_frame_from_either_side() {
     let server = Server::start();
     let mut socket = server.own_engine().unwrap();

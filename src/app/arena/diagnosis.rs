@@ -109,3 +109,17 @@ fn shown(tail: &Tail) -> Vec<String> {
     let earlier = tail.count - tail.lines.len();
     (earlier > 0).then(|| format!("({earlier} earlier lines)")).into_iter().chain(tail.lines.iter().cloned()).collect()
 }
+
+#[test]
+fn a_missing_answer_is_explained_by_what_came() {
+    let (game, offence) = (Game::new(crate::Variant::Amazons6), Offence::Fault(Fault::Timeout));
+    for (came, cause) in
+        [("c1c2,c2c3", "lacks the word bestmove"), ("bestmove c1c2,c2c3", "newline"), ("info depth 1", "flush=True")]
+    {
+        let (tap, program) = (Tap::default(), &Program::default());
+        tap.record_request("go nodes 50", "bestmove");
+        tap.record_stdout(came);
+        let text = Diagnosis { offence: &offence, is_botzone: false, program, game: Some((&game, 0)) }.text(&tap);
+        assert!(text.contains(&format!("came      {came}")) && text.contains(cause), "{text}");
+    }
+}

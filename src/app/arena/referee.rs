@@ -304,3 +304,9 @@ pub fn replay(record: &Record) -> Result<Replayed<'_>, ReplayError> {
     };
     Ok(Replayed { record, variant: game.variant(), result, first_mover, ending, fingerprint, moves_hash })
 }
+
+#[test]
+fn silence_loses_on_time_only_if_a_clock_runs() {
+    let silence = |on_the_clock| Forfeit { loser: Side::P1, offence: Offence::Fault(Fault::Timeout), on_the_clock };
+    assert_eq!([true, false].map(|clock| silence(clock).termination()), ["time forfeit", "stalled connection"]);
+}

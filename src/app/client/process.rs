@@ -73,7 +73,7 @@ impl Process {
     pub fn receive(&mut self, stopwatch: &mut Stopwatch) -> Result<Received, Fault> {
         let (line, moment) = self.await_line(stopwatch)?;
         self.volume = (self.volume.0 + 1, self.volume.1.saturating_add(line.len()));
-        match stopwatch.reading_at(moment) {
+        match stopwatch.read(Instant::now()).saturating_sub(moment.elapsed()) {
             _ if self.volume.0 > FLOOD_LINES || self.volume.1 > FLOOD_BYTES => Err(Fault::Flood),
             time if time <= stopwatch.limit => Ok(Received { line, time }),
             _ => Err(Fault::Timeout),
@@ -140,18 +140,16 @@ impl Stopwatch {
         Self { limit, elapsed: Duration::ZERO, read_at: Instant::now() }
     }
 
-    /// The time elapsed up to `moment`, which must be in the recent past.
-    fn reading_at(&mut self, moment: Instant) -> Duration {
-        let now = Instant::now();
+    fn read(&mut self, now: Instant) -> Duration {
         let gap = now - std::mem::replace(&mut self.read_at, now);
         if gap < SUSPENSION {
             self.elapsed += gap;
         }
-        self.elapsed.saturating_sub(now.saturating_duration_since(moment))
+        self.elapsed
     }
 
     pub fn left(&mut self) -> Duration {
-        self.limit.saturating_sub(self.reading_at(Instant::now()))
+        self.limit.saturating_sub(self.read(Instant::now()))
     }
 }
 
@@ -244,4 +242,12 @@ fn watchdog(child: &process::Child) -> Option<process::Child> {
 #[cfg(not(unix))]
 fn watchdog(_: &process::Child) -> Option<process::Child> {
     None
+}
+
+#[test]
+fn no_engine_is_charged_for_the_time_that_its_host_is_suspended() {
+    let mut stopwatch = Stopwatch::start(Duration::from_secs(1));
+    let start = stopwatch.read_at;
+    let readings = [25, 50, 60_050, 60_075].map(|time| stopwatch.read(start + Duration::from_millis(time)).as_millis());
+    assert_eq!(readings, [25, 50, 50, 75]);
 }

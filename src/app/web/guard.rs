@@ -14,7 +14,7 @@ use axum::serve::Listener;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-use tokio::net::{TcpListener, TcpStream};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 use tower_http::timeout::RequestBodyTimeoutLayer;
@@ -57,11 +57,11 @@ fn check(headers: &HeaderMap) -> Result<(), &'static str> {
 }
 
 /// Serves a limited number of connections at a time, and drops those that sit idle.
-pub async fn accept_all(mut listener: TcpListener, router: Router) {
+pub async fn accept_all(mut listener: impl Listener, router: Router) {
     let router = router.layer(RequestBodyTimeoutLayer::new(IDLE));
     let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     while let Ok(slot) = Arc::clone(&slots).acquire_owned().await {
-        let ((stream, _), router) = (Listener::accept(&mut listener).await, router.clone());
+        let ((stream, _), router) = (listener.accept().await, router.clone());
         tokio::spawn(async move {
             serve_connection(stream, router).await;
             drop(slot);
@@ -70,9 +70,7 @@ pub async fn accept_all(mut listener: TcpListener, router: Router) {
 }
 
 /// Serves one connection. Returns early on an upgrade to a WebSocket, which may stay idle while its player thinks.
-async fn serve_connection(stream: TcpStream, router: Router) {
-    // Protocol lines are short, and Nagle's algorithm would delay them.
-    stream.set_nodelay(true).ok();
+async fn serve_connection(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, router: Router) {
     let mut connection = pin!(
         http1::Builder::new()
             .timer(TokioTimer::new())
@@ -83,5 +81,52 @@ async fn serve_connection(stream: TcpStream, router: Router) {
     if timeout(LIFE, connection.as_mut()).await.is_err() {
         connection.as_mut().graceful_shutdown();
         timeout(LIFE, connection).await.ok();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use axum::extract::ws::WebSocketUpgrade;
+    use axum::routing::{get, post};
+    use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream, duplex};
+
+    use super::*;
+
+    struct Waiting(std::vec::IntoIter<DuplexStream>);
+
+    impl Listener for Waiting {
+        type Io = DuplexStream;
+        type Addr = ();
+
+        async fn accept(&mut self) -> (DuplexStream, ()) {
+            if let Some(stream) = self.0.next() { (stream, ()) } else { std::future::pending().await }
+        }
+
+        fn local_addr(&self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn idle_connections_are_dropped_and_a_thinking_player_is_not() {
+        let upgrade = "GET /socket HTTP/1.1\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\
+                       Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: key\r\n\r\n";
+        let halfway = ["", "GET / HT", "POST / HTTP/1.1\r\nContent-Length: 9\r\n\r\n"];
+        let requests = [upgrade].into_iter().chain(halfway.into_iter().cycle().take(MAX_CONNECTIONS + 1));
+        let (mut clients, streams): (Vec<_>, Vec<_>) = requests.clone().map(|_| duplex(1000)).unzip();
+        for (client, request) in clients.iter_mut().zip(requests) {
+            client.write_all(request.as_bytes()).await.unwrap();
+        }
+        let think = async |upgrade: WebSocketUpgrade| upgrade.on_upgrade(async |mut socket| drop(socket.recv().await));
+        let router = Router::new().route("/", post(async |body: String| body)).route("/socket", get(think));
+        tokio::spawn(accept_all(Waiting(streams.into_iter()), router));
+
+        let (start, mut text) = (tokio::time::Instant::now(), String::new());
+        for (index, client) in clients[1..].iter_mut().enumerate() {
+            client.read_to_string(&mut text).await.unwrap();
+            // The last one had to wait for a free slot.
+            assert_eq!(start.elapsed().as_secs(), if index < MAX_CONNECTIONS { 3 } else { 6 });
+        }
+        assert!(timeout(100 * LIFE, clients[0].read_to_string(&mut text)).await.is_err(), "the player was dropped");
     }
 }

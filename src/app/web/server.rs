@@ -11,6 +11,7 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
+use axum::serve::ListenerExt;
 use axum::{Json, Router};
 use serde_json::json;
 use tokio::sync::Semaphore;
@@ -72,7 +73,9 @@ pub fn serve(port: u16, engine: Program, options: Options) -> io::Result<()> {
     listener.set_nonblocking(true)?;
     writeln!(io::stdout(), "kyudo is serving the board at http://{}/ (Ctrl-C stops it)", listener.local_addr()?)?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        guard::accept_all(tokio::net::TcpListener::from_std(listener)?, router(engine, options)).await;
+        // Protocol lines are short, and Nagle's algorithm would delay them.
+        let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
+        guard::accept_all(listener, router(engine, options)).await;
         Ok(())
     })
 }
