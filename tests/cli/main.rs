@@ -32,4 +32,6 @@ mod tablebases;
 mod tables;
 mod training;
 mod transcripts;
+#[cfg(feature = "tune")]
+mod tune;
 mod verdicts;

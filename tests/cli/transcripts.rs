@@ -16,6 +16,10 @@ fn fits(pattern: &str, line: &str) -> bool {
     }
 }
 
+fn is_tunable(line: &str) -> bool {
+    line.starts_with("option name amazons_") || line.starts_with("option name onitama_")
+}
+
 struct Player {
     session: Session,
     skipping: bool,
@@ -31,6 +35,7 @@ impl Player {
                 (None, None) => return Ok(()),
                 (Some(line), Some(pattern)) if fits(pattern, &line) => return Ok(()),
                 (Some(line), _) if skipping || line.starts_with("info depth") => {}
+                (Some(line), _) if cfg!(feature = "tune") && is_tunable(&line) => {}
                 (line, _) => return Err(line.map_or("the end of the output".into(), |line| format!("`{line}`"))),
             }
         }

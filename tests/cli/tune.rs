@@ -1,13 +1,9 @@
 //! With the feature `tune`, the constants of both searches are UCI options.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use crate::support::{kyudo, run};
 
 fn answers(game: &str, script: &str) -> String {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_kyudo"));
-    let mut child = command.args(["--game", game]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(script.as_bytes()).unwrap();
-    String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap()
+    run(&mut kyudo(&format!("--game {game}")), script).success()
 }
 
 #[test]
