@@ -8,8 +8,8 @@ use std::io::{self, Write};
 use std::process;
 use std::sync::mpsc;
 
-use super::contests::{ContestBot, Input, sau};
-use crate::engine::{DEFAULT_HASH, Engine, Variant};
+use super::contests::Input;
+use crate::engine::{Engine, Variant};
 use crate::protocol::{Message, Runner, Session, Setup, Sink};
 use crate::search::Options;
 use crate::util::lines::decoded_lines;
@@ -33,12 +33,7 @@ pub fn standard_output() -> Sink {
 }
 
 /// Runs a session until `quit` or the end of input. If `strict`, the first refused command also ends it.
-pub fn serve_standard_streams(variant: Variant, options: Options, strict: bool) -> Result<(), Box<dyn Error>> {
-    let mut input = standard_input();
-    // The SAU Game Platform passes no arguments, so only its first line shows that it is the host.
-    if !strict && !variant.has_cards() && matches!(input.peek(), Some(Ok(Ok(line))) if sau::is_greeting(line)) {
-        return ContestBot::new(Engine::with(options, DEFAULT_HASH)?, None, input).play_sau(sau::GAME_TIME);
-    }
+pub fn serve_standard_streams(input: Input, variant: Variant, options: Options, strict: bool) -> Result<(), Box<dyn Error>> {
     let (messages, inbox) = mpsc::sync_channel(READ_AHEAD);
     // A full inbox wakes the session anyway.
     let wake = messages.clone();

@@ -296,9 +296,10 @@ impl GtpBot {
         let per_command = entrant.limits.movetime.unwrap_or_default().as_millis() / 3;
         match bot.tell(&format!("time_settings 0 {} 1", per_command as f64 / 1000.0)) {
             // The command is optional in GTP.
-            Ok(()) | Err(Fault::Refused(_)) => Ok(bot),
-            Err(fault) => Err(fault),
+            Err(Fault::Refused(cause)) => entrant.report_once([format!("time_settings is refused: {cause}")]),
+            outcome => outcome?,
         }
+        Ok(bot)
     }
 
     fn tell(&mut self, command: &str) -> Result<(), Fault> {

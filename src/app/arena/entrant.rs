@@ -2,6 +2,7 @@
 //! name, so an entrant without a name is given a unique one.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io::{self, Write};
 use std::path::{Component, Path};
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -97,7 +98,7 @@ pub struct Entrant {
     /// For a Botzone bot, set after its trial turn.
     pub lifetime: OnceLock<Lifetime>,
     /// Set when its first process has accepted the options, so that their remarks are printed only once.
-    pub has_started: OnceLock<()>,
+    has_started: OnceLock<()>,
 }
 
 impl Entrant {
@@ -148,6 +149,13 @@ impl Entrant {
         self.options.iter().map(|(name, value)| format!("{name}={value}")).collect()
     }
 
+    /// Prints what the engine said while it was set up, for its first process only.
+    pub fn report_once(&self, remarks: impl IntoIterator<Item = String>) {
+        if self.has_started.set(()).is_ok() {
+            remarks.into_iter().for_each(|remark| drop(writeln!(io::stderr(), "{} says: {remark}", self.name)));
+        }
+    }
+
     pub fn runs_kyudo(&self) -> bool {
         self.is_kyudo && !matches!(self.protocol, EngineProtocol::BuiltIn(_))
     }
@@ -167,13 +175,12 @@ impl Entrant {
 
     /// Fills in the limits: the match's for an engine, and the site's time for a contest bot.
     fn settle_limits(&mut self, variant: Variant, of_match: EngineLimits) -> Result<(), String> {
-        let site_ms = match self.protocol {
-            EngineProtocol::Botzone(_) => botzone::TURN_MS,
-            EngineProtocol::CodinGame => codingame::turn_ms(variant),
-            EngineProtocol::Gtp => gtp::TURN_MS,
-            EngineProtocol::Sau if self.limits.movetime.is_none() => return self.settle_sau_clock(),
-            // This bot was given a `movetime`, so the default is never used.
-            EngineProtocol::Sau => 0,
+        let per_turn = |time| EngineLimits { movetime: Some(Duration::from_millis(time)), ..EngineLimits::default() };
+        let of_site = match self.protocol {
+            EngineProtocol::Botzone(_) => per_turn(botzone::TURN_MS),
+            EngineProtocol::CodinGame => per_turn(codingame::turn_ms(variant)),
+            EngineProtocol::Gtp => per_turn(gtp::TURN_MS),
+            EngineProtocol::Sau => EngineLimits { clock: Some(TimeControl::SAU), ..EngineLimits::default() },
             EngineProtocol::BuiltIn(_) if !self.is_kyudo => {
                 return Err(format!("{} takes no cmd", self.protocol.name()));
             }
@@ -191,35 +198,23 @@ impl Entrant {
                 return Ok(());
             }
         };
-        if !self.options.is_empty() || (EngineLimits { movetime: None, ..self.limits }) != EngineLimits::default() {
-            let protocol = self.protocol.name();
-            return Err(format!("a bot with proto={protocol} can be given no option, and no limit but movetime"));
+        let (EngineLimits { clock, movetime, nodes, depth }, protocol) = (self.limits, self.protocol.name());
+        let has_bad_clock = clock.is_some() && (of_site.clock.is_none() || movetime.is_some());
+        if !self.options.is_empty() || nodes.or(depth).is_some() || has_bad_clock {
+            let limit = if of_site.clock.is_some() { "either tc or movetime" } else { "movetime" };
+            return Err(format!("a bot with proto={protocol} can be given no option, and no limit but {limit}"));
         }
-        // `kyudo bot` knows Botzone's and CodinGame's times, but must be told the arena's default for GTP.
-        let default = (self.protocol == EngineProtocol::Gtp).then_some(Duration::from_millis(site_ms));
-        if let Some(time) = self.limits.movetime.or(default) {
-            self.tell_kyudo(format!("--movetime={}", time.mul_f64(SHARE_OF_TURN).as_millis()));
-        }
-        self.limits.movetime.get_or_insert(Duration::from_millis(site_ms));
-        Ok(())
-    }
+        self.limits = self.limits.or(of_site);
 
-    /// The platform's protocol has no clock, so the arena only checks that the engine keeps to this one.
-    fn settle_sau_clock(&mut self) -> Result<(), String> {
-        if !self.options.is_empty() || (EngineLimits { clock: None, ..self.limits }) != EngineLimits::default() {
-            return Err("a bot with proto=sau can be given no option, and no limit but tc or movetime".into());
-        }
-        let clock = *self.limits.clock.get_or_insert(TimeControl::SAU);
-        self.tell_kyudo(format!("--time={}", clock.time.as_secs_f64()));
-        Ok(())
-    }
-
-    /// If the bot is kyudo itself, gives it this limit as an argument, unless it already has one.
-    fn tell_kyudo(&mut self, limit: String) {
+        // If the bot is kyudo, tell it the limit. It knows Botzone's and CodinGame's times by itself.
+        let knows_time = movetime.is_none() && (self.is_botzone() || self.is_codingame());
         let is_limit = |word: &String| ["--movetime", "--nodes", "--time"].iter().any(|flag| word.starts_with(flag));
-        if self.is_kyudo && !self.program.arguments.iter().any(is_limit) {
-            self.program.arguments.push(limit);
+        if self.is_kyudo && !knows_time && !self.program.arguments.iter().any(is_limit) {
+            let per_move = self.limits.movetime.map(|time| format!("--movetime={}", time.mul_f64(SHARE_OF_TURN).as_millis()));
+            let per_game = self.limits.clock.map(|clock| format!("--time={}", clock.time.as_secs_f64()));
+            self.program.arguments.extend(per_move.or(per_game));
         }
+        Ok(())
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {

@@ -1,7 +1,6 @@
 //! The referee's interface to a player, and its implementations for UCI and UGI engines and for the built-in opponents.
 //! Contest bots are in `bots.rs`.
 
-use std::io::{self, Write};
 use std::time::Duration;
 
 use super::bots::{BotzoneBot, CodinGameBot, GtpBot, SauBot};
@@ -74,11 +73,7 @@ fn configure(mut client: Client, plan: &Plan, entrant: &Entrant) -> Result<Clien
         remarks.append(&mut client.remarks);
     }
     // Show the engine's remarks, since an accepted option may still disappoint, such as a folder without tables.
-    if entrant.has_started.set(()).is_ok() {
-        for remark in remarks {
-            writeln!(io::stderr(), "{} says: {remark}", entrant.name).ok();
-        }
-    }
+    entrant.report_once(remarks);
     Ok(client)
 }
 

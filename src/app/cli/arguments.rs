@@ -14,7 +14,8 @@ use super::common::{CliResult, GlobalFlags, Interrupted, refuse_if};
 use super::records::refuse_own_output;
 use super::{matches, playing, records, tablebase, training};
 use crate::app::client::Launch;
-use crate::app::stdio::{serve_standard_streams, standard_output};
+use crate::app::contests::sau;
+use crate::app::stdio::{serve_standard_streams, standard_input, standard_output};
 use crate::app::system::keep_allocator_within_limit;
 use crate::engine::{Variant, load_weights};
 use crate::protocol::Job;
@@ -176,7 +177,16 @@ fn start(command: &[String], arguments: Arguments, flags: GlobalFlags) -> CliRes
     }
     let launch = Launch { command: command.into(), variant, instruction_set, weights: arguments.weights };
     match arguments.mode {
-        None => serve_standard_streams(variant, options, arguments.strict)?,
+        None => {
+            let mut input = standard_input();
+            // The SAU Game Platform passes no arguments, so only its first line shows that it is the host.
+            let is_sau = matches!(input.peek(), Some(Ok(Ok(line))) if sau::is_greeting(line));
+            if is_sau && !arguments.strict && !variant.has_cards() {
+                playing::BotArguments::for_sau()?.run(GlobalFlags { game: None, ..flags }, options, || input)?;
+            } else {
+                serve_standard_streams(input, variant, options, arguments.strict)?;
+            }
+        }
         Some(_) if arguments.strict => return Err("--strict is for the protocol, and takes no command".into()),
         Some(Mode::Play(arguments)) => arguments.run(&launch)?,
         Some(Mode::Serve(arguments)) => arguments.run(&launch, options)?,
@@ -186,7 +196,7 @@ fn start(command: &[String], arguments: Arguments, flags: GlobalFlags) -> CliRes
         Some(Mode::Convert(convert)) => convert.run(arguments.game)?,
         Some(Mode::Book(arguments)) => arguments.run(variant, options)?,
         Some(Mode::Tablebase(arguments)) => arguments.run(&options)?,
-        Some(Mode::Bot(arguments)) => arguments.run(flags, options)?,
+        Some(Mode::Bot(arguments)) => arguments.run(flags, options, standard_input)?,
         Some(Mode::Bench) => Job::bench(&options)?.run_alone(&standard_output()),
         Some(Mode::Selfplay(arguments)) => arguments.run(variant, options)?,
         Some(Mode::Training(training)) => training.run(variant, flags, options)?,

@@ -3,14 +3,13 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use clap::{Args, ValueEnum, value_parser};
+use clap::{Args, Parser, ValueEnum, value_parser};
 
 use super::common::{CliResult, Dealing, GlobalFlags, refuse_if};
 use super::records::EncodingArgument;
 use crate::app::arena::seconds;
 use crate::app::client::Launch;
-use crate::app::contests::{ContestBot, gtp, sau};
-use crate::app::stdio::standard_input;
+use crate::app::contests::{ContestBot, Input, gtp, sau};
 use crate::app::terminal::{PlayError, PlaySettings};
 use crate::app::{terminal, web};
 use crate::engine::{DEFAULT_HASH, Engine, Game, Variant};
@@ -18,6 +17,8 @@ use crate::game::Side;
 use crate::onitama::Deal;
 use crate::search::{Limits, Options, Skill};
 use crate::util::random::fresh_seed;
+
+const SAU_FLAGS: &str = "KYUDO_SAU_FLAGS";
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Colour {
@@ -104,7 +105,7 @@ enum Site {
     Gtp,
 }
 
-#[derive(Args)]
+#[derive(Parser)]
 pub struct BotArguments {
     #[arg(ignore_case = true)]
     site: Site,
@@ -120,35 +121,50 @@ pub struct BotArguments {
     /// The nodes for each move, in place of a time
     #[arg(long)]
     nodes: Option<u64>,
+    /// The threads that search
+    #[arg(long, default_value_t = 1)]
+    threads: usize,
+    /// The memory for the search
+    #[arg(long, value_name = "MIB", default_value_t = DEFAULT_HASH)]
+    hash: usize,
 }
 
 impl BotArguments {
-    pub fn run(self, flags: GlobalFlags, options: Options) -> CliResult {
+    /// The SAU Game Platform cannot pass arguments, so they come from the environment.
+    pub fn for_sau() -> Result<Self, String> {
+        let flags = std::env::var(SAU_FLAGS).unwrap_or_default();
+        let words = ["kyudo bot", "sau"].into_iter().chain(flags.split_whitespace());
+        Self::try_parse_from(words).map_err(|error| format!("in {SAU_FLAGS}: {}", error.to_string().replacen("error: ", "", 1)))
+    }
+
+    pub fn run(self, flags: GlobalFlags, options: Options, input: impl FnOnce() -> Input) -> CliResult {
         let movetime = self.movetime.map(|time| Limits::movetime(Duration::from_millis(time.into())));
         let limits = movetime.into_iter().chain(self.nodes.map(Limits::nodes)).reduce(Limits::or);
         refuse_if(self.keep_running && self.site != Site::Botzone, "--keep-running", "only Botzone restarts its bots")?;
         refuse_if(self.time.is_some() && self.site != Site::Sau, "--time", "this host sets the time itself")?;
+        let mut engine = Engine::with(options, DEFAULT_HASH)?;
+        engine.set_threads(self.threads).map_err(|error| format!("--threads: {error}"))?;
+        engine.set_hash(self.hash).map_err(|error| format!("--hash: {error}"))?;
         // This waits for the first line, so it must come after every check and after GTP's announcement.
-        let bot =
-            || Engine::with(options, DEFAULT_HASH).map(|engine| ContestBot::new(engine, limits, standard_input()));
+        let bot = || ContestBot::new(engine, limits, input());
         match self.site {
             Site::Botzone => {
                 flags.require_game(&[Variant::Amazons8x4], "Botzone has only amazons8x4")?;
-                bot()?.play_botzone(self.keep_running)
+                bot().play_botzone(self.keep_running)
             }
             Site::Codingame => {
                 let variants = [Variant::Amazons8x4, Variant::Onitama];
                 flags.require_game(&variants, "CodinGame has only amazons8x4 and onitama")?;
-                bot()?.play_codingame(flags.game.or(flags.weights.then_some(Variant::Amazons8x4)))
+                bot().play_codingame(flags.game.or(flags.weights.then_some(Variant::Amazons8x4)))
             }
             Site::Sau => {
                 flags.require_game(&[Variant::Amazons], "the SAU Game Platform has only amazons")?;
-                bot()?.play_sau(self.time.unwrap_or(sau::GAME_TIME))
+                bot().play_sau(self.time.unwrap_or(sau::GAME_TIME))
             }
             Site::Gtp => {
                 flags.require_game(&[Variant::Amazons], "GTP has only amazons")?;
                 writeln!(io::stderr(), "{}", gtp::READY).ok();
-                bot()?.play_gtp()
+                bot().play_gtp()
             }
         }
     }

@@ -3,17 +3,19 @@
 use std::error::Error;
 use std::io::{self, Write};
 use std::iter::Peekable;
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 use super::botzone::{Form, KEEP_RUNNING, TURN_MS, Turn};
 use super::{codingame, gtp, sau};
-use crate::engine::{Engine, Game, Variant};
+use crate::engine::{Engine, Game, Stopper, Variant};
 use crate::game::Move;
 use crate::search::Limits;
 use crate::util::lines::{Decoded, Lines};
 use crate::util::text::quote;
+use crate::util::threads;
 
 /// The share of the site's time per turn that is spent searching. The rest allows for start-up, exit and a busy
 /// machine.
@@ -136,13 +138,25 @@ impl ContestBot {
     }
 
     /// Plays for the SAU Game Platform, with `game_time` for each game, until `quit` or the end of input.
-    pub fn play_sau(mut self, game_time: Duration) -> Result<(), Failure> {
+    pub fn play_sau(self, game_time: Duration) -> Result<(), Failure> {
+        let (Self { mut engine, limits, input, .. }, (sender, lines)) = (self, mpsc::channel());
+        // A move can take a minute, so another thread reads ahead. A line that ends the game stops the searches that
+        // earlier lines started, and so each line comes with the stopper of its game.
+        threads::builder()?.spawn(move || {
+            let mut stopper = Stopper::new();
+            input.map_while(Result::ok).filter(|line| line.as_deref() != Ok("")).try_for_each(|line| {
+                if limits.is_none() && line.as_deref().is_ok_and(sau::ends_game) {
+                    std::mem::take(&mut stopper).stop();
+                }
+                sender.send((line.map_err(|error| error.to_string()), stopper.clone())).ok()
+            })
+        })?;
         let mut guest = sau::Guest::default();
-        while let Some(line) = self.next_line().transpose().filter(|line| line.as_deref() != Ok("quit")) {
+        for (line, stopper) in lines.iter().take_while(|(line, _)| line.as_deref() != Ok("quit")) {
             let asked_at = Instant::now();
             let think = |game: &Game, spent| {
-                let limits = self.limits.unwrap_or(clock_in_gui(game_time.saturating_sub(spent)));
-                self.engine.search(game, limits).ok().map(|found| found.best_move())
+                let limits = limits.unwrap_or(clock_in_gui(game_time.saturating_sub(spent)));
+                engine.analyse(game, limits, &stopper, |_| ()).ok().map(|found| found.best_move())
             };
             match line.and_then(|line| guest.answer(&line, think)) {
                 Ok(answer) => answer.iter().try_for_each(|answer| say(answer))?,
@@ -155,7 +169,7 @@ impl ContestBot {
 
     /// Speaks GTP until `quit` or the end of input.
     pub fn play_gtp(mut self) -> Result<(), Failure> {
-        let mut guest = gtp::Guest::new(gtp::TimeSettings::default());
+        let mut guest = gtp::Guest::new();
         while let Some(line) = self.next_line().transpose() {
             let text = line.as_deref().unwrap_or_default().split('#').next().unwrap_or_default();
             let mut words = Vec::from_iter(text.split_whitespace().take(6));

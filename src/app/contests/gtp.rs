@@ -73,13 +73,14 @@ pub struct Guest {
 }
 
 impl Guest {
-    pub fn new(initial_time: TimeSettings) -> Self {
+    pub fn new() -> Self {
+        let (initial_time, times) = Default::default();
         Self {
             game: Game::new(Variant::Amazons),
             picked: Vec::new(),
             chosen: None,
             initial_time,
-            times: [initial_time; 2],
+            times,
         }
     }
 
@@ -98,7 +99,7 @@ impl Guest {
             ["showboard"] => return Ok(self.diagram()),
             ["genmove", colour] => return self.check_colour(colour).map(|()| self.generate(think)),
             ["quit"] => {}
-            ["boardsize", "10"] | ["clear_board"] => *self = Self::new(self.initial_time),
+            ["boardsize", "10"] | ["clear_board"] => *self = Self { initial_time: self.initial_time, times: [self.initial_time; 2], ..Self::new() },
             ["boardsize", _] => return Err("unacceptable size".into()),
             ["play", colour, vertex] => {
                 self.check_colour(colour)?;

@@ -18,6 +18,11 @@ pub fn is_greeting(line: &str) -> bool {
     matches!(Vec::from_iter(line.split_whitespace().take(3))[..], ["name?"] | ["new", "black" | "white"])
 }
 
+pub fn ends_game(line: &str) -> bool {
+    let words = Vec::from_iter(line.split_whitespace().take(3));
+    matches!(words[..], ["end" | "error", ..] | ["new", "black" | "white"] | ["quit"])
+}
+
 pub fn write_move(action: Move) -> String {
     let letters = action.parts().path.into_iter().flat_map(|square| [square.file, SIZE - 1 - square.rank]);
     letters.map(|index| char::from(b'A' + index)).collect()
@@ -61,7 +66,7 @@ impl Guest {
                 let game = self.game.as_mut().ok_or("no game has begun: send 'new black' or 'new white'")?;
                 let text =
                     read_move(letters).ok_or_else(|| format!("{} is not six letters from A to J", quote(letters)))?;
-                game.play_texts([text.as_str()]).map_err(|error| error.to_string())?;
+                game.play_texts([text.as_str()]).map_err(|_| format!("illegal move {}", quote(letters)))?;
                 game
             }
             ["end" | "error", ..] => {
