@@ -12,6 +12,7 @@ BENCHMARKS = {
     "engine": "speed against other engines, gains from SIMD and threads, latency and memory",
     "python": "the Python package against OpenSpiel, pyffish and the binary",
     "reviews": "what a review costs, and how reliable its marks are",
+    "watch": "what `kyudo match --watch` costs a match, and how soon a move reaches the page",
     "chances": "stated winning chances against real results",
     "endings": "how many Amazons endings the solver proves",
     "perfection": "how often an Onitama search loses a result that a tablebase proves",

@@ -89,7 +89,7 @@ impl Rules for Heap {
     }
 
     fn planes(&self) -> Planes {
-        Planes { shape: [1, 1, 255], cells: (0..255).map(|stone| (stone < self.stones).into()).collect() }
+        Planes { shape: [1, 1, 255], cells: (0..255).map(|stone| u8::from(stone < self.stones)).collect() }
     }
 
     fn action_shape(&self) -> [usize; 3] {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs each package in dist/ into an empty folder and plays both games with it. All must give the same `bench`.
-# It needs Debian's qemu-user, and what install-browser.sh installs.
+# It needs Debian's qemu-user, and what install-browser.sh and wine.sh install.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd) scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -31,6 +31,11 @@ try "$referee"
 enter aarch64
 tar -xzf "$root"/dist/*-aarch64-linux.tar.gz
 try qemu-aarch64 arg=-L arg=/usr/aarch64-linux-gnu arg=./kyudo
+
+enter windows
+python3 -m zipfile -e "$root"/dist/*-windows.zip .
+try "$root/scripts/build/wine.sh" arg=wine arg=./kyudo.exe
+(cd "$root" && scripts/build/wine.sh cargo test --locked --lib --test cli)
 
 enter npm
 npm install --silent --prefix . "$root"/dist/*.tgz

@@ -33,7 +33,12 @@ pub fn standard_output() -> Sink {
 }
 
 /// Runs a session until `quit` or the end of input. If `strict`, the first refused command also ends it.
-pub fn serve_standard_streams(input: Input, variant: Variant, options: Options, strict: bool) -> Result<(), Box<dyn Error>> {
+pub fn serve_standard_streams(
+    input: Input,
+    variant: Variant,
+    options: Options,
+    strict: bool,
+) -> Result<(), Box<dyn Error>> {
     let (messages, inbox) = mpsc::sync_channel(READ_AHEAD);
     // A full inbox wakes the session anyway.
     let wake = messages.clone();

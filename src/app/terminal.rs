@@ -14,7 +14,7 @@ use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config, Context, Editor};
 use thiserror::Error;
 
-use crate::app::client::{Answer, Cancel, Client, Fault, Program, ReportedScore, Tap};
+use crate::app::client::{Answer, Cancel, Client, Fault, Info, Program, ReportedScore, Tap};
 use crate::app::system::dated;
 use crate::game::{GameResult, Side, State};
 use crate::protocol::{Colours, Diagram, Dialect};
@@ -194,8 +194,8 @@ impl Console {
     }
 
     fn chance(&mut self) -> Result<String, Fault> {
-        let Answer { score, chances, .. } =
-            self.think(Skill::FULL.level, EVALUATION_TIME.min(self.settings.movetime))?;
+        let Info { score, chances, .. } =
+            self.think(Skill::FULL.level, EVALUATION_TIME.min(self.settings.movetime))?.info;
         let (mover, players) = (self.state.turn, &self.state.players);
         Ok(match score {
             Some(ReportedScore::Mate(moves)) => {
@@ -212,7 +212,7 @@ impl Console {
 
     fn think(&mut self, level: u32, time: Duration) -> Result<Answer, Fault> {
         self.engine.set_option("Skill Level", &level.to_string())?;
-        self.engine.search(None, &format!("movetime {}", time.as_millis()), time + ENGINE_TIMEOUT)
+        self.engine.search(&format!("go movetime {}", time.as_millis()), time + ENGINE_TIMEOUT, &|_| ())
     }
 
     fn let_engine_move(&mut self) -> Result<(), PlayError> {

@@ -27,7 +27,7 @@ pub trait AnyGame: Send + Sync {
     fn try_play(&mut self, action: Move) -> bool;
     fn truncate(&mut self, plies: usize);
     fn ending(&self, repetitions: u32) -> Option<Ending>;
-    fn state(&self, variant: &str, repetitions: u32) -> State;
+    fn state_without_moves(&self, variant: &str, repetitions: u32) -> State;
     fn perft(&self, depth: u32, instruction_set: InstructionSet, stopped: &dyn Fn() -> bool) -> Option<u64>;
     fn planes(&self) -> Planes;
     fn action_shape(&self) -> [usize; 3];
@@ -112,7 +112,7 @@ impl<G: Searchable> AnyGame for History<G> {
         History::ending(self, repetitions)
     }
 
-    fn state(&self, variant: &str, repetitions: u32) -> State {
+    fn state_without_moves(&self, variant: &str, repetitions: u32) -> State {
         let (position, ending) = (self.current(), self.ending(repetitions));
         State {
             variant: variant.into(),
@@ -122,7 +122,7 @@ impl<G: Searchable> AnyGame for History<G> {
             players: Players { p1: G::PLAYERS[0].into(), p2: G::PLAYERS[1].into() },
             turn: position.turn(),
             board: position.board_view(),
-            moves: position.legal_moves().into_iter().map(|action| position.move_view(action)).collect(),
+            moves: Vec::new(),
             last: self.moves().last().map(|&action| position.move_view(action)),
             result: ending.as_ref().map_or(GameResult::Unfinished, |ending| ending.result),
             reason: ending.map(|ending| ending.reason),

@@ -7,8 +7,8 @@ use thiserror::Error;
 use super::any_game::AnyGame;
 use super::variant::Variant;
 use crate::game::{
-    CardView, Coordinates, DEFAULT_REPETITIONS, Ending, FenError, GameResult, LazyMoves, Move, MoveError, Piece,
-    Planes, Side, State,
+    CardView, Coordinates, DEFAULT_REPETITIONS, Ending, FenError, GameResult, LazyMoves, Move, MoveError, MoveView,
+    Piece, Planes, Side, State,
 };
 use crate::onitama::{Deal, DealError, Deck};
 use crate::search::{Chances, Score};
@@ -281,7 +281,12 @@ impl Game {
     }
 
     pub(crate) fn state(&self) -> State {
-        self.history.state(self.variant.name(), self.repetitions)
+        State { moves: self.legal_moves().into_iter().map(MoveView::from).collect(), ..self.state_without_moves() }
+    }
+
+    /// Much cheaper than [`Self::state`], since an Amazons position can have thousands of moves.
+    pub(crate) fn state_without_moves(&self) -> State {
+        self.history.state_without_moves(self.variant.name(), self.repetitions)
     }
 
     /// The arguments of the protocol's `position` command. Games with cards always use a FEN, because their `startpos`

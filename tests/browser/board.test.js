@@ -114,7 +114,7 @@ test("a reload keeps the game", async () => {
 test("analysis shows lines, a bar and an arrow, and the protocol panel shows the traffic", async () => {
   await page.click("#analyse");
   await page.locator("#lines li:nth-child(3)").waitFor();
-  await page.locator("#arrows polygon").waitFor();
+  await page.locator("#board .arrows polygon").waitFor();
   assert.ok(await page.locator("#bar").isVisible());
   await page.click("#protocol summary");
   await board.expect("#traffic", "> go infinite");
@@ -231,4 +231,38 @@ test("the rules of the game on the board are at hand", async () => {
     await board.expect("#rules-dialog details[open]", rule);
     await page.click("#rules-dialog .primary");
   }
+});
+
+test("a move changes only its own squares, and its piece, arrow and cards are animated", async () => {
+  await page.evaluate(() => {
+    const animate = Element.prototype.animate;
+    Element.prototype.animate = function (...manner) {
+      window.animated.push(this.closest("[data-key]").dataset.key);
+      return animate.apply(this, manner);
+    };
+    const note = ({ target }) => window.changed.add(target.dataset.key);
+    const watched = { subtree: true, childList: true };
+    new MutationObserver((changes) => changes.forEach(note)).observe(
+      document.querySelector("#board .squares"),
+      watched,
+    );
+    window.forget = () => Object.assign(window, { animated: [], changed: new Set() });
+    window.forget();
+  });
+  const effectsOf = async (act) => {
+    await page.evaluate(() => void window.forget());
+    await act();
+    return page.evaluate(() => [[...window.changed].sort().join(), window.animated.sort().join()]);
+  };
+  const start = "3q2q3/10/10/q8q/10/10/Q8Q/10/10/3Q2Q3 w - - 0 1";
+  await board.openFen(start);
+  assert.deepEqual(await effectsOf(() => board.play("d1d7,d7g7")), ["d1,d7,g7", "d7,g7"]);
+  assert.deepEqual(await effectsOf(() => page.click("#previous").then(() => board.awaitFen(start))), [
+    "d1,d7,g7",
+    "d1",
+  ]);
+  await board.openFen("ppmpp/5/5/5/PPMPP w crab,ox elephant,horse boar");
+  assert.deepEqual(await effectsOf(() => board.play("ox:c1c2")), ["c1,c2", "boar,c2,crab,elephant,horse,ox"]);
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  assert.deepEqual(await effectsOf(() => board.play("horse:c5c4")), ["c4,c5", ""]);
 });

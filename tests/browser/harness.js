@@ -9,23 +9,39 @@ import { after, afterEach, before, beforeEach, describe } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium, firefox } from "playwright-core";
 
-const built = (path) => fileURLToPath(new URL(`../../target/${path}`, import.meta.url));
-const KYUDO = process.env.KYUDO ?? built("debug/kyudo");
-export const SITE = resolve(process.env.SITE ?? built("site"));
+export const projectFile = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export const KYUDO = resolve(process.env.KYUDO ?? projectFile("target/debug/kyudo"));
+export const SITE = resolve(process.env.SITE ?? projectFile("target/site"));
 export const BROWSER = process.env.BROWSER ?? "chromium";
 
 export const kyudo = (words, input = "") => execFileSync(KYUDO, words, { input, encoding: "utf8" });
 export const fixture = (name) => readFileSync(new URL(`../data/${name}`, import.meta.url), "utf8");
 
-async function startServer() {
+export async function startServer(words = []) {
   let child;
   const start = async (port) => {
-    child = spawn(KYUDO, ["serve", "--port", port]);
+    child = spawn(KYUDO, ["serve", "--port", port, ...words]);
     return String(await once(child.stdout, "data")).match(/http\S+/)[0];
   };
   const address = await start("0");
   const stop = () => (child.kill() ? once(child, "exit") : null);
   return { address, stop, restart: () => start(new URL(address).port) };
+}
+
+export async function startMatch(words) {
+  const child = spawn(KYUDO, ["match", "--watch", ...words], { stdio: ["ignore", "pipe", "ignore"] });
+  const exited = once(child, "exit");
+  const address = String(await once(child.stdout, "data")).match(/http\S+/)[0];
+  return { address, child, exited, stop: (signal) => child.kill(signal) && exited };
+}
+
+/** Fails if the page scrolls sideways, or if one of these parts is wider than the screen or than itself. */
+export async function assertFits(page, selector) {
+  const spills = (parts) =>
+    parts
+      .filter((part) => part.getBoundingClientRect().right > innerWidth || part.scrollWidth > part.clientWidth + 1)
+      .map((part) => `${part.outerHTML.slice(0, 80)} at ${innerWidth}`);
+  assert.deepEqual(await page.$$eval(`html, ${selector}`, spills), []);
 }
 
 /** Serves the static site with Python's http.server, from a subfolder so that relative paths are tested. */
@@ -120,7 +136,7 @@ async function openTab(context, address, errors) {
     async fillNewGame({ level = 0, ...choices }) {
       await page.click("#new");
       await page.selectOption("#opponent", "engine");
-      await page.fill("#level", String(level));
+      if (await page.isVisible("#level")) await page.fill("#level", String(level));
       for (const [id, value] of Object.entries(choices)) await page.selectOption(`#${id}`, value);
     },
     async newGame(choices) {

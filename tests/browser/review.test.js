@@ -43,7 +43,7 @@ servedAndStatic(
       await board.open(analysed("1. ox:c3d3! boar:a2a1"), 3);
       await awaitReviewOf(2);
       await board.expect("#summary", /Red 0% accurate.*1 blunder/);
-      assert.equal(await page.locator("#arrows :is(.advice, .played) polygon").count(), 2);
+      assert.equal(await page.locator("#board .arrows :is(.advice, .played) polygon").count(), 2);
       assert.deepEqual(await signs(), ["!", "??"]);
       assert.equal(await page.locator("#moves .comment").count(), 0);
 

@@ -156,7 +156,7 @@ test("a review is that of the command line, shows a fault where it was made, and
   await page.click("#moves .blunder");
   await board.awaitFen(start);
   await board.expect("#verdict", /ox:c3d3 was a blunder.*Better was \w+:c3c4/);
-  assert.equal(await page.locator("#arrows :is(.advice, .played) polygon").count(), 2);
+  assert.equal(await page.locator("#board .arrows :is(.advice, .played) polygon").count(), 2);
   assert.deepEqual(await page.locator(".player b").allTextContents(), ["0%", "100%"]);
   assert.equal(await board.saved(), kyudo(["analyse", "-"], game));
   await board.expect("#near-seat", name);
@@ -190,5 +190,5 @@ test("territory is drawn with its counts", async () => {
   await page.click("#overlay");
   await board.expect("#counts", "White: sure moves 2, nearer squares 0.");
   await board.expect("#counts", "Black: sure moves 1, nearer squares 1.");
-  assert.deepEqual(await page.locator("#territory text").allTextContents(), ["2", "1"]);
+  assert.deepEqual(await page.locator("#board .overlay text").allTextContents(), ["2", "1"]);
 });

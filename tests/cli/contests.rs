@@ -267,3 +267,10 @@ fn a_gtp_bot_is_told_the_opening_square_by_square_and_may_resign() {
     assert!(record.contains("j7j6,j6j5"), "{record}");
     assert_eq!([tag(&record, "Termination"), tag(&record, "Result")], ["resignation", "1-0"]);
 }
+
+#[test]
+fn the_sau_platform_gets_its_flags_from_the_environment() {
+    let answer = |flags| run(kyudo("").env("KYUDO_SAU_FLAGS", flags), "new black\n");
+    assert_eq!(answer("--nodes 50").success(), run(&mut kyudo("bot sau --nodes 50"), "new black\n").success());
+    answer("--time soon").fails_with("in KYUDO_SAU_FLAGS");
+}

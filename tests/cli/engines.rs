@@ -135,3 +135,40 @@ fn a_match_of_the_first_release_goes_on_under_its_names() {
         assert_has(&text.success(), &[&format!("Games: {games}\neng-1 vs eng-1-2:")]);
     }
 }
+
+#[test]
+fn scores_adjudicate_a_game() {
+    let folder = Folder::new();
+    // It plays as kyudo does, but reports the scores that it is given, and then no more.
+    let report = r#"while read -r line; do case $line in
+        bestmove*) [ $# = 0 ] || { echo "info depth 1 score $1"; shift; }; echo "$line";; info*) ;; *) echo "$line";; esac; done"#;
+    folder.write_script("bot", &format!("'{}' | {report}", crate::support::KYUDO));
+    let (resign, draw) = ("--resign movecount=2 score=500", "--draw movecount=2 score=10");
+    let (two_sided, late) = (format!("{resign} twosided=true"), format!("{draw} movenumber=3"));
+    for (rule, white, black, result, plies) in [
+        (resign, "cp:-500 cp:-499 cp:-500 mate:-9", "", "0-1", 7),
+        (resign, "", "cp:-600 cp:-600", "1-0", 4),
+        (resign, "cp:-600", "cp:600 cp:600 cp:600", "1/2-1/2", 10),
+        (&two_sided, "cp:-600 cp:-600 cp:-600 cp:-600", "cp:0 cp:500 cp:500", "0-1", 7),
+        (draw, "cp:11 cp:10 cp:-10", "cp:0 cp:0 cp:0", "1/2-1/2", 5),
+        (draw, "cp:0 cp:0 cp:0 cp:0 cp:0", "", "1/2-1/2", 10),
+        (&late, "cp:0 cp:0 cp:0", "cp:0 cp:0 cp:0", "1/2-1/2", 6),
+    ] {
+        let engine = |scores: &str| {
+            let scores = scores.split_whitespace().map(|score| format!(" 'arg={}'", score.replace(':', " ")));
+            format!("--engine cmd=./bot{}", String::from_iter(scores))
+        };
+        folder.write("g.pgn", "");
+        let command =
+            format!("match --games 1 --plies 0 --maxmoves 5 --depth 1 --pgn g.pgn {} {}", engine(white), engine(black));
+        folder.run(&format!("{command} {rule}")).success();
+        let game = folder.read("g.pgn");
+        let ending = (tag(&game, "Result"), tag(&game, "Termination"), game.matches('{').count());
+        assert_eq!(ending, (result, "adjudication", plies), "{rule}: {game}");
+        folder.run(&format!("{command} --resume")).fails_with("and is now not set");
+    }
+    for rule in ["--resign score=500", "--resign movecount=1 score=-5", "--draw movecount=0 score=1", "--draw moves=3"]
+    {
+        folder.run(&format!("match {rule}")).fails_with("takes movecount=N");
+    }
+}

@@ -11,6 +11,7 @@ mod engines;
 mod faults;
 mod formats;
 mod grammars;
+mod guests;
 mod input;
 mod matches;
 mod openings;
@@ -35,3 +36,4 @@ mod transcripts;
 #[cfg(feature = "tune")]
 mod tune;
 mod verdicts;
+mod watching;

@@ -1,6 +1,6 @@
 //! `kyudo match` with well-behaved engines.
 
-use crate::support::{Folder, Session, VARIANTS, as_people_save_it, tag};
+use crate::support::{Folder, KYUDO, Session, VARIANTS, as_people_save_it, tag, wait_until};
 
 const QUICK: &str = "match --game amazons6 --nodes 500";
 
@@ -154,4 +154,67 @@ fn a_bad_command_is_refused_before_any_game() {
         folder.run(&format!("{QUICK} {arguments} --pgn games.pgn")).fails_with(cause);
         assert!(!folder.path("games.pgn").exists());
     }
+}
+
+#[test]
+fn a_running_match_can_be_read_but_not_joined() {
+    let (folder, command) = (Folder::new(), format!("{QUICK} --games 1000000 --pgn g.pgn"));
+    let mut running = Session::start(&mut folder.command(&command));
+    running.until("Game 1");
+    assert_eq!(tag(&folder.read("g.pgn"), "Round"), "1");
+    folder.run(&format!("{command} --resume")).fails_with("another match is writing");
+}
+
+#[test]
+fn what_an_engine_has_started_ends_with_a_match_that_is_killed() {
+    // A server never ends by itself, and its port shows whether it lives.
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("bin")).unwrap();
+    std::fs::copy(KYUDO, folder.path("bin").join(std::path::Path::new(KYUDO).file_name().unwrap())).unwrap();
+    let shell = if cfg!(windows) {
+        r"cmd=cmd 'args=/c bin\kyudo.exe serve --port 0'"
+    } else {
+        "cmd=sh arg=-c 'arg=bin/kyudo serve --port 0; exit'"
+    };
+    let running = Session::start(&mut folder.command(&format!("match --timeout 600 --log log --engine {shell}")));
+    let address = || {
+        Some(std::fs::read_to_string(folder.path("log")).ok()?.split_once("http://")?.1.split_once('/')?.0.to_owned())
+    };
+    wait_until("the engine's child serves", || address().is_some());
+    let is_serving = || std::net::TcpStream::connect(address().unwrap()).is_ok();
+    assert!(is_serving());
+    drop(running);
+    wait_until("it has ended", || !is_serving());
+}
+
+#[test]
+fn an_engine_ponders_on_the_reply_that_it_expects() {
+    let folder = Folder::new();
+    let command = "match --game onitama --games 2 --maxmoves 15 --depth 4 --pgn g.pgn --log log";
+    folder.run(&format!("{command} --engine name=eager ponder --engine name=plain")).success();
+    assert!(folder.games(&["g.pgn"]).iter().all(|game| ["normal", "adjudication"].contains(&tag(game, "Termination"))));
+    let log = folder.read("log");
+    let count = |text: &str| log.matches(text).count();
+    assert!(count("eager > ponderhit") > 0 && count("eager > stop") > 0 && count("plain > go ponder") == 0, "{log}");
+    assert_eq!(count("eager > go ponder depth 4"), count("eager > ponderhit") + count("eager > stop"));
+    assert_eq!((count("> setoption name Ponder value true"), count("> go ")), (1, count("< bestmove")));
+
+    // After a ponderhit, the last position that the engine was sent must be the game's.
+    let lines = Vec::from_iter(log.lines());
+    for hit in (0..lines.len()).filter(|&index| lines[index].ends_with("ponderhit")) {
+        let last = |text| lines[..hit].iter().rfind(|line| line.contains(text)).unwrap().split(' ').next_back();
+        assert_eq!(last("eager > position"), last("plain < bestmove"));
+    }
+    folder.run(&format!("{command} --resume --engine name=eager --engine name=plain")).fails_with("ponder was 'true'");
+    folder.run("match --engine proto=ugi ponder").fails_with("ponder needs proto=uci");
+}
+
+#[test]
+fn an_engine_can_get_a_new_process_for_each_game() {
+    let folder = Folder::new();
+    folder
+        .run(&format!("{QUICK} --games 3 --log log --engine name=a restart=on --engine name=b restart=off"))
+        .success();
+    assert_eq!(["a > uci\n", "b > uci\n"].map(|start| folder.read("log").matches(start).count()), [3, 1]);
+    folder.run("match --engine restart=yes").fails_with("on, off or auto");
 }

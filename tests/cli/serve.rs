@@ -9,8 +9,8 @@ use tungstenite::{Error, HandshakeError, Message, WebSocket};
 
 use crate::support::{Folder, PATIENCE, Session, kyudo, project_file, run, wait_until};
 
-struct Server {
-    _process: Session,
+pub struct Server {
+    pub process: Session,
     host: String,
 }
 
@@ -19,10 +19,18 @@ impl Server {
         Self::with("")
     }
 
-    fn with(flags: &str) -> Self {
-        let mut process = Session::new(&format!("serve --port 0 {flags}"));
-        let host = process.until("kyudo is serving")[0].split('/').nth(2).unwrap().into();
-        Self { _process: process, host }
+    pub fn with(flags: &str) -> Self {
+        Self::of(Session::new(&format!("serve --port 0 {flags}")))
+    }
+
+    pub fn of(mut process: Session) -> Self {
+        let host = process.until("kyudo is s")[0].split('/').nth(2).unwrap().into();
+        Self { process, host }
+    }
+
+    /// The body of the answer.
+    pub fn get(&self, path: &str) -> String {
+        self.request(&format!("GET {path} HTTP/1.1\r\nHost: localhost"), b"").split_once("\r\n\r\n").unwrap().1.into()
     }
 
     fn connect(&self) -> TcpStream {
@@ -47,8 +55,8 @@ impl Server {
     }
 
     /// The socket, or the status with which it was refused.
-    fn engine(&self, origin: &str) -> Result<WebSocket<TcpStream>, u16> {
-        let mut request = format!("ws://{}/engine", self.host).into_client_request().unwrap();
+    pub fn socket_from(&self, origin: &str, path: &str) -> Result<WebSocket<TcpStream>, u16> {
+        let mut request = format!("ws://{}{path}", self.host).into_client_request().unwrap();
         request.headers_mut().insert("Origin", origin.parse().unwrap());
         tungstenite::client(request, self.connect()).map(|(socket, _)| socket).map_err(|error| match error {
             HandshakeError::Failure(Error::Http(response)) => response.status().as_u16(),
@@ -56,9 +64,13 @@ impl Server {
         })
     }
 
-    fn own_engine(&self) -> Result<WebSocket<TcpStream>, u16> {
-        self.engine(&format!("http://{}", self.host))
+    pub fn socket(&self, path: &str) -> Result<WebSocket<TcpStream>, u16> {
+        self.socket_from(&format!("http://{}", self.host), path)
     }
+}
+
+pub fn next_json(socket: &mut WebSocket<TcpStream>) -> Option<Value> {
+    socket.read().ok()?.to_text().ok()?.parse().ok()
 }
 
 fn answer(socket: &mut WebSocket<TcpStream>, message: &str) -> Option<String> {
@@ -76,7 +88,7 @@ fn only_its_own_page_on_loopback_is_served() {
         assert!(server.request(&format!("GET / HTTP/1.1\r\nHost: {host}"), b"").contains("foreign Host"), "{host}");
     }
     for origin in ["http://example.com", "null", "http://127.0.0.1:1"] {
-        assert_eq!(server.engine(origin).err(), Some(403), "{origin}");
+        assert_eq!(server.socket_from(origin, "/engine").err(), Some(403), "{origin}");
     }
     assert!(server.request("GET /../Cargo.toml HTTP/1.1\r\nHost: localhost", b"").starts_with("HTTP/1.1 404"));
 }
@@ -84,7 +96,7 @@ fn only_its_own_page_on_loopback_is_served() {
 #[test]
 fn threads_memory_and_sizes_are_limited() {
     let server = Server::start();
-    let mut socket = server.own_engine().unwrap();
+    let mut socket = server.socket("/engine").unwrap();
     for line in [
         "setoption name Threads value 5",
         "#\r\u{feff}SETOPTION name\thash value +257",
@@ -105,12 +117,12 @@ fn threads_memory_and_sizes_are_limited() {
 #[test]
 fn engines_are_limited_and_end_with_their_sockets() {
     let server = Server::start();
-    let mut sockets: Vec<_> = (0..8).map(|_| server.own_engine().unwrap()).collect();
-    assert_eq!(server.own_engine().err(), Some(503));
+    let mut sockets: Vec<_> = (0..8).map(|_| server.socket("/engine").unwrap()).collect();
+    assert_eq!(server.socket("/engine").err(), Some(503));
     assert!(answer(&mut sockets[7], "go infinite").unwrap().starts_with("info"));
     sockets.pop();
     // A slot is freed only after its engine's process has exited.
-    wait_until("a place is free", || server.own_engine().is_ok());
+    wait_until("a place is free", || server.socket("/engine").is_ok());
 }
 
 #[test]
@@ -120,7 +132,7 @@ fn the_engine_uses_the_weights_and_the_instruction_set_given() {
     folder.write("zeros.bin", vec![0; size as usize]);
     let server =
         Server::with(&format!("--game onitama --simd scalar --weights '{}'", folder.path("zeros.bin").display()));
-    assert_eq!(answer(&mut server.own_engine().unwrap(), "eval").unwrap(), "Evaluation: +0 cp for Red (scalar)");
+    assert_eq!(answer(&mut server.socket("/engine").unwrap(), "eval").unwrap(), "Evaluation: +0 cp for Red (scalar)");
 }
 
 #[test]
@@ -173,11 +185,11 @@ fn a_file_of_countless_records_is_refused() {
 #[test]
 fn a_socket_is_closed_with_a_frame_from_either_side() {
     let server = Server::start();
-    let mut socket = server.own_engine().unwrap();
+    let mut socket = server.socket("/engine").unwrap();
     socket.close(None).unwrap();
     assert!(matches!(socket.read(), Ok(Message::Close(_))));
     for (message, code) in [(Message::text("quit"), 1000), (Message::binary(vec![1]), 1003)] {
-        let mut socket = server.own_engine().unwrap();
+        let mut socket = server.socket("/engine").unwrap();
         socket.send(message).unwrap();
         assert!(matches!(socket.read(), Ok(Message::Close(Some(frame))) if u16::from(frame.code) == code));
     }
@@ -190,7 +202,7 @@ fn a_review_is_that_of_the_command_line_and_a_bad_record_is_refused() {
     let review = |record: &Value| {
         let mut socket = tungstenite::client(format!("ws://{}/review", server.host), server.connect()).unwrap().0;
         socket.send(Message::text(record.to_string())).unwrap();
-        let news = std::iter::from_fn(|| socket.read().ok()?.to_text().ok()?.parse::<Value>().ok());
+        let news = std::iter::from_fn(|| next_json(&mut socket));
         news.last().unwrap()
     };
     let written = server.post("/pgn/write", &json!({"record": review(&record)["record"]}).to_string());

@@ -17,7 +17,7 @@ fn fits(pattern: &str, line: &str) -> bool {
 }
 
 fn is_tunable(line: &str) -> bool {
-    line.starts_with("option name amazons_") || line.starts_with("option name onitama_")
+    ["amazons", "solver", "onitama"].iter().any(|prefix| line.starts_with(&format!("option name {prefix}_")))
 }
 
 struct Player {

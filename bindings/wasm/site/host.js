@@ -56,3 +56,6 @@ export async function post(route, body) {
   ).finally(() => worker.terminate());
   return typeof data === "string" ? new Response(data) : new Response(data.refusal, { status: 422 });
 }
+
+/** Only a server can run other programs. @type {Host["guestNames"]} */
+export const guestNames = async () => [];

@@ -261,6 +261,9 @@ impl Player for SauBot {
     }
 
     fn answer(&mut self, &MoveRequest { game, allowed, .. }: &MoveRequest) -> Result<Answer, Fault> {
+        if !self.is_playing && game.plies() > 1 {
+            return Err(Fault::Unable("the SAU protocol cannot set up a position or take back a move".into()));
+        }
         // `new black` starts the bot's thinking, so a game is announced only with its first request.
         let request = match game.moves().last().map(|&last| sau::write_move(last)) {
             None => "new black".into(),

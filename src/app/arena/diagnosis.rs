@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use crate::app::client::{Fault, Program, Tail, Tap, Traffic, shell_word};
+use crate::app::client::{Fault, Program, Shell, Tail, Tap, Traffic};
 use crate::engine::Game;
 use crate::util::text::excerpt;
 
@@ -11,7 +11,7 @@ use crate::util::text::excerpt;
 #[derive(Debug, thiserror::Error)]
 pub enum Offence {
     #[error(transparent)]
-    Fault(Fault),
+    Fault(#[from] Fault),
     /// The move, and what is wrong with it.
     #[error("forfeits: {1}")]
     Illegal(String, String),
@@ -98,10 +98,8 @@ impl Diagnosis<'_> {
     }
 
     fn replay(&self, traffic: &Traffic) -> String {
-        traffic.script.as_ref().map_or("too much has been sent to show; --log keeps all of it".into(), |script| {
-            let lines: Vec<_> = script.lines().map(shell_word).collect();
-            format!("printf '%s\\n' {} | {}", lines.join(" "), self.program.shell_text())
-        })
+        let replay = traffic.script.as_ref().map(|script| self.program.replay(script, Shell::NATIVE));
+        replay.unwrap_or("too much has been sent to show; a match's --log keeps all of it".into())
     }
 }
 

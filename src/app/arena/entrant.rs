@@ -4,11 +4,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{self, Write};
 use std::path::{Component, Path};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::limits::{ClockChoice, EngineLimits, MAX_SECONDS, TimeControl, seconds};
-use crate::app::client::Program;
+use crate::app::client::{Launch, Program, Shell};
 use crate::app::contests::botzone::Form;
 use crate::app::contests::{SHARE_OF_TURN, botzone, codingame, gtp};
 use crate::engine::Variant;
@@ -16,7 +16,8 @@ use crate::protocol::Dialect;
 use crate::util::text::{excerpt, quote};
 
 const MAX_NAME: usize = 80;
-const KEYS: &str = "cmd, name, arg, args, dir, proto, option.NAME, tc, st, movetime, nodes, depth or timemargin";
+const KEYS: &str =
+    "cmd, name, arg, args, dir, proto, option.NAME, tc, st, movetime, nodes, depth, timemargin, ponder or restart";
 const INTERPRETERS: [&str; 10] = ["python", "pypy", "node", "java", "sh", "bash", "ruby", "perl", "lua", "php"];
 const EXTENSIONS: [&str; 9] = [".exe", ".py", ".js", ".jar", ".sh", ".rb", ".pl", ".lua", ".php"];
 
@@ -95,10 +96,14 @@ pub struct Entrant {
     /// Whether it has `tc=inf`.
     refuses_clock: bool,
     pub margin: Option<Duration>,
+    /// Whether it thinks on its opponent's time.
+    pub ponders: bool,
+    /// Whether it gets a new process for each game.
+    pub restarts: bool,
     /// For a Botzone bot, set after its trial turn.
-    pub lifetime: OnceLock<Lifetime>,
+    pub lifetime: Arc<OnceLock<Lifetime>>,
     /// Set when its first process has accepted the options, so that their remarks are printed only once.
-    has_started: OnceLock<()>,
+    has_started: Arc<OnceLock<()>>,
 }
 
 impl Entrant {
@@ -119,10 +124,21 @@ impl Entrant {
                 continue;
             }
             let button = setting.to_ascii_lowercase().starts_with("option.").then_some((setting.as_str(), ""));
-            let Some((key, value)) = setting.split_once('=').or(button) else {
-                return Err(format!("{} is not KEY=VALUE, random or greedy; a program is cmd=PATH", quote(setting)));
+            let ponder = setting.eq_ignore_ascii_case("ponder").then_some(("ponder", "true"));
+            let Some((key, value)) = setting.split_once('=').or(button).or(ponder) else {
+                return Err(format!(
+                    "{} is not KEY=VALUE, ponder, random or greedy; a program is cmd=PATH",
+                    quote(setting)
+                ));
             };
             entrant.set(key, value).map_err(|reason| format!("in {}: {reason}", quote(setting)))?;
+        }
+        // With `--each ponder`, those that cannot ponder play without.
+        if entrant.protocol != EngineProtocol::Lines(Dialect::Uci)
+            && std::mem::take(&mut entrant.ponders)
+            && own.iter().any(|word| word.to_ascii_lowercase().starts_with("ponder"))
+        {
+            return Err(format!("ponder needs proto=uci, not {}", entrant.protocol.name()));
         }
         let has_site_time = entrant.is_botzone() && entrant.limits.movetime.is_none();
         entrant.settle_limits(variant, limits)?;
@@ -154,6 +170,35 @@ impl Entrant {
         if self.has_started.set(()).is_ok() {
             remarks.into_iter().for_each(|remark| drop(writeln!(io::stderr(), "{} says: {remark}", self.name)));
         }
+    }
+
+    /// The command line that starts it.
+    pub fn command_line(&self, launch: &Launch) -> io::Result<Program> {
+        let Program { arguments, directory, .. } = self.program.clone();
+        let mode = match self.protocol {
+            _ if !self.is_kyudo => return Ok(self.program.clone()),
+            EngineProtocol::Botzone(_) => vec!["bot".into(), "botzone".into()],
+            EngineProtocol::CodinGame | EngineProtocol::Sau | EngineProtocol::Gtp => {
+                vec!["bot".into(), self.protocol.name().into()]
+            }
+            EngineProtocol::Lines(_) | EngineProtocol::BuiltIn(_) => Vec::new(),
+        };
+        Ok(Program { directory, ..launch.program(&[mode, arguments].concat())? })
+    }
+
+    /// Refuses a variant that its protocol does not have. The message reads on from its name.
+    pub fn check_variant(&self, variant: Variant) -> Result<(), String> {
+        let cause = match self.protocol {
+            EngineProtocol::Botzone(_) if variant != Variant::Amazons8x4 => "Botzone bots know only amazons8x4".into(),
+            EngineProtocol::Sau | EngineProtocol::Gtp if variant != Variant::Amazons => {
+                format!("proto={} is only for --game amazons", self.protocol.name())
+            }
+            EngineProtocol::CodinGame if ![Variant::Amazons8x4, Variant::Onitama].contains(&variant) => {
+                "CodinGame bots know only amazons8x4 and onitama".into()
+            }
+            _ => return Ok(()),
+        };
+        Err(format!("does not play {variant}: {cause}"))
     }
 
     pub fn runs_kyudo(&self) -> bool {
@@ -210,7 +255,8 @@ impl Entrant {
         let knows_time = movetime.is_none() && (self.is_botzone() || self.is_codingame());
         let is_limit = |word: &String| ["--movetime", "--nodes", "--time"].iter().any(|flag| word.starts_with(flag));
         if self.is_kyudo && !knows_time && !self.program.arguments.iter().any(is_limit) {
-            let per_move = self.limits.movetime.map(|time| format!("--movetime={}", time.mul_f64(SHARE_OF_TURN).as_millis()));
+            let per_move =
+                self.limits.movetime.map(|time| format!("--movetime={}", time.mul_f64(SHARE_OF_TURN).as_millis()));
             let per_game = self.limits.clock.map(|clock| format!("--time={}", clock.time.as_secs_f64()));
             self.program.arguments.extend(per_move.or(per_game));
         }
@@ -227,7 +273,7 @@ impl Entrant {
             "cmd" => (self.program.command, self.is_kyudo) = (value.into(), false),
             "name" => self.name = excerpt(value.trim(), MAX_NAME),
             "arg" => self.program.arguments.push(value.into()),
-            "args" => self.program.arguments.extend(shlex::split(value).ok_or("a quote is not closed")?),
+            "args" => self.program.arguments.extend(Shell::NATIVE.split(value).ok_or("a quote is not closed")?),
             "dir" => self.program.directory = Some(value.into()),
             "proto" => {
                 let all = EngineProtocol::SPOKEN;
@@ -244,6 +290,11 @@ impl Entrant {
             "nodes" => self.limits.nodes = Some(number(u64::MAX)?),
             "depth" => self.limits.depth = Some(number(u32::MAX.into())?),
             "timemargin" => self.margin = Some(milliseconds()?),
+            "ponder" => self.ponders = value.to_ascii_lowercase().parse().or(Err("the value must be true or false"))?,
+            "restart" => match value.to_ascii_lowercase().as_str() {
+                choice @ ("on" | "off" | "auto") => self.restarts = choice == "on",
+                _ => return Err("the value must be on, off or auto".into()),
+            },
             lower if lower.starts_with("option.") && (lower.to_owned() + value).contains(char::is_control) => {
                 return Err("an option cannot hold a line break or another control character".into());
             }
@@ -300,6 +351,8 @@ fn settings(entrant: &Entrant) -> Vec<String> {
     facts.extend([entrant.limits.to_string(), entrant.protocol.name().into()]);
     facts.extend(entrant.program.arguments.iter().cloned());
     facts.extend(entrant.margin.map(|margin| format!("timemargin={}", margin.as_millis())));
+    facts.extend(entrant.ponders.then(|| "ponder".into()));
+    facts.extend(entrant.restarts.then(|| "restart=on".into()));
     facts
 }
 

@@ -118,12 +118,18 @@ impl fmt::Display for EngineLimits {
 pub struct GameClock {
     pub limits: EngineLimits,
     left: Duration,
+    pub used: Duration,
     moves_made: u32,
 }
 
 impl GameClock {
     pub fn new(limits: EngineLimits) -> Self {
-        Self { limits, left: limits.clock.map_or(Duration::ZERO, |clock| clock.time), moves_made: 0 }
+        Self {
+            limits,
+            left: limits.clock.map_or(Duration::ZERO, |clock| clock.time),
+            used: Duration::ZERO,
+            moves_made: 0,
+        }
     }
 
     /// The time left and the increment.
@@ -146,6 +152,7 @@ impl GameClock {
             let new_period = if self.moves_to_go() == Some(1) { clock.time } else { Duration::ZERO };
             self.left = self.left.saturating_sub(time) + clock.increment + new_period;
         }
+        self.used += time;
         self.moves_made += 1;
     }
 }

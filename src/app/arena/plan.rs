@@ -5,14 +5,14 @@
 //! several sizes.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::str::FromStr;
 use std::time::Duration;
 
+use super::adjudication::Adjudication;
+use super::contestant::Conditions;
 use super::entrant::{EngineProtocol, Entrant};
 use super::openings::Openings;
-use super::referee::Trust;
-use crate::app::client::{Launch, Program};
+use crate::app::client::Launch;
 use crate::app::contests::codingame;
 use crate::engine::Variant;
 use crate::game::DEFAULT_REPETITIONS;
@@ -28,10 +28,9 @@ pub struct Plan {
     /// Whether only the first entrant meets the others.
     pub gauntlet: bool,
     pub shard: Shard,
-    pub max_plies: usize,
+    pub adjudication: Adjudication,
     /// Which occurrence of a position draws (0 for none), if set by the command line or by a stored match.
     pub repetitions: Option<u32>,
-    pub trust_mate: Option<Trust>,
     pub launch: Launch,
     /// The longest wait for an answer that no time limit bounds.
     pub timeout: Duration,
@@ -78,17 +77,8 @@ impl Plan {
         pairs_in(self.games / 2) + pairs_in(self.games.div_ceil(2))
     }
 
-    pub fn program(&self, entrant: &Entrant) -> io::Result<Program> {
-        let Program { arguments, directory, .. } = entrant.program.clone();
-        let mode = match entrant.protocol {
-            _ if !entrant.is_kyudo => return Ok(entrant.program.clone()),
-            EngineProtocol::Botzone(_) => vec!["bot".into(), "botzone".into()],
-            EngineProtocol::CodinGame | EngineProtocol::Sau | EngineProtocol::Gtp => {
-                vec!["bot".into(), entrant.protocol.name().into()]
-            }
-            EngineProtocol::Lines(_) | EngineProtocol::BuiltIn(_) => Vec::new(),
-        };
-        Ok(Program { directory, ..self.launch.program(&[mode, arguments].concat())? })
+    pub fn conditions(&self) -> Conditions {
+        Conditions { launch: self.launch.clone(), repetitions: self.repetitions(), timeout: self.timeout }
     }
 
     /// Which occurrence of a position draws, or 0 for none. CodinGame has no such draw.
@@ -130,8 +120,8 @@ impl Plan {
             "repetitions" if value.parse() != Ok(self.repetitions()) => {
                 Some("the referee decides what draws; use --game onitama --repetitions")
             }
-            "ponder" if value.eq_ignore_ascii_case("true") => {
-                Some("no engine is asked to think on its opponent's time")
+            "ponder" if value.eq_ignore_ascii_case("true") != entrant.ponders => {
+                Some("the word ponder in its --engine lets it think on its opponent's time")
             }
             "seed" if entrant.is_kyudo && !self.entrants.iter().any(has_skill_level) => {
                 Some("it only chooses the errors of a lower Skill Level; use --seed for the openings")
@@ -146,28 +136,20 @@ impl Plan {
     /// Refuses a bot that cannot play these games.
     pub fn check(&self) -> Result<(), String> {
         let variant = self.variant;
-        for Entrant { name, protocol, .. } in &self.entrants {
+        for entrant @ Entrant { name, protocol, .. } in &self.entrants {
+            entrant.check_variant(variant).map_err(|reason| format!("{} {reason}", quote(name)))?;
             let reason = match protocol {
-                EngineProtocol::Botzone(_) if variant != Variant::Amazons8x4 => {
-                    format!("does not play {variant}: Botzone bots know only amazons8x4")
-                }
-                EngineProtocol::Sau | EngineProtocol::Gtp if variant != Variant::Amazons => {
-                    format!("does not play {variant}: proto={} is only for --game amazons", protocol.name())
-                }
                 EngineProtocol::Sau
                     if !self.openings.all_begin_at_start()
                         || self.openings.sample(variant).any(|game| game.plies() > 0) =>
                 {
-                    "cannot be given an opening: the SAU protocol has only the start position".into()
+                    "cannot be given an opening: the SAU protocol has only the start position"
                 }
                 EngineProtocol::Botzone(_) | EngineProtocol::Gtp if !self.openings.all_begin_at_start() => {
-                    "cannot be given a FEN: write the openings as 'startpos moves ...'".into()
-                }
-                EngineProtocol::CodinGame if ![Variant::Amazons8x4, Variant::Onitama].contains(&variant) => {
-                    format!("does not play {variant}: CodinGame bots know only amazons8x4 and onitama")
+                    "cannot be given a FEN: write the openings as 'startpos moves ...'"
                 }
                 EngineProtocol::CodinGame if !self.openings.sample(variant).all(|game| codingame::knows(&game)) => {
-                    "cannot play these openings: CodinGame has only the 8×8 board and the base deck".into()
+                    "cannot play these openings: CodinGame has only the 8×8 board and the base deck"
                 }
                 _ => continue,
             };
@@ -179,7 +161,8 @@ impl Plan {
     /// A hash of everything that determines which game a number stands for. Records store it, so it must not change
     /// between releases. The number of games is left out, so that a match can be extended.
     pub fn identity(&self, league_size: usize) -> String {
-        let mut facts = vec![self.variant.to_string(), self.max_plies.to_string(), self.trust_text().into()];
+        let rules = &self.adjudication;
+        let mut facts = vec![self.variant.to_string(), rules.max_plies.to_string(), rules.trust_text().into()];
         for entrant in &self.entrants[..league_size] {
             facts.extend([entrant.stable_name.clone(), entrant.stable_limits.to_string()]);
             facts.extend((!entrant.is_kyudo).then(|| entrant.program.command.display().to_string()));
@@ -188,19 +171,12 @@ impl Plan {
         }
         facts.extend(self.is_gauntlet(league_size).then(|| "gauntlet".into()));
         facts.extend(self.unusual_repetitions().map(|count| format!("repetitions={count}")));
+        facts.extend(rules.score_rules().into_iter().filter_map(|(name, rule)| Some(format!("{name}={}", rule?))));
         format!("{:016x}", hash_text(facts.into_iter().chain(self.opening_facts())))
     }
 
     pub fn is_gauntlet(&self, league_size: usize) -> bool {
         self.gauntlet && league_size > 2
-    }
-
-    pub fn trust_text(&self) -> &'static str {
-        match self.trust_mate {
-            None => "false",
-            Some(Trust::Either) => "true",
-            Some(Trust::Both) => "both",
-        }
     }
 
     /// Strings that identify the openings, for hashing.

@@ -4,22 +4,27 @@
 use std::time::Duration;
 
 use super::bots::{BotzoneBot, CodinGameBot, GtpBot, SauBot};
+use super::contestant::Conditions;
 use super::entrant::{BuiltIn, EngineProtocol, Entrant};
 use super::limits::GameClock;
-use super::plan::Plan;
-use crate::app::client::{Answer, Cancel, Client, Fault, OptionType, Process, Tap};
+use crate::app::client::{Answer, Cancel, Client, Fault, Info, OptionType, Process, Tap};
 use crate::engine::Game;
+use crate::game::{DEFAULT_REPETITIONS, Move};
 use crate::protocol::Dialect;
 use crate::util::random::{Random, combine, hash_text};
 
 const VARIANT_OPTION: &str = "UCI_Variant";
 const REPETITIONS_OPTION: &str = "Repetitions";
+const PONDER_OPTION: &str = "Ponder";
+/// The options that the host sets to match the conditions of play.
+pub const RULE_OPTIONS: [&str; 3] = [VARIANT_OPTION, REPETITIONS_OPTION, PONDER_OPTION];
 
 pub struct MoveRequest<'a> {
     pub game: &'a Game,
     pub clocks: &'a [GameClock; 2],
     /// The time limit for this move. Contest bots get extra on their first turn.
     pub allowed: Duration,
+    pub on_info: &'a dyn Fn(&Info),
 }
 
 pub trait Player: Send {
@@ -27,6 +32,19 @@ pub trait Player: Send {
     fn new_game(&mut self, number: u64) -> Result<(), Fault>;
 
     fn answer(&mut self, request: &MoveRequest) -> Result<Answer, Fault>;
+
+    /// Starts thinking about `expected`, which is the game after the opponent's likely reply.
+    fn ponder(&mut self, _expected: &Game, _: &[GameClock; 2]) {}
+
+    /// Returns the time that this took.
+    fn stop_pondering(&mut self, _allowed: Duration) -> Result<Duration, Fault> {
+        Ok(Duration::ZERO)
+    }
+
+    /// Only UCI and UGI engines have one, and with it options and infinite analysis.
+    fn client(&mut self) -> Option<&mut Client> {
+        None
+    }
 
     /// Whether a trial move is needed to find out if the player knows this game.
     fn needs_trial(&self) -> bool {
@@ -37,25 +55,31 @@ pub trait Player: Send {
     fn quit(self: Box<Self>) {}
 }
 
-pub fn start_player(plan: &Plan, entrant: &Entrant, cancel: &Cancel, tap: &Tap) -> Result<Box<dyn Player>, Fault> {
-    let program = plan.program(entrant).map_err(|error| Fault::CannotStart("kyudo".into(), error))?;
-    let (cancel, tap) = (cancel.clone(), tap.clone());
+pub fn start_player(
+    entrant: &Entrant,
+    conditions: &Conditions,
+    cancel: &Cancel,
+    tap: &Tap,
+) -> Result<Box<dyn Player>, Fault> {
+    let program =
+        entrant.command_line(&conditions.launch).map_err(|error| Fault::CannotStart("kyudo".into(), error))?;
+    let (cancel, tap, timeout) = (cancel.clone(), tap.clone(), conditions.timeout);
     Ok(match entrant.protocol {
         EngineProtocol::Lines(dialect) => {
-            let client = Client::start(&program, dialect, plan.timeout, cancel, tap)?;
-            Box::new(configure(client, plan, entrant)?)
+            let client = Client::start(&program, dialect, timeout, cancel, tap)?;
+            Box::new(EnginePlayer { client: configure(client, conditions, entrant)?, pondering: None })
         }
         EngineProtocol::Botzone(form) => Box::new(BotzoneBot::new(entrant, program, form, cancel, tap)?),
         EngineProtocol::CodinGame => Box::new(CodinGameBot::new(program, cancel, tap)?),
-        EngineProtocol::Sau => Box::new(SauBot::new(Process::start(&program, cancel, tap)?, plan.timeout)?),
-        EngineProtocol::Gtp => Box::new(GtpBot::new(Process::start(&program, cancel, tap)?, entrant, plan.timeout)?),
+        EngineProtocol::Sau => Box::new(SauBot::new(Process::start(&program, cancel, tap)?, timeout)?),
+        EngineProtocol::Gtp => Box::new(GtpBot::new(Process::start(&program, cancel, tap)?, entrant, timeout)?),
         EngineProtocol::BuiltIn(kind) => Box::new(BuiltInPlayer { kind, game_number: 0 }),
     })
 }
 
-/// Sets the variant, the repetition rule and the entrant's own options.
-fn configure(mut client: Client, plan: &Plan, entrant: &Entrant) -> Result<Client, Fault> {
-    let variant = plan.variant.name();
+/// Sets the variant, the repetition rule, pondering and the entrant's own options.
+fn configure(mut client: Client, conditions: &Conditions, entrant: &Entrant) -> Result<Client, Fault> {
+    let variant = conditions.launch.variant.name();
     match client.option(VARIANT_OPTION) {
         Some(option) if matches!(option.kind, OptionType::Combo(_)) && option.command(variant).is_err() => {
             return Err(Fault::UnknownVariant(variant.into()));
@@ -64,8 +88,11 @@ fn configure(mut client: Client, plan: &Plan, entrant: &Entrant) -> Result<Clien
         None => {}
     }
     // An engine must know which repetitions draw, or it would claim and avoid draws that the referee does not give.
-    if let Some(count) = plan.unusual_repetitions().filter(|_| client.option(REPETITIONS_OPTION).is_some()) {
-        client.set_option(REPETITIONS_OPTION, &count.to_string())?;
+    if conditions.repetitions != DEFAULT_REPETITIONS && client.option(REPETITIONS_OPTION).is_some() {
+        client.set_option(REPETITIONS_OPTION, &conditions.repetitions.to_string())?;
+    }
+    if entrant.ponders && client.option(PONDER_OPTION).is_some() {
+        client.set_option(PONDER_OPTION, "true")?;
     }
     let mut remarks = Vec::new();
     for (name, value) in &entrant.options {
@@ -77,23 +104,55 @@ fn configure(mut client: Client, plan: &Plan, entrant: &Entrant) -> Result<Clien
     Ok(client)
 }
 
-impl Player for Client {
+/// A UCI or UGI engine.
+struct EnginePlayer {
+    client: Client,
+    /// While it ponders, the reply that it expects.
+    pondering: Option<Move>,
+}
+
+impl EnginePlayer {
+    fn request(&self, game: &Game, clocks: &[GameClock; 2], go: &str) -> String {
+        let limits = go_arguments(self.client.dialect, clocks, &clocks[game.turn().index()]);
+        format!("position {}\n{go} {limits}", game.position_arguments())
+    }
+}
+
+impl Player for EnginePlayer {
     fn new_game(&mut self, _: u64) -> Result<(), Fault> {
-        Client::new_game(self)
+        self.client.new_game()
     }
 
-    fn answer(&mut self, &MoveRequest { game, clocks, allowed }: &MoveRequest) -> Result<Answer, Fault> {
-        let limits = go_arguments(self.dialect, clocks, &clocks[game.turn().index()]);
-        self.search(Some(&game.position_arguments()), &limits, allowed)
+    fn answer(&mut self, &MoveRequest { game, clocks, allowed, on_info }: &MoveRequest) -> Result<Answer, Fault> {
+        if self.pondering.take_if(|expected| game.moves().last() == Some(expected)).is_some() {
+            return self.client.ponderhit(allowed, on_info);
+        }
+        // After a wrong guess, the time that the engine takes to stop is its own.
+        let lost = self.stop_pondering(allowed)?;
+        let answer = self.client.search(&self.request(game, clocks, "go"), allowed - lost, on_info)?;
+        Ok(Answer { time: lost + answer.time, ..answer })
+    }
+
+    fn ponder(&mut self, expected: &Game, clocks: &[GameClock; 2]) {
+        self.pondering = expected.moves().pop();
+        self.client.ponder(&self.request(expected, clocks, "go ponder"));
+    }
+
+    fn stop_pondering(&mut self, allowed: Duration) -> Result<Duration, Fault> {
+        self.pondering.take().map_or(Ok(Duration::ZERO), |_| self.client.stop(allowed))
+    }
+
+    fn client(&mut self) -> Option<&mut Client> {
+        Some(&mut self.client)
     }
 
     /// UCI without variants usually means chess.
     fn needs_trial(&self) -> bool {
-        self.dialect == Dialect::Uci && self.option(VARIANT_OPTION).is_none()
+        self.client.dialect == Dialect::Uci && self.client.option(VARIANT_OPTION).is_none()
     }
 
     fn quit(self: Box<Self>) {
-        Client::quit(*self);
+        self.client.quit();
     }
 }
 

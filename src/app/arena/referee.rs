@@ -1,16 +1,17 @@
-//! The referee plays one game at a time by the rules and the clock, and records what happened. It can also adjudicate
-//! a game by the engines' mate scores, and check a stored record against the rules.
+//! The referee plays one game at a time by the rules and the clock, and records what happened. It can also check a
+//! stored record against the rules.
 
 use std::fs::File;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::diagnosis::{Diagnosis, Offence};
+use super::contestant::Contestant;
+use super::diagnosis::Offence;
 use super::limits::{EngineLimits, GameClock};
+use super::live::Feed;
 use super::plan::{Fixture, Plan};
-use super::players::{MoveRequest, Player, start_player};
 use super::resume::Tagger;
-use crate::app::client::{Answer, Cancel, Fault, ReportedScore, Tap};
+use crate::app::client::{Answer, Cancel, Fault, Info};
 use crate::app::system::dated;
 use crate::engine::{Game, Variant};
 use crate::game::{GameResult, Side};
@@ -42,24 +43,31 @@ pub struct Referee<'a> {
     plan: &'a Plan,
     tagger: &'a Tagger,
     cancel: &'a Cancel,
-    /// Indexed by entrant. A player is started on first use, and killed after any offence.
-    players: Vec<Option<Box<dyn Player>>>,
-    taps: Vec<Tap>,
+    /// Indexed by entrant.
+    contestants: Vec<Contestant>,
+    feed: Feed<'a>,
 }
 
 impl<'a> Referee<'a> {
-    pub fn new(plan: &'a Plan, tagger: &'a Tagger, cancel: &'a Cancel, log: Option<&Arc<File>>) -> Self {
-        let taps = plan.entrants.iter().map(|entrant| Tap::new(&entrant.name, log.cloned())).collect();
-        Self { plan, tagger, cancel, players: plan.entrants.iter().map(|_| None).collect(), taps }
+    pub fn new(
+        plan: &'a Plan,
+        tagger: &'a Tagger,
+        cancel: &'a Cancel,
+        log: Option<&Arc<File>>,
+        feed: Feed<'a>,
+    ) -> Self {
+        let contestant = |entrant| Contestant::new(entrant, plan.conditions(), cancel.clone(), log.cloned());
+        Self { plan, tagger, cancel, contestants: plan.entrants.iter().cloned().map(contestant).collect(), feed }
     }
 
     /// Starts every player, so that one that cannot play is reported before any game.
     pub fn inspect_engines(&mut self) -> Result<(), String> {
         let (plan, opening) = (self.plan, self.plan.openings.game(self.plan.variant, 0));
-        for (index, entrant) in plan.entrants.iter().enumerate() {
-            let (offence, game, problem) = match self.player(index).map(|player| player.needs_trial()) {
+        for contestant in &mut self.contestants {
+            let name = quote(&contestant.entrant.name);
+            let (offence, game, problem) = match contestant.player().map(|player| player.needs_trial()) {
                 Ok(false) => continue,
-                Ok(true) => match self.try_out(index, &opening) {
+                Ok(true) => match try_out(contestant, &opening) {
                     Ok(()) => continue,
                     Err(offence) => {
                         let problem = format!("does not play {}: it has no UCI_Variant, and {offence}", plan.variant);
@@ -67,40 +75,16 @@ impl<'a> Referee<'a> {
                     }
                 },
                 Err(fault @ (Fault::UnknownOption(_) | Fault::BadValue(_) | Fault::UnknownVariant(_))) => {
-                    return Err(format!("the engine {} {fault}", quote(&entrant.name)));
+                    return Err(format!("the engine {name} {fault}"));
                 }
                 Err(fault) => {
                     let problem = fault.to_string();
                     (Offence::Fault(fault), None, problem)
                 }
             };
-            let diagnosis = self.dismiss(index, &offence, game);
-            return Err(format!("the engine {} {problem}{diagnosis}", quote(&entrant.name)));
+            return Err(format!("the engine {name} {problem}{}", contestant.dismiss(&offence, game)));
         }
         Ok(())
-    }
-
-    /// Asks for one quick move, to see whether the engine plays this game at all.
-    fn try_out(&mut self, entrant: usize, opening: &Game) -> Result<(), Offence> {
-        let clocks =
-            [GameClock::new(EngineLimits { movetime: Some(Duration::from_millis(50)), ..EngineLimits::default() }); 2];
-        self.ask(entrant, &mut opening.clone(), &clocks, self.plan.timeout).map(drop)
-    }
-
-    fn player(&mut self, entrant: usize) -> Result<&mut Box<dyn Player>, Fault> {
-        let (plan, tap) = (self.plan, &self.taps[entrant]);
-        match &mut self.players[entrant] {
-            Some(player) => Ok(player),
-            absent => Ok(absent.insert(start_player(plan, &plan.entrants[entrant], self.cancel, tap)?)),
-        }
-    }
-
-    /// Kills a player that has failed, and explains the failure.
-    fn dismiss(&mut self, index: usize, offence: &Offence, game: Option<(&Game, usize)>) -> String {
-        self.players[index] = None;
-        let entrant = &self.plan.entrants[index];
-        let program = self.plan.program(entrant).unwrap_or_default();
-        Diagnosis { offence, is_botzone: entrant.is_botzone(), program: &program, game }.text(&self.taps[index])
     }
 
     /// Plays and records one game. Returns `None` if the match was cancelled meanwhile.
@@ -112,11 +96,13 @@ impl<'a> Referee<'a> {
         let decision = self.play_out(fixture, &mut game, &mut answers).unwrap_or_else(|forfeit| {
             let index = fixture.players[forfeit.loser.index()];
             if !matches!(forfeit.offence, Offence::Fault(Fault::Resigned)) {
-                explanation = Some((index, self.dismiss(index, &forfeit.offence, Some((&game, opening)))));
+                explanation = Some((index, self.contestants[index].dismiss(&forfeit.offence, Some((&game, opening)))));
             }
             let reason = format!("{} {}", entrants[forfeit.loser.index()].name, forfeit.offence);
             Decision { result: GameResult::win_for(forfeit.loser.other()), termination: forfeit.termination(), reason }
         });
+        self.feed.update(|shown| shown.ending = Some((decision.result, decision.reason.clone())));
+        fixture.players.into_iter().for_each(|index| self.contestants[index].end_game());
         let roster = Roster {
             event: EVENT,
             round: &fixture.number.to_string(),
@@ -132,7 +118,7 @@ impl<'a> Referee<'a> {
         let plies = plies.map(|(text, comment)| Ply { comment: Some(comment), ..Ply::new(text) });
         let mut record = dated(Record::new(roster, Variation { intro: None, plies: plies.collect() }, decision.result));
         for (side, tag) in Side::BOTH.into_iter().zip(["WhiteNodes", "BlackNodes"]) {
-            let nodes = answers.iter().filter(|(mover, _)| *mover == side).filter_map(|(_, answer)| answer.nodes);
+            let nodes = answers.iter().filter(|(mover, _)| *mover == side).filter_map(|(_, answer)| answer.info.nodes);
             nodes.reduce(u64::saturating_add).into_iter().for_each(|nodes| record.set_tag(tag, &nodes.to_string()));
         }
         self.tagger.apply(self.plan, &mut record, fixture);
@@ -145,72 +131,50 @@ impl<'a> Referee<'a> {
         game: &mut Game,
         answers: &mut Vec<(Side, Answer)>,
     ) -> Result<Decision, Forfeit> {
-        let (plan, players) = (self.plan, fixture.players);
+        let (plan, players, feed) = (self.plan, fixture.players, self.feed);
+        let names = players.map(|index| plan.entrants[index].name.as_str());
+        let (mut clocks, mut scores) = (players.map(|index| GameClock::new(plan.entrants[index].limits)), Vec::new());
+        feed.start(fixture.number, names, game, clocks);
         for loser in Side::BOTH {
-            let prepared = self.prepare(players[loser.index()], fixture.number);
+            let prepared = self.contestants[players[loser.index()]].new_game(fixture.number);
             prepared.map_err(|fault| Forfeit { loser, offence: Offence::Fault(fault), on_the_clock: false })?;
         }
-        let mut clocks = players.map(|index| GameClock::new(plan.entrants[index].limits));
-        let (mut previous_claim, mut adjudication) = (None, None);
+        feed.update(|shown| shown.since = Instant::now());
         loop {
             if let Some(ending) = game.ending() {
                 return Ok(Decision { result: ending.result, termination: NORMAL, reason: ending.reason });
-            } else if let Some(decision) = adjudication {
-                return Ok(decision);
-            } else if game.plies() >= plan.max_plies {
-                let reason = "the game reached the cap on moves".into();
-                return Ok(Decision { result: GameResult::Draw, termination: ADJUDICATION, reason });
+            } else if let Some((result, reason)) = plan.adjudication.decide(game, &scores, names) {
+                return Ok(Decision { result, termination: ADJUDICATION, reason });
             }
-            let (mover, entrant) = (game.turn(), players[game.turn().index()]);
-            let margin = plan.entrants[entrant].margin;
-            let allowed = clocks[mover.index()].allowance(margin);
-            let answer = self.ask(entrant, game, &clocks, allowed.unwrap_or(plan.timeout + margin.unwrap_or_default()));
-            let answer =
-                answer.map_err(|offence| Forfeit { loser: mover, offence, on_the_clock: allowed.is_some() })?;
+            let mover = game.turn();
+            let contestant = &mut self.contestants[players[mover.index()]];
+            let on_the_clock = clocks[mover.index()].allowance(None).is_some();
+            let show_line = |info: &Info| {
+                if info.multipv == 1 {
+                    feed.update(|shown| shown.lines[mover.index()].clone_from(info));
+                }
+            };
+            let answer = contestant.play(game, &clocks, contestant.allowance(&clocks[mover.index()]), &show_line);
+            let answer = answer.map_err(|offence| Forfeit { loser: mover, offence, on_the_clock })?;
             clocks[mover.index()].charge(answer.time);
-            let claim = claimed_winner(mover, answer.score);
-            let is_trusted = plan.trust_mate.is_some_and(|trust| trust == Trust::Either || claim == previous_claim);
-            previous_claim = claim;
-            if is_trusted && let Some((winner, score)) = claim.zip(answer.score) {
-                let reason = format!("{} reported {score}", plan.entrants[entrant].name);
-                adjudication =
-                    Some(Decision { result: GameResult::win_for(winner), termination: ADJUDICATION, reason });
-            }
+            contestant.ponder(game, &answer, &clocks);
+            scores.push(answer.info.score);
+            feed.update(|shown| {
+                shown.game.play(game.history.move_at(game.plies() - 1));
+                shown.scores.push(answer.info.score);
+                (shown.clocks, shown.since) = (clocks, Instant::now());
+            });
             answers.push((mover, answer));
         }
     }
-
-    /// Gets a move and plays it.
-    fn ask(
-        &mut self,
-        entrant: usize,
-        game: &mut Game,
-        clocks: &[GameClock; 2],
-        allowed: Duration,
-    ) -> Result<Answer, Offence> {
-        let answer = self.player(entrant).and_then(|player| player.answer(&MoveRequest { game, clocks, allowed }));
-        let answer = answer.map_err(Offence::Fault)?;
-        match game.play_texts([answer.best.as_str()]) {
-            Ok(()) => Ok(answer),
-            Err(error) => Err(Offence::Illegal(answer.best, error.to_string())),
-        }
-    }
-
-    /// Starts a new game for a player. One that died after its last game is restarted without a forfeit.
-    fn prepare(&mut self, entrant: usize, number: u64) -> Result<(), Fault> {
-        self.taps[entrant].traffic().label = format!("game {number} {}", self.plan.entrants[entrant].name);
-        if self.players[entrant].as_mut().is_some_and(|player| player.new_game(number).is_ok()) {
-            return Ok(());
-        }
-        self.players[entrant] = None;
-        self.player(entrant)?.new_game(number)
-    }
 }
 
-impl Drop for Referee<'_> {
-    fn drop(&mut self) {
-        self.players.drain(..).flatten().for_each(Player::quit);
-    }
+/// Asks for one quick move, to see whether the engine plays this game at all.
+fn try_out(contestant: &mut Contestant, opening: &Game) -> Result<(), Offence> {
+    let limits = EngineLimits { movetime: Some(Duration::from_millis(50)), ..EngineLimits::default() };
+    contestant
+        .play(&mut opening.clone(), &[GameClock::new(limits); 2], contestant.conditions.timeout, &|_| ())
+        .map(drop)
 }
 
 struct Decision {
@@ -240,27 +204,8 @@ impl Forfeit {
 
 /// A move's comment in the record, such as `+0.35/9 0.051s`.
 fn comment(answer: &Answer) -> String {
-    let score = answer.score.map(|score| format!("{score}/{} ", answer.depth.unwrap_or(0)));
+    let score = answer.info.score.map(|score| format!("{score}/{} ", answer.info.depth.unwrap_or(0)));
     format!("{}{:.3}s", score.unwrap_or_default(), answer.time.as_secs_f64())
-}
-
-/// Whose report of a mate ends a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Trust {
-    /// One engine's mate score is enough
-    Either,
-    /// Both must name the same winner, one after the other
-    Both,
-}
-
-/// The winner that a mate score claims, after a move that has not ended the game.
-fn claimed_winner(mover: Side, score: Option<ReportedScore>) -> Option<Side> {
-    match score? {
-        // `mate 1` and `mate 0` would mean that the game is already over, so they are ignored.
-        ReportedScore::Mate(2..) => Some(mover),
-        ReportedScore::Mate(..0) => Some(mover.other()),
-        _ => None,
-    }
 }
 
 /// A record that has been checked against the rules. Only such records are counted.

@@ -253,13 +253,15 @@ struct SettingList(Vec<(&'static str, String)>);
 
 impl SettingList {
     fn of_match(plan: &Plan, league_size: usize) -> Self {
-        Self(vec![
+        let mut settings = vec![
             ("engines", league_size.to_string()),
             ("gauntlet", if plan.is_gauntlet(league_size) { "true".into() } else { String::new() }),
-            ("maxmoves", (plan.max_plies / 2).to_string()),
-            ("trust-mate", plan.trust_text().into()),
+            ("maxmoves", (plan.adjudication.max_plies / 2).to_string()),
+            ("trust-mate", plan.adjudication.trust_text().into()),
             ("openings", digest(hash_text(plan.opening_facts()))),
-        ])
+        ];
+        settings.extend(plan.adjudication.score_rules().map(|(name, rule)| (name, rule.unwrap_or_default())));
+        Self(settings)
     }
 
     fn of_engine(plan: &Plan, entrant: &Entrant) -> Self {
@@ -275,6 +277,8 @@ impl SettingList {
             ("proto", entrant.protocol.name().into()),
             ("options", entrant.option_texts().join("\0")),
             ("timemargin", entrant.margin.map(|margin| margin.as_millis().to_string()).unwrap_or_default()),
+            ("ponder", if entrant.ponders { "true".into() } else { String::new() }),
+            ("restart", if entrant.restarts { "on".into() } else { String::new() }),
             (WEIGHTS, weights.map(|file| digest(hash_file(0, file).unwrap_or(0))).unwrap_or_default()),
             (FILES, if own_files.is_empty() { String::new() } else { digest(hash_files(own_files)) }),
             (PROGRAM, if other_files.is_empty() { String::new() } else { digest(hash_files(other_files)) }),
@@ -324,7 +328,7 @@ fn digest(hash: u64) -> String {
 
 /// The paths for `FILES`, and the files for `PROGRAM`.
 fn files_of(plan: &Plan, entrant: &Entrant) -> [Vec<PathBuf>; 2] {
-    let program = plan.program(entrant).unwrap_or_default();
+    let program = entrant.command_line(&plan.launch).unwrap_or_default();
     let (arguments, directory) = (&entrant.program.arguments, program.directory.clone().unwrap_or_default());
     let written = program.path().unwrap_or_default();
     let found = which::which(&written).ok().filter(|_| entrant.runs_kyudo() || written.components().count() == 1);

@@ -10,6 +10,7 @@ use std::thread;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::live::Live;
 use super::plan::{Fixture, Plan};
 use super::referee::{Played, Referee, replay};
 use super::resume::{Stored, Tagger};
@@ -43,7 +44,7 @@ pub struct Match {
 
 impl Match {
     /// Plays until all games are done, the SPRT has decided, games under the SPRT only repeat, or `cancel` is set.
-    pub fn play(&mut self, cancel: &Cancel) -> Result<Summary, String> {
+    pub fn play(&mut self, cancel: &Cancel, live: Option<&Live>) -> Result<Summary, String> {
         self.plan.check()?;
         self.check_log_is_apart()?;
         let mut tagger = Tagger::new(&self.plan);
@@ -60,21 +61,25 @@ impl Match {
         self.anchor.iter().try_for_each(|anchor| anchor.check(std::slice::from_ref(&standings)))?;
 
         let log = self.log.as_deref().map(|path| self.open_log(path)).transpose()?;
-        let mut referees: Vec<_> =
-            (0..self.concurrency).map(|_| Referee::new(plan, &tagger, cancel, log.as_ref())).collect();
+        let feed = |index| live.map(|live| live.feed(index)).unwrap_or_default();
+        let referee = |index| Referee::new(plan, &tagger, cancel, log.as_ref(), feed(index));
+        let mut referees: Vec<_> = (0..self.concurrency).map(referee).collect();
         referees[0].inspect_engines()?;
         // Create a new file only once it is clear that the match can start.
         if let Some(path) = self.pgn.as_deref().filter(|_| store.is_none()) {
             store = Some(Store::open(path, false)?);
         }
 
+        let size = plan.size();
+        live.iter().for_each(|live| live.publish(&standings, size, None));
         if !self.is_over(&standings) {
-            let mut progress = ProgressDisplay::new(plan.size(), self.sprt, self.json);
+            let mut progress = ProgressDisplay::new(size, self.sprt, self.json);
             let fixtures = plan.fixtures(&stored.league_sizes).filter(|fixture| !stored.has(fixture));
             run(referees, fixtures, cancel, |Played { record, players, explanation }| {
                 store.iter_mut().try_for_each(|store| store.append(&record))?;
                 standings.add(&replay(&record).map_err(|error| error.to_string())?, players);
                 progress.show(&record, explanation, &standings);
+                live.iter().for_each(|live| live.publish(&standings, size, Some(&record)));
                 Ok(!self.is_over(&standings))
             })?;
         }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
+use std::hash::BuildHasher;
 
 use serde::Serialize;
 
@@ -25,8 +26,8 @@ pub struct Standings {
     pub by_side: BTreeMap<usize, [[u64; 3]; 2]>,
     pub endings: BTreeMap<String, u64>,
     unpaired: HashMap<(GameId, [usize; 2]), Vec<Leg>>,
-    /// The pairs seen so far, each as its two games' players and move hashes, sorted.
-    seen_pairs: HashSet<[([usize; 2], u64); 2]>,
+    /// A hash of the players and moves of each pair so far.
+    seen_pairs: HashSet<u64>,
     pub games: u64,
     pub unfinished: u64,
     /// The number of games in pairs that repeat an earlier pair move for move. A single repeated game does not count:
@@ -39,6 +40,21 @@ pub struct Standings {
 impl Standings {
     pub fn new(variant: Variant) -> Self {
         Self { variant, ..Self::default() }
+    }
+
+    /// A copy for reading. It lacks what is needed only to add games, which grows with their number.
+    pub fn totals(&self) -> Self {
+        Self {
+            names: self.names.clone(),
+            tallies: self.tallies.clone(),
+            forfeits: self.forfeits.clone(),
+            usage: self.usage.clone(),
+            by_side: self.by_side.clone(),
+            endings: self.endings.clone(),
+            unpaired: HashMap::new(),
+            seen_pairs: HashSet::new(),
+            ..*self
+        }
     }
 
     /// `sides` are the indices of the first and the second side's players.
@@ -88,7 +104,8 @@ impl Standings {
         let [opening, closing] = if id.is_second_of_pair() { [twin, leg] } else { [leg, twin] };
         let mut games = [(players, opening.moves_hash), ([players[1], players[0]], closing.moves_hash)];
         games.sort_unstable();
-        let (is_new, points) = (self.seen_pairs.insert(games), opening.points + closing.points);
+        let (is_new, points) =
+            (self.seen_pairs.insert(self.seen_pairs.hasher().hash_one(games)), opening.points + closing.points);
         for Leg { points, .. } in [opening, closing] {
             self.count(players, [points, 2 - points], |tally, points| tally.singles[points] -= 1);
         }

@@ -1,6 +1,6 @@
 //! The PGN file of a match. Each game is synced to disk when it ends, so that a killed match can be resumed.
 
-use std::fs::{File, TryLockError};
+use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
@@ -30,11 +30,10 @@ impl Store {
         if resume && !path.is_file() {
             return Err(format!("cannot resume {name}: it is no regular file"));
         }
-        let file = File::options().read(resume).append(true).create(true).open(path).map_err(failure)?;
+        let file = open_as_only_writer(path, File::options().read(resume).write(true).create(true).truncate(false));
+        let file = file.map_err(failure)?.ok_or_else(|| format!("another match is writing to {name}"))?;
         let metadata = file.metadata().map_err(failure)?;
-        if metadata.is_file() && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
-            return Err(format!("another match is writing to {name}"));
-        } else if metadata.is_file() && metadata.len() > 0 && !resume {
+        if metadata.is_file() && metadata.len() > 0 && !resume {
             return Err(format!("{name} already exists: add --resume to go on with it, or name another file"));
         }
         let store = Self { path: path.into(), file, is_regular: metadata.is_file(), length: metadata.len() };
@@ -76,9 +75,7 @@ impl Store {
             match record {
                 Ok(record) => accept(&record).map_err(|reason| failure(format!("{}: {reason}", records.place())))?,
                 Err(_) if is_cut_short(&self.bytes_from(whole, MAX_TAIL).map_err(io_failure)?) => {
-                    // Windows cannot shorten a file through a handle that appends.
-                    let file = File::options().write(true).open(&self.path);
-                    file.and_then(|file| file.set_len(whole)).map_err(io_failure)?;
+                    self.file.set_len(whole).map_err(io_failure)?;
                     break;
                 }
                 Err(error) => return Err(failure(error.to_string())),
@@ -86,6 +83,7 @@ impl Store {
             whole = records.offset();
         }
         let length = self.file.metadata().map_err(io_failure)?.len();
+        // This also leaves the cursor at the end, where the next game is written.
         let end = self.bytes_from(length.saturating_sub(2), 2).map_err(io_failure)?;
         let missing = end.len() - end.iter().rev().take_while(|&&byte| byte == b'\n').count();
         (&self.file).write_all(&b"\n\n"[..missing]).map_err(io_failure)?;
@@ -109,6 +107,26 @@ impl Store {
             let name = self.path.display();
             format!("cannot write to {name}: {error}; the games before this one are kept, and --resume goes on")
         })
+    }
+}
+
+/// Opens a file that others can still read, or returns `None` if another match has it.
+#[cfg(unix)]
+fn open_as_only_writer(path: &Path, options: &mut OpenOptions) -> io::Result<Option<File>> {
+    let file = options.open(path)?;
+    // Some network file systems have no locks, and a match must run on those too.
+    let is_taken = file.metadata()?.is_file() && matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock));
+    Ok((!is_taken).then_some(file))
+}
+
+/// On Windows a lock would keep readers out too, so this restricts how the file is shared instead.
+#[cfg(windows)]
+fn open_as_only_writer(path: &Path, options: &mut OpenOptions) -> io::Result<Option<File>> {
+    const FILE_SHARE_READ: u32 = 1;
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    match std::os::windows::fs::OpenOptionsExt::share_mode(options, FILE_SHARE_READ).open(path) {
+        Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => Ok(None),
+        opened => opened.map(Some),
     }
 }
 

@@ -190,7 +190,7 @@ fn start(command: &[String], arguments: Arguments, flags: GlobalFlags) -> CliRes
         Some(_) if arguments.strict => return Err("--strict is for the protocol, and takes no command".into()),
         Some(Mode::Play(arguments)) => arguments.run(&launch)?,
         Some(Mode::Serve(arguments)) => arguments.run(&launch, options)?,
-        Some(Mode::Match(arguments)) => arguments.run(&launch, flags)?,
+        Some(Mode::Match(arguments)) => arguments.run(&launch, flags, options)?,
         Some(Mode::Report(report)) => report.run(arguments.game)?,
         Some(Mode::Analyse(analyse)) => analyse.run(flags, &options)?,
         Some(Mode::Convert(convert)) => convert.run(arguments.game)?,

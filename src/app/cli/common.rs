@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use clap::{Args, ValueEnum};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueEnum};
 use thiserror::Error;
 
 use crate::engine::Variant;
@@ -44,6 +44,31 @@ impl Dealing {
             Some(DeckChoice::Promo) => Some(Deck::Promo),
             Some(DeckChoice::All) => None,
         }
+    }
+}
+
+/// The settings after each `--engine`. Written by hand, because clap's derive cannot keep the groups apart.
+pub struct Engines(pub Vec<Vec<String>>);
+
+impl Args for Engines {
+    fn augment_args(command: Command) -> Command {
+        let engine = Arg::new("engine").long("engine").num_args(1..).action(ArgAction::Append);
+        command.arg(engine.value_name("KEY=VALUE"))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Engines {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let groups = matches.get_occurrences("engine").into_iter().flatten();
+        Ok(Self(groups.map(|group| group.cloned().collect()).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|engines| *self = engines)
     }
 }
 

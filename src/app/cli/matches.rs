@@ -1,21 +1,24 @@
 //! `kyudo match`, `kyudo report` and `kyudo book`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressFinish};
 
-use super::common::{CliResult, Dealing, GlobalFlags, Interrupted, refuse_if};
+use super::common::{CliResult, Dealing, Engines, GlobalFlags, Interrupted, refuse_if};
 use super::records::{EncodingArgument, Problems, refuse_own_output};
 use crate::app::arena::{
-    Anchor, ClockChoice, EngineLimits, EngineProtocol, Entrant, MAX_SECONDS, Match, Openings, Plan, RandomOpenings,
-    Report, Shard, Sprt, Summary, TimeControl, Trust, give_names, seconds,
+    Adjudication, Anchor, ClockChoice, DrawRule, EngineLimits, EngineProtocol, Entrant, Live, MAX_SECONDS, Match,
+    Openings, Plan, RandomOpenings, Report, ResignRule, Shard, Sprt, Summary, TimeControl, Trust, give_names, seconds,
 };
 use crate::app::client::{Cancel, Launch};
 use crate::app::contests::codingame;
 use crate::app::system::{is_same_file, on_interrupt};
+use crate::app::web::{Server, Watch};
 use crate::engine::{Engine, Variant};
 use crate::search::Options;
 
@@ -30,7 +33,13 @@ Examples:
       --engine cmd=./old proto=ugi --games 200 --tc 1+0.01 --pgn games.pgn
   kyudo match --engine cmd=./new --engine cmd=./old --sprt elo0=0 elo1=10 --pgn test.pgn --resume";
 
+const ENGINE_HELP: &str = "\
+An engine: cmd=PATH name=NAME arg=WORD args='WORDS' dir=PATH proto=uci|ugi|botzone|botzone-json|codingame|sau|gtp \
+option.NAME=VALUE ponder restart=on, and its own tc=, movetime=, nodes=, depth= or timemargin=. Without cmd it is \
+kyudo, which also fills the places left open. The word random or greedy is a weak opponent";
+
 #[derive(Args)]
+#[command(mut_arg("engine", |engine| engine.help(ENGINE_HELP)))]
 pub struct MatchArguments {
     #[command(flatten)]
     engines: Engines,
@@ -74,6 +83,12 @@ pub struct MatchArguments {
     #[arg(long, value_name = "WHO", num_args = 0..=1, default_missing_value = "either")]
     #[arg(ignore_case = true, help_heading = "Limits")]
     trust_mate: Option<Trust>,
+    /// An engine loses when its score has been this low for so many moves: movecount=N score=CP [twosided=true]
+    #[arg(long, num_args = 1.., value_name = "KEY=VALUE", help_heading = "Limits")]
+    resign: Option<Vec<String>>,
+    /// Draw when both scores have been this close to 0 for so many moves: [movenumber=N] movecount=N score=CP
+    #[arg(long, num_args = 1.., value_name = "KEY=VALUE", help_heading = "Limits")]
+    draw: Option<Vec<String>>,
     /// Decides the random openings [default: 1]
     #[arg(long, help_heading = "Openings")]
     seed: Option<u64>,
@@ -93,6 +108,12 @@ pub struct MatchArguments {
     /// Add all that engines are sent and say to this file, with the times
     #[arg(long, value_name = "FILE", help_heading = "Results")]
     log: Option<PathBuf>,
+    /// Show the match live in a browser, at the address that is printed
+    #[arg(long, help_heading = "Results")]
+    watch: bool,
+    /// The port on 127.0.0.1 for --watch [default: any that is free]
+    #[arg(long, requires = "watch", help_heading = "Results")]
+    port: Option<u16>,
     /// Play the games that the PGN file lacks, also those of further engines at the end
     #[arg(long, requires = "pgn", help_heading = "Results")]
     resume: bool,
@@ -107,15 +128,29 @@ pub struct MatchArguments {
 }
 
 impl MatchArguments {
-    pub fn run(self, launch: &Launch, flags: GlobalFlags) -> CliResult {
+    pub fn run(self, launch: &Launch, flags: GlobalFlags, options: Options) -> CliResult {
+        let port = self.watch.then_some(self.port.unwrap_or(0));
         let mut contest = self.into_match(launch, flags)?;
         // The match sets `cancel` itself when a test has decided, so an interrupt needs a flag of its own.
         let (cancel, interrupted) = (Cancel::default(), Cancel::default());
         let to_set = [interrupted.clone(), cancel.clone()];
         on_interrupt(move || to_set.iter().for_each(Cancel::set))?;
-        let summary = contest.play(&cancel)?;
+
+        let watch = port.map(|port| start_watching(port, &contest, options)).transpose()?;
+        let summary = contest.play(&cancel, watch.as_ref().map(|watch| &*watch.live))?;
         io::stdout().write_all(summary.render(contest.json).as_bytes())?;
-        if interrupted.is_set() { Err(Interrupted { resumable: contest.pgn.is_some() }.into()) } else { Ok(()) }
+        watch.iter().for_each(Watch::end);
+        if interrupted.is_set() {
+            return Err(Interrupted { resumable: contest.pgn.is_some() }.into());
+        }
+        // A person may want to go through the games, but a script must go on.
+        if watch.is_some() && io::stdin().is_terminal() && io::stdout().is_terminal() {
+            writeln!(io::stderr(), "The match is over, and its page stays open (Ctrl-C closes it)")?;
+            while !interrupted.is_set() {
+                thread::sleep(Duration::from_millis(50));
+            }
+        }
+        Ok(())
     }
 
     fn openings(&self, variant: Variant, as_codingame: bool) -> Result<Openings, String> {
@@ -147,7 +182,14 @@ impl MatchArguments {
                 .refuse_search_flags("it is for kyudo's own engines, those without cmd; give it to another as arg=")?;
         }
         let has_engine = entrants.iter().any(Entrant::is_engine);
-        refuse_if(self.trust_mate.is_some() && !has_engine, "--trust-mate", "none of these players reports a score")?;
+        let by_score = [
+            ("--trust-mate", self.trust_mate.is_some()),
+            ("--resign", self.resign.is_some()),
+            ("--draw", self.draw.is_some()),
+        ];
+        for (flag, is_given) in by_score {
+            refuse_if(is_given && !has_engine, flag, "none of these players reports a score")?;
+        }
         // On resume, unused limits are tolerated, so that the command that started a stored match still works.
         if self.resume || entrants.iter().any(|entrant| entrant.has_match_limits) {
             return Ok(());
@@ -206,6 +248,12 @@ impl MatchArguments {
         let sprt = self.statistics.sprt(entrants.len())?;
         let games = self.games.unwrap_or(if sprt.is_some() { MAX_GAMES } else { 100 });
         let max_moves = self.maxmoves.unwrap_or(if has_codingame { codingame::MAX_MOVES } else { 200 });
+        let adjudication = Adjudication {
+            max_plies: 2 * usize::from(max_moves),
+            trust_mate: self.trust_mate,
+            resign: self.resign.as_deref().map(ResignRule::parse).transpose()?,
+            draw: self.draw.as_deref().map(DrawRule::parse).transpose()?,
+        };
         let plan = Plan {
             variant,
             entrants,
@@ -213,9 +261,8 @@ impl MatchArguments {
             games,
             gauntlet: self.gauntlet,
             shard: self.shard,
-            max_plies: 2 * usize::from(max_moves),
+            adjudication,
             repetitions: self.repetitions,
-            trust_mate: self.trust_mate,
             launch: launch.clone(),
             timeout: self.timeout,
         };
@@ -231,6 +278,13 @@ impl MatchArguments {
             json: self.statistics.json,
         })
     }
+}
+
+fn start_watching(port: u16, contest: &Match, options: Options) -> io::Result<Watch> {
+    let server = Server::bind(port, contest.plan.launch.clone(), options)?;
+    let mut output: Box<dyn Write> = if contest.json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
+    writeln!(output, "kyudo is showing the match at {}", server.address()?)?;
+    Watch::start(server, Arc::new(Live::new(contest.concurrency, contest.sprt, contest.anchor.clone())))
 }
 
 fn milliseconds() -> impl clap::builder::TypedValueParser<Value = u64> {
@@ -263,36 +317,6 @@ impl Statistics {
             return Err(format!("--sprt compares two engines, not {engines}"));
         }
         Ok(test)
-    }
-}
-
-/// The settings after each `--engine`. Written by hand, because clap's derive cannot keep the groups apart.
-struct Engines(Vec<Vec<String>>);
-
-impl Args for Engines {
-    fn augment_args(command: Command) -> Command {
-        let help = "An engine: cmd=PATH name=NAME arg=WORD args='WORDS' dir=PATH \
-                    proto=uci|ugi|botzone|botzone-json|codingame|sau|gtp \
-                    option.NAME=VALUE, and its own tc=, movetime=, nodes=, depth= or timemargin=. \
-                    Without cmd it is kyudo, which also fills the places left open. \
-                    The word random or greedy is a weak opponent";
-        let engine = Arg::new("engine").long("engine").num_args(1..).action(ArgAction::Append);
-        command.arg(engine.value_name("KEY=VALUE").help(help))
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Self::augment_args(command)
-    }
-}
-
-impl FromArgMatches for Engines {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let groups = matches.get_occurrences("engine").into_iter().flatten();
-        Ok(Self(groups.map(|group| group.cloned().collect()).collect()))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|engines| *self = engines)
     }
 }
 

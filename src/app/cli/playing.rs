@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum, value_parser};
 
-use super::common::{CliResult, Dealing, GlobalFlags, refuse_if};
+use super::common::{CliResult, Dealing, Engines, GlobalFlags, refuse_if};
 use super::records::EncodingArgument;
 use crate::app::arena::seconds;
 use crate::app::client::Launch;
 use crate::app::contests::{ContestBot, Input, gtp, sau};
-use crate::app::terminal::{PlayError, PlaySettings};
-use crate::app::{terminal, web};
+use crate::app::terminal::{self, PlayError, PlaySettings};
+use crate::app::web::{Guests, Server};
 use crate::engine::{DEFAULT_HASH, Engine, Game, Variant};
 use crate::game::Side;
 use crate::onitama::Deal;
@@ -80,8 +80,16 @@ impl PlayArguments {
     }
 }
 
+const ENGINE_HELP: &str = "\
+A further engine for the board: cmd=PATH name=NAME arg=WORD args='WORDS' dir=PATH \
+proto=uci|ugi|botzone|botzone-json|codingame|sau|gtp option.NAME=VALUE, and movetime= [default: 1000], nodes=, depth= \
+or timemargin=. Without cmd it is kyudo. The word random or greedy is a weak opponent";
+
 #[derive(Args)]
+#[command(mut_arg("engine", |engine| engine.help(ENGINE_HELP)))]
 pub struct ServeArguments {
+    #[command(flatten)]
+    engines: Engines,
     /// The port on 127.0.0.1; 0 takes any that is free
     #[arg(long, default_value_t = 8642)]
     port: u16,
@@ -89,7 +97,10 @@ pub struct ServeArguments {
 
 impl ServeArguments {
     pub fn run(self, launch: &Launch, options: Options) -> CliResult {
-        Ok(web::serve(self.port, launch.program(&[])?, options)?)
+        let guests = Guests::new(self.engines.0, launch)?;
+        let server = Server::bind(self.port, launch.clone(), options)?;
+        writeln!(io::stdout(), "kyudo is serving the board at {} (Ctrl-C stops it)", server.address()?)?;
+        Ok(server.run(guests.routes(), "index.html")?)
     }
 }
 
@@ -134,7 +145,8 @@ impl BotArguments {
     pub fn for_sau() -> Result<Self, String> {
         let flags = std::env::var(SAU_FLAGS).unwrap_or_default();
         let words = ["kyudo bot", "sau"].into_iter().chain(flags.split_whitespace());
-        Self::try_parse_from(words).map_err(|error| format!("in {SAU_FLAGS}: {}", error.to_string().replacen("error: ", "", 1)))
+        Self::try_parse_from(words)
+            .map_err(|error| format!("in {SAU_FLAGS}: {}", error.to_string().replacen("error: ", "", 1)))
     }
 
     pub fn run(self, flags: GlobalFlags, options: Options, input: impl FnOnce() -> Input) -> CliResult {

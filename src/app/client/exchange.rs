@@ -7,10 +7,9 @@ use thiserror::Error;
 
 use super::process::{Cancel, Process, Stopwatch};
 use super::program::Program;
-use super::reply::{self, EngineLine, EngineOption, ReportedScore};
+use super::reply::{self, EngineLine, EngineOption, Info};
 use super::tap::Tap;
 use crate::protocol::Dialect;
-use crate::search::Chances;
 use crate::util::text::{excerpt, for_log, quote};
 
 /// The most options that are remembered from a handshake.
@@ -20,24 +19,23 @@ const MAX_REMARKS: usize = 20;
 /// How long an engine gets to tidy up after `quit`.
 const QUIT_TIMEOUT: Duration = Duration::from_millis(200);
 
-/// An engine's move, with the last score that it reported and the time that it took.
+/// An engine's move, with the last best line that it reported and the time that it took.
 #[derive(Clone, Debug, Default)]
 pub struct Answer {
     pub best: String,
-    pub score: Option<ReportedScore>,
-    pub depth: Option<i32>,
-    pub nodes: Option<u64>,
-    pub chances: Option<Chances>,
+    /// The reply that it expects.
+    pub ponder: Option<String>,
+    pub info: Info,
     pub time: Duration,
 }
 
 pub struct Client {
     process: Process,
     pub dialect: Dialect,
-    options: Vec<EngineOption>,
+    pub options: Vec<EngineOption>,
     /// The `info string` lines that the last [`Self::command`] produced.
     pub remarks: Vec<String>,
-    /// Everything sent before the first game. This followed by one request is enough to reproduce that request.
+    /// Everything sent before the first game, and any later option. This followed by one request is enough to reproduce that request.
     setup: Option<String>,
     /// The longest wait for an answer that needs no search.
     timeout: Duration,
@@ -115,7 +113,11 @@ impl Client {
 
     pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), Fault> {
         let option = self.option(name).ok_or_else(|| Fault::UnknownOption(name.into()))?;
-        self.command(&option.command(value).map_err(Fault::BadValue)?)
+        let (name, command) = (option.name.clone(), option.command(value).map_err(Fault::BadValue)?);
+        self.command(&command)?;
+        self.options.iter_mut().filter(|option| option.name == name).for_each(|option| option.value = value.into());
+        self.setup.iter_mut().for_each(|setup| setup.extend([&command, "\n"]));
+        Ok(())
     }
 
     pub fn new_game(&mut self) -> Result<(), Fault> {
@@ -123,22 +125,43 @@ impl Client {
         self.command(&format!("{}newgame", self.dialect.name()))
     }
 
-    /// Sends `position`, if any, then `go` with `limits`, and waits for the move.
-    pub fn search(&mut self, position: Option<&str>, limits: &str, allowed: Duration) -> Result<Answer, Fault> {
+    /// Sends `request`, which ends with `go`, and waits for the move. `on_info` gets each line that has a score.
+    pub fn search(&mut self, request: &str, allowed: Duration, on_info: &dyn Fn(&Info)) -> Result<Answer, Fault> {
         self.shorten_script();
-        let position = position.map(|position| format!("position {position}\n")).unwrap_or_default();
-        let mut answer = Answer::default();
-        let (best, time) = self.exchange(&format!("{position}go {limits}"), "bestmove", allowed, |reply| {
+        self.await_move(request, allowed, on_info)
+    }
+
+    /// Sends `request`, which ends with `go ponder`, and does not wait.
+    pub fn ponder(&mut self, request: &str) {
+        self.shorten_script();
+        self.process.send(request, "bestmove");
+    }
+
+    pub fn ponderhit(&mut self, allowed: Duration, on_info: &dyn Fn(&Info)) -> Result<Answer, Fault> {
+        self.await_move("ponderhit", allowed, on_info)
+    }
+
+    /// Ends the running search and discards its move. Returns the time that this took.
+    pub fn stop(&mut self, allowed: Duration) -> Result<Duration, Fault> {
+        Ok(self.await_move("stop", allowed, &|_| ())?.time)
+    }
+
+    fn await_move(&mut self, request: &str, allowed: Duration, on_info: &dyn Fn(&Info)) -> Result<Answer, Fault> {
+        let mut best_line = Info::default();
+        let ((best, ponder), time) = self.exchange(request, "bestmove", allowed, |reply| {
             match reply {
-                EngineLine::Score { score, depth, nodes, chances } => {
-                    (answer.score, answer.depth, answer.nodes, answer.chances) = (score, depth, nodes, chances)
+                EngineLine::Info(info) => {
+                    on_info(&info);
+                    if info.multipv == 1 {
+                        best_line = info;
+                    }
                 }
-                EngineLine::BestMove(best) => return Some(best.into()),
+                EngineLine::BestMove(best, ponder) => return Some((best.into(), ponder.map(String::from))),
                 _ => {}
             }
             None
         })?;
-        Ok(Answer { best, time, ..answer })
+        Ok(Answer { best, ponder, info: best_line, time })
     }
 
     /// Resets the replay script to the set-up commands, since a request does not depend on earlier ones.
@@ -174,6 +197,8 @@ pub enum Fault {
     UnknownVariant(String),
     #[error("reported an error: {0}")]
     Refused(String),
+    #[error("cannot play this game: {0}")]
+    Unable(String),
     #[error("resigned")]
     Resigned,
     #[error("was interrupted")]

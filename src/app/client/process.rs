@@ -1,14 +1,14 @@
-//! Line-based I/O with a child process, under a time limit. The child can never block its parent, and neither the child
-//! nor its descendants outlive the parent.
+//! Line-based I/O with a child process, under a time limit. The child can never block its parent.
 
 use std::io::{BufReader, Write};
-use std::process::{self, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{ChildStderr, ChildStdout};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
+use super::child::Child;
 use super::exchange::Fault;
 use super::program::Program;
 use super::tap::Tap;
@@ -99,7 +99,7 @@ impl Process {
                     None if left.is_zero() => return Err(Fault::Timeout),
                     None => {}
                 },
-                Err(_) => return Err(Fault::Exited(self.child.kill().into())),
+                Err(_) => return Err(Fault::Exited(self.child.kill())),
             }
         }
         Err(Fault::Cancelled)
@@ -162,6 +162,10 @@ impl Cancel {
         self.0.store(true, Relaxed);
     }
 
+    pub fn clear(&self) {
+        self.0.store(false, Relaxed);
+    }
+
     pub fn is_set(&self) -> bool {
         self.0.load(Relaxed)
     }
@@ -176,72 +180,6 @@ impl ProcessInput {
     pub fn send(&self, line: &str) -> bool {
         self.0.try_send(Some(format!("{line}\n"))).is_ok()
     }
-}
-
-/// A child in its own process group. Dropping it kills the whole group.
-struct Child {
-    process: process::Child,
-    watchdog: Option<process::Child>,
-    /// The exit status, once the child is reaped. Its id may then be reused, so it must not be killed again.
-    ended: Option<String>,
-}
-
-impl Child {
-    fn start(program: &Program) -> io::Result<(Self, (ChildStdin, ChildStdout, ChildStderr))> {
-        let mut command = Command::new(program.path()?);
-        command.args(&program.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        if let Some(directory) = &program.directory {
-            command.current_dir(directory);
-        }
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut process = command.spawn().map_err(|error| program.explain(error))?;
-        let stderr = process.stderr.take().expect("it is piped");
-        let (stdin, stdout) = process.stdin.take().zip(process.stdout.take()).expect("both are piped");
-        Ok((Self { watchdog: watchdog(&process), process, ended: None }, (stdin, stdout, stderr)))
-    }
-
-    /// Kills the process and its descendants, and returns its exit status as text.
-    fn kill(&mut self) -> &str {
-        self.ended.get_or_insert_with(|| {
-            #[cfg(unix)]
-            {
-                use rustix::process::{Pid, Signal, kill_process_group};
-                // The watchdog is not reaped yet, so the group's id cannot have been reused.
-                kill_process_group(Pid::from_child(&self.process), Signal::KILL).ok();
-            }
-            self.watchdog.take().map(|mut watchdog| watchdog.wait());
-            self.process.kill().ok();
-            self.process.wait().map_or_else(|error| error.to_string(), |status| status.to_string())
-        })
-    }
-}
-
-impl Drop for Child {
-    fn drop(&mut self) {
-        self.kill();
-    }
-}
-
-/// Cleans up if kyudo is killed and no destructor runs. A shell in the child's process group waits for its pipe from
-/// kyudo to close, and then kills the group.
-#[cfg(unix)]
-fn watchdog(child: &process::Child) -> Option<process::Child> {
-    use std::os::unix::process::CommandExt;
-    Command::new("/bin/sh")
-        .args(["-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0"])
-        .process_group(child.id().cast_signed())
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .inspect_err(|error| log::warn!("an engine has no watchdog: {error}"))
-        .ok()
-}
-
-#[cfg(not(unix))]
-fn watchdog(_: &process::Child) -> Option<process::Child> {
-    None
 }
 
 #[test]

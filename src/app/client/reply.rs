@@ -3,15 +3,34 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use serde::Serialize;
+
 use crate::search::Chances;
-use crate::util::text::quote;
+use crate::util::text::{excerpt, quote};
 use crate::util::words::{Words, integer};
 
+/// How many characters of a principal variation are kept.
+const MAX_PV: usize = 300;
+/// Larger scores and depths are clamped to this.
+const MAX_NUMBER: i32 = 999_999;
+
 /// A score as an engine reports it, for the side to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum ReportedScore {
     Centipawns(i32),
     Mate(i32),
+}
+
+impl ReportedScore {
+    /// A mate counts as more centipawns than any engine reports.
+    pub fn centipawns(self) -> i32 {
+        match self {
+            Self::Centipawns(centipawns) => centipawns,
+            Self::Mate(1..) => MAX_NUMBER + 1,
+            Self::Mate(_) => -MAX_NUMBER - 1,
+        }
+    }
 }
 
 /// Formats the score as in match records: `+0.35` or `-M4`.
@@ -24,19 +43,28 @@ impl fmt::Display for ReportedScore {
     }
 }
 
+/// An `info` line that has a score.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Info {
+    /// 1 for the best line.
+    pub multipv: i32,
+    /// A mate that is only a bound proves nothing, and is `None`.
+    pub score: Option<ReportedScore>,
+    pub depth: Option<i32>,
+    pub nodes: Option<u64>,
+    #[serde(skip)]
+    pub chances: Option<Chances>,
+    pub pv: String,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum EngineLine<'a> {
     /// `uciok`, `ugiok` or `readyok`, in lower case.
     Acknowledgement(String),
     Option(EngineOption),
-    /// The best line's score. A mate that is only a bound proves nothing, and is `None`.
-    Score {
-        score: Option<ReportedScore>,
-        depth: Option<i32>,
-        nodes: Option<u64>,
-        chances: Option<Chances>,
-    },
-    BestMove(&'a str),
+    Info(Info),
+    /// The move, and the reply that the engine expects.
+    BestMove(&'a str, Option<&'a str>),
     Response(&'a str),
     Error(&'a str),
     /// Any other `info string`.
@@ -49,7 +77,9 @@ pub fn parse(line: &str) -> EngineLine<'_> {
     let first = words.next().unwrap_or_default().to_ascii_lowercase();
     match first.as_str() {
         "uciok" | "ugiok" | "readyok" => EngineLine::Acknowledgement(first),
-        "bestmove" => EngineLine::BestMove(words.next().unwrap_or_default()),
+        "bestmove" => {
+            EngineLine::BestMove(words.next().unwrap_or_default(), words.skip_while(|&word| word != "ponder").nth(1))
+        }
         "response" => EngineLine::Response(words.rest()),
         "option" if words.next() == Some("name") => EngineLine::Option(EngineOption::parse(words.rest())),
         "info" => info(words),
@@ -58,40 +88,43 @@ pub fn parse(line: &str) -> EngineLine<'_> {
 }
 
 fn info(mut words: Words<'_>) -> EngineLine<'_> {
-    let (mut score, mut depth, mut nodes, mut chances, mut is_bound) = (None, None, None, None, false);
+    let (mut info, mut is_bound) = (Info { multipv: 1, ..Info::default() }, false);
     while let Some(word) = words.next() {
-        let mut number = || words.next().and_then(integer).map(|number| number.clamp(-999_999, 999_999) as i32);
+        let mut number = || {
+            words.next().and_then(integer).map(|number| number.clamp((-MAX_NUMBER).into(), MAX_NUMBER.into()) as i32)
+        };
         match word.to_ascii_lowercase().as_str() {
-            "depth" => depth = number(),
-            "nodes" => nodes = words.next().and_then(|number| number.parse().ok()),
-            "cp" => score = number().map(ReportedScore::Centipawns),
-            "mate" => score = number().map(ReportedScore::Mate),
+            "depth" => info.depth = number(),
+            "nodes" => info.nodes = words.next().and_then(|number| number.parse().ok()),
+            "cp" => info.score = number().map(ReportedScore::Centipawns),
+            "mate" => info.score = number().map(ReportedScore::Mate),
             "wdl" => {
                 let [win, draw, loss] = [(); 3].map(|()| number().and_then(|share| u32::try_from(share).ok()));
-                chances = win.zip(draw).zip(loss).map(|((win, draw), loss)| Chances { win, draw, loss });
+                info.chances = win.zip(draw).zip(loss).map(|((win, draw), loss)| Chances { win, draw, loss });
             }
             "lowerbound" | "upperbound" => is_bound = true,
-            "multipv" if number() != Some(1) => return EngineLine::Other,
+            "multipv" => info.multipv = number().unwrap_or(0),
             "string" => {
                 let text = words.rest();
                 match text.strip_prefix("ERROR:") {
                     Some(error) => return EngineLine::Error(error.trim_start()),
-                    None if score.is_none() => return EngineLine::Remark(text),
+                    None if info.score.is_none() => return EngineLine::Remark(text),
                     None => break,
                 }
             }
-            "pv" => break,
+            "pv" => info.pv = excerpt(words.rest(), MAX_PV),
             _ => {}
         }
     }
-    match score {
-        Some(ReportedScore::Mate(_)) if is_bound => EngineLine::Score { score: None, depth, nodes, chances },
-        Some(_) => EngineLine::Score { score, depth, nodes, chances },
+    match info.score {
+        Some(ReportedScore::Mate(_)) if is_bound => EngineLine::Info(Info { score: None, ..info }),
+        Some(_) => EngineLine::Info(info),
         None => EngineLine::Other,
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase", tag = "type", content = "values")]
 pub enum OptionType {
     Spin(RangeInclusive<i128>),
     Combo(Vec<String>),
@@ -101,10 +134,12 @@ pub enum OptionType {
 }
 
 /// An option as an engine announces it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct EngineOption {
     pub name: String,
     pub kind: OptionType,
+    /// The announced default, until the option is set.
+    pub value: String,
 }
 
 impl EngineOption {
@@ -127,7 +162,10 @@ impl EngineOption {
             Some("button") => OptionType::Button,
             _ => OptionType::Text,
         };
-        Self { name: name.join(" "), kind }
+        let is_keyword = |word: &str| kind != OptionType::Text && ["var", "min", "max"].contains(&word);
+        let default = description.iter().copied().skip_while(|&word| word != "default").skip(1);
+        let value = Vec::from_iter(default.take_while(|word| !is_keyword(word))).join(" ");
+        Self { name: name.join(" "), kind, value }
     }
 
     /// The `setoption` command for `value`, or an error that says which values are valid.
@@ -153,14 +191,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn reads_the_best_line_and_nothing_else() {
+    fn reads_scores_moves_and_options() {
         let score = Some(ReportedScore::Centipawns(-7));
-        let best = EngineLine::Score { score, depth: Some(3), nodes: None, chances: None };
-        assert_eq!(parse("info  depth 3 multipv 1 score cp -7 lowerbound pv mate 2"), best);
-        assert_eq!(parse("info depth 3 multipv 2 score cp 9"), EngineLine::Other);
+        let second = Info { multipv: 2, score, depth: Some(3), pv: "mate 2".into(), ..Info::default() };
+        assert_eq!(parse("info  depth 3 multipv 2 score cp -7 lowerbound pv mate 2"), EngineLine::Info(second));
         assert_eq!(parse("info string score cp 9"), EngineLine::Remark("score cp 9"));
-        assert_eq!(parse("bestmove a1a2,a2a3 ponder b1b2,b2b3"), EngineLine::BestMove("a1a2,a2a3"));
-        let option = EngineOption { name: "Play Type".into(), kind: OptionType::Combo(vec!["a".into(), "b c".into()]) };
-        assert_eq!(parse("option name Play Type type combo default a var a var b c"), EngineLine::Option(option));
+        assert_eq!(parse("bestmove a1a2,a2a3 ponder b1b2,b2b3"), EngineLine::BestMove("a1a2,a2a3", Some("b1b2,b2b3")));
+        let kind = OptionType::Combo(vec!["a".into(), "b c".into()]);
+        let option = EngineOption { name: "Play Type".into(), kind, value: "b c".into() };
+        assert_eq!(parse("option name Play Type type combo default b c var a var b c"), EngineLine::Option(option));
     }
 }

@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 
 use super::botzone::{Form, KEEP_RUNNING, TURN_MS, Turn};
 use super::{codingame, gtp, sau};
-use crate::engine::{Engine, Game, Stopper, Variant};
+use crate::engine::{Engine, Game, Variant};
 use crate::game::Move;
-use crate::search::Limits;
+use crate::search::{Limits, Stopper};
 use crate::util::lines::{Decoded, Lines};
 use crate::util::text::quote;
 use crate::util::threads;
@@ -139,16 +139,20 @@ impl ContestBot {
 
     /// Plays for the SAU Game Platform, with `game_time` for each game, until `quit` or the end of input.
     pub fn play_sau(self, game_time: Duration) -> Result<(), Failure> {
-        let (Self { mut engine, limits, input, .. }, (sender, lines)) = (self, mpsc::channel());
-        // A move can take a minute, so another thread reads ahead. A line that ends the game stops the searches that
-        // earlier lines started, and so each line comes with the stopper of its game.
+        let (Self { mut engine, limits, input, .. }, (sender, lines)) =
+            (self, mpsc::channel::<(Result<String, String>, Stopper)>());
+        // A move can take a minute, so another thread reads ahead. Each line comes with a stopper for the search that
+        // it may start, and the end of a game triggers that game's stoppers.
         threads::builder()?.spawn(move || {
-            let mut stopper = Stopper::new();
+            let mut stoppers: Vec<Stopper> = Vec::new();
             input.map_while(Result::ok).filter(|line| line.as_deref() != Ok("")).try_for_each(|line| {
-                if limits.is_none() && line.as_deref().is_ok_and(sau::ends_game) {
-                    std::mem::take(&mut stopper).stop();
+                if line.as_deref().is_ok_and(sau::ends_game) {
+                    stoppers.drain(..).for_each(|stopper| stopper.stop());
                 }
-                sender.send((line.map_err(|error| error.to_string()), stopper.clone())).ok()
+                let stopper = Stopper::new();
+                // A search with its own limit is left to finish, so that a piped script gets proper moves.
+                stoppers.extend(limits.is_none().then(|| stopper.clone()));
+                sender.send((line.map_err(|error| error.to_string()), stopper)).ok()
             })
         })?;
         let mut guest = sau::Guest::default();

@@ -75,13 +75,7 @@ pub struct Guest {
 impl Guest {
     pub fn new() -> Self {
         let (initial_time, times) = Default::default();
-        Self {
-            game: Game::new(Variant::Amazons),
-            picked: Vec::new(),
-            chosen: None,
-            initial_time,
-            times,
-        }
+        Self { game: Game::new(Variant::Amazons), picked: Vec::new(), chosen: None, initial_time, times }
     }
 
     /// The text of the response to a command. `think` picks one of the given moves. An error changes nothing.
@@ -99,7 +93,9 @@ impl Guest {
             ["showboard"] => return Ok(self.diagram()),
             ["genmove", colour] => return self.check_colour(colour).map(|()| self.generate(think)),
             ["quit"] => {}
-            ["boardsize", "10"] | ["clear_board"] => *self = Self { initial_time: self.initial_time, times: [self.initial_time; 2], ..Self::new() },
+            ["boardsize", "10"] | ["clear_board"] => {
+                *self = Self { initial_time: self.initial_time, times: [self.initial_time; 2], ..Self::new() }
+            }
             ["boardsize", _] => return Err("unacceptable size".into()),
             ["play", colour, vertex] => {
                 self.check_colour(colour)?;

@@ -5,7 +5,7 @@
 mod tests;
 
 use crate::app::arena::{Openings, replay};
-use crate::app::client::{EngineLine, ReportedScore, reply};
+use crate::app::client::{EngineLine, Info, ReportedScore, reply};
 use crate::app::contests::botzone::Turn;
 use crate::app::contests::codingame;
 use crate::engine::{Engine, Game, Variant};
@@ -146,7 +146,7 @@ pub fn fuzz_replies(input: &[u8]) -> bool {
             .and_then(Turn::move_text)
             .inspect(|action| assert_eq!(action.len(), "a1a2,a2a3".len()))
             .is_some(),
-        EngineLine::Score { score: Some(score @ ReportedScore::Mate(_)), .. } => {
+        EngineLine::Info(Info { score: Some(score @ ReportedScore::Mate(_)), .. }) => {
             assert!(text.to_ascii_lowercase().contains("mate") && score.to_string().len() < 10, "{score}");
             true
         }

@@ -45,7 +45,7 @@ fn check(headers: &HeaderMap) -> Result<(), &'static str> {
     let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default().to_ascii_lowercase();
     let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(&*host, |(name, _)| name);
     if !["localhost", "127.0.0.1"].contains(&name) {
-        return Err("foreign Host: open the address that kyudo serve printed\n");
+        return Err("foreign Host: open the address that kyudo printed\n");
     }
     let own = format!("http://{host}");
     let is_own = |origin: &HeaderValue| origin.as_bytes().eq_ignore_ascii_case(own.as_bytes());

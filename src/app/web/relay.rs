@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::State;
-use axum::extract::ws::{CloseCode, CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
+use axum::extract::ws::{CloseCode, CloseFrame, Message, Utf8Bytes, WebSocket, WebSocketUpgrade, close_code};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get};
@@ -16,10 +16,10 @@ use crate::protocol::{Command, Setting, parse_command};
 use crate::util::lines::Lines;
 
 const MAX_ENGINES: usize = 8;
-const MAX_MESSAGE: usize = 256 << 10;
+pub const MAX_MESSAGE: usize = 256 << 10;
 const MAX_THREADS: usize = 4;
 const MAX_HASH: usize = 256;
-const QUEUED_LINES: usize = 64;
+pub const QUEUED_LINES: usize = 64;
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The route that starts `engine` for each WebSocket.
@@ -86,6 +86,17 @@ fn forward(message: &str, input: &ProcessInput) -> Vec<String> {
     };
     let refusals = Lines::new(message.as_bytes()).flatten().flatten().filter_map(refuse);
     refusals.map(|limit| format!("info string ERROR: this server allows {limit}")).collect()
+}
+
+/// The next text message, skipping pings and pongs. Returns `None` for any other message.
+pub async fn next_text(socket: &mut WebSocket) -> Option<Utf8Bytes> {
+    loop {
+        match socket.recv().await?.ok()? {
+            Message::Text(text) => return Some(text),
+            Message::Ping(_) | Message::Pong(_) => {}
+            Message::Binary(_) | Message::Close(_) => return None,
+        }
+    }
 }
 
 /// Closes a WebSocket as RFC 6455 requires: each side sends a Close frame, and waits for the other's.

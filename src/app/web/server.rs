@@ -1,11 +1,11 @@
-//! The routes: the page's files, reading and writing records, and reviews with their progress.
+//! The server and its common routes: the pages' files, reading and writing records, and reviews with their progress.
 
-use std::io::{self, Write};
+use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::{Arc, mpsc};
 
 use axum::body::Bytes;
-use axum::extract::ws::{Message, Utf8Bytes, WebSocket, WebSocketUpgrade, close_code};
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade, close_code};
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
@@ -18,9 +18,9 @@ use tokio::sync::Semaphore;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use super::guard::IDLE;
-use super::relay::close;
+use super::relay::{close, next_text};
 use super::{guard, relay};
-use crate::app::client::Program;
+use crate::app::client::Launch;
 use crate::app::review_pool::ReviewPool;
 use crate::app::system::dated;
 use crate::review::Effort;
@@ -51,47 +51,75 @@ const FILES: &[(&str, &str)] = &embedded![
     "dragging.js",
     "engine.js",
     "game.js",
+    "guests.js",
     "host.js",
     "moves.js",
     "open.js",
+    "options.js",
     "picker.js",
+    "pieces.js",
     "records.js",
     "review.js",
     "storage.js",
     "table.js",
     "territory.js",
+    "theme.js",
     "upgrade.js",
-    "view.js"
+    "view.js",
+    "match/index.html",
+    "match/match.css",
+    "match/main.js",
+    "match/graphs.js",
+    "match/results.js",
+    "match/running.js"
 ];
 
-/// Serves until the process is killed. Port 0 picks a free port.
-pub fn serve(port: u16, engine: Program, options: Options) -> io::Result<()> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
-        let cause = if error.kind() == io::ErrorKind::AddrInUse { "it is in use".into() } else { error.to_string() };
-        io::Error::other(format!("cannot listen on port {port}: {cause}; choose another with --port"))
-    })?;
-    listener.set_nonblocking(true)?;
-    writeln!(io::stdout(), "kyudo is serving the board at http://{}/ (Ctrl-C stops it)", listener.local_addr()?)?;
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        // Protocol lines are short, and Nagle's algorithm would delay them.
-        let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
-        guard::accept_all(listener, router(engine, options)).await;
-        Ok(())
-    })
+pub struct Server {
+    listener: TcpListener,
+    launch: Launch,
+    options: Options,
 }
 
-fn router(engine: Program, options: Options) -> Router {
-    let mut router = Router::new().route("/engine", relay::route(engine));
-    for &(name, content) in FILES {
-        let path = format!("/{}", name.trim_start_matches("index.html"));
-        router = router.route(&path, get(move || async move { ([(CONTENT_TYPE, content_type(name))], content) }));
+impl Server {
+    /// Port 0 picks a free port.
+    pub fn bind(port: u16, launch: Launch, options: Options) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
+            let cause =
+                if error.kind() == io::ErrorKind::AddrInUse { "it is in use".into() } else { error.to_string() };
+            io::Error::other(format!("cannot listen on port {port}: {cause}; choose another with --port"))
+        })?;
+        listener.set_nonblocking(true)?;
+        Ok(Self { listener, launch, options })
     }
-    router
-        .route("/review", get(connect_review).with_state((options, Arc::new(Semaphore::new(MAX_REVIEWS)))))
-        .route("/pgn/read", post(read_route))
-        .route("/pgn/write", post(write_route))
-        .layer(DefaultBodyLimit::max(MAX_UPLOAD))
-        .layer(axum::middleware::from_fn(guard::only_own_page))
+
+    pub fn address(&self) -> io::Result<String> {
+        Ok(format!("http://{}/", self.listener.local_addr()?))
+    }
+
+    /// Serves the board and the routes of `router` until the process ends. `home` is the file at `/`.
+    pub fn run(self, mut router: Router, home: &str) -> io::Result<()> {
+        for &(name, content) in FILES {
+            let file = get(move || async move { ([(CONTENT_TYPE, content_type(name))], content) });
+            if name == home {
+                router = router.route("/", file.clone());
+            }
+            router = router.route(&format!("/{name}"), file);
+        }
+        let router = router
+            .route("/engine", relay::route(self.launch.program(&[])?))
+            .route("/review", get(connect_review).with_state((self.options, Arc::new(Semaphore::new(MAX_REVIEWS)))))
+            .route("/pgn/read", post(read_route))
+            .route("/pgn/write", post(write_route))
+            .layer(DefaultBodyLimit::max(MAX_UPLOAD))
+            .layer(axum::middleware::from_fn(guard::only_own_page));
+        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+            // Protocol lines are short, and Nagle's algorithm would delay them.
+            let listener =
+                tokio::net::TcpListener::from_std(self.listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
+            guard::accept_all(listener, router).await;
+            Ok(())
+        })
+    }
 }
 
 fn content_type(name: &str) -> &'static str {
@@ -143,17 +171,6 @@ async fn connect_review(
         drop(updates);
         close(socket, close_code::NORMAL).await;
     })
-}
-
-/// The next text message, skipping pings and pongs. Returns `None` for any other message.
-async fn next_text(socket: &mut WebSocket) -> Option<Utf8Bytes> {
-    loop {
-        match socket.recv().await?.ok()? {
-            Message::Text(text) => return Some(text),
-            Message::Ping(_) | Message::Pong(_) => {}
-            Message::Binary(_) | Message::Close(_) => return None,
-        }
-    }
 }
 
 fn review(

@@ -1,33 +1,28 @@
 // Shows a search: the evaluation bar and the best lines. Scores are from p1's point of view.
 
-import { byId, colourOf, html, percent } from "./dom.js";
+import { byId, colourOf, html, percent, scoreText } from "./dom.js";
 import { outlookAt } from "./review.js";
 
 /** @type {Record<Result, number | undefined>} */
 const FINAL_CHANCE = { p1win: 1, p2win: 0, draw: 0.5, none: undefined };
 
-/** @type {(info: Info, turn: Side) => string} */
-function scoreText(info, turn) {
-  const score = turn === "p1" ? info.score : -info.score;
-  return (score < 0 ? "−" : "+") + (info.mate ? `M${Math.abs(score)}` : (Math.abs(score) / 100).toFixed(2));
-}
-
 /** @type {(state: State, game: Game, lines: Info[]) => void} */
 export function drawAnalysis(state, game, lines) {
   const [best] = lines;
   byId("analysis").hidden = !game.analysing;
-  byId("effort").textContent = best ? `depth ${best.depth}, ${(best.nodes / 1e6).toFixed(1)} M nodes` : "";
-  const row = (/** @type {Info} */ info) =>
-    html("li", {}, html("b", {}, scoreText(info, state.turn)), info.pv.join(" "));
-  byId("lines").replaceChildren(...lines.map(row));
+  byId("effort").textContent = best?.depth ? `depth ${best.depth}, ${(best.nodes / 1e6).toFixed(1)} M nodes` : "";
+  const row = (/** @type {Info} */ { score, mate, pv }) =>
+    html("li", {}, html("b", {}, score === undefined ? "" : scoreText(score, mate, state.turn)), pv.join(" "));
+  byId("lines").replaceChildren(...lines.flatMap(row));
 
   const bar = byId("bar");
   const share = /** @type {HTMLElement} */ (bar.firstElementChild);
-  const isShown = game.analysing || game.reviewing;
+  // Another engine may report no chances, and its scores have no known scale.
+  const isShown = (game.analysing && !(best && best.chance === undefined)) || game.reviewing;
   bar.classList.toggle("idle", !isShown);
   bar.classList.toggle("flipped", game.flipped);
   [share.dataset.player, bar.dataset.player] = [colourOf(state, "p1") ?? "", colourOf(state, "p2") ?? ""];
-  const searched = best && (state.turn === "p1" ? best.chance : 1 - best.chance);
+  const searched = state.turn === "p1" || best?.chance === undefined ? best?.chance : 1 - best.chance;
   const chance = searched ?? FINAL_CHANCE[state.result] ?? outlookAt(game)?.chance;
   if (chance !== undefined) {
     share.style.height = `${100 * chance}%`;

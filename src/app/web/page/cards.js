@@ -1,7 +1,6 @@
-// Draws the two seats, each with a player's name and cards. The side card lies next to the side to move.
+// Draws both players' cards for a board. The side card lies next to the side to move.
 
-import { button, byId, classes, colourOf, html, other, redraw } from "./dom.js";
-import { tagOf } from "./game.js";
+import { button, classes, glide, html, redraw } from "./dom.js";
 
 /** @import {Picker} from "./picker.js" */
 
@@ -19,33 +18,43 @@ export function diagram(card, far) {
   return html("span", { class: "steps" }, ...cells);
 }
 
-/** @type {(state: State, game: Game, picker: Picker, onPick: (card: string) => void) => void} */
-export function drawSeats(state, game, picker, onPick) {
-  document.documentElement.classList.toggle("with-cards", state.cards.length > 0);
-  const near = game.flipped ? "p2" : "p1";
-  for (const side of [near, other(near)]) {
-    const [owner, far] = [/** @type {Side} */ (side), side !== near];
-    const drawCard = (/** @type {HeldCard} */ card) => {
-      const used = card.name === state.last?.card;
-      const note = card.holder ? "" : used ? "just used" : "side card";
-      const fits = picker.complete.some((move) => move.card === card.name);
-      return button([diagram(card, far), card.name, html("small", {}, note)], () => onPick(card.name), {
-        class: classes({ card: true, side: !card.holder, used, fits }),
-        "data-key": card.name,
-        "aria-pressed": picker.card === card.name,
-        disabled: picker.moves.some((move) => move.card === card.name) ? null : "",
-      });
-    };
-    const toMove = state.turn === owner;
-    const seat = far ? "far" : "near";
-    byId(`${seat}-name`).textContent = tagOf(game.record, owner === "p1" ? "White" : "Black") ?? state.players[owner];
-    byId(`${seat}-seat`).dataset.player = colourOf(state, owner) ?? "";
-    byId(`${seat}-seat`).classList.toggle("to-move", toMove && state.result === "none");
-    redraw(byId(`${seat}-cards`), [
-      ...state.cards.filter((card) => card.holder === owner).map(drawCard),
-      ...state.cards
-        .filter((card) => !card.holder)
-        .map((card) => (toMove ? drawCard(card) : html("div", { class: "card-gap" }))),
-    ]);
+export class Hands {
+  #elements;
+  #onPick;
+
+  /** @param {HTMLElement[]} elements the far hand and the near one @param {(card: string) => void} onPick */
+  constructor(elements, onPick = () => {}) {
+    this.#elements = elements;
+    this.#onPick = onPick;
+  }
+
+  /** @param {State} state @param {boolean} flipped @param {Picker} picker @param {boolean} isAnimated */
+  draw(state, flipped, picker, isAnimated) {
+    const placed = () => this.#elements.flatMap((hand) => [...hand.querySelectorAll("button")]);
+    const before = new Map(isAnimated ? placed().map((card) => [card.dataset.key, card.getBoundingClientRect()]) : []);
+    this.#elements.forEach((hand, index) => {
+      const [far, owner] = [index === 0, (index === 0) === flipped ? "p1" : "p2"];
+      const drawCard = (/** @type {HeldCard} */ card) => {
+        const used = card.name === state.last?.card;
+        const note = card.holder ? "" : used ? "just used" : "side card";
+        const fits = picker.complete.some((move) => move.card === card.name);
+        return button([diagram(card, far), card.name, html("small", {}, note)], () => this.#onPick(card.name), {
+          class: classes({ card: true, side: !card.holder, used, fits }),
+          "data-key": card.name,
+          "aria-pressed": picker.card === card.name,
+          disabled: picker.moves.some((move) => move.card === card.name) ? null : "",
+        });
+      };
+      redraw(hand, [
+        ...state.cards.filter((card) => card.holder === owner).map(drawCard),
+        ...state.cards
+          .filter((card) => !card.holder)
+          .map((card) => (state.turn === owner ? drawCard(card) : html("div", { class: "card-gap" }))),
+      ]);
+    });
+    for (const card of isAnimated ? placed() : []) {
+      const [from, to] = [before.get(card.dataset.key), card.getBoundingClientRect()];
+      if (from && (from.x !== to.x || from.y !== to.y)) glide(card, from);
+    }
   }
 }

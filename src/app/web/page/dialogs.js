@@ -14,12 +14,15 @@ export const dialogOf = (/** @type {string} */ name) =>
   /** @type {HTMLDialogElement} */ (document.getElementById(`${name}-dialog`));
 const option = (/** @type {string | number} */ value, /** @type {string} */ label) => html("option", { value }, label);
 
-/** @type {(state: State, engines: Side[], level: number) => Game} */
-export function seatedGame(state, engines, level) {
+/** The empty value stands for the board's own engine. @param {string[]} guests */
+export const engineChoices = (guests) => [option("", "kyudo (built in)"), ...guests.map((name) => option(name, name))];
+
+/** @type {(state: State, engines: Side[], level: number, guests?: Game["guests"]) => Game} */
+export function seatedGame(state, engines, level, guests = {}) {
   const name = (/** @type {Side} */ side) =>
-    engines.includes(side) ? `kyudo level ${level}` : engines.length ? "You" : state.players[side];
+    guests[side] ?? (engines.includes(side) ? `kyudo level ${level}` : engines.length ? "You" : state.players[side]);
   const record = newRecord(state, { p1: name("p1"), p2: name("p2") });
-  return gameOf(state, record, { engines, level, flipped: engines.join() === "p1" });
+  return gameOf(state, record, { engines, level, guests, flipped: engines.join() === "p1" });
 }
 
 /** Shows an error in a dialog. @param {string} name @param {unknown} error */
@@ -68,6 +71,17 @@ export function wireNewGame(table, starts, deck) {
   byId("variant").replaceChildren(...starts.map((start) => option(start.variant, describe(start))));
   const chosenStart = () => starts.find((start) => start.variant === byId("variant").value) ?? starts[0];
 
+  // The first choice is for the only engine, or for the first of two.
+  const [{ names }, engineIds] = [table.guests, ["first-engine", "second-engine"]];
+  engineIds.forEach((id) => byId(id).replaceChildren(...engineChoices(names)));
+  byId("first-engine").value = names[0] ?? "";
+  /** @returns {Side[]} */
+  const engineSides = () => {
+    /** @type {Record<string, Side[]>} */
+    const sides = { engine: [other(/** @type {Side} */ (byId("side").value))], friend: [], watch: ["p1", "p2"] };
+    return sides[byId("opponent").value];
+  };
+
   /** @type {ReturnType<typeof cardChoice>[]} */
   let choices = [];
   const adapt = () => {
@@ -76,7 +90,12 @@ export function wireNewGame(table, starts, deck) {
     byId("side").replaceChildren(option("p1", players.p1), option("p2", players.p2));
     byId("side").value = side;
     byId("side-row").hidden = byId("opponent").value !== "engine";
-    byId("level-row").hidden = byId("opponent").value === "friend";
+    const engines = engineSides();
+    engineIds.forEach((id, index) => {
+      byId(`${id}-row`).hidden = !names.length || index >= engines.length;
+      byId(`${id}-name`).textContent = engines.length > 1 ? players[engines[index]] : "Engine";
+    });
+    byId("level-row").hidden = engines.every((_, index) => byId(engineIds[index]).value);
     byId("level-name").textContent = `${level}: ${LEVEL_NAMES[Math.floor(level / 5)]}`;
     byId("deck-row").hidden = !cards.length;
     const toChoose = byId("deck").value === "choose" ? cards : [];
@@ -84,7 +103,7 @@ export function wireNewGame(table, starts, deck) {
     choices = toChoose.map((card) => cardChoice(card, players, deck));
     byId("chosen-cards").replaceChildren(...choices.map((choice) => choice.element));
   };
-  ["variant", "opponent", "level", "deck"].forEach((id) => byId(id).addEventListener("input", adapt));
+  ["variant", "opponent", "level", "deck", ...engineIds].forEach((id) => byId(id).addEventListener("input", adapt));
 
   const prepare = () => {
     byId("variant").value = table.game.variant;
@@ -102,9 +121,9 @@ export function wireNewGame(table, starts, deck) {
       ...(cards.length ? deal : []),
       "query state",
     );
-    /** @type {Record<string, Side[]>} */
-    const engines = { engine: [other(/** @type {Side} */ (byId("side").value))], friend: [], watch: ["p1", "p2"] };
-    const game = seatedGame(state, engines[byId("opponent").value], Number(byId("level").value));
+    const seats = engineSides().map((side, index) => [side, byId(engineIds[index]).value || undefined]);
+    const guests = { ...Object.fromEntries(seats), analysis: table.game.guests?.analysis };
+    const game = seatedGame(state, engineSides(), Number(byId("level").value), guests);
     // Choosing cards takes effort, so store such a game even before its first move.
     return chosen.length ? table.library.add(game) : game;
   });

@@ -1,5 +1,8 @@
 // Builds the page's elements. Strings always become text, never markup.
 
+const GLIDE_MS = 140;
+export const RESULTS = { p1win: "1-0", p2win: "0-1", draw: "½-½", none: "" };
+
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
 
 /** @type {<E extends Element>(element: E, attributes: Attributes, children: (Node | string)[]) => E} */
@@ -51,11 +54,35 @@ export function redraw(/** @type {Element} */ parent, /** @type {Node[]} */ chil
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 }
 
+/** Leaves equal text alone, so that the browser need not lay it out again. */
+export function setText(/** @type {Node} */ element, /** @type {string} */ text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/**
+ * Animates `element` from the place `from` to where it is. It starts after `turn` other such animations.
+ * @type {(element: Element, from: DOMRect, manner?: {turn?: number, grows?: boolean}) => void}
+ */
+export function glide(element, from, { turn = 0, grows = false } = {}) {
+  if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  const to = element.getBoundingClientRect();
+  const [x, y] = [from.x + from.width / 2 - to.x - to.width / 2, from.y + from.height / 2 - to.y - to.height / 2];
+  const start = { translate: `${x}px ${y}px`, scale: grows ? 0 : 1, zIndex: 2 };
+  const timing = { duration: GLIDE_MS, delay: turn * GLIDE_MS, easing: "ease-out" };
+  element.animate([start, { translate: "0 0", scale: 1, zIndex: 2 }], { ...timing, fill: "backwards" });
+}
+
 /** The value for `data-player`, which the style sheet uses to choose a colour. */
 export const colourOf = (/** @type {State} */ state, /** @type {Side | null} */ side) =>
   side && state.players[side].toLowerCase();
 
 export const percent = (/** @type {number} */ share) => `${Math.round(100 * share)}%`;
+
+/** A score of `side`, from p1's point of view. @type {(score: number, isMate: boolean, side: Side) => string} */
+export function scoreText(score, isMate, side) {
+  const sign = (side === "p1" ? score : -score) < 0 ? "−" : "+";
+  return sign + (isMate ? `M${Math.abs(score)}` : (Math.abs(score) / 100).toFixed(2));
+}
 
 /** @type {(side: Side) => Side} */
 export const other = (side) => (side === "p1" ? "p2" : "p1");

@@ -1,17 +1,19 @@
 // Drag and drop for pieces and arrows. A drag picks its first and last squares, just as two clicks would.
 
-import { byId } from "./dom.js";
+import { html } from "./dom.js";
 
 /** If the pointer moves less than this, the press counts as a click. */
 const LEAST_DRAG_PIXELS = 6;
 
-/** @type {(x: number, y: number) => HTMLElement | undefined} */
-const squareAt = (x, y) =>
-  /** @type {HTMLElement | undefined} */ (document.elementsFromPoint(x, y).find((each) => each.matches(".square")));
-
-/** @param {(square: string) => void} onPick */
-export function listenToDrags(onPick) {
-  const [board, ghost] = [byId("board"), byId("ghost")];
+/**
+ * `onDrop` is called just before the last square is picked.
+ * @param {HTMLElement} board @param {(square: string) => void} onPick @param {(square: string) => void} onDrop
+ */
+export function listenToDrags(board, onPick, onDrop) {
+  const ghost = document.body.appendChild(html("div", { class: "square ghost", hidden: "" }));
+  /** @type {(x: number, y: number) => HTMLElement | undefined} */
+  const squareAt = (x, y) =>
+    /** @type {HTMLElement | undefined} */ (document.elementsFromPoint(x, y).find((each) => each.parentNode === board));
   /** @type {{x: number, y: number, square: HTMLElement, isDragging: boolean} | null} */
   let press = null;
   let hasDragged = false;
@@ -27,7 +29,7 @@ export function listenToDrags(onPick) {
       const { square } = press;
       press.isDragging = hasDragged = true;
       board.setPointerCapture(pointerId);
-      const picture = square.matches(".aiming") ? null : square.querySelector("svg:not(.mark)");
+      const picture = square.matches(".aiming") ? null : square.querySelector(".piece");
       ghost.replaceChildren(picture?.cloneNode(true) ?? "");
       ghost.style.width = `${square.offsetWidth}px`;
       if (!square.matches(".picked")) onPick(square.dataset.key ?? "");
@@ -39,7 +41,7 @@ export function listenToDrags(onPick) {
     board.addEventListener(end, ({ clientX: x, clientY: y }) => {
       const square = press?.isDragging && end === "pointerup" ? squareAt(x, y) : undefined;
       [press, ghost.hidden] = [null, true];
-      if (square?.matches(".target")) onPick(square.dataset.key ?? "");
+      if (square?.matches(".target")) [onDrop, onPick].forEach((tell) => tell(square.dataset.key ?? ""));
     });
   }
   // The browser fires a click at the end of a drag, which must not pick a square again.

@@ -63,11 +63,15 @@ export class Engine {
     return JSON.parse((await this.run(...commands)).at(-1)?.replace(/^response /, "") ?? "");
   }
 
-  /** The commands that set a game's rules: its variant and its `Repetitions` tag. @param {Game} game */
-  rulesOf({ variant, record }) {
+  /** Which occurrence of a position draws, by the game's `Repetitions` tag. @param {Game} game */
+  repetitionsOf({ record }) {
     const tag = tagOf(record, "Repetitions")?.trim() ?? "";
-    const count = /^\d+$/.test(tag) && Number(tag) !== 1 ? Number(tag) : this.usualRepetitions;
-    return [chooseVariant(variant), `setoption name Repetitions value ${Math.min(count, MOST_REPETITIONS)}`];
+    return Math.min(/^\d+$/.test(tag) && Number(tag) !== 1 ? Number(tag) : this.usualRepetitions, MOST_REPETITIONS);
+  }
+
+  /** The commands that set a game's rules. @param {Game} game */
+  rulesOf(game) {
+    return [chooseVariant(game.variant), `setoption name Repetitions value ${this.repetitionsOf(game)}`];
   }
 
   /** The result of the main line's last position, by the rules. @param {Game} game @returns {Promise<Result>} */

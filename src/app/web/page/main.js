@@ -1,19 +1,18 @@
 // The entry point: connects to the engine, restores the last game, and wires the controls.
 
-import { listenToBoard } from "./board.js";
 import { download, seatedGame, wireNewGame, wireRules } from "./dialogs.js";
 import { byId } from "./dom.js";
-import { listenToDrags } from "./dragging.js";
 import { Disconnected, Engine, chooseVariant } from "./engine.js";
 import { positionCommand, returnToGame } from "./game.js";
-import { TROUBLE } from "./host.js";
+import { Guests } from "./guests.js";
+import { TROUBLE, guestNames } from "./host.js";
 import { openLink, wireOpen } from "./open.js";
-import { Library, store, stored } from "./storage.js";
+import { wireGuests } from "./options.js";
+import { Library } from "./storage.js";
 import { Table } from "./table.js";
 import { upgradeGames } from "./upgrade.js";
 import * as view from "./view.js";
 
-const THEME_KEY = "kyudo.theme";
 /** @type {Record<string, string>} */
 const SHORTCUTS = {
   n: "new",
@@ -59,8 +58,6 @@ function wireControls(table) {
     return: () => table.update(returnToGame),
   };
   Object.entries(actions).forEach(([id, action]) => byId(id).addEventListener("click", action));
-  const pick = (/** @type {string} */ square) => table.pick((picker) => picker.pickSquare(square));
-  [listenToDrags, listenToBoard].forEach((listen) => listen(pick));
   byId("graph").addEventListener("click", (event) => {
     const { left, width } = byId("graph").getBoundingClientRect();
     table.select([], Math.round(((event.clientX - left) / width) * (table.game.review?.moves.length ?? 0)));
@@ -86,7 +83,8 @@ function wireControls(table) {
     table.whenShown(() => table.playTyped(text, () => (byId("typed").value ||= text)));
   });
   document.addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof Element && event.target.closest("input, dialog, #traffic");
+    const isTyping =
+      event.target instanceof Element && event.target.closest("input, select, dialog, #traffic, #diagnosis");
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
     const control = SHORTCUTS[event.key.toLowerCase()];
     if (event.key === "Escape" || event.key === "Backspace") table.pick((picker) => picker.back());
@@ -108,7 +106,8 @@ async function setUp() {
   byId("level").setAttribute("max", String(engine.fullStrength));
   /** @type {(variant: string, ...commands: string[]) => Promise<State>} */
   const stateOf = (variant, ...commands) => engine.ask(chooseVariant(variant), ...commands, "query state");
-  const [starts, ...decks] = await Promise.all([
+  const [names, starts, ...decks] = await Promise.all([
+    guestNames(),
     Promise.all(variants.map((variant) => stateOf(variant))),
     engine.ask("query cards"),
     engine.ask("query cards promo"),
@@ -126,7 +125,10 @@ async function setUp() {
     if (error instanceof Disconnected) throw error;
     console.warn("the kept game cannot be restored", error);
   }
-  const table = new Table(engine, library, game, state, view);
+  const guests = new Guests(names, (each) => engine.repetitionsOf(each));
+  const table = new Table(engine, guests, library, game, state, view);
+  view.setUpBoard(table);
+  wireGuests(table);
   wireControls(table);
   wireNewGame(table, starts, deck);
   wireOpen(table, blankGame);
@@ -148,14 +150,6 @@ async function connect() {
   }
 }
 
-const root = document.documentElement;
-root.dataset.theme = stored(THEME_KEY) ?? "";
-byId("theme").addEventListener("click", () => {
-  const isDark = root.dataset.theme
-    ? root.dataset.theme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  store(THEME_KEY, (root.dataset.theme = isDark ? "light" : "dark"));
-});
 byId("protocol").addEventListener("toggle", () => (byId("traffic").scrollTop = byId("traffic").scrollHeight));
 byId("trouble").textContent = TROUBLE;
 byId("reconnect").addEventListener("click", connect);

@@ -1,7 +1,7 @@
 // The Open dialog: My games, the games of a file, pasted text, and links.
 
 import { complain, dialogOf, download, submit, wire } from "./dialogs.js";
-import { button, byId, html } from "./dom.js";
+import { RESULTS, button, byId, html } from "./dom.js";
 import { chooseVariant } from "./engine.js";
 import { gameOf, summaryOf } from "./game.js";
 import { readRecords } from "./records.js";
@@ -19,7 +19,6 @@ import { readRecords } from "./records.js";
  * @property {() => void} [remove]
  */
 
-const RESULTS = { p1win: "1-0", p2win: "0-1", draw: "½-½", none: "" };
 /** The list draws this many rows at a time, as the user scrolls. */
 const PAGE_ROWS = 50;
 /** The search field appears when the list has at least this many games. */
@@ -48,14 +47,22 @@ function fileOf(text) {
   return new Blob(["\ufeff", positions.join("\n")]);
 }
 
-/** Opens the position in the page's URL, if there is one. @param {Table} table */
+/** A finished game of the match that this server shows. @param {string} id */
+async function matchGame(id) {
+  const response = await fetch(`games/${id}`);
+  if (!response.ok) throw new Error((await response.text()) || "This server shows no match.");
+  return response.blob();
+}
+
+/** Opens the position or the match's game in the page's URL, if there is one. @param {Table} table */
 export function openLink(table) {
-  const position = positionIn(location.hash);
-  // Remove the position from the URL, so that a reload keeps any moves played from it.
-  if (position) history.replaceState(null, "", location.pathname);
+  const [position, id] = [positionIn(location.hash), location.hash.match(/^#game=(\d+)$/)?.[1]];
+  // Remove it from the URL, so that a reload keeps any moves played from it.
+  if (position || id) history.replaceState(null, "", location.pathname);
   return table.update(async () => {
-    if (!position) return;
-    const { games, problem } = await readRecords(fileOf(position));
+    const file = id ? await matchGame(id) : position && fileOf(position);
+    if (!file) return;
+    const { games, problem } = await readRecords(file);
     if (!games.length) throw new Error(`The link is no position: ${problem.replace(/^line 1: /, "")}`);
     table.game = await openRecord(table, games[0]);
   });

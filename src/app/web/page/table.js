@@ -12,16 +12,20 @@ import {
   takeBack,
   wantsReview,
 } from "./game.js";
+import { Failure } from "./guests.js";
 import { Picker } from "./picker.js";
 import { reviewRecord } from "./records.js";
 
 /** @import {Engine} from "./engine.js" */
+/** @import {Guests} from "./guests.js" */
 /** @import {Library} from "./storage.js" */
 
 const [MOVE_MS, HINT_MS] = [1000, 500];
 /** The engine's move is delayed to at least this long, because instant moves are hard to follow. */
 const LEAST_MOVE_MS = 300;
 const ANALYSIS_LINES = 3;
+/** Another engine decides itself how many lines it reports. */
+const MOST_LINES = 10;
 
 const mainMoves = (/** @type {GameRecord} */ record) => record.main.plies.map((ply) => ply.move).join(" ");
 
@@ -34,6 +38,8 @@ export class Table {
   /** @type {Region[] | null} */
   regions = null;
   notice = "";
+  /** How a further engine has failed in this position. @type {{role: Role, error: Failure} | null} */
+  failure = null;
   /** From 0 to 1 while a review runs. @type {number | null} */
   reviewProgress = null;
   /** The last game that became a copy, because another tab had changed it. @type {Game | null} */
@@ -48,11 +54,12 @@ export class Table {
   #shown = Promise.resolve();
 
   /**
-   * @param {Engine} engine @param {Library} library @param {Game} game @param {State} state
+   * @param {Engine} engine @param {Guests} guests @param {Library} library @param {Game} game @param {State} state
    * @param {Record<"all" | "analysis" | "review", (table: Table) => void>} draw
    */
-  constructor(engine, library, game, state, draw) {
+  constructor(engine, guests, library, game, state, draw) {
     this.engine = engine;
+    this.guests = guests;
     this.library = library;
     this.game = game;
     this.state = state;
@@ -103,8 +110,9 @@ export class Table {
 
   /** @param {(game: Game) => unknown} change @param {() => boolean} isCurrent */
   async #show(change, isCurrent) {
-    [this.picker, this.hint, this.notice] = [new Picker([]), null, ""];
+    [this.picker, this.hint, this.notice, this.failure] = [new Picker([]), null, "", null];
     await this.#apply(change);
+    this.guests.follow(this.game);
     // A dialog may have left the engine with other rules.
     const rules = this.engine.rulesOf(this.game);
     /** @type {State | false} */
@@ -156,14 +164,16 @@ export class Table {
   /** @param {() => boolean} isCurrent @param {boolean} wantsHint */
   async #work(isCurrent, wantsHint) {
     const onInfo = (/** @type {Info} */ info) => {
-      if (!isCurrent() || !this.game.analysing) return;
+      if (!isCurrent() || !this.game.analysing || !(info.place >= 1 && info.place <= MOST_LINES)) return;
       this.lines[info.place - 1] = info;
       this.draw.analysis(this);
     };
     if (this.isEnginesTurn && !this.isInThePast && !this.game.paused) {
-      const search = this.#search(this.game.level, 1, `movetime ${MOVE_MS}`, onInfo);
+      const search = this.game.guests?.[this.state.turn]
+        ? this.#askGuest(this.state.turn, isCurrent, onInfo)
+        : this.#search(this.game.level, 1, `movetime ${MOVE_MS}`, onInfo);
       const [move] = await Promise.all([search, new Promise((resolve) => setTimeout(resolve, LEAST_MOVE_MS))]);
-      if (isCurrent()) this.play(move);
+      if (isCurrent() && move) this.play(move);
       return;
     }
     if (wantsHint && !this.isOver) {
@@ -172,8 +182,24 @@ export class Table {
       this.hint = this.state.moves.find(({ move }) => move === best);
       this.draw.all(this);
     }
-    if (isCurrent() && this.game.analysing && !this.isOver)
-      await this.#search(this.engine.fullStrength, ANALYSIS_LINES, "infinite", onInfo);
+    if (!isCurrent() || !this.game.analysing || this.isOver) return;
+    if (!this.game.guests?.analysis) return this.#search(this.engine.fullStrength, ANALYSIS_LINES, "infinite", onInfo);
+    // A bot that reports no lines still shows its choice.
+    const move = await this.#askGuest("analysis", isCurrent, onInfo);
+    if (move && !this.lines.length) onInfo({ place: 1, depth: 0, nodes: 0, mate: false, pv: [move] });
+  }
+
+  /** @param {Role} role @param {() => boolean} isCurrent @param {(info: Info) => void} onInfo */
+  async #askGuest(role, isCurrent, onInfo) {
+    try {
+      return await this.guests.search(role, this.game, onInfo);
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      if (!isCurrent()) return undefined;
+      this.failure = { role, error };
+      this.draw.all(this);
+      return undefined;
+    }
   }
 
   /** @param {number} level @param {number} lines @param {string} limit @param {(info: Info) => void} onInfo */

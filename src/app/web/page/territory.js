@@ -14,8 +14,8 @@ function ownerOf(region) {
 /** @type {(bounds: {least: number, most: number}) => string} */
 const movesText = ({ least, most }) => (least === most ? `${least}` : `${least}–${most}`);
 
-/** @type {(state: State, flipped: boolean, regions: Region[] | null) => void} */
-export function drawTerritory(state, flipped, regions) {
+/** @type {(layer: SVGElement, state: State, flipped: boolean, regions: Region[] | null) => void} */
+export function drawTerritory(layer, state, flipped, regions) {
   const shapes = (regions ?? []).flatMap((region) => {
     const owner = ownerOf(region);
     const size = owner ? 0.62 : 0.3;
@@ -29,7 +29,7 @@ export function drawTerritory(state, flipped, regions) {
     const [x, y] = centreOf(state, flipped, region.squares[0]);
     return [...tiles, svg("text", { x, y, "data-player": colourOf(state, owner) }, movesText(region[owner]))];
   });
-  byId("territory").replaceChildren(...shapes);
+  layer.replaceChildren(...shapes);
   byId("counts").hidden = !regions;
   byId("counts").textContent = SIDES.map((side) => `${state.players[side]}: ${countText(regions ?? [], side)}.`).join(
     "\n",

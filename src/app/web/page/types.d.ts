@@ -49,10 +49,36 @@ interface Info {
   depth: number;
   nodes: number;
   mate: boolean;
-  score: number;
+  score?: number;
   /** The expected score of the side to move, from 0 to 1. */
-  chance: number;
+  chance?: number;
   pv: string[];
+}
+
+/** An `info` line of another engine, as the server has read it. */
+interface ReportedInfo {
+  multipv: number;
+  score: { centipawns?: number; mate?: number } | null;
+  depth: number | null;
+  nodes: number | null;
+  pv: string;
+}
+/** What a further engine does in a game. */
+type Role = Side | "analysis";
+interface GuestOption {
+  name: string;
+  kind:
+    | { type: "spin"; values: { start: number; end: number } }
+    | { type: "combo"; values: string[] }
+    | { type: "check" | "button" | "text" };
+  value: string;
+}
+/** It has exactly one field. */
+interface GuestReply {
+  info?: ReportedInfo & { chance: number | null };
+  options?: GuestOption[];
+  move?: string | null;
+  failure?: { reason: string; diagnosis: string };
 }
 
 interface Prospects {
@@ -178,6 +204,8 @@ interface Game extends Settings {
   reviewing: boolean;
   review: Review | null;
   showsTerritory: boolean;
+  /** The names of the further engines that play or analyse. The board's own engine has any other role. */
+  guests?: Partial<Record<Role, string>>;
   /** Its key in My games, once it is listed there. */
   id?: string;
   /** The result, by the rules, of a main line played on this board. It enters the record only when saved as PGN. */
@@ -206,6 +234,7 @@ interface Channel {
   close(): void;
 }
 interface Host {
-  open(route: "engine" | "review"): Channel;
+  open(route: string): Channel;
   post(route: string, body: Blob): Promise<Response>;
+  guestNames(): Promise<string[]>;
 }

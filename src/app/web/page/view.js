@@ -1,11 +1,11 @@
 // Draws the whole page from the state of the `Table`.
 
 import { drawAnalysis } from "./analysis.js";
-import { drawArrows, drawBoard, focusBoard } from "./board.js";
-import { drawSeats } from "./cards.js";
-import { button, byId, html, redraw } from "./dom.js";
+import { Board } from "./board.js";
+import { button, byId, colourOf, html, other, redraw } from "./dom.js";
 import { tagOf } from "./game.js";
 import { drawMoves } from "./moves.js";
+import { drawGuests } from "./options.js";
 import { betterWas, drawReview } from "./review.js";
 import { drawTerritory } from "./territory.js";
 
@@ -17,6 +17,18 @@ const STORAGE_TROUBLE = {
   refused: "This browser refuses to store games. They are lost when this tab closes: export them before you leave.",
 };
 const COPIED = "Another tab has changed this game, so you are playing on in a copy. Both are in My games, under Open.";
+
+/** @type {Board} */
+let board;
+
+/** Creates the board. Call this before anything is drawn. @param {Table} table */
+export function setUpBoard(table) {
+  board = new Board(byId("board"), {
+    hands: [byId("far-cards"), byId("near-cards")],
+    onPick: (square) => table.pick((picker) => picker.pickSquare(square)),
+    onPickCard: (card) => table.pick((picker) => picker.pickCard(card)),
+  });
+}
 
 /**
  * The result to show. A record can end before the rules end the game, as after a loss on time.
@@ -48,8 +60,20 @@ function promptText(table) {
   if (table.isInThePast && table.engines.length) return "This is an earlier position, and the game waits.";
   if (endingOf(table).result !== "none")
     return game.reviewing ? "The game ends here." : "Review the game, or start a new one.";
+  if (isEnginesTurn && table.failure) return "The engine has failed, and the game waits.";
   if (isEnginesTurn) return game.paused ? "Paused." : "The engine is thinking…";
   return table.isInThePast && !game.reviewing ? "Step through the game, review it, or try a move." : asking;
+}
+
+/** @param {Table} table */
+function drawSeats({ state, game }) {
+  document.documentElement.classList.toggle("with-cards", state.cards.length > 0);
+  const near = game.flipped ? "p2" : "p1";
+  for (const [seat, side] of /** @type {[string, Side][]} */ (Object.entries({ near, far: other(near) }))) {
+    byId(`${seat}-name`).textContent = tagOf(game.record, side === "p1" ? "White" : "Black") ?? state.players[side];
+    byId(`${seat}-seat`).dataset.player = colourOf(state, side) ?? "";
+    byId(`${seat}-seat`).classList.toggle("to-move", state.turn === side && state.result === "none");
+  }
 }
 
 /** @param {Table} table */
@@ -73,7 +97,7 @@ function drawChoices(table) {
   redraw(byId("choices"), choices);
   // For keyboard users, move the focus to the choice of card, and back to the board afterwards.
   if (picker.complete.length && isByKeyboard) byId("choices").querySelector("button")?.focus();
-  else if (hadFocus && !byId("choices").contains(document.activeElement)) focusBoard();
+  else if (hadFocus && !byId("choices").contains(document.activeElement)) board.focus();
   byId("return").hidden = choices.length > 0 || !(game.route.length || (table.isInThePast && table.engines.length));
 }
 
@@ -103,7 +127,7 @@ export function analysis({ state, game, lines, hint, faultAhead }) {
   drawAnalysis(state, game, lines);
   const legal = (/** @type {string | undefined} */ text) => state.moves.find(({ move }) => move === text);
   const advice = hint ?? legal(faultAhead?.better?.line[0]) ?? legal(lines[0]?.pv[0]);
-  drawArrows(state, game.flipped, { played: legal(faultAhead?.move), advice });
+  board.drawArrows({ played: legal(faultAhead?.move), advice });
 }
 
 export const review = drawReview;
@@ -119,10 +143,10 @@ export function all(table) {
   byId("unkept").hidden = !library.trouble;
   byId("unkept-cause").textContent = library.trouble && STORAGE_TROUBLE[library.trouble];
   document.documentElement.classList.toggle("past", table.isInThePast && table.engines.length > 0);
-  drawBoard(state, game.flipped, picker);
-  drawTerritory(state, game.flipped, table.regions);
-  drawSeats(state, game, picker, (card) => table.pick((now) => now.pickCard(card)));
-  [drawReview, drawChoices, drawControls, analysis, drawMoves].forEach((draw) => draw(table));
+  drawSeats(table);
+  board.draw(state, game.flipped, picker);
+  drawTerritory(board.overlay, state, game.flipped, table.regions);
+  [drawGuests, drawReview, drawChoices, drawControls, analysis, drawMoves].forEach((draw) => draw(table));
 }
 
 /** @param {string} line @param {boolean} sent */
