@@ -13,7 +13,7 @@ const script = (...words) => ["cmd=sh", `dir=${folder}`, ...words.map((word) => 
 const ENGINES = [
   ["name=<i>twin</i>", ...script("-c", `tee -a heard | '${KYUDO}'`), "depth=2"],
   ["name=faulty", ...script(projectFile("tests/engines/faulty.sh"), "illegal", KYUDO), "depth=1"],
-  ["name=sau", "proto=sau", "args=--nodes 20000"],
+  ["name=sau", "proto=sau", "args=--movetime 400"],
   ["random"],
 ];
 
@@ -38,10 +38,14 @@ test("a person plays another engine, and its name stays text", async () => {
 
 test("two engines play each other, and a click does not interrupt a bot", async () => {
   await board.newGame({ variant: "amazons", opponent: "watch", "first-engine": "sau", "second-engine": "random" });
-  while ((await board.plies()) < 6) {
+  for (let plies = 2; plies <= 6; plies += 2) {
+    await page
+      .locator("#moves button")
+      .nth(plies - 1)
+      .waitFor();
     await page.click("#flip");
-    assert.ok(await page.isHidden("#failure"), await page.textContent("#failure"));
   }
+  await page.locator("#moves button").nth(6).waitFor();
 });
 
 test("an engine analyses with the options of its dialog, none of which can be a path", async () => {

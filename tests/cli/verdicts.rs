@@ -1,6 +1,8 @@
 //! What `kyudo match` and `kyudo report` conclude from games, and which games they pool.
 
-use crate::support::{Folder, KYUDO, tag};
+use crate::support::Folder;
+#[cfg(unix)]
+use crate::support::{KYUDO, tag};
 
 const QUICK: &str = "match --game amazons6 --nodes 300";
 
