@@ -27,7 +27,7 @@ use crate::util::clock::Instant;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
 /// A thread checks the limits after each batch of visits. A batch is the visits so far divided by `BATCH_DIVISOR`,
-/// clamped to these bounds. It grows because runs of visits grow, and a run cannot outlast its batch.
+/// clamped to these bounds. It grows to fit the visits that one node gets in a row.
 const MIN_BATCH: u64 = 16;
 const MAX_BATCH: u64 = 64;
 const BATCH_DIVISOR: u64 = 128;
@@ -104,7 +104,7 @@ fn search<W: Word, C: Cpu>(
     };
     prior_win.into_iter().for_each(|prior_win| search.recall(prior_win));
     if request.options.threads > 1 {
-        // `info` lines must keep coming even while the main thread waits for a core.
+        // Publish now, so that `info` lines have something to show even if the main thread must wait for a core.
         control.publish(search.findings());
     }
     with_helpers(request.options.threads, control, |_| search.work(false), || search.work(true));

@@ -1,6 +1,6 @@
 //! The solver: depth-first proof-number search (df-pn) over endgames.
 //!
-//! It answers one kind of question, whether the mover reaches a [`Goal`]. The public methods come first, and `search`
+//! It answers one kind of question, whether the mover reaches a [`Goal`]. The entry points come first, and `search`
 //! is one df-pn step. docs/internals/glossary.md defines *spare move*, *closing move* and *defective*.
 //! The proof and disproof numbers estimate the nodes that are still needed, and start from the
 //! effort network's forecast.

@@ -65,7 +65,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         self.findings()
     }
 
-    /// The main thread's loop. If the mover's last search proved a win, it now takes at most `prior_win_plies`.
+    /// The main thread's loop. If the mover's last search proved a win, that win is now at most `prior_win_plies` away.
     pub fn run_main(mut self, prior_win_plies: Option<u32>) -> Findings<Move> {
         let (request, control) = (self.worker.shared.request, self.worker.shared.control);
         let mate_plies = control.limits.mate.map(|moves| moves.clamp(1, MAX_DEPTH / 2) * 2 - 1);

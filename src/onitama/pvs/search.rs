@@ -22,7 +22,8 @@ use crate::util::clock::Instant;
 use crate::util::random::mix;
 use crate::util::simd::{Cpu, compiled_for};
 
-/// A win in fewer plies than this is quicker to search again than to look up, so it is stored only at ply 2.
+/// A win in fewer plies than this is quicker to search again than to look up, so it is not stored. The exception is
+/// ply 2, where the next search starts.
 pub const MIN_STORED_WIN_PLIES: u32 = 5;
 /// A stored win's depth, which decides what the table replaces, is its length in plies, up to this limit.
 const MAX_WIN_DEPTH: u32 = 24;
@@ -54,7 +55,7 @@ pub struct Worker<'a, C> {
     pub seldepth: usize,
     /// Set when a limit is reached. From then on every value returned is meaningless.
     pub aborted: bool,
-    /// False until the first iteration is done, so that there is always a move to answer with.
+    /// The main thread sets this after its first iteration, so that there is always a move to answer with.
     pub may_abort: bool,
     /// The node count at which the running [extra search](Control::allows_extra_search) began.
     extra_search_start: Option<u64>,
