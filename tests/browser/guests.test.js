@@ -17,9 +17,9 @@ const ENGINES = [
   ["random"],
 ];
 
-let board, page;
+let board, page, server;
 forEachTest(
-  (fresh) => ({ board, page } = fresh),
+  (fresh) => ({ board, page, server } = fresh),
   () => startServer(ENGINES.flatMap((words) => ["--engine", ...words])),
 );
 
@@ -75,6 +75,9 @@ test("an illegal move is diagnosed, and the game goes on", async () => {
   await board.expect("#diagnosis", /sent +position startpos moves c1c2,c2c3.*came +bestmove a1a1,a1a1/s);
   await page.setViewportSize({ width: 360, height: 640 });
   await assertFits(page, "#failure");
+  await page.click("#flip");
+  await board.expect("#near-name", "faulty");
+  await board.expect("#prompt", "The engine has failed");
   assert.equal(await board.plies(), 1);
   await page.click("#retry");
   await board.awaitPlies(2);
@@ -87,4 +90,14 @@ test("kyudo takes over from an engine that lacks the game", async () => {
   await page.click("#replace");
   await board.awaitPlies(1);
   await board.expect("#far-name", "sau, then kyudo");
+});
+
+test("a restarted server's engines replace the old ones", async () => {
+  await board.newGame({ variant: "amazons6", "first-engine": "random" });
+  await server.stop();
+  await server.restart(["--engine", "greedy"]);
+  await page.click("#reconnect");
+  await page.getByLabel("Options of greedy").waitFor();
+  await board.click("c1", "c2", "c3");
+  await board.expect("#failure-reason", "no engine named random");
 });

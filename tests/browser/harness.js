@@ -19,13 +19,13 @@ export const fixture = (name) => readFileSync(new URL(`../data/${name}`, import.
 
 export async function startServer(words = []) {
   let child;
-  const start = async (port) => {
-    child = spawn(KYUDO, ["serve", "--port", port, ...words]);
+  const start = async (port, flags = words) => {
+    child = spawn(KYUDO, ["serve", "--port", port, ...flags]);
     return String(await once(child.stdout, "data")).match(/http\S+/)[0];
   };
   const address = await start("0");
   const stop = () => (child.kill() ? once(child, "exit") : null);
-  return { address, stop, restart: () => start(new URL(address).port) };
+  return { address, stop, restart: (flags) => start(new URL(address).port, flags) };
 }
 
 export async function startMatch(words) {

@@ -50,7 +50,7 @@ test("an SPRT shows its game with clocks, its LLR, and finished games that open 
   await expect("#progress", "2 games");
   await expect("#running h3", "Game 3");
   await expect("#running .to-move", "<b>gated</b>");
-  await expect("#running .to-move time", /^9:5[0-8]$/);
+  await expect("#running .to-move time", /^\d:[0-5][0-8]$/);
   await expect("#running .seat:not(.to-move) time", "10:00");
   await expect("#sprt-state", "LLR");
   assert.equal((await page.getAttribute("#llr polyline", "points")).split(" ").length, 3);

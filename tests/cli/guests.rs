@@ -108,6 +108,36 @@ fn a_failure_is_diagnosed_as_in_a_match_and_the_next_request_starts_anew() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn stop_never_restarts_an_engine_that_is_still_starting_or_stopping() {
+    use crate::support::{Folder, KYUDO, wait_until};
+    let folder = Folder::new();
+    let wait = "case $line in uci | stop) touch $line; until rm go-on 2>/dev/null; do sleep 0.01; done;; esac";
+    folder.write_script(
+        "slow",
+        &format!("echo >>starts; while read -r line; do {wait}; echo \"$line\"; done | '{KYUDO}'"),
+    );
+    let server = Server::of(Session::start(&mut folder.command("serve --port 0 --engine cmd=./slow depth=1")));
+    let (mut socket, stop) = (server.socket("/engines/0").unwrap(), json!({"task": "stop"}));
+    for awaited in ["uci", "stop"] {
+        socket.send(Message::text(request("analyse", "amazons6", &[]).to_string())).unwrap();
+        if awaited == "stop" {
+            assert!(next_json(&mut socket).unwrap()["info"].is_object());
+            socket.send(Message::text(stop.to_string())).unwrap();
+        }
+        wait_until("the engine waits", || folder.path(awaited).exists());
+        socket.send(Message::text(stop.to_string())).unwrap();
+        // The answer to a ping shows that the server has taken the stop.
+        socket.send(Message::Ping(Default::default())).unwrap();
+        while !socket.read().unwrap().is_pong() {}
+        folder.write("go-on", "");
+        assert_eq!(final_reply(&mut socket, &stop), json!({"move": null}));
+    }
+    assert!(final_reply(&mut socket, &request("move", "amazons6", &[]))["move"].is_string());
+    assert_eq!(folder.read("starts"), "\n");
+}
+
 #[test]
 fn an_engine_that_cannot_be_used_is_refused_at_the_start() {
     for (engine, cause) in

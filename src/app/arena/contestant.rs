@@ -15,7 +15,7 @@ use crate::engine::Game;
 /// What a player is set up for.
 #[derive(Clone)]
 pub struct Conditions {
-    /// This has the variant.
+    /// The variant to play, and how to start kyudo itself.
     pub launch: Launch,
     /// Which occurrence of a position draws, or 0 for none.
     pub repetitions: u32,
@@ -89,7 +89,8 @@ impl Contestant {
         self.player.take_if(|_| self.entrant.restarts).into_iter().for_each(Player::quit);
     }
 
-    /// Kills a player that has failed, and explains the failure. `game` comes with the number of its opening's plies.
+    /// Kills a player that has failed, and explains the failure. `game` is the game so far, and how many of its plies
+    /// were the opening.
     pub fn dismiss(&mut self, offence: &Offence, game: Option<(&Game, usize)>) -> String {
         self.player = None;
         let program = self.entrant.command_line(&self.conditions.launch).unwrap_or_default();

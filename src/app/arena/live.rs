@@ -170,9 +170,17 @@ pub struct Feed<'a>(Option<&'a Mutex<Option<RunningGame>>>);
 impl Feed<'_> {
     pub fn start(self, number: u64, names: [&str; 2], game: &Game, clocks: [GameClock; 2]) {
         let Some(mut board) = self.0.map(lock) else { return };
-        let (names, game, since) = (names.map(String::from), game.clone(), Instant::now());
-        let ((lines, scores, ending), version) = (Default::default(), board.as_ref().map_or(0, |old| old.version + 1));
-        *board = Some(RunningGame { number, names, game, clocks, since, lines, scores, ending, version });
+        *board = Some(RunningGame {
+            number,
+            names: names.map(String::from),
+            game: game.clone(),
+            clocks,
+            since: Instant::now(),
+            lines: Default::default(),
+            scores: Vec::new(),
+            ending: None,
+            version: board.as_ref().map_or(0, |old| old.version + 1),
+        });
     }
 
     pub fn update(self, change: impl FnOnce(&mut RunningGame)) {

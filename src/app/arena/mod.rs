@@ -1,6 +1,6 @@
 //! Engine matches. `plan` says which games to play, `runner` plays them through `referee` and saves them in `store`,
-//! and `standings` and `summary` add up the results. `live` holds what `--watch` shows. Engines are reached only through
-//! their protocols, by way of `contestant`.
+//! and `standings` and `summary` add up the results. `live` holds what `--watch` shows. Engines are reached only
+//! through their protocols, by way of `contestant`.
 
 mod adjudication;
 mod bots;

@@ -121,7 +121,7 @@ impl Plan {
                 Some("the referee decides what draws; use --game onitama --repetitions")
             }
             "ponder" if value.eq_ignore_ascii_case("true") != entrant.ponders => {
-                Some("the word ponder in its --engine lets it think on its opponent's time")
+                Some("the word ponder in its --engine decides whether it thinks on its opponent's time")
             }
             "seed" if entrant.is_kyudo && !self.entrants.iter().any(has_skill_level) => {
                 Some("it only chooses the errors of a lower Skill Level; use --seed for the openings")

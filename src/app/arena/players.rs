@@ -41,7 +41,7 @@ pub trait Player: Send {
         Ok(Duration::ZERO)
     }
 
-    /// Only UCI and UGI engines have one, and with it options and infinite analysis.
+    /// Only UCI and UGI engines have one, and with it options and `stop`.
     fn client(&mut self) -> Option<&mut Client> {
         None
     }
@@ -127,7 +127,7 @@ impl Player for EnginePlayer {
         if self.pondering.take_if(|expected| game.moves().last() == Some(expected)).is_some() {
             return self.client.ponderhit(allowed, on_info);
         }
-        // After a wrong guess, the time that the engine takes to stop is its own.
+        // After a wrong guess, the time that the engine takes to stop is charged to its clock.
         let lost = self.stop_pondering(allowed)?;
         let answer = self.client.search(&self.request(game, clocks, "go"), allowed - lost, on_info)?;
         Ok(Answer { time: lost + answer.time, ..answer })
@@ -168,7 +168,7 @@ fn go_arguments(dialect: Dialect, clocks: &[GameClock; 2], mover: &GameClock) ->
         arguments.extend(mover.moves_to_go().map(|moves| format!("movestogo {moves}")));
     }
     arguments.extend(mover.limits.per_move());
-    arguments.join(" ")
+    if arguments.is_empty() { "infinite".into() } else { arguments.join(" ") }
 }
 
 /// `random` or `greedy`: weak opponents that need no program.

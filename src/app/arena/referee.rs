@@ -101,7 +101,10 @@ impl<'a> Referee<'a> {
             let reason = format!("{} {}", entrants[forfeit.loser.index()].name, forfeit.offence);
             Decision { result: GameResult::win_for(forfeit.loser.other()), termination: forfeit.termination(), reason }
         });
-        self.feed.update(|shown| shown.ending = Some((decision.result, decision.reason.clone())));
+        let is_cut_off = self.cancel.is_set();
+        let ending =
+            if is_cut_off { (GameResult::Unfinished, "not finished") } else { (decision.result, &*decision.reason) };
+        self.feed.update(|shown| shown.ending = Some((ending.0, ending.1.into())));
         fixture.players.into_iter().for_each(|index| self.contestants[index].end_game());
         let roster = Roster {
             event: EVENT,

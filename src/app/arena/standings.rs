@@ -42,7 +42,7 @@ impl Standings {
         Self { variant, ..Self::default() }
     }
 
-    /// A copy for reading. It lacks what is needed only to add games, which grows with their number.
+    /// A copy for reading. It leaves out the lists of pairs, which grow with the match and serve only to add games.
     pub fn totals(&self) -> Self {
         Self {
             names: self.names.clone(),

@@ -24,6 +24,7 @@ use crate::search::Options;
 
 const MAX_GAMES: u64 = 1_000_000_000;
 const MAX_ENGINES: usize = 64;
+const WATCH_PORT: u16 = 8643;
 const BOOK_HASH: usize = 8;
 
 pub const EXAMPLES: &str = "\
@@ -111,7 +112,7 @@ pub struct MatchArguments {
     /// Show the match live in a browser, at the address that is printed
     #[arg(long, help_heading = "Results")]
     watch: bool,
-    /// The port on 127.0.0.1 for --watch [default: any that is free]
+    /// The port on 127.0.0.1 for --watch [default: 8643, or a free one if that is in use]
     #[arg(long, requires = "watch", help_heading = "Results")]
     port: Option<u16>,
     /// Play the games that the PGN file lacks, also those of further engines at the end
@@ -129,21 +130,21 @@ pub struct MatchArguments {
 
 impl MatchArguments {
     pub fn run(self, launch: &Launch, flags: GlobalFlags, options: Options) -> CliResult {
-        let port = self.watch.then_some(self.port.unwrap_or(0));
+        let (is_watched, port) = (self.watch, self.port);
         let mut contest = self.into_match(launch, flags)?;
         // The match sets `cancel` itself when a test has decided, so an interrupt needs a flag of its own.
         let (cancel, interrupted) = (Cancel::default(), Cancel::default());
         let to_set = [interrupted.clone(), cancel.clone()];
         on_interrupt(move || to_set.iter().for_each(Cancel::set))?;
 
-        let watch = port.map(|port| start_watching(port, &contest, options)).transpose()?;
+        let watch = is_watched.then(|| start_watching(port, &contest, options)).transpose()?;
         let summary = contest.play(&cancel, watch.as_ref().map(|watch| &*watch.live))?;
         io::stdout().write_all(summary.render(contest.json).as_bytes())?;
         watch.iter().for_each(Watch::end);
         if interrupted.is_set() {
             return Err(Interrupted { resumable: contest.pgn.is_some() }.into());
         }
-        // A person may want to go through the games, but a script must go on.
+        // In a terminal, keep serving so that the games can be reviewed. With redirected input or output, exit.
         if watch.is_some() && io::stdin().is_terminal() && io::stdout().is_terminal() {
             writeln!(io::stderr(), "The match is over, and its page stays open (Ctrl-C closes it)")?;
             while !interrupted.is_set() {
@@ -280,8 +281,10 @@ impl MatchArguments {
     }
 }
 
-fn start_watching(port: u16, contest: &Match, options: Options) -> io::Result<Watch> {
-    let server = Server::bind(port, contest.plan.launch.clone(), options)?;
+fn start_watching(port: Option<u16>, contest: &Match, options: Options) -> io::Result<Watch> {
+    let bind = |port| Server::bind(port, contest.plan.launch.clone(), options.clone());
+    // A browser keeps games for each port, so prefer a fixed one. A second match must still be able to start.
+    let server = port.map_or_else(|| bind(WATCH_PORT).or_else(|_| bind(0)), bind)?;
     let mut output: Box<dyn Write> = if contest.json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
     writeln!(output, "kyudo is showing the match at {}", server.address()?)?;
     Watch::start(server, Arc::new(Live::new(contest.concurrency, contest.sprt, contest.anchor.clone())))

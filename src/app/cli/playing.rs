@@ -93,11 +93,14 @@ pub struct ServeArguments {
     /// The port on 127.0.0.1; 0 takes any that is free
     #[arg(long, default_value_t = 8642)]
     port: u16,
+    /// The longest wait for an --engine to start, or for a move that no time limit bounds
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds, requires = "engine")]
+    timeout: Duration,
 }
 
 impl ServeArguments {
     pub fn run(self, launch: &Launch, options: Options) -> CliResult {
-        let guests = Guests::new(self.engines.0, launch)?;
+        let guests = Guests::new(self.engines.0, launch, self.timeout)?;
         let server = Server::bind(self.port, launch.clone(), options)?;
         writeln!(io::stdout(), "kyudo is serving the board at {} (Ctrl-C stops it)", server.address()?)?;
         Ok(server.run(guests.routes(), "index.html")?)

@@ -35,7 +35,7 @@ pub struct Client {
     pub options: Vec<EngineOption>,
     /// The `info string` lines that the last [`Self::command`] produced.
     pub remarks: Vec<String>,
-    /// Everything sent before the first game, and any later option. This followed by one request is enough to reproduce that request.
+    /// The handshake and every option that was set. A replay sends this, and then the one request.
     setup: Option<String>,
     /// The longest wait for an answer that needs no search.
     timeout: Duration,
@@ -135,6 +135,7 @@ impl Client {
     pub fn ponder(&mut self, request: &str) {
         self.shorten_script();
         self.process.send(request, "bestmove");
+        self.process.skip_info();
     }
 
     pub fn ponderhit(&mut self, allowed: Duration, on_info: &dyn Fn(&Info)) -> Result<Answer, Fault> {

@@ -40,6 +40,8 @@ pub struct Process {
     pub tap: Tap,
     /// The lines and bytes received since the last request.
     volume: (usize, usize),
+    /// Whether nobody will read the output for a while.
+    is_unattended: Arc<AtomicBool>,
 }
 
 impl Process {
@@ -52,37 +54,42 @@ impl Process {
         let write = move || lines.iter().map_while(|line| line).try_for_each(|line| stdin.write_all(line.as_bytes()));
         thread::Builder::new().spawn(write).map_err(cannot_start)?;
         let (output_tap, stderr_tap) = (tap.clone(), tap.clone());
-        thread::Builder::new().spawn(move || forward_output(stdout, &sender, &output_tap)).map_err(cannot_start)?;
+        let is_unattended = Arc::new(AtomicBool::new(false));
+        let may_skip = Arc::clone(&is_unattended);
+        let forward = move || forward_output(stdout, &sender, &output_tap, &may_skip);
+        thread::Builder::new().spawn(forward).map_err(cannot_start)?;
         tap.traffic().open_streams += 1;
         thread::Builder::new().spawn(move || keep_stderr(stderr, &stderr_tap)).map_err(cannot_start)?;
-        Ok(Self { child, input: ProcessInput(input), output, cancel, tap, volume: (0, 0) })
+        Ok(Self { child, input: ProcessInput(input), output, cancel, tap, volume: (0, 0), is_unattended })
     }
 
     /// `awaited` describes the expected answer, for the diagnosis of a failure.
     pub fn send(&mut self, request: &str, awaited: &str) {
         self.volume = (0, 0);
+        self.is_unattended.store(false, Relaxed);
         self.tap.record_request(request, awaited);
         self.input.send(request);
+    }
+
+    /// Drops `info` lines until the next request, so that a pondering engine does not block on a full pipe.
+    pub fn skip_info(&mut self) {
+        self.is_unattended.store(true, Relaxed);
     }
 
     pub fn close_input(&mut self) {
         self.input.0.try_send(None).ok();
     }
 
-    /// The next line. Fails if it is late, or if the process floods its output.
+    /// The next line. Fails if it is late, or if the process floods its output. An endless search may print any amount.
     pub fn receive(&mut self, stopwatch: &mut Stopwatch) -> Result<Received, Fault> {
         let (line, moment) = self.await_line(stopwatch)?;
         self.volume = (self.volume.0 + 1, self.volume.1.saturating_add(line.len()));
         match stopwatch.read(Instant::now()).saturating_sub(moment.elapsed()) {
+            time if stopwatch.limit == Duration::MAX => Ok(Received { line, time }),
             _ if self.volume.0 > FLOOD_LINES || self.volume.1 > FLOOD_BYTES => Err(Fault::Flood),
             time if time <= stopwatch.limit => Ok(Received { line, time }),
             _ => Err(Fault::Timeout),
         }
-    }
-
-    /// The next line, with no limit on time or volume.
-    pub fn next_line(&mut self) -> Result<String, Fault> {
-        Ok(self.await_line(&mut Stopwatch::start(Duration::MAX))?.0)
     }
 
     fn await_line(&mut self, stopwatch: &mut Stopwatch) -> Arrival {
@@ -106,14 +113,15 @@ impl Process {
     }
 }
 
-fn forward_output(stdout: ChildStdout, sender: &SyncSender<Arrival>, tap: &Tap) {
+fn forward_output(stdout: ChildStdout, sender: &SyncSender<Arrival>, tap: &Tap, may_skip: &AtomicBool) {
     for line in Lines::new(BufReader::new(stdout)).map_while(Result::ok) {
         let arrival = match line {
             Ok(line) | Err(BadLine::NotText(line)) => Ok((line, Instant::now())),
             Err(BadLine::TooLong(_)) => Err(Fault::Flood),
         };
         arrival.iter().for_each(|(line, _)| tap.record_stdout(line));
-        if sender.send(arrival).is_err() {
+        let is_skipped = may_skip.load(Relaxed) && arrival.as_ref().is_ok_and(|(line, _)| line.starts_with("info"));
+        if !is_skipped && sender.send(arrival).is_err() {
             return;
         }
     }

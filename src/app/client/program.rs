@@ -89,7 +89,7 @@ impl Shell {
         }
     }
 
-    /// Splits `text` into words at spaces outside quotes. On Windows, a backslash separates folders and escapes nothing.
+    /// Splits `text` into words at spaces outside quotes. On Windows, a backslash escapes nothing.
     pub fn split(self, text: &str) -> Option<Vec<String>> {
         match self {
             Self::Posix => shlex::split(text),

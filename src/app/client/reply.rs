@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::search::Chances;
 use crate::util::text::{excerpt, quote};
@@ -52,9 +52,14 @@ pub struct Info {
     pub score: Option<ReportedScore>,
     pub depth: Option<i32>,
     pub nodes: Option<u64>,
-    #[serde(skip)]
+    /// As JSON, the expected score from 0 to 1.
+    #[serde(rename = "chance", serialize_with = "as_points")]
     pub chances: Option<Chances>,
     pub pv: String,
+}
+
+fn as_points<S: Serializer>(chances: &Option<Chances>, serializer: S) -> Result<S::Ok, S::Error> {
+    chances.map(Chances::points).serialize(serializer)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

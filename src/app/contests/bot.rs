@@ -141,8 +141,8 @@ impl ContestBot {
     pub fn play_sau(self, game_time: Duration) -> Result<(), Failure> {
         let (Self { mut engine, limits, input, .. }, (sender, lines)) =
             (self, mpsc::channel::<(Result<String, String>, Stopper)>());
-        // A move can take a minute, so another thread reads ahead. Each line comes with a stopper for the search that
-        // it may start, and the end of a game triggers that game's stoppers.
+        // A move can take a minute, so another thread reads ahead. When it reads the end of a game, it stops that
+        // game's searches, whether they are running or still queued.
         threads::builder()?.spawn(move || {
             let mut stoppers: Vec<Stopper> = Vec::new();
             input.map_while(Result::ok).filter(|line| line.as_deref() != Ok("")).try_for_each(|line| {

@@ -5,6 +5,7 @@ mod guard;
 mod guests;
 mod relay;
 mod server;
+mod socket;
 mod watch;
 
 pub use guests::Guests;

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 
 use axum::body::Bytes;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade, close_code};
@@ -14,11 +14,10 @@ use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
 use serde_json::json;
-use tokio::sync::Semaphore;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use super::guard::IDLE;
-use super::relay::{close, next_text};
+use super::socket::{Refusal, Slots, close, limited, next_text};
 use super::{guard, relay};
 use crate::app::client::Launch;
 use crate::app::review_pool::ReviewPool;
@@ -107,7 +106,10 @@ impl Server {
         }
         let router = router
             .route("/engine", relay::route(self.launch.program(&[])?))
-            .route("/review", get(connect_review).with_state((self.options, Arc::new(Semaphore::new(MAX_REVIEWS)))))
+            .route(
+                "/review",
+                get(connect_review).with_state((self.options, Slots::new(MAX_REVIEWS, "reviews are running already"))),
+            )
             .route("/pgn/read", post(read_route))
             .route("/pgn/write", post(write_route))
             .layer(DefaultBodyLimit::max(MAX_UPLOAD))
@@ -139,7 +141,7 @@ async fn read_route(file: Bytes) -> Response {
     }
 }
 
-async fn write_route(Json(game): Json<RecordToWrite>) -> Result<String, (StatusCode, String)> {
+async fn write_route(Json(game): Json<RecordToWrite>) -> Result<String, Refusal> {
     let written = tokio::task::spawn_blocking(|| game.pgn(dated)).await;
     let written = written.map_err(|error| (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
     written.map_err(|cause| (StatusCode::UNPROCESSABLE_ENTITY, cause + "\n"))
@@ -147,14 +149,11 @@ async fn write_route(Json(game): Json<RecordToWrite>) -> Result<String, (StatusC
 
 /// Receives a record over a WebSocket, reviews it as `kyudo analyse` does, and sends the progress and the result.
 async fn connect_review(
-    State((options, slots)): State<(Options, Arc<Semaphore>)>,
+    State((options, slots)): State<(Options, Slots)>,
     upgrade: WebSocketUpgrade,
-) -> Response {
-    let Ok(slot) = slots.try_acquire_owned() else {
-        return (StatusCode::SERVICE_UNAVAILABLE, format!("{MAX_REVIEWS} reviews are running already\n"))
-            .into_response();
-    };
-    upgrade.max_message_size(MAX_UPLOAD).max_frame_size(MAX_UPLOAD).on_upgrade(async move |mut socket: WebSocket| {
+) -> Result<Response, Refusal> {
+    let slot = slots.take()?;
+    Ok(limited(upgrade, MAX_UPLOAD).on_upgrade(async move |mut socket: WebSocket| {
         let (sender, mut updates) = unbounded_channel();
         if let Ok(Some(record)) = tokio::time::timeout(IDLE, next_text(&mut socket)).await {
             tokio::task::spawn_blocking(move || {
@@ -170,7 +169,7 @@ async fn connect_review(
         }
         drop(updates);
         close(socket, close_code::NORMAL).await;
-    })
+    }))
 }
 
 fn review(

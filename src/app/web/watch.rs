@@ -11,12 +11,11 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use tokio::sync::Semaphore;
 use tokio::time::MissedTickBehavior;
 
 use super::guests::Guests;
-use super::relay::{MAX_MESSAGE, close, next_text};
 use super::server::Server;
+use super::socket::{MAX_MESSAGE, Refusal, Slots, close, limited, next_text};
 use crate::app::arena::{Live, Seen};
 
 const MAX_PAGES: usize = 16;
@@ -28,13 +27,13 @@ const FINAL_WAIT: Duration = Duration::from_secs(1);
 #[derive(Clone)]
 pub struct Watch {
     pub live: Arc<Live>,
-    slots: Arc<Semaphore>,
+    slots: Slots,
 }
 
 impl Watch {
     /// Runs `server` on its own thread.
     pub fn start(server: Server, live: Arc<Live>) -> io::Result<Self> {
-        let watch = Self { live, slots: Arc::new(Semaphore::new(MAX_PAGES)) };
+        let watch = Self { live, slots: Slots::new(MAX_PAGES, "pages are watching already") };
         let routes = Router::new().route("/live", get(connect)).route("/games/{id}", get(finished_game));
         let routes = routes.with_state(watch.clone()).merge(Guests::default().routes());
         let serve = move || server.run(routes, "match/index.html").inspect_err(|error| log::error!("{error}"));
@@ -45,21 +44,19 @@ impl Watch {
     pub fn end(&self) {
         self.live.end();
         let started = Instant::now();
-        while self.slots.available_permits() < MAX_PAGES && started.elapsed() < FINAL_WAIT {
+        while !self.slots.are_all_free() && started.elapsed() < FINAL_WAIT {
             thread::sleep(POLL_INTERVAL / 4);
         }
     }
 }
 
-async fn connect(State(Watch { live, slots }): State<Watch>, upgrade: WebSocketUpgrade) -> Response {
-    let Ok(slot) = slots.try_acquire_owned() else {
-        return (StatusCode::SERVICE_UNAVAILABLE, format!("{MAX_PAGES} pages are watching already\n")).into_response();
-    };
-    upgrade.max_message_size(MAX_MESSAGE).max_frame_size(MAX_MESSAGE).on_upgrade(async move |mut socket| {
+async fn connect(State(Watch { live, slots }): State<Watch>, upgrade: WebSocketUpgrade) -> Result<Response, Refusal> {
+    let slot = slots.take()?;
+    Ok(limited(upgrade, MAX_MESSAGE).on_upgrade(async move |mut socket| {
         send_news(&mut socket, &live).await;
         close(socket, close_code::NORMAL).await;
         drop(slot);
-    })
+    }))
 }
 
 /// The page answers each message when it has drawn it, and gets no other until then. So a slow page skips moves

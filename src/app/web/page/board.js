@@ -165,7 +165,8 @@ export class Board {
   }
 
   /**
-   * Slides the piece along the first step of `path`, and then shoots the arrow along the second.
+   * Slides the piece from `path[0]` to `path[1]`, and then the arrow on to `path[2]`. It skips a step that is already
+   * on the screen.
    * @param {string[]} path @param {Set<string>} changed the squares whose pieces have just appeared or gone
    */
   #animate(path, changed) {

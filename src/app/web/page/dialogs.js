@@ -40,6 +40,7 @@ export function submit(table, name, make) {
     try {
       const game = await make();
       if (!game) return;
+      game.guests = { ...game.guests, analysis: table.game.guests?.analysis };
       table.game = game;
       table.whenShown(() => dialogOf(name).close());
     } catch (error) {
@@ -122,8 +123,7 @@ export function wireNewGame(table, starts, deck) {
       "query state",
     );
     const seats = engineSides().map((side, index) => [side, byId(engineIds[index]).value || undefined]);
-    const guests = { ...Object.fromEntries(seats), analysis: table.game.guests?.analysis };
-    const game = seatedGame(state, engineSides(), Number(byId("level").value), guests);
+    const game = seatedGame(state, engineSides(), Number(byId("level").value), Object.fromEntries(seats));
     // Choosing cards takes effort, so store such a game even before its first move.
     return chosen.length ? table.library.add(game) : game;
   });

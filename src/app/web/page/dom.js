@@ -1,6 +1,8 @@
 // Builds the page's elements. Strings always become text, never markup.
 
 const GLIDE_MS = 140;
+/** @type {Side[]} */
+export const SIDES = ["p1", "p2"];
 export const RESULTS = { p1win: "1-0", p2win: "0-1", draw: "½-½", none: "" };
 
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */

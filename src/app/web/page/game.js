@@ -226,3 +226,11 @@ export function returnToGame(game) {
   const end = isPlayed || !game.route.length ? Infinity : Math.min(game.cursor, sharedPlies(game));
   [game.route, game.cursor] = [[], Math.min(end, game.record.main.plies.length)];
 }
+
+/** Gives a further engine's role to the board's own engine. @param {Game} game @param {Role} role */
+export function takeOver(game, role) {
+  delete game.guests?.[role];
+  // The record must not credit the other engine with kyudo's moves.
+  const player = game.record.tags.find(([name]) => name === { p1: "White", p2: "Black", analysis: null }[role]);
+  if (player) player[1] += `, then kyudo level ${game.level}`;
+}

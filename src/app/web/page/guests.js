@@ -50,7 +50,7 @@ class Connection {
     };
   }
 
-  /** Replaces any earlier request. The reply is empty if this one is stopped in turn. @param {object} request */
+  /** Stops any earlier request first. If this one is stopped too, its reply has no move. @param {object} request */
   async ask(request) {
     this.stop();
     const stops = this.#stops;
@@ -72,11 +72,13 @@ class Connection {
   }
 
   close() {
+    this.#stops += 1;
+    this.#finish?.({});
     this.#socket.close();
   }
 }
 
-/** @type {(reported: ReportedInfo & {chance: number | null}) => Info} */
+/** @type {(reported: ReportedInfo) => Info} */
 function infoOf({ multipv, score, depth, nodes, chance, pv }) {
   const [mate, value] = [score?.mate !== undefined, score?.mate ?? score?.centipawns];
   const expected = chance ?? (mate ? Number(Number(value) > 0) : undefined);
@@ -92,8 +94,12 @@ function infoOf({ multipv, score, depth, nodes, chance, pv }) {
 }
 
 export class Guests {
-  /** The options that the user has changed, by engine. @type {Map<string, Record<string, string>>} */
-  #options = new Map(stored(OPTIONS_KEY) ?? []);
+  /**
+   * The options that the user has changed, by engine. They last only as long as the tab, so that they do not override a
+   * later command line.
+   * @type {Map<string, Record<string, string>>}
+   */
+  #options = new Map(stored(OPTIONS_KEY, ["sessionStorage"]) ?? []);
   /** Each role has its own connection, so that an engine can play itself. @type {Map<Role, Connection>} */
   #connections = new Map();
   /** The buttons to press before a connection's next search. @type {WeakMap<Connection, Record<string, string>>} */
@@ -108,10 +114,8 @@ export class Guests {
   /** Stops the analysis, and ends the processes that `game` does not use. @param {Game} game */
   follow(game) {
     for (const [role, connection] of this.#connections) {
-      if (connection.name !== game.guests?.[role]) {
-        connection.close();
-        this.#connections.delete(role);
-      } else if (role === "analysis") connection.stop();
+      if (connection.name !== game.guests?.[role]) this.#close(role);
+      else if (role === "analysis") connection.stop();
     }
   }
 
@@ -133,10 +137,11 @@ export class Guests {
       const task = role === "analysis" ? "analyse" : "move";
       connection.asked = { position, move: connection.ask({ task, ...rules, moves: movesOf(game), options }) };
     }
+    const { asked } = connection;
     try {
-      return (await connection.asked.move).move ?? undefined;
+      return (await asked.move).move ?? undefined;
     } catch (failure) {
-      connection.asked = null;
+      if (connection.asked === asked) connection.asked = null;
       throw failure;
     }
   }
@@ -153,14 +158,11 @@ export class Guests {
     }));
   }
 
-  /** @param {string} name @param {Record<string, string>} changed */
+  /** Restarts the engine if its options change. @param {string} name @param {Record<string, string>} changed */
   setOptions(name, changed) {
-    store(OPTIONS_KEY, [...this.#options.set(name, changed)]);
-  }
-
-  /** Whether the user has ever changed an option. @param {string} name @param {string} option */
-  hasChanged(name, option) {
-    return Object.hasOwn(this.#options.get(name) ?? {}, option);
+    if (JSON.stringify(changed) === JSON.stringify(this.#options.get(name) ?? {})) return;
+    store(OPTIONS_KEY, [...this.#options.set(name, changed)], ["sessionStorage"]);
+    for (const [role, connection] of this.#connections) if (connection.name === name) this.#close(role);
   }
 
   /** @param {string} name @param {string} button */
@@ -168,6 +170,12 @@ export class Guests {
     for (const connection of this.#connections.values()) {
       if (connection.name === name) this.#pressed.set(connection, { ...this.#pressed.get(connection), [button]: "" });
     }
+  }
+
+  /** @param {Role} role */
+  #close(role) {
+    this.#connections.get(role)?.close();
+    this.#connections.delete(role);
   }
 
   /** @param {string} name */

@@ -140,7 +140,10 @@ async function connect() {
   byId("reconnect").disabled = true;
   try {
     await engine.connect(() => (byId("offline").hidden = false));
+    // A restarted server may have other engines.
+    if (table && JSON.stringify(await guestNames()) !== JSON.stringify(table.guests.names)) return location.reload();
     table ??= await setUp();
+    table.failure = null;
     openLink(table);
     byId("offline").hidden = true;
   } catch (error) {

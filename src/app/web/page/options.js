@@ -1,7 +1,8 @@
-// The controls for further engines: the choice of an analyst, the dialog of options, and the report of a failure.
+// The page's controls for the further engines of `kyudo serve --engine`.
 
 import { complain, dialogOf, engineChoices } from "./dialogs.js";
 import { button, byId, html } from "./dom.js";
+import { takeOver } from "./game.js";
 import { Failure } from "./guests.js";
 
 /** @import {Table} from "./table.js" */
@@ -47,11 +48,10 @@ async function showOptions(table, engine) {
     byId("options-form").onsubmit = () => {
       const values = options.flatMap(({ name, initial }, index) => {
         const value = controls[index].read?.();
-        // An option that is set back to its first value must still be sent, because a running engine has the other.
-        return value && (value !== initial || guests.hasChanged(engine, name)) ? [[name, value]] : [];
+        return value && value !== initial ? [[name, value]] : [];
       });
       guests.setOptions(engine, Object.fromEntries(values));
-      table.update();
+      table.retry();
     };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
@@ -67,7 +67,7 @@ export function wireGuests(table) {
   byId("analyst").replaceChildren(...engineChoices(names));
   byId("analyst").addEventListener("change", () => {
     const analysis = byId("analyst").value || undefined;
-    table.update((game) => Object.assign(game, { guests: { ...game.guests, analysis }, analysing: true }));
+    table.retry((game) => Object.assign(game, { guests: { ...game.guests, analysis }, analysing: true }));
   });
   const row = (/** @type {string} */ name) => {
     const show = button(["Options"], () => showOptions(table, name), { "aria-label": `Options of ${name}` });
@@ -75,16 +75,10 @@ export function wireGuests(table) {
   };
   byId("guest-list").replaceChildren(...names.map(row));
   byId("options-cancel").addEventListener("click", () => dialogOf("options").close());
-  byId("retry").addEventListener("click", () => table.update());
+  byId("retry").addEventListener("click", () => table.retry());
   byId("replace").addEventListener("click", () => {
     const role = table.failure?.role;
-    table.update((game) => {
-      if (!role) return;
-      delete game.guests?.[role];
-      // The record must not credit the failed engine with kyudo's moves.
-      const player = game.record.tags.find(([name]) => name === { p1: "White", p2: "Black", analysis: null }[role]);
-      if (player) player[1] += `, then kyudo level ${game.level}`;
-    });
+    if (role) table.retry((game) => takeOver(game, role));
   });
 }
 

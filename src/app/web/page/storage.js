@@ -5,16 +5,21 @@ import { summaryOf } from "./game.js";
 /** Holds the current game's id, or the whole game if it is not in My games yet. */
 const CURRENT_KEY = "kyudo.current";
 
-/** Stores a small value for this tab and for later ones. @type {(key: string, value: unknown) => void} */
-export function store(key, value) {
+/** @typedef {("sessionStorage" | "localStorage")[]} Storages */
+
+/**
+ * Stores a small value, by default for this tab and for later ones.
+ * @param {string} key @param {unknown} value @param {Storages} storages
+ */
+export function store(key, value, storages = ["sessionStorage", "localStorage"]) {
   try {
-    [sessionStorage, localStorage].forEach((storage) => storage.setItem(key, JSON.stringify(value)));
+    storages.forEach((name) => window[name].setItem(key, JSON.stringify(value)));
   } catch (error) {
     console.warn(`cannot store ${key}`, error);
   }
 }
 
-/** @param {string} key @param {("sessionStorage" | "localStorage")[]} storages */
+/** @param {string} key @param {Storages} storages */
 export function stored(key, storages = ["sessionStorage", "localStorage"]) {
   try {
     return JSON.parse(storages.map((name) => window[name].getItem(key)).find(Boolean) ?? "null");

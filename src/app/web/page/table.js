@@ -38,7 +38,10 @@ export class Table {
   /** @type {Region[] | null} */
   regions = null;
   notice = "";
-  /** How a further engine has failed in this position. @type {{role: Role, error: Failure} | null} */
+  /**
+   * A further engine's last failure, and the position in which it happened.
+   * @type {{role: Role, error: Failure, game: Game, position: string} | null}
+   */
   failure = null;
   /** From 0 to 1 while a review runs. @type {number | null} */
   reviewProgress = null;
@@ -110,9 +113,10 @@ export class Table {
 
   /** @param {(game: Game) => unknown} change @param {() => boolean} isCurrent */
   async #show(change, isCurrent) {
-    [this.picker, this.hint, this.notice, this.failure] = [new Picker([]), null, "", null];
+    [this.picker, this.hint, this.notice] = [new Picker([]), null, ""];
     await this.#apply(change);
     this.guests.follow(this.game);
+    if (this.failure?.game !== this.game) this.failure = null;
     // A dialog may have left the engine with other rules.
     const rules = this.engine.rulesOf(this.game);
     /** @type {State | false} */
@@ -170,7 +174,7 @@ export class Table {
     };
     if (this.isEnginesTurn && !this.isInThePast && !this.game.paused) {
       const search = this.game.guests?.[this.state.turn]
-        ? this.#askGuest(this.state.turn, isCurrent, onInfo)
+        ? this.#askGuest(this.state.turn, this.game, onInfo)
         : this.#search(this.game.level, 1, `movetime ${MOVE_MS}`, onInfo);
       const [move] = await Promise.all([search, new Promise((resolve) => setTimeout(resolve, LEAST_MOVE_MS))]);
       if (isCurrent() && move) this.play(move);
@@ -185,21 +189,30 @@ export class Table {
     if (!isCurrent() || !this.game.analysing || this.isOver) return;
     if (!this.game.guests?.analysis) return this.#search(this.engine.fullStrength, ANALYSIS_LINES, "infinite", onInfo);
     // A bot that reports no lines still shows its choice.
-    const move = await this.#askGuest("analysis", isCurrent, onInfo);
+    const move = await this.#askGuest("analysis", this.game, onInfo);
     if (move && !this.lines.length) onInfo({ place: 1, depth: 0, nodes: 0, mate: false, pv: [move] });
   }
 
-  /** @param {Role} role @param {() => boolean} isCurrent @param {(info: Info) => void} onInfo */
-  async #askGuest(role, isCurrent, onInfo) {
+  /** After a failure, an engine plays again only in another position or on request. @type {Guests["search"]} */
+  #askGuest = async (role, game, onInfo) => {
+    const position = role === "analysis" ? "" : positionCommand(game);
+    if (this.failure?.role === role && this.failure.position === position) return undefined;
     try {
-      return await this.guests.search(role, this.game, onInfo);
+      const move = await this.guests.search(role, game, onInfo);
+      if (move && this.failure?.role === role) this.failure = null;
+      return move;
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      if (!isCurrent()) return undefined;
-      this.failure = { role, error };
-      this.draw.all(this);
+      if (game === this.game) this.failure = { role, error, game, position };
+      this.whenShown(() => this.draw.all(this));
       return undefined;
     }
+  };
+
+  /** Like `update`, but also lets a failed engine try again. @param {(game: Game) => unknown} [change] */
+  retry(change) {
+    this.failure = null;
+    this.update(change);
   }
 
   /** @param {number} level @param {number} lines @param {string} limit @param {(info: Info) => void} onInfo */

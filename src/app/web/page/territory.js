@@ -1,9 +1,7 @@
 // Draws Amazons territory: the regions that one side owns, and which side is nearer to each contested square.
 
 import { centreOf } from "./board.js";
-import { byId, colourOf, svg } from "./dom.js";
-
-const SIDES = /** @type {Side[]} */ (["p1", "p2"]);
+import { SIDES, byId, colourOf, svg } from "./dom.js";
 
 /** @type {(region: Region) => Side | undefined} */
 function ownerOf(region) {

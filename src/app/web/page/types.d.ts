@@ -61,6 +61,7 @@ interface ReportedInfo {
   score: { centipawns?: number; mate?: number } | null;
   depth: number | null;
   nodes: number | null;
+  chance: number | null;
   pv: string;
 }
 /** What a further engine does in a game. */
@@ -75,7 +76,7 @@ interface GuestOption {
 }
 /** It has exactly one field. */
 interface GuestReply {
-  info?: ReportedInfo & { chance: number | null };
+  info?: ReportedInfo;
   options?: GuestOption[];
   move?: string | null;
   failure?: { reason: string; diagnosis: string };

@@ -3,7 +3,7 @@
 import { drawAnalysis } from "./analysis.js";
 import { Board } from "./board.js";
 import { button, byId, colourOf, html, other, redraw } from "./dom.js";
-import { tagOf } from "./game.js";
+import { positionCommand, tagOf } from "./game.js";
 import { drawMoves } from "./moves.js";
 import { drawGuests } from "./options.js";
 import { betterWas, drawReview } from "./review.js";
@@ -60,7 +60,8 @@ function promptText(table) {
   if (table.isInThePast && table.engines.length) return "This is an earlier position, and the game waits.";
   if (endingOf(table).result !== "none")
     return game.reviewing ? "The game ends here." : "Review the game, or start a new one.";
-  if (isEnginesTurn && table.failure) return "The engine has failed, and the game waits.";
+  if (isEnginesTurn && table.failure?.position === positionCommand(game))
+    return "The engine has failed, and the game waits.";
   if (isEnginesTurn) return game.paused ? "Paused." : "The engine is thinking…";
   return table.isInThePast && !game.reviewing ? "Step through the game, review it, or try a move." : asking;
 }

@@ -4,7 +4,7 @@ import { colourOf, other, redraw, svg } from "../dom.js";
 
 const [WIDTH, MARGIN] = [360, 4];
 const [SCORES_HEIGHT, LLR_HEIGHT] = [56, 110];
-/** Scores are squashed, so that small ones show and a mate still fits. This one reaches half of the height. */
+/** Scores are squashed, so that small ones show and a mate still fits. This one is drawn halfway to the edge. */
 const HALF_CENTIPAWNS = 300;
 /** The graph of a game starts this wide, so that it does not jump at each of the first moves. */
 const LEAST_PLIES = 40;

@@ -18,7 +18,7 @@ export function drawResults({ summary, size, llr, finished, is_over }) {
   byId("progress").textContent = is_over ? `Ended after ${count}` : count;
   drawStandings(engines);
   const { elo, elo_interval } = pairings.length === 1 && engines.length === 2 ? pairings[0] : {};
-  const range = elo_interval?.map((end) => (end === null ? "∞" : signed(end))).join(" to ");
+  const range = elo_interval?.map((end, index) => (end === null ? ["−∞", "+∞"][index] : signed(end))).join(" to ");
   byId("standings-note").textContent = [
     typeof elo === "number" && `${pairings[0].first} against ${pairings[0].second}: ${signed(elo)} Elo (${range}).`,
     repeated && `${repeated} games repeat earlier ones, and do not count in the ratings.`,

@@ -1,11 +1,8 @@
 // One running game: its board, each engine's clock, score and line, and a graph of both engines' scores.
 
 import { Board } from "../board.js";
-import { RESULTS, colourOf, html, other, scoreText, setText, svg } from "../dom.js";
+import { RESULTS, SIDES, colourOf, html, other, scoreText, setText, svg } from "../dom.js";
 import { drawScores } from "./graphs.js";
-
-/** @type {Side[]} */
-const SIDES = ["p1", "p2"];
 
 /** Such as `1:05` or `9.3`. @param {number} milliseconds */
 function clockText(milliseconds) {
@@ -48,11 +45,11 @@ export class RunningGame {
     [this.#news, this.#receivedAt] = [news, performance.now()];
     setText(this.#title, `Game ${number}`);
     const move = `move ${Math.floor(state.history.length / 2) + 1}`;
-    setText(this.#status, state.result === "none" ? move : `${RESULTS[state.result]}, ${state.reason}`);
+    setText(this.#status, state.reason ? [RESULTS[state.result], state.reason].filter(Boolean).join(", ") : move);
     SIDES.forEach((side, index) => {
       const [seat, { score, depth, pv }] = [this.#seats[index], lines[index]];
       seat.element.dataset.player = colourOf(state, side) ?? "";
-      seat.element.classList.toggle("to-move", state.turn === side && state.result === "none");
+      seat.element.classList.toggle("to-move", state.turn === side && !state.reason);
       setText(seat.name, names[index]);
       const shown = score && scoreText(score.mate ?? score.centipawns ?? 0, score.mate !== undefined, side);
       setText(seat.score, shown ? `${shown}${depth === null ? "" : `/${depth}`}` : "");
@@ -70,7 +67,7 @@ export class RunningGame {
     if (!this.#news) return;
     const { state, left, used, thinking } = this.#news;
     SIDES.forEach((side, index) => {
-      const isRunning = state.turn === side && state.result === "none";
+      const isRunning = state.turn === side && !state.reason;
       const running = isRunning ? thinking + performance.now() - this.#receivedAt : 0;
       const time = left[index] === null ? used[index] + running : left[index] - running;
       setText(this.#seats[index].clock, clockText(time));
