@@ -29,7 +29,7 @@ export async function startServer(words = []) {
 }
 
 export async function startMatch(words) {
-  const child = spawn(KYUDO, ["match", "--watch", ...words], { stdio: ["ignore", "pipe", "ignore"] });
+  const child = spawn(KYUDO, ["match", "--watch", "--port", "0", ...words], { stdio: ["ignore", "pipe", "ignore"] });
   const exited = once(child, "exit");
   const address = String(await once(child.stdout, "data")).match(/http\S+/)[0];
   return { address, child, exited, stop: (signal) => child.kill(signal) && exited };

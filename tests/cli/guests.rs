@@ -113,11 +113,8 @@ fn a_failure_is_diagnosed_as_in_a_match_and_the_next_request_starts_anew() {
 fn stop_never_restarts_an_engine_that_is_still_starting_or_stopping() {
     use crate::support::{Folder, KYUDO, wait_until};
     let folder = Folder::new();
-    let wait = "case $line in uci | stop) touch $line; until rm go-on 2>/dev/null; do sleep 0.01; done;; esac";
-    folder.write_script(
-        "slow",
-        &format!("echo >>starts; while read -r line; do {wait}; echo \"$line\"; done | '{KYUDO}'"),
-    );
+    let wait = "case $line in uci | stop) echo >>$line; until rm go-on 2>/dev/null; do sleep 0.01; done;; esac";
+    folder.write_script("slow", &format!("while read -r line; do {wait}; echo \"$line\"; done | '{KYUDO}'"));
     let server = Server::of(Session::start(&mut folder.command("serve --port 0 --engine cmd=./slow depth=1")));
     let (mut socket, stop) = (server.socket("/engines/0").unwrap(), json!({"task": "stop"}));
     for awaited in ["uci", "stop"] {
@@ -135,7 +132,7 @@ fn stop_never_restarts_an_engine_that_is_still_starting_or_stopping() {
         assert_eq!(final_reply(&mut socket, &stop), json!({"move": null}));
     }
     assert!(final_reply(&mut socket, &request("move", "amazons6", &[]))["move"].is_string());
-    assert_eq!(folder.read("starts"), "\n");
+    assert_eq!(folder.read("uci"), "\n");
 }
 
 #[test]

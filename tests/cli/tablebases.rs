@@ -61,6 +61,8 @@ fn a_file_proves_the_quickest_win_when_slower_ones_might_repeat() {
     }
 }
 
+/// Windows does not let anyone cut a mapped file.
+#[cfg(unix)]
 #[test]
 fn a_file_that_is_cut_while_it_is_open_is_dropped() {
     let folder = with_three_men();

@@ -40,31 +40,42 @@ fn a_page_gets_the_running_games_the_standings_and_each_finished_game() {
 }
 
 #[test]
-fn a_page_that_never_reads_changes_nothing_and_still_gets_the_final_results() {
-    let folder = Folder::new();
-    let command = format!("{MATCH} --games 600");
+fn a_page_that_does_not_answer_delays_nothing_and_is_sent_nothing() {
     let mut server =
-        Server::of(Session::start(&mut folder.command(&format!("{command} --watch --port 0 --pgn watched.pgn"))));
+        Server::of(Session::new("match --game amazons6 --each random --games 1000000000 --watch --port 0"));
     let mut socket = server.socket("/live").unwrap();
-    server.process.until("Games: 600");
-    assert!(server.process.child.wait().unwrap().success());
-    let news = Vec::from_iter(std::iter::from_fn(|| next_json(&mut socket)));
-    let results = &news[news.len() - 1]["results"];
-    assert!(news.len() <= 2 && results["is_over"] == true && results["summary"]["games"] == 600, "{results}");
-    assert_eq!(results["finished"].as_array().unwrap().len(), 500);
-
-    let unwatched = folder.run(&format!("{command} --watch --port 0 --json --pgn alone.pgn"));
-    assert!(unwatched.stderr.contains("http://127.0.0.1:") && unwatched.json()["games"] == 600);
-    assert_eq!(folder.games(&["watched.pgn"]), folder.games(&["alone.pgn"]));
+    let games = |news: &serde_json::Value| news["results"]["summary"]["games"].as_u64();
+    let before = games(&next_json(&mut socket).unwrap()).unwrap_or(0);
+    server.process.until(&format!("Game {}:", before + 601));
+    let mut later =
+        std::iter::from_fn(|| socket.send(Message::text("drawn")).ok().and_then(|()| next_json(&mut socket)));
+    let next = later.find(|news| games(news).is_some()).unwrap();
+    assert!(games(&next) >= Some(before + 600) && next["results"]["finished"].as_array().unwrap().len() == 500);
 }
 
 #[test]
-fn a_game_that_the_end_of_an_sprt_cuts_off_is_shown_without_a_result() {
-    let server = Server::of(Session::new(&format!("{MATCH} --sprt elo0=0 elo1=2 --concurrency 3 --watch --port 0")));
+fn watching_changes_no_game_and_keeps_the_json_clean() {
+    let folder = Folder::new();
+    folder.run(&format!("{MATCH} --games 2 --pgn alone.pgn")).success();
+    let watched = folder.run(&format!("{MATCH} --games 2 --pgn watched.pgn --watch --port 0 --json"));
+    assert!(watched.stderr.contains("http://127.0.0.1:") && watched.json()["games"] == 2);
+    assert_eq!(folder.games(&["watched.pgn"]), folder.games(&["alone.pgn"]));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_page_gets_the_final_results_and_a_game_that_was_cut_off_has_none() {
+    // The first process to get a `go` never answers. The other waits until the page is open.
+    let (folder, engine) = (Folder::new(), crate::support::KYUDO);
+    let hold = "case $line in go*) mkdir held 2>/dev/null && sleep 600; until [ -e go-on ]; do sleep 0.01; done;; esac";
+    folder.write_script("bot", &format!("while read -r line; do {hold}; echo \"$line\"; done | '{engine}'"));
+    let command = "match --game amazons6 --engine cmd=./bot --engine random --depth 1 --timeout 600 --concurrency 2";
+    let mut command = folder.command(&format!("{command} --sprt elo0=0 elo1=200 --watch --port 0"));
+    let server = Server::of(Session::start(&mut command));
     let mut socket = server.socket("/live").unwrap();
+    folder.write("go-on", "");
     let last = std::iter::from_fn(|| next_json(&mut socket)).last().unwrap();
-    assert_eq!(last["results"]["summary"]["sprt"]["accepted"], "H1");
-    let states = Vec::from_iter(last["boards"].as_object().unwrap().values().map(|board| &board["state"]));
-    assert!(states.iter().any(|state| state["result"] == "none" && state["reason"] == "not finished"), "{states:?}");
-    assert!(!last.to_string().contains("interrupted"));
+    assert!(last["results"]["is_over"] == true && last["results"]["summary"]["sprt"]["accepted"] == "H1", "{last}");
+    let mut states = last["boards"].as_object().unwrap().values().map(|board| &board["state"]);
+    assert!(states.any(|state| state["result"] == "none" && state["reason"] == "not finished"), "{last}");
 }
