@@ -28,6 +28,11 @@ test("a person plays another engine, and its name stays text", async () => {
   await board.click("c1", "c2", "c3");
   await board.awaitPlies(2);
   assert.equal(await page.textContent("#far-name"), "<i>twin</i>");
+  await page.click("#undo");
+  await board.awaitPlies(0);
+  await board.click("c1", "c2", "c3");
+  await board.awaitPlies(2);
+  assert.equal(readFileSync(join(folder, "heard"), "utf8").match(/c1c2,c2c3\ngo/g).length, 2, "it thinks again");
   await board.reload();
   await page.click("#undo");
   await board.awaitPlies(0);

@@ -1,7 +1,7 @@
 // Measures `kyudo match --watch` with a page open, for `scripts/benchmark.py watch`. It needs Linux, for /proc.
 // usage: node watch-benchmark.js ROUNDS
 
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -12,21 +12,27 @@ const browser = await startBrowser();
 const page = await browser.newPage({ viewport: { width: 1280, height: 860 } });
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
+/** The time from the end of the first tenth of the games to the end of the match, which leaves out the page's load. */
+async function timeOf(child, games) {
+  let [count, start] = [0, 0];
+  for await (const line of createInterface(child.stdout)) {
+    if (/^Game \d/.test(line) && ++count === Math.ceil(games / 10)) start = performance.now();
+  }
+  return performance.now() - start;
+}
+
 /** Node limits make both matches play the same games. They take turns, so that a drifting machine affects both. */
-async function throughput(flags, rounds) {
-  const [words, alone, watched] = [flags.split(" "), [], []];
+async function throughput(flags, games, rounds) {
+  const [words, alone, watched] = [[...flags.split(" "), "--games", games], [], []];
   for (let round = 0; round < rounds; round++) {
     await page.goto("about:blank");
-    const start = performance.now();
-    spawnSync(KYUDO, ["match", ...words], { stdio: "ignore" });
-    const middle = performance.now();
+    alone.push(await timeOf(spawn(KYUDO, ["match", ...words], { stdio: ["ignore", "pipe", "ignore"] }), games));
     const match = await startMatch(words);
-    await page.goto(match.address);
-    await match.exited;
-    alone.push(middle - start);
-    watched.push(performance.now() - middle);
+    watched.push((await Promise.all([timeOf(match.child, games), page.goto(match.address)]))[0]);
   }
-  console.log(`${((100 * sum(alone)) / sum(watched)).toFixed(1)}% of the games a second: ${flags}`);
+  const percent = (one, other) => ((100 * one) / other).toFixed(1);
+  const each = alone.map((time, round) => percent(time, watched[round])).join(", ");
+  console.log(`${percent(sum(alone), sum(watched))}% of the games a second (rounds: ${each}): ${flags}`);
 }
 
 /** Runs in the page: notes when each position has been painted, by its number of burnt squares. */
@@ -77,9 +83,9 @@ async function memory() {
 }
 
 const rounds = Number(process.argv[2]);
-await throughput("--game amazons --games 10 --nodes 30000", rounds);
-await throughput("--game onitama --games 1000 --nodes 2000", rounds);
-await throughput("--game amazons --games 20 --nodes 30000 --concurrency 2", rounds);
+await throughput("--game amazons --nodes 30000", 10, rounds);
+await throughput("--game onitama --nodes 2000", 1000, rounds);
+await throughput("--game amazons --nodes 30000 --concurrency 2", 20, rounds);
 await latency();
 await memory();
 await browser.close();

@@ -14,7 +14,7 @@ use super::statistics::Sprt;
 use super::summary::{Anchor, Summary};
 use crate::app::client::{Info, ReportedScore};
 use crate::engine::Game;
-use crate::game::{GameResult, State};
+use crate::game::{GameResult, Move, State};
 use crate::record::Record;
 
 /// The most running games that are shown.
@@ -23,7 +23,11 @@ const MAX_BOARDS: usize = 16;
 const KEPT_GAMES: usize = 500;
 const MAX_LLR_POINTS: usize = 400;
 /// The least time between two fits of the ratings for one page.
-const SUMMARY_INTERVAL: Duration = Duration::from_millis(500);
+const SUMMARY_INTERVAL: Duration = Duration::from_secs(1);
+/// Nobody can follow moves that are quicker than this, and drawing them all would take a core from the engines.
+const FAST_MOVE: Duration = Duration::from_millis(80);
+/// How often a game of such moves is shown.
+const FAST_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Live {
     boards: Vec<Mutex<Option<RunningGame>>>,
@@ -35,19 +39,34 @@ pub struct Live {
 /// A game as its referee last reported it.
 #[derive(Clone)]
 pub struct RunningGame {
-    pub number: u64,
-    pub names: [String; 2],
-    pub game: Game,
-    pub clocks: [GameClock; 2],
+    number: u64,
+    names: [String; 2],
+    game: Game,
+    clocks: [GameClock; 2],
     /// When the side to move began to think.
     pub since: Instant,
     /// Each side's last best line.
     pub lines: [Info; 2],
     /// The score of each move since the opening, from its mover's point of view.
-    pub scores: Vec<Option<ReportedScore>>,
+    scores: Vec<Option<ReportedScore>>,
     pub ending: Option<(GameResult, String)>,
-    /// Counts the changes to this game.
-    pub version: u64,
+    /// Counts the changes to this board.
+    version: u64,
+    /// A moving average of the time between moves on this board.
+    pace: Duration,
+}
+
+impl RunningGame {
+    pub fn play(&mut self, action: Move, score: Option<ReportedScore>, clocks: [GameClock; 2]) {
+        self.game.play(action);
+        self.scores.push(score);
+        self.pace = (7 * self.pace + self.since.elapsed()) / 8;
+        (self.clocks, self.since) = (clocks, Instant::now());
+    }
+
+    fn is_fast(&self) -> bool {
+        self.pace < FAST_MOVE && self.since.elapsed() < FAST_INTERVAL
+    }
 }
 
 #[derive(Clone, Default)]
@@ -119,16 +138,21 @@ impl Live {
     /// What has changed since `seen` was last updated, as JSON, or `None` if nothing has.
     pub fn news(&self, seen: &mut Seen) -> Option<String> {
         // Read the results first. If they say that the match is over, the boards are then final too.
-        let is_due = |results: &Results| results.is_over || seen.next_summary.is_none_or(|due| due <= Instant::now());
-        let results = Some(lock(&self.results)).filter(|now| now.version != seen.results && is_due(now));
+        let (now, is_over) = (Instant::now(), self.is_over());
+        let is_due = |next: Option<Instant>| is_over || next.is_none_or(|next| next <= now);
+        let (shows_fast, shows_results) = (is_due(seen.next_fast), is_due(seen.next_summary));
+        let results = Some(lock(&self.results)).filter(|results| shows_results && results.version != seen.results);
         let results = results.map(|results| results.clone());
 
         let mut boards = BTreeMap::new();
         for (index, board) in self.boards.iter().enumerate() {
-            let is_new = |game: &&RunningGame| seen.boards.get(&index) != Some(&game.version);
-            let Some(game) = lock(board).as_ref().filter(is_new).cloned() else { continue };
-            seen.boards.insert(index, game.version);
-            boards.insert(index, BoardNews::of(game));
+            let is_new = |game: &RunningGame| seen.boards.get(&index) != Some(&(game.version, game.is_fast()));
+            let is_wanted = |game: &&RunningGame| is_new(game) && (shows_fast || !game.is_fast());
+            let Some(game) = lock(board).as_ref().filter(is_wanted).cloned() else { continue };
+            let (version, news) = (game.version, BoardNews::of(game));
+            seen.boards.insert(index, (version, news.is_fast));
+            seen.next_fast = if news.is_fast { Some(now + FAST_INTERVAL) } else { seen.next_fast };
+            boards.insert(index, news);
         }
         let results = results.as_ref().and_then(|results| self.result_news(results, seen));
         let has_news = results.is_some() || !boards.is_empty();
@@ -180,6 +204,7 @@ impl Feed<'_> {
             scores: Vec::new(),
             ending: None,
             version: board.as_ref().map_or(0, |old| old.version + 1),
+            pace: board.as_ref().map_or(2 * FAST_MOVE, |old| old.pace),
         });
     }
 
@@ -194,9 +219,11 @@ impl Feed<'_> {
 /// What one page has been sent.
 #[derive(Default)]
 pub struct Seen {
-    boards: BTreeMap<usize, u64>,
+    /// Each board's version, and whether it was fast.
+    boards: BTreeMap<usize, (u64, bool)>,
     results: u64,
     finished: u64,
+    next_fast: Option<Instant>,
     next_summary: Option<Instant>,
 }
 
@@ -218,17 +245,21 @@ struct BoardNews {
     thinking: u128,
     lines: [Info; 2],
     scores: Vec<Option<i32>>,
+    /// Whether the page gets only some of the moves, so that it must not animate them or run the clocks.
+    is_fast: bool,
 }
 
 impl BoardNews {
-    fn of(RunningGame { number, names, game, clocks, since, lines, scores, ending, .. }: RunningGame) -> Self {
+    fn of(running: RunningGame) -> Self {
+        let is_fast = running.is_fast();
+        let RunningGame { number, names, game, clocks, since, lines, scores, ending, .. } = running;
         let mut state = game.state_without_moves();
         (state.result, state.reason) =
             ending.map_or((GameResult::Unfinished, None), |(result, why)| (result, Some(why)));
         let left = clocks.map(|clock| clock.reading().map(|(time, _)| time.as_millis()));
         let (used, thinking) = (clocks.map(|clock| clock.used.as_millis()), since.elapsed().as_millis());
         let scores = scores.into_iter().map(|score| score.map(ReportedScore::centipawns)).collect();
-        Self { number, names, state, left, used, thinking, lines, scores }
+        Self { number, names, state, left, used, thinking, lines, scores, is_fast }
     }
 }
 

@@ -162,11 +162,7 @@ impl<'a> Referee<'a> {
             clocks[mover.index()].charge(answer.time);
             contestant.ponder(game, &answer, &clocks);
             scores.push(answer.info.score);
-            feed.update(|shown| {
-                shown.game.play(game.history.move_at(game.plies() - 1));
-                shown.scores.push(answer.info.score);
-                (shown.clocks, shown.since) = (clocks, Instant::now());
-            });
+            feed.update(|shown| shown.play(game.history.move_at(game.plies() - 1), answer.info.score, clocks));
             answers.push((mover, answer));
         }
     }

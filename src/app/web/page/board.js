@@ -30,6 +30,7 @@ const isNext = (earlier, later) =>
 export class Board {
   /** A layer between the pieces and the arrows for the page to draw on. Its unit is one square. */
   overlay = svg("svg", { class: "overlay", "aria-hidden": true });
+  isAnimated = true;
   #arrows = svg("svg", { class: "arrows", "aria-hidden": true });
   #grid = html("div", { class: "squares" });
   /** @type {Map<string, Square>} */
@@ -102,10 +103,11 @@ export class Board {
       if (this.#isPlayable) setIfOther(square.element, "aria-label", label.filter(Boolean).join(" "));
     }
 
-    const [isForward, isBack] = [!!before && isNext(before, state), !!before && isNext(state, before)];
+    const from = this.isAnimated ? before : null;
+    const [isForward, isBack] = [!!from && isNext(from, state), !!from && isNext(state, from)];
     if (aiming) this.#animate(picked, changed);
     else if (isForward) this.#animate(state.last?.path ?? [], changed);
-    else if (isBack) this.#animate(before?.last?.path.slice(0, 2).reverse() ?? [], changed);
+    else if (isBack) this.#animate(from?.last?.path.slice(0, 2).reverse() ?? [], changed);
     if (changed.size) this.#dropped = "";
     this.#hands.draw(state, flipped, picker, isForward || isBack);
   }

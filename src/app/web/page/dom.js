@@ -69,9 +69,9 @@ export function glide(element, from, { turn = 0, grows = false } = {}) {
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const to = element.getBoundingClientRect();
   const [x, y] = [from.x + from.width / 2 - to.x - to.width / 2, from.y + from.height / 2 - to.y - to.height / 2];
-  const start = { translate: `${x}px ${y}px`, scale: grows ? 0 : 1, zIndex: 2 };
+  const start = { translate: `${x}px ${y}px`, scale: grows ? 0 : 1 };
   const timing = { duration: GLIDE_MS, delay: turn * GLIDE_MS, easing: "ease-out" };
-  element.animate([start, { translate: "0 0", scale: 1, zIndex: 2 }], { ...timing, fill: "backwards" });
+  element.animate([start, { translate: "0 0", scale: 1 }], { ...timing, fill: "backwards" });
 }
 
 /** The value for `data-player`, which the style sheet uses to choose a colour. */

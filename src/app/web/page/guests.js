@@ -146,6 +146,11 @@ export class Guests {
     }
   }
 
+  /** Call this when a move has been played, so that the engine thinks again if it is taken back. */
+  forgetMoves() {
+    for (const connection of this.#connections.values()) connection.asked = null;
+  }
+
   /** An engine's options, with the values that it would now get. @param {string} name @param {string} variant */
   async optionsOf(name, variant) {
     const connection = this.#connect(name);

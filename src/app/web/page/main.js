@@ -83,8 +83,7 @@ function wireControls(table) {
     table.whenShown(() => table.playTyped(text, () => (byId("typed").value ||= text)));
   });
   document.addEventListener("keydown", (event) => {
-    const isTyping =
-      event.target instanceof Element && event.target.closest("input, select, dialog, #traffic, #diagnosis");
+    const isTyping = event.target instanceof Element && event.target.closest("input, select, dialog, #traffic");
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
     const control = SHORTCUTS[event.key.toLowerCase()];
     if (event.key === "Escape" || event.key === "Backspace") table.pick((picker) => picker.back());

@@ -1,11 +1,15 @@
 // The page's controls for the further engines of `kyudo serve --engine`.
 
 import { complain, dialogOf, engineChoices } from "./dialogs.js";
-import { button, byId, html } from "./dom.js";
+import { button, byId, html, redraw } from "./dom.js";
 import { takeOver } from "./game.js";
 import { Failure } from "./guests.js";
 
 /** @import {Table} from "./table.js" */
+
+/** Each line is a block, so that it wraps beside its heading. @param {Failure} [failure] */
+const diagnosisLines = (failure) =>
+  (failure?.diagnosis.split("\n  ").slice(1) ?? []).map((line) => html("span", {}, line));
 
 /**
  * An option's control, and a function that reads its value.
@@ -55,7 +59,7 @@ async function showOptions(table, engine) {
     };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    list.replaceChildren(html("pre", {}, error.diagnosis));
+    list.replaceChildren(html("pre", {}, ...diagnosisLines(error)));
     if (list.isConnected) complain("options", error);
   }
 }
@@ -87,5 +91,5 @@ export function drawGuests({ game, failure }) {
   byId("analyst").value = game.guests?.analysis ?? "";
   byId("failure").hidden = !failure;
   byId("failure-reason").textContent = failure?.error.message ?? "";
-  byId("diagnosis").textContent = failure?.error.diagnosis.replace(/\n {2}/g, "\n").trim() ?? "";
+  redraw(byId("diagnosis"), diagnosisLines(failure?.error));
 }

@@ -177,7 +177,9 @@ export class Table {
         ? this.#askGuest(this.state.turn, this.game, onInfo)
         : this.#search(this.game.level, 1, `movetime ${MOVE_MS}`, onInfo);
       const [move] = await Promise.all([search, new Promise((resolve) => setTimeout(resolve, LEAST_MOVE_MS))]);
-      if (isCurrent() && move) this.play(move);
+      if (!isCurrent() || !move) return;
+      this.guests.forgetMoves();
+      this.play(move);
       return;
     }
     if (wantsHint && !this.isOver) {

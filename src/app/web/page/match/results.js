@@ -17,10 +17,8 @@ export function drawResults({ summary, size, llr, finished, is_over }) {
   const count = sprt || is_over ? `${games} games` : `${games} of ${size} games`;
   byId("progress").textContent = is_over ? `Ended after ${count}` : count;
   drawStandings(engines);
-  const { elo, elo_interval } = pairings.length === 1 && engines.length === 2 ? pairings[0] : {};
-  const range = elo_interval?.map((end, index) => (end === null ? ["−∞", "+∞"][index] : signed(end))).join(" to ");
   byId("standings-note").textContent = [
-    typeof elo === "number" && `${pairings[0].first} against ${pairings[0].second}: ${signed(elo)} Elo (${range}).`,
+    engines.length === 2 && pairings.length === 1 && differenceText(pairings[0]),
     repeated && `${repeated} games repeat earlier ones, and do not count in the ratings.`,
   ]
     .filter(Boolean)
@@ -33,6 +31,15 @@ export function drawResults({ summary, size, llr, finished, is_over }) {
     drawLlr(byId("llr"), llr, sprt.bounds);
   }
   listFinished(finished);
+}
+
+/** An infinite Elo arrives as null. @param {Pairing} pairing */
+function differenceText({ first, second, score, elo, elo_interval }) {
+  if (!elo_interval) return "";
+  const text = (/** @type {number | null} */ value, /** @type {boolean} */ isHigh) =>
+    value === null ? `${isHigh ? "+" : "−"}∞` : signed(value);
+  const range = `${text(elo_interval[0], false)} to ${text(elo_interval[1], true)}`;
+  return `${first} against ${second}: ${text(elo, score > 0.5)} Elo (${range}). Ratings are measured from the mean.`;
 }
 
 /** @param {Standing[]} engines */

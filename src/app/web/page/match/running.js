@@ -4,10 +4,12 @@ import { Board } from "../board.js";
 import { RESULTS, SIDES, colourOf, html, other, scoreText, setText, svg } from "../dom.js";
 import { drawScores } from "./graphs.js";
 
+const LEAST_ANIMATED_MS = 400;
+
 /** Such as `1:05` or `9.3`. @param {number} milliseconds */
 function clockText(milliseconds) {
   const seconds = Math.max(0, milliseconds) / 1000;
-  if (seconds < 60) return (Math.floor(10 * seconds) / 10).toFixed(1);
+  if (seconds < 20) return (Math.floor(10 * seconds) / 10).toFixed(1);
   return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 }
 
@@ -37,6 +39,7 @@ export class RunningGame {
   /** @type {BoardNews | null} */
   #news = null;
   #receivedAt = 0;
+  #movedAt = 0;
 
   /** @param {BoardNews} news */
   draw(news) {
@@ -58,6 +61,9 @@ export class RunningGame {
     this.drawClocks();
     if (!hasMoved) return;
     this.#frame.ariaLabel = state.fen;
+    // An animation is worth its cost only if it ends well before the next move.
+    this.#board.isAnimated = !news.is_fast && this.#receivedAt - this.#movedAt > LEAST_ANIMATED_MS;
+    this.#movedAt = this.#receivedAt;
     this.#board.draw(state);
     drawScores(this.#graph, state, scores, scores.length % 2 ? other(state.turn) : state.turn);
   }
@@ -65,10 +71,10 @@ export class RunningGame {
   /** A clock counts down. An engine without one shows the time that it has used. */
   drawClocks() {
     if (!this.#news) return;
-    const { state, left, used, thinking } = this.#news;
+    const { state, left, used, thinking, is_fast } = this.#news;
     SIDES.forEach((side, index) => {
       const isRunning = state.turn === side && !state.reason;
-      const running = isRunning ? thinking + performance.now() - this.#receivedAt : 0;
+      const running = isRunning ? thinking + (is_fast ? 0 : performance.now() - this.#receivedAt) : 0;
       const time = left[index] === null ? used[index] + running : left[index] - running;
       setText(this.#seats[index].clock, clockText(time));
     });

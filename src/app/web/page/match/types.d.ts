@@ -13,6 +13,7 @@ interface BoardNews {
   thinking: number;
   lines: [ReportedInfo, ReportedInfo];
   scores: (number | null)[];
+  is_fast: boolean;
 }
 interface ResultNews {
   summary: MatchSummary;
