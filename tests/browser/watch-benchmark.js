@@ -83,9 +83,10 @@ async function memory() {
 }
 
 const rounds = Number(process.argv[2]);
-await throughput("--game amazons --nodes 30000", 10, rounds);
-await throughput("--game onitama --nodes 2000", 1000, rounds);
-await throughput("--game amazons --nodes 30000 --concurrency 2", 20, rounds);
+for (const concurrency of [1, 2]) {
+  await throughput(`--game onitama --nodes 2000 --concurrency ${concurrency}`, 1000 * concurrency, rounds);
+  await throughput(`--game amazons --nodes 400000 --maxmoves 5 --concurrency ${concurrency}`, 6 * concurrency, rounds);
+}
 await latency();
 await memory();
 await browser.close();

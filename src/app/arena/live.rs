@@ -26,8 +26,8 @@ const MAX_LLR_POINTS: usize = 400;
 const SUMMARY_INTERVAL: Duration = Duration::from_secs(1);
 /// Nobody can follow moves that are quicker than this, and drawing them all would take a core from the engines.
 const FAST_MOVE: Duration = Duration::from_millis(80);
-/// How often a game of such moves is shown.
-const FAST_INTERVAL: Duration = Duration::from_millis(500);
+/// How often a page gets changes that can wait: such moves, and the lines of a search in progress.
+const REFRESH_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Live {
     boards: Vec<Mutex<Option<RunningGame>>>,
@@ -64,9 +64,19 @@ impl RunningGame {
         (self.clocks, self.since) = (clocks, Instant::now());
     }
 
-    fn is_fast(&self) -> bool {
-        self.pace < FAST_MOVE && self.since.elapsed() < FAST_INTERVAL
+    fn stamp(&self) -> Stamp {
+        let is_fast = self.pace < FAST_MOVE && self.since.elapsed() < REFRESH_INTERVAL;
+        Stamp { version: self.version, moment: (self.number, self.scores.len(), self.ending.is_some()), is_fast }
     }
+}
+
+/// Tells whether a board has changed, and how urgently a page needs the change.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Stamp {
+    version: u64,
+    /// The game's number, the moves so far, and whether it has ended.
+    moment: (u64, usize, bool),
+    is_fast: bool,
 }
 
 #[derive(Clone, Default)]
@@ -140,19 +150,23 @@ impl Live {
         // Read the results first. If they say that the match is over, the boards are then final too.
         let (now, is_over) = (Instant::now(), self.is_over());
         let is_due = |next: Option<Instant>| is_over || next.is_none_or(|next| next <= now);
-        let (shows_fast, shows_results) = (is_due(seen.next_fast), is_due(seen.next_summary));
+        let (refreshes, shows_results) = (is_due(seen.next_refresh), is_due(seen.next_summary));
         let results = Some(lock(&self.results)).filter(|results| shows_results && results.version != seen.results);
         let results = results.map(|results| results.clone());
 
         let mut boards = BTreeMap::new();
         for (index, board) in self.boards.iter().enumerate() {
-            let is_new = |game: &RunningGame| seen.boards.get(&index) != Some(&(game.version, game.is_fast()));
-            let is_wanted = |game: &&RunningGame| is_new(game) && (shows_fast || !game.is_fast());
+            let before = seen.boards.get(&index).copied().unwrap_or_default();
+            let is_wanted = |game: &&RunningGame| {
+                let now = game.stamp();
+                now != before && (refreshes || !now.is_fast && now.moment != before.moment)
+            };
             let Some(game) = lock(board).as_ref().filter(is_wanted).cloned() else { continue };
-            let (version, news) = (game.version, BoardNews::of(game));
-            seen.boards.insert(index, (version, news.is_fast));
-            seen.next_fast = if news.is_fast { Some(now + FAST_INTERVAL) } else { seen.next_fast };
-            boards.insert(index, news);
+            seen.boards.insert(index, game.stamp());
+            boards.insert(index, BoardNews::of(game));
+        }
+        if refreshes && !boards.is_empty() {
+            seen.next_refresh = Some(now + REFRESH_INTERVAL);
         }
         let results = results.as_ref().and_then(|results| self.result_news(results, seen));
         let has_news = results.is_some() || !boards.is_empty();
@@ -219,11 +233,10 @@ impl Feed<'_> {
 /// What one page has been sent.
 #[derive(Default)]
 pub struct Seen {
-    /// Each board's version, and whether it was fast.
-    boards: BTreeMap<usize, (u64, bool)>,
+    boards: BTreeMap<usize, Stamp>,
     results: u64,
     finished: u64,
-    next_fast: Option<Instant>,
+    next_refresh: Option<Instant>,
     next_summary: Option<Instant>,
 }
 
@@ -251,7 +264,7 @@ struct BoardNews {
 
 impl BoardNews {
     fn of(running: RunningGame) -> Self {
-        let is_fast = running.is_fast();
+        let is_fast = running.stamp().is_fast;
         let RunningGame { number, names, game, clocks, since, lines, scores, ending, .. } = running;
         let mut state = game.state_without_moves();
         (state.result, state.reason) =

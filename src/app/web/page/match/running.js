@@ -6,10 +6,10 @@ import { drawScores } from "./graphs.js";
 
 const LEAST_ANIMATED_MS = 400;
 
-/** Such as `1:05` or `9.3`. @param {number} milliseconds */
-function clockText(milliseconds) {
+/** Such as `1:05`, or `9.3` when time is running out. @param {number} milliseconds @param {boolean} countsDown */
+function clockText(milliseconds, countsDown) {
   const seconds = Math.max(0, milliseconds) / 1000;
-  if (seconds < 20) return (Math.floor(10 * seconds) / 10).toFixed(1);
+  if (countsDown && seconds < 10) return (Math.floor(10 * seconds) / 10).toFixed(1);
   return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 }
 
@@ -76,7 +76,7 @@ export class RunningGame {
       const isRunning = state.turn === side && !state.reason;
       const running = isRunning ? thinking + (is_fast ? 0 : performance.now() - this.#receivedAt) : 0;
       const time = left[index] === null ? used[index] + running : left[index] - running;
-      setText(this.#seats[index].clock, clockText(time));
+      setText(this.#seats[index].clock, clockText(time, left[index] !== null));
     });
   }
 }
