@@ -84,8 +84,8 @@ async function memory() {
 
 const rounds = Number(process.argv[2]);
 for (const concurrency of [1, 2]) {
-  await throughput(`--game onitama --nodes 2000 --concurrency ${concurrency}`, 1000 * concurrency, rounds);
-  await throughput(`--game amazons --nodes 400000 --maxmoves 5 --concurrency ${concurrency}`, 6 * concurrency, rounds);
+  await throughput(`--game onitama --nodes 2000 --concurrency ${concurrency}`, 400 * concurrency, rounds);
+  await throughput(`--game amazons --nodes 150000 --maxmoves 5 --concurrency ${concurrency}`, 6 * concurrency, rounds);
 }
 await latency();
 await memory();
