@@ -20,9 +20,11 @@ test("it answers as the native program does, to the node", () => {
   ].join("\n");
   // Force the plain module. The browser tests in scripts/build/check-release.sh cover the relaxed one.
   const env = { ...process.env, NODE_OPTIONS: "--import=data:text/javascript,WebAssembly.validate=()=>false" };
-  // Which info lines a search prints depends on its speed, so only the last is compared.
+  // Which info lines a search prints depends on its speed, so only the last is compared. The native build may have
+  // the options of the `tune` feature.
   const [ours, native] = [COMMAND, NATIVE].map((command) =>
     execFileSync(command, { input, env, encoding: "utf8" })
+      .replace(/^option name (amazons|solver|onitama)_.*\n/gm, "")
       .replace(/^info string solving.*\n|^info depth.*\n(?=info depth|info string solving)/gm, "")
       .replace(/ (nps|time) \d+|\d+ nps$|avx2|avx512|neon|simd128|scalar/gm, ""),
   );
