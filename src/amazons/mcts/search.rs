@@ -27,7 +27,8 @@ use crate::util::clock::Instant;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
 /// A thread checks the limits after each batch of visits. A batch is the visits so far divided by `BATCH_DIVISOR`,
-/// clamped to these bounds. It grows to fit the visits that one node gets in a row.
+/// clamped to these bounds. Later batches are longer, because a well-visited node gets several visits in a row, and
+/// the end of a batch cuts those off.
 const MIN_BATCH: u64 = 16;
 const MAX_BATCH: u64 = 64;
 const BATCH_DIVISOR: u64 = 128;
@@ -130,8 +131,9 @@ struct TreeSearch<'a, W: Word, C> {
     busy: Option<Busy>,
     root: &'a Root,
     corrections: Option<SharedCorrections>,
-    /// The visits that the root moves had from earlier searches, and those of this one.
+    /// The visits that the root moves had from earlier searches.
     inherited_visits: u64,
+    /// The visits made in this search.
     visits: AtomicU64,
     seldepth: AtomicU32,
 }

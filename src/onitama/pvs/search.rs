@@ -22,8 +22,8 @@ use crate::util::clock::Instant;
 use crate::util::random::mix;
 use crate::util::simd::{Cpu, compiled_for};
 
-/// A win in fewer plies than this is quicker to search again than to look up, so it is not stored. The exception is
-/// ply 2, where the next search starts.
+/// A win in fewer plies than this is quicker to search again than to look up, so it is not stored. The exception is a
+/// position two plies below the root, where the search for our next move starts.
 pub const MIN_STORED_WIN_PLIES: u32 = 5;
 /// A stored win's depth, which decides what the table replaces, is its length in plies, up to this limit.
 const MAX_WIN_DEPTH: u32 = 24;
