@@ -64,6 +64,15 @@ class Scripts(unittest.TestCase):
                 verdicts = {perfection.gives_away(engine, problem, f"depth 1 searchmoves {move}") for move in moves}
             self.assertEqual(verdicts, {True, False})
 
+    def test_a_move_that_the_solver_refutes_counts_as_thrown_away(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            # White wins by shutting Black in, and loses if it leaves Black a move.
+            table = Path(folder, "wins.tsv")
+            table.write_text("variant\tfen\twinning\namazons8\tQ2q w\ta1b1,b1c1\n")
+            for move, lost in ("a1b1,b1c1", 0), ("a1c1,c1b1", 0), ("a1b1,b1a1", 1):
+                command = [BENCHMARK, "wins", "--file", table, f"--limits=depth 1 searchmoves {move}"]
+                self.assertIn(f"all: {lost} of 1 thrown away, 0 unproved", subprocess.check_output(command, text=True))
+
     def test_a_shut_in_amazon_takes_nothing_from_the_moves_in_hand(self) -> None:
         with Engine(KYUDO, "position fen **1/1q*/1*Q w") as engine:
             self.assertEqual(endings.moves_in_hand(engine), 3)
