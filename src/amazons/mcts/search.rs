@@ -27,12 +27,13 @@ use crate::util::clock::Instant;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
 /// A thread checks the limits after each batch of visits. A batch is the visits so far divided by `BATCH_DIVISOR`,
-/// clamped to these bounds. Later batches are longer, because a well-visited node gets several visits in a row, and
-/// the end of a batch cuts those off.
+/// clamped to these bounds. A well-visited node gets a run of visits in a row (see [`run_length`]). A run cannot
+/// outlast its batch, so batches grow as the runs do.
 const MIN_BATCH: u64 = 16;
 const MAX_BATCH: u64 = 64;
 const BATCH_DIVISOR: u64 = 128;
-/// The visits that complete depth 2. Depth 1 needs none. Skill levels limit the depth, so this scales them too.
+/// The visits that complete depth 2. Depth 1 needs none. Skill levels are limited by depth, so changing this
+/// number changes their strength.
 const VISITS_AT_DEPTH_2: u64 = 16;
 /// The tree's depth limit under `go mate`, where the solver does the work.
 const DEPTH_BESIDE_MATE: u32 = 9;

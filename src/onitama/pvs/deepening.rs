@@ -1,7 +1,7 @@
 //! The root: iterative deepening with aspiration windows, and the decision when to stop.
 //!
-//! Each root move holds an estimate or a proof. An estimate never replaces a proof, and an aborted search never
-//! produces one.
+//! Each root move holds an estimate or a proof. An estimate never replaces a proof, and an aborted search records
+//! no score.
 
 use super::search::{Worker, root_reduction};
 use super::tt::{INFINITE, PROVED, is_proved, plies_of, value_of, win_at};
