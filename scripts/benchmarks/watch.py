@@ -10,11 +10,13 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from uci import find_kyudo
+
 SCRIPT = Path(__file__).resolve().parents[2] / "tests/browser/watch-benchmark.js"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--engine", default="target/release/kyudo", help="the build to measure")
+    parser.add_argument("--engine", default=find_kyudo(), help="default: $KYUDO or the release build")
     parser.add_argument("--rounds", type=int, default=3, help="how often each match is played with and without a page")
 
 

@@ -89,7 +89,7 @@ struct Notes {
 
 impl Notes {
     fn of(game: &Game) -> Self {
-        Self { players: game.state().players, first_mover: game.turn().after(game.plies()) }
+        Self { players: game.state_without_moves().players, first_mover: game.turn().after(game.plies()) }
     }
 
     fn turn(&self, ply: usize) -> Side {

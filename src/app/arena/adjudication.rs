@@ -59,7 +59,7 @@ impl Adjudication {
         }
     }
 
-    /// The values of `--resign` and `--draw` as records store them, for those that are set.
+    /// The values of `--resign` and `--draw` as records store them, or `None` for a flag that is not set.
     pub fn score_rules(&self) -> [(&'static str, Option<String>); 2] {
         [
             ("resign", self.resign.map(|rule| format!("{}/{}/{}", rule.moves, rule.score, rule.is_two_sided))),

@@ -111,12 +111,16 @@ fn shown(tail: &Tail) -> Vec<String> {
 #[test]
 fn a_missing_answer_is_explained_by_what_came() {
     let (game, offence) = (Game::new(crate::Variant::Amazons6), Offence::Fault(Fault::Timeout));
-    for (came, cause) in
-        [("c1c2,c2c3", "lacks the word bestmove"), ("bestmove c1c2,c2c3", "newline"), ("info depth 1", "flush=True")]
-    {
+    for (came, cause) in [
+        (Some("c1c2,c2c3"), "lacks the word bestmove"),
+        (Some("bestmove c1c2,c2c3"), "newline"),
+        (Some("info depth 1"), "flush=True"),
+        (None, "flush=True"),
+    ] {
         let (tap, program) = (Tap::default(), &Program::default());
         tap.record_request("go nodes 50", "bestmove");
-        tap.record_stdout(came);
+        came.iter().for_each(|line| tap.record_stdout(line));
+        let came = came.unwrap_or("nothing");
         let text = Diagnosis { offence: &offence, is_botzone: false, program, game: Some((&game, 0)) }.text(&tap);
         assert!(text.contains(&format!("came      {came}")) && text.contains(cause), "{text}");
     }

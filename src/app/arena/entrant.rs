@@ -133,7 +133,7 @@ impl Entrant {
             };
             entrant.set(key, value).map_err(|reason| format!("in {}: {reason}", quote(setting)))?;
         }
-        // With `--each ponder`, those that cannot ponder play without.
+        // With `--each ponder`, an engine whose protocol has no pondering simply does not ponder.
         if entrant.protocol != EngineProtocol::Lines(Dialect::Uci)
             && std::mem::take(&mut entrant.ponders)
             && own.iter().any(|word| word.to_ascii_lowercase().starts_with("ponder"))

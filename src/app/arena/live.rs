@@ -26,7 +26,7 @@ const MAX_LLR_POINTS: usize = 400;
 const SUMMARY_INTERVAL: Duration = Duration::from_secs(1);
 /// Nobody can follow moves that are quicker than this, and drawing them all would take a core from the engines.
 const FAST_MOVE: Duration = Duration::from_millis(80);
-/// How often a page gets changes that can wait: such moves, and the lines of a search in progress.
+/// How often a page gets changes that can wait: the moves of a fast game, and the lines of a running search.
 const REFRESH_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Live {
@@ -201,7 +201,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A referee's end of a board. The default shows nothing.
+/// The handle through which a referee updates its board. The default handle has no board, and does nothing.
 #[derive(Clone, Copy, Default)]
 pub struct Feed<'a>(Option<&'a Mutex<Option<RunningGame>>>);
 

@@ -41,7 +41,7 @@ pub trait Player: Send {
         Ok(Duration::ZERO)
     }
 
-    /// Only UCI and UGI engines have one, and with it options and `stop`.
+    /// The client for setting options and sending `stop`. Only UCI and UGI engines have one.
     fn client(&mut self) -> Option<&mut Client> {
         None
     }

@@ -40,8 +40,8 @@ pub struct Process {
     pub tap: Tap,
     /// The lines and bytes received since the last request.
     volume: (usize, usize),
-    /// Whether nobody will read the output for a while.
-    is_unattended: Arc<AtomicBool>,
+    /// Whether `info` lines are dropped instead of queued.
+    skips_info: Arc<AtomicBool>,
 }
 
 impl Process {
@@ -54,26 +54,26 @@ impl Process {
         let write = move || lines.iter().map_while(|line| line).try_for_each(|line| stdin.write_all(line.as_bytes()));
         thread::Builder::new().spawn(write).map_err(cannot_start)?;
         let (output_tap, stderr_tap) = (tap.clone(), tap.clone());
-        let is_unattended = Arc::new(AtomicBool::new(false));
-        let may_skip = Arc::clone(&is_unattended);
-        let forward = move || forward_output(stdout, &sender, &output_tap, &may_skip);
+        let skips_info = Arc::new(AtomicBool::new(false));
+        let shared = Arc::clone(&skips_info);
+        let forward = move || forward_output(stdout, &sender, &output_tap, &shared);
         thread::Builder::new().spawn(forward).map_err(cannot_start)?;
         tap.traffic().open_streams += 1;
         thread::Builder::new().spawn(move || keep_stderr(stderr, &stderr_tap)).map_err(cannot_start)?;
-        Ok(Self { child, input: ProcessInput(input), output, cancel, tap, volume: (0, 0), is_unattended })
+        Ok(Self { child, input: ProcessInput(input), output, cancel, tap, volume: (0, 0), skips_info })
     }
 
     /// `awaited` describes the expected answer, for the diagnosis of a failure.
     pub fn send(&mut self, request: &str, awaited: &str) {
         self.volume = (0, 0);
-        self.is_unattended.store(false, Relaxed);
+        self.skips_info.store(false, Relaxed);
         self.tap.record_request(request, awaited);
         self.input.send(request);
     }
 
     /// Drops `info` lines until the next request, so that a pondering engine does not block on a full pipe.
     pub fn skip_info(&mut self) {
-        self.is_unattended.store(true, Relaxed);
+        self.skips_info.store(true, Relaxed);
     }
 
     pub fn close_input(&mut self) {
@@ -113,14 +113,14 @@ impl Process {
     }
 }
 
-fn forward_output(stdout: ChildStdout, sender: &SyncSender<Arrival>, tap: &Tap, may_skip: &AtomicBool) {
+fn forward_output(stdout: ChildStdout, sender: &SyncSender<Arrival>, tap: &Tap, skips_info: &AtomicBool) {
     for line in Lines::new(BufReader::new(stdout)).map_while(Result::ok) {
         let arrival = match line {
             Ok(line) | Err(BadLine::NotText(line)) => Ok((line, Instant::now())),
             Err(BadLine::TooLong(_)) => Err(Fault::Flood),
         };
         arrival.iter().for_each(|(line, _)| tap.record_stdout(line));
-        let is_skipped = may_skip.load(Relaxed) && arrival.as_ref().is_ok_and(|(line, _)| line.starts_with("info"));
+        let is_skipped = skips_info.load(Relaxed) && arrival.as_ref().is_ok_and(|(line, _)| line.starts_with("info"));
         if !is_skipped && sender.send(arrival).is_err() {
             return;
         }

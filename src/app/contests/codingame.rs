@@ -33,7 +33,7 @@ fn card_number(name: &str) -> Option<usize> {
 
 /// Whether the site has this board and these cards.
 pub fn knows(game: &Game) -> bool {
-    let board = game.state().board;
+    let board = game.state_without_moves().board;
     board.cards.iter().all(|held| held.card.deck == Deck::Base.name())
         && (game.variant().has_cards() || (board.files, board.ranks) == (8, 8))
 }
@@ -64,7 +64,7 @@ pub fn deals(game: &Game) -> bool {
 fn starting_cards(game: &Game) -> Vec<HeldCard> {
     let mut start = game.clone();
     start.history.truncate(0);
-    start.state().board.cards
+    start.state_without_moves().board.cards
 }
 
 /// The current cards in the site's order: within a hand, the card just taken comes after the one that was kept.

@@ -128,12 +128,12 @@ async fn connect(
     let slot = slots.take()?;
     Ok(limited(upgrade, MAX_MESSAGE).on_upgrade(async move |mut socket: WebSocket| {
         let ((requests, inbox), (replies, mut outbox)) = (mpsc::sync_channel(1), channel(QUEUED_LINES));
-        let brake = Brake::default();
-        let mut seat = Seat { guest, brake: brake.clone(), replies, running: None };
+        let signal = StopSignal::default();
+        let mut seat = Seat { guest, signal: signal.clone(), replies, running: None };
         tokio::task::spawn_blocking(move || {
             inbox.iter().for_each(|request| seat.serve(request));
             // Otherwise the engine would get no time to obey `quit`.
-            seat.brake.cancel.clear();
+            seat.signal.cancel.clear();
             drop((seat, slot));
         });
         let code = loop {
@@ -144,9 +144,9 @@ async fn connect(
                 text = next_text(&mut socket) => match text.map(|text| serde_json::from_str(&text)) {
                     None => break close_code::NORMAL,
                     Some(Err(_)) => break close_code::INVALID,
-                    Some(Ok(Request::Stop)) => brake.stop(),
+                    Some(Ok(Request::Stop)) => signal.stop(),
                     Some(Ok(request)) => {
-                        brake.enter(Phase::Preparing);
+                        signal.enter(Phase::Preparing);
                         if requests.try_send(request).is_err() {
                             break close_code::POLICY;
                         }
@@ -154,8 +154,8 @@ async fn connect(
                 },
             }
         };
-        brake.stop();
-        brake.cancel.set();
+        signal.stop();
+        signal.cancel.set();
         drop((requests, outbox));
         close(socket, code).await;
     }))
@@ -163,7 +163,7 @@ async fn connect(
 
 /// Lets `stop` interrupt a search and nothing else. Interrupting an engine while it starts or stops would kill it.
 #[derive(Clone, Default)]
-struct Brake {
+struct StopSignal {
     phase: Arc<Mutex<Phase>>,
     cancel: Cancel,
 }
@@ -176,8 +176,8 @@ enum Phase {
     Ended,
 }
 
-impl Brake {
-    /// Returns the phase before.
+impl StopSignal {
+    /// Returns the previous phase.
     fn enter(&self, next: Phase) -> Phase {
         std::mem::replace(&mut self.phase.lock().expect("no holder panics"), next)
     }
@@ -201,7 +201,7 @@ impl Brake {
 /// The blocking side of one WebSocket.
 struct Seat {
     guest: Guest,
-    brake: Brake,
+    signal: StopSignal,
     replies: Sender<Reply>,
     /// The process, and the game as it knows it, including its own last move.
     running: Option<(Contestant, Game)>,
@@ -228,7 +228,7 @@ impl Seat {
         entrant.name = name;
         let weights = launch.weights.filter(|_| launch.variant.has_cards() == variant.has_cards());
         let conditions = Conditions { launch: Launch { variant, weights, ..launch }, repetitions, timeout };
-        Ok(Contestant::new(entrant, conditions, self.brake.cancel.clone(), None))
+        Ok(Contestant::new(entrant, conditions, self.signal.cancel.clone(), None))
     }
 
     fn options(&self, variant: &str) -> Result<Reply, String> {
@@ -262,7 +262,7 @@ impl Seat {
         let clock = GameClock::new(if is_infinite { EngineLimits::default() } else { contestant.entrant.limits });
         let (mut after, allowed) =
             (game.clone(), if is_infinite { Duration::MAX } else { contestant.allowance(&clock) });
-        let outcome = self.brake.allow(|| contestant.play(&mut after, &[clock; 2], allowed, &on_info));
+        let outcome = self.signal.allow(|| contestant.play(&mut after, &[clock; 2], allowed, &on_info));
         let stops = |contestant| client_of(contestant).is_some_and(|client| client.stop(MARGIN).is_ok());
         let played = match outcome {
             Some(Ok(_)) => after.moves().pop().map(|action| action.to_string()),
