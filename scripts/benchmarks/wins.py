@@ -77,7 +77,7 @@ def find_win(judge: Engine, arguments: argparse.Namespace, variant: str, seed: i
 
 def print_table(judge: Engine, arguments: argparse.Namespace) -> None:
     print(*Win._fields, sep="\t")
-    for seed, variant in product(range(arguments.seed, arguments.seed + arguments.find), VARIANTS):
+    for seed, variant in product(range(arguments.seed, arguments.seed + arguments.find), arguments.variants):
         if win := find_win(judge, arguments, variant, seed):
             print(*win, sep="\t", flush=True)
         print(f"searched game {seed} of {variant}", file=sys.stderr)
@@ -122,6 +122,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     finding.add_argument(
         "--find", type=positive, metavar="GAMES", help="print a new table, from so many games a variant"
     )
+    finding.add_argument("--variants", nargs="+", choices=VARIANTS, default=VARIANTS, help="default: all four")
     finding.add_argument("--seed", type=positive, default=1, help="of the first game; default: %(default)s")
     finding.add_argument("--least-nodes", type=positive, default=300_000, help="of a proof; default: %(default)s")
     finding.add_argument("--most-nodes", type=positive, default=5_000_000, help="of a proof; default: %(default)s")
