@@ -139,9 +139,13 @@ impl Engine {
         self.reserve(|memory| memory.resize(mebibytes))
     }
 
-    /// Sets the number of search threads, from 1 to 256.
+    /// Sets the number of search threads, from 1 to 256. One is the thread that calls the search. The others start now,
+    /// sleep between searches, and end when the engine is dropped.
     pub fn set_threads(&mut self, threads: usize) -> Result<(), EngineError> {
-        if !threads::can_have(within(THREADS_RANGE, threads)?) {
+        let helpers = within(THREADS_RANGE, threads)? - 1;
+        let has_room =
+            threads <= self.options.threads || memory::hold(helpers * threads::BYTES_EACH + memory::HEADROOM).is_ok();
+        if !has_room || !self.memory().helpers.resize(helpers) {
             return Err(EngineError::Threads { threads });
         }
         self.options.threads = threads;
@@ -229,7 +233,7 @@ impl Engine {
         })
     }
 
-    /// Runs `take` while holding back the memory that the search threads will need.
+    /// Runs `take` while holding back the memory that the threads of a search or a tablebase build will need.
     fn reserve<T>(&self, take: impl FnOnce(&mut Memory) -> Result<T, OutOfMemory>) -> Result<T, EngineError> {
         let for_threads = memory::hold((self.options.threads - 1) * threads::BYTES_EACH);
         for_threads.and_then(|_held| take(&mut self.memory())).map_err(out_of_memory)

@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 use std::{fmt, thread};
 
+use rayon_core::ThreadPool;
+
 use super::findings::{Findings, Progress};
 use super::limits::{Budget, Limits, MovesLeft};
 use super::request::Request;
 use crate::game::Rules;
 use crate::util::clock::Instant;
-use crate::util::threads;
 
 /// The longest time between two reports. Hosts are promised one every second.
 const HEARTBEAT: Duration = Duration::from_millis(800);
@@ -31,6 +32,8 @@ pub struct Control<'a, M> {
     started: Instant,
     budget: Option<Budget>,
     nodes: AtomicU64,
+    /// `None` if the search has only the calling thread.
+    pub(super) helpers: Option<&'a ThreadPool>,
     helpers_stopped: AtomicBool,
     report: &'a (dyn Fn(Progress<M>) + Sync),
     lines_shown: usize,
@@ -53,6 +56,7 @@ impl<'a, M: Copy> Control<'a, M> {
             started: Instant::now(),
             budget: request.limits.clock.map(|clock| clock.budget(moves_left)),
             nodes: AtomicU64::new(0),
+            helpers: None,
             helpers_stopped: AtomicBool::new(false),
             report,
             lines_shown: request.options.multipv,
@@ -159,17 +163,21 @@ pub fn with_helpers<M: Copy + Send, R>(
     helper: impl Fn(usize) + Sync,
     main: impl FnOnce() -> R,
 ) -> R {
-    thread::scope(|scope| {
-        for index in 1..threads {
-            let helper = &helper;
-            if control.must_stop() || !threads::spawn(scope, move || helper(index)) {
-                break;
-            }
-        }
+    let run_main = || {
         // `main` may panic in a user's callback. The helpers must still be stopped, or the scope would never end.
         let result = panic::catch_unwind(AssertUnwindSafe(main));
         control.helpers_stopped.store(true, Relaxed);
         result.unwrap_or_else(|panic| panic::resume_unwind(panic))
+    };
+    let Some(pool) = control.helpers else { return run_main() };
+    pool.in_place_scope(|scope| {
+        scope.spawn_broadcast(|_, thread| {
+            let index = thread.index() + 1;
+            if index < threads && !control.must_stop() {
+                helper(index);
+            }
+        });
+        run_main()
     })
 }
 

@@ -11,6 +11,7 @@ use super::table::Pool;
 use super::tunable::Tunable;
 use crate::game::{RegionView, Rules};
 use crate::util::memory::OutOfMemory;
+use crate::util::threads::Helpers;
 
 pub trait Searchable: Rules {
     type SearchState: SearchState + Default;
@@ -64,11 +65,12 @@ pub struct Memory {
     pool_owner: Option<TypeId>,
     /// One for each game, created on first use.
     states: Vec<Box<dyn SearchState>>,
+    pub helpers: Helpers,
 }
 
 impl Memory {
     pub fn new(mebibytes: usize) -> Result<Self, OutOfMemory> {
-        Ok(Self { pool: Pool::new(mebibytes)?, pool_owner: None, states: Vec::new() })
+        Ok(Self { pool: Pool::new(mebibytes)?, pool_owner: None, states: Vec::new(), helpers: Helpers::default() })
     }
 
     pub fn state<S: SearchState + Default>(&mut self) -> &mut S {
@@ -102,12 +104,15 @@ impl Memory {
         report: &(dyn Fn(Progress<G::Move>) + Sync),
     ) -> Findings<G::Move> {
         debug_assert!(!request.moves.is_empty());
-        let control = Control::new(request, request.position.moves_left(), signals, report);
+        let mut control = Control::new(request, request.position.moves_left(), signals, report);
         // Each game uses its own layout of the pool, so the pool is zeroed when the game changes.
         let pool_owner = TypeId::of::<G::SearchState>();
         if self.pool_owner.replace(pool_owner).is_some_and(|previous| previous != pool_owner) {
             self.release();
         }
+        // If the helpers are missing, as after a fork, and cannot be started, this thread searches alone.
+        self.helpers.resize(request.options.threads - 1);
+        control.helpers = self.helpers.pool();
         let mut findings = G::search(state_of(&mut self.states), &mut self.pool, request, &control);
         findings.apply_skill(request.options.skill, request.position.key());
         control.conclude(findings)

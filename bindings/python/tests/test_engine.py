@@ -119,7 +119,9 @@ class EngineTest(unittest.TestCase):
             child.join(100)
             return child.exitcode
 
-        engine, board = Engine({"Hash": 1}), Board("amazons6")
+        engine, board = Engine({"Hash": 1, "Threads": 3}), Board("amazons6")
+        self.assertEqual(status(engine.configure, {"Threads": 2}), 0)
+        self.assertEqual(status(engine.close), 0)
         for _ in range(10):
             engine.play(board, Limit(nodes=1))
             self.assertEqual(status(engine.play, board, Limit(nodes=1)), 0)

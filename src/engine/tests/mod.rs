@@ -3,3 +3,4 @@
 mod clock;
 mod proofs;
 mod sweep;
+mod threads;
