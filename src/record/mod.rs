@@ -12,7 +12,7 @@ mod source;
 mod start;
 
 pub use draft::ReadError;
-pub use model::{Ply, Record, Roster, Variation, append};
+pub use model::{Ply, Record, Variation, append};
 pub use reader::Records;
 pub use replay::{Checked, RecordView, ReplayError};
 pub use sgf::Sgf;

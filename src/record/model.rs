@@ -39,20 +39,14 @@ impl Record {
         Self::casual(&game.state(), ["?"; 2])
     }
 
-    pub(crate) fn new(roster: Roster, main: Variation, result: GameResult) -> Self {
-        let Roster { event, round, players: [white, black], variant, fen, termination, reason } = roster;
-        let values = [event, "?", "????.??.??", round, white, black, result.to_pgn(), variant, "1", fen];
-        let ending = [("Termination", termination)].into_iter().chain(reason.map(|reason| ("Reason", reason)));
-        let tags = STANDARD_TAGS.into_iter().zip(values).chain(ending);
-        Self { tags: tags.map(|(name, value)| (name.into(), value.into())).collect(), main, result }
-    }
-
-    /// The record of a game played in the terminal or the browser.
-    pub(crate) fn casual(state: &State, players: [&str; 2]) -> Self {
-        let termination = if state.result == GameResult::Unfinished { "unterminated" } else { "normal" };
-        let (variant, fen, reason) = (&state.variant, &state.start, state.reason.as_deref());
-        let roster = Roster { event: "Casual game", round: "-", players, variant, fen, termination, reason };
-        Self::new(roster, Variation::of(&state.history), state.result)
+    /// The record of a game played in the terminal or the browser. A match sets some of its tags anew.
+    pub(crate) fn casual(state: &State, [white, black]: [&str; 2]) -> Self {
+        let State { variant, start, history, result, reason, .. } = state;
+        let values = ["Casual game", "?", "????.??.??", "-", white, black, result.to_pgn(), variant, "1", start];
+        let termination = if *result == GameResult::Unfinished { "unterminated" } else { "normal" };
+        let ending = [("Termination", termination)].into_iter().chain(reason.as_deref().map(|text| ("Reason", text)));
+        let tags = STANDARD_TAGS.into_iter().zip(values).chain(ending).map(|(name, value)| (name.into(), value.into()));
+        Self { tags: tags.collect(), main: Variation::of(history), result: *result }
     }
 
     /// The recorded result. Unlike [`Game::result`], it may come from a resignation or a loss on time.
@@ -121,17 +115,6 @@ impl Record {
         lines.iter().for_each(|moves| add_line(&mut self.main, moves, 0));
         Some(self)
     }
-}
-
-/// The values of the tags that kyudo writes in every new record.
-pub struct Roster<'a> {
-    pub event: &'a str,
-    pub round: &'a str,
-    pub players: [&'a str; 2],
-    pub variant: &'a str,
-    pub fen: &'a str,
-    pub termination: &'a str,
-    pub reason: Option<&'a str>,
 }
 
 /// A sequence of moves: a game's main line, or an alternative to one of its moves.

@@ -1,8 +1,8 @@
 //! Ends a game before the rules do: by the engines' scores, or at the cap on moves.
 
-use crate::app::client::ReportedScore;
+use crate::app::client::{Answer, ReportedScore};
 use crate::engine::Game;
-use crate::game::{GameResult, Side};
+use crate::game::{Ending, GameResult, Side};
 use crate::util::text::quote;
 
 pub struct Adjudication {
@@ -13,41 +13,37 @@ pub struct Adjudication {
 }
 
 impl Adjudication {
-    /// The result and its reason, for a game that is not over. `scores` are those of the moves since the opening.
-    pub fn decide(
-        &self,
-        game: &Game,
-        scores: &[Option<ReportedScore>],
-        names: [&str; 2],
-    ) -> Option<(GameResult, String)> {
+    /// The ending for a game that is not over by the rules. `answers` are the moves since the opening.
+    pub fn decide(&self, game: &Game, answers: &[Answer], names: [&str; 2]) -> Option<Ending> {
         let mover = game.turn().other();
-        let name = names[mover.index()];
+        let (name, latest) = (names[mover.index()], answers.iter().rev().map(|answer| answer.info.score));
         // Whether the last `count` scores of a side all pass a test. `skip` is 0 for the mover and 1 for its opponent.
         let last_scores = |skip: usize, count: u32, test: &dyn Fn(i64) -> bool| {
-            let own = scores.iter().rev().skip(skip).step_by(2).take(count as usize);
+            let own = latest.clone().skip(skip).step_by(2).take(count as usize);
             own.filter(|score| score.is_some_and(|score| test(score.centipawns().into()))).count() == count as usize
         };
 
-        if let (Some(trust), [earlier @ .., Some(score)]) = (self.trust_mate, scores)
-            && let Some(winner) = claimed_winner(mover, Some(*score))
+        if let (Some(trust), Some(score)) = (self.trust_mate, answers.last().and_then(|last| last.info.score))
+            && let Some(winner) = claimed_winner(mover, Some(score))
             && (trust == Trust::Either
-                || claimed_winner(mover.other(), earlier.last().copied().flatten()) == Some(winner))
+                || claimed_winner(mover.other(), latest.clone().nth(1).flatten()) == Some(winner))
         {
-            return Some((GameResult::win_for(winner), format!("{name} reported {score}")));
+            return Some(Ending::won_by(winner, format!("{name} reported {score}")));
         }
         if let Some(ResignRule { moves, score, is_two_sided }) = self.resign
             && last_scores(0, moves, &|own| own <= -i64::from(score))
             && (!is_two_sided || last_scores(1, moves, &|theirs| theirs >= score.into()))
         {
-            return Some((GameResult::win_for(mover.other()), format!("{name} resigns by its score")));
+            return Some(Ending::won_by(mover.other(), format!("{name} resigns by its score")));
         }
         if let Some(DrawRule { from_move, moves, score }) = self.draw
             && game.plies() / 2 >= from_move as usize
             && [0, 1].into_iter().all(|skip| last_scores(skip, moves, &|own| own.abs() <= score.into()))
         {
-            return Some((GameResult::Draw, "both engines score the game as level".into()));
+            return Some(Ending { result: GameResult::Draw, reason: "both engines score the game as level".into() });
         }
-        (game.plies() >= self.max_plies).then(|| (GameResult::Draw, "the game reached the cap on moves".into()))
+        (game.plies() >= self.max_plies)
+            .then(|| Ending { result: GameResult::Draw, reason: "the game reached the cap on moves".into() })
     }
 
     /// The value of `--trust-mate` as records store it.

@@ -14,8 +14,8 @@ use super::resume::Tagger;
 use crate::app::client::{Answer, Cancel, Fault, Info};
 use crate::app::system::dated;
 use crate::engine::{Game, Variant};
-use crate::game::{GameResult, Side};
-use crate::record::{Ply, Record, ReplayError, Roster, Variation};
+use crate::game::{Ending, GameResult, Side, State};
+use crate::record::{Ply, Record, ReplayError};
 use crate::util::random::{combine, hash_text};
 use crate::util::text::{excerpt, quote};
 
@@ -89,54 +89,48 @@ impl<'a> Referee<'a> {
 
     /// Plays and records one game. Returns `None` if the match was cancelled meanwhile.
     pub fn play(&mut self, fixture: Fixture) -> Option<Played> {
-        let entrants = fixture.players.map(|index| &self.plan.entrants[index]);
+        let names = fixture.players.map(|index| self.plan.entrants[index].name.as_str());
         let mut game = self.plan.openings.game(self.plan.variant, fixture.round);
         game.repetitions = self.plan.repetitions();
-        let (opening, mut answers, mut explanation) = (game.plies(), Vec::new(), None);
-        let decision = self.play_out(fixture, &mut game, &mut answers).unwrap_or_else(|forfeit| {
+        let (opening, first_mover, mut answers, mut explanation) = (game.plies(), game.turn(), Vec::new(), None);
+        let (ending, termination) = self.play_out(fixture, &mut game, &mut answers).unwrap_or_else(|forfeit| {
             let index = fixture.players[forfeit.loser.index()];
             if !matches!(forfeit.offence, Offence::Fault(Fault::Resigned)) {
                 explanation = Some((index, self.contestants[index].dismiss(&forfeit.offence, Some((&game, opening)))));
             }
-            let reason = format!("{} {}", entrants[forfeit.loser.index()].name, forfeit.offence);
-            Decision { result: GameResult::win_for(forfeit.loser.other()), termination: forfeit.termination(), reason }
+            let reason = format!("{} {}", names[forfeit.loser.index()], forfeit.offence);
+            (Ending::won_by(forfeit.loser.other(), reason), forfeit.termination())
         });
-        let is_cut_off = self.cancel.is_set();
-        let ending =
-            if is_cut_off { (GameResult::Unfinished, "not finished") } else { (decision.result, &*decision.reason) };
-        self.feed.update(|shown| shown.ending = Some((ending.0, ending.1.into())));
+        let cut_off = self.cancel.is_set().then(|| (GameResult::Unfinished, "not finished".into()));
+        self.feed.update(|shown| shown.ending = cut_off.or(Some((ending.result, ending.reason.clone()))));
         fixture.players.into_iter().for_each(|index| self.contestants[index].end_game());
-        let roster = Roster {
-            event: EVENT,
-            round: &fixture.number.to_string(),
-            players: entrants.map(|entrant| entrant.name.as_str()),
-            variant: self.plan.variant.name(),
-            fen: &game.start_fen(),
-            termination: decision.termination,
-            reason: Some(&decision.reason),
-        };
-        let comments =
-            std::iter::repeat_n("book".into(), opening).chain(answers.iter().map(|(_, answer)| comment(answer)));
-        let plies = game.move_texts().into_iter().zip(comments);
-        let plies = plies.map(|(text, comment)| Ply { comment: Some(comment), ..Ply::new(text) });
-        let mut record = dated(Record::new(roster, Variation { intro: None, plies: plies.collect() }, decision.result));
+
+        let state = State { result: ending.result, reason: Some(ending.reason), ..game.state_without_moves() };
+        let mut record = dated(Record::casual(&state, names));
+        for (tag, value) in [("Event", EVENT), ("Round", &fixture.number.to_string()), ("Termination", termination)] {
+            record.set_tag(tag, value);
+        }
+        let comments = std::iter::repeat_n("book".into(), opening).chain(answers.iter().map(comment));
+        record.main.plies.iter_mut().zip(comments).for_each(|(ply, comment)| ply.comment = Some(comment));
         for (side, tag) in Side::BOTH.into_iter().zip(["WhiteNodes", "BlackNodes"]) {
-            let nodes = answers.iter().filter(|(mover, _)| *mover == side).filter_map(|(_, answer)| answer.info.nodes);
-            nodes.reduce(u64::saturating_add).into_iter().for_each(|nodes| record.set_tag(tag, &nodes.to_string()));
+            let own = answers.iter().skip(usize::from(side != first_mover)).step_by(2);
+            let nodes = own.filter_map(|answer| answer.info.nodes).reduce(u64::saturating_add);
+            nodes.into_iter().for_each(|nodes| record.set_tag(tag, &nodes.to_string()));
         }
         self.tagger.apply(self.plan, &mut record, fixture);
         (!self.cancel.is_set()).then_some(Played { record, players: fixture.players, explanation })
     }
 
+    /// Returns the ending and its `Termination` tag.
     fn play_out(
         &mut self,
         fixture: Fixture,
         game: &mut Game,
-        answers: &mut Vec<(Side, Answer)>,
-    ) -> Result<Decision, Forfeit> {
+        answers: &mut Vec<Answer>,
+    ) -> Result<(Ending, &'static str), Forfeit> {
         let (plan, players, feed) = (self.plan, fixture.players, self.feed);
         let names = players.map(|index| plan.entrants[index].name.as_str());
-        let (mut clocks, mut scores) = (players.map(|index| GameClock::new(plan.entrants[index].limits)), Vec::new());
+        let mut clocks = players.map(|index| GameClock::new(plan.entrants[index].limits));
         feed.start(fixture.number, names, game, clocks);
         for loser in Side::BOTH {
             let prepared = self.contestants[players[loser.index()]].new_game(fixture.number);
@@ -145,9 +139,9 @@ impl<'a> Referee<'a> {
         feed.update(|shown| shown.since = Instant::now());
         loop {
             if let Some(ending) = game.ending() {
-                return Ok(Decision { result: ending.result, termination: NORMAL, reason: ending.reason });
-            } else if let Some((result, reason)) = plan.adjudication.decide(game, &scores, names) {
-                return Ok(Decision { result, termination: ADJUDICATION, reason });
+                return Ok((ending, NORMAL));
+            } else if let Some(ending) = plan.adjudication.decide(game, answers, names) {
+                return Ok((ending, ADJUDICATION));
             }
             let mover = game.turn();
             let contestant = &mut self.contestants[players[mover.index()]];
@@ -161,9 +155,8 @@ impl<'a> Referee<'a> {
             let answer = answer.map_err(|offence| Forfeit { loser: mover, offence, on_the_clock })?;
             clocks[mover.index()].charge(answer.time);
             contestant.ponder(game, &answer, &clocks);
-            scores.push(answer.info.score);
             feed.update(|shown| shown.play(game.history.move_at(game.plies() - 1), answer.info.score, clocks));
-            answers.push((mover, answer));
+            answers.push(answer);
         }
     }
 }
@@ -174,12 +167,6 @@ fn try_out(contestant: &mut Contestant, opening: &Game) -> Result<(), Offence> {
     contestant
         .play(&mut opening.clone(), &[GameClock::new(limits); 2], contestant.conditions.timeout, &|_| ())
         .map(drop)
-}
-
-struct Decision {
-    result: GameResult,
-    termination: &'static str,
-    reason: String,
 }
 
 struct Forfeit {
