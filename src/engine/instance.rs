@@ -197,7 +197,8 @@ impl Engine {
     }
 
     pub(crate) fn with(options: Options, mebibytes: usize) -> Result<Self, EngineError> {
-        Ok(Self { options, memory: Arc::new(Mutex::new(Memory::new(mebibytes).map_err(out_of_memory)?)) })
+        let memory = Memory::new(within(HASH_RANGE, mebibytes)?).map_err(out_of_memory)?;
+        Ok(Self { options, memory: Arc::new(Mutex::new(memory)) })
     }
 
     /// A handle to the same memory, with which another thread can search.

@@ -157,9 +157,8 @@ impl BotArguments {
         let limits = movetime.into_iter().chain(self.nodes.map(Limits::nodes)).reduce(Limits::or);
         refuse_if(self.keep_running && self.site != Site::Botzone, "--keep-running", "only Botzone restarts its bots")?;
         refuse_if(self.time.is_some() && self.site != Site::Sau, "--time", "this host sets the time itself")?;
-        let mut engine = Engine::with(options, DEFAULT_HASH)?;
+        let mut engine = Engine::with(options, self.hash).map_err(|error| format!("--hash: {error}"))?;
         engine.set_threads(self.threads).map_err(|error| format!("--threads: {error}"))?;
-        engine.set_hash(self.hash).map_err(|error| format!("--hash: {error}"))?;
         // This waits for the first line, so it must come after every check and after GTP's announcement.
         let bot = || ContestBot::new(engine, limits, input());
         match self.site {
