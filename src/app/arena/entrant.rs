@@ -11,7 +11,7 @@ use super::limits::{ClockChoice, EngineLimits, MAX_SECONDS, TimeControl, seconds
 use crate::app::client::{Launch, Program, Shell};
 use crate::app::contests::botzone::Form;
 use crate::app::contests::{SHARE_OF_TURN, botzone, codingame, gtp};
-use crate::engine::Variant;
+use crate::engine::{Game, Variant};
 use crate::protocol::Dialect;
 use crate::util::text::{excerpt, quote};
 
@@ -199,6 +199,25 @@ impl Entrant {
             _ => return Ok(()),
         };
         Err(format!("does not play {variant}: {cause}"))
+    }
+
+    /// Refuses a game whose start position its protocol cannot express.
+    pub fn check_start(&self, game: &Game) -> Result<(), &'static str> {
+        let is_usual = game.start_fen() == game.variant().spec().start;
+        match self.protocol {
+            EngineProtocol::Botzone(_) | EngineProtocol::Sau | EngineProtocol::Gtp if !is_usual => {
+                Err("its protocol cannot be given a FEN, only moves from the usual start position")
+            }
+            EngineProtocol::CodinGame if !codingame::knows(game) => {
+                Err("CodinGame has only the 8×8 board and the base deck")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether it speaks the protocol of a contest.
+    pub fn is_bot(&self) -> bool {
+        !matches!(self.protocol, EngineProtocol::Lines(_) | EngineProtocol::BuiltIn(_))
     }
 
     pub fn runs_kyudo(&self) -> bool {

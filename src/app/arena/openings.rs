@@ -106,13 +106,6 @@ impl Openings {
             Self::Listed(lines) => (lines.len() as u64).max(10),
         }
     }
-
-    pub fn all_begin_at_start(&self) -> bool {
-        match self {
-            Self::Random(random) => !random.as_codingame,
-            Self::Listed(lines) => lines.iter().all(|line| line.starts_with("startpos")),
-        }
-    }
 }
 
 /// A record's opening, as arguments of `position`. Without `plies`, a match record gives its moves marked `book`, and

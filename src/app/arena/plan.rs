@@ -13,7 +13,6 @@ use super::contestant::Conditions;
 use super::entrant::{EngineProtocol, Entrant};
 use super::openings::Openings;
 use crate::app::client::Launch;
-use crate::app::contests::codingame;
 use crate::engine::Variant;
 use crate::game::DEFAULT_REPETITIONS;
 use crate::util::random::hash_text;
@@ -135,25 +134,17 @@ impl Plan {
 
     /// Refuses a bot that cannot play these games.
     pub fn check(&self) -> Result<(), String> {
-        let variant = self.variant;
-        for entrant @ Entrant { name, protocol, .. } in &self.entrants {
-            entrant.check_variant(variant).map_err(|reason| format!("{} {reason}", quote(name)))?;
-            let reason = match protocol {
-                EngineProtocol::Sau
-                    if !self.openings.all_begin_at_start()
-                        || self.openings.sample(variant).any(|game| game.plies() > 0) =>
-                {
-                    "cannot be given an opening: the SAU protocol has only the start position"
+        for bot in self.entrants.iter().filter(|entrant| entrant.is_bot()) {
+            let name = quote(&bot.name);
+            bot.check_variant(self.variant).map_err(|reason| format!("{name} {reason}"))?;
+            for game in self.openings.sample(self.variant) {
+                if bot.protocol == EngineProtocol::Sau && game.plies() > 0 {
+                    return Err(format!(
+                        "{name} cannot be given an opening: the SAU protocol has only the start position"
+                    ));
                 }
-                EngineProtocol::Botzone(_) | EngineProtocol::Gtp if !self.openings.all_begin_at_start() => {
-                    "cannot be given a FEN: write the openings as 'startpos moves ...'"
-                }
-                EngineProtocol::CodinGame if !self.openings.sample(variant).all(|game| codingame::knows(&game)) => {
-                    "cannot play these openings: CodinGame has only the 8×8 board and the base deck"
-                }
-                _ => continue,
-            };
-            return Err(format!("{} {reason}", quote(name)));
+                bot.check_start(&game).map_err(|cause| format!("{name} cannot play these openings: {cause}"))?;
+            }
         }
         Ok(())
     }

@@ -195,10 +195,7 @@ impl MatchArguments {
         if self.resume || entrants.iter().any(|entrant| entrant.has_match_limits) {
             return Ok(());
         }
-        let has_bot = entrants
-            .iter()
-            .any(|entrant| !entrant.is_engine() && !matches!(entrant.protocol, EngineProtocol::BuiltIn(_)));
-        let cause = match (has_engine, has_bot) {
+        let cause = match (has_engine, entrants.iter().any(Entrant::is_bot)) {
             (true, _) => "every engine has limits of its own",
             (false, true) => "a contest's bot has its site's time, unless its --engine says movetime=MS",
             (false, false) => "random and greedy do not search",

@@ -17,11 +17,8 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::{Sender, channel};
 
 use super::socket::{MAX_MESSAGE, QUEUED_LINES, Refusal, Slots, close, limited, next_text};
-use crate::app::arena::{
-    Conditions, Contestant, EngineLimits, EngineProtocol, Entrant, GameClock, Offence, RULE_OPTIONS, give_names,
-};
+use crate::app::arena::{Conditions, Contestant, EngineLimits, Entrant, GameClock, Offence, RULE_OPTIONS, give_names};
 use crate::app::client::{Cancel, Client, EngineOption, Fault, Info, Launch, OptionType, Process, Tap};
-use crate::app::contests::codingame;
 use crate::engine::{Game, Variant};
 use crate::game::DEFAULT_REPETITIONS;
 use crate::util::random::fresh_seed;
@@ -293,17 +290,11 @@ fn game_of(contestant: &Contestant, search: &Search) -> Result<Game, String> {
     let mut game = Game::from_fen(variant, &search.start).map_err(|error| error.to_string())?;
     game.set_repetitions(search.repetitions);
     game.play_texts(search.moves.iter().map(String::as_str)).map_err(|error| error.to_string())?;
-    let has_usual_start = game.start_fen() == Game::new(variant).fen();
-    match contestant.entrant.protocol {
-        _ if game.result().winner().is_some() => Err("it is over".into()),
-        EngineProtocol::Botzone(_) | EngineProtocol::Sau | EngineProtocol::Gtp if !has_usual_start => {
-            Err("its protocol has only the usual start position".into())
-        }
-        EngineProtocol::CodinGame if !codingame::knows(&game) => {
-            Err("CodinGame has only the 8×8 board and the base deck".into())
-        }
-        _ => Ok(game),
+    if game.result().winner().is_some() {
+        return Err("it is over".into());
     }
+    contestant.entrant.check_start(&game)?;
+    Ok(game)
 }
 
 /// Starts the process if necessary, and brings its options and its game up to date.
