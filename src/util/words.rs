@@ -1,4 +1,4 @@
-//! Parsers for whitespace-separated words and integers.
+//! Parsers for whitespace-separated words, integers and `KEY=VALUE` settings.
 
 use nom::bytes::complete::{take_till1, take_while};
 use nom::character::complete::{digit1, one_of};
@@ -7,6 +7,8 @@ use nom::error::ParseError;
 use nom::multi::many0_count;
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
+
+use super::text::quote;
 
 pub fn word<'a, E: ParseError<&'a str>>(input: &'a str) -> IResult<&'a str, &'a str, E> {
     preceded(take_while(char::is_whitespace), take_till1(char::is_whitespace)).parse(input)
@@ -34,6 +36,18 @@ pub fn integer(text: &str) -> Option<i128> {
     let (_, (sign, digits)) = parsed.ok()?;
     let size = digits.parse().unwrap_or(i128::MAX);
     Some(if sign == Some('-') { -size } else { size })
+}
+
+/// Passes the key and the value of each `KEY=VALUE` word to `set`, in lower case. `set` returns `None` to refuse one.
+pub fn read_settings(
+    words: &[String],
+    usage: &str,
+    mut set: impl FnMut(&str, &str) -> Option<()>,
+) -> Result<(), String> {
+    words.iter().try_for_each(|word| {
+        let accepted = word.to_ascii_lowercase().split_once('=').and_then(|(key, value)| set(key, value));
+        accepted.ok_or_else(|| format!("{usage}, not {}", quote(word)))
+    })
 }
 
 /// The words of a command that are still to be read.

@@ -3,7 +3,7 @@
 use crate::app::client::{Answer, ReportedScore};
 use crate::engine::Game;
 use crate::game::{Ending, GameResult, Side};
-use crate::util::text::quote;
+use crate::util::words::read_settings;
 
 pub struct Adjudication {
     pub max_plies: usize,
@@ -127,10 +127,7 @@ impl DrawRule {
 /// The value that the `KEY=VALUE` words give each key, in lower case. It is empty if the key is missing.
 fn values<const N: usize>(words: &[String], keys: [&str; N], usage: &str) -> Result<[String; N], String> {
     let mut values = keys.map(|_| String::new());
-    for word in words {
-        let (key, value) = word.split_once('=').unwrap_or_default();
-        let index = keys.iter().position(|known| known.eq_ignore_ascii_case(key));
-        values[index.ok_or_else(|| format!("{usage}, not {}", quote(word)))?] = value.to_ascii_lowercase();
-    }
+    let set = |key: &str, value: &str| keys.iter().position(|&known| known == key).map(|at| values[at] = value.into());
+    read_settings(words, usage, set)?;
     Ok(values)
 }

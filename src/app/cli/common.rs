@@ -47,6 +47,16 @@ impl Dealing {
     }
 }
 
+const ENGINE_HELP: &str = "\
+An engine: cmd=PATH name=NAME arg=WORD args='WORDS' dir=PATH proto=uci|ugi|botzone|botzone-json|codingame|sau|gtp \
+option.NAME=VALUE, and its own movetime=, nodes=, depth= or timemargin=. Without cmd it is kyudo. The word random or \
+greedy is a weak opponent";
+
+/// Gives `--engine` its help, with a `remark` on what is particular to the command.
+pub fn engine_help(remark: &str) -> impl FnOnce(Arg) -> Arg {
+    move |engine| engine.help(format!("{ENGINE_HELP}. {remark}"))
+}
+
 /// The settings after each `--engine`. Written by hand, because clap's derive cannot keep the groups apart.
 pub struct Engines(pub Vec<Vec<String>>);
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressFinish};
 
-use super::common::{CliResult, Dealing, Engines, GlobalFlags, Interrupted, refuse_if};
+use super::common::{CliResult, Dealing, Engines, GlobalFlags, Interrupted, engine_help, refuse_if};
 use super::records::{EncodingArgument, Problems, refuse_own_output};
 use crate::app::arena::{
     Adjudication, Anchor, ClockChoice, DrawRule, EngineLimits, EngineProtocol, Entrant, Live, MAX_SECONDS, Match,
@@ -34,13 +34,8 @@ Examples:
       --engine cmd=./old proto=ugi --games 200 --tc 1+0.01 --pgn games.pgn
   kyudo match --engine cmd=./new --engine cmd=./old --sprt elo0=0 elo1=10 --pgn test.pgn --resume";
 
-const ENGINE_HELP: &str = "\
-An engine: cmd=PATH name=NAME arg=WORD args='WORDS' dir=PATH proto=uci|ugi|botzone|botzone-json|codingame|sau|gtp \
-option.NAME=VALUE ponder restart=on, and its own tc=, movetime=, nodes=, depth= or timemargin=. Without cmd it is \
-kyudo, which also fills the places left open. The word random or greedy is a weak opponent";
-
 #[derive(Args)]
-#[command(mut_arg("engine", |engine| engine.help(ENGINE_HELP)))]
+#[command(mut_arg("engine", engine_help("Also: tc=, ponder and restart=on. kyudo fills the places left open")))]
 pub struct MatchArguments {
     #[command(flatten)]
     engines: Engines,

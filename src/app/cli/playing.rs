@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum, value_parser};
 
-use super::common::{CliResult, Dealing, Engines, GlobalFlags, refuse_if};
+use super::common::{CliResult, Dealing, Engines, GlobalFlags, engine_help, refuse_if};
 use super::records::EncodingArgument;
 use crate::app::arena::seconds;
 use crate::app::client::Launch;
@@ -80,13 +80,8 @@ impl PlayArguments {
     }
 }
 
-const ENGINE_HELP: &str = "\
-A further engine for the board: cmd=PATH name=NAME arg=WORD args='WORDS' dir=PATH \
-proto=uci|ugi|botzone|botzone-json|codingame|sau|gtp option.NAME=VALUE, and movetime= [default: 1000], nodes=, depth= \
-or timemargin=. Without cmd it is kyudo. The word random or greedy is a weak opponent";
-
 #[derive(Args)]
-#[command(mut_arg("engine", |engine| engine.help(ENGINE_HELP)))]
+#[command(mut_arg("engine", engine_help("It joins the board's own engine. The default movetime is 1000")))]
 pub struct ServeArguments {
     #[command(flatten)]
     engines: Engines,

@@ -6,7 +6,7 @@ use std::f64::consts::{LN_10, SQRT_2};
 use serde::Serialize;
 
 use super::pairs::{Pairs, score_of};
-use crate::util::text::quote;
+use crate::util::words::read_settings;
 
 pub const PAIR_SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
@@ -37,21 +37,19 @@ pub enum Hypothesis {
 impl Sprt {
     pub fn parse(settings: &[String]) -> Result<Self, String> {
         let mut test = Self { elo0: 0.0, elo1: 10.0, alpha: 0.05, beta: 0.05, model: Model::Logistic };
-        for setting in settings {
-            let usage = "--sprt takes elo0=, elo1=, alpha=, beta= and model=logistic|normalized";
-            let wrong = || format!("{usage}, not {}", quote(setting));
-            let lower = setting.to_ascii_lowercase();
-            let (key, value) = lower.split_once('=').ok_or_else(wrong)?;
-            match (key, value, value.parse()) {
-                ("elo0", _, Ok(number)) => test.elo0 = number,
-                ("elo1", _, Ok(number)) => test.elo1 = number,
-                ("alpha", _, Ok(number)) => test.alpha = number,
-                ("beta", _, Ok(number)) => test.beta = number,
-                ("model", "logistic", _) => test.model = Model::Logistic,
-                ("model", "normalized", _) => test.model = Model::Normalized,
-                _ => return Err(wrong()),
+        let usage = "--sprt takes elo0=, elo1=, alpha=, beta= and model=logistic|normalized";
+        read_settings(settings, usage, |key, value| {
+            match (key, value) {
+                ("elo0", _) => test.elo0 = value.parse().ok()?,
+                ("elo1", _) => test.elo1 = value.parse().ok()?,
+                ("alpha", _) => test.alpha = value.parse().ok()?,
+                ("beta", _) => test.beta = value.parse().ok()?,
+                ("model", "logistic") => test.model = Model::Logistic,
+                ("model", "normalized") => test.model = Model::Normalized,
+                _ => return None,
             }
-        }
+            Some(())
+        })?;
         let is_rate = |rate: f64| 0.0 < rate && rate < 0.5;
         let is_ordered = -1000.0 <= test.elo0 && test.elo0 < test.elo1 && test.elo1 <= 1000.0;
         if !(is_ordered && is_rate(test.alpha) && is_rate(test.beta)) {
