@@ -14,7 +14,7 @@ use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config, Context, Editor};
 use thiserror::Error;
 
-use crate::app::client::{Answer, Cancel, Client, Fault, Info, Program, ReportedScore, Tap};
+use crate::app::client::{Answer, Cancel, Client, Fault, Info, Process, Program, ReportedScore, Tap};
 use crate::app::system::dated;
 use crate::game::{GameResult, Side, State};
 use crate::protocol::{Colours, Diagram, Dialect};
@@ -68,7 +68,8 @@ pub struct PlaySettings {
 }
 
 pub fn play(settings: PlaySettings) -> Result<(), PlayError> {
-    let mut engine = Client::start(&settings.engine, Dialect::Uci, ENGINE_TIMEOUT, Cancel::default(), Tap::default())?;
+    let process = Process::start(&settings.engine, Cancel::default(), Tap::default())?;
+    let mut engine = Client::start(process, Dialect::Uci, ENGINE_TIMEOUT)?;
     engine.set_option("Seed", &settings.seed.to_string())?;
     engine.set_option("UCI_ShowWDL", "true")?;
     engine.command(&settings.setup)?;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::entrant::{Entrant, Lifetime};
 use super::players::{MoveRequest, Player};
-use crate::app::client::{Answer, Cancel, Fault, Process, Program, Stopwatch, Tap};
+use crate::app::client::{Answer, Fault, Process, Stopwatch};
 use crate::app::contests::botzone::{Form, KEEP_RUNNING, MEMORY_MB, Turn, turns};
 use crate::app::contests::{codingame, gtp, sau};
 use crate::util::random::Random;
@@ -25,11 +25,12 @@ const LINE_GAP: Duration = Duration::from_millis(50);
 /// The site's limit on a bot's saved data.
 const MAX_DATA_BYTES: usize = 100 << 10;
 
+/// Starts a new process of a bot.
+type Start = Box<dyn Fn() -> Result<Process, Fault> + Send>;
+
 pub struct BotzoneBot {
-    program: Program,
+    start: Start,
     form: Form,
-    cancel: Cancel,
-    tap: Tap,
     /// The time for a turn, without the margin.
     movetime: Duration,
     lifetime: Lifetime,
@@ -41,11 +42,10 @@ pub struct BotzoneBot {
 }
 
 impl BotzoneBot {
-    pub fn new(entrant: &Entrant, program: Program, form: Form, cancel: Cancel, tap: Tap) -> Result<Self, Fault> {
+    pub fn new(entrant: &Entrant, start: Start, form: Form) -> Result<Self, Fault> {
         let (lifetime, running, data, global_data) = (Lifetime::OneTurn, None, json!(""), json!(""));
         let movetime = entrant.limits.movetime.unwrap_or_default();
-        let mut bot =
-            Self { program, form, cancel, tap, movetime, lifetime, running, has_moved: false, data, global_data };
+        let mut bot = Self { start, form, movetime, lifetime, running, has_moved: false, data, global_data };
         let first_turn = 2 * (movetime + entrant.margin.unwrap_or_default()) + TRIAL_SLACK;
         bot.lifetime = match entrant.lifetime.get() {
             Some(&known) => known,
@@ -95,9 +95,7 @@ impl BotzoneBot {
         let (mut process, request) = match (self.running.take(), self.form) {
             (Some(process), Form::Simple) => (process, last.words()),
             (Some(process), Form::Json) => (process, last.json().to_string()),
-            (None, _) => {
-                (Process::start(&self.program, self.cancel.clone(), self.tap.clone())?, self.first_request(turns))
-            }
+            (None, _) => ((self.start)()?, self.first_request(turns)),
         };
         process.send(&request, self.awaited());
         if self.lifetime == Lifetime::OneTurn {
@@ -107,13 +105,13 @@ impl BotzoneBot {
 
         let mut trailer = Stopwatch::start(if may_stay { stopwatch.left().max(TRAILER_WAIT) } else { TRAILER_WAIT });
         let (mut lines, mut bytes) = (Vec::new(), 0);
-        while let Ok(received) = process.receive(&mut trailer) {
-            if received.line == KEEP_RUNNING {
+        while let Ok((line, _)) = process.receive(&mut trailer) {
+            if line == KEEP_RUNNING {
                 self.running = Some(process).filter(|_| may_stay);
                 break;
             }
-            bytes += received.line.len() + 1;
-            lines.extend((bytes <= MAX_DATA_BYTES).then_some(received.line));
+            bytes += line.len() + 1;
+            lines.extend((bytes <= MAX_DATA_BYTES).then_some(line));
         }
         if self.form == Form::Simple {
             // The first of these lines is for debugging.
@@ -140,8 +138,8 @@ impl BotzoneBot {
     fn read_answer(&mut self, process: &mut Process, stopwatch: &mut Stopwatch) -> Result<Answer, Fault> {
         let mut text = String::new();
         loop {
-            let received = process.receive(stopwatch)?;
-            text += &received.line;
+            let (line, time) = process.receive(stopwatch)?;
+            text += &line;
             let turn = match (self.form, serde_json::from_str::<Value>(&text)) {
                 _ if text.is_empty() => continue,
                 (Form::Simple, _) => Turn::from_words(&text),
@@ -154,7 +152,7 @@ impl BotzoneBot {
                 }
             };
             let best = turn.and_then(Turn::move_text).ok_or(Fault::Malformed(text, self.awaited()))?;
-            return Ok(Answer { best, time: received.time, ..Answer::default() });
+            return Ok(Answer { best, time, ..Answer::default() });
         }
     }
 }
@@ -174,9 +172,7 @@ impl Player for BotzoneBot {
 }
 
 pub struct CodinGameBot {
-    program: Program,
-    cancel: Cancel,
-    tap: Tap,
+    start: Start,
     running: Option<Process>,
     game_number: u64,
     has_moved: bool,
@@ -184,10 +180,10 @@ pub struct CodinGameBot {
 }
 
 impl CodinGameBot {
-    pub fn new(program: Program, cancel: Cancel, tap: Tap) -> Result<Self, Fault> {
+    pub fn new(start: Start) -> Result<Self, Fault> {
         // Start it once now, so that a bad command is reported before any game.
-        Process::start(&program, cancel.clone(), tap.clone())?;
-        Ok(Self { program, cancel, tap, running: None, game_number: 0, has_moved: false, random: Random::new(0) })
+        start()?;
+        Ok(Self { start, running: None, game_number: 0, has_moved: false, random: Random::new(0) })
     }
 }
 
@@ -212,15 +208,14 @@ impl Player for CodinGameBot {
             Some(process) => process,
             absent => {
                 request = format!("{}\n{request}", codingame::greeting(game));
-                absent.insert(Process::start(&self.program, self.cancel.clone(), self.tap.clone())?)
+                absent.insert((self.start)()?)
             }
         };
         let awaited = if game.variant().has_cards() { "a move like 15 C1C3" } else { "a move like d8d1d7" };
         process.send(&request, awaited);
-        let received = process.receive(&mut stopwatch)?;
-        let best = codingame::read_answer(game, &received.line, &mut self.random);
-        let best = best.ok_or(Fault::Malformed(received.line, awaited))?;
-        Ok(Answer { best, time: received.time, ..Answer::default() })
+        let (line, time) = process.receive(&mut stopwatch)?;
+        let best = codingame::read_answer(game, &line, &mut self.random).ok_or(Fault::Malformed(line, awaited))?;
+        Ok(Answer { best, time, ..Answer::default() })
     }
 }
 
@@ -238,14 +233,8 @@ impl SauBot {
 
     /// Waits for a line that starts with `keyword`, and returns the rest of it. Bots print other lines freely.
     fn ask(&mut self, request: &str, keyword: &'static str, allowed: Duration) -> Result<(String, Duration), Fault> {
-        let mut stopwatch = Stopwatch::start(allowed);
-        self.process.send(request, keyword);
-        loop {
-            let received = self.process.receive(&mut stopwatch)?;
-            if let Some((_, rest)) = received.line.split_once(' ').filter(|&(first, _)| first == keyword) {
-                return Ok((rest.trim().into(), received.time));
-            }
-        }
+        let take = |line: &str| Some(line.strip_prefix(keyword)?.strip_prefix(' ')?.trim().into());
+        self.process.ask(request, keyword, &mut Stopwatch::start(allowed), take)
     }
 }
 
@@ -311,15 +300,12 @@ impl GtpBot {
 
     /// The first line of the response, and the stopwatch's reading.
     fn ask(&mut self, command: &str, stopwatch: &mut Stopwatch) -> Result<(String, Duration), Fault> {
-        self.process.send(command, "=");
-        loop {
-            let received = self.process.receive(stopwatch)?;
-            match received.line.split_at_checked(1) {
-                Some(("=", text)) => return Ok((text.trim().into(), received.time)),
-                Some(("?", cause)) => return Err(Fault::Refused(excerpt(cause.trim(), 200))),
-                _ => {}
-            }
-        }
+        let (response, time) = self.process.ask(command, "=", stopwatch, |line| match line.split_at_checked(1)? {
+            ("=", text) => Some(Ok(text.trim().into())),
+            ("?", cause) => Some(Err(Fault::Refused(excerpt(cause.trim(), 200)))),
+            _ => None,
+        })?;
+        Ok((response?, time))
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::diagnosis::{Diagnosis, Offence};
 use super::entrant::Entrant;
 use super::limits::GameClock;
-use super::players::{MoveRequest, Player, start_player};
+use super::players::{EnginePlayer, MoveRequest, Player, start_player};
 use crate::app::client::{Answer, Cancel, Fault, Info, Launch, Tap};
 use crate::engine::Game;
 
@@ -41,6 +41,11 @@ impl Contestant {
             Some(player) => player.as_mut(),
             absent => absent.insert(start_player(&self.entrant, &self.conditions, &self.cancel, &self.tap)?).as_mut(),
         })
+    }
+
+    /// The player, if it is a running UCI or UGI engine.
+    pub fn engine(&mut self) -> Option<&mut EnginePlayer> {
+        self.player.as_mut()?.as_engine()
     }
 
     /// A player that died after its last game is restarted without a forfeit.
@@ -76,16 +81,17 @@ impl Contestant {
 
     /// Lets an entrant with `ponder` think about the reply that came with its `answer`, if that reply is legal.
     pub fn ponder(&mut self, game: &Game, answer: &Answer, clocks: &[GameClock; 2]) {
-        if let (true, Some(player), Some(reply)) = (self.entrant.ponders, &mut self.player, &answer.ponder) {
+        if let (true, Some(engine), Some(reply)) = (self.entrant.ponders, self.engine(), &answer.ponder) {
             let mut expected = game.clone();
             if expected.play_texts([reply.as_str()]).is_ok() && expected.ending().is_none() {
-                player.ponder(&expected, clocks);
+                engine.ponder(&expected, clocks);
             }
         }
     }
 
     pub fn end_game(&mut self) {
-        self.player.take_if(|player| player.stop_pondering(self.conditions.timeout).is_err());
+        let fails_to_stop = |engine: &mut EnginePlayer| engine.stop_pondering(self.conditions.timeout).is_err();
+        self.player.take_if(|player| player.as_engine().is_some_and(fails_to_stop));
         self.player.take_if(|_| self.entrant.restarts).into_iter().for_each(Player::quit);
     }
 

@@ -33,22 +33,9 @@ pub trait Player: Send {
 
     fn answer(&mut self, request: &MoveRequest) -> Result<Answer, Fault>;
 
-    /// Starts thinking about `expected`, which is the game after the opponent's likely reply.
-    fn ponder(&mut self, _expected: &Game, _: &[GameClock; 2]) {}
-
-    /// Returns the time that this took.
-    fn stop_pondering(&mut self, _allowed: Duration) -> Result<Duration, Fault> {
-        Ok(Duration::ZERO)
-    }
-
-    /// The client for setting options and sending `stop`. Only UCI and UGI engines have one.
-    fn client(&mut self) -> Option<&mut Client> {
+    /// Only a UCI or UGI engine has options, and can ponder and be stopped.
+    fn as_engine(&mut self) -> Option<&mut EnginePlayer> {
         None
-    }
-
-    /// Whether a trial move is needed to find out if the player knows this game.
-    fn needs_trial(&self) -> bool {
-        false
     }
 
     /// Lets the player exit by itself. Dropping a player kills it.
@@ -64,15 +51,16 @@ pub fn start_player(
     let program =
         entrant.command_line(&conditions.launch).map_err(|error| Fault::CannotStart("kyudo".into(), error))?;
     let (cancel, tap, timeout) = (cancel.clone(), tap.clone(), conditions.timeout);
+    let start = Box::new(move || Process::start(&program, cancel.clone(), tap.clone()));
     Ok(match entrant.protocol {
         EngineProtocol::Lines(dialect) => {
-            let client = Client::start(&program, dialect, timeout, cancel, tap)?;
+            let client = Client::start(start()?, dialect, timeout)?;
             Box::new(EnginePlayer { client: configure(client, conditions, entrant)?, pondering: None })
         }
-        EngineProtocol::Botzone(form) => Box::new(BotzoneBot::new(entrant, program, form, cancel, tap)?),
-        EngineProtocol::CodinGame => Box::new(CodinGameBot::new(program, cancel, tap)?),
-        EngineProtocol::Sau => Box::new(SauBot::new(Process::start(&program, cancel, tap)?, timeout)?),
-        EngineProtocol::Gtp => Box::new(GtpBot::new(Process::start(&program, cancel, tap)?, entrant, timeout)?),
+        EngineProtocol::Botzone(form) => Box::new(BotzoneBot::new(entrant, start, form)?),
+        EngineProtocol::CodinGame => Box::new(CodinGameBot::new(start)?),
+        EngineProtocol::Sau => Box::new(SauBot::new(start()?, timeout)?),
+        EngineProtocol::Gtp => Box::new(GtpBot::new(start()?, entrant, timeout)?),
         EngineProtocol::BuiltIn(kind) => Box::new(BuiltInPlayer { kind, game_number: 0 }),
     })
 }
@@ -105,13 +93,29 @@ fn configure(mut client: Client, conditions: &Conditions, entrant: &Entrant) -> 
 }
 
 /// A UCI or UGI engine.
-struct EnginePlayer {
-    client: Client,
+pub struct EnginePlayer {
+    pub client: Client,
     /// While it ponders, the reply that it expects.
     pondering: Option<Move>,
 }
 
 impl EnginePlayer {
+    /// Starts thinking about `expected`, which is the game after the opponent's likely reply.
+    pub fn ponder(&mut self, expected: &Game, clocks: &[GameClock; 2]) {
+        self.pondering = expected.moves().pop();
+        self.client.ponder(&self.request(expected, clocks, "go ponder"));
+    }
+
+    /// Returns the time that this took.
+    pub fn stop_pondering(&mut self, allowed: Duration) -> Result<Duration, Fault> {
+        self.pondering.take().map_or(Ok(Duration::ZERO), |_| self.client.stop(allowed))
+    }
+
+    /// Whether only a trial move can show that it knows the game. UCI without variants usually means chess.
+    pub fn needs_trial(&self) -> bool {
+        self.client.dialect == Dialect::Uci && self.client.option(VARIANT_OPTION).is_none()
+    }
+
     fn request(&self, game: &Game, clocks: &[GameClock; 2], go: &str) -> String {
         let limits = go_arguments(self.client.dialect, clocks, &clocks[game.turn().index()]);
         format!("position {}\n{go} {limits}", game.position_arguments())
@@ -133,22 +137,8 @@ impl Player for EnginePlayer {
         Ok(Answer { time: lost + answer.time, ..answer })
     }
 
-    fn ponder(&mut self, expected: &Game, clocks: &[GameClock; 2]) {
-        self.pondering = expected.moves().pop();
-        self.client.ponder(&self.request(expected, clocks, "go ponder"));
-    }
-
-    fn stop_pondering(&mut self, allowed: Duration) -> Result<Duration, Fault> {
-        self.pondering.take().map_or(Ok(Duration::ZERO), |_| self.client.stop(allowed))
-    }
-
-    fn client(&mut self) -> Option<&mut Client> {
-        Some(&mut self.client)
-    }
-
-    /// UCI without variants usually means chess.
-    fn needs_trial(&self) -> bool {
-        self.client.dialect == Dialect::Uci && self.client.option(VARIANT_OPTION).is_none()
+    fn as_engine(&mut self) -> Option<&mut EnginePlayer> {
+        Some(self)
     }
 
     fn quit(self: Box<Self>) {

@@ -10,6 +10,7 @@ use super::diagnosis::Offence;
 use super::limits::{EngineLimits, GameClock};
 use super::live::Feed;
 use super::plan::{Fixture, Plan};
+use super::players::Player;
 use super::resume::Tagger;
 use crate::app::client::{Answer, Cancel, Fault, Info};
 use crate::app::system::dated;
@@ -65,15 +66,15 @@ impl<'a> Referee<'a> {
         let (plan, opening) = (self.plan, self.plan.openings.game(self.plan.variant, 0));
         for contestant in &mut self.contestants {
             let name = quote(&contestant.entrant.name);
-            let (offence, game, problem) = match contestant.player().map(|player| player.needs_trial()) {
-                Ok(false) => continue,
-                Ok(true) => match try_out(contestant, &opening) {
+            let (offence, game, problem) = match contestant.player().map(Player::as_engine) {
+                Ok(Some(engine)) if engine.needs_trial() => match try_out(contestant, &opening) {
                     Ok(()) => continue,
                     Err(offence) => {
                         let problem = format!("does not play {}: it has no UCI_Variant, and {offence}", plan.variant);
                         (offence, Some((&opening, opening.plies())), problem)
                     }
                 },
+                Ok(_) => continue,
                 Err(fault @ (Fault::UnknownOption(_) | Fault::BadValue(_) | Fault::UnknownVariant(_))) => {
                     return Err(format!("the engine {name} {fault}"));
                 }

@@ -5,10 +5,8 @@ use std::time::Duration;
 
 use thiserror::Error;
 
-use super::process::{Cancel, Process, Stopwatch};
-use super::program::Program;
+use super::process::{Process, Stopwatch};
 use super::reply::{self, EngineLine, EngineOption, Info};
-use super::tap::Tap;
 use crate::protocol::Dialect;
 use crate::util::text::{excerpt, for_log, quote};
 
@@ -42,56 +40,30 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn start(
-        program: &Program,
-        dialect: Dialect,
-        timeout: Duration,
-        cancel: Cancel,
-        tap: Tap,
-    ) -> Result<Self, Fault> {
-        let process = Process::start(program, cancel, tap)?;
-        let mut client = Self { process, dialect, options: Vec::new(), remarks: Vec::new(), setup: None, timeout };
-        let (mut options, done) = (Vec::new(), EngineLine::Acknowledgement(format!("{}ok", dialect.name())));
-        client.exchange(dialect.name(), &format!("{}ok", dialect.name()), timeout, |reply| {
-            if let EngineLine::Option(option) = &reply
-                && options.len() < MAX_OPTIONS
-            {
-                options.push(option.clone());
+    pub fn start(mut process: Process, dialect: Dialect, timeout: Duration) -> Result<Self, Fault> {
+        let (mut options, done) = (Vec::new(), format!("{}ok", dialect.name()));
+        process.ask(dialect.name(), &done, &mut Stopwatch::start(timeout), |line| {
+            match reply::parse(line) {
+                EngineLine::Option(option) if options.len() < MAX_OPTIONS => options.push(option),
+                EngineLine::Acknowledgement(word) if word == done => return Some(()),
+                _ => {}
             }
-            (reply == done).then_some(())
+            None
         })?;
-        client.options = options;
-        Ok(client)
-    }
-
-    /// Sends `line`, and passes each reply to `take` until it returns a value. Also returns the time taken.
-    fn exchange<T>(
-        &mut self,
-        line: &str,
-        awaited: &str,
-        limit: Duration,
-        mut take: impl FnMut(EngineLine) -> Option<T>,
-    ) -> Result<(T, Duration), Fault> {
-        let mut stopwatch = Stopwatch::start(limit);
-        self.process.send(line, awaited);
-        loop {
-            let received = self.process.receive(&mut stopwatch)?;
-            if let Some(taken) = take(reply::parse(&received.line)) {
-                return Ok((taken, received.time));
-            }
-        }
+        Ok(Self { process, dialect, options, remarks: Vec::new(), setup: None, timeout })
     }
 
     /// Sends a command that has no answer, and waits until it has been carried out or refused.
     pub fn command(&mut self, line: &str) -> Result<(), Fault> {
         let (mut outcome, mut remarks) = (Ok(()), Vec::new());
-        self.exchange(&format!("{line}\nisready"), "readyok", self.timeout, |reply| {
-            match &reply {
+        self.process.ask(&format!("{line}\nisready"), "readyok", &mut Stopwatch::start(self.timeout), |line| {
+            match reply::parse(line) {
                 EngineLine::Error(error) => outcome = Err(Fault::refused(error)),
                 EngineLine::Remark(remark) if remarks.len() < MAX_REMARKS => remarks.push(for_log(remark)),
+                EngineLine::Acknowledgement(word) if word == "readyok" => return Some(()),
                 _ => {}
             }
-            (reply == EngineLine::Acknowledgement("readyok".into())).then_some(())
+            None
         })?;
         self.remarks = remarks;
         outcome
@@ -99,12 +71,12 @@ impl Client {
 
     /// Sends a command that is answered with `response`.
     pub fn ask(&mut self, line: &str) -> Result<String, Fault> {
-        let answer = self.exchange(line, "response", self.timeout, |reply| match reply {
+        let take = |line: &str| match reply::parse(line) {
             EngineLine::Response(response) => Some(Ok(response.into())),
             EngineLine::Error(error) => Some(Err(Fault::refused(error))),
             _ => None,
-        });
-        answer?.0
+        };
+        self.process.ask(line, "response", &mut Stopwatch::start(self.timeout), take)?.0
     }
 
     pub fn option(&self, name: &str) -> Option<&EngineOption> {
@@ -149,8 +121,8 @@ impl Client {
 
     fn await_move(&mut self, request: &str, allowed: Duration, on_info: &dyn Fn(&Info)) -> Result<Answer, Fault> {
         let mut best_line = Info::default();
-        let ((best, ponder), time) = self.exchange(request, "bestmove", allowed, |reply| {
-            match reply {
+        let ((best, ponder), time) = self.process.ask(request, "bestmove", &mut Stopwatch::start(allowed), |line| {
+            match reply::parse(line) {
                 EngineLine::Info(info) => {
                     on_info(&info);
                     if info.multipv == 1 {
@@ -173,7 +145,7 @@ impl Client {
 
     /// Lets the engine exit by itself. Dropping a client kills it.
     pub fn quit(mut self) {
-        self.exchange("quit", "its end", QUIT_TIMEOUT, |_| None::<()>).ok();
+        self.process.ask("quit", "its end", &mut Stopwatch::start(QUIT_TIMEOUT), |_| None::<()>).ok();
     }
 }
 

@@ -24,12 +24,6 @@ const TICK: Duration = Duration::from_millis(25);
 /// A gap this long between two readings means that the process was suspended.
 const SUSPENSION: Duration = Duration::from_millis(100);
 
-/// A line of output, and the stopwatch's reading when it arrived.
-pub struct Received {
-    pub line: String,
-    pub time: Duration,
-}
-
 type Arrival = Result<(String, Instant), Fault>;
 
 pub struct Process {
@@ -80,14 +74,32 @@ impl Process {
         self.input.0.try_send(None).ok();
     }
 
-    /// The next line. Fails if it is late, or if the process floods its output. An endless search may print any amount.
-    pub fn receive(&mut self, stopwatch: &mut Stopwatch) -> Result<Received, Fault> {
+    /// Sends `request`, and passes each line to `take` until it returns a value. Also returns the stopwatch's reading.
+    pub fn ask<T>(
+        &mut self,
+        request: &str,
+        awaited: &str,
+        stopwatch: &mut Stopwatch,
+        mut take: impl FnMut(&str) -> Option<T>,
+    ) -> Result<(T, Duration), Fault> {
+        self.send(request, awaited);
+        loop {
+            let (line, time) = self.receive(stopwatch)?;
+            if let Some(taken) = take(&line) {
+                return Ok((taken, time));
+            }
+        }
+    }
+
+    /// The next line, and the stopwatch's reading when it arrived. Fails if it is late, or if the process floods its
+    /// output. An endless search may print any amount.
+    pub fn receive(&mut self, stopwatch: &mut Stopwatch) -> Result<(String, Duration), Fault> {
         let (line, moment) = self.await_line(stopwatch)?;
         self.volume = (self.volume.0 + 1, self.volume.1.saturating_add(line.len()));
         match stopwatch.read(Instant::now()).saturating_sub(moment.elapsed()) {
-            time if stopwatch.limit == Duration::MAX => Ok(Received { line, time }),
+            time if stopwatch.limit == Duration::MAX => Ok((line, time)),
             _ if self.volume.0 > FLOOD_LINES || self.volume.1 > FLOOD_BYTES => Err(Fault::Flood),
-            time if time <= stopwatch.limit => Ok(Received { line, time }),
+            time if time <= stopwatch.limit => Ok((line, time)),
             _ => Err(Fault::Timeout),
         }
     }

@@ -18,7 +18,7 @@ use tokio::sync::mpsc::{Sender, channel};
 
 use super::socket::{MAX_MESSAGE, QUEUED_LINES, Refusal, Slots, close, limited, next_text};
 use crate::app::arena::{Conditions, Contestant, EngineLimits, Entrant, GameClock, Offence, RULE_OPTIONS, give_names};
-use crate::app::client::{Cancel, Client, EngineOption, Fault, Info, Launch, OptionType, Process, Tap};
+use crate::app::client::{Cancel, EngineOption, Fault, Info, Launch, OptionType, Process, Tap};
 use crate::engine::{Game, Variant};
 use crate::game::DEFAULT_REPETITIONS;
 use crate::util::random::fresh_seed;
@@ -230,12 +230,11 @@ impl Seat {
 
     fn options(&self, variant: &str) -> Result<Reply, String> {
         let mut contestant = self.new_contestant(variant, DEFAULT_REPETITIONS)?;
-        Ok(match contestant.player().map(|player| player.client().map(|client| client.options.clone())) {
-            Ok(options) => {
-                Reply::Options(options.into_iter().flatten().filter(|option| !is_rule(&option.name)).collect())
-            }
-            Err(fault) => failure(contestant, &fault.into(), None),
-        })
+        if let Err(fault) = contestant.player() {
+            return Ok(failure(contestant, &fault.into(), None));
+        }
+        let options = contestant.engine().into_iter().flat_map(|engine| &engine.client.options);
+        Ok(Reply::Options(options.filter(|option| !is_rule(&option.name)).cloned().collect()))
     }
 
     fn search(&mut self, search: &Search, is_analysis: bool) -> Result<Reply, String> {
@@ -260,7 +259,8 @@ impl Seat {
         let (mut after, allowed) =
             (game.clone(), if is_infinite { Duration::MAX } else { contestant.allowance(&clock) });
         let outcome = self.signal.allow(|| contestant.play(&mut after, &[clock; 2], allowed, &on_info));
-        let stops = |contestant| client_of(contestant).is_some_and(|client| client.stop(MARGIN).is_ok());
+        let stops =
+            |contestant: &mut Contestant| contestant.engine().is_some_and(|engine| engine.client.stop(MARGIN).is_ok());
         let played = match outcome {
             Some(Ok(_)) => after.moves().pop().map(|action| action.to_string()),
             None if contestant.entrant.is_engine() => None,
@@ -315,7 +315,7 @@ fn prepare(
         // The number seeds the built-in opponents. It is odd so that a CodinGame bot gets a new process.
         contestant.new_game(fresh_seed() >> 32 | 1)?;
     }
-    let Some(client) = client_of(contestant) else { return Ok(()) };
+    let Some(client) = contestant.engine().map(|engine| &mut engine.client) else { return Ok(()) };
     for (name, value) in options {
         // The page remembers options by the engine's name, so some may belong to another version of it.
         let Some(option) = client.option(name) else { continue };
@@ -327,10 +327,6 @@ fn prepare(
         }
     }
     Ok(())
-}
-
-fn client_of(contestant: &mut Contestant) -> Option<&mut Client> {
-    contestant.player().ok()?.client()
 }
 
 fn is_rule(option: &str) -> bool {

@@ -43,7 +43,7 @@ async fn relay(socket: &mut WebSocket, mut process: Process, slot: OwnedSemaphor
     let (input, (sender, mut output)) = (process.input.clone(), mpsc::channel(QUEUED_LINES));
     tokio::task::spawn_blocking(move || {
         let mut endless = Stopwatch::start(Duration::MAX);
-        while process.receive(&mut endless).is_ok_and(|received| sender.blocking_send(received.line).is_ok()) {}
+        while process.receive(&mut endless).is_ok_and(|(line, _)| sender.blocking_send(line).is_ok()) {}
         drop((process, slot));
     });
     loop {
