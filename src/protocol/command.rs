@@ -85,22 +85,6 @@ pub enum Setting {
     Tunable(&'static Tunable, u64),
 }
 
-/// One limit after `go`.
-#[derive(Clone)]
-pub enum Limit {
-    Depth(u64),
-    Nodes(u64),
-    Mate(u64),
-    MoveTime(Duration),
-    Time(Side, Duration),
-    Increment(Side, Duration),
-    MovesToGo(u64),
-    Solve,
-    Infinite,
-    Ponder,
-    SearchMoves(Vec<String>),
-}
-
 /// The arguments of `go`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Go {
@@ -113,23 +97,6 @@ pub struct Go {
 }
 
 impl Go {
-    pub fn add(&mut self, limit: Limit) {
-        let small = |count: u64| Some(u32::try_from(count).unwrap_or(u32::MAX));
-        match limit {
-            Limit::Depth(depth) => self.limits.depth = small(depth),
-            Limit::Nodes(nodes) => self.limits.nodes = Some(nodes),
-            Limit::Mate(moves) => self.limits.mate = small(moves),
-            Limit::MoveTime(time) => self.limits.movetime = Some(time),
-            Limit::Time(side, time) => self.times[side.index()] = Some(time),
-            Limit::Increment(side, time) => self.increments[side.index()] = Some(time),
-            Limit::MovesToGo(moves) => self.moves_to_go = small(moves),
-            Limit::Solve => self.limits.solve = true,
-            Limit::Infinite => self.limits.infinite = true,
-            Limit::Ponder => self.limits.ponder = true,
-            Limit::SearchMoves(moves) => self.search_moves.extend(moves),
-        }
-    }
-
     /// Whether the host gave any limit, including an explicit `infinite`.
     pub fn has_limit(&self) -> bool {
         self.limits.infinite || !self.limits_for(Side::P1, Duration::ZERO).infinite

@@ -11,9 +11,8 @@ use nom::multi::{many0_count, many1};
 use nom::sequence::{preceded, terminated};
 use nom::{Err, IResult, Parser};
 
-use super::command::{Command, CommandError, Dialect, Go, Limit, Query};
+use super::command::{Command, CommandError, Dialect, Go, Query};
 use super::options::read_setting;
-use crate::game::Side;
 use crate::onitama::Deck;
 use crate::search::LONGEST_TIME;
 use crate::util::text::quote;
@@ -146,11 +145,8 @@ fn perft(input: &str) -> Parsed<'_, Command> {
 fn go(mut input: &str) -> Parsed<'_, Command> {
     let (mut go, mut flaw) = (Box::<Go>::default(), None);
     while next_word(input).is_some() {
-        match needs("go", "a limit such as depth, nodes or movetime", limit).parse(input) {
-            Ok((rest, limit)) => {
-                go.add(limit);
-                input = rest;
-            }
+        match needs("go", "a limit such as depth, nodes or movetime", |input| limit(input, &mut go)).parse(input) {
+            Ok((rest, ())) => input = rest,
             Err(Err::Failure(Rejection(error))) => {
                 (input, flaw) = ((word, many0_count(operand)).parse(input)?.0, flaw.or(error))
             }
@@ -160,45 +156,46 @@ fn go(mut input: &str) -> Parsed<'_, Command> {
     Ok((input, Command::Go { go, flaw }))
 }
 
-fn limit(input: &str) -> Parsed<'_, Limit> {
-    let moves = needs("searchmoves", "a move", many1(operand.map(String::from)));
-    alt((
-        count("depth").map(Limit::Depth),
-        count("nodes").map(Limit::Nodes),
-        count("mate").map(Limit::Mate),
-        milliseconds("movetime").map(Limit::MoveTime),
-        alt((milliseconds("wtime"), milliseconds("p1time"))).map(|time| Limit::Time(Side::P1, time)),
-        alt((milliseconds("btime"), milliseconds("p2time"))).map(|time| Limit::Time(Side::P2, time)),
-        alt((milliseconds("winc"), milliseconds("p1inc"))).map(|time| Limit::Increment(Side::P1, time)),
-        alt((milliseconds("binc"), milliseconds("p2inc"))).map(|time| Limit::Increment(Side::P2, time)),
-        count("movestogo").map(Limit::MovesToGo),
-        value(Limit::Solve, keyword("solve")),
-        value(Limit::Infinite, keyword("infinite")),
-        value(Limit::Ponder, keyword("ponder")),
-        preceded(keyword("searchmoves"), moves).map(Limit::SearchMoves),
-    ))
-    .parse(input)
-}
-
-/// `name N`. Any integer is accepted and clamped, because even a negative clock must produce a move.
-fn count<'a>(name: &str) -> impl Parser<&'a str, Output = u64, Error = Rejection> {
-    move |input| {
-        let (rest, (name, text)) = (keyword(name), opt(operand)).parse(input)?;
-        let number =
-            text.and_then(integer).ok_or_else(|| refusal(CommandError::expected(name, "a whole number", text)))?;
-        Ok((rest, number.clamp(0, u64::MAX.into()) as u64))
+/// Reads one limit into `go`.
+fn limit<'a>(input: &'a str, go: &mut Go) -> Parsed<'a, ()> {
+    let (mut rest, name) = word(input)?;
+    let mut count = || count(name, &mut rest);
+    let small = |count| Some(u32::try_from(count).unwrap_or(u32::MAX));
+    let time = |milliseconds| Some(Duration::from_millis(milliseconds).min(LONGEST_TIME));
+    match name.to_ascii_lowercase().as_str() {
+        "depth" => go.limits.depth = small(count()?),
+        "nodes" => go.limits.nodes = Some(count()?),
+        "mate" => go.limits.mate = small(count()?),
+        "movetime" => go.limits.movetime = time(count()?),
+        "wtime" | "p1time" => go.times[0] = time(count()?),
+        "btime" | "p2time" => go.times[1] = time(count()?),
+        "winc" | "p1inc" => go.increments[0] = time(count()?),
+        "binc" | "p2inc" => go.increments[1] = time(count()?),
+        "movestogo" => go.moves_to_go = small(count()?),
+        "solve" => go.limits.solve = true,
+        "infinite" => go.limits.infinite = true,
+        "ponder" => go.limits.ponder = true,
+        "searchmoves" => {
+            let moves = needs("searchmoves", "a move", many1(operand.map(String::from)));
+            return moves.map(|moves| go.search_moves.extend(moves)).parse(rest);
+        }
+        _ => return Err(Err::Error(Rejection(None))),
     }
+    Ok((rest, ()))
 }
 
-/// `name MS`
-fn milliseconds<'a>(name: &str) -> impl Parser<&'a str, Output = Duration, Error = Rejection> {
-    count(name).map(|milliseconds| Duration::from_millis(milliseconds).min(LONGEST_TIME))
+/// Consumes the `N` of `name N`. Any integer is accepted and clamped, because even a negative clock must give a move.
+fn count(name: &str, input: &mut &str) -> Result<u64, Err<Rejection>> {
+    let (rest, text) = opt(operand).parse(*input)?;
+    let number = text.and_then(integer).ok_or_else(|| refusal(CommandError::expected(name, "a whole number", text)))?;
+    *input = rest;
+    Ok(number.clamp(0, u64::MAX.into()) as u64)
 }
 
 /// A word after `go` that is not the name of a limit.
 fn operand(input: &str) -> Parsed<'_, &str> {
-    let is_limit = |found: &str| found.eq_ignore_ascii_case("perft") || !matches!(limit(found), Err(Err::Error(_)));
-    verify(word, |found: &str| !is_limit(found)).parse(input)
+    let is_unknown = |found: &str| matches!(limit(found, &mut Go::default()), Err(Err::Error(_)));
+    verify(word, |found: &str| is_unknown(found) && !found.eq_ignore_ascii_case("perft")).parse(input)
 }
 
 // The building blocks of the grammar.
