@@ -1,16 +1,20 @@
 //! Services of the operating system: file identity, the date, signals and the allocator.
 
 use std::io;
-use std::path::Path;
+use std::path::PathBuf;
 
 use same_file::Handle;
 
 use crate::record::Record;
 
-/// Whether both paths lead to the same regular file, including through links.
-pub fn is_same_file(one: &Path, other: &Path) -> bool {
+/// Refuses two flags whose paths lead to the same regular file, including through links.
+pub fn check_apart(one: (&str, &Option<PathBuf>), other: (&str, &Option<PathBuf>)) -> Result<(), String> {
     // Opening a pipe to compare it could block.
-    one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false)
+    let files = [one, other].map(|(_, path)| Handle::from_path(path.as_ref().filter(|path| path.is_file())?).ok());
+    if files[0].is_some() && files[0] == files[1] {
+        return Err(format!("{} and {} need a file each", one.0, other.0));
+    }
+    Ok(())
 }
 
 /// Whether `file` is a regular file to which standard output or standard error goes. A terminal does not count.

@@ -19,7 +19,7 @@ use super::statistics::Sprt;
 use super::store::Store;
 use super::summary::{Anchor, Results, Summary};
 use crate::app::client::Cancel;
-use crate::app::system::is_same_file;
+use crate::app::system::check_apart;
 use crate::record::Record;
 
 /// How many of an entrant's forfeits get a diagnosis. Later ones probably have the same cause.
@@ -95,10 +95,7 @@ impl Match {
     }
 
     fn check_log_is_apart(&self) -> Result<(), String> {
-        match (&self.log, &self.pgn) {
-            (Some(log), Some(pgn)) if is_same_file(log, pgn) => Err("--log and --pgn need a file each".into()),
-            _ => Ok(()),
-        }
+        check_apart(("--log", &self.log), ("--pgn", &self.pgn))
     }
 
     fn is_over(&self, standings: &Standings) -> bool {
@@ -129,18 +126,10 @@ fn run(
             thread.map(drop).map_err(|error| format!("cannot start a thread: {error}"))
         });
         drop(finished);
-        let is_cut_off = started.and_then(|()| {
-            for played in &records {
-                if !keep(played)? {
-                    return Ok(true);
-                }
-            }
-            Ok(false)
-        });
-        if is_cut_off != Ok(false) {
-            cancel.set();
-        }
-        is_cut_off.map(drop)
+        let early_end = || records.iter().map(&mut keep).find(|goes_on| *goes_on != Ok(true));
+        let Some(outcome) = started.err().map(Err).or_else(early_end) else { return Ok(()) };
+        cancel.set();
+        outcome.map(drop)
     })
 }
 

@@ -17,7 +17,7 @@ use crate::app::arena::{
 };
 use crate::app::client::{Cancel, Launch};
 use crate::app::contests::codingame;
-use crate::app::system::{is_same_file, on_interrupt};
+use crate::app::system::{check_apart, on_interrupt};
 use crate::app::web::{Server, Watch};
 use crate::engine::{Engine, Variant};
 use crate::search::Options;
@@ -204,20 +204,12 @@ impl MatchArguments {
         limits.into_iter().try_for_each(|(flag, is_given)| refuse_if(is_given, flag, cause))
     }
 
-    /// Refuses to write to a file that the match reads.
-    fn check_files(&self, launch: &Launch) -> Result<(), String> {
-        for (written, output) in [("--pgn", &self.pgn), ("--log", &self.log)] {
-            for (read, input) in [("--openings", &self.openings), ("--weights", &launch.weights)] {
-                if output.as_deref().zip(input.as_deref()).is_some_and(|(output, input)| is_same_file(output, input)) {
-                    return Err(format!("{read} and {written} need a file each"));
-                }
-            }
-        }
-        Ok(())
-    }
-
     fn into_match(mut self, launch: &Launch, flags: GlobalFlags) -> Result<Match, String> {
-        self.check_files(launch)?;
+        // A match must not write to a file that it reads.
+        for written in [("--pgn", &self.pgn), ("--log", &self.log)] {
+            check_apart(("--openings", &self.openings), written)?;
+            check_apart(("--weights", &launch.weights), written)?;
+        }
         let variant = launch.variant;
         let Engines(engines) = &mut self.engines;
         if engines.len() > MAX_ENGINES {
