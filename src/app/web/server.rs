@@ -13,6 +13,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
+use include_dir::{Dir, include_dir};
 use serde_json::json;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
@@ -30,48 +31,7 @@ use crate::util::threads::cores;
 const MAX_REVIEWS: usize = 8;
 const MAX_THREADS: usize = 4;
 
-macro_rules! embedded {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("page/", $name)))),*] };
-}
-
-const FILES: &[(&str, &str)] = &embedded![
-    "index.html",
-    "style.css",
-    "board.css",
-    "layout.css",
-    "icon.svg",
-    "main.js",
-    "analysis.js",
-    "board.js",
-    "cards.js",
-    "choices.js",
-    "dialogs.js",
-    "dom.js",
-    "dragging.js",
-    "engine.js",
-    "game.js",
-    "guests.js",
-    "host.js",
-    "moves.js",
-    "open.js",
-    "options.js",
-    "picker.js",
-    "pieces.js",
-    "records.js",
-    "review.js",
-    "storage.js",
-    "table.js",
-    "territory.js",
-    "theme.js",
-    "upgrade.js",
-    "view.js",
-    "match/index.html",
-    "match/match.css",
-    "match/main.js",
-    "match/graphs.js",
-    "match/results.js",
-    "match/running.js"
-];
+static PAGES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/app/web/page");
 
 pub struct Server {
     listener: TcpListener,
@@ -97,8 +57,10 @@ impl Server {
 
     /// Serves the board and the routes of `router` until the process ends. `home` is the file at `/`.
     pub fn run(self, mut router: Router, home: &str) -> io::Result<()> {
-        for &(name, content) in FILES {
-            let file = get(move || async move { ([(CONTENT_TYPE, content_type(name))], content) });
+        for file in PAGES.files().chain(PAGES.dirs().flat_map(Dir::files)) {
+            let (name, content) = (file.path().to_string_lossy(), file.contents());
+            let Some(kind) = content_type(&name) else { continue };
+            let file = get(move || async move { ([(CONTENT_TYPE, kind)], content) });
             if name == home {
                 router = router.route("/", file.clone());
             }
@@ -124,12 +86,14 @@ impl Server {
     }
 }
 
-fn content_type(name: &str) -> &'static str {
-    match name.rsplit('.').next() {
-        Some("html") => "text/html; charset=utf-8",
-        Some("css") => "text/css; charset=utf-8",
-        Some("svg") => "image/svg+xml",
-        _ => "text/javascript; charset=utf-8",
+/// `None` for a file that is not served, such as the type declarations.
+fn content_type(name: &str) -> Option<&'static str> {
+    match name.rsplit('.').next()? {
+        "html" => Some("text/html; charset=utf-8"),
+        "css" => Some("text/css; charset=utf-8"),
+        "svg" => Some("image/svg+xml"),
+        "js" => Some("text/javascript; charset=utf-8"),
+        _ => None,
     }
 }
 
