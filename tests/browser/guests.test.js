@@ -42,6 +42,14 @@ test("a person plays another engine, and its name stays text", async () => {
 });
 
 test("two engines play each other, and a click does not interrupt a bot", async () => {
+  await page.evaluate(() => {
+    const send = WebSocket.prototype.send;
+    window.tasks = [];
+    WebSocket.prototype.send = function (text) {
+      if (this.url.includes("/engines/")) window.tasks.push(JSON.parse(text).task);
+      send.call(this, text);
+    };
+  });
   await board.newGame({ variant: "amazons", opponent: "watch", "first-engine": "sau", "second-engine": "random" });
   for (let plies = 2; plies <= 6; plies += 2) {
     await page
@@ -51,6 +59,8 @@ test("two engines play each other, and a click does not interrupt a bot", async 
     await page.click("#flip");
   }
   await page.locator("#moves button").nth(6).waitFor();
+  assert.deepEqual(await page.evaluate(() => [...new Set(window.tasks)]), ["move"], "no engine is told to stop");
+  assert.ok(await page.isHidden("#failure"));
 });
 
 test("an engine analyses with the options of its dialog, none of which can be a path", async () => {
