@@ -125,7 +125,7 @@ def main(arguments: argparse.Namespace) -> None:
     if arguments.fairy:
         ratio("Perft against Fairy-Stockfish", partial(perft_rate, kyudo), partial(perft_rate, arguments.fairy))
     if arguments.botzone:
-        ratio("Evaluations against the Botzone bot", rate("amazons8x4"), partial(botzone_rate, arguments.botzone))
+        ratio("Nodes against the Botzone bot", rate("amazons8x4"), partial(botzone_rate, arguments.botzone))
     if arguments.onitama_peer:
         ratio("Onitama nodes against the peer", rate("onitama"), rate("onitama", arguments.onitama_peer))
     for variant in "amazons8x4", "amazons":

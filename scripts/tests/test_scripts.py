@@ -3,14 +3,20 @@
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
+import jax
+import numpy as np
+
 from benchmarks import endings, perfection
-from training import amazons, fit
+from training import amazons_teacher, fit
+from training.amazons_board import ARCHER, after, survey
+from training.amazons_network import ENGINE_SHAPE
 from uci import Engine, choose
 
 SCRIPTS = Path(__file__).resolve().parent.parent
@@ -107,13 +113,49 @@ class Scripts(unittest.TestCase):
                 self.assertIn(cause, subprocess.getoutput(f"'{BENCHMARK}' endings --file '{file}'"))
 
     def test_training_writes_weights_that_the_engine_agrees_with(self) -> None:
-        for game in "amazons", "onitama":
-            with tempfile.TemporaryDirectory() as folder:
-                command = [str(SCRIPTS / "train.py"), game, folder, "--engine", KYUDO, "--games=100", "--nodes=200"]
-                subprocess.check_output([*command, "--shard", "1/2"])
-                output = subprocess.check_output([*command, "--epochs", "2"], text=True)
-                self.assertIn("1 of 2 batches to play", output)
-                self.assertIn("the engine's evaluation is within", output)
+        with tempfile.TemporaryDirectory() as folder:
+            command = [str(SCRIPTS / "train.py"), "onitama", folder, "--engine", KYUDO, "--games=100", "--nodes=200"]
+            subprocess.check_output([*command, "--shard", "1/2"])
+            output = subprocess.check_output([*command, "--epochs", "2"], text=True)
+            self.assertRegex(output, "(?s)1 of 2 batches to play.*the engine's evaluation is within")
+
+    def test_amazons_games_are_learned_from_even_with_weights_of_an_earlier_format(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            games = subprocess.check_output([KYUDO, "selfplay", "--game=amazons", "--nodes=4000"])
+            Path(folder, "000000-amazons.jsonl").write_bytes(games)
+            shutil.copy(SCRIPTS.parent / "tests/data/batch-format-1-amazons8.tsv", Path(folder, "000001-amazons8.tsv"))
+            command = [str(SCRIPTS / "train.py"), "amazons", folder, "--engine", KYUDO, "--games=100", "--epochs=1"]
+            command += ["--weights", str(SCRIPTS.parent / "tests/data/amazons-weights-format-2.bin")]
+            output = subprocess.check_output(command, text=True)
+            self.assertRegex(output, "(?s)0 of 2 batches.*continues from the built-in.*evaluation is within [01]\\.")
+
+    def test_teaching_resumes_and_writes_weights_that_the_engine_loads(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            command = [str(SCRIPTS / "teach.py"), folder, "--games=2", "--rounds=1", "--student-rounds=1"]
+            output = subprocess.check_output([*command, "--teacher=8x8x8x1"], text=True)
+            self.assertRegex(output, r"(?s)teacher, round 1 of 1; losses: lead \d.*student-1, round 1 of 1")
+            weights = Path(folder, "weights.bin").read_bytes()
+            self.assertNotIn("round", subprocess.check_output([*command, "--teacher=8x8x8x1"], text=True))
+            self.assertEqual(Path(folder, "weights.bin").read_bytes(), weights)
+            self.assertIn("another shape", subprocess.run(command, capture_output=True, text=True).stderr)
+            with Engine(f"{KYUDO} --weights {folder}/weights.bin") as engine:
+                self.assertIn("bestmove", engine.go("depth 2")[-1])
+
+    def test_the_teacher_plays_by_the_rules_of_the_engine(self) -> None:
+        random = np.random.default_rng(1)
+        starts = np.stack([amazons_teacher.start_position(random, 8) for _ in range(30)])
+        boards = np.array(amazons_teacher.scrambled(jax.random.key(1), starts, 30))
+        boards, moves = boards[~(boards == ARCHER).any(1)], jax.jit(survey)
+        surveyed = moves(boards)
+        board, amazon, target = np.nonzero(surveyed.legal)
+        slid = after(boards[board], surveyed.origins[board, amazon], target[:, None] == np.arange(64))
+        counts = np.bincount(board, moves(slid).legal.sum((1, 2)), len(boards))
+        self.assertGreater(len(boards), 10)
+        with Engine(KYUDO) as engine:
+            for cells, count in zip(boards, counts, strict=True):
+                ranks = "/".join("".join("*1Qq"[cell] for cell in rank) for rank in cells.reshape(8, 8))
+                engine.send(f"position fen {re.sub('1+', lambda run: str(len(run[0])), ranks)} w")
+                self.assertEqual(len(engine.query("moves").split()), count, ranks)
 
     def test_the_solver_agrees_with_the_twin_of_its_network(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
@@ -133,7 +175,7 @@ class Scripts(unittest.TestCase):
 
     def test_amazons_weights_come_back_from_the_trainer_as_they_went_in(self) -> None:
         weights = (SCRIPTS.parent / "src/amazons/eval/weights.bin").read_bytes()
-        self.assertEqual(amazons.write(amazons.read(weights)), weights)
+        self.assertEqual(ENGINE_SHAPE.write(ENGINE_SHAPE.read(weights)), weights)
 
     def test_batches_of_format_1_are_learned_from(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
@@ -141,11 +183,8 @@ class Scripts(unittest.TestCase):
             for index in range(2):
                 Path(folder, f"{index:06}-amazons8.tsv").write_bytes(batch)
             command = [str(SCRIPTS / "train.py"), "amazons", folder, "--engine", KYUDO, "--games=100", "--epochs=1"]
-            for start in [], ["--weights", str(SCRIPTS.parent / "tests/data/amazons-weights-format-1.bin")]:
-                output = subprocess.check_output([*command, *start], text=True)
-                self.assertIn("0 of 2 batches to play", output)
-                self.assertEqual("starts afresh" in output, bool(start))
-                self.assertIn("the engine's evaluation is within", output)
+            output = subprocess.check_output(command, text=True)
+            self.assertRegex(output, "(?s)0 of 2 batches to play.*the engine's evaluation is within")
 
     def test_a_generation_replaces_the_best_weights_only_by_passing_its_gate(self) -> None:
         with tempfile.TemporaryDirectory() as name:

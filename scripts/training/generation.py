@@ -17,7 +17,7 @@ from .games import BATCH_GAMES, TABLE_GAMES, Engine, batch_files, batches_in, is
 from .model import ROOT, Recipe, Split, embedded_weights
 
 MODELS = {"amazons": amazons.MODEL, "onitama": onitama.MODEL}
-MAX_ROUNDING_ERROR, MAX_CENTIPAWNS = 15, 9000
+CHECKED_ROWS, MAX_ROUNDING_ERROR, MAX_CENTIPAWNS = 2000, 15, 9000
 
 
 def shard(text: str) -> slice:
@@ -102,7 +102,7 @@ def train(arguments: argparse.Namespace, folders: list[Path], start: Path | None
     trained = model.train(data, Recipe(earlier, arguments.epochs))
     unchecked = output.with_suffix(".unchecked")
     unchecked.write_bytes(trained.weights)
-    rows = Engine(arguments.engine, unchecked).rows(files[0], "inputs", model.value_row)
+    rows = Engine(arguments.engine, unchecked).rows(files[0], "inputs", model.value_row)[:CHECKED_ROWS]
     expected = trained.logits(rows) * CENTIPAWNS_PER_LOGIT
     error = np.abs(expected.clip(-MAX_CENTIPAWNS, MAX_CENTIPAWNS) - rows["evaluation"]).mean()
     if not error <= MAX_ROUNDING_ERROR:

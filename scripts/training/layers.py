@@ -89,7 +89,8 @@ def thinned(rows: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Field:
-    """A field of a network's Rust struct. A layer interleaves the weights of as many inputs as fill 32 bits."""
+    """A field of a network's Rust struct. A layer interleaves the weights of as many inputs as fill 32 bits. A layer
+    of bytes is stored in parts of UNITS outputs."""
 
     shape: tuple[int, ...]
     scale: int
@@ -101,21 +102,25 @@ class Field:
         return int(np.prod(self.shape)) * np.dtype(self.number).itemsize
 
     @property
-    def side_by_side(self) -> int:
-        return 4 // np.dtype(self.number).itemsize
+    def limit(self) -> float:
+        return np.iinfo(self.number).max / self.scale
+
+    def order(self) -> np.ndarray:
+        """For each number of the file, its index among the weights."""
+        indices = np.arange(np.prod(self.shape))
+        if not self.is_layer:
+            return indices
+        side_by_side, part = (4, UNITS) if self.number == "i1" else (2, self.shape[-1])
+        return indices.reshape(-1, side_by_side, self.shape[-1] // part, part).transpose(2, 0, 3, 1).ravel()
 
     def encode(self, values: Array) -> bytes:
         scaled = np.rint(np.asarray(values) * self.scale)
         if np.abs(scaled).max() > np.iinfo(self.number).max:
             raise OverflowError("a weight does not fit its bits; train with more games")
-        if self.is_layer:
-            scaled = scaled.reshape(-1, self.side_by_side, self.shape[-1]).swapaxes(1, 2)
-        return scaled.astype(self.number).tobytes()
+        return scaled.ravel()[self.order()].astype(self.number).tobytes()
 
     def decode(self, content: bytes) -> jax.Array:
-        scaled = np.frombuffer(content, self.number)
-        if self.is_layer:
-            scaled = scaled.reshape(-1, self.shape[-1], self.side_by_side).swapaxes(1, 2)
+        scaled = np.frombuffer(content, self.number)[self.order().argsort()]
         return jnp.asarray(scaled.reshape(self.shape) / self.scale, "float32")
 
 

@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from .fit import batch_of, excess_loss, fit
+from .fit import LABEL_SCALE, batch_of, fit, value_loss
 from .layers import ACTIVATION_SCALE, WEIGHT_SCALE, Field, decode, encode, size_of
 from .model import VALUE_HEAD, Batch, Data, Model, Parameters, Recipe, Trained, noise
 
@@ -88,7 +88,7 @@ def mirror(sets: jax.Array) -> jax.Array:
 def loss(parameters: Parameters, batch: Batch) -> jax.Array:
     sets, half = batch["sets"], len(batch["sets"]) // 2
     half_mirrored = batch | {"sets": jnp.concatenate([sets[:half], mirror(sets[half:])])}
-    return excess_loss(logits(folded(parameters), half_mirrored), batch)
+    return value_loss(logits(folded(parameters), half_mirrored), batch["label"] / LABEL_SCALE)
 
 
 def train(data: Data, recipe: Recipe) -> Trained:

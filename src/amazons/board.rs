@@ -28,7 +28,7 @@ impl Move {
     }
 
     #[inline(always)]
-    pub fn from_bytes([from, to, arrow]: [u8; 3]) -> Self {
+    pub const fn from_bytes([from, to, arrow]: [u8; 3]) -> Self {
         Self { from: Square(from), to: Square(to), arrow: Square(arrow) }
     }
 }
@@ -49,11 +49,6 @@ pub enum Stage {
 }
 
 impl Stage {
-    #[inline(always)]
-    pub fn index(self) -> usize {
-        usize::from(self != Self::ToSlide)
-    }
-
     /// The amazons that may make the next step.
     #[inline(always)]
     pub fn origins<W: Word>(self, board: &Board<W>) -> W {
@@ -69,15 +64,6 @@ impl Stage {
         match self {
             Self::ToSlide => Move { from: origin, to: target, arrow: Square::default() },
             Self::ToShoot(_) => Move { from: origin, to: origin, arrow: target },
-        }
-    }
-
-    /// The index, in square order, of the amazon that is about to shoot.
-    #[inline(always)]
-    pub fn archer_among<W: Word>(self, amazons: W) -> Option<usize> {
-        match self {
-            Self::ToSlide => None,
-            Self::ToShoot(archer) => Some((amazons & W::below(archer)).count() as usize),
         }
     }
 }

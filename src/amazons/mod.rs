@@ -12,8 +12,8 @@ mod solver;
 pub mod tests;
 mod training;
 
-pub use board::{Board, Stage};
-pub use eval::{Cover, NetworkSet, Survey, Terrain};
-pub use geometry::{Geometry, Word};
+pub use board::{Board, Move, Stage};
+pub use eval::{BoardCounts, Both, CountLayers, Cover, Evaluation, NetworkSet, SECOND, Survey, Terrain};
+pub use geometry::{Geometry, LINES, Word};
 pub use position::Position;
 pub use training::crowded_board;

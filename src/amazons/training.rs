@@ -1,15 +1,20 @@
-//! Turns Amazons self-play into training samples for the value, policy and effort networks.
+//! Turns Amazons self-play into training samples for the value, the policy and the effort network.
 
-use super::board::{Move, Stage};
-use super::eval::{Evaluator, add_policy_row, add_value_inputs};
+use super::board::{Board, Move, Stage};
+use super::eval::Evaluator;
 use super::mcts::MctsState;
 use super::position::{Position, with_word};
 use super::solver::add_effort_rows;
-use crate::game::{Grid, Rules};
+use crate::game::{Coordinates, Grid, Rules};
 use crate::search::{Candidate, Hindsight, Options, Sample, Table, Trainable};
-use crate::util::bits::Bits;
+use crate::util::bits::{Bitboard128, Bits, Square};
 use crate::util::random::Random;
 use crate::util::simd::with_cpu;
+
+/// A training row has a board on a square grid, padded to a multiple of eight cells, with at most four amazons a side.
+const GRID_SIDE: u8 = 10;
+const CELLS: usize = 104;
+const AMAZONS: usize = 4;
 
 /// Positions with a proved result are plentiful and easy, so only one in three is kept.
 fn is_skipped(best: Candidate<Move>, random: &mut Random) -> bool {
@@ -73,11 +78,12 @@ impl Trainable for Position {
         options: &Options,
         row: &mut Vec<u8>,
     ) -> Option<i32> {
-        with_word!(self, |geometry, board| with_cpu!(options.instruction_set, |cpu| {
-            let (board, stage) =
-                half_made.map_or((board, Stage::ToSlide), |action| board.after(Stage::ToSlide, action));
-            add_value_inputs(&mut Evaluator::new(cpu, geometry, &options.networks.get()), board, stage, row)
-        }))
+        let (board, stage) =
+            half_made.map_or((self.board, Stage::ToSlide), |action| self.board.after(Stage::ToSlide, action));
+        row.extend(self.cells(board, stage)?);
+        with_cpu!(options.instruction_set, |cpu| {
+            Some(Evaluator::new(cpu, self.geometry, &options.networks.get()).evaluate(board, stage).centipawns)
+        })
     }
 
     fn add_effort_rows(&self, options: &Options, table: Table, random: &mut Random, rows: &mut Vec<u8>) {
@@ -95,13 +101,48 @@ impl Trainable for Position {
         // A proved move is a better target than the visit counts.
         let proved = [Candidate { visits: 1, ..best }];
         let candidates = if best.score.mate().is_some() || best.visits == 0 { &proved } else { candidates };
-        with_word!(self, |geometry, board| {
-            let slides = candidates.iter().map(|other| (other.action.slide(), other.visits));
-            add_policy_row(geometry, (board, Stage::ToSlide), slides, random, rows);
-            let (board, stage) = board.after(Stage::ToSlide, best.action);
-            let shots = candidates.iter().filter(|other| other.action.slide() == best.action.slide());
-            let shots = shots.map(|other| (stage.step(other.action.to, other.action.arrow), other.visits));
-            add_policy_row(geometry, (board, stage), shots, random, rows);
-        });
+        let slides = candidates.iter().map(|other| (other.action.from, other.action.to, other.visits));
+        rows.extend(self.policy_row(self.board, Stage::ToSlide, slides).unwrap_or_default());
+        let (board, stage) = self.board.after(Stage::ToSlide, best.action);
+        let shots = candidates.iter().filter(|other| other.action.slide() == best.action.slide());
+        let shots = shots.map(|other| (other.action.to, other.action.arrow, other.visits));
+        rows.extend(self.policy_row(board, stage, shots).unwrap_or_default());
+    }
+}
+
+impl Position {
+    fn cell(&self, square: Square) -> usize {
+        let Coordinates { file, rank } = Coordinates::at(square, self.geometry.files);
+        usize::from(rank * GRID_SIDE + file)
+    }
+
+    /// A board as `scripts/training/amazons_board.py` has it. `None` if it is too large or has too many amazons.
+    fn cells(&self, board: Board<Bitboard128>, stage: Stage) -> Option<[u8; CELLS]> {
+        let amazons = board.ours.count().max(board.theirs.count()) as usize;
+        if self.geometry.files.max(self.geometry.ranks) > GRID_SIDE || amazons > AMAZONS {
+            return None;
+        }
+        let archer = if stage == Stage::ToSlide { Bitboard128::NONE } else { stage.origins(&board) };
+        let mut cells = [0; CELLS];
+        for (content, set) in (1..).zip([board.empty, board.ours, board.theirs, archer]) {
+            set.squares().for_each(|square| cells[self.cell(square)] = content);
+        }
+        Some(cells)
+    }
+
+    /// The cells, and then the visits for each origin and target, in 255ths of the most.
+    fn policy_row(
+        &self,
+        board: Board<Bitboard128>,
+        stage: Stage,
+        steps: impl Iterator<Item = (Square, Square, u32)>,
+    ) -> Option<Vec<u8>> {
+        let (cells, mut visits) = (self.cells(board, stage)?, [0.0; AMAZONS * CELLS]);
+        for (origin, target, count) in steps {
+            let amazon = stage.origins(&board).squares().position(|square| square == origin)?;
+            visits[amazon * CELLS + self.cell(target)] += f64::from(count);
+        }
+        let most = visits.into_iter().fold(0.0, f64::max);
+        Some(cells.into_iter().chain(visits.map(|visits| (255.0 * visits / most).ceil() as u8)).collect())
     }
 }

@@ -189,7 +189,7 @@ impl Engine {
         Ok(notes)
     }
 
-    /// Replaces the networks of the variant's game. `bytes` is the content of a file that `scripts/train.py` wrote.
+    /// Replaces the networks of the variant's game. `bytes` is the content of a file that a training script wrote.
     pub fn load_weights(&mut self, variant: Variant, bytes: &[u8]) -> Result<(), EngineError> {
         load_weights(&mut self.options, variant, bytes)?;
         self.clear();

@@ -29,7 +29,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// Limits the depth. In Onitama, it is in plies. In Amazons, depth 1 evaluates every move, and each further depth
+    /// Limits the depth. In Onitama, it is in plies. In Amazons, depth 1 rates every move, and each further depth
     /// doubles the effort.
     pub fn depth(depth: u32) -> Self {
         Self { depth: Some(depth), ..Self::default() }

@@ -83,7 +83,7 @@ fn a_limited_search_repeats_whether_or_not_it_has_to_build_its_table() {
 }
 
 /// The node count changes only in a commit that is meant to change the search.
-const BENCH_NODES: &str = "1555721 nodes";
+const BENCH_NODES: &str = "1628419 nodes";
 
 #[test]
 fn bench_counts_the_same_nodes_on_every_path() {
@@ -219,9 +219,20 @@ fn chances_follow_the_score_add_up_and_are_certain_only_by_proof() {
         assert_eq!(win + draw + loss, 1000, "{line}");
         [win, draw, loss]
     };
-    assert!(matches!(chances("amazons", "startpos"), [300..700, 0, _]));
+    assert!(matches!(chances("amazons", "startpos"), [400..800, 0, _]));
     assert!(matches!(chances("amazons", "fen q9/10/10/10/10/10/10/2Q4Q2/10/2Q4Q2 w"), [900..1000, 0, _]));
     assert!(matches!(chances("onitama", "startpos"), [200..800, 1..300, _]));
     assert!(matches!(chances("onitama", "fen 2m2/5/5/5/PPMPP b crab,ox elephant,horse boar"), [_, _, 800..1000]));
     assert_eq!([chances("amazons", "fen Q1q w"), chances("amazons", "fen Qq w")], [[1000, 0, 0], [0, 0, 1000]]);
+}
+
+#[test]
+fn a_new_game_after_a_long_solve_searches_as_a_fresh_engine_does() {
+    let search = |before: &str| {
+        let script = format!("setoption name Hash value 1\n{before}ucinewgame\ngo depth 8\n");
+        let output = run(&mut kyudo("--game amazons6"), script).success();
+        let last = output.lines().rfind(|line| line.starts_with("info depth")).unwrap();
+        (last.split(" nps ").next().unwrap().to_owned(), last.split(" pv ").nth(1).unwrap().to_owned())
+    };
+    assert_eq!(search("go solve nodes 600000\n"), search(""));
 }

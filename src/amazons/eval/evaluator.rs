@@ -1,36 +1,74 @@
-//! Runs the networks on batches of boards, with one board in each SIMD lane.
+//! Runs the networks for one thread: the value and policy of a board, and the solver's forecasts.
 
-use std::ops::Range;
+use std::cmp::Reverse;
+use std::sync::{Arc, LazyLock};
 
-use super::features::{AMAZON_GROUPS, Features, first_lane};
-use super::networks::{EffortNetwork, Evaluation, Forecast, NetworkSet, Task, ValueFunction};
-use super::policy::{Ratings, SquareRows};
+use super::counts::BoardCounts;
+use super::effort::{EffortNetwork, Forecast, Task};
+use super::inputs::Inputs;
+use super::network::{Buffers, Evaluation, Network};
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::geometry::{Geometry, Word};
+use crate::search::{Weights, centipawns_of_output, decode_network};
+use crate::util::bits::Bitboard128;
 use crate::util::simd::{Counts, Cpu, Lanes, MAX_LANES, compiled_for};
 
-/// The most amazons of each side that fit a training row.
-const AMAZON_SLOTS: usize = 4;
+/// A pass of the network counts as this many nodes, so that a node takes about as long in the tree as in the solver.
+const NODES_PER_PASS: u64 = 32;
 
-/// A slide or a shot as the value and policy networks rate it, in centipawns for the side that makes it.
-#[derive(Clone, Copy)]
-pub struct ScoredStep {
+type ValueFunction = dyn Fn(&Geometry<Bitboard128>, Board<Bitboard128>, Stage) -> Evaluation + Send + Sync;
+/// Gives each legal step with its logit, in units of 2⁻¹⁸.
+type PolicyFunction = dyn Fn(&Geometry<Bitboard128>, Board<Bitboard128>, Stage) -> Vec<(Move, i32)> + Send + Sync;
+
+/// The network, and what replaces its outputs when the weights are in an older format.
+#[derive(Clone)]
+pub struct NetworkSet {
+    pub network: Arc<Network>,
+    pub value: Option<Arc<ValueFunction>>,
+    pub policy: Option<Arc<PolicyFunction>>,
+}
+
+impl Weights for NetworkSet {
+    const BYTES: usize = size_of::<Network>();
+
+    fn built_in() -> Arc<Self> {
+        static NETWORKS: LazyLock<Arc<NetworkSet>> =
+            LazyLock::new(|| NetworkSet::decode(include_bytes!("weights.bin")).expect("the weights fit their network"));
+        Arc::clone(&NETWORKS)
+    }
+
+    fn decode(bytes: &[u8]) -> Option<Arc<Self>> {
+        Some(Arc::new(Self { network: decode_network::<Network>(bytes)?.into(), value: None, policy: None }))
+    }
+}
+
+/// A slide or a shot. Its `gap` is how far the policy's logit for it is below the best step's, in centipawns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RatedStep {
     pub step: Move,
-    pub score: i32,
-    /// How far the policy rates it below the policy's best step.
-    pub policy_gap: i32,
+    pub gap: i32,
+}
+
+/// A whole move, with the evaluation after its slide and the policy's gaps for its two steps.
+#[derive(Clone, Copy)]
+pub struct RatedMove {
+    pub slide: Evaluation,
+    pub slide_gap: i32,
+    pub shot_gap: i32,
 }
 
 #[derive(Clone)]
 pub struct Evaluator<W: Word, C> {
     pub cpu: C,
     pub geometry: &'static Geometry<W>,
+    /// The cost of the passes since this was last taken.
+    pub nodes: u64,
     networks: NetworkSet,
-    /// The features of the last batch.
-    pub(super) features: Features,
-    rows: SquareRows,
-    ratings: Ratings,
-    scores: Vec<i32>,
+    inputs: Inputs,
+    buffers: Box<Buffers>,
+    logits: Vec<(Move, i32)>,
+    /// The counts of the last batch of forecasts.
+    pub counts: BoardCounts,
 }
 
 impl<W: Word, C: Cpu> Evaluator<W, C> {
@@ -38,80 +76,62 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
         Self {
             cpu,
             geometry,
+            nodes: 0,
             networks: networks.clone(),
-            features: Features::default(),
-            rows: SquareRows::default(),
-            ratings: Ratings::default(),
-            scores: Vec::new(),
+            inputs: Inputs::default(),
+            buffers: Buffers::new(),
+            logits: Vec::new(),
+            counts: BoardCounts::default(),
         }
     }
 
-    /// The score of one board for its side to move, in centipawns.
-    pub fn evaluate(&mut self, board: Board<W>, stage: Stage) -> i32 {
-        let mut score = [0];
-        self.evaluate_all(&mut score, |_| (board, stage));
-        score[0]
-    }
-
-    /// Scores the next steps whose ranks by the policy lie in `ranks`. Returns whether no lower-ranked step is left.
-    #[inline(always)]
-    pub fn score_steps(
-        &mut self,
-        board: &Board<W>,
-        stage: Stage,
-        ranks: Range<usize>,
-        scored: &mut Vec<ScoredStep>,
-    ) -> bool {
-        let complete = self.pick_steps(board, stage, ranks, scored);
-        let mut scores = std::mem::take(&mut self.scores);
-        scores.resize(scored.len(), 0);
-        self.evaluate_all(&mut scores, |index| board.after(stage, scored[index].step));
-        for (scored, &score) in scored.iter_mut().zip(&scores) {
-            scored.score = if stage == Stage::ToSlide { score } else { -score };
-        }
-        self.scores = scores;
-        complete
-    }
-
+    /// Evaluates a board for its side to move. [`Self::steps`] then has the policy for it.
     #[inline(never)]
-    fn pick_steps(
-        &mut self,
-        board: &Board<W>,
-        stage: Stage,
-        ranks: Range<usize>,
-        picked: &mut Vec<ScoredStep>,
-    ) -> bool {
-        compiled_for!(self.cpu, {
-            let policy = &self.networks.stages.policy[stage.index()];
-            let mut ranking = self.ratings.rank(
-                #[inline(always)]
-                |ratings| {
-                    let take = |origin, target, rating| ratings.push(origin, target, rating);
-                    policy.rate(self.cpu, self.geometry, (board, stage), &mut self.rows, take);
-                },
-            );
-            picked.clear();
-            let mut best = None;
-            for rank in 0..ranks.end {
-                let Some((origin, target, rating)) = ranking.next(self.cpu) else { break };
-                let policy_gap = *best.get_or_insert(rating) - rating;
-                if rank >= ranks.start {
-                    picked.push(ScoredStep { step: stage.step(origin, target), score: 0, policy_gap });
+    pub fn evaluate(&mut self, board: Board<W>, stage: Stage) -> Evaluation {
+        let Self { cpu, geometry, networks: NetworkSet { network, value, policy }, inputs, buffers, logits, .. } = self;
+        let (cpu, wide) = (*cpu, || Geometry::of(geometry.files, geometry.ranks));
+        self.nodes += NODES_PER_PASS;
+        if let (Some(value), Some(policy)) = (&value, policy) {
+            *logits = policy(wide(), board.widen(), stage);
+            return value(wide(), board.widen(), stage);
+        }
+        let evaluation = compiled_for!(cpu, {
+            inputs.read(geometry, &board, stage);
+            let evaluation = network.evaluate(cpu, inputs, buffers);
+            logits.clear();
+            for from in stage.origins(&board).squares() {
+                let origin = network.origin(cpu, buffers, inputs.index(from));
+                for to in geometry.queen_reach(from, board.empty).squares() {
+                    let logit = network.rate(cpu, buffers, origin, geometry.line(from, to), inputs.index(to));
+                    logits.push((stage.step(from, to), logit));
                 }
             }
-            ranking.left == 0
-        })
+            evaluation
+        });
+        value.as_ref().map_or(evaluation, |value| value(wide(), board.widen(), stage))
     }
 
-    /// Fills `scores[i]` with the score of `board_at(i)`. All boards must have the same stage and numbers of amazons.
-    #[inline(always)]
-    pub fn evaluate_all(&mut self, scores: &mut [i32], board_at: impl Fn(usize) -> (Board<W>, Stage)) {
-        self.run_value_network(scores, board_at, |evaluation| evaluation.centipawns);
+    /// The legal steps of the board that was evaluated last, the policy's favourite first.
+    pub fn steps(&mut self) -> Vec<RatedStep> {
+        self.logits.sort_by_key(|&(_, logit)| Reverse(logit));
+        let rated =
+            |&(step, logit): &(Move, i32)| RatedStep { step, gap: centipawns_of_output(self.logits[0].1 - logit) };
+        self.logits.iter().map(rated).collect()
     }
 
-    /// Like `evaluate_all`, but gives the lead of the side to move.
-    pub fn lead_all(&mut self, leads: &mut [i32], board_at: impl Fn(usize) -> (Board<W>, Stage)) {
-        self.run_value_network(leads, board_at, |evaluation| evaluation.lead);
+    /// Rates legal moves with one pass for the board, and one for each run of moves with the same slide.
+    pub fn rate_moves(&mut self, board: Board<W>, moves: &[Move]) -> Vec<RatedMove> {
+        let gap_of =
+            |steps: &[RatedStep], step| steps.iter().find(|rated| rated.step == step).expect("it is legal").gap;
+        self.evaluate(board, Stage::ToSlide);
+        let (slides, mut rated) = (self.steps(), Vec::with_capacity(moves.len()));
+        for run in moves.chunk_by(|a, b| a.slide() == b.slide()) {
+            let (slid, stage) = board.after(Stage::ToSlide, run[0]);
+            let (slide, slide_gap, shots) = (self.evaluate(slid, stage), gap_of(&slides, run[0].slide()), self.steps());
+            let shot_gaps = run.iter().map(|action| gap_of(&shots, stage.step(action.to, action.arrow)));
+            rated.extend(shot_gaps.map(|shot_gap| RatedMove { slide, slide_gap, shot_gap }));
+        }
+        rated
     }
 
     /// Fills `forecasts[i]` for the board and task of `question(i)`. All boards must have the same numbers of amazons.
@@ -127,86 +147,12 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
         }
     }
 
+    /// Forecasts the first `count` boards, with one board in each SIMD lane.
     #[inline(never)]
     fn forecast_batch(&mut self, boards: &[Board<W>; MAX_LANES], tasks: Counts, count: usize) -> [Forecast; MAX_LANES] {
         compiled_for!(self.cpu, {
-            self.features.measure(self.cpu, self.geometry, boards);
-            EffortNetwork::built_in().forecast(self.cpu, &self.features, tasks, count)
+            self.counts.measure(self.cpu, self.geometry, boards);
+            EffortNetwork::built_in().forecast(self.cpu, &self.counts, tasks, count)
         })
     }
-
-    #[inline(always)]
-    fn run_value_network(
-        &mut self,
-        results: &mut [i32],
-        board_at: impl Fn(usize) -> (Board<W>, Stage),
-        part: impl Fn(Evaluation) -> i32,
-    ) {
-        let lanes = W::Lanes::<C>::COUNT;
-        for (batch, results) in results.chunks_mut(lanes).enumerate() {
-            let (mut boards, mut stages) = ([Board::default(); MAX_LANES], [Stage::ToSlide; MAX_LANES]);
-            for lane in 0..lanes {
-                (boards[lane], stages[lane]) = board_at(batch * lanes + lane.min(results.len() - 1));
-            }
-            let evaluations = self.evaluate_batch(&boards, &stages[..results.len()]);
-            for (result, evaluation) in results.iter_mut().zip(evaluations) {
-                *result = part(evaluation);
-            }
-        }
-    }
-
-    /// Evaluates the first `stages.len()` boards.
-    #[inline(never)]
-    fn evaluate_batch(&mut self, boards: &[Board<W>; MAX_LANES], stages: &[Stage]) -> [Evaluation; MAX_LANES] {
-        compiled_for!(self.cpu, {
-            self.features.measure(self.cpu, self.geometry, boards);
-            if let Some(value) = &self.networks.value_override {
-                return self.evaluate_with_override(&**value, boards, stages);
-            }
-            let mut archers = [None; MAX_LANES];
-            for ((archer, stage), board) in archers.iter_mut().zip(stages).zip(boards) {
-                *archer = stage.archer_among(board.ours);
-            }
-            self.networks.stages.value[stages[0].index()].evaluate(self.cpu, &self.features, &archers[..stages.len()])
-        })
-    }
-
-    #[cold]
-    fn evaluate_with_override(
-        &self,
-        value: &ValueFunction,
-        boards: &[Board<W>],
-        stages: &[Stage],
-    ) -> [Evaluation; MAX_LANES] {
-        let geometry = Geometry::of(self.geometry.files, self.geometry.ranks);
-        std::array::from_fn(|lane| {
-            let centipawns = stages.get(lane).map_or(0, |&stage| value(geometry, boards[lane].widen(), stage));
-            // An override gives no lead, so its score is used instead.
-            Evaluation { centipawns, lead: centipawns }
-        })
-    }
-}
-
-/// Appends the value network's inputs to a training row, and returns the score. They are the stage, the board's counts,
-/// and each side's amazons' counts with the archer first. `None` if a side has too many amazons.
-pub fn add_value_inputs<W: Word>(
-    evaluator: &mut Evaluator<W, impl Cpu>,
-    board: Board<W>,
-    stage: Stage,
-    row: &mut Vec<u8>,
-) -> Option<i32> {
-    let score = evaluator.evaluate(board, stage);
-    let features = &evaluator.features;
-    let mut sides = [0, 1].map(|side| features.amazons(side).to_vec());
-    if sides.iter().any(|amazons| amazons.len() > AMAZON_SLOTS) {
-        return None;
-    }
-    stage.archer_among(board.ours).inspect(|&archer| sides[0].swap(0, archer));
-    row.push(stage.index() as u8);
-    row.extend(first_lane(&features.board));
-    for mut amazons in sides {
-        amazons.resize(AMAZON_SLOTS, [Counts::default(); AMAZON_GROUPS]);
-        row.extend(first_lane(amazons.as_flattened()));
-    }
-    Some(score)
 }

@@ -1,17 +1,19 @@
-//! The Amazons evaluation. Its inputs are the sizes of sets of squares, such as each side's territory.
+//! The Amazons evaluation. One network sees the squares of a board, and gives both its value and a policy for its next
+//! step. A much smaller one sees only counts of squares, and forecasts the solver's effort.
 //!
-//! A value network scores a board, a policy network picks the steps worth scoring, and an effort network guides the
-//! solver. `evaluator.rs` is the entry point.
+//! `evaluator.rs` is the entry point.
 
+mod counts;
+mod effort;
 mod evaluator;
-mod features;
-mod networks;
-mod policy;
+mod inputs;
+mod network;
 mod terrain;
 #[cfg(test)]
 mod tests;
 
-pub use evaluator::{Evaluator, ScoredStep, add_value_inputs};
-pub use networks::{Forecast, LEAD_PER_MOVE, NetworkSet, Task};
-pub use policy::add_policy_row;
-pub use terrain::{Cover, Survey, Terrain};
+pub use counts::BoardCounts;
+pub use effort::{CountLayers, Forecast, SECOND, Task};
+pub use evaluator::{Evaluator, NetworkSet, RatedMove, RatedStep};
+pub use network::{Evaluation, LEAD_PER_MOVE};
+pub use terrain::{Both, Cover, Survey, Terrain};

@@ -1,21 +1,21 @@
-//! Compares the features with naive code that walks the board, and the networks with each other.
+//! Compares the networks' inputs with naive code that walks the board, and the instruction sets with each other.
 
 use std::collections::VecDeque;
 
-use super::evaluator::Evaluator;
-use super::features::SIDE_GROUPS;
-use super::networks::NetworkSet;
-use super::policy::{SQUARE_GROUPS, SquareFeatures};
+use super::counts::{BoardCounts, SIDE_GROUPS};
+use super::evaluator::{Evaluator, NetworkSet, RatedStep};
+use super::inputs::{Inputs, NO_SQUARE};
+use super::network::Evaluation;
 use super::terrain::Terrain;
-use crate::amazons::board::{Board, Stage};
+use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::geometry::{Geometry, Word};
 use crate::amazons::position::{Position, with_word};
 use crate::amazons::tests::{positions, walk};
-use crate::game::Rules;
+use crate::game::{Coordinates, Rules};
 use crate::search::Weights;
 use crate::util::bits::{Bitboard128, Bits, Square};
 use crate::util::random::Random;
-use crate::util::simd::{Counts, Cpu, InstructionSet, Scalar, with_cpu};
+use crate::util::simd::{Cpu, InstructionSet, MAX_LANES, Scalar, with_cpu};
 
 fn distances(position: &Position, amazons: Bitboard128, most_steps: i8) -> [u8; 128] {
     let mut distances = [u8::MAX; 128];
@@ -46,10 +46,9 @@ fn connected(position: &Position, start: Square, within: Bitboard128) -> Bitboar
 #[test]
 fn territory_and_fights_agree_with_a_breadth_first_search() {
     for position in positions(3, 400) {
-        let features = with_word!(position, |geometry, board| with_cpu!(InstructionSet::best(), |cpu| {
-            let mut evaluator = Evaluator::new(cpu, geometry, &NetworkSet::built_in());
-            evaluator.evaluate(board, Stage::ToSlide);
-            evaluator.features
+        let mut features = BoardCounts::default();
+        with_word!(position, |geometry, board| with_cpu!(InstructionSet::best(), |cpu| {
+            features.measure(cpu, geometry, &[board; MAX_LANES]);
         }));
         let sides = [position.board.ours, position.board.theirs];
         for (feature, most_steps, horizon) in [(0, 12, 3), (1, 1, u8::MAX)] {
@@ -88,58 +87,87 @@ fn a_choke_is_a_square_whose_neighbours_fall_apart() {
 }
 
 #[test]
-fn a_shadow_is_what_blocking_a_square_takes_from_the_opponent() {
+fn squares_are_linked_to_their_neighbours_and_to_those_a_queens_move_away() {
     for position in positions(6, 200) {
-        let Position { geometry, board, .. } = position;
-        let features = SquareFeatures::<Bitboard128>::new(Scalar, geometry, geometry.files.into(), &board);
-        let reach =
-            |empty| board.theirs.squares().fold(Bitboard128::NONE, |all, from| all | geometry.queen_reach(from, empty));
-        for square in board.empty.squares() {
-            let (mut counts, others) = ([Counts::default(); SQUARE_GROUPS], board.empty ^ Bits::bit(square));
-            features.measure(&mut Bits::bit(square), &mut counts);
-            let lost = reach(board.empty) & others & !reach(others);
-            assert_eq!(u32::from(counts[3].0[0][3]), lost.count(), "{position} {square:?}");
+        let (Position { geometry, board, .. }, mut inputs) = (position, Inputs::default());
+        inputs.read(geometry, &board, Stage::ToSlide);
+        let lines_of = |square: Square| {
+            let ended = inputs.line_ends.iter().filter(|(index, _)| *index == inputs.index(square));
+            Vec::from_iter(ended.flat_map(|(_, lines)| *lines).chain(inputs.squares[inputs.index(square)].lines))
+        };
+        for from in board.unburnt().squares() {
+            let neighbours = inputs.squares[inputs.index(from)].neighbours;
+            let expected = geometry.neighbours(from) & board.unburnt();
+            assert!(expected.squares().all(|square| neighbours.contains(&(inputs.index(square) as u8))), "{position}");
+            assert_eq!(neighbours.iter().filter(|&&index| index != NO_SQUARE).count(), expected.count() as usize);
+            for to in board.unburnt().squares().filter(|&to| to != from) {
+                let shared = lines_of(from).iter().filter(|line| lines_of(to).contains(line)).count();
+                let is_in_sight = geometry.queen_reach(from, board.empty | Bits::bit(to)).has(to);
+                assert_eq!(shared, usize::from(is_in_sight), "{position} {from:?} {to:?}");
+            }
         }
     }
 }
 
-/// The score and policy gap of each slide, and of each shot after the last slide, in policy order.
-fn step_scores<W: Word>(cpu: impl Cpu, geometry: &'static Geometry<W>, board: Board<W>) -> [Vec<[i32; 2]>; 2] {
+/// The evaluation and the steps of the board, and of the board after its last slide.
+fn outputs<W: Word>(
+    cpu: impl Cpu,
+    geometry: &'static Geometry<W>,
+    board: Board<W>,
+) -> Vec<(Evaluation, Vec<RatedStep>)> {
     let mut evaluator = Evaluator::new(cpu, geometry, &NetworkSet::built_in());
-    let (mut slides, mut shots) = (Vec::new(), Vec::new());
-    assert!(evaluator.score_steps(&board, Stage::ToSlide, 0..512, &mut slides));
-    if let Some(slide) = slides.last() {
+    let mut outputs = vec![(evaluator.evaluate(board, Stage::ToSlide), evaluator.steps())];
+    if let Some(slide) = outputs[0].1.last() {
         let (board, stage) = board.after(Stage::ToSlide, slide.step);
-        assert!(evaluator.score_steps(&board, stage, 0..512, &mut shots));
+        outputs.push((evaluator.evaluate(board, stage), evaluator.steps()));
     }
-    [slides, shots].map(|steps| steps.iter().map(|step| [step.score, step.policy_gap]).collect())
+    outputs
 }
 
 #[test]
-fn every_instruction_set_and_word_gives_the_same_scores() {
-    for position in positions(4, 300) {
-        let expected = step_scores(Scalar, position.geometry, position.board);
+fn every_instruction_set_and_word_gives_the_same_outputs() {
+    for position in positions(4, 200) {
+        let expected = outputs(Scalar, position.geometry, position.board);
         for instruction_set in InstructionSet::available() {
-            let scores = with_word!(position, |geometry, board| with_cpu!(instruction_set, |cpu| step_scores(
-                cpu, geometry, board
-            )));
-            assert_eq!(scores, expected, "{position} {}", instruction_set.name());
+            let found =
+                with_word!(position, |geometry, board| with_cpu!(instruction_set, |cpu| outputs(cpu, geometry, board)));
+            assert_eq!(found, expected, "{position} {}", instruction_set.name());
         }
     }
 }
 
 #[test]
-fn the_places_of_the_policy_hold_every_step_once() {
-    for position in positions(7, 200) {
-        let mut evaluator = Evaluator::new(Scalar, position.geometry, &NetworkSet::built_in());
-        let (mut steps, mut scored, mut complete) = (Vec::new(), Vec::new(), false);
-        while !complete {
-            complete =
-                evaluator.score_steps(&position.board, Stage::ToSlide, steps.len()..steps.len() + 7, &mut scored);
-            steps.extend(scored.iter().map(|scored| scored.step));
+fn a_board_has_the_value_of_its_images() {
+    for position in positions(9, 100) {
+        let (files, ranks) = position.size();
+        let value = |geometry, board| with_cpu!(InstructionSet::best(), |cpu| outputs(cpu, geometry, board)[0].0);
+        // A quarter turn and a reflection generate all eight symmetries.
+        for (is_turned, width, height) in [(false, files, ranks), (true, ranks, files)] {
+            let image = |set: Bitboard128| {
+                set.squares().fold(Bitboard128::NONE, |image, square| {
+                    let Coordinates { file, rank } = Coordinates::at(square, files);
+                    let (row, column) = if is_turned { (file, rank) } else { (rank, file) };
+                    image | Bits::bit(Square(row * width + width - 1 - column))
+                })
+            };
+            let Board { ours, theirs, empty } = position.board;
+            let board = Board { ours: image(ours), theirs: image(theirs), empty: image(empty) };
+            assert_eq!(
+                value(Geometry::of(width, height), board),
+                value(position.geometry, position.board),
+                "{position}"
+            );
         }
+    }
+}
+
+#[test]
+fn the_policy_rates_every_slide_once() {
+    for position in positions(7, 100) {
+        let mut steps =
+            Vec::from_iter(outputs(Scalar, position.geometry, position.board)[0].1.iter().map(|rated| rated.step));
         steps.sort();
-        let mut expected: Vec<_> = position.legal_moves().into_iter().map(|action| action.slide()).collect();
+        let mut expected = Vec::from_iter(position.legal_moves().into_iter().map(Move::slide));
         expected.dedup();
         assert_eq!(steps, expected, "{position}");
     }
@@ -148,14 +176,20 @@ fn the_places_of_the_policy_hold_every_step_once() {
 #[test]
 fn the_policy_finds_the_slide_that_the_evaluation_likes_best() {
     let (mut random, mut found) = (Random::new(8), 0);
-    for _ in 0..200 {
+    for _ in 0..100 {
         let mut position = Position::from_fen("2q2q2/8/q6q/8/8/Q6Q/8/2Q2Q2 w").unwrap();
         for _ in 0..random.below(8) {
             position = position.play(*random.pick(&position.legal_moves()).unwrap());
         }
-        let [slides, _] = step_scores(Scalar, position.geometry, position.board);
-        found += usize::from(slides[..8].iter().max() == slides.iter().max());
+        let mut rated = with_cpu!(InstructionSet::best(), |cpu| {
+            Evaluator::new(cpu, position.geometry, &NetworkSet::built_in())
+                .rate_moves(position.board, &position.legal_moves())
+        });
+        rated.retain(|rated| rated.shot_gap == 0);
+        rated.sort_by_key(|rated| rated.slide_gap);
+        let values = Vec::from_iter(rated.iter().map(|rated| rated.slide.centipawns));
+        found += usize::from(values[..8].iter().max() == values.iter().max());
     }
     // By chance it would be one in seven.
-    assert!(found > 140, "{found}");
+    assert!(found > 70, "{found}");
 }

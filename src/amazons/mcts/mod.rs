@@ -1,12 +1,13 @@
-//! The Amazons search: Monte Carlo tree search (MCTS) with PUCT, and an evaluation in place of playouts.
+//! The Amazons search: Monte Carlo tree search (MCTS) with PUCT, and a network in place of playouts.
 //!
 //! Read `search.rs` and `visit.rs` first.
 
-mod correction;
 mod params;
 mod root;
 mod root_solver;
 mod search;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod visit;
 

@@ -5,37 +5,29 @@ use crate::search::tunables;
 tunables! {
     "amazons":
     /// The weight of the priors against the values in PUCT.
-    c_puct: f32 = 0.35, 0.1..=3.0;
+    c_puct: f32 = 0.5, 0.05..=3.0;
     /// That weight grows by this share of itself whenever a node's visits double.
     c_puct_growth: f32 = 0.11, 0.0..=1.0;
     /// Trying a bad move spoils no parent's value at the root, so the search is wider there.
-    root_c_puct_factor: f32 = 2.8, 1.0..=5.0;
-    /// A step this many centipawns behind the best gets a sixteenth of the best step's prior.
-    prior_span: f32 = 545.0, 40.0..=1200.0;
-    /// How much of a step's gap by the policy counts towards its prior, beside its gap by the evaluation.
-    policy_weight: f32 = 0.355, 0.0..=1.0;
+    root_c_puct_factor: f32 = 2.2, 0.5..=5.0;
+    /// A step this many centipawns behind the policy's favourite gets a sixteenth of the favourite's prior.
+    prior_span: f32 = 950.0, 100.0..=3000.0;
+    /// What a step is expected to lose, for each centipawn that it is behind the policy's favourite.
+    loss_per_gap: f32 = 0.185, 0.01..=0.5;
+    /// The weight of the policy, against the evaluation, in the prior of a slide at the root.
+    root_policy_weight: f32 = 0.75, 0.0..=1.0;
+    /// The fraction of the predicted margin that is added to a score.
+    lead_weight: f32 = 0.13, 0.0..=1.0;
     /// Values run from -1 to 1. This many centipawns give about 0.7.
     value_scale: f32 = 480.0, 150.0..=1200.0;
-    /// The share of a leaf's own evaluation in its value, beside that of its best step.
-    static_weight: f32 = 0.03, 0.0..=1.0;
-    /// 1 would make a node's value the plain mean of its visits; less favours the early ones.
-    recency: f32 = 0.77, 0.3..=2.0;
-    /// The move played is the best by a lower confidence bound, which is this far below after one visit.
-    lcb_width: f32 = 0.59, 0.0..=1.5;
-    /// Most nodes are visited once or twice, so a node starts with a few children, and doubles
-    /// them whenever it has had this many visits for each.
-    visits_per_child: f32 = 2.5, 0.2..=20.0;
-    /// A selected node gets one more consecutive visit for each multiple of this in its visit count.
-    visits_per_repeat: u32 = 8, 1..=256;
-    /// A busy node looks worse by this much, however many threads are in it.
-    virtual_loss: f32 = 0.01, 0.0..=1.0;
-    /// It also looks worse by this over its visits, since threads would repeat each other's work in a small subtree.
-    virtual_loss_over_visits: f32 = 0.4, 0.0..=4.0;
-    /// How far a node with one visit moves its square's correction towards its own error.
-    correction_rate: f32 = 0.05, 0.0..=1.0;
-    /// The share of a step's correction that counts towards its prior, and towards a leaf's value.
-    prior_correction: f32 = 0.74, 0.0..=2.0;
-    leaf_correction: f32 = 0.34, 0.0..=2.0;
+    /// A node's own evaluation counts as this many visits in its value.
+    static_weight: f32 = 1.4, 0.05..=4.0;
+    /// In its node's value, an edge counts half if it is 1 / `backup_sharpness` behind the most visited edge.
+    backup_sharpness: f32 = 7.0, 0.0..=100.0;
+    /// The move played has the best lower confidence bound: its value, minus this over the square root of its visits.
+    lcb_width: f32 = 0.8, 0.0..=2.0;
+    /// An edge looks worse by this over its visits, for each thread that is below it.
+    virtual_loss: f32 = 0.2, 0.0..=2.0;
 
     /// With at most `*_contested` contested squares, the solver gets `*_solver_share` nodes per 16 tree nodes.
     near_contested: u32 = 18, 0..=30;
@@ -46,7 +38,7 @@ tunables! {
     probe_root_contested: u32 = 48, 0..=128;
     probe_node_contested: u32 = 22, 0..=60;
     /// It probes once in `probe_interval` visits, if the proof looks cheaper than `probe_nodes`.
-    probe_interval: u32 = 8, 1..=64;
+    probe_interval: u32 = 4, 1..=64;
     probe_nodes: u64 = 100, 1..=2000;
     /// Under a depth limit, proving the margin may take as many nodes as proving the result did, plus these.
     margin_nodes: u64 = 20_000, 0..=1_000_000;

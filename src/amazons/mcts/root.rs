@@ -1,14 +1,14 @@
-//! The root of the tree. Its children are whole moves, so that they can be restricted, ranked and shown one by one. It
+//! The root of the tree. Its edges are whole moves, so that they can be restricted, ranked and shown one by one. It
 //! also reuses the last search's tree, and gives the principal variations.
 
 use std::cmp::Reverse;
 use std::sync::{Mutex, PoisonError};
 
 use super::params;
-use super::tree::{Mate, Node, NodeWords, Tree, centipawns_of, value_of};
-use super::visit::prior_weight;
-use crate::amazons::board::{Board, Move, Stage};
-use crate::amazons::eval::Evaluator;
+use super::tree::{Edge, EdgeWords, Mate, Tree, centipawns_of, value_of};
+use super::visit::{prior_weight, score_of};
+use crate::amazons::board::{Board, Move};
+use crate::amazons::eval::{Evaluator, RatedMove};
 use crate::amazons::geometry::Word;
 use crate::amazons::position::Position;
 use crate::amazons::solver::{Goal, Solver};
@@ -20,30 +20,36 @@ use crate::util::simd::Cpu;
 
 pub struct Root {
     position: Position,
-    /// Visited moves first, then in the order of their static values.
-    pub moves: Vec<NodeWords>,
+    /// Visited moves first, then in the order of their priors.
+    pub moves: Vec<EdgeWords>,
     root_proof: Mutex<Option<RootProof>>,
 }
 
 impl Root {
     pub fn new<W: Word, C: Cpu>(evaluator: &mut Evaluator<W, C>, position: Position, moves: &[Move]) -> Self {
         let board: Board<W> = position.board.narrow();
-        let mut replies = vec![0; moves.len()];
-        evaluator.evaluate_all(&mut replies, |index| (board.play(moves[index]), Stage::ToSlide));
-        let mut scored: Vec<(i32, Move)> = replies.iter().map(|reply| -reply).zip(moves.iter().copied()).collect();
-        best_first(&mut scored);
+        let rated = evaluator.rate_moves(board, moves);
+        let best_slide = rated.iter().map(|rated| score_of(rated.slide)).fold(f32::MIN, f32::max);
+        let gap_of = |rated: &RatedMove| {
+            let by_value = (best_slide - score_of(rated.slide)) / params::loss_per_gap();
+            by_value + params::root_policy_weight() * (rated.slide_gap as f32 - by_value) + rated.shot_gap as f32
+        };
+        let mut order: Vec<_> = rated.iter().map(|rated| -gap_of(rated) as i32).zip(0..).collect();
+        best_first(&mut order);
 
-        let best = scored[0].0;
-        let total: f32 = scored.iter().map(|(score, _)| prior_weight(best - score)).sum();
-        let node = |&(score, action): &(i32, Move)| {
-            let words = NodeWords::default();
-            Node(&words).initialise(action, value_of(score), prior_weight(best - score) / total);
-            if !board.play(action).can_move(evaluator.geometry) {
-                Node(&words).prove(Mate(0));
+        let total: f32 = rated.iter().map(gap_of).map(prior_weight).sum();
+        let edge = |(_, index): (i32, usize)| {
+            let score = score_of(rated[index].slide) - params::loss_per_gap() * rated[index].shot_gap as f32;
+            let words = Edge::words(moves[index], value_of(score), prior_weight(gap_of(&rated[index])) / total);
+            if !board.play(moves[index]).can_move(evaluator.geometry) {
+                Edge(&words).prove(Mate(0));
             }
             words
         };
-        Self { position, moves: scored.iter().map(node).collect(), root_proof: Mutex::new(None) }
+        let mut moves: Vec<_> = order.into_iter().map(edge).collect();
+        // `select` must meet an immediate win before it stops at an unvisited move.
+        moves.sort_by_key(|edge| Edge(edge).mate().is_none());
+        Self { position, moves, root_proof: Mutex::new(None) }
     }
 
     pub fn root_proof(&self) -> Option<RootProof> {
@@ -56,40 +62,30 @@ impl Root {
 
     /// Whether this root's result is proved, and `later` could have arisen from it.
     pub fn is_proved_before(&self, later: &Position) -> bool {
-        !(burnt(&self.position) & !burnt(later)).any() && Node(&self.moves[self.ranking(1)[0]]).mate().is_some()
+        !(burnt(&self.position) & !burnt(later)).any() && Edge(&self.moves[self.ranking(1)[0]]).mate().is_some()
     }
 
-    /// Tree reuse: takes over the part of an earlier search's tree that lies below this position.
+    /// Gives the root's edges the visits, values and proofs that earlier searches found for them.
     pub fn reuse(&mut self, tree: &Tree, earlier: &Root) {
         let mut known = earlier.moves_at(tree, &self.position);
-        known.retain(|(_, node)| node.visits() > 0 || node.mate().is_some());
-        known.sort_by_key(|&(action, _)| action);
-        for node in self.moves.iter().map(Node) {
-            if let Ok(index) = known.binary_search_by_key(&node.step(), |&(action, _)| action)
-                && node.mate().is_none()
+        known.retain(|edge| Edge(edge).visits() > 0 || Edge(edge).mate().is_some());
+        known.sort_by_key(|edge| Edge(edge).step());
+        for edge in self.moves.iter().map(Edge) {
+            if let Ok(index) = known.binary_search_by_key(&edge.step(), |known| Edge(known).step())
+                && edge.mate().is_none()
             {
-                node.inherit(known[index].1);
+                edge.inherit(Edge(&known[index]));
             }
         }
-        self.moves.sort_by_key(|node| Node(node).visits() == 0);
+        self.moves.sort_by_key(|edge| Edge(edge).visits() == 0 && Edge(edge).mate().is_none());
     }
 
-    /// The nodes of the moves from `target`, if this tree reaches it.
-    fn moves_at<'a>(&'a self, tree: &Tree<'a>, target: &Position) -> Vec<(Move, Node<'a>)> {
-        let root_moves: Vec<_> = self.moves.iter().map(|node| (Node(node).step(), Node(node))).collect();
-        let mut frontier = vec![(self.position, root_moves)];
-        while let Some((position, moves)) = frontier.pop() {
-            if position.key() == target.key() {
-                return moves;
-            }
-            for (action, node) in moves {
-                // Burnt squares stay burnt, which rules out nearly every move at once.
-                if burnt(target).has(action.arrow) && node.link().is_some() {
-                    frontier.push((position.play(action), replies(tree, node).collect()));
-                }
-            }
+    /// Copies of the edges of the moves from `target`.
+    fn moves_at(&self, tree: &Tree, target: &Position) -> Vec<EdgeWords> {
+        if self.position.key() != target.key() {
+            return tree.moves(target.board);
         }
-        Vec::new()
+        self.moves.iter().map(Edge).map(|edge| edge.copy_as(edge.step())).collect()
     }
 
     /// The indices of the `count` best moves, best first.
@@ -109,33 +105,35 @@ impl Root {
 
     /// Each move's score at this moment.
     pub fn scores(&self) -> Vec<Score> {
-        let score = |node: Node| match node.mate() {
+        let score = |edge: Edge| match edge.mate() {
             Some(Mate(plies)) => Score::Proved(Proof::ending_in(u32::from(plies) + 1)),
-            None => Score::Estimate(centipawns_of(node.value())),
+            None => Score::Estimate(centipawns_of(edge.value())),
         };
-        let mut scores: Vec<Score> = self.moves.iter().map(Node).map(score).collect();
-        // The move may also win sooner by a smaller margin, but the root proof is what will be played for.
-        if let Some(RootProof { choice, plies, .. }) = self.root_proof().filter(RootProof::wins) {
+        let mut scores: Vec<Score> = self.moves.iter().map(Edge).map(score).collect();
+        // The move may also win sooner by a smaller margin. Unless it ends the game, the root proof will be played for.
+        if let Some(RootProof { choice, plies, .. }) = self.root_proof().filter(RootProof::wins)
+            && Edge(&self.moves[choice]).mate() != Some(Mate(0))
+        {
             scores[choice] = Score::Proved(Proof::Win(plies));
         }
         scores
     }
 
     pub fn visited(&self) -> Vec<Candidate<Move>> {
-        let candidate = |(node, score): (Node, _)| Candidate { action: node.step(), score, visits: node.visits() };
-        self.moves.iter().map(Node).zip(self.scores()).map(candidate).filter(|candidate| candidate.visits > 0).collect()
+        let candidate = |(edge, score): (Edge, _)| Candidate { action: edge.step(), score, visits: edge.visits() };
+        self.moves.iter().map(Edge).zip(self.scores()).map(candidate).filter(|candidate| candidate.visits > 0).collect()
     }
 
     /// Orders moves with the same proved result, or with none: the choice of the `root_proof` first, and then by a
     /// lower confidence bound (LCB) on their values.
     pub fn preference(&self, root_proof: Option<RootProof>, index: usize, score: Score) -> (bool, i32) {
-        let node = Node(&self.moves[index]);
+        let edge = Edge(&self.moves[index]);
         let worth = match score {
             Score::Proved(Proof::Win(plies)) => -(plies as f32),
             // Of lost moves, the one that looks best or was hardest to refute tests the opponent most.
-            Score::Proved(_) => node.static_value() + (1.0 + node.visits() as f32).sqrt() * 0.01,
-            Score::Estimate(_) if node.visits() == 0 => node.static_value() - 3.0,
-            Score::Estimate(_) => node.value() - params::lcb_width() / (node.visits() as f32).sqrt(),
+            Score::Proved(_) => edge.static_value() + (1.0 + edge.visits() as f32).sqrt() * 0.01,
+            Score::Estimate(_) if edge.visits() == 0 => edge.static_value() - 3.0,
+            Score::Estimate(_) => edge.value() - params::lcb_width() / (edge.visits() as f32).sqrt(),
         };
         (root_proof.is_some_and(|root_proof| root_proof.choice == index), (worth * 1e6) as i32)
     }
@@ -188,37 +186,32 @@ impl PriorWin {
     }
 }
 
-/// The whole moves below `node` that have nodes.
-fn replies<'a>(tree: &Tree<'a>, node: Node) -> impl Iterator<Item = (Move, Node<'a>)> {
-    tree.peek(node).iter().map(Node).flat_map(|slide| {
-        tree.peek(slide).iter().map(Node).map(move |shot| (Move { arrow: shot.step().arrow, ..slide.step() }, shot))
-    })
-}
-
-/// The line from the root move `node`, as far as the tree has it.
-pub fn pv_in_tree<'a>(tree: &Tree<'a>, mut node: Node<'a>) -> Vec<Move> {
-    let mut moves = vec![node.step()];
-    while let Some((action, reply)) = best_reply(tree, node) {
-        moves.push(action);
-        node = reply;
+/// The line from the root move `edge`, as far as the tree has it.
+pub fn pv_in_tree<W: Word>(tree: &Tree, mut board: Board<W>, edge: Edge) -> Vec<Move> {
+    let (mut moves, mut next) = (Vec::new(), Some(edge.copy_as(edge.step())));
+    while let Some(edge) = next.as_ref().map(Edge) {
+        moves.push(edge.step());
+        board = board.play(edge.step());
+        next = best_reply(tree.moves(board).into_iter(), edge.mate());
     }
     moves
 }
 
-fn best_reply<'a>(tree: &Tree<'a>, node: Node) -> Option<(Move, Node<'a>)> {
-    let Some(mate) = node.mate() else {
-        let weight = |reply: Node| (reply.mate().map_or(0, |mate| mate.value() as i8), reply.visits());
-        return replies(tree, node).filter(|(_, reply)| reply.visits() > 0).max_by_key(|&(_, reply)| weight(reply));
+/// `mate` is the proof of the move that they answer.
+fn best_reply(replies: impl Iterator<Item = EdgeWords>, mate: Option<Mate>) -> Option<EdgeWords> {
+    let Some(mate) = mate else {
+        let result = |reply: Edge| reply.mate().map_or(0, |mate| if mate.wins() { 1 } else { -1 });
+        return replies.max_by_key(|reply| (result(Edge(reply)), Edge(reply).visits()));
     };
     // Below a move that the solver proved, the tree's own choices may be mistakes.
-    let proved = replies(tree, node).filter_map(|(action, reply)| Some((reply.mate()?, action, reply)));
-    let fitting = proved.filter(|(later, ..)| later.0 < mate.0 && later.wins() != mate.wins());
+    let proved = replies.filter_map(|reply| Some((Edge(&reply).mate()?, reply)));
+    let fitting = proved.filter(|(later, _)| later.0 < mate.0 && later.wins() != mate.wins());
     let best = if mate.wins() {
-        fitting.filter(|(later, ..)| later.0 + 1 == mate.0).max_by_key(|(.., reply)| reply.visits())
+        fitting.filter(|(later, _)| later.0 + 1 == mate.0).max_by_key(|(_, reply)| Edge(reply).visits())
     } else {
-        fitting.max_by_key(|(later, ..)| Reverse(later.0))
+        fitting.max_by_key(|(later, _)| Reverse(later.0))
     };
-    best.map(|(_, action, reply)| (action, reply))
+    best.map(|(_, reply)| reply)
 }
 
 /// A goal that the side which starts a line is proved to reach, or to miss.

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::params;
 use super::root::{PriorWin, Root, RootProof};
-use super::tree::{Mate, Node};
+use super::tree::{Edge, Mate};
 use crate::amazons::board::{Board, Move};
 use crate::amazons::geometry::Word;
 use crate::amazons::position::Position;
@@ -33,7 +33,7 @@ const NOTE_INTERVAL: Duration = Duration::from_secs(2);
 const MIN_SOLVER_NODES: u64 = 4096;
 /// A turn takes a second or two at most. Between turns the search reports, and threads find each other's results.
 const MAX_TURN: u64 = 4_000_000;
-/// This many of the moves with the best static lead are evaluated again after the opponent's best reply.
+/// This many of the moves with the best estimated lead get an evaluation of their own.
 const FINALISTS: usize = 8;
 
 /// The solver's nodes for every 16 of the tree's. `None` when the position is too open for a proof to be worth trying.
@@ -170,7 +170,7 @@ impl NodeBudget {
     }
 }
 
-/// Asks the solver about the root moves, and records its proofs in their nodes.
+/// Asks the solver about the root moves, and records its proofs in their edges.
 pub struct RootSolver<'a, W: Word, C> {
     solver: Solver<'a, W, C>,
     request: &'a Request<Position>,
@@ -276,12 +276,12 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
             (Some(moves), _) => format!("looking for a mate in {moves}"),
             (_, Some(MarginSearch { least, most, .. })) if least > 0 => format!("won by {} to {}", least - 1, most - 1),
             (_, Some(MarginSearch { least, most, .. })) => format!("lost by {} to {}", -most, -least),
-            (None, None) if self.node(self.root.ranking(1)[0]).mate().is_some() => {
+            (None, None) if self.edge(self.root.ranking(1)[0]).mate().is_some() => {
                 "the result is proved, but not yet the margin".to_owned()
             }
             (None, None) => {
                 let moves = self.root.moves.len();
-                let lost = (0..moves).filter(|&index| self.node(index).mate().is_some_and(|mate| !mate.wins()));
+                let lost = (0..moves).filter(|&index| self.edge(index).mate().is_some_and(|mate| !mate.wins()));
                 format!("{} of {moves} moves lose", lost.count())
             }
         };
@@ -311,8 +311,8 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
     fn prove_result(&mut self) -> Result<(), Aborted> {
         loop {
             let (proved, open): (Vec<_>, Vec<_>) =
-                self.ranking().into_iter().partition(|&index| self.node(index).mate().is_some());
-            let wins = proved.iter().filter(|&&index| self.node(index).mate().is_some_and(Mate::wins)).count();
+                self.ranking().into_iter().partition(|&index| self.edge(index).mate().is_some());
+            let wins = proved.iter().filter(|&&index| self.edge(index).mate().is_some_and(Mate::wins)).count();
             if wins >= self.request.options.multipv || open.is_empty() {
                 return Ok(());
             }
@@ -342,10 +342,10 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
     /// The exact margin may be out of reach, so start from the move with the best lead that provably keeps the result.
     fn choose_by_lead(&mut self) -> Result<MarginSearch, Aborted> {
         let (mut choice, (least, most)) = (self.root.ranking(1)[0], self.material.value_bounds());
-        let wins = self.node(choice).mate().is_some_and(Mate::wins);
+        let wins = self.edge(choice).mate().is_some_and(Mate::wins);
         let kept = self.root.root_proof().filter(RootProof::wins).map_or(1, |root_proof| root_proof.goal.value);
         if !self.material.is_separate() {
-            let moves: Vec<Move> = (0..self.root.moves.len()).map(|index| self.node(index).step()).collect();
+            let moves: Vec<Move> = (0..self.root.moves.len()).map(|index| self.edge(index).step()).collect();
             for index in by_lead(&mut self.solver, self.board, &moves)? {
                 if !wins || self.find(&[index], Goal::value(kept))?.is_some() {
                     choice = index;
@@ -407,8 +407,8 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
     /// When only filling is left, a losing move that wastes more squares ends the game sooner.
     fn count_lines(&mut self) {
         for index in self.root.ranking(self.request.options.multipv) {
-            if self.material.is_separate() && self.node(index).mate().is_some_and(|mate| !mate.wins()) {
-                let after = self.solver.material(self.board.play(self.node(index).step()), u64::MAX);
+            if self.material.is_separate() && self.edge(index).mate().is_some_and(|mate| !mate.wins()) {
+                let after = self.solver.material(self.board.play(self.edge(index).step()), u64::MAX);
                 self.prove(index, 1 + after.plies(Goal::WIN, true));
             }
         }
@@ -427,7 +427,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
     }
 
     fn ask(&mut self, indices: &[usize], goal: Goal) -> Answer {
-        let moves: Vec<Move> = indices.iter().map(|&index| self.node(index).step()).collect();
+        let moves: Vec<Move> = indices.iter().map(|&index| self.edge(index).step()).collect();
         let answer = self.solver.find(self.board, &moves, goal);
         self.current = answer.current.map(|place| (moves[place], goal));
         answer
@@ -442,20 +442,20 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
     /// Records that the game ends within `plies` after this move is chosen, unless a shorter proof is known.
     fn prove(&self, index: usize, plies: u32) {
         if self.plies_of(index).is_none_or(|known| plies < known) {
-            self.node(index).prove(Mate(plies as u8 - 1));
+            self.edge(index).prove(Mate(plies as u8 - 1));
         }
     }
 
     fn plies_of(&self, index: usize) -> Option<u32> {
-        self.node(index).mate().map(|Mate(plies)| u32::from(plies) + 1)
+        self.edge(index).mate().map(|Mate(plies)| u32::from(plies) + 1)
     }
 
     fn ranking(&self) -> Vec<usize> {
         self.root.ranking(self.root.moves.len())
     }
 
-    fn node(&self, index: usize) -> Node<'a> {
-        Node(&self.root.moves[index])
+    fn edge(&self, index: usize) -> Edge<'a> {
+        Edge(&self.root.moves[index])
     }
 }
 
@@ -465,9 +465,7 @@ fn by_lead<W: Word, C: Cpu>(solver: &mut Solver<W, C>, board: Board<W>, moves: &
     best_first(&mut finalists);
     finalists.truncate(FINALISTS);
     for (lead, index) in &mut finalists {
-        let (after, mut replies) = (board.play(moves[*index]), Vec::new());
-        after.add_moves(solver.geometry, &mut replies);
-        *lead = solver.leads(&after, &replies)?.into_iter().max().map_or(i32::MAX, |theirs| *lead - theirs);
+        *lead = -solver.lead(board.play(moves[*index]));
     }
     best_first(&mut finalists);
     Ok(finalists.into_iter().map(|(_, index)| index).collect())

@@ -5,12 +5,11 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::correction::SharedCorrections;
 use super::params;
 use super::root::{PriorWin, PvProof, Root, RootProof, complete_pv, pv_in_tree};
 use super::root_solver::{NodeBudget, RootSolver, Turns, is_probing, solver_share};
-use super::tree::{Age, ArenaFull, Node, NodeArena};
-use super::visit::{Selection, Worker, exploration, run_length, select};
+use super::tree::{Age, Edge, State, Tree};
+use super::visit::{Worker, exploration, select};
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::chances;
 use crate::amazons::eval::{Evaluator, NetworkSet};
@@ -24,24 +23,20 @@ use crate::search::{
 };
 use crate::util::bits::Bits;
 use crate::util::clock::Instant;
-use crate::util::simd::{Cpu, compiled_for, with_cpu};
+use crate::util::simd::{Cpu, with_cpu};
 
-/// A thread checks the limits after each batch of visits. A batch is the visits so far divided by `BATCH_DIVISOR`,
-/// clamped to these bounds. A well-visited node gets a run of visits in a row (see [`run_length`]). A run cannot
-/// outlast its batch, so batches grow as the runs do.
-const MIN_BATCH: u64 = 16;
-const MAX_BATCH: u64 = 64;
-const BATCH_DIVISOR: u64 = 128;
+/// A thread checks the limits after this many visits.
+const BATCH: u64 = 4;
 /// The visits that complete depth 2. Depth 1 needs none. Skill levels are limited by depth, so changing this
 /// number changes their strength.
-const VISITS_AT_DEPTH_2: u64 = 16;
+const VISITS_AT_DEPTH_2: u64 = 4;
 /// The tree's depth limit under `go mate`, where the solver does the work.
 const DEPTH_BESIDE_MATE: u32 = 9;
-/// An Amazons evaluation is slow, so it counts as this many nodes against the limit of an extra search.
+/// A node of the solver is slow, so it counts as this many nodes against the limit of an extra search.
 const EXTRA_NODE_COST: u64 = 3;
 const REPORT_INTERVAL: Duration = Duration::from_millis(500);
 
-/// What the search keeps from move to move, beside the nodes and proofs in the pool.
+/// What the search keeps from move to move, beside the tree and the proofs in the pool.
 #[derive(Default)]
 pub struct MctsState {
     age: Age,
@@ -60,8 +55,9 @@ impl MctsState {
 }
 
 impl SearchState for MctsState {
+    /// The pool keeps its contents, so its layout must be remembered.
     fn forget(&mut self) {
-        *self = Self::default();
+        *self = Self { age: self.age.forget(), is_solving: self.is_solving, ..Self::default() };
     }
 }
 
@@ -77,30 +73,30 @@ fn search<W: Word, C: Cpu>(
     let prior_win = state.prior_wins[position.turn.index()].filter(|prior_win| prior_win.covers(position));
     let follows_proof = prior_win.is_some() || state.root.as_ref().is_some_and(|root| root.is_proved_before(position));
     // `go solve` splits the pool differently. Switching empties the pool, so it is put off while a proof must be kept.
-    if state.is_solving != request.limits.solve && !follows_proof {
+    if state.is_solving != request.limits.solve && !follows_proof || state.age.is_last() {
         *state = MctsState { is_solving: request.limits.solve, ..MctsState::default() };
         pool.release();
     }
     let (proofs, for_tree) = pool.split(pool.bytes() / 8 * if state.is_solving { 7 } else { 2 });
-    let arena = NodeArena::new(for_tree, state.age);
+    state.age = state.age.next();
+    let tree = Tree::new(for_tree, state.age, evaluator.geometry);
     let mut root = Root::new(&mut evaluator, request.position, &request.moves);
-    control.count_nodes(request.moves.len() as u64);
+    control.count_nodes(std::mem::take(&mut evaluator.nodes));
     if let Some(earlier) = &state.root {
-        root.reuse(&arena.enter(), earlier);
+        root.reuse(&tree, earlier);
     }
-    let inherited_visits = root.moves.iter().map(|node| u64::from(Node(node).visits())).sum();
+    let inherited_visits = root.moves.iter().map(|edge| u64::from(Edge(edge).visits())).sum();
     let search = TreeSearch {
         inherited_visits,
         evaluator,
         board,
         request,
         control,
-        arena: &arena,
+        tree,
         proofs,
         solver_share: solver_share(request, follows_proof),
         busy: Busy::among(request.options.threads),
         root: &root,
-        corrections: SharedCorrections::among(request.options.threads),
         visits: AtomicU64::new(0),
         seldepth: AtomicU32::new(1),
     };
@@ -115,7 +111,7 @@ fn search<W: Word, C: Cpu>(
     if !control.is_pondering() {
         state.prior_wins[position.turn.index()] = search.prior_win(findings.best());
     }
-    (state.age, state.root) = (arena.age(), Some(root));
+    state.root = Some(root);
     findings
 }
 
@@ -125,13 +121,12 @@ struct TreeSearch<'a, W: Word, C> {
     board: Board<W>,
     request: &'a Request<Position>,
     control: &'a Control<'a, Move>,
-    arena: &'a NodeArena<'a>,
+    tree: Tree<'a>,
     /// The solver's table.
     proofs: Table<'a>,
     solver_share: Option<u64>,
     busy: Option<Busy>,
     root: &'a Root,
-    corrections: Option<SharedCorrections>,
     /// The visits that the root moves had from earlier searches.
     inherited_visits: u64,
     /// The visits made in this search.
@@ -183,7 +178,8 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
             self.control.count_nodes(nodes);
             !NodeBudget::is_cut_off(self.control)
         };
-        let worker = Worker::new(self.evaluator.clone(), is_probing(self.request).then(|| self.solver(&poll_probe)));
+        let worker =
+            Worker::new(self.tree, self.evaluator.clone(), is_probing(self.request).then(|| self.solver(&poll_probe)));
         if is_main_thread {
             self.run_main(worker, take_turn);
         } else {
@@ -203,7 +199,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
 
     fn run_helper(&self, mut worker: Worker<W, C>, mut take_turn: impl FnMut(u64)) {
         while !self.control.must_stop() && !self.is_deep_enough() && self.grow(&mut worker, &[]) {
-            take_turn(worker.nodes);
+            take_turn(worker.evaluator.nodes);
         }
     }
 
@@ -212,7 +208,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         let (mut reported_depth, mut reported_at) = (0, Instant::now());
         let mut leaders = Vec::new();
         for batch in 0.. {
-            take_turn(worker.nodes);
+            take_turn(worker.evaluator.nodes);
             if self.control.must_stop() || self.is_deep_enough() || self.has_had_its_time() {
                 return;
             }
@@ -232,7 +228,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         }
     }
 
-    /// Depth 1 evaluates every move, and each further depth doubles the visits.
+    /// Depth 1 rates every move, and each further depth doubles the visits.
     fn depth(&self) -> u32 {
         (self.visits.load(Relaxed) / VISITS_AT_DEPTH_2 + 1).ilog2() + 1
     }
@@ -248,49 +244,35 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         if !self.control.has_spent(0.5) {
             return false;
         }
-        let visits = self.root.moves.iter().map(|node| Node(node).visits()).take_while(|&visits| visits > 0);
+        let visits = self.root.moves.iter().map(|edge| Edge(edge).visits()).take_while(|&visits| visits > 0);
         let (most, total) = visits.fold((0, 1.0), |(most, total), visits| (most.max(visits), total + visits as f32));
         self.control.has_spent((params::max_effort() - params::focus_discount() * most as f32 / total).max(0.0))
     }
 
     fn all_lines_proved(&self) -> bool {
         let lines = self.root.ranking(self.request.options.multipv);
-        lines.into_iter().all(|index| Node(&self.root.moves[index]).mate().is_some())
+        lines.into_iter().all(|index| Edge(&self.root.moves[index]).mate().is_some())
     }
 
-    /// Makes one batch of visits to the moves not `excluded`. Returns false if one of them wins or all lose.
+    /// Makes one batch of visits, skipping the `excluded` root moves. Returns false if one of the other moves is proved
+    /// to win, or all of them are proved to lose.
     fn grow(&self, worker: &mut Worker<W, C>, excluded: &[usize]) -> bool {
-        compiled_for!(self.evaluator.cpu, {
-            let tree = self.arena.enter();
-            let (nodes_before, nodes_left) = (worker.nodes, self.control.nodes_left());
-            let visits = self.visits.load(Relaxed);
-            let batch = (visits / BATCH_DIVISOR).clamp(MIN_BATCH, MAX_BATCH);
-            let exploration = params::root_c_puct_factor() * exploration(self.inherited_visits + visits);
-            let (mut open, mut full, mut made) = (true, None, 0);
-            while open && full.is_none() && made < batch && worker.nodes - nodes_before < nodes_left {
-                match select(&self.root.moves, exploration, |index| excluded.contains(&index)) {
-                    Selection::Visit(node) => {
-                        let count = run_length(node).min((batch - made) as u32);
-                        if let Err(ArenaFull) = worker.visit(&tree, node, self.board.play(node.step()), count) {
-                            full = Some(tree.epoch());
-                        }
-                        made += u64::from(count);
-                    }
-                    _ => open = false,
+        let (nodes_before, nodes_left) = (worker.evaluator.nodes, self.control.nodes_left());
+        let exploration = params::root_c_puct_factor() * exploration(self.inherited_visits + self.visits.load(Relaxed));
+        let (mut is_open, mut made) = (true, 0);
+        while is_open && made < BATCH && worker.evaluator.nodes - nodes_before < nodes_left {
+            match select(&self.root.moves, exploration, |index| excluded.contains(&index)) {
+                Some(edge) => {
+                    worker.visit(edge, State::new_turn(self.board.play(edge.step())));
+                    made += 1;
                 }
+                None => is_open = false,
             }
-            drop(tree);
-            if let Some(epoch) = full {
-                self.arena.start_epoch(epoch);
-            }
-            if let Some(shared) = &self.corrections {
-                worker.corrections.exchange(shared);
-            }
-            self.control.count_nodes(worker.nodes - nodes_before);
-            self.visits.fetch_add(made, Relaxed);
-            self.seldepth.fetch_max(worker.seldepth, Relaxed);
-            open
-        })
+        }
+        self.control.count_nodes(worker.evaluator.nodes - nodes_before);
+        self.visits.fetch_add(made, Relaxed);
+        self.seldepth.fetch_max(self.board.empty.count().saturating_sub(worker.fewest_empty), Relaxed);
+        is_open
     }
 
     fn findings(&self) -> Findings<Move> {
@@ -298,7 +280,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         let (scores, root_proof, poll) = (self.root.scores(), self.root.root_proof(), self.extra_search_limit());
         let (mut solver, mut shown) = (None, 0);
         let line = |index: usize| {
-            let mut line = pv_in_tree(&self.arena.enter(), Node(&self.root.moves[index]));
+            let mut line = pv_in_tree(&self.tree, self.board, Edge(&self.root.moves[index]));
             shown += 1;
             let wants_whole_pv = self.request.completes_pv && shown <= self.request.options.multipv;
             if let Some(plies) = scores[index].proof().and_then(Proof::plies).filter(|_| wants_whole_pv) {
@@ -346,7 +328,7 @@ impl Searchable for Position {
 
     fn evaluate(&self, options: &Options) -> i32 {
         with_word!(self, |geometry, board| with_cpu!(options.instruction_set, |cpu| {
-            Evaluator::new(cpu, geometry, &options.networks.get()).evaluate(board, Stage::ToSlide)
+            Evaluator::new(cpu, geometry, &options.networks.get()).evaluate(board, Stage::ToSlide).centipawns
         }))
     }
 

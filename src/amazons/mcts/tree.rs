@@ -1,311 +1,325 @@
-//! The nodes of the tree, and the fixed memory that they live in.
+//! The nodes and edges of the search tree, and the hash table that they live in.
 //!
-//! A node is three words, which threads read and write without locks. One thread may overwrite another's update, or go
-//! on visiting a node that another has just moved. That loses visits or a proof, but never makes a proof false.
+//! A node is a position with edges for its most promising steps. It is found by its key, so transpositions share it,
+//! and the next search finds it again. When the table is full, the least visited nodes make way.
 //!
-//! The memory has two halves, as in a copying garbage collector. New nodes go into the young half, and a visited node's
-//! children are copied there from the old one. When the young half is full, the halves swap roles and a new *epoch*
-//! starts. That drops whatever has not been visited for a whole epoch, with no sweep.
+//! No thread ever waits for another. Edges are updated atomically, and a thread *pins* each node that it is in, so that
+//! the node cannot be replaced meanwhile.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Acquire, Ordering::Relaxed, Ordering::Release};
-use std::sync::{RwLock, RwLockReadGuard};
+use std::sync::atomic::{AtomicU64, Ordering::Acquire, Ordering::Relaxed, Ordering::Release};
 
 use super::params;
-use crate::amazons::board::Move;
+use crate::amazons::board::{Board, Move, Stage};
+use crate::amazons::geometry::{Geometry, Word};
 
-/// Epochs are compared in as many bits as a link has room for.
-const EPOCH_MASK: u32 = (1 << 22) - 1;
-/// The words of a node: its proof, step, static value and prior; its visits and value; and where its children are.
-const FACTS: usize = 0;
-const STATISTICS: usize = 1;
-const LINK: usize = 2;
-/// The top bit of the visits, for virtual loss: a visit has begun and not yet ended. It is a flag, not a
-/// count, so the first thread to leave clears it.
-const BUSY: u32 = 1 << 31;
-/// A thread reserves this many nodes at a time; more than any node has children.
-const CHUNK: usize = 512;
-
-/// Level 0 holds the root's whole moves. Below it, slides and shots take turns.
-#[inline(always)]
-pub fn holds_slides(level: usize) -> bool {
-    level % 2 == 1
-}
-
-pub type NodeWords = [AtomicU64; 3];
+/// The most steps in a node. If a position has more, a last edge leads to another node with the next ones.
+pub const STEPS_PER_NODE: usize = 14;
+/// The step of that last edge.
+pub const OTHER_STEPS: Move = Move::from_bytes([u8::MAX; 3]);
+/// An edge stops counting here, so that the sum over a node's edges cannot overflow.
+pub const MAX_VISITS: u32 = u32::MAX / 16;
 
 /// A value from -1 to 1. Only exactly rounded operations are used, so that every processor grows the same tree.
-#[inline(always)]
-pub fn value_of(centipawns: i32) -> f32 {
-    let score = centipawns as f32;
-    score / (score * score + params::value_scale() * params::value_scale()).sqrt()
+pub fn value_of(centipawns: f32) -> f32 {
+    centipawns / (centipawns * centipawns + params::value_scale() * params::value_scale()).sqrt()
 }
 
 pub fn centipawns_of(value: f32) -> i32 {
     (params::value_scale() * value / (1.0 - value * value).max(0.005).sqrt()).round() as i32
 }
 
-/// A proof that the game ends within this many plies after a node's turn is complete.
+fn pack_value(value: f32) -> u64 {
+    u64::from((value * f32::from(i16::MAX)) as i16 as u16)
+}
+
+fn unpack_value(bits: u64) -> f32 {
+    f32::from(bits as i16) * (1.0 / f32::from(i16::MAX))
+}
+
+/// A proof that the game ends within this many plies after an edge's turn is complete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mate(pub u8);
 
 impl Mate {
-    /// Whether the side that makes the node's step wins.
-    #[inline(always)]
+    /// Whether the side that makes the edge's step wins.
     pub fn wins(self) -> bool {
         self.0.is_multiple_of(2)
     }
+}
 
-    #[inline(always)]
-    pub fn value(self) -> f32 {
-        if self.wins() { 1.0 } else { -1.0 }
+/// What a visit found, for the side that makes a step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Value(f32),
+    Proved(Mate),
+}
+
+impl Outcome {
+    /// This outcome as seen by the opponent, who moved one ply earlier.
+    pub fn a_ply_earlier(self) -> Self {
+        match self {
+            Self::Value(value) => Self::Value(-value),
+            Self::Proved(Mate(plies)) => Self::Proved(Mate(plies + 1)),
+        }
     }
 }
 
-/// Where a node's children are.
+/// What identifies a node.
 #[derive(Clone, Copy)]
-pub struct Link {
-    pub first: u32,
-    pub count: u16,
-    /// Whether every legal step has a child, rather than only the most promising ones.
-    pub complete: bool,
-    pub epoch: u32,
+pub struct State<W> {
+    pub board: Board<W>,
+    pub stage: Stage,
+    /// How many of the policy's favourite steps belong to earlier nodes.
+    pub skipped: usize,
 }
 
-impl Link {
-    #[inline(always)]
-    fn pack(self) -> u64 {
-        let rest = u32::from(self.count) | u32::from(self.complete) << 9 | self.epoch << 10;
-        u64::from(self.first) | u64::from(rest) << 32
+impl<W: Word> State<W> {
+    pub fn new_turn(board: Board<W>) -> Self {
+        Self { board, stage: Stage::ToSlide, skipped: 0 }
     }
 
-    #[inline(always)]
-    fn unpack(word: u64) -> Self {
-        let (count, complete) = ((word >> 32) as u16 & 511, word >> 41 & 1 == 1);
-        Self { first: word as u32, count, complete, epoch: (word >> 42) as u32 }
+    pub fn is_new_turn(&self) -> bool {
+        self.stage == Stage::ToSlide && self.skipped == 0
+    }
+
+    pub fn after(&self, step: Move) -> Self {
+        if step == OTHER_STEPS {
+            return Self { skipped: self.skipped + STEPS_PER_NODE, ..*self };
+        }
+        let (board, stage) = self.board.after(self.stage, step);
+        Self { board, stage, skipped: 0 }
     }
 }
+
+/// An edge is two words. The first has its proof, step, static value and prior. The second has its visits, the threads
+/// that are below it, and its value.
+pub type EdgeWords = [AtomicU64; 2];
+const FACTS: usize = 0;
+const STATISTICS: usize = 1;
+const ONE_THREAD: u64 = 1 << 32;
 
 /// A slide, a shot, or at the root both. Every value is for the side that makes the step.
 #[derive(Clone, Copy)]
-pub struct Node<'a>(pub &'a NodeWords);
+pub struct Edge<'a>(pub &'a EdgeWords);
 
-impl Node<'_> {
+impl Edge<'_> {
     /// `prior` is the step's prior probability in PUCT.
-    #[inline(always)]
-    pub fn initialise(self, step: Move, static_value: f32, prior: f32) {
-        let static_value = (static_value * f32::from(i16::MAX)) as i16 as u16;
-        // The high half of a float keeps small shares distinct.
-        let prior = prior.to_bits() >> 16;
-        let [from, to, arrow] = step.to_bytes();
-        let step = u32::from_le_bytes([0, from, to, arrow]);
-        self.0[FACTS].store(u64::from(step) | u64::from(static_value) << 32 | u64::from(prior) << 48, Relaxed);
-        self.0[STATISTICS].store(0, Relaxed);
-        self.0[LINK].store(0, Relaxed);
+    pub fn words(step: Move, static_value: f32, prior: f32) -> EdgeWords {
+        let ([from, to, arrow], value) = (step.to_bytes(), pack_value(static_value));
+        // The high half of a float keeps small priors distinct.
+        let facts =
+            u64::from(u32::from_le_bytes([0, from, to, arrow])) | value << 32 | u64::from(prior.to_bits() >> 16) << 48;
+        [facts, value << 48].map(AtomicU64::new)
     }
 
-    #[inline(always)]
-    pub fn copy_from(self, other: Node) {
-        self.0[FACTS].store(other.0[FACTS].load(Relaxed), Relaxed);
-        self.inherit(other);
+    /// A copy under another step, with no thread below it.
+    pub fn copy_as(self, step: Move) -> EdgeWords {
+        let words = Self::words(step, self.static_value(), self.prior());
+        Edge(&words).inherit(self);
+        words
     }
 
-    /// Takes over the statistics, children and proof of `other`.
-    #[inline(always)]
-    pub fn inherit(self, other: Node) {
-        // A visit under way ends at `other`, so it would leave this node busy for good.
-        self.0[STATISTICS].store(other.0[STATISTICS].load(Relaxed) & !u64::from(BUSY), Relaxed);
-        self.0[LINK].store(other.0[LINK].load(Acquire), Release);
-        if let Some(proof) = other.mate() {
-            self.prove(proof);
-        }
+    /// Takes over the visits, the value and the proof of `other`.
+    pub fn inherit(self, other: Edge) {
+        self.0[STATISTICS].store(other.0[STATISTICS].load(Relaxed) & !(0xffff * ONE_THREAD), Relaxed);
+        other.mate().into_iter().for_each(|proof| self.prove(proof));
     }
 
-    #[inline(always)]
     pub fn step(self) -> Move {
         let [_, from, to, arrow, ..] = self.0[FACTS].load(Relaxed).to_le_bytes();
         Move::from_bytes([from, to, arrow])
     }
 
-    /// The static evaluation.
-    #[inline(always)]
+    /// The value that the network's policy suggests for the step.
     pub fn static_value(self) -> f32 {
-        f32::from((self.0[FACTS].load(Relaxed) >> 32) as i16) * (1.0 / f32::from(i16::MAX))
+        unpack_value(self.0[FACTS].load(Relaxed) >> 32)
     }
 
-    #[inline(always)]
     pub fn prior(self) -> f32 {
         f32::from_bits(((self.0[FACTS].load(Relaxed) >> 48) as u32) << 16)
     }
 
-    #[inline(always)]
     pub fn mate(self) -> Option<Mate> {
         (self.0[FACTS].load(Relaxed) as u8).checked_sub(1).map(Mate)
     }
 
-    #[inline(always)]
     pub fn prove(self, proof: Mate) {
         self.0[FACTS].store(self.0[FACTS].load(Relaxed) & !0xff | u64::from(proof.0 + 1), Relaxed);
     }
 
-    #[inline(always)]
     pub fn visits(self) -> u32 {
-        self.0[STATISTICS].load(Relaxed) as u32 & !BUSY
+        self.0[STATISTICS].load(Relaxed) as u32
     }
 
-    #[inline(always)]
-    pub fn is_busy(self) -> bool {
-        self.0[STATISTICS].load(Relaxed) as u32 & BUSY != 0
+    /// The visits that have begun and not ended.
+    pub fn threads(self) -> u32 {
+        (self.0[STATISTICS].load(Relaxed) >> 32) as u16 as u32
     }
 
-    /// Counts a visit. The node is busy until its statistics are next set.
-    #[inline(always)]
-    pub fn begin_visit(self) {
-        self.set_statistics((self.visits() + 1).min(!BUSY) | BUSY, self.value());
-    }
-
-    /// The mean of the visits' values, or the static value before the first.
-    #[inline(always)]
+    /// The value that the last visit found, or the static value before the first.
     pub fn value(self) -> f32 {
-        match self.0[STATISTICS].load(Relaxed) {
-            0 => self.static_value(),
-            statistics => f32::from_bits((statistics >> 32) as u32),
-        }
+        unpack_value(self.0[STATISTICS].load(Relaxed) >> 48)
     }
 
-    #[inline(always)]
-    pub fn set_statistics(self, visits: u32, value: f32) {
-        self.0[STATISTICS].store(u64::from(visits) | u64::from(value.to_bits()) << 32, Relaxed);
+    pub fn begin_visit(self) {
+        self.0[STATISTICS].fetch_add(ONE_THREAD, Relaxed);
     }
 
-    #[inline(always)]
-    pub fn link(self) -> Option<Link> {
-        let word = self.0[LINK].load(Acquire);
-        (word != 0).then(|| Link::unpack(word))
-    }
-
-    #[inline(always)]
-    pub fn set_link(self, link: Link) {
-        self.0[LINK].store(link.pack(), Release);
+    pub fn end_visit(self, outcome: Outcome) {
+        let value = match outcome {
+            Outcome::Value(value) => value,
+            Outcome::Proved(proof) => {
+                self.prove(proof);
+                if proof.wins() { 1.0 } else { -1.0 }
+            }
+        };
+        let counted = |old: u64| old - ONE_THREAD + u64::from((old as u32) < MAX_VISITS);
+        let ended = |old| Some(counted(old) & u64::MAX >> 16 | pack_value(value) << 48);
+        self.0[STATISTICS].fetch_update(Relaxed, Relaxed, ended).ok();
     }
 }
 
-/// The young half is full: let go of the tree and call [`NodeArena::start_epoch`].
-pub struct ArenaFull;
+/// A node's two words of heading, and then its edges. The heading is its key and its status: the threads that have
+/// pinned it, its static value, and the number of the search that used it last.
+type NodeWords = [EdgeWords; STEPS_PER_NODE + 2];
+type Bucket = [NodeWords; 4];
+const KEY: usize = 0;
+const STATUS: usize = 1;
+/// The bits of the pins. All are set while the node is being written.
+const PINS: u64 = 0xffff;
 
-/// The arena's state at the end of the last search.
+/// A pinned node.
+pub struct Node<'a>(&'a NodeWords);
+
+impl Node<'_> {
+    /// The network's value for the side to move.
+    pub fn static_value(&self) -> f32 {
+        unpack_value(self.0[0][STATUS].load(Relaxed) >> 16)
+    }
+
+    /// In the order of the policy.
+    pub fn edges(&self) -> &[EdgeWords] {
+        let edges = &self.0[1..];
+        &edges[..edges.partition_point(|edge| edge[FACTS].load(Relaxed) != 0)]
+    }
+
+    /// The visit that made it, and those of its edges.
+    pub fn visits(&self) -> u32 {
+        visits_of(self.0)
+    }
+}
+
+impl Drop for Node<'_> {
+    fn drop(&mut self) {
+        self.0[0][STATUS].fetch_sub(1, Release);
+    }
+}
+
+fn visits_of(node: &NodeWords) -> u32 {
+    1 + node[1..].iter().map(|edge| Edge(edge).visits()).sum::<u32>()
+}
+
+/// Numbers the searches, so that the table can be emptied without touching its memory.
 #[derive(Clone, Copy, Default)]
 pub struct Age {
-    epoch: u32,
-    used: usize,
+    search: u32,
+    /// A node counts as free if the search that last used it has at most this number. Untouched memory has number 0.
+    forgotten: u32,
 }
 
-pub struct NodeArena<'a> {
-    halves: [&'a [NodeWords]; 2],
-    /// Held for reading while a thread is in the tree.
-    epoch: RwLock<u32>,
-    used: AtomicUsize,
+impl Age {
+    /// Whether the numbers have run out, so that the table must be zeroed.
+    pub fn is_last(self) -> bool {
+        self.search == u32::MAX
+    }
+
+    pub fn next(self) -> Self {
+        Self { search: self.search + 1, ..self }
+    }
+
+    pub fn forget(self) -> Self {
+        Self { forgotten: self.search, ..self }
+    }
 }
 
-/// One thread's unused part of the young half.
-#[derive(Default)]
-pub struct Chunk {
-    epoch: u32,
-    next: usize,
-    end: usize,
-}
-
-/// Access to the tree, during which no epoch can start.
+#[derive(Clone, Copy)]
 pub struct Tree<'a> {
-    arena: &'a NodeArena<'a>,
-    epoch: RwLockReadGuard<'a, u32>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Children<'a> {
-    pub nodes: &'a [NodeWords],
-    pub complete: bool,
-}
-
-impl<'a> NodeArena<'a> {
-    pub fn new(words: &'a [AtomicU64], age: Age) -> Self {
-        let nodes: &[NodeWords] = words.as_chunks().0;
-        let half = (nodes.len() / 2).min(u32::MAX as usize);
-        let halves = [&nodes[..half], &nodes[half..2 * half]];
-        Self { halves, epoch: RwLock::new(age.epoch), used: AtomicUsize::new(age.used) }
-    }
-
-    pub fn age(&self) -> Age {
-        Age { epoch: self.enter().epoch(), used: self.used.load(Relaxed) }
-    }
-
-    pub fn enter(&'a self) -> Tree<'a> {
-        Tree { arena: self, epoch: self.epoch.read().expect("no thread panics in the tree") }
-    }
-
-    /// Ends the epoch `full`, unless another thread already has.
-    pub fn start_epoch(&self, full: u32) {
-        let mut epoch = self.epoch.write().expect("no thread panics in the tree");
-        if *epoch == full {
-            *epoch = (full + 1) & EPOCH_MASK;
-            self.used.store(0, Relaxed);
-        }
-    }
+    buckets: &'a [Bucket],
+    age: Age,
+    salt: u64,
 }
 
 impl<'a> Tree<'a> {
-    #[inline(always)]
-    pub fn epoch(&self) -> u32 {
-        *self.epoch
+    pub fn new<W: Word>(words: &'a [AtomicU64], age: Age, geometry: &Geometry<W>) -> Self {
+        Self { buckets: words.as_chunks().0.as_chunks().0.as_chunks().0, age, salt: geometry.salt() }
     }
 
-    #[inline(always)]
-    fn follow(&self, link: Link) -> Children<'a> {
-        if self.epoch().wrapping_sub(link.epoch) & EPOCH_MASK > 1 {
-            return Children::default();
-        }
-        let half = self.arena.halves[link.epoch as usize % 2];
-        Children { nodes: &half[link.first as usize..][..link.count.into()], complete: link.complete }
+    fn locate<W: Word>(&self, state: &State<W>) -> (u64, &'a Bucket) {
+        let archer = match state.stage {
+            Stage::ToSlide => u8::MAX,
+            Stage::ToShoot(archer) => archer.0,
+        };
+        let key = state.board.widen().key(self.salt | u64::from(archer) << 16 | (state.skipped as u64) << 24);
+        (key, &self.buckets[((u128::from(key) * self.buckets.len() as u128) >> 64) as usize])
     }
 
-    /// The node's children, without keeping them alive.
-    pub fn peek(&self, node: Node) -> &'a [NodeWords] {
-        node.link().map_or(&[], |link| self.follow(link).nodes)
+    /// How many searches ago a node was last used, unless it is forgotten.
+    fn idle_time(&self, status: u64) -> Option<u32> {
+        let search = (status >> 32) as u32;
+        (search > self.age.forgotten).then(|| self.age.search - search)
     }
 
-    /// The node's children, kept alive for another epoch.
-    #[inline(always)]
-    pub fn children(&self, node: Node, chunk: &mut Chunk) -> Result<Children<'a>, ArenaFull> {
-        let Some(link) = node.link() else { return Ok(Children::default()) };
-        let old = self.follow(link);
-        if link.epoch == self.epoch() || old.nodes.is_empty() {
-            return Ok(old);
-        }
-        let (nodes, link) = self.allocate(old.nodes.len(), old.complete, chunk)?;
-        for (young, old) in nodes.iter().zip(old.nodes) {
-            Node(young).copy_from(Node(old));
-        }
-        node.set_link(link);
-        Ok(Children { nodes, ..old })
+    pub fn find<W: Word>(&self, state: &State<W>) -> Option<Node<'a>> {
+        let (key, bucket) = self.locate(state);
+        let pin = |status: u64| {
+            let is_usable = status & PINS != PINS && self.idle_time(status).is_some();
+            is_usable.then(|| (u64::from(status as u32) + 1) | u64::from(self.age.search) << 32)
+        };
+        let has_key = |node: &NodeWords| node[0][KEY].load(Relaxed) == key;
+        let pinned =
+            bucket.iter().find(|node| has_key(node) && node[0][STATUS].fetch_update(Acquire, Relaxed, pin).is_ok());
+        // Another thread may have replaced the node just before it was pinned.
+        pinned.map(Node).filter(|node| has_key(node.0))
     }
 
-    /// Room for `count` nodes, and the link to publish once they are written.
-    #[inline(always)]
-    pub fn allocate(
-        &self,
-        count: usize,
-        complete: bool,
-        chunk: &mut Chunk,
-    ) -> Result<(&'a [NodeWords], Link), ArenaFull> {
-        let epoch = self.epoch();
-        if chunk.epoch != epoch || chunk.next + count > chunk.end {
-            let next = self.arena.used.fetch_add(CHUNK, Relaxed);
-            if next + CHUNK > self.arena.halves[0].len() {
-                return Err(ArenaFull);
+    /// Stores a new node, unless all those that it could replace are pinned.
+    pub fn insert<W: Word>(&self, state: &State<W>, static_value: f32, edges: &[EdgeWords]) {
+        let (key, bucket) = self.locate(state);
+        // Most nodes of earlier searches can no longer be reached.
+        let worth = |&(node, status): &(&NodeWords, u64)| {
+            self.idle_time(status).map(|idle| visits_of(node).unbounded_shr(idle.saturating_mul(4)))
+        };
+        let unpinned =
+            bucket.iter().map(|node| (node, node[0][STATUS].load(Relaxed))).filter(|(_, status)| status & PINS == 0);
+        let Some((node, status)) = unpinned.min_by_key(worth) else { return };
+        if node[0][STATUS].compare_exchange(status, status | PINS, Acquire, Relaxed).is_ok() {
+            node[0][KEY].store(key, Relaxed);
+            for (index, word) in node[1..].as_flattened().iter().enumerate() {
+                word.store(edges.as_flattened().get(index).map_or(0, |word| word.load(Relaxed)), Relaxed);
             }
-            *chunk = Chunk { epoch, next, end: next + CHUNK };
+            node[0][STATUS].store(pack_value(static_value) << 16 | u64::from(self.age.search) << 32, Release);
         }
-        let link = Link { first: chunk.next as u32, count: count as u16, complete, epoch };
-        chunk.next += count;
-        Ok((self.follow(link).nodes, link))
+    }
+
+    /// Copies of the edges from `board` that complete a turn, each with its whole move as its step.
+    pub fn moves<W: Word>(&self, board: Board<W>) -> Vec<EdgeWords> {
+        let (turn, mut moves) = (State::new_turn(board), Vec::new());
+        self.for_each_step(turn, &mut |slide| {
+            self.for_each_step(turn.after(slide.step()), &mut |shot| {
+                moves.push(shot.copy_as(Move { arrow: shot.step().arrow, ..slide.step() }));
+            });
+        });
+        moves
+    }
+
+    /// Calls `take` with each edge from `state` that has been visited.
+    fn for_each_step<W: Word>(&self, state: State<W>, take: &mut dyn FnMut(Edge)) {
+        let Some(node) = self.find(&state) else { return };
+        for edge in node.edges().iter().map(Edge).filter(|edge| edge.visits() > 0) {
+            match edge.step() {
+                OTHER_STEPS => self.for_each_step(state.after(OTHER_STEPS), take),
+                _ => take(edge),
+            }
+        }
     }
 }

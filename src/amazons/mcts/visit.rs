@@ -1,381 +1,164 @@
 //! One visit to the tree: selection by PUCT, expansion, evaluation and backup.
 //!
-//! A visit ends with the evaluation network, not with a playout. Below the root a move is two *steps*, the slide and
-//! the shot, each a level of the tree. A node starts with the few steps that the policy likes best, and gets more as
-//! its visits grow (progressive widening).
-
-use std::cmp::Reverse;
+//! A visit ends with one pass of the network, not with a playout. Below the root a move is two *steps*, the slide and
+//! the shot, each a level of the tree. A node's value is worked out afresh from its edges after each visit, as in Monte
+//! Carlo graph search, so it does not matter how many parents share the node.
 
 use arrayvec::ArrayVec;
 
-use super::correction::CorrectionHistory;
 use super::params;
-use super::tree::{ArenaFull, Children, Chunk, Mate, Node, NodeWords, Tree, centipawns_of, holds_slides, value_of};
-use crate::amazons::board::{Board, Move, Stage};
-use crate::amazons::eval::{Evaluator, ScoredStep};
-use crate::amazons::geometry::{Geometry, Word};
+use super::tree::{
+    Edge, EdgeWords, MAX_VISITS, Mate, Node, OTHER_STEPS, Outcome, STEPS_PER_NODE, State, Tree, value_of,
+};
+use crate::amazons::board::Board;
+use crate::amazons::eval::{Evaluation, Evaluator, RatedStep};
+use crate::amazons::geometry::Word;
 use crate::amazons::solver::{Goal, Solver, Zones};
 use crate::util::simd::Cpu;
 
-/// The number of children that a node starts with. AVX-512 evaluates this many at once.
-const FIRST_CHILDREN: usize = 8;
-/// Two levels for each square that can be burnt.
-const MAX_LEVELS: usize = 2 * 128;
-
-/// A node that is to be expanded. `stage` says whether its children are slides or shots, and `level` is theirs.
-#[derive(Clone, Copy)]
-struct Expansion<'a> {
-    node: Node<'a>,
-    stage: Stage,
-    level: usize,
-}
-
-/// A child before it is written to the tree.
-struct NewChild {
-    step: Move,
-    static_value: f32,
-    prior: f32,
-}
-
-impl NewChild {
-    /// Sorts the likeliest first.
-    fn sort_key(&self) -> Reverse<u32> {
-        Reverse(self.prior.to_bits())
-    }
-}
-
 /// One thread's work on the tree.
-pub struct Worker<'s, W: Word, C> {
-    geometry: &'static Geometry<W>,
-    evaluator: Evaluator<W, C>,
-    /// Tries to prove nodes, late in the game. It reports its own node count.
-    solver: Option<Solver<'s, W, C>>,
-    chunk: Chunk,
-    scored: Vec<ScoredStep>,
-    new_children: Vec<NewChild>,
-    pub corrections: CorrectionHistory,
-    /// The evaluations made.
-    pub nodes: u64,
-    pub seldepth: u32,
+pub struct Worker<'a, W: Word, C> {
+    tree: Tree<'a>,
+    pub evaluator: Evaluator<W, C>,
+    /// Tries to prove positions, late in the game. It reports its own node count.
+    solver: Option<Solver<'a, W, C>>,
+    /// The fewest empty squares that a visit has reached. Each ply burns one.
+    pub fewest_empty: u32,
 }
 
-impl<'s, W: Word, C: Cpu> Worker<'s, W, C> {
-    pub fn new(evaluator: Evaluator<W, C>, solver: Option<Solver<'s, W, C>>) -> Self {
-        Self {
-            geometry: evaluator.geometry,
-            evaluator,
-            solver,
-            chunk: Chunk::default(),
-            scored: Vec::new(),
-            new_children: Vec::new(),
-            corrections: CorrectionHistory::default(),
-            nodes: 0,
-            seldepth: 1,
-        }
+impl<'a, W: Word, C: Cpu> Worker<'a, W, C> {
+    pub fn new(tree: Tree<'a>, evaluator: Evaluator<W, C>, solver: Option<Solver<'a, W, C>>) -> Self {
+        Self { tree, evaluator, solver, fewest_empty: u32::MAX }
     }
 
-    /// Makes `count` visits to the root move `node`, which leads to `board`.
-    #[inline(always)]
-    pub fn visit<'a>(&mut self, tree: &Tree<'a>, node: Node<'a>, board: Board<W>, count: u32) -> Result<(), ArenaFull> {
-        let mut path = Path::new(node, board, count);
-        while let Some((board, stage)) = path.resume() {
-            let value = self.descend(tree, &mut path, board, stage).inspect_err(|_| path.abandon())?;
-            self.seldepth = self.seldepth.max(path.nodes().len() as u32 / 2 + 1);
-            // Step 6. Backup. The correction history learns from the same path.
-            path.back_up(value);
-            self.corrections.learn(path.nodes());
+    /// Makes one visit along `edge`, which leads to `state`.
+    pub fn visit(&mut self, edge: Edge, state: State<W>) {
+        edge.begin_visit();
+        self.fewest_empty = self.fewest_empty.min(state.board.empty.count());
+        let visits = edge.visits() + edge.threads();
+
+        // Step 1. Stop if the result is proved: the game is over, or the solver finds a quick proof.
+        if let Some(proof) = self.find_proof(&state, visits) {
+            return edge.end_visit(Outcome::Proved(proof));
         }
-        Ok(())
-    }
-
-    /// Descends to a leaf or a proved node, and returns its value for the side that made that node's step.
-    #[inline(always)]
-    fn descend<'a>(
-        &mut self,
-        tree: &Tree<'a>,
-        path: &mut Path<'a, W>,
-        mut board: Board<W>,
-        mut stage: Stage,
-    ) -> Result<f32, ArenaFull> {
-        loop {
-            // Step 1. A proof ends the visit: a known one, the end of the game, or a quick one by the solver.
-            let node = path.last();
-            if let Some(proof) = node.mate() {
-                return Ok(proof.value());
-            }
-            if stage == Stage::ToSlide
-                && let Some(proof) = self.find_proof(board, node.visits())
-            {
-                node.prove(proof);
-                return Ok(proof.value());
-            }
-
+        let outcome = match self.tree.find(&state) {
             // Step 2. Expansion and evaluation of a leaf.
-            let expansion = Expansion { node, stage, level: path.nodes().len() };
-            let mut children = tree.children(node, &mut self.chunk)?;
-            if children.nodes.is_empty() {
-                let children = self.expand(tree, expansion, &board, &[])?;
-                return Ok(self.leaf_value(expansion, children.nodes));
+            None => Outcome::Value(self.expand(&state)),
+            Some(node) => {
+                // Step 3. Selection. A node with more visits than this edge has been searched further through another
+                // parent. In that case the visit does not descend, and only backs up the node's value.
+                if node.visits().min(MAX_VISITS) < visits
+                    && let Some(next) = select(node.edges(), exploration((node.visits() - 1).into()), |_| false)
+                {
+                    self.visit(next, state.after(next.step()));
+                }
+                // Step 4. Backup.
+                back_up(&node)
             }
-
-            // Step 3. Progressive widening, when a node has had enough visits or all of its children lose.
-            let mut should_widen = node.visits() as f32 > params::visits_per_child() * children.nodes.len() as f32;
-            let selection = loop {
-                if should_widen && !children.complete {
-                    children = self.expand(tree, expansion, &board, children.nodes)?;
-                }
-                // Step 4. Selection.
-                match select(children.nodes, exploration(u64::from(node.visits()).saturating_sub(1)), |_| false) {
-                    Selection::AllLose if !children.complete => should_widen = true,
-                    selection => break selection,
-                }
-            };
-
-            // Step 5. Go down, unless the children's proofs prove this node (MCTS-Solver).
-            let child = match selection {
-                Selection::Visit(child) => child,
-                Selection::AllLose => return Ok(prove_from_child(node, stage, longest_defence(children.nodes))),
-                Selection::Winning(proof) => return Ok(prove_from_child(node, stage, proof)),
-            };
-            (board, stage) = board.after(stage, child.step());
-            path.step_to(child, board, stage);
-        }
+        };
+        edge.end_visit(if state.is_new_turn() { outcome.a_ply_earlier() } else { outcome });
     }
 
-    #[inline(always)]
-    fn find_proof(&mut self, board: Board<W>, visits: u32) -> Option<Mate> {
-        if !board.can_move(self.geometry) {
-            // A `Mate` counts the plies left after the step, so an even one wins for the side that made it.
+    fn find_proof(&mut self, state: &State<W>, visits: u32) -> Option<Mate> {
+        if !state.is_new_turn() {
+            return None;
+        }
+        if !state.board.can_move(self.evaluator.geometry) {
             return Some(Mate(0));
         }
-        probe(self.solver.as_mut().filter(|_| visits.is_multiple_of(params::probe_interval()))?, board)
+        probe(self.solver.as_mut().filter(|_| visits.is_multiple_of(params::probe_interval()))?, state.board)
     }
 
-    /// Gives a node its first children, or doubles their number. The new ones are the next steps in policy order.
-    #[inline(always)]
-    fn expand<'a>(
-        &mut self,
-        tree: &Tree<'a>,
-        Expansion { node, stage, level }: Expansion,
-        board: &Board<W>,
-        old: &[NodeWords],
-    ) -> Result<Children<'a>, ArenaFull> {
-        let places = old.len()..FIRST_CHILDREN.max(2 * old.len());
-        let complete = self.evaluator.score_steps(board, stage, places, &mut self.scored);
-        self.nodes += self.scored.len() as u64;
+    /// Adds the node for `state` to the tree, and returns its value for the side to move.
+    fn expand(&mut self, state: &State<W>) -> f32 {
+        let score = score_of(self.evaluator.evaluate(state.board, state.stage));
+        let steps = &self.evaluator.steps()[state.skipped..];
+        let (own, others) = steps.split_at(steps.len().min(STEPS_PER_NODE));
+        let weight = |steps: &[RatedStep]| steps.iter().map(|step| prior_weight(step.gap as f32)).sum::<f32>();
+        let (total, value) = (weight(steps), |gap: i32| value_of(score - params::loss_per_gap() * gap as f32));
 
-        let merit = |scored: &ScoredStep| {
-            let correction =
-                params::prior_correction() * params::value_scale() * self.corrections.of(level, scored.step);
-            scored.score - (params::policy_weight() * scored.policy_gap as f32 - correction) as i32
-        };
-        // A prior depends on how far the step's merit is below the best merit. At the first expansion, the priors are
-        // scaled to add up to 1. At later expansions, new priors are scaled from the first child's prior. The first
-        // child's static value then stands in for the best merit, because merits are not stored.
-        let (best, best_prior) = match old.first().map(Node) {
-            Some(best) => (centipawns_of(best.static_value()), best.prior()),
-            None => {
-                let best = self.scored.iter().map(merit).fold(i32::MIN, i32::max);
-                (best, 1.0 / self.scored.iter().map(|step| prior_weight(best - merit(step))).sum::<f32>())
-            }
-        };
-        let visited = old.iter().take_while(|&child| Node(child).visits() > 0).count();
-        self.new_children.clear();
-        self.new_children.extend(old[visited..].iter().map(Node).map(|child| NewChild {
-            step: child.step(),
-            static_value: child.static_value(),
-            prior: child.prior(),
-        }));
-        self.new_children.extend(self.scored.iter().map(|scored| NewChild {
-            step: scored.step,
-            static_value: value_of(scored.score),
-            prior: best_prior * prior_weight((best - merit(scored)).max(0)),
-        }));
-        self.new_children.sort_by_key(NewChild::sort_key);
-
-        let (nodes, link) = tree.allocate(visited + self.new_children.len(), complete, &mut self.chunk)?;
-        for (child, old) in nodes.iter().zip(&old[..visited]) {
-            Node(child).copy_from(Node(old));
-        }
-        for (child, new_child) in nodes[visited..].iter().zip(&self.new_children) {
-            Node(child).initialise(new_child.step, new_child.static_value, new_child.prior);
-        }
-        node.set_link(link);
-        Ok(Children { nodes, complete })
-    }
-
-    /// The value of a leaf that has just been expanded: mostly that of its best child.
-    #[inline(always)]
-    fn leaf_value(&self, Expansion { node, stage, level }: Expansion, children: &[NodeWords]) -> f32 {
-        let corrected =
-            |child: Node| child.static_value() + params::leaf_correction() * self.corrections.of(level, child.step());
-        let best = children.iter().map(Node).map(corrected).fold(-1.0, f32::max).min(1.0);
-        let best = if stage == Stage::ToSlide { -best } else { best };
-        best + params::static_weight() * (node.static_value() - best)
+        let edge =
+            |rated: &RatedStep| Edge::words(rated.step, value(rated.gap), prior_weight(rated.gap as f32) / total);
+        let mut edges: ArrayVec<_, { STEPS_PER_NODE + 1 }> = own.iter().map(edge).collect();
+        edges.extend(others.first().map(|first| Edge::words(OTHER_STEPS, value(first.gap), weight(others) / total)));
+        self.tree.insert(state, value(own[0].gap), &edges);
+        value(own[0].gap)
     }
 }
 
-/// Proves `node` from the proof of its best child, and returns its value.
-#[inline(always)]
-fn prove_from_child(node: Node, stage: Stage, child: Mate) -> f32 {
-    let proof = Mate(child.0 + u8::from(stage == Stage::ToSlide));
-    node.prove(proof);
-    proof.value()
+/// The search's score in centipawns. It includes a fraction of the predicted margin, `lead`, so that moves still score
+/// differently when the winner is clear.
+pub fn score_of(Evaluation { centipawns, lead }: Evaluation) -> f32 {
+    centipawns as f32 + params::lead_weight() * lead as f32
 }
 
-pub enum Selection<'a> {
-    Visit(Node<'a>),
-    /// Every child is proved to lose. The node may still have steps that are not children yet.
-    AllLose,
-    /// This child wins.
-    Winning(Mate),
-}
-
-/// The prior, before it is normalised, of a step that looks `gap` centipawns worse than the best one.
-#[inline(always)]
-pub fn prior_weight(gap: i32) -> f32 {
-    let root = 1.0 + gap as f32 / params::prior_span();
+/// The prior, before it is normalised, of a step that is `gap` centipawns behind the policy's favourite. It stands in
+/// for the softmax, with a heavier tail.
+pub fn prior_weight(gap: f32) -> f32 {
+    let root = 1.0 + gap / params::prior_span();
     1.0 / (root * root * root * root)
 }
 
-/// PUCT over children sorted by their priors. The scan ends at the first unvisited child, so
-/// children get their first visits in that order.
-#[inline(always)]
-pub fn select<'a>(children: &'a [NodeWords], exploration: f32, skip: impl Fn(usize) -> bool) -> Selection<'a> {
-    let (mut best, mut best_puct) = (None, f32::MIN);
-    // First-play urgency (FPU): an unvisited child is worth its static value, plus its visited siblings' mean
-    // difference between value and static value.
-    let (mut total_visits, mut drift) = (1.0, 0.0);
-    for (index, child) in children.iter().map(Node).enumerate() {
-        match child.mate() {
-            _ if skip(index) => continue,
-            Some(proof) if proof.wins() => return Selection::Winning(proof),
-            Some(_) => continue,
-            None => {}
-        }
-        let (visits, value) = (child.visits() as f32, child.value());
-        let mut puct = value + exploration * child.prior() / (1.0 + visits);
-        if visits == 0.0 {
-            let fpu = drift / total_visits;
-            let is_best = puct + fpu > best_puct;
-            return Selection::Visit(best.filter(|_| !is_best).unwrap_or(child));
-        }
-        // Virtual loss steers threads away from a child that another thread is in.
-        if child.is_busy() {
-            puct -= params::virtual_loss() + params::virtual_loss_over_visits() / visits;
-        }
-        total_visits += visits;
-        drift += visits * (value - child.static_value());
-        if puct > best_puct {
-            (best, best_puct) = (Some(child), puct);
-        }
-    }
-    best.map_or(Selection::AllLose, Selection::Visit)
-}
-
-/// The weight of the children's priors in PUCT, at a node with this many `visits`.
-#[inline(always)]
+/// The weight of the priors in PUCT, at a node whose edges have this many `visits`.
 pub fn exploration(visits: u64) -> f32 {
     let growth = 1.0 + params::c_puct_growth() * (visits | 1).ilog2() as f32;
     params::c_puct() * growth * (visits as f32).max(1.0).sqrt()
 }
 
-/// The proof of the child that holds out longest, when all of them lose.
-fn longest_defence(children: &[NodeWords]) -> Mate {
-    Mate(children.iter().filter_map(|child| Node(child).mate()).map(|proof| proof.0).max().unwrap_or(1))
-}
-
-/// The visits that `node` gets in a row once it is selected. Selection is the most expensive part of the tree, and a
-/// few visits hardly change a well-visited node. So it gets a *run* of them, each of which starts at that node.
-#[inline(always)]
-pub fn run_length(node: Node) -> u32 {
-    1 + node.visits() / params::visits_per_repeat()
-}
-
-/// A node of the path whose run is not over, and the position after it.
-#[derive(Clone, Copy)]
-struct Run<W> {
-    level: usize,
-    board: Board<W>,
-    stage: Stage,
-    /// The number of the run's last visit. A run ends no later than the runs of its ancestors.
-    end: u32,
-}
-
-/// The nodes from a root move to a leaf, kept over a run of visits.
-struct Path<'a, W> {
-    nodes: ArrayVec<Node<'a>, MAX_LEVELS>,
-    runs: ArrayVec<Run<W>, MAX_LEVELS>,
-    /// The number of the present visit, from 1.
-    visit: u32,
-}
-
-impl<'a, W: Word> Path<'a, W> {
-    #[inline(always)]
-    fn new(root_move: Node<'a>, board: Board<W>, visits: u32) -> Self {
-        let mut path = Self { nodes: ArrayVec::new(), runs: ArrayVec::new(), visit: 0 };
-        path.nodes.push(root_move);
-        path.runs.push(Run { level: 0, board, stage: Stage::ToSlide, end: visits });
-        path
-    }
-
-    #[inline(always)]
-    fn nodes(&self) -> &[Node<'a>] {
-        &self.nodes
-    }
-
-    #[inline(always)]
-    fn last(&self) -> Node<'a> {
-        self.nodes[self.nodes.len() - 1]
-    }
-
-    /// Begins the next visit at the deepest node whose run is not over, and returns the position after it.
-    #[inline(always)]
-    fn resume(&mut self) -> Option<(Board<W>, Stage)> {
-        self.visit += 1;
-        loop {
-            let run = self.runs.last()?;
-            if self.visit <= run.end && self.nodes[run.level].mate().is_none() {
-                self.nodes.truncate(run.level + 1);
-                self.nodes.iter().copied().for_each(Node::begin_visit);
-                return Some((run.board, run.stage));
-            }
-            self.runs.pop();
+/// PUCT over edges that get their first visits in order. Returns `None` if an edge is proved to win, or all to lose.
+pub fn select<'a>(edges: &'a [EdgeWords], exploration: f32, skip: impl Fn(usize) -> bool) -> Option<Edge<'a>> {
+    let (mut best, mut best_puct) = (None, f32::MIN);
+    // First-play urgency (FPU): an unvisited edge is worth its static value, plus its visited siblings' mean
+    // difference between value and static value.
+    let (mut total_visits, mut drift) = (1.0, 0.0);
+    for (index, edge) in edges.iter().map(Edge).enumerate() {
+        match edge.mate() {
+            _ if skip(index) => continue,
+            Some(proof) if proof.wins() => return None,
+            Some(_) => continue,
+            None => {}
+        }
+        let (visits, threads, value) = (edge.visits() as f32, edge.threads() as f32, edge.value());
+        let puct = value + exploration * edge.prior() / (1.0 + visits + threads);
+        if visits + threads == 0.0 {
+            return Some(best.filter(|_| best_puct >= puct + drift / total_visits).unwrap_or(edge));
+        }
+        // Virtual loss steers threads apart. A leaf is left to the thread that is evaluating it.
+        let virtual_loss = if visits == 0.0 { 2.0 } else { params::virtual_loss() / visits };
+        let puct = puct - threads * virtual_loss;
+        total_visits += visits;
+        drift += visits * (value - edge.static_value());
+        if puct > best_puct {
+            (best, best_puct) = (Some(edge), puct);
         }
     }
-
-    /// Goes down to `child`, which leads to `board` and `stage`.
-    #[inline(always)]
-    fn step_to(&mut self, child: Node<'a>, board: Board<W>, stage: Stage) {
-        let end = (self.visit - 1 + run_length(child)).min(self.runs[self.runs.len() - 1].end);
-        if end > self.visit {
-            self.runs.push(Run { level: self.nodes.len(), board, stage, end });
-        }
-        child.begin_visit();
-        self.nodes.push(child);
-    }
-
-    /// Adds `value` to the weighted mean of every node on the path. With `recency` below 1, early visits weigh more.
-    /// `value` is for the side that made the last step.
-    #[inline(always)]
-    fn back_up(&self, mut value: f32) {
-        for (level, node) in self.nodes.iter().enumerate().rev() {
-            let visits = node.visits().max(1);
-            let weight = params::recency() / (visits as f32 + params::recency() - 1.0);
-            node.set_statistics(visits, node.value() + (value - node.value()) * weight);
-            if holds_slides(level) {
-                value = -value;
-            }
-        }
-    }
-
-    /// Ends a visit that found no value. It stays counted, but its nodes are no longer busy.
-    fn abandon(&self) {
-        self.nodes.iter().for_each(|node| node.set_statistics(node.visits(), node.value()));
-    }
+    best
 }
 
-/// Lets the solver prove the node that leads to `board`, if few squares are contested and the proof looks cheap.
+/// A node's outcome for its side to move. It is proved as in MCTS-Solver. Otherwise it is the mean of the edges' values
+/// by their visits, in which an edge counts for less the further it is below the most visited one.
+fn back_up(node: &Node) -> Outcome {
+    let (mut open, mut longest_defence) = (ArrayVec::<Edge, { STEPS_PER_NODE + 1 }>::new(), 0);
+    for edge in node.edges().iter().map(Edge) {
+        match edge.mate() {
+            Some(proof) if proof.wins() => return Outcome::Proved(proof),
+            Some(Mate(plies)) => longest_defence = longest_defence.max(plies),
+            None => open.push(edge),
+        }
+    }
+    let Some(favourite) = open.iter().rev().max_by_key(|edge| edge.visits()) else {
+        return Outcome::Proved(Mate(longest_defence));
+    };
+    let (mut total, mut weights) = (params::static_weight() * node.static_value(), params::static_weight());
+    for edge in &open {
+        let shortfall = params::backup_sharpness() * (favourite.value() - edge.value()).max(0.0);
+        let weight = edge.visits() as f32 / (1.0 + shortfall);
+        (total, weights) = (total + weight * edge.value(), weights + weight);
+    }
+    Outcome::Value(total / weights)
+}
+
+/// Lets the solver prove the step that leads to `board`, if few squares are contested and the proof looks cheap.
 fn probe<W: Word, C: Cpu>(solver: &mut Solver<W, C>, board: Board<W>) -> Option<Mate> {
     if Zones::of(solver.geometry, &board).contested().count() > params::probe_node_contested() {
         return None;
@@ -384,97 +167,4 @@ fn probe<W: Word, C: Cpu>(solver: &mut Solver<W, C>, board: Board<W>) -> Option<
     let proof = verdict.map(|wins| Mate(solver.material(board, 0).plies(Goal::WIN, wins) as u8));
     solver.poll();
     proof
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::amazons::eval::NetworkSet;
-    use crate::amazons::mcts::tree::{Age, NodeArena};
-    use crate::amazons::tests::positions;
-    use crate::search::Weights;
-    use crate::util::simd::Scalar;
-
-    #[test]
-    fn a_visit_that_finds_the_arena_full_leaves_its_node_free() {
-        let position = positions(1, 50).find(|position| position.board.can_move(position.geometry)).unwrap();
-        let mut worker = Worker::new(Evaluator::new(Scalar, position.geometry, &NetworkSet::built_in()), None);
-        let (arena, node) = (NodeArena::new(&[], Age::default()), NodeWords::default());
-        assert!(worker.visit(&arena.enter(), Node(&node), position.board, 1).is_err());
-        assert_eq!((Node(&node).visits(), Node(&node).is_busy()), (1, false));
-    }
-
-    #[test]
-    fn a_thread_leaves_a_slightly_better_child_to_the_thread_that_is_in_it() {
-        let children = <[NodeWords; 2]>::default();
-        let is_selected = |index: usize| match select(&children, 0.0, |_| false) {
-            Selection::Visit(node) => std::ptr::eq(node.0, &children[index]),
-            _ => false,
-        };
-        Node(&children[0]).set_statistics(4, 0.105);
-        Node(&children[1]).set_statistics(4, 0.1);
-        assert!(is_selected(0));
-        Node(&children[0]).begin_visit();
-        assert!(is_selected(1));
-    }
-
-    /// Gives the first node `count` visits that go on through the others, and returns the level where each began.
-    fn visit_line(line: &[NodeWords], count: u32, after_each: impl Fn()) -> Vec<usize> {
-        let board = positions(1, 1).next().unwrap().board;
-        let (mut path, mut starts) = (Path::new(Node(&line[0]), board, count), Vec::new());
-        while let Some((board, stage)) = path.resume() {
-            starts.push(path.nodes().len() - 1);
-            line[path.nodes().len()..].iter().for_each(|node| path.step_to(Node(node), board, stage));
-            path.back_up(1.0);
-            after_each();
-        }
-        starts
-    }
-
-    fn line_with_runs_of(lengths: [u32; 3]) -> [NodeWords; 3] {
-        lengths.map(|length| {
-            let words = NodeWords::default();
-            Node(&words).set_statistics((length - 1) * params::visits_per_repeat(), 0.0);
-            words
-        })
-    }
-
-    #[test]
-    fn a_run_ends_with_the_one_above_it_and_each_visit_counts_once() {
-        let line = line_with_runs_of([1, 3, 9]);
-        let before = line.each_ref().map(|node| Node(node).visits());
-        assert_eq!(visit_line(&line, 5, || ()), [0, 2, 2, 0, 2]);
-        assert_eq!(line.each_ref().map(|node| Node(node).visits()), before.map(|visits| visits + 5));
-    }
-
-    #[test]
-    fn a_proof_ends_a_run() {
-        let line = line_with_runs_of([1, 3, 9]);
-        assert_eq!(visit_line(&line, 3, || Node(&line[2]).prove(Mate(1))), [0, 1, 1]);
-    }
-
-    #[test]
-    fn a_node_is_busy_during_a_visit_and_its_copy_is_not() {
-        let board = positions(1, 1).next().unwrap().board;
-        let endings: [fn(&Path<_>); 2] = [|path| path.back_up(1.0), |path| path.abandon()];
-        for end in endings {
-            let words = line_with_runs_of([1, 1, 1]);
-            let [parent, child, copy] = words.each_ref().map(Node);
-            let mut path = Path::new(parent, board, 1);
-            let (board, stage) = path.resume().unwrap();
-            path.step_to(child, board, stage);
-            copy.copy_from(child);
-            let states = || [parent, child, copy].map(|node| (node.visits(), node.is_busy()));
-            assert_eq!(states(), [(1, true), (1, true), (1, false)]);
-            end(&path);
-            assert_eq!(states(), [(1, false); 3]);
-        }
-    }
-
-    #[test]
-    fn a_value_changes_sides_above_a_slide() {
-        let line = line_with_runs_of([1, 1, 1]);
-        visit_line(&line, 1, || ());
-        assert_eq!(line.each_ref().map(|node| Node(node).value().round()), [-1.0, 1.0, 1.0]);
-    }
 }

@@ -19,8 +19,10 @@ use crate::amazons::geometry::{Geometry, Word};
 use crate::search::{Aborted, Table};
 use crate::util::simd::{Cpu, compiled_for};
 
+/// When the winner is not in doubt, the policy's gaps are about this many times the lead that a step gives up.
+const GAP_PER_LEAD: i32 = 5;
 const NODES_BETWEEN_POLLS: u64 = 1024;
-/// Work is counted in nodes, each the time of one evaluation. These convert a step of the territory search
+/// Work is counted in nodes, each the time of one forecast. These convert a step of the territory search
 /// (`Filler`) and a slide tried by `Closer` to nodes.
 const NODES_PER_FILLING: u64 = 4;
 const CLOSINGS_PER_NODE: u64 = 4;
@@ -199,16 +201,26 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
     /// The value that the evaluation expects.
     pub fn guess(&mut self, board: Board<W>) -> i32 {
         let endgame = Endgame { board, spare: 0, goal: Goal::WIN }.simplified(&mut self.filler);
-        endgame.spare + 1 + self.lead(&endgame).floor() as i32
+        endgame.spare + 1 + self.lead(endgame.board).div_euclid(LEAD_PER_MOVE)
     }
 
-    /// The lead that the evaluation expects the mover to have after each of `moves`.
+    /// The lead that the evaluation expects the mover to have.
+    pub fn lead(&mut self, board: Board<W>) -> i32 {
+        if !board.empty.any() {
+            return 0;
+        }
+        let lead = self.evaluator.evaluate(board, Stage::ToSlide).lead;
+        self.nodes += std::mem::take(&mut self.evaluator.nodes);
+        lead
+    }
+
+    /// An estimate of the mover's lead after each of `moves`.
     pub fn leads(&mut self, board: &Board<W>, moves: &[Move]) -> Result<Vec<i32>, Aborted> {
-        (self.nodes, self.aborted) = (self.nodes + moves.len() as u64, false);
+        self.aborted = false;
         self.check_limits()?;
-        let mut leads = vec![0; moves.len()];
-        self.evaluator.lead_all(&mut leads, |index| (board.play(moves[index]), Stage::ToSlide));
-        Ok(leads.into_iter().map(|theirs| -theirs).collect())
+        let rated = self.evaluator.rate_moves(*board, moves);
+        self.nodes += std::mem::take(&mut self.evaluator.nodes);
+        Ok(rated.iter().map(|rated| rated.slide.lead - rated.shot_gap / GAP_PER_LEAD).collect())
     }
 
     /// One df-pn step. Searches until the node is solved, a number reaches its threshold, or the solver is aborted.
@@ -588,7 +600,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
             entry = self.entry(shape);
             if entry.least_spare().is_none() {
                 let (nodes_before, squares) = (self.nodes, board.empty.count() as i32);
-                endgame.spare -= (self.lead(&endgame).floor() as i32).clamp(-squares, squares);
+                endgame.spare -= self.lead(board).div_euclid(LEAD_PER_MOVE).clamp(-squares, squares);
                 while entry.least_spare().is_none() {
                     let node = self.new_node(endgame);
                     let numbers = self.search(&node, ProofNumbers::UNLIMITED);
@@ -631,16 +643,6 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
             }
             !*aborted && *spent < last
         })
-    }
-
-    /// The moves by which the evaluation expects the mover to lead on the board.
-    fn lead(&mut self, endgame: &Endgame<W>) -> f32 {
-        let mut lead = [0];
-        if endgame.board.empty.any() {
-            self.nodes += 2;
-            self.evaluator.lead_all(&mut lead, |_| (endgame.board, Stage::ToSlide));
-        }
-        lead[0] as f32 / LEAD_PER_MOVE
     }
 
     #[inline(always)]

@@ -3,8 +3,8 @@
 use super::dfpn::Solver;
 use super::endgame::{Endgame, Goal, Zones};
 use super::table::ProofNumbers;
-use crate::amazons::board::{Board, Stage};
-use crate::amazons::eval::{Evaluator, Forecast, add_value_inputs};
+use crate::amazons::board::Board;
+use crate::amazons::eval::{Evaluator, Forecast};
 use crate::amazons::geometry::Word;
 use crate::search::Table;
 use crate::util::random::Random;
@@ -93,8 +93,8 @@ impl<W: Word, C: Cpu> Sampler<'_, W, C> {
             [size, odds, proof, disproof].into_iter().flat_map(|bits| ((bits * PER_BIT).round() as i16).to_le_bytes()),
         );
         row.extend(endgame.task());
-        if add_value_inputs(&mut self.solver.evaluator, endgame.board, Stage::ToSlide, &mut row).is_some() {
-            self.rows.extend(row);
+        if let Some(counts) = self.solver.evaluator.counts.row() {
+            self.rows.extend([row, counts].concat());
         }
     }
 }

@@ -49,7 +49,7 @@ struct Arguments {
     #[arg(default_value = "auto", overrides_with = "simd")]
     simd: Simd,
 
-    /// Evaluate the chosen game with these weights, made by scripts/train.py
+    /// Evaluate the chosen game with these weights, made by the training scripts
     #[arg(long, global = true, value_name = "FILE", hide_short_help = true, overrides_with = "weights")]
     weights: Option<PathBuf>,
 
@@ -65,11 +65,11 @@ struct Arguments {
 enum Simd {
     /// The best that the processor has
     Auto,
-    /// Eight boards at a time
+    /// Vectors of 512 bits
     Avx512,
-    /// Four boards at a time
+    /// Vectors of 256 bits
     Avx2,
-    /// Two boards at a time, on ARM
+    /// Vectors of 128 bits, on ARM
     Neon,
     /// Portable code, which gives the same results more slowly
     Scalar,

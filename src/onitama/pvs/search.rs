@@ -25,7 +25,8 @@ use crate::util::simd::{Cpu, compiled_for};
 /// A win in fewer plies than this is quicker to search again than to look up, so it is not stored. The exception is a
 /// position two plies below the root, where the search for our next move starts.
 pub const MIN_STORED_WIN_PLIES: u32 = 5;
-/// A stored win's depth, which decides what the table replaces, is its length in plies, up to this limit.
+/// A win is stored with its length in plies as the entry's depth, capped at this limit. The table uses that depth to
+/// choose what to replace.
 const MAX_WIN_DEPTH: u32 = 24;
 const MAX_PLY: usize = 128;
 const NODES_BETWEEN_POLLS: u64 = 1024;

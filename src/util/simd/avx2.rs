@@ -3,9 +3,9 @@
 
 use std::arch::x86_64::*;
 
-use bytemuck::cast;
+use bytemuck::must_cast as cast;
 
-use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS, bit_operators};
+use super::cpu::{ByteWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS, bit_operators};
 use super::wide::{Half, Wide};
 use crate::util::bits::{Bitboard, Bitboard64};
 
@@ -74,19 +74,37 @@ impl Cpu for Avx2 {
     }
 
     #[inline(always)]
-    fn weigh<const GROUPS: usize>(
+    fn activate<const SHIFT: i32>(self, sums: &[i16; UNITS]) -> [u8; UNITS] {
+        let [low, high]: [__m256i; 2] = cast(*sums);
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            // A rounding multiplication by a power of two is a rounding shift.
+            let factor = _mm256_set1_epi16(1 << (15 - SHIFT));
+            let packed = _mm256_packs_epi16(_mm256_mulhrs_epi16(low, factor), _mm256_mulhrs_epi16(high, factor));
+            cast(_mm256_permute4x64_epi64::<UNPACKED>(_mm256_max_epi8(packed, _mm256_setzero_si256())))
+        }
+    }
+
+    #[inline(always)]
+    fn widen(self, bytes: &[u8; UNITS]) -> [i16; UNITS] {
+        let [low, high]: [__m128i; 2] = cast(*bytes);
+        // SAFETY: `self` proves AVX2.
+        cast(unsafe { [_mm256_cvtepu8_epi16(low), _mm256_cvtepu8_epi16(high)] })
+    }
+
+    #[inline(always)]
+    fn weigh<'a, const GROUPS: usize>(
         self,
         sums: &[i16; UNITS],
-        counts: &[Counts; GROUPS],
-        lane: usize,
-        weights: &[CountWeights; GROUPS],
+        inputs: impl IntoIterator<Item = &'a [u8; 8]>,
+        weights: &[ByteWeights; GROUPS],
     ) -> [i16; UNITS] {
         // SAFETY: `self` proves AVX2.
         unsafe {
             // Each output has two sums side by side, one for each pair of four counts.
             let mut parts = [_mm256_setzero_si256(); 4];
-            for (counts, weights) in counts.iter().zip(weights) {
-                for (&four, &weights) in counts.0[lane].as_chunks().0.iter().zip(weights) {
+            for (eight, weights) in inputs.into_iter().zip(weights) {
+                for (&four, &weights) in eight.as_chunks().0.iter().zip(weights) {
                     let four = _mm256_set1_epi32(i32::from_le_bytes(four));
                     for (part, weights) in parts.iter_mut().zip(cast::<_, [__m256i; 4]>(weights)) {
                         *part = _mm256_add_epi16(*part, _mm256_maddubs_epi16(four, weights));

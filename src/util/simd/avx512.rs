@@ -3,10 +3,10 @@
 use std::arch::asm;
 use std::arch::x86_64::*;
 
-use bytemuck::cast;
+use bytemuck::must_cast as cast;
 
 use super::avx2::{Avx2, FOUR_LESS_ONES, FOUR_PLUS_ONES};
-use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS, bit_operators};
+use super::cpu::{ByteWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS, bit_operators};
 use super::wide::{Half, Wide};
 use crate::util::bits::Bitboard64;
 
@@ -116,18 +116,32 @@ impl<const ICE_LAKE: bool> Cpu for Avx512<ICE_LAKE> {
     }
 
     #[inline(always)]
-    fn weigh<const GROUPS: usize>(
+    fn activate<const SHIFT: i32>(self, sums: &[i16; UNITS]) -> [u8; UNITS] {
+        // SAFETY: `self` proves AVX-512.
+        unsafe {
+            let shifted = _mm512_mulhrs_epi16(cast(*sums), _mm512_set1_epi16(1 << (15 - SHIFT)));
+            cast(_mm256_max_epi8(_mm512_cvtsepi16_epi8(shifted), _mm256_setzero_si256()))
+        }
+    }
+
+    #[inline(always)]
+    fn widen(self, bytes: &[u8; UNITS]) -> [i16; UNITS] {
+        // SAFETY: `self` proves AVX-512.
+        cast(unsafe { _mm512_cvtepu8_epi16(cast(*bytes)) })
+    }
+
+    #[inline(always)]
+    fn weigh<'a, const GROUPS: usize>(
         self,
         sums: &[i16; UNITS],
-        counts: &[Counts; GROUPS],
-        lane: usize,
-        weights: &[CountWeights; GROUPS],
+        inputs: impl IntoIterator<Item = &'a [u8; 8]>,
+        weights: &[ByteWeights; GROUPS],
     ) -> [i16; UNITS] {
         // SAFETY: `self` proves AVX-512, and its additions if `ICE_LAKE`.
         unsafe {
             let mut parts = [_mm512_setzero_si512(); 2];
-            for (counts, weights) in counts.iter().zip(weights) {
-                for (&four, &weights) in counts.0[lane].as_chunks().0.iter().zip(weights) {
+            for (eight, weights) in inputs.into_iter().zip(weights) {
+                for (&four, &weights) in eight.as_chunks().0.iter().zip(weights) {
                     let four = _mm512_set1_epi32(i32::from_le_bytes(four));
                     for (part, weights) in parts.iter_mut().zip(cast::<_, [__m512i; 2]>(weights)) {
                         *part = if ICE_LAKE {

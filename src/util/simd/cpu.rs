@@ -13,12 +13,20 @@ pub const MAX_LANES: usize = 8;
 #[repr(align(64))]
 pub struct Counts(pub [[u8; 8]; MAX_LANES]);
 
-/// The number of outputs of a layer whose inputs are [`Counts`].
+impl Counts {
+    /// One lane's part of each of the `groups`.
+    #[inline(always)]
+    pub fn lane(groups: &[Self], lane: usize) -> impl Iterator<Item = &[u8; 8]> {
+        groups.iter().map(move |counts| &counts.0[lane])
+    }
+}
+
+/// The number of outputs of a layer whose inputs are bytes.
 pub const UNITS: usize = 32;
 
-/// The weights of eight counts, indexed by group of four counts, output and pair of counts. Each `i16` packs a pair's
+/// The weights of eight inputs, indexed by group of four inputs, output and pair of inputs. Each `i16` packs a pair's
 /// two `i8` weights.
-pub type CountWeights = [[[i16; 2]; UNITS]; 2];
+pub type ByteWeights = [[[i16; 2]; UNITS]; 2];
 
 /// For each pair of inputs, and for each output, the pair's two weights.
 pub type DenseWeights<const PAIRS: usize, const OUTPUTS: usize> = [[[i16; 2]; OUTPUTS]; PAIRS];
@@ -54,13 +62,17 @@ pub trait Cpu: Copy + Send + Sync + 'static {
     /// Adds the positive values of `row` to `sums`, wrapping.
     fn accumulate_rectified(self, sums: &mut [i16; UNITS], row: &[i16; UNITS]);
 
-    /// `sums` plus each output's weighted sum of one lane's counts, wrapping. No count may exceed 127.
-    fn weigh<const GROUPS: usize>(
+    /// A clipped ReLU: `sums` shifted right with rounding, and clamped to bytes from 0 to 127.
+    fn activate<const SHIFT: i32>(self, sums: &[i16; UNITS]) -> [u8; UNITS];
+
+    fn widen(self, bytes: &[u8; UNITS]) -> [i16; UNITS];
+
+    /// `sums` plus each output's weighted sum of the inputs, wrapping. No input may exceed 127.
+    fn weigh<'a, const GROUPS: usize>(
         self,
         sums: &[i16; UNITS],
-        counts: &[Counts; GROUPS],
-        lane: usize,
-        weights: &[CountWeights; GROUPS],
+        inputs: impl IntoIterator<Item = &'a [u8; 8]>,
+        weights: &[ByteWeights; GROUPS],
     ) -> [i16; UNITS];
 
     /// A dense layer: each output is a weighted sum of the inputs, shifted right and saturated. It is fastest when the

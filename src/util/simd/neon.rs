@@ -2,9 +2,9 @@
 
 use std::arch::aarch64::*;
 
-use bytemuck::{Pod, Zeroable, cast, zeroed};
+use bytemuck::{Pod, Zeroable, must_cast as cast, zeroed};
 
-use super::cpu::{CountWeights, UNITS};
+use super::cpu::{ByteWeights, UNITS};
 
 pub const NAME: &str = "neon";
 
@@ -33,6 +33,10 @@ impl Vector {
         and_not(self, other: Self) = vbicq_u64(self.0, other.0);
         add_16(self, other: Self) = vaddq_s16(cast(self), cast(other));
         rectify_16(self) = vmaxq_s16(cast(self), cast(Self::ZERO));
+        saturating_add_16(self, other: Self) = vqaddq_s16(cast(self), cast(other));
+        /// The first and the last eight bytes, in 16 bits.
+        low_8(self) = vmovl_u8(vget_low_u8(cast(self)));
+        high_8(self) = vmovl_high_u8(cast(self));
         add_32(self, other: Self) = vaddq_s32(cast(self), cast(other));
         /// The maximum in each lane, ignoring values of `other` that are not less than `bound`.
         max_below_32(self, other: Self, bound: Self) =
@@ -66,6 +70,15 @@ impl Vector {
         cast(unsafe { vqshrn_high_n_s32::<SHIFT>(vqshrn_n_s32::<SHIFT>(cast(self)), cast(high)) })
     }
 
+    /// The lanes of both vectors, shifted right and clamped to bytes from 0 to 127.
+    #[inline(always)]
+    pub fn activate_16<const SHIFT: i32>(self, high: Self) -> Self {
+        // SAFETY: the target has NEON.
+        cast(unsafe {
+            vmaxq_s8(vqshrn_high_n_s16::<SHIFT>(vqshrn_n_s16::<SHIFT>(cast(self)), cast(high)), vdupq_n_s8(0))
+        })
+    }
+
     #[inline(always)]
     pub fn any(self) -> bool {
         // SAFETY: the target has NEON.
@@ -73,21 +86,23 @@ impl Vector {
     }
 }
 
-/// Each output's weighted sum of all the counts, wrapping.
+/// Each output's weighted sum of all the inputs, wrapping.
 #[inline(always)]
-pub fn weigh<const GROUPS: usize>(
-    counts: [[[i8; 4]; 2]; GROUPS],
-    weights: &[CountWeights; GROUPS],
+pub fn weigh<'a, const GROUPS: usize>(
+    inputs: impl IntoIterator<Item = &'a [u8; 8]>,
+    weights: &[ByteWeights; GROUPS],
 ) -> [Vector; UNITS / 8] {
     let mut sums: [[int16x8_t; 2]; UNITS / 16] = zeroed();
-    for (&four, weights) in counts.as_flattened().iter().zip(weights.as_flattened()) {
-        for ([low, high], weights) in sums.iter_mut().zip(weights.as_chunks::<16>().0) {
-            // SAFETY: the target has NEON, and the load reads the 64 bytes of `weights`. It sorts them by their count.
-            unsafe {
-                let int8x16x4_t(a, b, c, d) = vld4q_s8(weights.as_ptr().cast());
-                for (count, weights) in four.into_iter().zip([a, b, c, d]) {
-                    *low = vmlal_s8(*low, vget_low_s8(weights), vdup_n_s8(count));
-                    *high = vmlal_high_s8(*high, weights, vdupq_n_s8(count));
+    for (&eight, weights) in inputs.into_iter().zip(weights) {
+        for (four, weights) in cast::<_, [[i8; 4]; 2]>(eight).into_iter().zip(weights) {
+            for ([low, high], weights) in sums.iter_mut().zip(weights.as_chunks::<16>().0) {
+                // SAFETY: the target has NEON, and the load reads the 64 bytes of `weights`. It sorts them by input.
+                unsafe {
+                    let int8x16x4_t(a, b, c, d) = vld4q_s8(weights.as_ptr().cast());
+                    for (count, weights) in four.into_iter().zip([a, b, c, d]) {
+                        *low = vmlal_s8(*low, vget_low_s8(weights), vdup_n_s8(count));
+                        *high = vmlal_high_s8(*high, weights, vdupq_n_s8(count));
+                    }
                 }
             }
         }

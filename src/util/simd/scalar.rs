@@ -1,6 +1,6 @@
 //! The portable version of every kernel, with a single lane of ordinary integers.
 
-use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS};
+use super::cpu::{ByteWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS};
 use crate::util::bits::{Bitboard64, Bitboard128, Bits};
 
 #[derive(Clone, Copy)]
@@ -33,24 +33,36 @@ impl Cpu for Scalar {
     }
 
     #[inline(always)]
-    fn weigh<const GROUPS: usize>(
+    fn activate<const SHIFT: i32>(self, sums: &[i16; UNITS]) -> [u8; UNITS] {
+        sums.map(|sum| (sum.saturating_add(1 << (SHIFT - 1)) >> SHIFT).clamp(0, 127) as u8)
+    }
+
+    #[inline(always)]
+    fn widen(self, bytes: &[u8; UNITS]) -> [i16; UNITS] {
+        bytes.map(i16::from)
+    }
+
+    #[inline(always)]
+    fn weigh<'a, const GROUPS: usize>(
         self,
         sums: &[i16; UNITS],
-        counts: &[Counts; GROUPS],
-        lane: usize,
-        weights: &[CountWeights; GROUPS],
+        inputs: impl IntoIterator<Item = &'a [u8; 8]>,
+        weights: &[ByteWeights; GROUPS],
     ) -> [i16; UNITS] {
-        let mut sums = *sums;
-        for (counts, weights) in counts.iter().zip(weights) {
-            for (four, weights) in counts.0[lane].as_chunks::<4>().0.iter().zip(weights) {
-                for (sum, weights) in sums.iter_mut().zip(weights) {
-                    for (&[low, high], &pair) in four.as_chunks().0.iter().zip(weights) {
-                        *sum = sum.wrapping_add(i16::from(low) * i16::from(pair as i8) + i16::from(high) * (pair >> 8));
-                    }
+        // Each output has two sums side by side, as its weights are, which lets the compiler vectorise the inner loop.
+        let mut parts = [0i16; 2 * UNITS];
+        for (eight, weights) in inputs.into_iter().zip(weights) {
+            for (four, weights) in eight.as_chunks::<4>().0.iter().zip(weights) {
+                let [a, b, c, d] = four.map(i16::from);
+                let (low, high) = ([[a, c]; UNITS], [[b, d]; UNITS]);
+                for (index, &pair) in weights.as_flattened().iter().enumerate() {
+                    let low = low.as_flattened()[index].wrapping_mul((pair as i8).into());
+                    let high = high.as_flattened()[index].wrapping_mul(pair >> 8);
+                    parts[index] = parts[index].wrapping_add(low).wrapping_add(high);
                 }
             }
         }
-        sums
+        std::array::from_fn(|unit| sums[unit].wrapping_add(parts[2 * unit]).wrapping_add(parts[2 * unit + 1]))
     }
 
     #[inline(always)]

@@ -2,9 +2,9 @@
 
 use std::arch::wasm32::*;
 
-use bytemuck::{Pod, Zeroable, cast, zeroed};
+use bytemuck::{Pod, Zeroable, must_cast as cast, zeroed};
 
-use super::cpu::{CountWeights, UNITS};
+use super::cpu::{ByteWeights, UNITS};
 
 pub const NAME: &str = "simd128";
 
@@ -32,6 +32,10 @@ impl Vector {
         and_not(self, other: Self) = v128_andnot(self.0, other.0);
         add_16(self, other: Self) = i16x8_add(self.0, other.0);
         rectify_16(self) = i16x8_max(self.0, Self::ZERO.0);
+        saturating_add_16(self, other: Self) = i16x8_add_sat(self.0, other.0);
+        /// The first and the last eight bytes, in 16 bits.
+        low_8(self) = u16x8_extend_low_u8x16(self.0);
+        high_8(self) = u16x8_extend_high_u8x16(self.0);
         /// The sum of each pair of products, in 32 bits.
         dot_16(self, other: Self) = i32x4_dot_i16x8(self.0, other.0);
         add_32(self, other: Self) = i32x4_add(self.0, other.0);
@@ -57,6 +61,15 @@ impl Vector {
         Self(i16x8_narrow_i32x4(i32x4_shr(self.0, SHIFT as u32), i32x4_shr(high.0, SHIFT as u32)))
     }
 
+    /// The lanes of both vectors, shifted right and clamped to bytes from 0 to 127.
+    #[inline(always)]
+    pub fn activate_16<const SHIFT: i32>(self, high: Self) -> Self {
+        Self(i8x16_max(
+            i8x16_narrow_i16x8(i16x8_shr(self.0, SHIFT as u32), i16x8_shr(high.0, SHIFT as u32)),
+            Self::ZERO.0,
+        ))
+    }
+
     #[inline(always)]
     pub fn any(self) -> bool {
         v128_any_true(self.0)
@@ -74,18 +87,20 @@ fn dot_8(weights: v128, counts: v128) -> v128 {
     i16x8_add(low, i16x8_mul(i16x8_shr(weights, 8), u16x8_shr(counts, 8)))
 }
 
-/// Each output's weighted sum of all the counts, wrapping.
+/// Each output's weighted sum of all the inputs, wrapping.
 #[inline(always)]
-pub fn weigh<const GROUPS: usize>(
-    counts: [[[i8; 4]; 2]; GROUPS],
-    weights: &[CountWeights; GROUPS],
+pub fn weigh<'a, const GROUPS: usize>(
+    inputs: impl IntoIterator<Item = &'a [u8; 8]>,
+    weights: &[ByteWeights; GROUPS],
 ) -> [Vector; UNITS / 8] {
     // Each output has two sums side by side, one for each pair of four counts.
     let mut parts = [[Vector::ZERO.0; 2]; UNITS / 8];
-    for (&four, weights) in counts.as_flattened().iter().zip(weights.as_flattened()) {
-        let four = i32x4_splat(cast(four));
-        for (part, &weights) in parts.as_flattened_mut().iter_mut().zip(weights.as_chunks::<4>().0) {
-            *part = i16x8_add(*part, dot_8(cast(weights), four));
+    for (&eight, weights) in inputs.into_iter().zip(weights) {
+        for (four, weights) in cast::<_, [[i8; 4]; 2]>(eight).into_iter().zip(weights) {
+            let four = i32x4_splat(cast(four));
+            for (part, &weights) in parts.as_flattened_mut().iter_mut().zip(weights.as_chunks::<4>().0) {
+                *part = i16x8_add(*part, dot_8(cast(weights), four));
+            }
         }
     }
     parts.map(|[a, b]| {

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES};
+use super::cpu::{ByteWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES};
 use super::cpu::{InstructionSet, with_cpu};
 use super::scalar::Scalar;
 use crate::util::bits::{Bitboard, Bitboard64, Bitboard128, Bits};
@@ -18,13 +18,15 @@ fn network_kernels(cpu: impl Cpu, seed: u64) -> ([i32; 2], Vec<i16>) {
     let long: [i16; 64] = from_fn(|_| number());
     let widening: DenseWeights<32, 32> = from_fn(|_| from_fn(|_| [number(), number()]));
     let narrowing: DenseWeights<16, 16> = from_fn(|_| from_fn(|_| [number(), number()]));
-    let bytes: [CountWeights; 3] = from_fn(|_| from_fn(|_| from_fn(|_| [number(), number()])));
+    let bytes: [ByteWeights; 3] = from_fn(|_| from_fn(|_| from_fn(|_| [number(), number()])));
     let (ratings, bound): ([[i32; 16]; 3], _) = (from_fn(|_| from_fn(|_| number().into())), number().into());
     cpu.accumulate(&mut first, &third);
     cpu.accumulate_rectified(&mut second, &third);
     let mut short = cpu.dense::<10, _, _, _>(&first, &narrowing);
     cpu.accumulate(&mut short, &from_fn(|_| number()));
-    let rows = [first, second, cpu.dense::<4, _, _, _>(&long, &widening), cpu.weigh(&third, &counts, lane, &bytes)];
+    let weighed = cpu.weigh(&third, Counts::lane(&counts, lane), &bytes);
+    let [coarse, fine] = [cpu.activate::<6>(&first), cpu.activate::<2>(&third)].map(|bytes| cpu.widen(&bytes));
+    let rows = [first, second, cpu.dense::<4, _, _, _>(&long, &widening), weighed, coarse, fine];
     let numbers = [cpu.rectified_dot(&first, &second), cpu.greatest_below(&ratings[lane % 4..], bound)];
     (numbers, [rows.as_flattened(), &short].concat())
 }

@@ -1,11 +1,9 @@
 //! The kernels for 128-bit vectors, built from a few operations that `neon.rs` and `simd128.rs` each supply. Builds for
 //! those targets require the instructions, so there is no detection at run time.
 
-use std::array::from_fn;
+use bytemuck::must_cast as cast;
 
-use bytemuck::cast;
-
-use super::cpu::{CountWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS, bit_operators};
+use super::cpu::{ByteWeights, Counts, Cpu, DenseWeights, Lanes, MAX_LANES, UNITS, bit_operators};
 use super::instructions;
 use super::instructions::Vector;
 use super::wide::{Half, Wide};
@@ -41,14 +39,26 @@ impl Cpu for V128 {
     }
 
     #[inline(always)]
-    fn weigh<const GROUPS: usize>(
+    fn activate<const SHIFT: i32>(self, sums: &[i16; UNITS]) -> [u8; UNITS] {
+        let half = cast([1i16 << (SHIFT - 1); 8]);
+        let [a, b, c, d] = cast::<_, [Vector; 4]>(*sums).map(|sums| sums.saturating_add_16(half));
+        cast([a.activate_16::<SHIFT>(b), c.activate_16::<SHIFT>(d)])
+    }
+
+    #[inline(always)]
+    fn widen(self, bytes: &[u8; UNITS]) -> [i16; UNITS] {
+        let [first, second]: [Vector; 2] = cast(*bytes);
+        cast([first.low_8(), first.high_8(), second.low_8(), second.high_8()])
+    }
+
+    #[inline(always)]
+    fn weigh<'a, const GROUPS: usize>(
         self,
         sums: &[i16; UNITS],
-        counts: &[Counts; GROUPS],
-        lane: usize,
-        weights: &[CountWeights; GROUPS],
+        inputs: impl IntoIterator<Item = &'a [u8; 8]>,
+        weights: &[ByteWeights; GROUPS],
     ) -> [i16; UNITS] {
-        let mut outputs = cast(instructions::weigh(from_fn(|group| cast(counts[group].0[lane])), weights));
+        let mut outputs = cast(instructions::weigh(inputs, weights));
         self.accumulate(&mut outputs, sums);
         outputs
     }

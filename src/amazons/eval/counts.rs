@@ -1,6 +1,7 @@
-//! The inputs of the value and effort networks: sizes of sets of squares, for each side and for each amazon.
+//! The inputs of the effort network: sizes of sets of squares, for each side and for each amazon.
 //!
-//! The order of the counts is the order of the weights, so changing it needs new networks.
+//! The order of the counts is the order of the weights, so changing it needs a new network. Format 2 of
+//! the evaluation's weights uses these counts too.
 
 use arrayvec::ArrayVec;
 
@@ -13,9 +14,11 @@ use crate::util::simd::{Counts, Cpu, Lanes, MAX_LANES};
 pub const SIDE_GROUPS: usize = 3;
 pub const BOARD_GROUPS: usize = 2 * SIDE_GROUPS + 1;
 pub const AMAZON_GROUPS: usize = 4;
+/// The most amazons of each side that fit a training row.
+const AMAZON_SLOTS: usize = 4;
 
 #[derive(Clone, Default)]
-pub struct Features {
+pub struct BoardCounts {
     pub board: [Counts; BOARD_GROUPS],
     /// Each side's amazons in the order of their squares.
     amazons: Both<[[Counts; AMAZON_GROUPS]; MAX_AMAZONS]>,
@@ -47,13 +50,24 @@ struct BoardSets<L> {
     centre: L,
 }
 
-impl Features {
+impl BoardCounts {
     #[inline(always)]
     pub fn amazons(&self, side: usize) -> &[[Counts; AMAZON_GROUPS]] {
         &self.amazons[side][..self.numbers[side]]
     }
 
-    /// Computes the features of one board for each lane. All boards must have the same numbers of amazons.
+    /// The first lane as part of a training row: the board's counts, and then each side's amazons'. `None` if a side
+    /// has too many amazons.
+    pub fn row(&self) -> Option<Vec<u8>> {
+        let mut groups = self.board.to_vec();
+        for side in 0..2 {
+            groups.extend(self.amazons(side).as_flattened());
+            groups.extend(vec![Counts::default(); AMAZON_SLOTS.checked_sub(self.numbers[side])? * AMAZON_GROUPS]);
+        }
+        Some(Counts::lane(&groups, 0).flatten().copied().collect())
+    }
+
+    /// Computes the counts of one board for each lane. All boards must have the same numbers of amazons.
     #[inline(always)]
     pub fn measure<W: Word, C: Cpu>(&mut self, cpu: C, geometry: &Geometry<W>, boards: &[Board<W>; MAX_LANES]) {
         with_files(
@@ -270,9 +284,4 @@ impl<L: Lanes<Word: Word, Cpu: Cpu>> BoardSets<L> {
             &mut counts[3],
         );
     }
-}
-
-/// The counts of the first lane, as the bytes of a training row.
-pub fn first_lane(groups: &[Counts]) -> impl Iterator<Item = u8> {
-    groups.iter().flat_map(|counts| counts.0[0])
 }

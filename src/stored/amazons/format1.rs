@@ -1,12 +1,9 @@
-//! Amazons weights in format 1, and the evaluation that uses them. It counts its own inputs from the flood fills, so
-//! the current networks are free to change theirs. It evaluates one board at a time, which makes it slower.
-
-use std::sync::Arc;
+//! Format 1 of the Amazons weights: a small value network, whose inputs are counts of squares. It has no policy.
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::amazons::{Board, Cover, Geometry, NetworkSet, Stage, Survey, Terrain};
-use crate::search::{Networks, Weights, centipawns_of_output, decode_network};
+use crate::amazons::{Board, Cover, Geometry, Stage, Survey, Terrain};
+use crate::search::centipawns_of_output;
 use crate::util::bits::{Bitboard128, Bits};
 use crate::util::simd::{Cpu, DenseWeights, Scalar};
 
@@ -34,18 +31,10 @@ const ROWS_PER_ROLE: usize = AMAZON_PAIRS * BANDS * BANDS;
 /// The roles are the mover's amazon, the opponent's, and the one that is about to shoot.
 const ARCHER: usize = 2;
 
-/// Returns `None` unless `bytes` has the size of format 1. That format has no policy, so the built-in one is used.
-pub fn load_amazons_weights(networks: &mut Networks, bytes: &[u8]) -> Option<()> {
-    let (network, stages) = (decode_network::<Format1>(bytes)?, Arc::clone(&NetworkSet::built_in().stages));
-    let value = move |geometry: &Geometry<Bitboard128>, board, stage| network.evaluate(geometry, board, stage);
-    networks.insert(Arc::new(NetworkSet { stages, value_override: Some(Arc::new(value)) }));
-    Some(())
-}
-
 /// Activations are in 256ths, the weights of the counts in 4096ths, and later weights in 1024ths.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
-struct Format1 {
+pub struct Format1 {
     first_bias: [i16; FIRST],
     amazons: [[i16; FIRST]; 3 * ROWS_PER_ROLE],
     counts: DenseWeights<{ COUNTS / 2 }, FIRST>,
@@ -55,7 +44,7 @@ struct Format1 {
 }
 
 impl Format1 {
-    fn evaluate(&self, geometry: &Geometry<Bitboard128>, board: Board<Bitboard128>, stage: Stage) -> i32 {
+    pub fn evaluate(&self, geometry: &Geometry<Bitboard128>, board: Board<Bitboard128>, stage: Stage) -> i32 {
         let terrain = Terrain::new(Scalar, geometry, geometry.files.into(), board.empty);
         let (amazons, mut slides) = ([board.ours, board.theirs], [Cover::new(Bitboard128::NONE); 2]);
         for (amazons, slides) in amazons.iter().zip(&mut slides) {
