@@ -107,7 +107,7 @@ fn search<W: Word, C: Cpu>(
     }
     with_helpers(request.options.threads, control, |_| search.work(false), || search.work(true));
     let findings = search.findings();
-    // While pondering, keep the earlier win. It is needed if the opponent plays another move.
+    // A ponder search must not overwrite the saved win, which is needed if the opponent avoids the expected move.
     if !control.is_pondering() {
         state.prior_wins[position.turn.index()] = search.prior_win(findings.best());
     }
@@ -287,7 +287,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
                 let solver = solver.get_or_insert_with(|| self.solver(&poll));
                 let (goal, is_exact) = match root_proof.filter(|root_proof| root_proof.covers(index, plies)) {
                     Some(root_proof) => {
-                        // The tree's line may miss the proved margin, so keep only its first move.
+                        // The tree's line may win by less than was proved, so the solver supplies all but its first move.
                         line.truncate(1);
                         (root_proof.goal, root_proof.is_best && root_proof.choice == index)
                     }

@@ -105,7 +105,8 @@ pub fn exploration(visits: u64) -> f32 {
     params::c_puct() * growth * (visits as f32).max(1.0).sqrt()
 }
 
-/// PUCT over edges that get their first visits in order. Returns `None` if an edge is proved to win, or all to lose.
+/// Picks an edge by PUCT. The unvisited edges come last, best first, so the scan stops at the first of them. Returns
+/// `None` if an edge is proved to win, or all are proved to lose.
 pub fn select<'a>(edges: &'a [EdgeWords], exploration: f32, skip: impl Fn(usize) -> bool) -> Option<Edge<'a>> {
     let (mut best, mut best_puct) = (None, f32::MIN);
     // First-play urgency (FPU): an unvisited edge is worth its static value, plus its visited siblings' mean
@@ -135,8 +136,9 @@ pub fn select<'a>(edges: &'a [EdgeWords], exploration: f32, skip: impl Fn(usize)
     best
 }
 
-/// A node's outcome for its side to move. It is proved as in MCTS-Solver. Otherwise it is the mean of the edges' values
-/// by their visits, in which an edge counts for less the further it is below the most visited one.
+/// A node's outcome for its side to move. Proofs are backed up as in MCTS-Solver. Without one, the outcome is the
+/// visit-weighted mean of the node's static value and its unproved edges' values. An edge's weight shrinks if its value
+/// is lower than that of the most visited edge.
 fn back_up(node: &Node) -> Outcome {
     let (mut open, mut longest_defence) = (ArrayVec::<Edge, { STEPS_PER_NODE + 1 }>::new(), 0);
     for edge in node.edges().iter().map(Edge) {

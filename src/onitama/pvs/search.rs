@@ -462,7 +462,8 @@ impl<'a, C: Cpu> Worker<'a, C> {
         value
     }
 
-    /// The value of the moves that move generation skips: a loss in two plies, or a draw if one of them repeats.
+    /// Move generation omits the moves that let the opponent win at once. This is their value: a loss in two plies,
+    /// unless such a move draws by repetition first (a *refuge*).
     #[inline(always)]
     fn floor(&self, position: &Position, ply: usize) -> i32 {
         if self.shared.repetitions.offers_refuge(position) { DRAW } else { -win_at(ply + 2) }
@@ -477,7 +478,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
         }
     }
 
-    /// Most nodes are near the leaves, where a trip to main memory costs more than it saves.
+    /// Shallow nodes use the thread's small table, because a cache miss in the shared one costs more than a hit saves.
     #[inline(always)]
     fn table_for(&self, depth: i32) -> Table<'a> {
         if depth <= SHALLOW_DEPTH { self.shallow_table } else { self.shared.table }
