@@ -112,6 +112,15 @@ class Spread(InFolder):
         self.sshd.terminate()
         self.assertTrue(any("Accepted publickey" in line for line in self.sshd.stderr or []))
 
+    def test_a_proof_over_ssh(self) -> None:
+        hosts = ["--ssh", self.start_sshd(), "-S", "1/127.0.0.1,1/:"]
+        proof = ["1qq1/q2q/4/Q2Q/1QQ1 w", "--job-nodes=400", "--hash=8"]
+        self.assertEqual(self.call(SCRIPTS / "spread-proof.sh", "a proof", "3", *hosts, "--", *proof).stdout, "White loses\n")
+        self.assertEqual(len(list((self.folder / "a proof").iterdir())), 3, "the shards left no work")
+        self.call(KYUDO, "solve", "--check", "--dir=a proof", "--hash=8")
+        self.sshd.terminate()
+        self.assertTrue(any("Accepted publickey" in line for line in self.sshd.stderr or []))
+
 
 class BotzoneFromHome(InFolder):
     def test_it_answers_each_match_retries_and_keeps_the_secret(self) -> None:

@@ -2,6 +2,7 @@
 
 mod board;
 mod chances;
+pub mod check;
 mod eval;
 mod geometry;
 mod mcts;

@@ -8,6 +8,7 @@ mod contests;
 #[cfg(any(test, feature = "fuzz"))]
 pub mod fuzz;
 mod review_pool;
+mod solve;
 mod stdio;
 mod system;
 mod terminal;

@@ -22,6 +22,8 @@ pub struct Limits {
     pub(crate) clock: Option<Clock>,
     /// Concentrate on proving the result, and stop once it is proved.
     pub(crate) solve: bool,
+    /// Spend nothing on a proved result's margin or principal variation.
+    pub(crate) result_only: bool,
     /// Do not answer before `stop`.
     pub(crate) infinite: bool,
     /// Do not answer or start the clock before `ponderhit`.

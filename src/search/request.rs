@@ -32,7 +32,7 @@ impl<G: Rules> Request<G> {
             moves: position.legal_moves(),
             drawing: Vec::new(),
             limits,
-            completes_pv: true,
+            completes_pv: !limits.result_only,
             options: Options::default(),
         }
     }

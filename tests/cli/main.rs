@@ -27,6 +27,7 @@ mod search;
 mod serve;
 mod settings;
 mod small_boards;
+mod solving;
 mod stress;
 mod support;
 mod tablebases;

@@ -10,9 +10,9 @@ tunables! {
     c_puct_growth: f32 = 0.11, 0.0..=1.0;
     /// Trying a bad move spoils no parent's value at the root, so the search is wider there.
     root_c_puct_factor: f32 = 2.2, 0.5..=5.0;
-    /// A step this many centipawns behind the policy's favourite gets a sixteenth of the favourite's prior.
+    /// A step this many centipawns behind the policy's best step gets a sixteenth of that step's prior.
     prior_span: f32 = 950.0, 100.0..=3000.0;
-    /// What a step is expected to lose, for each centipawn that it is behind the policy's favourite.
+    /// What a step is expected to lose, for each centipawn that it is behind the policy's best step.
     loss_per_gap: f32 = 0.185, 0.01..=0.5;
     /// The weight of the policy, against the evaluation, in the prior of a slide at the root.
     root_policy_weight: f32 = 0.75, 0.0..=1.0;
@@ -43,11 +43,11 @@ tunables! {
     /// Under a depth limit, proving the margin may take as many nodes as proving the result did, plus these.
     margin_nodes: u64 = 20_000, 0..=1_000_000;
 
-    /// Time management plans one move per `squares_per_move` contested squares, plus `spare_moves`. The last
+    /// Time management plans one move per `squares_per_move` contested squares, plus `reserve_moves`. The last
     /// `settled_squares` do not count, since the result is known by then.
     squares_per_move: u32 = 6, 2..=16;
     settled_squares: u32 = 16, 0..=40;
-    spare_moves: u32 = 3, 1..=10;
+    reserve_moves: u32 = 3, 1..=10;
     /// A move takes this many ordinary moves' time, less the discount times the best move's share of the visits.
     max_effort: f32 = 1.7, 1.0..=3.0;
     focus_discount: f32 = 1.2, 0.0..=2.0;

@@ -240,7 +240,7 @@ pub fn complete_pv<W: Word, C: Cpu>(
             }
             let place = if is_reached || is_exact {
                 let goal = if is_reached { goal } else { Goal::value(goal.value - 1) };
-                solver.find(board, &moves, goal).found?
+                solver.find(board, 0, &moves, goal).found?
             } else {
                 solver.leads(&board, &moves)?.into_iter().zip(0..).max().map(|(_, place)| place)
             };

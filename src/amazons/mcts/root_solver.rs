@@ -82,14 +82,20 @@ impl<'a, W: Word, C: Cpu> Turns<'a, W, C> {
         Self { solver, budget, control, share, noted_at: Instant::now() }
     }
 
-    /// Works on the result if the tree, at `tree_nodes`, has earned the solver a turn.
-    pub fn take_turn(&mut self, tree_nodes: u64) {
+    /// Works on the result if the tree, at `tree_nodes`, has earned the solver a turn. Returns whether that turn
+    /// ended with the result proved.
+    pub fn take_turn(&mut self, tree_nodes: u64) -> bool {
         let has_answered_mate =
             self.control.limits.mate.is_some() && !self.control.limits.solve && !self.solver.owes_mate();
         let earned = tree_nodes * if has_answered_mate { params::near_solver_share() } else { self.share } / 16;
-        if self.budget.is_turn_earned(earned) && !self.solver.work_on_result(self.budget.grant(earned)) {
+        if !self.budget.is_turn_earned(earned) {
+            return false;
+        }
+        let is_proved = self.solver.work_on_result(self.budget.grant(earned));
+        if !is_proved {
             self.note_progress();
         }
+        is_proved
     }
 
     /// Answers `go mate`, and goes on to the best margin. It calls `report` between turns.
@@ -428,7 +434,7 @@ impl<'a, W: Word, C: Cpu> RootSolver<'a, W, C> {
 
     fn ask(&mut self, indices: &[usize], goal: Goal) -> Answer {
         let moves: Vec<Move> = indices.iter().map(|&index| self.edge(index).step()).collect();
-        let answer = self.solver.find(self.board, &moves, goal);
+        let answer = self.solver.find(self.board, 0, &moves, goal);
         self.current = answer.current.map(|place| (moves[place], goal));
         answer
     }

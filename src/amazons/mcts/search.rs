@@ -173,7 +173,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
             let solver = self.solver(&poll).sharing(self.busy.as_ref());
             Turns::new(RootSolver::new(solver, self.request, self.root, is_main_thread), &budget, self.control, share)
         });
-        let take_turn = |tree_nodes| turns.iter_mut().for_each(|turns| turns.take_turn(tree_nodes));
+        let solves = |tree_nodes| turns.as_mut().is_some_and(|turns| turns.take_turn(tree_nodes));
         let poll_probe = |nodes| {
             self.control.count_nodes(nodes);
             !NodeBudget::is_cut_off(self.control)
@@ -181,13 +181,14 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         let worker =
             Worker::new(self.tree, self.evaluator.clone(), is_probing(self.request).then(|| self.solver(&poll_probe)));
         if is_main_thread {
-            self.run_main(worker, take_turn);
+            self.run_main(worker, solves);
         } else {
-            self.run_helper(worker, take_turn);
+            self.run_helper(worker, solves);
         }
         let owes_mate =
             self.control.limits.mate.is_some() && self.control.limits.depth.is_none_or(|last| self.depth() < last);
-        if let Some(turns) = turns.as_mut().filter(|_| owes_mate || self.all_lines_proved()) {
+        let wants_margin = !self.control.limits.result_only;
+        if let Some(turns) = turns.as_mut().filter(|_| owes_mate || wants_margin && self.all_lines_proved()) {
             turns.finish(|| {
                 if is_main_thread {
                     self.control.publish(self.findings());
@@ -197,18 +198,21 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         turns.iter().for_each(Turns::note_refuted_mate);
     }
 
-    fn run_helper(&self, mut worker: Worker<W, C>, mut take_turn: impl FnMut(u64)) {
-        while !self.control.must_stop() && !self.is_deep_enough() && self.grow(&mut worker, &[]) {
-            take_turn(worker.evaluator.nodes);
+    /// `solves` gives the solver its turn, and says whether that has proved the result.
+    fn run_helper(&self, mut worker: Worker<W, C>, mut solves: impl FnMut(u64) -> bool) {
+        while !self.control.must_stop() && !self.is_deep_enough() {
+            if !self.grow(&mut worker, &[]) || solves(worker.evaluator.nodes) {
+                return;
+            }
         }
     }
 
     /// The main thread grows the tree like any other, and also reports and decides when to end.
-    fn run_main(&self, mut worker: Worker<W, C>, mut take_turn: impl FnMut(u64)) {
+    fn run_main(&self, mut worker: Worker<W, C>, mut solves: impl FnMut(u64) -> bool) {
         let (mut reported_depth, mut reported_at) = (0, Instant::now());
         let mut leaders = Vec::new();
         for batch in 0.. {
-            take_turn(worker.evaluator.nodes);
+            let is_solved = solves(worker.evaluator.nodes);
             if self.control.must_stop() || self.is_deep_enough() || self.has_had_its_time() {
                 return;
             }
@@ -222,18 +226,18 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
             if place == 1 {
                 leaders = self.root.ranking(self.request.options.multipv);
             }
-            if !self.grow(&mut worker, &leaders[..place]) && self.all_lines_proved() {
+            if is_solved || !self.grow(&mut worker, &leaders[..place]) && self.all_lines_proved() {
                 return;
             }
         }
     }
 
-    /// Depth 1 rates every move, and each further depth doubles the visits.
+    /// Depth 1 rates every move, and each further depth adds twice as many visits as the one before.
     fn depth(&self) -> u32 {
         (self.visits.load(Relaxed) / VISITS_AT_DEPTH_2 + 1).ilog2() + 1
     }
 
-    /// Under `mate N` the tree only needs a move to fall back on.
+    /// Whether the depth limit is reached. `go mate` has one too, since the tree then only supplies a fallback move.
     fn is_deep_enough(&self) -> bool {
         let limits = self.control.limits;
         limits.depth.into_iter().chain(limits.mate.map(|_| DEPTH_BESIDE_MATE)).any(|last| self.depth() >= last)
@@ -254,8 +258,8 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         lines.into_iter().all(|index| Edge(&self.root.moves[index]).mate().is_some())
     }
 
-    /// Makes one batch of visits, skipping the `excluded` root moves. Returns false if one of the other moves is proved
-    /// to win, or all of them are proved to lose.
+    /// Makes one batch of visits, skipping the `excluded` root moves. Returns false if `select` finds no move to
+    /// visit.
     fn grow(&self, worker: &mut Worker<W, C>, excluded: &[usize]) -> bool {
         let (nodes_before, nodes_left) = (worker.evaluator.nodes, self.control.nodes_left());
         let exploration = params::root_c_puct_factor() * exploration(self.inherited_visits + self.visits.load(Relaxed));
@@ -304,7 +308,6 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
     }
 }
 
-/// Each call picks the word size and the instruction set.
 impl Searchable for Position {
     type SearchState = MctsState;
     type Network = NetworkSet;
@@ -323,7 +326,7 @@ impl Searchable for Position {
         let contested = Zones::of(self.geometry, &self.board).contested().count();
         let open = contested.saturating_sub(params::settled_squares()) / params::squares_per_move();
         // Each move of either side burns one empty square.
-        MovesLeft { planned: params::spare_moves() + open, most: Some(self.board.empty.count().div_ceil(2)) }
+        MovesLeft { planned: params::reserve_moves() + open, most: Some(self.board.empty.count().div_ceil(2)) }
     }
 
     fn evaluate(&self, options: &Options) -> i32 {

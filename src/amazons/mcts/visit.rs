@@ -59,6 +59,7 @@ impl<'a, W: Word, C: Cpu> Worker<'a, W, C> {
         edge.end_visit(if state.is_new_turn() { outcome.a_ply_earlier() } else { outcome });
     }
 
+    /// A proof for the side that has just moved.
     fn find_proof(&mut self, state: &State<W>, visits: u32) -> Option<Mate> {
         if !state.is_new_turn() {
             return None;
@@ -92,11 +93,11 @@ pub fn score_of(Evaluation { centipawns, lead }: Evaluation) -> f32 {
     centipawns as f32 + params::lead_weight() * lead as f32
 }
 
-/// The prior, before it is normalised, of a step that is `gap` centipawns behind the policy's favourite. It stands in
+/// The prior, before it is normalised, of a step that is `gap` centipawns behind the policy's best step. It stands in
 /// for the softmax, with a heavier tail.
 pub fn prior_weight(gap: f32) -> f32 {
-    let root = 1.0 + gap / params::prior_span();
-    1.0 / (root * root * root * root)
+    let base = 1.0 + gap / params::prior_span();
+    1.0 / (base * base * base * base)
 }
 
 /// The weight of the priors in PUCT, at a node whose edges have this many `visits`.
@@ -106,7 +107,7 @@ pub fn exploration(visits: u64) -> f32 {
 }
 
 /// Picks an edge by PUCT. The unvisited edges come last, best first, so the scan stops at the first of them. Returns
-/// `None` if an edge is proved to win, or all are proved to lose.
+/// `None` if the scan meets a proved win, or all edges are proved to lose.
 pub fn select<'a>(edges: &'a [EdgeWords], exploration: f32, skip: impl Fn(usize) -> bool) -> Option<Edge<'a>> {
     let (mut best, mut best_puct) = (None, f32::MIN);
     // First-play urgency (FPU): an unvisited edge is worth its static value, plus its visited siblings' mean
@@ -148,12 +149,12 @@ fn back_up(node: &Node) -> Outcome {
             None => open.push(edge),
         }
     }
-    let Some(favourite) = open.iter().rev().max_by_key(|edge| edge.visits()) else {
+    let Some(most_visited) = open.iter().rev().max_by_key(|edge| edge.visits()) else {
         return Outcome::Proved(Mate(longest_defence));
     };
     let (mut total, mut weights) = (params::static_weight() * node.static_value(), params::static_weight());
     for edge in &open {
-        let shortfall = params::backup_sharpness() * (favourite.value() - edge.value()).max(0.0);
+        let shortfall = params::backup_sharpness() * (most_visited.value() - edge.value()).max(0.0);
         let weight = edge.visits() as f32 / (1.0 + shortfall);
         (total, weights) = (total + weight * edge.value(), weights + weight);
     }

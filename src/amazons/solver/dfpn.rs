@@ -22,18 +22,18 @@ use crate::util::simd::{Cpu, compiled_for};
 /// When the winner is not in doubt, the policy's gaps are about this many times the lead that a step gives up.
 const GAP_PER_LEAD: i32 = 5;
 const NODES_BETWEEN_POLLS: u64 = 1024;
-/// Work is counted in nodes, each the time of one forecast. These convert a step of the territory search
-/// (`Filler`) and a slide tried by `Closer` to nodes.
+/// Work is counted in nodes, each the time of one forecast. A step of the `Filler` costs this many nodes.
 const NODES_PER_FILLING: u64 = 4;
+/// Trying this many slides in the `Closer` costs one node.
 const CLOSINGS_PER_NODE: u64 = 4;
+/// Making this many children, without their forecasts, costs one node.
+const NEW_CHILDREN_PER_NODE: u64 = 4;
 /// A probe's estimate can stay low while the work grows, so it is aborted at this multiple of its budget.
 const PROBE_OVERRUN: u64 = 10;
 /// A child's proof threshold is at least this multiple of its proof number, so that rounding cannot stall it.
 const MIN_THRESHOLD_FACTOR: f32 = 1.1;
 /// A side that is expected to succeed tries this many moves by history before it evaluates the rest.
 const LIKELY_MOVES: usize = 4;
-/// Making a child takes a fraction of the time of evaluating it.
-const CHILDREN_PER_NODE: u64 = 4;
 /// A tangled territory can be slow to count in every child, so the limits are checked after this many filler steps.
 const LONG_FILLING: u64 = 256;
 /// With at most this many contested squares, `is_ahead` checks whether the other side's territory is defective.
@@ -140,11 +140,11 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         })
     }
 
-    /// Looks for one of `moves` that reaches `goal`.
-    pub fn find(&mut self, board: Board<W>, moves: &[Move], goal: Goal) -> Answer {
+    /// Looks for one of `moves` that reaches `goal`, if the mover has `spare` more moves elsewhere than the opponent.
+    pub fn find(&mut self, board: Board<W>, spare: i32, moves: &[Move], goal: Goal) -> Answer {
         compiled_for!(self.cpu, {
             self.aborted = false;
-            if self.push_root_moves(Endgame { board, spare: 0, goal }, moves).is_err() {
+            if self.push_root_moves(Endgame { board, spare, goal }, moves).is_err() {
                 return Answer { found: Err(Aborted), refuted: Vec::new(), current: None };
             }
             let (numbers, best) = self.search_children(None, 0, ProofNumbers::UNLIMITED);
@@ -169,7 +169,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         replies.filter(|&reply| self.new_node(endgame.after(reply)).numbers.verdict() != Some(true)).count()
     }
 
-    /// Counts the regions, and spends at most this many `nodes` on each side's defects.
+    /// Bounds each side's moves in its own regions, within this many `nodes` each, and counts the shared squares.
     pub fn material(&mut self, board: Board<W>, nodes: u64) -> Material {
         self.aborted = false;
         let [ours, theirs] = [board.ours, board.theirs].map(|amazons| self.geometry.flood(amazons, board.unburnt()));
@@ -198,13 +198,13 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         Capacity { least: least.unwrap_or(0), most }
     }
 
-    /// The value that the evaluation expects.
+    /// The expected value: the margin plus one for a win, or minus the margin for a loss.
     pub fn guess(&mut self, board: Board<W>) -> i32 {
         let endgame = Endgame { board, spare: 0, goal: Goal::WIN }.simplified(&mut self.filler);
         endgame.spare + 1 + self.lead(endgame.board).div_euclid(LEAD_PER_MOVE)
     }
 
-    /// The lead that the evaluation expects the mover to have.
+    /// The lead that the evaluation expects the mover to have. One move is `LEAD_PER_MOVE`.
     pub fn lead(&mut self, board: Board<W>) -> i32 {
         if !board.empty.any() {
             return 0;
@@ -214,7 +214,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         lead
     }
 
-    /// An estimate of the mover's lead after each of `moves`.
+    /// A cheaper estimate of the mover's `lead` after each of `moves`.
     pub fn leads(&mut self, board: &Board<W>, moves: &[Move]) -> Result<Vec<i32>, Aborted> {
         self.aborted = false;
         self.check_limits()?;
@@ -234,9 +234,9 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
             let (nodes_before, zones) = (self.nodes, Zones::of(self.geometry, &node.endgame.board));
             self.busy.inspect(|busy| busy.enter(node.key));
 
-            // Step 2. Static proofs: counting and closing moves, and then bounds on the regions one by one.
+            // Step 2. Shortcuts: counting, a closing move, and then a short search of a simpler question.
             let verdict = match self.count(&node.endgame, zones) {
-                None => self.solve_by_regions(node),
+                None => self.solve_simpler(node),
                 verdict => verdict,
             };
             let numbers = match verdict {
@@ -271,7 +271,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         cost < limit && self.search(node, thresholds).verdict() == Some(succeeds)
     }
 
-    /// Whether one of the best moves by history succeeds, within about the nodes that evaluating all moves costs.
+    /// Whether one of the best moves by history succeeds, within `likely_effort` nodes for each legal move.
     #[inline(always)]
     fn likely_move_succeeds(&mut self, node: &Node<W>, thresholds: ProofNumbers) -> bool {
         self.moves.clear();
@@ -411,7 +411,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         Ok(best.map(|(left, action)| (action, moves_at_home - 1 - left)))
     }
 
-    /// A node that is searched on its own, not as the child of another.
+    /// A simplified node, with numbers from the table or from its own forecast.
     #[inline(always)]
     pub(super) fn new_node(&mut self, endgame: Endgame<W>) -> Node<W> {
         let endgame = endgame.simplified(&mut self.filler);
@@ -436,7 +436,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
             }
             self.children.push(self.bare_node(after, action));
         }
-        self.nodes += count as u64 / CHILDREN_PER_NODE;
+        self.nodes += count as u64 / NEW_CHILDREN_PER_NODE;
         self.unknown.clear();
         for index in base..base + count {
             match self.known(&self.children[index]) {
@@ -550,13 +550,9 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         other <= most && Tally::new(&mut self.filler, side.board, theirs, 0).safe - side.need >= other
     }
 
-    /// Whether the mover succeeds, if adding the regions up as combinatorial games shows it.
-    ///
-    /// The favourite can always reply in the region where its opponent has just moved. That guarantees it the second
-    /// player's result in each region. So each small region is solved alone and replaced by that result. If the
-    /// favourite succeeds in this simpler position, it also succeeds in the real one.
+    /// Whether the mover succeeds, if the favourite succeeds even in a `simpler` question that is biased against it.
     #[inline(always)]
-    fn solve_by_regions(&mut self, node: &Node<W>) -> Option<bool> {
+    fn solve_simpler(&mut self, node: &Node<W>) -> Option<bool> {
         let is_favourite = node.numbers.is_favourite();
         let limit = node.numbers.proof.min(node.numbers.disproof) * params::regions_effort();
         let simpler = self.simpler(node.endgame, is_favourite)?;
@@ -567,6 +563,9 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
     /// A question that is cheaper to search: without its deadline, or else with small regions replaced by bounds.
     /// If `is_harder`, it is harder for the mover, so success there proves success here. Otherwise it is easier for
     /// the mover, so failure there proves failure here.
+    ///
+    /// The bounds come from combinatorial game theory. A side can always reply in the region where its opponent has
+    /// just moved, which guarantees it the second player's result in each region.
     #[inline(always)]
     fn simpler(&mut self, endgame: Endgame<W>, is_harder: bool) -> Option<Endgame<W>> {
         let Endgame { board, mut spare, goal } = endgame;

@@ -3,8 +3,6 @@
 //! Late in the game the board splits into regions. A region that one side holds is worth the moves that can be made in
 //! it, and small contested regions are replaced by bounds. Proof-number search settles the rest.
 
-#[cfg(test)]
-mod audit;
 mod counting;
 mod dfpn;
 mod endgame;

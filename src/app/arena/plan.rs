@@ -194,8 +194,15 @@ pub struct Fixture {
 /// Part `index` of `count`, counted from 1.
 #[derive(Clone, Copy, Debug)]
 pub struct Shard {
-    index: u64,
+    pub index: u64,
     pub count: u64,
+}
+
+impl Shard {
+    /// Whether the piece of work with this `number`, counted from 0, belongs to the shard.
+    pub fn has(self, number: usize) -> bool {
+        number as u64 % self.count + 1 == self.index
+    }
 }
 
 impl FromStr for Shard {

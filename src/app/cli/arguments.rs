@@ -12,7 +12,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use super::common::{CliResult, GlobalFlags, Interrupted, refuse_if};
 use super::records::refuse_own_output;
-use super::{matches, playing, records, tablebase, training};
+use super::{matches, playing, records, solve, tablebase, training};
 use crate::app::client::Launch;
 use crate::app::contests::sau;
 use crate::app::stdio::{serve_standard_streams, standard_input, standard_output};
@@ -102,6 +102,9 @@ enum Mode {
     Convert(records::ConvertArguments),
     /// Print distinct, balanced openings for `match --openings`
     Book(matches::BookArguments),
+    /// Prove who wins a position, in a folder from which the proof can be resumed and checked
+    #[command(after_help = solve::EXAMPLES)]
+    Solve(solve::SolveArguments),
     /// Solve all Onitama positions with few men for five cards, into a file
     Tablebase(tablebase::TablebaseArguments),
     /// Speak the protocol of a contest or its GUI in place of UCI
@@ -195,6 +198,7 @@ fn start(command: &[String], arguments: Arguments, flags: GlobalFlags) -> CliRes
         Some(Mode::Analyse(analyse)) => analyse.run(flags, &options)?,
         Some(Mode::Convert(convert)) => convert.run(arguments.game)?,
         Some(Mode::Book(arguments)) => arguments.run(variant, options)?,
+        Some(Mode::Solve(solve)) => solve.run(arguments.game, options)?,
         Some(Mode::Tablebase(arguments)) => arguments.run(&options)?,
         Some(Mode::Bot(arguments)) => arguments.run(flags, options, standard_input)?,
         Some(Mode::Bench) => Job::bench(&options)?.run_alone(&standard_output()),

@@ -5,6 +5,7 @@ mod common;
 mod matches;
 mod playing;
 mod records;
+mod solve;
 mod tablebase;
 mod training;
 

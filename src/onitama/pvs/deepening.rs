@@ -13,6 +13,8 @@ use crate::util::simd::Cpu;
 const MAX_DEPTH: u32 = 100;
 /// A mate within this many plies is searched again at full width, to get its exact distance.
 const EXACT_PLIES: u32 = 16;
+/// So is a longer mate, once the depth exceeds its length by this many plies.
+const EXACT_DEPTH_MARGIN: u32 = 8;
 /// Up to this depth, `go depth N` finds every forced win within N plies.
 const FULL_WIDTH_DEPTH: u32 = 11;
 /// Time management clamps the score's change in one iteration to this rise and this drop, in centipawns.
@@ -76,18 +78,22 @@ impl<'a, C: Cpu> Deepening<'a, C> {
             self.deepen();
             stability.update(self.root_moves[0].action, self.root_moves[0].score.rank());
             self.worker.may_abort = true;
-            let thorough = request.limits.depth.filter(|&depth| depth <= FULL_WIDTH_DEPTH);
-            let horizon = mate_plies.into_iter().chain(thorough).find(|&plies| plies == self.depth);
-            let mut is_whole = self.look_for_win(horizon).is_ok();
+            let full_width_depth = request.limits.depth.filter(|&depth| depth <= FULL_WIDTH_DEPTH);
+            let horizon = mate_plies.into_iter().chain(full_width_depth).find(|&plies| plies == self.depth);
+            let mut mate_search_finished = self.look_for_win(horizon).is_ok();
             self.worker.poll();
-            if is_whole && !self.worker.aborted && self.has_inexact_distance() {
+            if mate_search_finished && !self.worker.aborted && self.has_inexact_distance() {
                 // Making it exact can take far longer than the proof did, so the proof is shown first.
                 control.publish(self.findings());
-                is_whole = self.make_distances_exact().is_ok();
+                mate_search_finished = self.make_distances_exact().is_ok();
                 self.worker.poll();
             }
             let findings = self.findings();
-            if !is_whole || self.worker.aborted || self.depth >= last_depth || self.is_decided(&findings, &stability) {
+            if !mate_search_finished
+                || self.worker.aborted
+                || self.depth >= last_depth
+                || self.is_decided(&findings, &stability)
+            {
                 return findings;
             }
             control.publish(findings);
@@ -99,7 +105,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         let control = self.worker.shared.control;
         let is_final = |place: usize| match self.root_moves[place].score {
             Score::Proved(Proof::Draw) => self.root_moves[place..].iter().all(|root| root.score.proof().is_some()),
-            _ => self.root_moves[place].is_exact(),
+            _ => self.root_moves[place].has_exact_distance(),
         };
         (0..self.multipv).all(is_final)
             || control.limits.solve && findings.best().score.mate().is_some()
@@ -110,7 +116,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
     fn deepen(&mut self) {
         self.depth += 1;
         for place in 0..self.multipv {
-            if !self.root_moves[place].is_exact() {
+            if !self.root_moves[place].has_exact_distance() {
                 self.search_with_aspiration(place);
             }
         }
@@ -158,6 +164,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
                 break;
             }
             let child = position.after(root.action);
+            // The value starts above alpha, so that an unreduced move goes on to the next search.
             let mut value = alpha + 1;
             if !position.is_capture(root.action)
                 && let reduction @ 1.. = root_reduction(depth, index - place)
@@ -243,6 +250,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
                 let action = self.root_moves[place].action;
                 let is_lost = self.root_moves[place].is_lost();
                 let candidates = if is_lost { vec![action] } else { self.unlost_moves(place) };
+                // A lost move succeeds if it outlasts `plies`, so its failure proves a quicker loss.
                 match (self.find_success(&candidates, plies)?, is_lost) {
                     (Some(quicker), false) => self.prove(quicker, plies),
                     (None, true) => self.prove(action, plies),
@@ -255,8 +263,8 @@ impl<'a, C: Cpu> Deepening<'a, C> {
 
     /// A shorter distance at which to test the move's mate next, if one is worth testing.
     fn next_distance_to_test(&self, root: &RootMove) -> Option<u32> {
-        let plies = root.plies().filter(|_| !root.is_exact())?;
-        if plies <= EXACT_PLIES.max(self.depth.saturating_sub(8)) {
+        let plies = root.plies().filter(|_| !root.has_exact_distance())?;
+        if plies <= EXACT_PLIES.max(self.depth.saturating_sub(EXACT_DEPTH_MARGIN)) {
             return Some(plies - 2);
         }
         // `go solve` ends with its first proof, which may be far longer than the shortest win. So test once whether
@@ -268,7 +276,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         let request = self.worker.shared.request;
         for root in self.root_moves.iter_mut().take(request.options.multipv).filter(|root| !root.is_pv_complete) {
             if let Some(plies) = root.plies() {
-                let (child, exact) = (request.position.after(root.action), root.is_exact());
+                let (child, exact) = (request.position.after(root.action), root.has_exact_distance());
                 root.pv.clear();
                 let complete_pv =
                     |worker: &mut Worker<C>| mate_search::complete_pv(worker, &mut root.pv, child, plies - 1, exact);
@@ -307,7 +315,8 @@ impl RootMove {
         self.score.proof()?.plies()
     }
 
-    fn is_exact(&self) -> bool {
+    /// Whether the move is a proved mate that cannot be shorter.
+    fn has_exact_distance(&self) -> bool {
         self.plies().is_some_and(|plies| self.outlasts + 2 >= plies)
     }
 

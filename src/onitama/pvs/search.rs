@@ -32,7 +32,7 @@ const MAX_PLY: usize = 128;
 const NODES_BETWEEN_POLLS: u64 = 1024;
 /// Up to this depth a thread uses its own small transposition table.
 const SHALLOW_DEPTH: i32 = 3;
-/// Checks can alternate for ever, so the quiescence search has a horizon too.
+/// Checks can alternate for ever, so the quiescence search has a depth limit too.
 const QUIESCENCE_PLIES: i32 = 8;
 /// Late move reductions clamp the gap between the evaluation and alpha to this many centipawns.
 const MAX_DEFICIT: i32 = 200;
@@ -156,7 +156,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
         }
     }
 
-    /// Compiles `search_node` for the instruction set. It is the one call in the recursion that is not inlined.
+    /// Runs `search_node`, compiled for the instruction set.
     fn search<const PV: bool>(
         &mut self,
         position: &Position,
@@ -208,7 +208,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
                 return value;
             }
         } else if depth >= params::iir_depth() {
-            // Step 5. Internal iterative reduction: without a table move, a shallower search finds one more cheaply.
+            // Step 5. Internal iterative reduction: without a table entry, a shallower search finds a good move sooner.
             depth -= 1;
         }
 
@@ -268,6 +268,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
             let next_depth = depth - 1 + i32::from(extends(node, action, &child));
 
             // Step 11. Late move reductions. A move that beats alpha is searched again at full depth.
+            // The value starts above alpha, so that an unreduced move goes on to step 12.
             let mut value = alpha + 1;
             if node.is_quiet(action) {
                 let history = self.histories.moves.get(position, action);
@@ -307,20 +308,20 @@ impl<'a, C: Cpu> Worker<'a, C> {
     }
 
     /// Quiescence search: plays out captures and threats to the temple, and answers checks, until the evaluation can
-    /// be trusted. `plies` counts from the horizon.
-    fn quiesce(&mut self, position: &Position, plies: i32, ply: usize, mut alpha: i32, beta: i32) -> i32 {
+    /// be trusted.
+    fn quiesce(&mut self, position: &Position, quiescence_ply: i32, ply: usize, mut alpha: i32, beta: i32) -> i32 {
         compiled_for!(self.cpu, {
             self.seldepth = self.seldepth.max(ply);
             let mut best = self.floor(position, ply);
             let mut moves = MoveList::new();
             if position.reaches_temple(THEM) {
                 return best;
-            } else if position.checkers().any() && plies < QUIESCENCE_PLIES {
+            } else if position.checkers().any() && quiescence_ply < QUIESCENCE_PLIES {
                 position.add_surviving_moves(&mut moves, position.threats());
             } else {
                 // Stand pat.
                 best = self.evaluate(position).score;
-                if best >= beta || plies >= QUIESCENCE_PLIES {
+                if best >= beta || quiescence_ply >= QUIESCENCE_PLIES {
                     return best;
                 }
                 position.add_forcing_moves(&mut moves, position.threats(), false);
@@ -336,7 +337,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
                 } else if child.wins_at_once() {
                     continue;
                 } else {
-                    -self.quiesce(&child, plies + 1, ply + 1, -beta, -alpha)
+                    -self.quiesce(&child, quiescence_ply + 1, ply + 1, -beta, -alpha)
                 };
                 if value > alpha {
                     self.store_win(position, action, value, ply);
@@ -519,7 +520,8 @@ fn may_be_singular(node: &Node, entry: TtEntry) -> bool {
         && !is_proved(entry.value)
 }
 
-/// Games are decided by runs of threats, so a threat, an only reply or a singular move costs no depth.
+/// Games are decided by runs of threats, so a threat, an only reply or a singular move costs no depth. A
+/// threat is not extended from `extension_plies` on, or if it is a quiet move that hangs the man.
 #[inline(always)]
 fn extends(node: &Node, action: Move, child: &Position) -> bool {
     let is_threat = child.is_threatened() && !(node.is_quiet(action) && hangs(child, action));
@@ -568,7 +570,7 @@ struct LateMove {
     /// How many moves were searched before it.
     tried: usize,
     history: i32,
-    /// Of the position before it.
+    /// The evaluation before the move.
     eval: StaticEval,
     alpha: i32,
 }
@@ -658,7 +660,7 @@ pub struct Win {
 }
 
 impl<'a> Shared<'a> {
-    /// The one in memory first.
+    /// The tablebase probers, starting with the one in memory.
     #[inline(always)]
     pub fn probers(&self) -> impl Iterator<Item = &'a Prober<'a>> {
         self.in_memory.into_iter().chain(self.on_disk)

@@ -1,0 +1,117 @@
+//! `kyudo solve`: its arguments and its result.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+use indicatif::HumanCount;
+use serde_json::json;
+
+use super::common::CliResult;
+use crate::app::arena::Shard;
+use crate::app::solve::{Checked, Folder, Outcome, Resources, Tree, check, prove, read_position};
+use crate::engine::Variant;
+use crate::search::Options;
+use crate::util::memory::{self, MEBIBYTE};
+use crate::util::threads::cores;
+
+const DEFAULT_MEBIBYTES_PER_THREAD: usize = 256;
+
+pub const EXAMPLES: &str = "\
+Examples:
+  kyudo solve '1q1q1/q3q/5/5/Q3Q/1Q1Q1 w' --game amazons --dir 5x6
+  kyudo solve startpos moves c1e3,e3e4 --game amazons6 --dir 6x6 --shard 3/64
+  kyudo solve --check --dir 5x6";
+
+#[derive(Args)]
+pub struct SolveArguments {
+    /// A FEN or startpos, perhaps followed by: moves M... [default: the folder's position]
+    position: Vec<String>,
+    /// The folder that keeps the proof. A proof that is already there is resumed
+    #[arg(long)]
+    dir: PathBuf,
+    /// Check the folder's proof with the independent checker. Exits with 1 unless it is whole and sound
+    #[arg(long)]
+    check: bool,
+    /// Do only part I of N. To merge the parts, copy their files into one folder
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    shard: Shard,
+    /// The number of threads [default: one for each core]
+    #[arg(long, value_parser = value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+    /// The memory for all threads' tables together [default: 256 for each thread]
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u32).range(2..=1 << 20))]
+    hash: Option<u32>,
+    /// The solver's nodes for one job. A position that needs more is split into further jobs
+    #[arg(long, value_name = "N", default_value_t = 30_000_000, value_parser = value_parser!(u64).range(1..))]
+    #[arg(conflicts_with = "check")]
+    job_nodes: u64,
+    /// Print the result as a JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl SolveArguments {
+    pub fn run(&self, variant: Option<Variant>, options: Options) -> CliResult {
+        let read = || read_position(&self.position.join(" "), variant);
+        let game = (!self.position.is_empty()).then(read).transpose();
+        let game = game.map_err(|error| format!("cannot use the position: {error}"))?;
+        let (resources, mut folder) = (self.resources(options)?, Folder::open(&self.dir, game)?);
+        let stored = folder.tree.game.variant();
+        if let Some(variant) = variant.filter(|&variant| variant != stored) {
+            return Err(format!("{} has a proof in {stored}, not in {variant}", self.dir.display()).into());
+        }
+        if !self.check {
+            prove(&mut folder, &resources, self.job_nodes)?;
+            return Ok(self.print(&folder.tree, None)?);
+        }
+        let checked = check(&folder.tree, &resources)?;
+        self.print(&folder.tree, Some(checked))?;
+        folder.tree.root.result.map(drop).ok_or_else(|| "the proof is not whole".into())
+    }
+
+    fn resources(&self, options: Options) -> Result<Resources, String> {
+        let most_threads = self.hash.map_or(usize::MAX, |hash| hash as usize / 2);
+        let threads = self.threads.map_or_else(|| cores().min(most_threads), usize::from);
+        if threads > most_threads {
+            return Err(format!("{threads} threads need a --hash of at least {}", 2 * threads));
+        }
+        let mebibytes = self.hash.map_or(DEFAULT_MEBIBYTES_PER_THREAD, |hash| hash as usize / threads);
+        memory::reserve((threads * mebibytes).saturating_mul(MEBIBYTE))
+            .map_err(|error| format!("{error}; lower --hash"))?;
+        Ok(Resources { threads, mebibytes, shard: self.shard, options })
+    }
+
+    fn print(&self, tree: &Tree, checked: Option<Checked>) -> io::Result<()> {
+        let (root, mut out) = (&tree.root, io::stdout());
+        let best = root.best.map(|action| action.to_string());
+        if self.json {
+            let (variant, fen, checked) =
+                (tree.game.variant().name(), tree.game.fen(), checked.map(|checked| checked.positions));
+            let object = json!({
+                "variant": variant, "fen": fen, "result": root.result, "move": best, "nodes": root.spent, "checked": checked
+            });
+            return writeln!(out, "{object}");
+        }
+        let (players, best) = (tree.game.state_without_moves().players, best.unwrap_or_default());
+        let mover = &[players.p1, players.p2][tree.game.turn().index()];
+        match root.result {
+            Some(Outcome::Win) => writeln!(out, "{mover} wins with {best}")?,
+            Some(Outcome::Draw) => writeln!(out, "{mover} draws with {best}")?,
+            Some(Outcome::Loss) => writeln!(out, "{mover} loses")?,
+            None => writeln!(out, "Not proved yet: {}", tree.progress())?,
+        }
+        let Shard { index, count } = self.shard;
+        let part = if count > 1 { format!(" in part {index} of {count}") } else { String::new() };
+        match checked {
+            Some(Checked { proofs: 0, .. }) => Ok(()),
+            Some(Checked { positions, .. }) => {
+                writeln!(out, "The checker found no fault{part}, from {} positions", HumanCount(positions as u64))
+            }
+            None if root.result.is_none() => {
+                writeln!(out, "Part {index} of {count} is done. Merge the parts, and run again")
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Runs a proof's jobs on several threads. The calling thread owns the tree and the folder, and shows the progress.
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Mutex;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use indicatif::HumanDuration;
+
+use super::folder::Folder;
+use super::tree::{Finding, Job, Outcome, Report, Task};
+use crate::app::arena::Shard;
+use crate::engine::{Engine, EngineError, Game};
+use crate::game::Move;
+use crate::search::{Limits, Options, Proof, Stopper};
+use crate::util::threads;
+
+/// A rating gets this many times fewer nodes than the solver.
+const RATING_DIVISOR: u64 = 8;
+/// A rating has a table of a fixed size where memory allows, so that shards on different machines choose the same move.
+const RATING_MEBIBYTES: usize = 32;
+pub(super) const PROGRESS_INTERVAL: Duration = Duration::from_secs(10);
+
+/// What one run may use, and its part of the work.
+pub struct Resources {
+    pub threads: usize,
+    /// For each thread. It is at least 2.
+    pub mebibytes: usize,
+    pub shard: Shard,
+    pub options: Options,
+}
+
+/// A job that has been handed out.
+#[derive(Clone)]
+struct Running {
+    job: Job,
+    stopper: Stopper,
+}
+
+/// Works until the root is proved, or the shard has no job left.
+pub fn prove(folder: &mut Folder, resources: &Resources, job_nodes: u64) -> Result<(), Box<dyn Error>> {
+    if folder.tree.root.result.is_some() {
+        return Ok(());
+    }
+    folder.start_file()?;
+    let ((assign, jobs), (answer, reports)) = (mpsc::channel::<Running>(), mpsc::channel());
+    let (jobs, game) = (&Mutex::new(jobs), &folder.tree.game.clone());
+    thread::scope(move |scope| {
+        for _ in 0..resources.threads {
+            let (mut worker, answer) = (Worker::new(game, resources, job_nodes)?, answer.clone());
+            threads::builder()?.spawn_scoped(scope, move || {
+                while let Some(running) = jobs.lock().ok().and_then(|jobs| jobs.recv().ok()) {
+                    // Forward a panic, or the calling thread would wait for this report for ever.
+                    let report = catch_unwind(AssertUnwindSafe(|| worker.run(&running)));
+                    answer.send((running.job, report)).ok();
+                }
+            })?;
+        }
+        let mut running = Vec::new();
+        let result =
+            catch_unwind(AssertUnwindSafe(|| direct(folder, resources, job_nodes, &mut running, &assign, &reports)));
+        running.iter().for_each(|running| running.stopper.stop());
+        Ok(result.unwrap_or_else(|panic| resume_unwind(panic))?)
+    })
+}
+
+/// Hands out jobs and stores their reports.
+fn direct(
+    folder: &mut Folder,
+    resources: &Resources,
+    job_nodes: u64,
+    running: &mut Vec<Running>,
+    assign: &Sender<Running>,
+    reports: &Receiver<(Job, thread::Result<Report>)>,
+) -> Result<(), String> {
+    let (started, spent_before) = (Instant::now(), folder.tree.root.spent);
+    let mut shown_at = started;
+    loop {
+        while running.len() < resources.threads
+            && let jobs = Vec::from_iter(running.iter().map(|running| &running.job))
+            && let Some(job) = folder.tree.next_job(&jobs, resources.shard, job_nodes)
+        {
+            let next = Running { job, stopper: Stopper::new() };
+            assign.send(next.clone()).expect("the receiver outlives this function");
+            running.push(next);
+        }
+        if running.is_empty() {
+            return Ok(());
+        }
+        if let Ok((job, report)) = reports.recv_timeout(PROGRESS_INTERVAL.saturating_sub(shown_at.elapsed())) {
+            running.retain(|running| running.job != job);
+            let report = report.unwrap_or_else(|panic| resume_unwind(panic));
+            if !folder.tree.is_needless(&job) {
+                folder.add(&report)?;
+            }
+            running.iter().filter(|other| folder.tree.is_needless(&other.job)).for_each(|other| other.stopper.stop());
+        }
+        if shown_at.elapsed() >= PROGRESS_INTERVAL {
+            shown_at = Instant::now();
+            let speed = (folder.tree.root.spent - spent_before) as f64 / started.elapsed().as_secs_f64();
+            let time = folder.tree.nodes_left().and_then(|nodes| Duration::try_from_secs_f64(nodes / speed).ok());
+            let whole = if resources.shard.count > 1 { " for all shards" } else { "" };
+            let estimate = time.map_or_else(String::new, |time| format!("; about {} left{whole}", HumanDuration(time)));
+            writeln!(io::stderr(), "{}{estimate}", folder.tree.progress()).ok();
+        }
+    }
+}
+
+/// One thread's engines. The solver keeps its table from job to job, and an ordinary search would empty that table.
+struct Worker<'a> {
+    root: &'a Game,
+    solver: Engine,
+    rater: Engine,
+    job_nodes: u64,
+}
+
+impl<'a> Worker<'a> {
+    fn new(root: &'a Game, resources: &Resources, job_nodes: u64) -> Result<Self, EngineError> {
+        let for_rater = (resources.mebibytes / 4).clamp(1, RATING_MEBIBYTES);
+        let engine = |mebibytes: usize| Engine::with(resources.options.clone(), mebibytes);
+        Ok(Self { root, solver: engine(resources.mebibytes - for_rater)?, rater: engine(for_rater)?, job_nodes })
+    }
+
+    fn run(&mut self, Running { job, stopper }: &Running) -> Report {
+        let mut game = self.root.clone();
+        job.line.iter().for_each(|&action| game.play(action));
+        let search = |engine: &mut Engine, moves: &[Move], limits: Limits| {
+            engine.analyse_moves(&game, moves, limits, stopper, |_| ()).expect("a job has legal moves")
+        };
+        let (analysis, finding) = match &job.task {
+            Task::Solve => {
+                let limits = Limits { solve: true, result_only: true, ..Limits::nodes(self.job_nodes) };
+                let analysis = search(&mut self.solver, &[], limits);
+                let r#move = analysis.best_move().to_string();
+                let finding = match analysis.verdict() {
+                    Some(Proof::Win(_)) => Finding::Proved { result: Outcome::Win, r#move },
+                    Some(Proof::Loss(_)) => Finding::Proved { result: Outcome::Loss, r#move },
+                    Some(Proof::Draw) => Finding::Proved { result: Outcome::Draw, r#move },
+                    None => Finding::Unproved,
+                };
+                (analysis, finding)
+            }
+            Task::Rate(moves) => {
+                self.rater.clear();
+                let limits = Limits { result_only: true, ..Limits::nodes(self.job_nodes.div_ceil(RATING_DIVISOR)) };
+                let analysis = search(&mut self.rater, moves, limits);
+                let finding =
+                    Finding::Rated { r#move: analysis.best_move().to_string(), score: analysis.score().rank() };
+                (analysis, finding)
+            }
+        };
+        let line = Vec::from_iter(job.line.iter().map(Move::to_string)).join(" ");
+        Report { line, finding, nodes: analysis.nodes() }
+    }
+}

@@ -1,0 +1,292 @@
+//! The top of a proof, and the choice of the next job.
+//!
+//! A position first goes to the solver, for a limited number of nodes. If that fails, an ordinary search *rates* it,
+//! which gives a move and a score. Where the mover is ahead, the proof follows that move. Otherwise it goes through all
+//! of the moves. The tree is built only from the jobs' [`Report`]s, so the reports of several runs can simply be joined.
+//!
+//! Positions are identified by the line that leads to them. That misses transpositions, but gets repetitions right.
+
+use std::cmp::Reverse;
+
+use indicatif::HumanCount;
+use serde::{Deserialize, Serialize};
+
+use crate::app::arena::Shard;
+use crate::engine::Game;
+use crate::game::{GameResult, Move};
+
+/// Each promising move of a position gets this many times the nodes of the next one. So a move that is expensive to
+/// prove can be overtaken, and the others add only a fifteenth to the cost.
+const PREFERENCE: f64 = 16.0;
+
+/// A result for the side to move.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Loss,
+    Draw,
+    Win,
+}
+
+impl Outcome {
+    fn opposite(self) -> Self {
+        match self {
+            Self::Loss => Self::Win,
+            Self::Draw => Self::Draw,
+            Self::Win => Self::Loss,
+        }
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Job {
+    pub line: Vec<Move>,
+    pub task: Task,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Task {
+    Solve,
+    /// Finds the best of these moves, or of all moves if there are none.
+    Rate(Vec<Move>),
+}
+
+/// What a job found, as it is stored.
+#[derive(Serialize, Deserialize)]
+pub struct Report {
+    /// The moves from the root, with spaces between them.
+    pub line: String,
+    #[serde(flatten)]
+    pub finding: Finding,
+    pub nodes: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "finding", rename_all = "lowercase")]
+pub enum Finding {
+    Proved { result: Outcome, r#move: String },
+    Unproved,
+    Rated { r#move: String, score: i32 },
+}
+
+#[derive(Default)]
+pub struct Node {
+    /// Empty until some report needs them.
+    pub children: Vec<(Move, Node)>,
+    pub result: Option<Outcome>,
+    /// A move that keeps the result.
+    pub best: Option<Move>,
+    /// The nodes of all jobs here and below.
+    pub spent: u64,
+    /// Whether the solver has failed here.
+    is_hard: bool,
+    /// The estimate for the side to move, in centipawns.
+    score: Option<i32>,
+    /// The lowest score of this position's ratings. It stands in for the moves that have no score of their own.
+    rating: Option<i32>,
+}
+
+/// How to go on at a position that the solver cannot prove.
+enum Plan<'a> {
+    Rate,
+    /// The mover is ahead, so one good move is enough.
+    Follow(&'a (Move, Node)),
+    /// The mover is behind, so every move must be refuted.
+    Refute,
+}
+
+impl Node {
+    pub fn child(&self, action: Move) -> Option<&Self> {
+        self.children.iter().find(|child| child.0 == action).map(|child| &child.1)
+    }
+
+    fn open_children(&self) -> impl Iterator<Item = &(Move, Self)> {
+        self.children.iter().filter(|(_, child)| child.result.is_none())
+    }
+
+    fn unrated_moves(&self) -> Vec<Move> {
+        self.open_children().filter(|(_, child)| child.score.is_none()).map(|child| child.0).collect()
+    }
+
+    /// The open moves that are expected to win, the one with the most work first.
+    fn promising(&self) -> Vec<&(Move, Self)> {
+        let mut moves =
+            Vec::from_iter(self.open_children().filter(|(_, child)| child.score.is_some_and(i32::is_negative)));
+        moves.sort_by_key(|(_, child)| Reverse(child.spent));
+        moves
+    }
+
+    fn plan(&self, job_nodes: u64) -> Plan<'_> {
+        let Some(rating) = self.rating else { return Plan::Rate };
+        let moves = self.promising().into_iter().map(|child| (Plan::Follow(child), child.1.spent));
+        let further_move = (rating > 0 && !self.unrated_moves().is_empty()).then_some((Plan::Rate, 0));
+        let effort = |spent: u64, rank: i32| (spent as f64 + job_nodes as f64) * PREFERENCE.powi(rank);
+        let plans = moves.chain(further_move).zip(0..).map(|((plan, spent), rank)| (plan, effort(spent, rank)));
+        plans.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Plan::Refute, |(plan, _)| plan)
+    }
+
+    /// Adds a report on the position after `line`. `game` is at this node.
+    fn add(&mut self, mut game: Game, line: &[&str], report: &Report) -> Result<(), String> {
+        let parse = |text: &str| game.parse_move(text).map_err(|error| error.to_string());
+        self.spent = self.spent.saturating_add(report.nodes);
+        match (line, &report.finding) {
+            ([first, rest @ ..], _) => {
+                let action = parse(first)?;
+                let child = self.child_mut(&mut game, action);
+                game.play(action);
+                child.add(game, rest, report)?;
+            }
+            ([], Finding::Proved { result, r#move }) => self.settle(*result, parse(r#move)?)?,
+            ([], Finding::Unproved) => self.is_hard = true,
+            ([], Finding::Rated { r#move, score }) => {
+                let action = parse(r#move)?;
+                self.child_mut(&mut game, action).score.get_or_insert(score.saturating_neg());
+                self.rating = Some(self.rating.map_or(*score, |rating| rating.min(*score)));
+            }
+        }
+        self.back_up()
+    }
+
+    /// Creates the children first, if there are none. `action` must be legal.
+    fn child_mut(&mut self, game: &mut Game, action: Move) -> &mut Self {
+        if self.children.is_empty() {
+            for action in game.legal_moves() {
+                game.play(action);
+                // In both games the side that makes the last move wins.
+                let result = match game.result() {
+                    GameResult::Unfinished => None,
+                    GameResult::Draw => Some(Outcome::Draw),
+                    GameResult::P1Win | GameResult::P2Win => Some(Outcome::Loss),
+                };
+                self.children.push((action, Self { result, ..Self::default() }));
+                game.undo();
+            }
+        }
+        &mut self.children.iter_mut().find(|child| child.0 == action).expect("the move is legal").1
+    }
+
+    /// Minimax, over the results and over the scores.
+    fn back_up(&mut self) -> Result<(), String> {
+        let settled =
+            self.children.iter().filter_map(|(action, child)| Some((child.result?.opposite(), child.spent, *action)));
+        if let Some((result, _, action)) = settled.max_by_key(|&(result, spent, _)| (result, spent))
+            && (result == Outcome::Win || self.open_children().next().is_none())
+        {
+            self.settle(result, action)?;
+        }
+        if let Some(rating) = self.rating {
+            self.score = self.open_children().map(|(_, child)| child.score.map_or(rating, i32::saturating_neg)).max();
+        }
+        Ok(())
+    }
+
+    fn settle(&mut self, result: Outcome, action: Move) -> Result<(), String> {
+        if *self.result.get_or_insert(result) != result {
+            return Err("it contradicts another result in the folder".into());
+        }
+        self.best.get_or_insert(action);
+        Ok(())
+    }
+
+    /// A guess at the nodes that this position takes in all. Moves that are yet to be refuted are assumed to cost as
+    /// much as those that have been started.
+    fn cost(&self) -> f64 {
+        let own = self.spent.saturating_sub(self.children.iter().map(|(_, child)| child.spent).sum()) as f64;
+        if self.result.is_some() {
+            self.spent as f64
+        } else if let Some((_, child)) = self.promising().first() {
+            self.spent.saturating_sub(child.spent) as f64 + child.cost()
+        } else {
+            let started = || self.children.iter().filter(|(_, child)| child.spent > 0).map(|(_, child)| child.cost());
+            own + started().sum::<f64>() * self.children.len() as f64 / started().count().max(1) as f64
+        }
+    }
+}
+
+pub struct Tree {
+    pub game: Game,
+    pub root: Node,
+}
+
+impl Tree {
+    pub fn new(game: Game) -> Self {
+        Self { game, root: Node::default() }
+    }
+
+    pub fn add(&mut self, report: &Report) -> Result<(), String> {
+        self.root.add(self.game.clone(), &Vec::from_iter(report.line.split_whitespace()), report)
+    }
+
+    /// The first open job that is not `running`. If there is none, it works ahead as if the running jobs had failed.
+    pub fn next_job(&self, running: &[&Job], shard: Shard, job_nodes: u64) -> Option<Job> {
+        let find = |works_ahead: bool| Selection { running, works_ahead, job_nodes }.find(&self.root, &[], Some(shard));
+        find(false).or_else(|| find(true))
+    }
+
+    /// Whether some position on the way to `job` is already proved.
+    pub fn is_needless(&self, job: &Job) -> bool {
+        let mut line = job.line.iter();
+        std::iter::successors(Some(&self.root), |node| node.child(*line.next()?)).any(|node| node.result.is_some())
+    }
+
+    /// A guess at the nodes that are still needed, once some move has been refuted.
+    pub fn nodes_left(&self) -> Option<f64> {
+        let (_, node) = self.main_line();
+        (node.open_children().count() < node.children.len()).then(|| self.root.cost() - self.root.spent as f64)
+    }
+
+    pub fn progress(&self) -> String {
+        let (first_move, node) = self.main_line();
+        let (all, nodes) = (node.children.len(), HumanCount(self.root.spent));
+        let done = all - node.open_children().count();
+        match first_move {
+            Some(action) if all == 0 => format!("{nodes} nodes; trying {action}"),
+            Some(action) => format!("{nodes} nodes; trying {action}, with {done} of {all} replies answered"),
+            None if all == 0 => format!("{nodes} nodes; trying the position as a whole"),
+            None => format!("{nodes} nodes; {done} of {all} moves settled"),
+        }
+    }
+
+    /// The main move at the root, if the mover is ahead, and the position whose moves must then be refuted.
+    fn main_line(&self) -> (Option<Move>, &Node) {
+        self.root.promising().first().map_or((None, &self.root), |(action, child)| (Some(*action), child))
+    }
+}
+
+struct Selection<'a> {
+    running: &'a [&'a Job],
+    works_ahead: bool,
+    job_nodes: u64,
+}
+
+impl Selection<'_> {
+    /// The first job at or below `node`, depth first. The `shard` divides the first set of moves that must be refuted.
+    fn find(&self, node: &Node, line: &[Move], shard: Option<Shard>) -> Option<Job> {
+        if node.result.is_some() {
+            return None;
+        }
+        let unless_running = |task: Task| {
+            let is_same = |job: &&Job| job.line == line && (job.task == Task::Solve) == (task == Task::Solve);
+            (!self.running.iter().any(is_same)).then(|| Job { line: line.into(), task })
+        };
+        if !node.is_hard {
+            let job = unless_running(Task::Solve);
+            if job.is_some() || !self.works_ahead {
+                return job;
+            }
+        }
+        let descend = |(action, child): &(Move, Node), shard| self.find(child, &[line, &[*action]].concat(), shard);
+        match node.plan(self.job_nodes) {
+            Plan::Rate => unless_running(Task::Rate(node.unrated_moves())),
+            Plan::Follow(child) => descend(child, shard),
+            Plan::Refute => {
+                let own =
+                    node.children.iter().enumerate().filter(|(index, _)| shard.is_none_or(|shard| shard.has(*index)));
+                let mut children = Vec::from_iter(own.map(|(_, child)| child));
+                // The best defence comes first, so that a wrong move above is given up early.
+                children.sort_by_key(|(_, child)| child.score.unwrap_or(i32::MAX));
+                children.into_iter().find_map(|child| descend(child, None))
+            }
+        }
+    }
+}

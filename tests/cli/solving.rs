@@ -1,0 +1,182 @@
+//! `kyudo solve`: proofs in a folder, resuming, shards and the checker.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::support::{Folder, Session, project_file, table, wait_until};
+
+const FOUR_BY_FOUR: &str = "'1qq1/q2q/Q2Q/1QQ1 w'";
+const FOUR_BY_FIVE: &str = "'1qq1/q2q/4/Q2Q/1QQ1 w'";
+const FIVE_BY_FOUR: &str = "'1q1q1/q3q/Q3Q/1Q1Q1 w'";
+/// Jobs so small that even these boards need hundreds.
+const SMALL: &str = "--job-nodes 2000 --hash 8 --json";
+
+fn files(folder: &Folder, dir: &str) -> Vec<PathBuf> {
+    let mut files =
+        Vec::from_iter(fs::read_dir(folder.path(dir)).into_iter().flatten().map(|file| file.unwrap().path()));
+    files.sort();
+    files
+}
+
+fn lines(folder: &Folder, dir: &str) -> usize {
+    files(folder, dir).iter().map(|file| fs::read_to_string(file).unwrap().lines().count()).sum()
+}
+
+/// Writes a file with valid checksums, whatever its reports claim.
+fn plant(folder: &Folder, dir: &str, fen: &str, reports: &[Value]) {
+    let header = json!({"format": 1, "variant": "amazons8", "position": format!("fen {fen} - - 0 1")}).to_string();
+    let line = |json: String| format!("{:08x} {json}\n", crc32fast::hash(format!("{header}{json}").as_bytes()));
+    fs::create_dir_all(folder.path(dir)).unwrap();
+    let objects = [header.clone()].into_iter().chain(reports.iter().map(Value::to_string));
+    folder.write(&format!("{dir}/planted.proof"), String::from_iter(objects.map(line)));
+}
+
+fn proved(line: &str, result: &str, action: &str) -> Value {
+    json!({"line": line, "finding": "proved", "result": result, "move": action, "nodes": 1})
+}
+
+#[test]
+fn results_and_moves_agree_with_go_solve_in_both_games() {
+    let folder = Folder::new();
+    let amazons =
+        ["1qq1/q2q/Q2Q/1QQ1 w", "1q1q1/q3q/Q3Q/1Q1Q1 w", "Q1q w", "Q2/***/q2 b"].map(|fen| ("amazons", fen.to_owned()));
+    let onitama = ("onitama", "1pmpp/5/1Pp2/PM1P1/3P1 w dragon,horse mantis,tiger ox".to_owned());
+    let endings = table("amazons-endings.tsv").into_iter().take(4).map(|row| ("amazons", row[1].clone()));
+    for (number, (variant, fen)) in amazons.into_iter().chain([onitama]).chain(endings).enumerate() {
+        let proof = folder.run(&format!("solve {fen} --game {variant} --dir {number} {SMALL}")).json();
+        let mut engine = Session::new(&format!("--game {variant}"));
+        engine.send(&format!("position fen {fen}"));
+        assert_eq!(engine.go("solve").solved(), proof["result"].as_str(), "{fen}");
+        if proof["result"] == "win" {
+            let only = engine.go(&format!("solve searchmoves {}", proof["move"].as_str().unwrap()));
+            assert_eq!(only.solved(), Some("win"), "{fen}");
+        }
+        let check = folder.run(&format!("solve --check --dir {number} --hash 8"));
+        match variant {
+            "onitama" => check.fails_with("only proofs in Amazons"),
+            _ => assert!(check.success().contains("no fault"), "{fen}"),
+        }
+    }
+}
+
+#[test]
+fn a_proof_that_was_killed_twenty_times_is_whole_and_sound() {
+    let (folder, command) = (Folder::new(), format!("solve {FOUR_BY_FIVE} --dir proof {SMALL}"));
+    for _ in 0..20 {
+        let before = lines(&folder, "proof");
+        let mut child = folder.command(&command).stdout(Stdio::null()).spawn().unwrap();
+        wait_until("the proof grows", || lines(&folder, "proof") > before + 2);
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    let last = files(&folder, "proof").pop().unwrap();
+    fs::write(&last, [fs::read(&last).unwrap(), b"0123abcd {\"line\":\"b1".to_vec()].concat()).unwrap();
+    folder.run("solve --check --dir proof --hash 8").fails_with("not whole");
+    let proof = folder.run(&command).json();
+    assert_eq!((&proof["result"], files(&folder, "proof").len()), (&json!("loss"), 21));
+    assert_eq!(folder.run("solve --dir proof --json").json(), proof);
+    assert_eq!(files(&folder, "proof").len(), 21);
+    assert_eq!(folder.run("solve --check --dir proof --hash 16 --json").json()["result"], "loss");
+}
+
+#[test]
+fn shards_are_merged_by_copying_their_files() {
+    for (position, result) in [(FOUR_BY_FIVE, "loss"), (FIVE_BY_FOUR, "win")] {
+        let folder = Folder::new();
+        fs::create_dir(folder.path("all")).unwrap();
+        for shard in 1..=3 {
+            let command = format!("solve {position} --dir {shard} --shard {shard}/3 --job-nodes 400 --hash 8 --json");
+            assert_eq!(folder.run(&command).json()["result"], Value::Null);
+            for file in files(&folder, &shard.to_string()) {
+                fs::copy(&file, folder.path("all").join(file.file_name().unwrap())).unwrap();
+            }
+        }
+        let check = |flags: &str| folder.run(&format!("solve --check --dir all --hash 8 --json {flags}")).json();
+        let whole = check("");
+        assert_eq!(whole["result"], result);
+        let parts = ["--shard 1/2", "--shard 2/2"].map(|shard| check(shard)["checked"].as_u64().unwrap());
+        assert_eq!(whole["checked"], parts[0] + parts[1]);
+    }
+}
+
+#[test]
+fn a_move_that_is_refuted_or_too_expensive_is_replaced() {
+    let folder = Folder::new();
+    let rated = json!({"line": "", "finding": "rated", "move": "a2a1,a1a2", "score": 900, "nodes": 1});
+    let unproved = json!({"line": "", "finding": "unproved", "nodes": 1});
+    let expensive = json!({"line": "a2a1,a1a2", "finding": "unproved", "nodes": 1u64 << 50});
+    for (dir, reports) in
+        [("refuted", vec![unproved.clone(), rated.clone()]), ("expensive", vec![unproved, rated, expensive])]
+    {
+        plant(&folder, dir, "1q1q1/q3q/Q3Q/1Q1Q1 w", &reports);
+        let proof = folder.run(&format!("solve --dir {dir} --threads 1 {SMALL}")).json();
+        assert!(proof["result"] == "win" && proof["move"] != "a2a1,a1a2", "{proof}");
+        let has_tried_it = fs::read_to_string(&files(&folder, dir)[0]).unwrap().contains("\"a2a1,a1a2");
+        assert_eq!(has_tried_it, dir == "refuted");
+    }
+}
+
+#[test]
+fn a_planted_false_step_fails_the_check() {
+    let folder = Folder::new();
+    let (lost, won) = ("1qq1/q2q/Q2Q/1QQ1 w", "1q1q1/q3q/Q3Q/1Q1Q1 w");
+    let false_steps = [
+        (lost, proved("", "win", "b1b2,b2b3")),
+        (won, proved("", "loss", "b1b2,b2d2")),
+        (won, proved("", "win", "a2a1,a1a2")),
+        (won, proved("", "draw", "b1b2,b2d2")),
+        (won, proved("a2a1,a1a2", "loss", "a3a4,a4a3")),
+        (won, proved("a2a1,a1a2 a3a4,a4a3", "win", "b1c1,c1b1")),
+    ];
+    for (number, (fen, step)) in false_steps.into_iter().enumerate() {
+        plant(&folder, &number.to_string(), fen, &[step]);
+        folder.run(&format!("solve --check --dir {number} --hash 8")).fails_with("the proof is false");
+    }
+    plant(&folder, "true", won, &[proved("", "win", "b1b2,b2d2")]);
+    assert!(folder.run("solve --check --dir true --hash 8").success().starts_with("White wins with b1b2,b2d2\n"));
+}
+
+#[test]
+fn a_damaged_or_foreign_folder_is_named_and_left_alone() {
+    let folder = Folder::new();
+    let command = format!("solve {FOUR_BY_FOUR} --dir proof {SMALL}");
+    folder.run(&command).success();
+    let file = files(&folder, "proof").remove(0);
+    let (text, name) = (fs::read_to_string(&file).unwrap(), file.file_name().unwrap().to_str().unwrap());
+    folder
+        .run(&format!("solve {FIVE_BY_FOUR} --dir proof"))
+        .fails_with(&format!("{name}: it belongs to another proof"));
+    folder.run("solve --game onitama --dir proof").fails_with("not in onitama");
+    for (damaged, cause) in [
+        (text.replacen("\"loss\"", "\"win\"", 1), "is damaged"),
+        (text.replacen("amazons", "Amazons", 1), "first line is damaged"),
+        ("notes".into(), "not a proof file"),
+    ] {
+        fs::write(&file, &damaged).unwrap();
+        for command in [&command, "solve --check --dir proof"] {
+            let run = folder.run(command);
+            assert!(run.stderr.contains(name) && run.stdout.is_empty(), "{}", run.stderr);
+            run.fails_with(cause);
+        }
+        assert_eq!((fs::read_to_string(&file).unwrap(), files(&folder, "proof").len()), (damaged, 1));
+    }
+    fs::write(&file, text.replace('\n', "\r\n")).unwrap();
+    assert_eq!(folder.run(&command).json()["result"], "loss");
+
+    plant(&folder, "both", "Q1q w", &[proved("", "win", "a1b1,b1a1"), proved("", "loss", "a1b1,b1a1")]);
+    folder.run("solve --dir both").fails_with("line 3: it contradicts");
+    folder.run("solve --check --dir missing").fails_with("missing has no proof");
+    folder.run("solve startpos moves a1a1 --dir new").fails_with("cannot use the position");
+    folder.run("solve 'Qq w' --dir new").fails_with("already over");
+    assert!(!folder.path("new").exists());
+}
+
+#[test]
+fn the_stored_proof_of_six_by_five_is_whole() {
+    let proof = Folder::new().command("solve --json --dir").arg(project_file("docs/proofs/6x5")).output().unwrap();
+    let proof: Value = serde_json::from_slice(&proof.stdout).unwrap();
+    assert_eq!((&proof["result"], &proof["move"]), (&json!("win"), &json!("a2c4,c4b3")));
+}
