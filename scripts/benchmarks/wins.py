@@ -1,11 +1,12 @@
 """Measures how often an Amazons search throws away a proved win.
 
-The positions come from games between two `greedy` players, so no network has chosen them. The solver has proved that
-whichever side is to move wins, which makes them close, and the proof is too long for a short search to find.
+The positions come from games between two `greedy` players, so no network has chosen them. Each is close: the solver has
+proved that the side to move wins, but would lose if its opponent had two more moves to spare.
 """
 
 import argparse
 import csv
+import json
 import subprocess
 import sys
 from collections import Counter
@@ -53,32 +54,33 @@ def positions_backwards(judge: Engine, command: str, variant: str, seed: int) ->
         yield judge.query("fen")
 
 
-def with_other_turn(fen: str) -> str:
-    board, turn, *rest = fen.split()
-    return " ".join([board, "b" if turn == "w" else "w", *rest])
+def with_handicap(fen: str, files: int) -> str:
+    """The position with two more ranks, on which a walled-in amazon gives the opponent two spare moves."""
+    amazon = "q" if fen.split()[1] == "w" else "Q"
+    return f"{amazon}2{'*' * (files - 3)}/{'*' * files}/{fen}"
 
 
-def find_win(judge: Engine, arguments: argparse.Namespace, variant: str, seed: int) -> Win | None:
-    """The game's last position that is close and hard enough, unless the solver fails on a later one."""
-    judge.send(choose(variant))
+def find_wins(judge: Engine, arguments: argparse.Namespace, variant: str, seed: int) -> Iterator[Win]:
+    """A game's close wins that are hard enough, back to the first position that the solver cannot prove."""
+    judge.send(f"{choose(variant)}\nposition startpos")
+    files = json.loads(judge.query("state"))["files"]
     for fen in positions_backwards(judge, arguments.judge, variant, seed):
         # The first limit only saves time: an easy proof would otherwise go on to the margin.
-        if any(prove(judge, fen, nodes) for nodes in (arguments.least_nodes // 30, arguments.least_nodes)):
+        if any(prove(judge, fen, nodes) for nodes in (arguments.least_nodes // 10, arguments.least_nodes)):
             continue
         proof = prove(judge, fen, arguments.most_nodes)
         if not proof:
-            break
+            return
         if proof.result == "win":
-            other = prove(judge, with_other_turn(fen), arguments.most_nodes)
-            if other and other.result == "win":
-                return Win(variant, fen, proof.move)
-    return None
+            handicapped = prove(judge, with_handicap(fen, files), arguments.most_nodes)
+            if handicapped and handicapped.result == "loss":
+                yield Win(variant, fen, proof.move)
 
 
 def print_table(judge: Engine, arguments: argparse.Namespace) -> None:
     print(*Win._fields, sep="\t")
     for seed, variant in product(range(arguments.seed, arguments.seed + arguments.find), arguments.variants):
-        if win := find_win(judge, arguments, variant, seed):
+        for win in find_wins(judge, arguments, variant, seed):
             print(*win, sep="\t", flush=True)
         print(f"searched game {seed} of {variant}", file=sys.stderr)
 
@@ -124,5 +126,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     finding.add_argument("--variants", nargs="+", choices=VARIANTS, default=VARIANTS, help="default: all four")
     finding.add_argument("--seed", type=positive, default=1, help="of the first game; default: %(default)s")
-    finding.add_argument("--least-nodes", type=positive, default=300_000, help="of a proof; default: %(default)s")
-    finding.add_argument("--most-nodes", type=positive, default=5_000_000, help="of a proof; default: %(default)s")
+    finding.add_argument("--least-nodes", type=positive, default=100_000, help="of a proof; default: %(default)s")
+    finding.add_argument("--most-nodes", type=positive, default=2_000_000, help="of a proof; default: %(default)s")
