@@ -57,13 +57,13 @@ fn results_and_moves_agree_with_go_solve_in_both_games() {
         let check = folder.run(&format!("solve --check --dir {number} --hash 8"));
         match variant {
             "onitama" => check.fails_with("only proofs in Amazons"),
-            _ => assert!(check.success().contains("no fault"), "{fen}"),
+            _ => assert!(check.success().contains("no error"), "{fen}"),
         }
     }
 }
 
 #[test]
-fn a_proof_that_was_killed_twenty_times_is_whole_and_sound() {
+fn a_proof_that_was_killed_twenty_times_passes_the_check() {
     let (folder, command) = (Folder::new(), format!("solve {FOUR_BY_FIVE} --dir proof {SMALL}"));
     for _ in 0..20 {
         let before = lines(&folder, "proof");
@@ -74,7 +74,7 @@ fn a_proof_that_was_killed_twenty_times_is_whole_and_sound() {
     }
     let last = files(&folder, "proof").pop().unwrap();
     fs::write(&last, [fs::read(&last).unwrap(), b"0123abcd {\"line\":\"b1".to_vec()].concat()).unwrap();
-    folder.run("solve --check --dir proof --hash 8").fails_with("not whole");
+    folder.run("solve --check --dir proof --hash 8").fails_with("unfinished");
     let proof = folder.run(&command).json();
     assert_eq!((&proof["result"], files(&folder, "proof").len()), (&json!("loss"), 21));
     assert_eq!(folder.run("solve --dir proof --json").json(), proof);
@@ -100,6 +100,21 @@ fn shards_are_merged_by_copying_their_files() {
         let parts = ["--shard 1/2", "--shard 2/2"].map(|shard| check(shard)["checked"].as_u64().unwrap());
         assert_eq!(whole["checked"], parts[0] + parts[1]);
     }
+}
+
+#[test]
+fn a_move_that_only_looks_good_stays_with_its_shard() {
+    let folder = Folder::new();
+    let unproved = |line| json!({"line": line, "finding": "unproved", "nodes": 1});
+    let rated = |line, action| json!({"line": line, "finding": "rated", "move": action, "score": -500, "nodes": 1});
+    let reports = [unproved(""), rated("", "b1b2,b2b3"), unproved("b1b2,b2b3"), rated("b1b2,b2b3", "c4c3,c3c4")];
+    plant(&folder, "all", "1qq1/q2q/Q2Q/1QQ1 w", &reports);
+    for shard in (1..=16).map(|shard| shard.to_string()) {
+        plant(&folder, &shard, "1qq1/q2q/Q2Q/1QQ1 w", &reports);
+        folder.run(&format!("solve --dir {shard} --shard {shard}/16 --hash 8")).success();
+        fs::copy(&files(&folder, &shard)[0], folder.path(&format!("all/{shard}.proof"))).unwrap();
+    }
+    assert_eq!(folder.run("solve --check --dir all --hash 8 --json").json()["result"], "loss");
 }
 
 #[test]
@@ -133,7 +148,7 @@ fn a_planted_false_step_fails_the_check() {
     ];
     for (number, (fen, step)) in false_steps.into_iter().enumerate() {
         plant(&folder, &number.to_string(), fen, &[step]);
-        folder.run(&format!("solve --check --dir {number} --hash 8")).fails_with("the proof is false");
+        folder.run(&format!("solve --check --dir {number} --hash 8")).fails_with("the proof is invalid");
     }
     plant(&folder, "true", won, &[proved("", "win", "b1b2,b2d2")]);
     assert!(folder.run("solve --check --dir true --hash 8").success().starts_with("White wins with b1b2,b2d2\n"));

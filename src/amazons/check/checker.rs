@@ -155,8 +155,8 @@ impl Grid {
         moves
     }
 
-    /// Whether the mover runs out of moves first. Each of its moves on the board uses up a square that it can walk to,
-    /// and the opponent has the other squares to itself.
+    /// Whether the mover runs out of moves first. Each of its moves fills one square of the area that it can reach, and
+    /// the opponent has all other squares to itself.
     pub fn is_counted_out(&self, board: Board) -> bool {
         let zone = self.flood(board.ours, board.empty) & board.empty;
         let (most, safe) = (zone.count_ones() as i32 + board.spare, board.empty ^ zone);
@@ -182,14 +182,14 @@ impl Grid {
     }
 }
 
-/// A position, and whether the mover has been shown to win or to lose it.
+/// A position, and whether the mover has been proved to win or to lose it.
 type Slot = Option<(Board, bool)>;
 
 pub struct Checker<'a, H> {
     grid: &'a Grid,
     /// Suggests a winning turn.
     hint: H,
-    shown: Vec<Slot>,
+    cache: Vec<Slot>,
     /// For each number of empty squares, the turns that last ended a line, and the last hints.
     killers: [[Turn; KILLERS]; 128],
     hinted: [[Turn; KILLERS]; 128],
@@ -197,32 +197,33 @@ pub struct Checker<'a, H> {
 
 impl<'a, H: FnMut(Board) -> Turn> Checker<'a, H> {
     pub fn new(grid: &'a Grid, hint: H, bytes: usize) -> Self {
-        let (shown, none) = (vec![None; bytes.div_ceil(size_of::<Slot>())], [[None; KILLERS]; 128]);
-        Self { grid, hint, shown, killers: none, hinted: none }
+        let (cache, none) = (vec![None; bytes.div_ceil(size_of::<Slot>())], [[None; KILLERS]; 128]);
+        Self { grid, hint, cache, killers: none, hinted: none }
     }
 
-    /// Whether the mover is shown to win.
+    /// Whether the mover is proved to win.
     pub fn wins(&mut self, board: Board) -> bool {
         if self.ends_line(board) {
             return true;
         }
         let (grid, board) = (self.grid, self.grid.simplified(board));
-        self.remembering(board, true, |checker| {
+        self.cached(board, true, |checker| {
             // A hint is expensive, and recent ones often work again.
             let level = board.empty.count_ones() as usize;
-            let mut again = checker.hinted[level].into_iter().filter_map(|turn| grid.after(board, turn));
-            again.any(|after| grid.turns(after).all(|reply| checker.ends_line(after.play(reply)))) || {
-                let hint = (checker.hint)(board);
-                push_front(&mut checker.hinted[level], hint);
-                grid.after(board, hint).is_some_and(|after| checker.loses(after))
+            let mut recent = checker.hinted[level].into_iter().filter_map(|turn| grid.after(board, turn));
+            if recent.any(|after| grid.turns(after).all(|reply| checker.ends_line(after.play(reply)))) {
+                return true;
             }
+            let hint = (checker.hint)(board);
+            push_front(&mut checker.hinted[level], hint);
+            grid.after(board, hint).is_some_and(|after| checker.loses(after))
         })
     }
 
-    /// Whether the mover is shown to lose.
+    /// Whether the mover is proved to lose.
     fn loses(&mut self, board: Board) -> bool {
         let (grid, board) = (self.grid, self.grid.simplified(board));
-        self.remembering(board, false, |checker| grid.turns(board).all(|reply| checker.wins(board.play(reply))))
+        self.cached(board, false, |checker| grid.turns(board).all(|reply| checker.wins(board.play(reply))))
     }
 
     /// Whether the mover has a turn after which the opponent is counted out.
@@ -235,14 +236,14 @@ impl<'a, H: FnMut(Board) -> Turn> Checker<'a, H> {
         found.inspect(|&turn| push_front(killers, turn)).is_some()
     }
 
-    /// Calls `show`, unless this result has been shown before.
-    fn remembering(&mut self, board: Board, wins: bool, show: impl FnOnce(&mut Self) -> bool) -> bool {
-        let slot = FxBuildHasher.hash_one(board) as usize % self.shown.len();
-        let is_shown = self.shown[slot] == Some((board, wins)) || show(self);
-        if is_shown {
-            self.shown[slot] = Some((board, wins));
+    /// Calls `prove`, unless this result is in the cache.
+    fn cached(&mut self, board: Board, wins: bool, prove: impl FnOnce(&mut Self) -> bool) -> bool {
+        let slot = FxBuildHasher.hash_one(board) as usize % self.cache.len();
+        let is_proved = self.cache[slot] == Some((board, wins)) || prove(self);
+        if is_proved {
+            self.cache[slot] = Some((board, wins));
         }
-        is_shown
+        is_proved
     }
 }
 

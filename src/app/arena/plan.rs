@@ -199,6 +199,8 @@ pub struct Shard {
 }
 
 impl Shard {
+    pub const WHOLE: Self = Self { index: 1, count: 1 };
+
     /// Whether the piece of work with this `number`, counted from 0, belongs to the shard.
     pub fn has(self, number: usize) -> bool {
         number as u64 % self.count + 1 == self.index

@@ -25,12 +25,12 @@ Examples:
 
 #[derive(Args)]
 pub struct SolveArguments {
-    /// A FEN or startpos, perhaps followed by: moves M... [default: the folder's position]
+    /// A FEN or startpos, optionally followed by `moves M...` [default: the folder's position]
     position: Vec<String>,
     /// The folder that keeps the proof. A proof that is already there is resumed
     #[arg(long)]
     dir: PathBuf,
-    /// Check the folder's proof with the independent checker. Exits with 1 unless it is whole and sound
+    /// Check the folder's proof with the independent checker. Exits with 1 if it is unfinished or invalid
     #[arg(long)]
     check: bool,
     /// Do only part I of N. To merge the parts, copy their files into one folder
@@ -59,15 +59,15 @@ impl SolveArguments {
         let (resources, mut folder) = (self.resources(options)?, Folder::open(&self.dir, game)?);
         let stored = folder.tree.game.variant();
         if let Some(variant) = variant.filter(|&variant| variant != stored) {
-            return Err(format!("{} has a proof in {stored}, not in {variant}", self.dir.display()).into());
+            return Err(format!("the position is in {stored}, not in {variant}").into());
         }
         if !self.check {
-            prove(&mut folder, &resources, self.job_nodes)?;
+            prove(&mut folder, &resources)?;
             return Ok(self.print(&folder.tree, None)?);
         }
         let checked = check(&folder.tree, &resources)?;
         self.print(&folder.tree, Some(checked))?;
-        folder.tree.root.result.map(drop).ok_or_else(|| "the proof is not whole".into())
+        folder.tree.root.result.map(drop).ok_or_else(|| "the proof is unfinished".into())
     }
 
     fn resources(&self, options: Options) -> Result<Resources, String> {
@@ -79,7 +79,7 @@ impl SolveArguments {
         let mebibytes = self.hash.map_or(DEFAULT_MEBIBYTES_PER_THREAD, |hash| hash as usize / threads);
         memory::reserve((threads * mebibytes).saturating_mul(MEBIBYTE))
             .map_err(|error| format!("{error}; lower --hash"))?;
-        Ok(Resources { threads, mebibytes, shard: self.shard, options })
+        Ok(Resources { threads, mebibytes, shard: self.shard, job_nodes: self.job_nodes, options })
     }
 
     fn print(&self, tree: &Tree, checked: Option<Checked>) -> io::Result<()> {
@@ -106,10 +106,14 @@ impl SolveArguments {
         match checked {
             Some(Checked { proofs: 0, .. }) => Ok(()),
             Some(Checked { positions, .. }) => {
-                writeln!(out, "The checker found no fault{part}, from {} positions", HumanCount(positions as u64))
+                let positions = HumanCount(positions as u64);
+                writeln!(out, "Checked {positions} positions{part} to the end of the game, and found no error")
             }
             None if root.result.is_none() => {
-                writeln!(out, "Part {index} of {count} is done. Merge the parts, and run again")
+                writeln!(
+                    out,
+                    "Part {index} of {count} is done. Copy all parts into one folder, and run without --shard"
+                )
             }
             None => Ok(()),
         }

@@ -25,7 +25,7 @@ use crate::util::threads;
 /// Replies to the same move have much in common, so one thread takes this many together.
 const REPLIES_PER_BATCH: usize = 16;
 
-/// What a check that found no fault has covered.
+/// What a check that found no error has covered.
 pub struct Checked {
     /// The proved positions that are not part of a larger proof. A whole proof has one.
     pub proofs: usize,
@@ -71,7 +71,8 @@ pub fn check(tree: &Tree, resources: &Resources) -> Result<Checked, Box<dyn Erro
                 |&reply: &Move| grid.after(batch.board, Some(reply)).is_some_and(|after| checker.wins(after));
             if let Some(&reply) = batch.replies.iter().find(|reply| !loses(reply)) {
                 next.store(batches.len(), Relaxed);
-                return Err(format!("the proof is false: it has no answer to{} {}", batch.line, grid.name(reply)));
+                let line = extended(&batch.line, &grid.name(reply));
+                return Err(format!("the proof is invalid: it has no answer to {line}"));
             }
             show_progress(batch);
         }
@@ -87,7 +88,7 @@ pub fn check(tree: &Tree, resources: &Resources) -> Result<Checked, Box<dyn Erro
     Ok(Checked { proofs: claims.proofs, positions })
 }
 
-/// Walks the tree by the checker's rules, and collects what is left to check. Each move of a `line` follows a space.
+/// Walks the tree by the checker's rules, and collects what is left to check.
 struct Claims<'a> {
     grid: &'a Grid,
     batches: Vec<Batch>,
@@ -100,18 +101,18 @@ impl Claims<'_> {
         match node.result {
             Some(Outcome::Win) => self.add_win(node, board, line),
             Some(Outcome::Loss) => self.add_loss(Some(node), board, line),
-            Some(Outcome::Draw) => Err("the proof is false: Amazons has no draws".into()),
+            Some(Outcome::Draw) => Err("the proof is invalid: Amazons has no draws".into()),
             None => node.children.iter().filter(|(_, child)| child.spent > 0).try_for_each(|(action, child)| {
-                let line = format!("{line} {action}");
-                self.add_proved(child, self.play(board, &line)?, &line)
+                let (after, line) = self.play(board, line, &action.to_string())?;
+                self.add_proved(child, after, &line)
             }),
         }
     }
 
     fn add_win(&mut self, node: &Node, board: Board, line: &str) -> Result<(), String> {
         let action = node.best.expect("a win has a move");
-        let line = format!("{line} {action}");
-        self.add_loss(node.child(action), self.play(board, &line)?, &line)
+        let (after, line) = self.play(board, line, &action.to_string())?;
+        self.add_loss(node.child(action), after, &line)
     }
 
     fn add_loss(&mut self, node: Option<&Node>, board: Board, line: &str) -> Result<(), String> {
@@ -122,7 +123,7 @@ impl Claims<'_> {
         for reply in self.grid.moves(board) {
             let name = self.grid.name(reply);
             match answered.get(&name).zip(self.grid.after(board, Some(reply))) {
-                Some((child, after)) => self.add_win(child, after, &format!("{line} {name}"))?,
+                Some((child, after)) => self.add_win(child, after, &extended(line, &name))?,
                 None => unanswered.push(reply),
             }
         }
@@ -131,10 +132,15 @@ impl Claims<'_> {
         Ok(())
     }
 
-    /// Plays the last move of `line`.
-    fn play(&self, board: Board, line: &str) -> Result<Board, String> {
-        let found = self.grid.moves(board).find(|&action| line.rsplit(' ').next() == Some(&self.grid.name(action)));
+    /// The board and the line after the move with this `name`.
+    fn play(&self, board: Board, line: &str, name: &str) -> Result<(Board, String), String> {
+        let (line, found) =
+            (extended(line, name), self.grid.moves(board).find(|&action| self.grid.name(action) == name));
         let after = found.and_then(|action| self.grid.after(board, Some(action)));
-        after.ok_or_else(|| format!("the proof is false: the last move of{line} is illegal"))
+        Ok((after.ok_or_else(|| format!("the proof is invalid: the last move of {line} is illegal"))?, line))
     }
+}
+
+fn extended(line: &str, name: &str) -> String {
+    format!("{line} {name}").trim_start().into()
 }

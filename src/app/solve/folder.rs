@@ -1,6 +1,6 @@
 //! A proof on disk. Each run appends its reports to a file of its own, so folders are merged by copying files.
 //!
-//! A line is a checksum, a space and a JSON object. The first object is a [`Header`], and the others are [`Report`]s.
+//! A line is a checksum, a space and a JSON object. The first object is a [`Header`], and the others are the jobs' reports.
 //! Every checksum also covers the header, so a line from another proof does not pass.
 
 use std::fs::{self, File};
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::tree::{Report, Tree};
+use super::tree::Tree;
 use crate::engine::{Game, Variant};
 use crate::record::Records;
 
@@ -43,8 +43,13 @@ pub fn read_position(text: &str, variant: Option<Variant>) -> Result<Game, Strin
 pub struct Folder {
     path: PathBuf,
     pub tree: Tree,
-    /// This run's file and its header, from the first report on.
-    file: Option<(File, String)>,
+}
+
+/// The file that one run appends its reports to.
+pub struct Writer {
+    path: PathBuf,
+    file: File,
+    header: String,
 }
 
 impl Folder {
@@ -56,35 +61,31 @@ impl Folder {
             read_file(&file, &mut tree).map_err(|error| format!("{}: {error}", file.display()))?;
         }
         let tree = tree.ok_or_else(|| format!("{} has no proof; to start one, give a position", path.display()))?;
-        Ok(Self { path: path.into(), tree, file: None })
+        Ok(Self { path: path.into(), tree })
     }
 
-    /// Creates this run's file, unless it has one already.
-    pub fn start_file(&mut self) -> Result<&mut (File, String), String> {
-        let create = || -> io::Result<(File, String)> {
-            let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S");
-            let name = format!("{time}-{:08x}.{EXTENSION}", RandomState::new().hash_one(()) as u32);
-            fs::create_dir_all(&self.path)?;
-            let (mut file, header) =
-                (File::create_new(self.path.join(name))?, serde_json::to_string(&Header::of(&self.tree.game))?);
-            file.write_all(line_of(&header, &header).as_bytes())?;
-            Ok((file, header))
-        };
-        let file = self.file.take().map_or_else(create, Ok).map_err(|error| self.cannot_write(&error))?;
-        Ok(self.file.insert(file))
+    pub fn create_file(&self) -> Result<Writer, String> {
+        let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S");
+        let path = self.path.join(format!("{time}-{:08x}.{EXTENSION}", RandomState::new().hash_one(()) as u32));
+        let file = fs::create_dir_all(&self.path).and_then(|()| File::create_new(&path));
+        let file = file.map_err(|error| format!("cannot write to {}: {error}", self.path.display()))?;
+        let header = Header::of(&self.tree.game);
+        let mut writer = Writer { path, file, header: to_json(&header) };
+        writer.append(&header)?;
+        Ok(writer)
     }
+}
 
-    /// Adds a report to the tree, and stores it.
-    pub fn add(&mut self, report: &Report) -> Result<(), String> {
-        self.tree.add(report).map_err(|error| format!("the result after '{}' is not stored: {error}", report.line))?;
-        let (file, header) = self.start_file()?;
-        let line = line_of(header, &serde_json::to_string(report).expect("a report is plain data"));
-        file.write_all(line.as_bytes()).map_err(|error| self.cannot_write(&error))
+impl Writer {
+    pub fn append(&mut self, object: &impl Serialize) -> Result<(), String> {
+        let json = to_json(object);
+        let line = format!("{} {json}\n", checksum(&self.header, &json));
+        self.file.write_all(line.as_bytes()).map_err(|error| format!("cannot write {}: {error}", self.path.display()))
     }
+}
 
-    fn cannot_write(&self, error: &io::Error) -> String {
-        format!("cannot write to {}: {error}", self.path.display())
-    }
+fn to_json(object: &impl Serialize) -> String {
+    serde_json::to_string(object).expect("headers and reports are plain data")
 }
 
 /// In the order of their names, which is that of their creation.
@@ -100,10 +101,6 @@ fn proof_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 fn checksum(header: &str, json: &str) -> String {
     format!("{:08x}", crc32fast::hash([header, json].concat().as_bytes()))
-}
-
-fn line_of(header: &str, json: &str) -> String {
-    format!("{} {json}\n", checksum(header, json))
 }
 
 /// Adds a file's reports to the `tree`. If there is no tree yet, the file's header gives its position.

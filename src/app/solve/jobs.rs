@@ -10,15 +10,15 @@ use std::time::{Duration, Instant};
 
 use indicatif::HumanDuration;
 
-use super::folder::Folder;
-use super::tree::{Finding, Job, Outcome, Report, Task};
+use super::folder::{Folder, Writer};
+use super::tree::{Finding, Job, Outcome, Report, Task, Tree};
 use crate::app::arena::Shard;
 use crate::engine::{Engine, EngineError, Game};
 use crate::game::Move;
 use crate::search::{Limits, Options, Proof, Stopper};
 use crate::util::threads;
 
-/// A rating gets this many times fewer nodes than the solver.
+/// A rating gets the solver's nodes divided by this.
 const RATING_DIVISOR: u64 = 8;
 /// A rating has a table of a fixed size where memory allows, so that shards on different machines choose the same move.
 const RATING_MEBIBYTES: usize = 32;
@@ -30,6 +30,8 @@ pub struct Resources {
     /// For each thread. It is at least 2.
     pub mebibytes: usize,
     pub shard: Shard,
+    /// The solver's limit for one job.
+    pub job_nodes: u64,
     pub options: Options,
 }
 
@@ -41,16 +43,16 @@ struct Running {
 }
 
 /// Works until the root is proved, or the shard has no job left.
-pub fn prove(folder: &mut Folder, resources: &Resources, job_nodes: u64) -> Result<(), Box<dyn Error>> {
+pub fn prove(folder: &mut Folder, resources: &Resources) -> Result<(), Box<dyn Error>> {
     if folder.tree.root.result.is_some() {
         return Ok(());
     }
-    folder.start_file()?;
+    let (mut writer, tree) = (folder.create_file()?, &mut folder.tree);
     let ((assign, jobs), (answer, reports)) = (mpsc::channel::<Running>(), mpsc::channel());
-    let (jobs, game) = (&Mutex::new(jobs), &folder.tree.game.clone());
+    let (jobs, game) = (&Mutex::new(jobs), &tree.game.clone());
     thread::scope(move |scope| {
         for _ in 0..resources.threads {
-            let (mut worker, answer) = (Worker::new(game, resources, job_nodes)?, answer.clone());
+            let (mut worker, answer) = (Worker::new(game, resources)?, answer.clone());
             threads::builder()?.spawn_scoped(scope, move || {
                 while let Some(running) = jobs.lock().ok().and_then(|jobs| jobs.recv().ok()) {
                     // Forward a panic, or the calling thread would wait for this report for ever.
@@ -60,28 +62,30 @@ pub fn prove(folder: &mut Folder, resources: &Resources, job_nodes: u64) -> Resu
             })?;
         }
         let mut running = Vec::new();
-        let result =
-            catch_unwind(AssertUnwindSafe(|| direct(folder, resources, job_nodes, &mut running, &assign, &reports)));
+        // The jobs are stopped even after a panic, or the scope would wait for them.
+        let result = catch_unwind(AssertUnwindSafe(|| {
+            coordinate(tree, &mut writer, resources, &mut running, &assign, &reports)
+        }));
         running.iter().for_each(|running| running.stopper.stop());
         Ok(result.unwrap_or_else(|panic| resume_unwind(panic))?)
     })
 }
 
 /// Hands out jobs and stores their reports.
-fn direct(
-    folder: &mut Folder,
+fn coordinate(
+    tree: &mut Tree,
+    writer: &mut Writer,
     resources: &Resources,
-    job_nodes: u64,
     running: &mut Vec<Running>,
     assign: &Sender<Running>,
     reports: &Receiver<(Job, thread::Result<Report>)>,
 ) -> Result<(), String> {
-    let (started, spent_before) = (Instant::now(), folder.tree.root.spent);
+    let (started, spent_before) = (Instant::now(), tree.root.spent);
     let mut shown_at = started;
     loop {
         while running.len() < resources.threads
             && let jobs = Vec::from_iter(running.iter().map(|running| &running.job))
-            && let Some(job) = folder.tree.next_job(&jobs, resources.shard, job_nodes)
+            && let Some(job) = tree.next_job(&jobs, resources.shard, resources.job_nodes)
         {
             let next = Running { job, stopper: Stopper::new() };
             assign.send(next.clone()).expect("the receiver outlives this function");
@@ -93,23 +97,29 @@ fn direct(
         if let Ok((job, report)) = reports.recv_timeout(PROGRESS_INTERVAL.saturating_sub(shown_at.elapsed())) {
             running.retain(|running| running.job != job);
             let report = report.unwrap_or_else(|panic| resume_unwind(panic));
-            if !folder.tree.is_needless(&job) {
-                folder.add(&report)?;
+            if !tree.is_needless(&job) {
+                tree.add(&report)
+                    .map_err(|error| format!("the result after '{}' is not stored: {error}", report.line))?;
+                writer.append(&report)?;
             }
-            running.iter().filter(|other| folder.tree.is_needless(&other.job)).for_each(|other| other.stopper.stop());
+            running.iter().filter(|other| tree.is_needless(&other.job)).for_each(|other| other.stopper.stop());
         }
         if shown_at.elapsed() >= PROGRESS_INTERVAL {
             shown_at = Instant::now();
-            let speed = (folder.tree.root.spent - spent_before) as f64 / started.elapsed().as_secs_f64();
-            let time = folder.tree.nodes_left().and_then(|nodes| Duration::try_from_secs_f64(nodes / speed).ok());
-            let whole = if resources.shard.count > 1 { " for all shards" } else { "" };
-            let estimate = time.map_or_else(String::new, |time| format!("; about {} left{whole}", HumanDuration(time)));
-            writeln!(io::stderr(), "{}{estimate}", folder.tree.progress()).ok();
+            let speed = (tree.root.spent - spent_before) as f64 / started.elapsed().as_secs_f64();
+            show_progress(tree, speed, resources.shard);
         }
     }
 }
 
-/// One thread's engines. The solver keeps its table from job to job, and an ordinary search would empty that table.
+fn show_progress(tree: &Tree, nodes_per_second: f64, shard: Shard) {
+    let time = tree.nodes_left().and_then(|nodes| Duration::try_from_secs_f64(nodes / nodes_per_second).ok());
+    let whole = if shard.count > 1 { " for all shards" } else { "" };
+    let estimate = time.map_or_else(String::new, |time| format!("; about {} left{whole}", HumanDuration(time)));
+    writeln!(io::stderr(), "{}{estimate}", tree.progress()).ok();
+}
+
+/// One thread. It has two engines, because an ordinary search would clear the table that the solver keeps between jobs.
 struct Worker<'a> {
     root: &'a Game,
     solver: Engine,
@@ -118,10 +128,11 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(root: &'a Game, resources: &Resources, job_nodes: u64) -> Result<Self, EngineError> {
+    fn new(root: &'a Game, resources: &Resources) -> Result<Self, EngineError> {
         let for_rater = (resources.mebibytes / 4).clamp(1, RATING_MEBIBYTES);
         let engine = |mebibytes: usize| Engine::with(resources.options.clone(), mebibytes);
-        Ok(Self { root, solver: engine(resources.mebibytes - for_rater)?, rater: engine(for_rater)?, job_nodes })
+        let (solver, rater) = (engine(resources.mebibytes - for_rater)?, engine(for_rater)?);
+        Ok(Self { root, solver, rater, job_nodes: resources.job_nodes })
     }
 
     fn run(&mut self, Running { job, stopper }: &Running) -> Report {

@@ -82,17 +82,11 @@ pub struct Node {
     is_hard: bool,
     /// The estimate for the side to move, in centipawns.
     score: Option<i32>,
-    /// The lowest score of this position's ratings. It stands in for the moves that have no score of their own.
-    rating: Option<i32>,
-}
-
-/// How to go on at a position that the solver cannot prove.
-enum Plan<'a> {
-    Rate,
-    /// The mover is ahead, so one good move is enough.
-    Follow(&'a (Move, Node)),
-    /// The mover is behind, so every move must be refuted.
-    Refute,
+    /// The estimate for the moves that have no score of their own. Ratings choose the best moves first, so it is the
+    /// score of the lowest rating so far.
+    unrated_score: Option<i32>,
+    /// Whether a rating of the parent position chose this move as one that wins.
+    is_favourite: bool,
 }
 
 impl Node {
@@ -110,19 +104,13 @@ impl Node {
 
     /// The open moves that are expected to win, the one with the most work first.
     fn promising(&self) -> Vec<&(Move, Self)> {
-        let mut moves =
-            Vec::from_iter(self.open_children().filter(|(_, child)| child.score.is_some_and(i32::is_negative)));
+        let mut moves = Vec::from_iter(self.open_children().filter(|(_, child)| child.looks_lost()));
         moves.sort_by_key(|(_, child)| Reverse(child.spent));
         moves
     }
 
-    fn plan(&self, job_nodes: u64) -> Plan<'_> {
-        let Some(rating) = self.rating else { return Plan::Rate };
-        let moves = self.promising().into_iter().map(|child| (Plan::Follow(child), child.1.spent));
-        let further_move = (rating > 0 && !self.unrated_moves().is_empty()).then_some((Plan::Rate, 0));
-        let effort = |spent: u64, rank: i32| (spent as f64 + job_nodes as f64) * PREFERENCE.powi(rank);
-        let plans = moves.chain(further_move).zip(0..).map(|((plan, spent), rank)| (plan, effort(spent, rank)));
-        plans.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Plan::Refute, |(plan, _)| plan)
+    fn looks_lost(&self) -> bool {
+        self.score.is_some_and(i32::is_negative)
     }
 
     /// Adds a report on the position after `line`. `game` is at this node.
@@ -140,8 +128,10 @@ impl Node {
             ([], Finding::Unproved) => self.is_hard = true,
             ([], Finding::Rated { r#move, score }) => {
                 let action = parse(r#move)?;
-                self.child_mut(&mut game, action).score.get_or_insert(score.saturating_neg());
-                self.rating = Some(self.rating.map_or(*score, |rating| rating.min(*score)));
+                let child = self.child_mut(&mut game, action);
+                child.score.get_or_insert(score.saturating_neg());
+                child.is_favourite |= *score > 0;
+                self.unrated_score = Some(self.unrated_score.map_or(*score, |lowest| lowest.min(*score)));
             }
         }
         self.back_up()
@@ -174,8 +164,8 @@ impl Node {
         {
             self.settle(result, action)?;
         }
-        if let Some(rating) = self.rating {
-            self.score = self.open_children().map(|(_, child)| child.score.map_or(rating, i32::saturating_neg)).max();
+        if let Some(unrated) = self.unrated_score {
+            self.score = self.open_children().map(|(_, child)| child.score.map_or(unrated, i32::saturating_neg)).max();
         }
         Ok(())
     }
@@ -217,9 +207,10 @@ impl Tree {
         self.root.add(self.game.clone(), &Vec::from_iter(report.line.split_whitespace()), report)
     }
 
-    /// The first open job that is not `running`. If there is none, it works ahead as if the running jobs had failed.
+    /// The first open job that is not `running`. If there is none, it assumes that the running solver jobs will fail,
+    /// and returns a job that would follow them.
     pub fn next_job(&self, running: &[&Job], shard: Shard, job_nodes: u64) -> Option<Job> {
-        let find = |works_ahead: bool| Selection { running, works_ahead, job_nodes }.find(&self.root, &[], Some(shard));
+        let find = |works_ahead: bool| Selection { running, works_ahead, job_nodes }.find(&self.root, &[], shard);
         find(false).or_else(|| find(true))
     }
 
@@ -260,33 +251,56 @@ struct Selection<'a> {
 }
 
 impl Selection<'_> {
-    /// The first job at or below `node`, depth first. The `shard` divides the first set of moves that must be refuted.
-    fn find(&self, node: &Node, line: &[Move], shard: Option<Shard>) -> Option<Job> {
+    /// The first job at or below `node`, depth first.
+    fn find(&self, node: &Node, line: &[Move], shard: Shard) -> Option<Job> {
         if node.result.is_some() {
             return None;
         }
-        let unless_running = |task: Task| {
-            let is_same = |job: &&Job| job.line == line && (job.task == Task::Solve) == (task == Task::Solve);
-            (!self.running.iter().any(is_same)).then(|| Job { line: line.into(), task })
-        };
         if !node.is_hard {
-            let job = unless_running(Task::Solve);
+            let job = self.unless_running(line, Task::Solve);
             if job.is_some() || !self.works_ahead {
                 return job;
             }
         }
-        let descend = |(action, child): &(Move, Node), shard| self.find(child, &[line, &[*action]].concat(), shard);
-        match node.plan(self.job_nodes) {
-            Plan::Rate => unless_running(Task::Rate(node.unrated_moves())),
-            Plan::Follow(child) => descend(child, shard),
-            Plan::Refute => {
-                let own =
-                    node.children.iter().enumerate().filter(|(index, _)| shard.is_none_or(|shard| shard.has(*index)));
-                let mut children = Vec::from_iter(own.map(|(_, child)| child));
-                // The best defence comes first, so that a wrong move above is given up early.
-                children.sort_by_key(|(_, child)| child.score.unwrap_or(i32::MAX));
-                children.into_iter().find_map(|child| descend(child, None))
+        let rate = || self.unless_running(line, Task::Rate(node.unrated_moves()));
+        let Some(unrated_score) = node.unrated_score else { return rate() };
+        let is_worth_rating = unrated_score > 0 && !node.unrated_moves().is_empty();
+
+        // All shards follow a favourite, and divide the work below it. Any other move belongs to one shard.
+        let children = node.children.iter().enumerate();
+        let own = children.filter(|(index, (_, child))| child.is_favourite || shard.has(*index)).map(|(_, own)| own);
+        let descend = |(action, child): &(Move, Node)| {
+            self.find(child, &[line, &[*action]].concat(), if child.is_favourite { shard } else { Shard::WHOLE })
+        };
+        let mut own = Vec::from_iter(own.filter(|(_, child)| child.result.is_none()));
+        let mut promising = Vec::from_iter(own.extract_if(.., |(_, child)| child.looks_lost()));
+        promising.sort_by_key(|(_, child)| Reverse(child.spent));
+
+        match promising.split_first() {
+            // The mover is ahead, so one move is enough. The others get a turn when they fall below their share of
+            // the nodes, and rating one more move counts as the last of them.
+            Some((main, others)) => {
+                let main_job = descend(main)?;
+                let effort = |spent: u64| spent as f64 + self.job_nodes as f64;
+                let is_due =
+                    |rank: usize, spent: u64| effort(spent) * PREFERENCE.powi(rank as i32) < effort(main.1.spent);
+                let mut due = others.iter().zip(1..).filter(|((_, child), rank)| is_due(*rank, child.spent));
+                due.find_map(|(other, _)| descend(other))
+                    .or_else(|| (is_worth_rating && is_due(promising.len(), 0)).then(rate)?)
+                    .or(Some(main_job))
+            }
+            None if is_worth_rating => rate(),
+            // The mover is behind, so every move must be refuted. The best defence comes first, so that a wrong move
+            // above is given up early.
+            None => {
+                own.sort_by_key(|(_, child)| child.score.unwrap_or(i32::MAX));
+                own.into_iter().find_map(descend)
             }
         }
+    }
+
+    fn unless_running(&self, line: &[Move], task: Task) -> Option<Job> {
+        let is_same = |job: &&Job| job.line == line && (job.task == Task::Solve) == (task == Task::Solve);
+        (!self.running.iter().any(is_same)).then(|| Job { line: line.into(), task })
     }
 }
