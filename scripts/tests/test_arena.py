@@ -114,9 +114,9 @@ class Spread(InFolder):
 
     def test_a_proof_over_ssh(self) -> None:
         hosts = ["--ssh", self.start_sshd(), "-S", "1/127.0.0.1,1/:"]
-        proof = ["1qq1/q2q/4/Q2Q/1QQ1 w", "--job-nodes=400", "--hash=8"]
+        proof = ["1q1q1/q3q/5/Q3Q/1Q1Q1 w", "--job-nodes=400", "--hash=8"]
         run = self.call(SCRIPTS / "spread-proof.sh", "a proof", "3", *hosts, "--", *proof)
-        self.assertEqual(run.stdout, "White loses\n")
+        self.assertEqual(run.stdout, "White wins with b1b3,b3d3\n")
         self.assertEqual(len(list((self.folder / "a proof").iterdir())), 3, "the shards left no work")
         self.call(KYUDO, "solve", "--check", "--dir=a proof", "--hash=8")
         self.sshd.terminate()

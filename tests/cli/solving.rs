@@ -84,7 +84,8 @@ fn a_proof_that_was_killed_twenty_times_passes_the_check() {
 
 #[test]
 fn shards_are_merged_by_copying_their_files() {
-    for (position, result) in [(FOUR_BY_FIVE, "loss"), (FIVE_BY_FOUR, "win")] {
+    for (moves, result) in [("", "win"), ("moves b1b3,b3d3", "loss")] {
+        let position = format!("'1q1q1/q3q/5/Q3Q/1Q1Q1 w' {moves}");
         let folder = Folder::new();
         fs::create_dir(folder.path("all")).unwrap();
         for shard in 1..=3 {
@@ -183,7 +184,8 @@ fn a_damaged_or_foreign_folder_is_named_and_left_alone() {
 
     plant(&folder, "both", "Q1q w", &[proved("", "win", "a1b1,b1a1"), proved("", "loss", "a1b1,b1a1")]);
     folder.run("solve --dir both").fails_with("line 3: it contradicts");
-    folder.run("solve --check --dir missing").fails_with("missing has no proof");
+    folder.run("solve --check --dir missing").fails_with("missing has no .proof files");
+    folder.run("solve startpos --dir proof").fails_with("not of 'startpos' in amazons8");
     folder.run("solve startpos moves a1a1 --dir new").fails_with("cannot use the position");
     folder.run("solve 'Qq w' --dir new").fails_with("already over");
     assert!(!folder.path("new").exists());

@@ -55,11 +55,11 @@ impl SolveArguments {
     pub fn run(&self, variant: Option<Variant>, options: Options) -> CliResult {
         let read = || read_position(&self.position.join(" "), variant);
         let game = (!self.position.is_empty()).then(read).transpose();
-        let game = game.map_err(|error| format!("cannot use the position: {error}"))?;
+        let game = game.map_err(|error| format!("cannot use the position (FEN|startpos [moves M...]): {error}"))?;
         let (resources, mut folder) = (self.resources(options)?, Folder::open(&self.dir, game)?);
         let stored = folder.tree.game.variant();
         if let Some(variant) = variant.filter(|&variant| variant != stored) {
-            return Err(format!("the position is in {stored}, not in {variant}").into());
+            return Err(format!("the proof's position is in {stored}, not in {variant}").into());
         }
         if !self.check {
             prove(&mut folder, &resources)?;
@@ -102,17 +102,17 @@ impl SolveArguments {
             None => writeln!(out, "Not proved yet: {}", tree.progress())?,
         }
         let Shard { index, count } = self.shard;
-        let part = if count > 1 { format!(" in part {index} of {count}") } else { String::new() };
+        let part = if count > 1 { format!("Part {index} of {count}: ") } else { String::new() };
         match checked {
             Some(Checked { proofs: 0, .. }) => Ok(()),
             Some(Checked { positions, .. }) => {
                 let positions = HumanCount(positions as u64);
-                writeln!(out, "Checked {positions} positions{part} to the end of the game, and found no error")
+                writeln!(out, "{part}Checked {positions} positions to the end of the game, and found no error")
             }
             None if root.result.is_none() => {
                 writeln!(
                     out,
-                    "Part {index} of {count} is done. Copy all parts into one folder, and run without --shard"
+                    "Part {index} of {count} is done. Put the .proof files of all parts in one folder, and omit --shard"
                 )
             }
             None => Ok(()),

@@ -31,9 +31,10 @@ impl Header {
     }
 }
 
-/// Reads a FEN or `startpos`, perhaps with moves. Without a `variant`, it is guessed as for any record.
+/// Reads a FEN or `startpos`, optionally with moves. Without a `variant`, that of a FEN is guessed as for any record.
 pub fn read_position(text: &str, variant: Option<Variant>) -> Result<Game, String> {
     let line = format!("{text}\n");
+    let variant = variant.or_else(|| text.starts_with("startpos").then(Variant::default));
     let mut records = Records::new(line.as_bytes()).assuming(variant);
     let record = records.next().ok_or("it is empty")?.map_err(|error| error.to_string())?;
     let game = record.replay().map_err(|error| error.to_string())?;
@@ -60,7 +61,8 @@ impl Folder {
         for file in files {
             read_file(&file, &mut tree).map_err(|error| format!("{}: {error}", file.display()))?;
         }
-        let tree = tree.ok_or_else(|| format!("{} has no proof; to start one, give a position", path.display()))?;
+        let tree =
+            tree.ok_or_else(|| format!("{} has no .proof files; to start a proof, give a position", path.display()))?;
         Ok(Self { path: path.into(), tree })
     }
 
@@ -127,8 +129,10 @@ fn read_file(file: &Path, tree: &mut Option<Tree>) -> Result<(), Box<dyn std::er
         Some(tree) => tree,
         None => tree.insert(Tree::new(read_position(&header.position, Some(header.variant.parse()?))?)),
     };
-    if header != Header::of(&tree.game) {
-        return Err(format!("it belongs to another proof, of '{}' in {}", header.position, header.variant).into());
+    let expected = Header::of(&tree.game);
+    if header != expected {
+        let [found, expected] = [header, expected].map(|header| format!("'{}' in {}", header.position, header.variant));
+        return Err(format!("it belongs to another proof: of {found}, not of {expected}").into());
     }
     for object in objects {
         let (json, number) = object?;

@@ -233,8 +233,8 @@ impl Tree {
         match first_move {
             Some(action) if all == 0 => format!("{nodes} nodes; trying {action}"),
             Some(action) => format!("{nodes} nodes; trying {action}, with {done} of {all} replies answered"),
-            None if all == 0 => format!("{nodes} nodes; trying the position as a whole"),
-            None => format!("{nodes} nodes; {done} of {all} moves settled"),
+            None if all == 0 => format!("{nodes} nodes; no move is chosen yet"),
+            None => format!("{nodes} nodes; {done} of {all} moves answered"),
         }
     }
 
