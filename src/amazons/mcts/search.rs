@@ -36,7 +36,7 @@ const DEPTH_BESIDE_MATE: u32 = 9;
 const EXTRA_NODE_COST: u64 = 3;
 const REPORT_INTERVAL: Duration = Duration::from_millis(500);
 
-/// What the search keeps from move to move, beside the tree and the proofs in the pool.
+/// State kept between moves. The tree and the solver's table are kept too, but in the `Pool`.
 #[derive(Default)]
 pub struct MctsState {
     age: Age,
@@ -232,7 +232,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         }
     }
 
-    /// Depth 1 rates every move, and each further depth adds twice as many visits as the one before.
+    /// A nominal depth, from this search's visits. Depth 1 needs none, and depths 2, 3 and 4 need 4, 12 and 28 in all.
     fn depth(&self) -> u32 {
         (self.visits.load(Relaxed) / VISITS_AT_DEPTH_2 + 1).ilog2() + 1
     }
@@ -291,7 +291,8 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
                 let solver = solver.get_or_insert_with(|| self.solver(&poll));
                 let (goal, is_exact) = match root_proof.filter(|root_proof| root_proof.covers(index, plies)) {
                     Some(root_proof) => {
-                        // The tree's line may win by less than was proved, so the solver supplies all but its first move.
+                        // The tree's line may win by a smaller margin than was proved. Keep only its first move, and
+                        // let the solver supply the rest.
                         line.truncate(1);
                         (root_proof.goal, root_proof.is_best && root_proof.choice == index)
                     }

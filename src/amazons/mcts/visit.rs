@@ -110,8 +110,8 @@ pub fn exploration(visits: u64) -> f32 {
 /// `None` if the scan meets a proved win, or all edges are proved to lose.
 pub fn select<'a>(edges: &'a [EdgeWords], exploration: f32, skip: impl Fn(usize) -> bool) -> Option<Edge<'a>> {
     let (mut best, mut best_puct) = (None, f32::MIN);
-    // First-play urgency (FPU): an unvisited edge is worth its static value, plus its visited siblings' mean
-    // difference between value and static value.
+    // First-play urgency (FPU): an unvisited edge gets its static value plus a correction. The correction is how far
+    // the search has moved its siblings from their static values, averaged over their visits.
     let (mut total_visits, mut drift) = (1.0, 0.0);
     for (index, edge) in edges.iter().map(Edge).enumerate() {
         match edge.mate() {
@@ -161,7 +161,8 @@ fn back_up(node: &Node) -> Outcome {
     Outcome::Value(total / weights)
 }
 
-/// Lets the solver prove the step that leads to `board`, if few squares are contested and the proof looks cheap.
+/// Runs a short solver search on `board`, if few squares are contested and the proof looks cheap. Returns a proved win
+/// or loss for the side that has just moved.
 fn probe<W: Word, C: Cpu>(solver: &mut Solver<W, C>, board: Board<W>) -> Option<Mate> {
     if Zones::of(solver.geometry, &board).contested().count() > params::probe_node_contested() {
         return None;

@@ -22,8 +22,8 @@ use crate::util::clock::Instant;
 use crate::util::random::mix;
 use crate::util::simd::{Cpu, compiled_for};
 
-/// A win in fewer plies than this is quicker to search again than to look up, so it is not stored. The exception is a
-/// position two plies below the root, where the search for our next move starts.
+/// `store_win` skips wins shorter than this, which are quicker to find again than to look up. At ply 2 it stores every
+/// win, because our next search may start there.
 pub const MIN_STORED_WIN_PLIES: u32 = 5;
 /// A win is stored with its length in plies as the entry's depth, capped at this limit. The table uses that depth to
 /// choose what to replace.
@@ -470,8 +470,8 @@ impl<'a, C: Cpu> Worker<'a, C> {
         if self.shared.repetitions.offers_refuge(position) { DRAW } else { -win_at(ply + 2) }
     }
 
-    /// Stores a win if it is long, or if it is at ply 2, where the next search starts. `value` must be a true lower
-    /// bound for `action`.
+    /// Stores a win if it is long, or if it is at ply 2, where the next search starts. `action` must be worth at
+    /// least `value`, so do not pass a fail-low result.
     #[inline(always)]
     fn store_win(&self, position: &Position, action: Move, value: i32, ply: usize) {
         if value >= PROVED && (ply == 2 || value <= win_at(ply + MIN_STORED_WIN_PLIES as usize)) {
@@ -520,8 +520,8 @@ fn may_be_singular(node: &Node, entry: TtEntry) -> bool {
         && !is_proved(entry.value)
 }
 
-/// Games are decided by runs of threats, so a threat, an only reply or a singular move costs no depth. A
-/// threat is not extended from `extension_plies` on, or if it is a quiet move that hangs the man.
+/// Games are decided by runs of threats, so a threat, the only reply to a check or a singular move costs no depth. A
+/// threat is extended only while `ply < extension_plies`, and not if it is a quiet move that hangs the moved piece.
 #[inline(always)]
 fn extends(node: &Node, action: Move, child: &Position) -> bool {
     let is_threat = child.is_threatened() && !(node.is_quiet(action) && hangs(child, action));
