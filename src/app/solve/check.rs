@@ -134,8 +134,8 @@ impl Claims<'_> {
 
     /// The board and the line after the move with this `name`.
     fn play(&self, board: Board, line: &str, name: &str) -> Result<(Board, String), String> {
-        let (line, found) =
-            (extended(line, name), self.grid.moves(board).find(|&action| self.grid.name(action) == name));
+        let line = extended(line, name);
+        let found = self.grid.moves(board).find(|&action| self.grid.name(action) == name);
         let after = found.and_then(|action| self.grid.after(board, Some(action)));
         Ok((after.ok_or_else(|| format!("the proof is invalid: the last move of {line} is illegal"))?, line))
     }

@@ -1,7 +1,7 @@
 //! A proof on disk. Each run appends its reports to a file of its own, so folders are merged by copying files.
 //!
-//! A line is a checksum, a space and a JSON object. The first object is a [`Header`], and the others are the jobs' reports.
-//! Every checksum also covers the header, so a line from another proof does not pass.
+//! A line is a checksum, a space and a JSON object. The first object is a [`Header`], and the others are the jobs'
+//! reports. Every checksum also covers the header, so a line from another proof does not pass.
 
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
@@ -31,7 +31,8 @@ impl Header {
     }
 }
 
-/// Reads a FEN or `startpos`, optionally with moves. Without a `variant`, that of a FEN is guessed as for any record.
+/// Reads a FEN or `startpos`, optionally with moves. Without a `variant`, `startpos` means the default
+/// variant, and a FEN's variant is guessed.
 pub fn read_position(text: &str, variant: Option<Variant>) -> Result<Game, String> {
     let line = format!("{text}\n");
     let variant = variant.or_else(|| text.starts_with("startpos").then(Variant::default));

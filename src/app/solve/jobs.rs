@@ -119,7 +119,7 @@ fn show_progress(tree: &Tree, nodes_per_second: f64, shard: Shard) {
     writeln!(io::stderr(), "{}{estimate}", tree.progress()).ok();
 }
 
-/// One thread. It has two engines, because an ordinary search would clear the table that the solver keeps between jobs.
+/// One thread. It has two engines, because an ordinary search would clear the solver's table, which serves later jobs.
 struct Worker<'a> {
     root: &'a Game,
     solver: Engine,

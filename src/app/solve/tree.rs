@@ -85,7 +85,7 @@ pub struct Node {
     /// The estimate for the moves that have no score of their own. Ratings choose the best moves first, so it is the
     /// score of the lowest rating so far.
     unrated_score: Option<i32>,
-    /// Whether a rating of the parent position chose this move as one that wins.
+    /// Whether a rating of the parent position chose this move, with a positive score.
     is_favourite: bool,
 }
 
@@ -100,17 +100,6 @@ impl Node {
 
     fn unrated_moves(&self) -> Vec<Move> {
         self.open_children().filter(|(_, child)| child.score.is_none()).map(|child| child.0).collect()
-    }
-
-    /// The open moves that are expected to win, the one with the most work first.
-    fn promising(&self) -> Vec<&(Move, Self)> {
-        let mut moves = Vec::from_iter(self.open_children().filter(|(_, child)| child.looks_lost()));
-        moves.sort_by_key(|(_, child)| Reverse(child.spent));
-        moves
-    }
-
-    fn looks_lost(&self) -> bool {
-        self.score.is_some_and(i32::is_negative)
     }
 
     /// Adds a report on the position after `line`. `game` is at this node.
@@ -184,13 +173,20 @@ impl Node {
         let own = self.spent.saturating_sub(self.children.iter().map(|(_, child)| child.spent).sum()) as f64;
         if self.result.is_some() {
             self.spent as f64
-        } else if let Some((_, child)) = self.promising().first() {
+        } else if let Some((_, child)) = promising(self.open_children()).first() {
             self.spent.saturating_sub(child.spent) as f64 + child.cost()
         } else {
             let started = || self.children.iter().filter(|(_, child)| child.spent > 0).map(|(_, child)| child.cost());
             own + started().sum::<f64>() * self.children.len() as f64 / started().count().max(1) as f64
         }
     }
+}
+
+/// The `moves` that are expected to win, the one with the most work first.
+fn promising<'a>(moves: impl Iterator<Item = &'a (Move, Node)>) -> Vec<&'a (Move, Node)> {
+    let mut moves = Vec::from_iter(moves.filter(|(_, child)| child.score.is_some_and(i32::is_negative)));
+    moves.sort_by_key(|(_, child)| Reverse(child.spent));
+    moves
 }
 
 pub struct Tree {
@@ -240,7 +236,9 @@ impl Tree {
 
     /// The main move at the root, if the mover is ahead, and the position whose moves must then be refuted.
     fn main_line(&self) -> (Option<Move>, &Node) {
-        self.root.promising().first().map_or((None, &self.root), |(action, child)| (Some(*action), child))
+        promising(self.root.open_children())
+            .first()
+            .map_or((None, &self.root), |(action, child)| (Some(*action), child))
     }
 }
 
@@ -266,19 +264,19 @@ impl Selection<'_> {
         let Some(unrated_score) = node.unrated_score else { return rate() };
         let is_worth_rating = unrated_score > 0 && !node.unrated_moves().is_empty();
 
-        // All shards follow a favourite, and divide the work below it. Any other move belongs to one shard.
+        // Every shard makes the same ratings, so they all follow a favourite and divide the work below it. Any other
+        // move belongs to one shard.
         let children = node.children.iter().enumerate();
         let own = children.filter(|(index, (_, child))| child.is_favourite || shard.has(*index)).map(|(_, own)| own);
+        let mut own = Vec::from_iter(own.filter(|(_, child)| child.result.is_none()));
         let descend = |(action, child): &(Move, Node)| {
             self.find(child, &[line, &[*action]].concat(), if child.is_favourite { shard } else { Shard::WHOLE })
         };
-        let mut own = Vec::from_iter(own.filter(|(_, child)| child.result.is_none()));
-        let mut promising = Vec::from_iter(own.extract_if(.., |(_, child)| child.looks_lost()));
-        promising.sort_by_key(|(_, child)| Reverse(child.spent));
 
+        let promising = promising(own.iter().copied());
         match promising.split_first() {
-            // The mover is ahead, so one move is enough. The others get a turn when they fall below their share of
-            // the nodes, and rating one more move counts as the last of them.
+            // The mover is ahead, so one move is enough. Another promising move gets a job when it has had less than
+            // its share of the nodes. After those moves, rating one more gets a share too.
             Some((main, others)) => {
                 let main_job = descend(main)?;
                 let effort = |spent: u64| spent as f64 + self.job_nodes as f64;
