@@ -2,6 +2,7 @@
 
 mod cards;
 mod chances;
+pub mod check;
 mod deal;
 mod eval;
 mod moves;

@@ -91,8 +91,13 @@ impl<'a, M: Copy> Control<'a, M> {
         self.nodes.fetch_add(nodes, Relaxed);
     }
 
+    /// The nodes that all threads have counted so far.
+    pub fn nodes(&self) -> u64 {
+        self.nodes.load(Relaxed)
+    }
+
     pub fn nodes_left(&self) -> u64 {
-        self.limits.nodes.unwrap_or(u64::MAX).saturating_sub(self.nodes.load(Relaxed))
+        self.limits.nodes.unwrap_or(u64::MAX).saturating_sub(self.nodes())
     }
 
     /// Whether to abort the search. Every thread must call this often, because it also sends the periodic reports.
@@ -119,7 +124,7 @@ impl<'a, M: Copy> Control<'a, M> {
     /// Whether an extra search that has used `nodes` may continue. An extra search recovers an earlier proof, or
     /// completes a proof's principal variation. Its nodes are not included in the reported count.
     pub fn allows_extra_search(&self, nodes: u64) -> bool {
-        let most = self.nodes.load(Relaxed).max(AMPLE_EXTRA_NODES);
+        let most = self.nodes().max(AMPLE_EXTRA_NODES);
         nodes < MIN_EXTRA_NODES || nodes < most && !self.must_stop() && !self.has_spent(1.0)
     }
 
@@ -127,6 +132,10 @@ impl<'a, M: Copy> Control<'a, M> {
     pub fn publish(&self, findings: Findings<M>) -> Findings<M> {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         self.show(latest.insert(findings))
+    }
+
+    pub fn has_published(&self) -> bool {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner).is_some()
     }
 
     /// Publishes the final result. An infinite or ponder search then waits for the host before it returns.
@@ -148,7 +157,7 @@ impl<'a, M: Copy> Control<'a, M> {
     }
 
     fn show(&self, findings: &Findings<M>) -> Findings<M> {
-        let (nodes, time) = (self.nodes.load(Relaxed), self.started.elapsed());
+        let (nodes, time) = (self.nodes(), self.started.elapsed());
         self.next_heartbeat_ms.store((time + HEARTBEAT).as_millis() as u64, Relaxed);
         let shown = findings.snapshot(self.lines_shown, nodes, time);
         (self.report)(Progress::Findings(shown.clone()));
@@ -163,22 +172,21 @@ pub fn with_helpers<M: Copy + Send, R>(
     helper: impl Fn(usize) + Sync,
     main: impl FnOnce() -> R,
 ) -> R {
-    let run_main = || {
-        // `main` may panic in a user's callback. The helpers must still be stopped, or the scope would never end.
-        let result = panic::catch_unwind(AssertUnwindSafe(main));
-        control.helpers_stopped.store(true, Relaxed);
-        result.unwrap_or_else(|panic| panic::resume_unwind(panic))
-    };
-    let Some(pool) = control.helpers else { return run_main() };
-    pool.in_place_scope(|scope| {
+    let Some(pool) = control.helpers else { return main() };
+    let result = pool.in_place_scope(|scope| {
         scope.spawn_broadcast(|_, thread| {
             let index = thread.index() + 1;
             if index < threads && !control.must_stop() {
                 helper(index);
             }
         });
-        run_main()
-    })
+        // `main` may panic in a user's callback. The helpers must still be stopped, or the scope would never end.
+        let result = panic::catch_unwind(AssertUnwindSafe(main));
+        control.helpers_stopped.store(true, Relaxed);
+        result.unwrap_or_else(|panic| panic::resume_unwind(panic))
+    });
+    control.helpers_stopped.store(false, Relaxed);
+    result
 }
 
 /// The `stop` and `ponderhit` signals for a running search. Unpark the search thread after setting one.

@@ -3,6 +3,7 @@
 mod control;
 mod findings;
 mod limits;
+mod proof_numbers;
 mod request;
 mod score;
 mod searchable;
@@ -13,6 +14,7 @@ mod tunable;
 pub use control::{Aborted, Control, Signals, Stopper, with_helpers};
 pub use findings::{Findings, Line, Progress};
 pub use limits::{Clock, DEFAULT_OVERHEAD, LONGEST_TIME, Limits, MovesLeft};
+pub use proof_numbers::{Busy, exp2};
 pub use request::{Networks, Options, Request, Skill, Weights, decode_network};
 pub use score::{Chances, Curve, Proof, Score, best_first, centipawns_of_output};
 pub use searchable::{Memory, SearchState, Searchable};

@@ -25,9 +25,13 @@ fn lines(folder: &Folder, dir: &str) -> usize {
     files(folder, dir).iter().map(|file| fs::read_to_string(file).unwrap().lines().count()).sum()
 }
 
-/// Writes a file with valid checksums, whatever its reports claim.
 fn plant(folder: &Folder, dir: &str, fen: &str, reports: &[Value]) {
-    let header = json!({"format": 1, "variant": "amazons8", "position": format!("fen {fen} - - 0 1")}).to_string();
+    plant_in(folder, dir, "amazons8", &format!("{fen} - - 0 1"), reports);
+}
+
+/// Writes a file with valid checksums, whatever its reports claim.
+fn plant_in(folder: &Folder, dir: &str, variant: &str, fen: &str, reports: &[Value]) {
+    let header = json!({"format": 1, "variant": variant, "position": format!("fen {fen}")}).to_string();
     let line = |json: String| format!("{:08x} {json}\n", crc32fast::hash(format!("{header}{json}").as_bytes()));
     fs::create_dir_all(folder.path(dir)).unwrap();
     let objects = [header.clone()].into_iter().chain(reports.iter().map(Value::to_string));
@@ -55,10 +59,7 @@ fn results_and_moves_agree_with_go_solve_in_both_games() {
             assert_eq!(only.solved(), Some("win"), "{fen}");
         }
         let check = folder.run(&format!("solve --check --dir {number} --hash 8"));
-        match variant {
-            "onitama" => check.fails_with("only proofs in Amazons"),
-            _ => assert!(check.success().contains("no error"), "{fen}"),
-        }
+        assert!(check.success().contains("no error"), "{fen}");
     }
 }
 
@@ -153,6 +154,23 @@ fn a_planted_false_step_fails_the_check() {
     }
     plant(&folder, "true", won, &[proved("", "win", "b1b2,b2d2")]);
     assert!(folder.run("solve --check --dir true --hash 8").success().starts_with("White wins with b1b2,b2d2\n"));
+}
+
+#[test]
+fn a_long_onitama_proof_passes_the_check_and_a_false_step_does_not() {
+    let (folder, fen) = (Folder::new(), "2m2/1ppp1/5/1PP2/1MP2 b frog,ox elephant,tiger rabbit");
+    let proof = folder.run(&format!("solve '{fen}' --dir true --threads 1 --hash 64 --json")).json();
+    assert_eq!(proof["result"], "win");
+    assert!(folder.run("solve --check --dir true --threads 1 --hash 64").success().contains("no error"));
+
+    let fen = "1pmpp/5/1Pp2/PM1P1/3P1 w dragon,horse mantis,tiger ox";
+    for (dir, step) in [("loss", proved("", "loss", "dragon:a2c3")), ("blunder", proved("", "win", "horse:d2d3"))] {
+        plant_in(&folder, dir, "onitama", fen, &[step]);
+        folder.run(&format!("solve --check --dir {dir} --hash 8")).fails_with("the proof is invalid");
+    }
+    plant_in(&folder, "draw", "onitama", fen, &[proved("", "draw", "dragon:a2c3")]);
+    folder.run("solve --check --dir draw --hash 8").fails_with("only wins and losses");
+    folder.run("solve --dir true --tablebases missing").fails_with("cannot read the folder missing");
 }
 
 #[test]

@@ -5,5 +5,5 @@ mod hints;
 #[cfg(test)]
 mod tests;
 
-pub use checker::{Board, Checker, Grid, Move};
+pub use checker::{Board, Checker, Grid};
 pub use hints::hints;

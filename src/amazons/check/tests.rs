@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Board, Checker, Grid, Move, hints};
+use super::checker::Move;
+use super::{Board, Checker, Grid, hints};
 use crate::amazons::position::Position;
 use crate::amazons::tests::random_position;
 use crate::game::Rules;

@@ -15,10 +15,10 @@ use crate::amazons::chances;
 use crate::amazons::eval::{Evaluator, NetworkSet};
 use crate::amazons::geometry::Word;
 use crate::amazons::position::{Position, with_word};
-use crate::amazons::solver::{self, Busy, Solver, Zones};
+use crate::amazons::solver::{self, Solver, Zones};
 use crate::game::{RegionView, Rules};
 use crate::search::{
-    Candidate, Control, Curve, Findings, Line, MovesLeft, Options, Pool, Proof, Request, Score, SearchState,
+    Busy, Candidate, Control, Curve, Findings, Line, MovesLeft, Options, Pool, Proof, Request, Score, SearchState,
     Searchable, Table, Tunable, with_helpers,
 };
 use crate::util::bits::Bits;

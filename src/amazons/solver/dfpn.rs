@@ -6,7 +6,6 @@
 //! effort network's forecast.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::counting::{Closer, Tally};
 use super::endgame::{Deadline, Endgame, Goal, Material, Zones};
@@ -16,7 +15,7 @@ use super::territory::{Capacity, Filler, Territory};
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::eval::{Evaluator, Forecast, LEAD_PER_MOVE};
 use crate::amazons::geometry::{Geometry, Word};
-use crate::search::{Aborted, Table};
+use crate::search::{Aborted, Busy, Table};
 use crate::util::simd::{Cpu, compiled_for};
 
 /// When the winner is not in doubt, the policy's gaps are about this many times the lead that a step gives up.
@@ -44,7 +43,6 @@ const LARGEST_SUMMAND: u32 = 21;
 /// in a region of `LARGEST_SUMMAND` squares.
 const PASSES: i32 = 2 * LARGEST_SUMMAND as i32 + 8;
 const HISTORY_SQUARES: usize = 128;
-const BUSY_SLOTS: usize = 1 << 12;
 
 /// An endgame in the search.
 #[derive(Clone, Copy)]
@@ -713,32 +711,5 @@ impl MoveHistory {
     #[inline(always)]
     fn index(action: Move) -> usize {
         (action.to.index() * HISTORY_SQUARES + action.arrow.index()) % (HISTORY_SQUARES * HISTORY_SQUARES)
-    }
-}
-
-/// The nodes that some thread is in, so that the others can refute other moves meanwhile.
-///
-/// It is only a hint: a node is forgotten when another takes its slot, or when the first of two threads leaves it.
-pub struct Busy(Box<[AtomicU64]>);
-
-impl Busy {
-    pub fn among(threads: usize) -> Option<Self> {
-        (threads > 1).then(|| Self((0..BUSY_SLOTS).map(|_| AtomicU64::new(0)).collect()))
-    }
-
-    fn enter(&self, key: u64) {
-        self.slot(key).store(key, Relaxed);
-    }
-
-    fn leave(&self, key: u64) {
-        self.slot(key).store(0, Relaxed);
-    }
-
-    fn has(&self, key: u64) -> bool {
-        self.slot(key).load(Relaxed) == key
-    }
-
-    fn slot(&self, key: u64) -> &AtomicU64 {
-        &self.0[key as usize % BUSY_SLOTS]
     }
 }

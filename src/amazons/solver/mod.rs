@@ -14,7 +14,7 @@ mod territory;
 #[cfg(test)]
 mod tests;
 
-pub use dfpn::{Answer, Busy, Solver};
+pub use dfpn::{Answer, Solver};
 pub use endgame::{Deadline, Goal, Material, Zones};
 pub use regions::regions;
 pub use sampling::add_effort_rows;

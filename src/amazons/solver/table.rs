@@ -4,7 +4,7 @@ use super::params;
 use crate::amazons::eval::Forecast;
 use crate::amazons::geometry::{Geometry, Word};
 use crate::game::Coordinates;
-use crate::search::Table;
+use crate::search::{Table, exp2};
 use crate::util::random::mix;
 use crate::util::simd::Cpu;
 
@@ -49,12 +49,6 @@ impl ProofNumbers {
     pub fn verdict(self) -> Option<bool> {
         self.is_solved().then_some(self.proof == 0.0)
     }
-}
-
-/// An approximation that is linear between whole powers, and the same to the bit on every processor.
-#[inline(always)]
-fn exp2(power: f32) -> f32 {
-    f32::from_bits(((power.clamp(0.0, 100.0) + 127.0) * (1 << 23) as f32) as u32)
 }
 
 /// What the table holds about an endgame.

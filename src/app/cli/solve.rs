@@ -11,6 +11,7 @@ use super::common::CliResult;
 use crate::app::arena::Shard;
 use crate::app::solve::{Checked, Folder, Outcome, Resources, Tree, check, prove, read_position};
 use crate::engine::Variant;
+use crate::onitama::TableFolder;
 use crate::search::Options;
 use crate::util::memory::{self, MEBIBYTE};
 use crate::util::threads::cores;
@@ -46,6 +47,9 @@ pub struct SolveArguments {
     #[arg(long, value_name = "N", default_value_t = 30_000_000, value_parser = value_parser!(u64).range(1..))]
     #[arg(conflicts_with = "check")]
     job_nodes: u64,
+    /// A folder of Onitama tablebases, as `kyudo tablebase` writes them
+    #[arg(long, value_name = "FOLDER")]
+    tablebases: Option<PathBuf>,
     /// Print the result as a JSON object
     #[arg(long)]
     json: bool,
@@ -79,7 +83,13 @@ impl SolveArguments {
         let mebibytes = self.hash.map_or(DEFAULT_MEBIBYTES_PER_THREAD, |hash| hash as usize / threads);
         memory::reserve((threads * mebibytes).saturating_mul(MEBIBYTE))
             .map_err(|error| format!("{error}; lower --hash"))?;
-        Ok(Resources { threads, mebibytes, shard: self.shard, job_nodes: self.job_nodes, options })
+        if let Some(folder) = &self.tablebases {
+            let opened = TableFolder::open(folder);
+            let (_, notes) = opened.map_err(|error| format!("cannot read the folder {}: {error}", folder.display()))?;
+            notes.iter().for_each(|note| _ = writeln!(io::stderr(), "tablebases: {note}"));
+        }
+        let (shard, job_nodes, tablebases) = (self.shard, self.job_nodes, self.tablebases.clone());
+        Ok(Resources { threads, mebibytes, shard, job_nodes, tablebases, options })
     }
 
     fn print(&self, tree: &Tree, checked: Option<Checked>) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! `kyudo solve --check`: goes over a stored Amazons proof with the independent checker.
+//! `kyudo solve --check`: goes over a stored proof with its game's independent checker.
 //!
 //! The folder only supplies the winner's moves. The checker lists the loser's moves itself, and wherever the folder has
 //! no answer to one, it checks the win to the end of the game.
@@ -15,15 +15,18 @@ use indicatif::HumanDuration;
 
 use super::jobs::{PROGRESS_INTERVAL, Resources};
 use super::tree::{Node, Outcome, Tree};
-use crate::amazons::Position;
-use crate::amazons::check::{Board, Checker, Grid, Move, hints};
 use crate::game::Rules;
 use crate::search::Pool;
-use crate::util::memory::MEBIBYTE;
 use crate::util::threads;
+use crate::{amazons, onitama};
 
 /// Replies to the same move have much in common, so one thread takes this many together.
 const REPLIES_PER_BATCH: usize = 16;
+
+/// An Onitama hint may take this many times the nodes of the whole proof, and this many more. Without a limit, a false
+/// claim could keep the prover busy for ever.
+const HINT_FACTOR: u64 = 16;
+const MIN_HINT_NODES: u64 = 10_000_000;
 
 /// What a check that found no error has covered.
 pub struct Checked {
@@ -33,19 +36,96 @@ pub struct Checked {
     pub positions: usize,
 }
 
-/// Replies after `line` that are all said to lose.
-struct Batch {
-    line: String,
-    board: Board,
-    replies: Vec<Move>,
+/// One game's independent checker, with its own rules.
+trait Checkable: Sync {
+    type Board: Copy + Sync;
+
+    /// The name of each legal move, and the board after it. A side that has no move has lost.
+    fn moves(&self, board: Self::Board) -> Vec<(String, Self::Board)>;
+
+    /// Runs `work` with a function that checks whether the side to move wins. It gives half of the thread's memory to
+    /// the checker, and takes the hints from a search in `pool`, which is the other half.
+    fn with_checker(&self, resources: &Resources, pool: &mut Pool, work: Work<Self::Board>) -> Result<(), String>;
 }
 
-/// Checks everything in the tree that is said to be proved.
+type Work<'a, B> = &'a dyn Fn(&mut dyn FnMut(B) -> bool) -> Result<(), String>;
+
+struct Amazons {
+    root: amazons::Position,
+    grid: amazons::check::Grid,
+}
+
+impl Checkable for Amazons {
+    type Board = amazons::check::Board;
+
+    fn moves(&self, board: Self::Board) -> Vec<(String, Self::Board)> {
+        let named = |action| Some((self.grid.name(action), self.grid.after(board, Some(action))?));
+        self.grid.moves(board).filter_map(named).collect()
+    }
+
+    fn with_checker(&self, resources: &Resources, pool: &mut Pool, work: Work<Self::Board>) -> Result<(), String> {
+        let bytes = pool.bytes();
+        let hints = amazons::check::hints(&self.root, &resources.options, pool.split(bytes).0);
+        let mut checker = amazons::check::Checker::new(&self.grid, hints, bytes);
+        work(&mut |board| checker.wins(board))
+    }
+}
+
+struct Onitama {
+    root: onitama::Position,
+    cards: onitama::check::Cards,
+    hint_nodes: u64,
+}
+
+impl Checkable for Onitama {
+    type Board = onitama::check::Board;
+
+    fn moves(&self, board: Self::Board) -> Vec<(String, Self::Board)> {
+        self.cards.moves(board).into_iter().map(|action| (self.cards.name(action), board.play(action))).collect()
+    }
+
+    fn with_checker(&self, resources: &Resources, pool: &mut Pool, work: Work<Self::Board>) -> Result<(), String> {
+        let tables = resources.tablebases.as_deref().map(onitama::TableFolder::open).transpose();
+        let (tables, bytes) = (tables.map_err(|error| error.to_string())?.unwrap_or_default().0, pool.bytes());
+        onitama::check::with_hints(&self.root, &resources.options, (pool, tables), self.hint_nodes, |hints| {
+            let mut checker = onitama::check::Checker::new(&self.cards, hints, bytes);
+            work(&mut |board| checker.wins(board))
+        })
+    }
+}
+
+/// Replies after `line` that are all said to lose. They are indices into the moves of `board`.
+struct Batch<B> {
+    line: String,
+    board: B,
+    replies: Vec<u32>,
+}
+
+/// Checks every win and loss in the tree that is said to be proved.
 pub fn check(tree: &Tree, resources: &Resources) -> Result<Checked, Box<dyn Error>> {
     let fen = tree.game.fen();
-    let (position, (grid, board)) =
-        Position::from_fen(&fen).ok().zip(Grid::read(&fen)).ok_or("only proofs in Amazons can be checked")?;
-    let mut claims = Claims { grid: &grid, batches: Vec::new(), proofs: 0 };
+    if let Ok(root) = onitama::Position::from_fen(&fen) {
+        if tree.root.result == Some(Outcome::Draw) {
+            return Err("the checker checks only wins and losses, and this is a proof of a draw".into());
+        }
+        let (cards, board) = onitama::check::read(&root);
+        let hint_nodes = tree.root.spent.saturating_mul(HINT_FACTOR).saturating_add(MIN_HINT_NODES);
+        return check_with(&Onitama { root, cards, hint_nodes }, board, tree, resources);
+    } else if tree.root.result == Some(Outcome::Draw) {
+        return Err("the proof is invalid: Amazons has no draws".into());
+    }
+    let read = amazons::Position::from_fen(&fen).ok().zip(amazons::check::Grid::read(&fen));
+    let (root, (grid, board)) = read.ok_or("this game has no checker")?;
+    check_with(&Amazons { root, grid }, board, tree, resources)
+}
+
+fn check_with<G: Checkable>(
+    game: &G,
+    board: G::Board,
+    tree: &Tree,
+    resources: &Resources,
+) -> Result<Checked, Box<dyn Error>> {
+    let mut claims = Claims { game, batches: Vec::new(), proofs: 0 };
     claims.add_proved(&tree.root, board, "")?;
     let own = claims.batches.iter().enumerate().filter(|(index, _)| resources.shard.has(*index));
     let batches = Vec::from_iter(own.map(|(_, batch)| batch));
@@ -53,7 +133,7 @@ pub fn check(tree: &Tree, resources: &Resources) -> Result<Checked, Box<dyn Erro
 
     let (next, started) = (AtomicUsize::new(0), Instant::now());
     let progress = Mutex::new((0, started));
-    let show_progress = |batch: &Batch| {
+    let show_progress = |batch: &Batch<G::Board>| {
         let (done, shown_at) = &mut *progress.lock().expect("no thread panics with this lock");
         *done += batch.replies.len();
         if shown_at.elapsed() >= PROGRESS_INTERVAL {
@@ -64,19 +144,18 @@ pub fn check(tree: &Tree, resources: &Resources) -> Result<Checked, Box<dyn Erro
     };
     let work = || -> Result<(), String> {
         let mut pool = Pool::new(resources.mebibytes / 2).map_err(|error| error.to_string())?;
-        let hints = hints(&position, &resources.options, pool.split(pool.bytes()).0);
-        let mut checker = Checker::new(&grid, hints, resources.mebibytes / 2 * MEBIBYTE);
-        while let Some(batch) = batches.get(next.fetch_add(1, Relaxed)) {
-            let mut loses =
-                |&reply: &Move| grid.after(batch.board, Some(reply)).is_some_and(|after| checker.wins(after));
-            if let Some(&reply) = batch.replies.iter().find(|reply| !loses(reply)) {
-                next.store(batches.len(), Relaxed);
-                let line = extended(&batch.line, &grid.name(reply));
-                return Err(format!("the proof is invalid: it has no answer to {line}"));
+        game.with_checker(resources, &mut pool, &|wins| {
+            while let Some(batch) = batches.get(next.fetch_add(1, Relaxed)) {
+                let moves = game.moves(batch.board);
+                let mut replies = batch.replies.iter().map(|&index| &moves[index as usize]);
+                if let Some((name, _)) = replies.find(|(_, after)| !wins(*after)) {
+                    next.store(batches.len(), Relaxed);
+                    return Err(format!("the proof is invalid: it has no answer to {}", extended(&batch.line, name)));
+                }
+                show_progress(batch);
             }
-            show_progress(batch);
-        }
-        Ok(())
+            Ok(())
+        })
     };
     thread::scope(|scope| -> Result<(), Box<dyn Error>> {
         let spawn = |_| threads::builder()?.spawn_scoped(scope, work);
@@ -89,54 +168,53 @@ pub fn check(tree: &Tree, resources: &Resources) -> Result<Checked, Box<dyn Erro
 }
 
 /// Walks the tree by the checker's rules, and collects what is left to check.
-struct Claims<'a> {
-    grid: &'a Grid,
-    batches: Vec<Batch>,
+struct Claims<'a, G: Checkable> {
+    game: &'a G,
+    batches: Vec<Batch<G::Board>>,
     proofs: usize,
 }
 
-impl Claims<'_> {
-    fn add_proved(&mut self, node: &Node, board: Board, line: &str) -> Result<(), String> {
-        self.proofs += usize::from(node.result.is_some());
+impl<G: Checkable> Claims<'_, G> {
+    fn add_proved(&mut self, node: &Node, board: G::Board, line: &str) -> Result<(), String> {
+        self.proofs += usize::from(matches!(node.result, Some(Outcome::Win | Outcome::Loss)));
         match node.result {
             Some(Outcome::Win) => self.add_win(node, board, line),
             Some(Outcome::Loss) => self.add_loss(Some(node), board, line),
-            Some(Outcome::Draw) => Err("the proof is invalid: Amazons has no draws".into()),
-            None => node.children.iter().filter(|(_, child)| child.spent > 0).try_for_each(|(action, child)| {
-                let (after, line) = self.play(board, line, &action.to_string())?;
-                self.add_proved(child, after, &line)
-            }),
+            Some(Outcome::Draw) | None => {
+                node.children.iter().filter(|(_, child)| child.spent > 0).try_for_each(|(action, child)| {
+                    let (after, line) = self.play(board, line, &action.to_string())?;
+                    self.add_proved(child, after, &line)
+                })
+            }
         }
     }
 
-    fn add_win(&mut self, node: &Node, board: Board, line: &str) -> Result<(), String> {
+    fn add_win(&mut self, node: &Node, board: G::Board, line: &str) -> Result<(), String> {
         let action = node.best.expect("a win has a move");
         let (after, line) = self.play(board, line, &action.to_string())?;
         self.add_loss(node.child(action), after, &line)
     }
 
-    fn add_loss(&mut self, node: Option<&Node>, board: Board, line: &str) -> Result<(), String> {
+    fn add_loss(&mut self, node: Option<&Node>, board: G::Board, line: &str) -> Result<(), String> {
         let children = node.into_iter().flat_map(|node| &node.children);
         let won = children.filter(|(_, child)| child.result == Some(Outcome::Win));
         let answered = HashMap::<_, _>::from_iter(won.map(|(reply, child)| (reply.to_string(), child)));
         let mut unanswered = Vec::new();
-        for reply in self.grid.moves(board) {
-            let name = self.grid.name(reply);
-            match answered.get(&name).zip(self.grid.after(board, Some(reply))) {
-                Some((child, after)) => self.add_win(child, after, &extended(line, &name))?,
-                None => unanswered.push(reply),
+        for ((name, after), index) in self.game.moves(board).into_iter().zip(0..) {
+            match answered.get(&name) {
+                Some(child) => self.add_win(child, after, &extended(line, &name))?,
+                None => unanswered.push(index),
             }
         }
-        let batch = |replies: &[Move]| Batch { line: line.into(), board, replies: replies.into() };
+        let batch = |replies: &[u32]| Batch { line: line.into(), board, replies: replies.into() };
         self.batches.extend(unanswered.chunks(REPLIES_PER_BATCH).map(batch));
         Ok(())
     }
 
     /// The board and the line after the move with this `name`.
-    fn play(&self, board: Board, line: &str, name: &str) -> Result<(Board, String), String> {
+    fn play(&self, board: G::Board, line: &str, name: &str) -> Result<(G::Board, String), String> {
         let line = extended(line, name);
-        let found = self.grid.moves(board).find(|&action| self.grid.name(action) == name);
-        let after = found.and_then(|action| self.grid.after(board, Some(action)));
+        let after = self.game.moves(board).into_iter().find_map(|(own, after)| (own == name).then_some(after));
         Ok((after.ok_or_else(|| format!("the proof is invalid: the last move of {line} is illegal"))?, line))
     }
 }

@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
@@ -32,6 +33,8 @@ pub struct Resources {
     pub shard: Shard,
     /// The solver's limit for one job.
     pub job_nodes: u64,
+    /// A folder of Onitama tablebases.
+    pub tablebases: Option<PathBuf>,
     pub options: Options,
 }
 
@@ -130,7 +133,10 @@ struct Worker<'a> {
 impl<'a> Worker<'a> {
     fn new(root: &'a Game, resources: &Resources) -> Result<Self, EngineError> {
         let for_rater = (resources.mebibytes / 4).clamp(1, RATING_MEBIBYTES);
-        let engine = |mebibytes: usize| Engine::with(resources.options.clone(), mebibytes);
+        let engine = |mebibytes: usize| {
+            let mut engine = Engine::with(resources.options.clone(), mebibytes)?;
+            engine.set_tablebase_path(resources.tablebases.as_deref()).map(|_| engine)
+        };
         let (solver, rater) = (engine(resources.mebibytes - for_rater)?, engine(for_rater)?);
         Ok(Self { root, solver, rater, job_nodes: resources.job_nodes })
     }

@@ -1,5 +1,7 @@
 //! Whatever a search claims to have proved must be true.
 
+use std::time::Duration;
+
 use crate::game::{History, Rules};
 use crate::search::{Findings, Limits, Memory, Proof, Request, Score, Searchable, Signals};
 use crate::util::random::Random;
@@ -61,6 +63,36 @@ fn long_onitama_mates_found_without_a_tablebase_agree_with_one() {
 }
 
 #[test]
+fn the_prover_agrees_with_a_larger_tablebase_than_its_own() {
+    let (mut random, deal, mut verdicts) = (Random::new(6), onitama::Deal::shuffled(9, None), [0; 3]);
+    let [mut plain, mut informed] = [32, 16].map(|size| Memory::new(size).unwrap());
+    informed.state::<onitama::PvsState>().set_table_men(5).unwrap();
+    for round in 0..100 {
+        let position = onitama::tests::random_position(&mut random, deal, [[2, 1], [1, 2]][round % 2]);
+        let limits = Limits { result_only: true, ..Limits::solve().or(Limits::movetime(Duration::from_secs(60))) };
+        let truth = search(&mut informed, &Request::new(position, limits)).verdict().unwrap();
+        let mut request = Request::new(position, Limits { nodes: Some(500_000), ..limits });
+        request.options.threads = 1 + round % 3 / 2;
+        if let Some(found) = search(&mut plain, &request).verdict() {
+            let standing = Score::Proved(found).standing();
+            assert!(standing == Score::Proved(truth).standing() && found.plies() >= truth.plies(), "{position}");
+            verdicts[(standing + 1) as usize] += usize::from(truth.plies().is_none_or(|plies| plies > 8));
+        }
+    }
+    assert!(verdicts[0] > 2 && verdicts[2] > 2, "{verdicts:?}");
+}
+
+#[test]
+fn the_prover_proves_a_draw_outside_the_tablebase() {
+    // Every man stays on its rank, and only a capture saves Red's master.
+    let fen = "4m/p4/P4/5/Mp3 w a:red:l+r,b:red:l+r c:red:l+r,d:red:l+r e:red:l+r";
+    let request = Request::new(onitama::Position::from_fen(fen).unwrap(), Limits::solve().or(Limits::nodes(500_000)));
+    let findings = search(&mut Memory::new(32).unwrap(), &request);
+    assert_eq!(findings.verdict(), Some(Proof::Draw));
+    assert!(request.position.is_capture(findings.best().moves[0]));
+}
+
+#[test]
 fn a_proved_amazons_win_is_kept_to_the_end_with_no_time_to_think() {
     let (mut random, mut memory, mut wins) = (Random::new(3), Memory::new(4).unwrap(), 0);
     for _ in 0..300 {
@@ -94,8 +126,8 @@ fn a_proved_onitama_win_is_kept_to_the_end_with_no_time_to_think() {
     for (round, position) in onitama::tests::positions(5, 3000).enumerate() {
         let (memory, mut history, repetitions) =
             (&mut memories[usize::from(round % 100 == 0)], History::new(position), 2 + round as u32 % 2);
-        let first = [Limits::mate(4), Limits::depth(10)];
-        let (mut limits, mut promised) = (first[random.below(2)], None);
+        let first = [Limits::mate(4), Limits::depth(10), Limits::solve().or(Limits::nodes(20_000))];
+        let (mut limits, mut promised) = (first[random.below(3)], None);
         while history.ending(repetitions).is_none() {
             let request =
                 Request { drawing: history.drawing_positions(repetitions), ..Request::new(*history.current(), limits) };

@@ -1,9 +1,10 @@
-//! The root: iterative deepening with aspiration windows, and the decision when to stop.
+//! The root: iterative deepening with aspiration windows, the prover's turns, and the decision when to stop.
 //!
 //! Each root move holds an estimate or a proof. An estimate never replaces a proof, and an aborted search records
 //! no score.
 
-use super::search::{Worker, root_reduction};
+use super::prover::Prover;
+use super::search::{Win, Worker, root_reduction};
 use super::tt::{INFINITE, PROVED, is_proved, plies_of, value_of, win_at};
 use super::{mate_search, params};
 use crate::onitama::moves::Move;
@@ -17,6 +18,8 @@ const EXACT_PLIES: u32 = 16;
 const EXACT_DEPTH_MARGIN: u32 = 8;
 /// Up to this depth, `go depth N` finds every forced win within N plies.
 const FULL_WIDTH_DEPTH: u32 = 11;
+/// The prover returns to the root after this many nodes, and then sees what other threads have proved.
+const PROVER_BATCH: u64 = 1 << 18;
 /// Time management clamps the score's change in one iteration to this rise and this drop, in centipawns.
 const MAX_RISE: i32 = 50;
 const MAX_DROP: i32 = 100;
@@ -30,6 +33,8 @@ pub struct Deepening<'a, C> {
     /// How many moves need an exact score.
     multipv: usize,
     depth: u32,
+    /// The search returns once all threads together have searched this many nodes.
+    pause_at: u64,
 }
 
 impl<'a, C: Cpu> Deepening<'a, C> {
@@ -44,9 +49,15 @@ impl<'a, C: Cpu> Deepening<'a, C> {
             RootMove::new(action, score)
         };
         let root_moves = shared.request.moves.iter().map(initial_score).collect();
-        let mut deepening = Self { worker, root_moves, multipv: shared.request.lines_wanted(), depth: 0 };
+        let multipv = shared.request.lines_wanted();
+        let mut deepening = Self { worker, root_moves, multipv, depth: 0, pause_at: u64::MAX };
         deepening.sort_from(0);
         deepening
+    }
+
+    #[must_use]
+    pub fn pausing_at(self, pause_at: u64) -> Self {
+        Self { pause_at, ..self }
     }
 
     /// Fills the shared table for the main thread. Odd helpers start a ply deeper.
@@ -109,11 +120,13 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         };
         (0..self.multipv).all(is_final)
             || control.limits.solve && findings.best().score.mate().is_some()
+            || control.nodes() >= self.pause_at
             || control.has_spent(if self.root_moves.len() == 1 { 0.1 } else { stability.effort() })
     }
 
     /// One iteration.
     fn deepen(&mut self) {
+        let nodes_before = self.worker.nodes;
         self.depth += 1;
         for place in 0..self.multipv {
             if !self.root_moves[place].has_exact_distance() {
@@ -122,6 +135,48 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         }
         self.root_moves[..self.multipv].sort_by_key(|root| -root.score.rank());
         self.sort_from(0);
+        if self.worker.shared.control.limits.solve && self.worker.may_abort {
+            self.run_prover(params::prover_share() * (self.worker.nodes - nodes_before));
+        }
+    }
+
+    /// Tries to prove a win for the side that the scores favour. If that is disproved, it tries the other side.
+    fn run_prover(&mut self, nodes: u64) {
+        let (shared, last_node) = (self.worker.shared, self.worker.nodes + nodes);
+        let position = &shared.request.position;
+        while self.worker.nodes < last_node
+            && !self.worker.aborted
+            && shared.control.nodes() < self.pause_at
+            && self.root_moves[0].score.mate().is_none()
+        {
+            let unproved = || self.root_moves.iter().filter(|root| root.score.proof().is_none());
+            let open_moves = |is_attacking: bool| -> Vec<Move> {
+                let is_open = |root: &&RootMove| if is_attacking { root.may_win } else { root.may_lose };
+                unproved().filter(is_open).map(|root| root.action).collect()
+            };
+            let is_ahead = unproved().next().is_some_and(|best| best.score.rank() > 0);
+            let questions = [is_ahead, !is_ahead].map(|is_attacking| (is_attacking, open_moves(is_attacking)));
+            let Some((is_attacking, moves)) = questions.into_iter().find(|(_, moves)| !moves.is_empty()) else {
+                return;
+            };
+
+            self.worker.count_node();
+            let batch = last_node.saturating_sub(self.worker.nodes).min(PROVER_BATCH);
+            let numbers =
+                Vec::from_iter(Prover::new(&mut self.worker).search_root(position, &moves, is_attacking, batch));
+            for (action, number) in moves.into_iter().zip(numbers) {
+                let root = self.root_moves.iter_mut().find(|root| root.action == action).expect("it is a root move");
+                if let Some(plies) = number.proved_plies() {
+                    root.prove(plies + 1);
+                    if is_attacking {
+                        shared.remember_win(position, Win { action, plies: plies + 1 });
+                    }
+                } else if number.is_disproved() {
+                    root.rule_out(is_attacking);
+                }
+            }
+            self.sort_from(0);
+        }
     }
 
     fn sort_from(&mut self, place: usize) {
@@ -263,13 +318,14 @@ impl<'a, C: Cpu> Deepening<'a, C> {
 
     /// A shorter distance at which to test the move's mate next, if one is worth testing.
     fn next_distance_to_test(&self, root: &RootMove) -> Option<u32> {
-        let plies = root.plies().filter(|_| !root.has_exact_distance())?;
+        let limits = self.worker.shared.control.limits;
+        let plies = root.plies().filter(|_| !root.has_exact_distance() && !(limits.solve && limits.result_only))?;
         if plies <= EXACT_PLIES.max(self.depth.saturating_sub(EXACT_DEPTH_MARGIN)) {
             return Some(plies - 2);
         }
         // `go solve` ends with its first proof, which may be far longer than the shortest win. So test once whether
         // the game ends within `EXACT_PLIES`, or one ply fewer if the mover wins.
-        Some(EXACT_PLIES - plies % 2).filter(|&short| self.worker.shared.control.limits.solve && root.outlasts < short)
+        Some(EXACT_PLIES - plies % 2).filter(|&short| limits.solve && root.outlasts < short)
     }
 
     fn findings(&mut self) -> Findings<Move> {
@@ -299,11 +355,14 @@ struct RootMove {
     is_pv_complete: bool,
     /// The proved result is known to take more plies than this.
     outlasts: u32,
+    /// Each becomes false when the prover has disproved it.
+    may_win: bool,
+    may_lose: bool,
 }
 
 impl RootMove {
     fn new(action: Move, score: Score) -> Self {
-        Self { action, score, pv: Vec::new(), is_pv_complete: false, outlasts: 0 }
+        Self { action, score, pv: Vec::new(), is_pv_complete: false, outlasts: 0, may_win: true, may_lose: true }
     }
 
     fn is_lost(&self) -> bool {
@@ -325,6 +384,15 @@ impl RootMove {
         debug_assert!(self.score.proof().is_none_or(|known| known.plies().is_some_and(|known| known % 2 == plies % 2)));
         if self.plies().is_none_or(|known| plies < known) {
             (self.score, self.is_pv_complete) = (Score::Proved(Proof::ending_in(plies)), false);
+            self.pv.clear();
+        }
+    }
+
+    /// Records that the move cannot force a win, or else that it does not lose. A move that does neither draws.
+    fn rule_out(&mut self, win: bool) {
+        *if win { &mut self.may_win } else { &mut self.may_lose } = false;
+        if !self.may_win && !self.may_lose {
+            self.score = Score::Proved(Proof::Draw);
             self.pv.clear();
         }
     }

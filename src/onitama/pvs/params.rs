@@ -69,6 +69,17 @@ tunables! {
     disk_depth: i32 = 3, 0..=12;
     disk_share: f32 = 0.3, 0.0..=1.0;
 
+    /// Under `go solve`, the prover gets this many nodes for each node of the ordinary search.
+    prover_share: u64 = 8, 1..=64;
+    /// The prover stays with a move until its proof number exceeds the second best by this factor.
+    prover_threshold_factor: f32 = 1.3, 1.05..=4.0;
+    /// The base-2 logarithm of a new position's proof number, if the score is even. A lead divides it, by 1 plus this
+    /// weight for each 1,000 centipawns. A deficit adds to it, and each man taken removes a share.
+    prover_even_bits: f32 = 18.0, 4.0..=40.0;
+    prover_lead_weight: f32 = 0.3, 0.0..=2.0;
+    prover_deficit_bits: f32 = 2.0, 0.0..=5.0;
+    prover_taken_share: f32 = 0.035, 0.0..=0.1;
+
     /// The clock is spread over this many more moves.
     moves_to_plan: u32 = 12, 5..=50;
     /// No iteration starts after this share of an ordinary move's time, plus more for each change of the best move.

@@ -16,7 +16,7 @@ use super::tt::{DRAW, EvalCache, PROVED, TtEntry, is_proved, plies_of, shift_mat
 use crate::onitama::eval::{Evaluator, Inputs, Tactic};
 use crate::onitama::moves::{Move, MoveList};
 use crate::onitama::position::{Position, THEM, US};
-use crate::search::{Control, Request, Table};
+use crate::search::{Busy, Control, Request, Table};
 use crate::util::bits::Bits;
 use crate::util::clock::Instant;
 use crate::util::random::mix;
@@ -650,6 +650,8 @@ pub struct Shared<'a> {
     pub in_memory: Option<&'a Prober<'a>>,
     pub on_disk: Option<&'a Prober<'a>>,
     pub repetitions: &'a Repetitions,
+    /// The nodes that the threads' provers are in.
+    pub busy: Option<&'a Busy>,
 }
 
 /// `action` wins within `plies`.
@@ -673,29 +675,44 @@ impl<'a> Shared<'a> {
 
     /// Wins are stored under keys of their own, because a position's ordinary entry is overwritten as soon as the
     /// search looks there for a quicker win.
+    #[inline(always)]
+    pub fn win_key(&self, position: &Position) -> u64 {
+        mix(self.repetitions.key(position, position.hash()))
+    }
+
+    fn win_key_without_history(&self, position: &Position) -> u64 {
+        mix(self.repetitions.key_without_history(position.hash()))
+    }
+
     pub fn recall_win(&self, position: &Position) -> Option<Win> {
-        self.win_under(self.repetitions.key(position, position.hash()))
+        self.win_under(self.win_key(position))
     }
 
     /// A win that was proved under another game history. A repetition may now spoil it, so prove it again.
     pub fn likely_win(&self, position: &Position) -> Option<Win> {
-        self.win_under(self.repetitions.key_without_history(position.hash()))
+        self.win_under(self.win_key_without_history(position))
     }
 
     #[cold]
     pub fn remember_win(&self, position: &Position, win: Win) {
-        let (hash, generation) = (position.hash(), self.generation);
-        let (best, value, depth) = (win.action, win.plies as i32, win.plies.min(MAX_WIN_DEPTH) as i32);
+        self.remember_win_with_depth(position, win, win.plies.min(MAX_WIN_DEPTH) as i32);
+    }
+
+    /// The greater the `depth`, the later the entry is replaced.
+    pub fn remember_win_with_depth(&self, position: &Position, win: Win, depth: i32) {
+        let (best, value, generation) = (win.action, win.plies as i32, self.generation);
         let entry = TtEntry { best, value, depth, is_lower_bound: true, is_upper_bound: false, generation };
         // What wins in spite of repetitions also wins without them.
-        for key in [self.repetitions.key(position, hash), self.repetitions.key_without_history(hash)] {
+        for key in [self.win_key(position), self.win_key_without_history(position)] {
             if self.win_under(key).is_none_or(|known| known.plies >= win.plies) {
-                self.store(self.table, mix(key), entry);
+                self.store(self.table, key, entry);
             }
         }
     }
 
+    /// Until a win is proved, the prover keeps its proof number under the same key.
     fn win_under(&self, key: u64) -> Option<Win> {
-        self.table.get(mix(key)).map(TtEntry::unpack).map(|entry| Win { action: entry.best, plies: entry.value as u32 })
+        let entry = self.table.get(key).map(TtEntry::unpack).filter(|entry| entry.is_lower_bound)?;
+        Some(Win { action: entry.best, plies: entry.value as u32 })
     }
 }

@@ -5,6 +5,7 @@
 use super::deepening::Deepening;
 use super::history::Histories;
 use super::params;
+use super::prover::Prover;
 use super::repetitions::Repetitions;
 use super::search::{Shared, Worker};
 use super::tablebases::{Prober, TableFolder, Tablebases};
@@ -14,7 +15,8 @@ use crate::onitama::eval::{Evaluator, Network};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
 use crate::search::{
-    Control, Curve, Findings, MovesLeft, Options, Pool, Proof, Request, SearchState, Searchable, Tunable, with_helpers,
+    Busy, Control, Curve, Findings, Limits, MovesLeft, Options, Pool, Proof, Request, SearchState, Searchable, Signals,
+    Tunable, with_helpers,
 };
 use crate::util::memory::OutOfMemory;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
@@ -44,11 +46,49 @@ impl PvsState {
     pub fn set_table_folder(&mut self, folder: TableFolder) {
         self.tablebases.folder = folder;
     }
+
+    /// Lays out the pool, builds the tablebases that are due, and runs `work`. `is_relied_on` says that the mover's
+    /// prior win came from a tablebase in memory.
+    fn with_shared<R>(
+        &mut self,
+        pool: &mut Pool,
+        request: &Request<Position>,
+        control: &Control<Move>,
+        is_relied_on: bool,
+        work: impl FnOnce(&Shared, &mut Histories) -> R,
+    ) -> R {
+        let (hash_bytes, Options { threads, instruction_set, .. }) = (pool.bytes(), &request.options);
+        let table = pool.split(hash_bytes - self.tablebases.bytes_within(hash_bytes)).0;
+        let (shallow_tables, table) = table.split((threads * SHALLOW_TABLE_BYTES).min(hash_bytes / 4));
+        let repetitions = Repetitions::new(&request.position, &request.drawing);
+        let busy = control.limits.solve.then(|| Busy::among(*threads)).flatten();
+        let (evaluator, histories) = self.last_deal.get(request.position.cards, &request.options);
+        let histories = histories.get_or_insert_with(Histories::new);
+        let shared = Shared {
+            request,
+            control,
+            table,
+            shallow_tables,
+            generation: self.generation,
+            evaluator,
+            in_memory: None,
+            on_disk: None,
+            repetitions: &repetitions,
+            busy: busy.as_ref(),
+        };
+        let before_build = || with_cpu!(*instruction_set, |cpu| publish_depth_one(cpu, &shared, histories));
+        let tables = self.tablebases.prepare(hash_bytes, request, control, is_relied_on, before_build);
+        let [in_memory, on_disk] =
+            tables.map(|table| table.map(|table| Prober::new(table, request, &repetitions, control)));
+        work(&Shared { in_memory: in_memory.as_ref(), on_disk: on_disk.as_ref(), ..shared }, histories)
+    }
 }
 
 impl SearchState for PvsState {
-    /// The evaluator and the tablebases stay, since they follow from the cards alone.
+    /// The evaluator and the tablebases stay, since they follow from the cards alone. The large table of `go solve`
+    /// goes, so that the transposition table has the same size as in a new engine.
     fn forget(&mut self) {
+        self.tablebases.release_large();
         (self.generation, self.prior_wins, self.last_deal.histories) = Default::default();
     }
 
@@ -101,70 +141,91 @@ impl Searchable for Position {
         request: &Request<Self>,
         control: &Control<Move>,
     ) -> Findings<Move> {
-        let (tablebases, hash_bytes, instruction_set) =
-            (&mut state.tablebases, pool.bytes(), request.options.instruction_set);
         state.generation = state.generation.wrapping_add(1);
-        let table = pool.split(hash_bytes - tablebases.bytes_within(hash_bytes)).0;
-        let (shallow_tables, table) = table.split((request.options.threads * SHALLOW_TABLE_BYTES).min(hash_bytes / 4));
-        let repetitions = Repetitions::new(&request.position, &request.drawing);
-        let (evaluator, histories) = state.last_deal.get(request.position.cards, &request.options);
-        let histories = histories.get_or_insert_with(Histories::new);
-        let shared = Shared {
-            request,
-            control,
-            table,
-            shallow_tables,
-            generation: state.generation,
-            evaluator,
-            in_memory: None,
-            on_disk: None,
-            repetitions: &repetitions,
-        };
-
-        // `info` lines must keep coming while a table is built, or while the main thread waits for a core.
-        let mut has_published = false;
-        let mut publish_depth_one = |histories: &mut Histories| {
-            if !std::mem::replace(&mut has_published, true) {
-                control.publish(with_cpu!(instruction_set, |cpu| search_depth_one(cpu, &shared, histories)));
-            }
-        };
-        let kept_win = &mut state.prior_wins[request.position.turn.index()];
-        let prior_win = kept_win.filter(|prior_win| prior_win.covers(&request.position));
-        let is_relied_on = prior_win.is_some_and(|prior_win| prior_win.by_tablebase);
-        let note = |text| control.note(format!("tablebase: {text}"));
-        tablebases.folder.close_invalid(&request.position.cards, note);
-        let tables = tablebases.prepare(hash_bytes, request, control, is_relied_on, || publish_depth_one(histories));
-        let [in_memory, on_disk] =
-            tables.map(|table| table.map(|table| Prober::new(table, request, &repetitions, control)));
-        let shared = Shared { in_memory: in_memory.as_ref(), on_disk: on_disk.as_ref(), ..shared };
-        let known = shared.probers().find_map(|prober| prober.findings(request));
-        if known.is_none() && request.options.threads > 1 {
-            publish_depth_one(histories);
+        if state.tablebases.reserve_for_solving(pool.bytes(), &control.limits) {
+            pool.release();
         }
-        let prior_win_plies = prior_win.map(|prior_win| prior_win.plies - 1);
-        let findings =
-            known.unwrap_or_else(|| with_cpu!(instruction_set, |cpu| search(cpu, &shared, histories, prior_win_plies)));
+        let (position, note) = (&request.position, |text| control.note(format!("tablebase: {text}")));
+        state.tablebases.folder.close_invalid(&position.cards, note);
+        let prior_win = state.prior_wins[position.turn.index()].filter(|prior_win| prior_win.covers(position));
+        let pause_at = state.tablebases.build_due_at(&position.cards, &control.limits).unwrap_or(u64::MAX);
+        let mut search_until = |pause_at: u64| {
+            let is_relied_on = prior_win.is_some_and(|prior_win| prior_win.by_tablebase);
+            state.with_shared(pool, request, control, is_relied_on, |shared, histories| {
+                let prior_win_plies = prior_win.map(|prior_win| prior_win.plies - 1);
+                let findings = shared.probers().find_map(|prober| prober.findings(request)).unwrap_or_else(|| {
+                    with_cpu!(request.options.instruction_set, |cpu| {
+                        search(cpu, shared, histories, prior_win_plies, pause_at)
+                    })
+                });
+                (findings, shared.in_memory.is_some())
+            })
+        };
+        let (mut findings, mut by_tablebase) = search_until(pause_at);
+        if control.nodes() >= pause_at && findings.best().score.mate().is_none() && !control.must_stop() {
+            // This builds the large table first. If it is stopped meanwhile, the earlier findings are the better ones.
+            let later = search_until(u64::MAX);
+            if later.0.best().score.proof().is_some() || later.0.depth >= findings.depth {
+                (findings, by_tablebase) = later;
+            }
+        }
         // The opponent may not play the ponder move, and then the earlier win is still needed.
         if !control.is_pondering() {
-            let (position, by_tablebase) = (request.position.after(findings.best().moves[0]), in_memory.is_some());
-            *kept_win = match findings.verdict() {
-                Some(Proof::Win(plies)) => Some(PriorWin { position, plies: plies - 1, by_tablebase }),
+            let after = position.after(findings.best().moves[0]);
+            state.prior_wins[position.turn.index()] = match findings.verdict() {
+                Some(Proof::Win(plies)) => Some(PriorWin { position: after, plies: plies - 1, by_tablebase }),
                 _ => None,
             };
         }
-        tablebases.folder.close_invalid(&request.position.cards, note);
+        state.tablebases.folder.close_invalid(&position.cards, note);
         findings
     }
 }
 
-fn search_depth_one<C: Cpu>(cpu: C, shared: &Shared, histories: &mut Histories) -> Findings<Move> {
-    Deepening::new(Worker::new(cpu, shared, 0, histories)).depth_one()
+fn search<C: Cpu>(
+    cpu: C,
+    shared: &Shared,
+    histories: &mut Histories,
+    prior_win_plies: Option<u32>,
+    pause_at: u64,
+) -> Findings<Move> {
+    let threads = shared.request.options.threads;
+    if threads > 1 {
+        publish_depth_one(cpu, shared, histories);
+    }
+    let helper = |index| Deepening::new(Worker::new(cpu, shared, index, &mut Histories::new())).run_helper(index);
+    let main_thread =
+        || Deepening::new(Worker::new(cpu, shared, 0, histories)).pausing_at(pause_at).run_main(prior_win_plies);
+    with_helpers(threads, shared.control, helper, main_thread)
 }
 
-fn search<C: Cpu>(cpu: C, shared: &Shared, histories: &mut Histories, prior_win_plies: Option<u32>) -> Findings<Move> {
-    let helper = |index| Deepening::new(Worker::new(cpu, shared, index, &mut Histories::new())).run_helper(index);
-    let main_thread = || Deepening::new(Worker::new(cpu, shared, 0, histories)).run_main(prior_win_plies);
-    with_helpers(shared.request.options.threads, shared.control, helper, main_thread)
+/// `info` lines must keep coming while a table is built, or while the main thread waits for a core.
+fn publish_depth_one<C: Cpu>(cpu: C, shared: &Shared, histories: &mut Histories) {
+    if !shared.control.has_published() {
+        shared.control.publish(Deepening::new(Worker::new(cpu, shared, 0, histories)).depth_one());
+    }
+}
+
+/// Runs `work` with a function that finds a winning move within about this many `nodes`, for the cards of `root`.
+pub fn with_prover<R>(
+    root: &Position,
+    options: &Options,
+    pool: &mut Pool,
+    tables: TableFolder,
+    nodes: u64,
+    work: impl FnOnce(&mut dyn FnMut(&Position) -> Option<Move>) -> R,
+) -> R {
+    let request = Request { options: options.clone(), ..Request::new(*root, Limits::solve()) };
+    let (mut state, signals) = (PvsState::default(), Signals::default());
+    state.set_table_folder(tables);
+    let control = Control::new(&request, root.moves_left(), &signals, &|_| ());
+    state.with_shared(pool, &request, &control, false, |shared, histories| {
+        with_cpu!(options.instruction_set, |cpu| {
+            let mut worker = Worker::new(cpu, shared, 0, histories);
+            let mut prover = Prover::new(&mut worker);
+            work(&mut |position| prover.winning_move(position, nodes))
+        })
+    })
 }
 
 /// What is kept while the cards and the network stay the same: the main thread's histories, and the evaluator, which

@@ -12,7 +12,7 @@ use crate::onitama::cards::{Card, have_same_steps};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
 use crate::onitama::tablebase::{Coverage, Distance, MemoryTable, TableFile, Tablebase, Workers};
-use crate::search::{Control, Findings, Proof, Request, Score};
+use crate::search::{Control, Findings, Limits, Proof, Request, Score};
 use crate::util::memory::{MEBIBYTE, OutOfMemory};
 
 pub const MAX_TABLEBASE_MEN: usize = 6;
@@ -30,6 +30,8 @@ const MIN_DEPTH: u32 = 10;
 const MIN_NODES: u64 = 500_000;
 /// A search this long builds every table, however many men are left.
 const AMPLE_TIME: Duration = Duration::from_secs(4);
+/// Building a table takes about as long as searching one node for this many of its positions.
+const POSITIONS_PER_NODE: u64 = 16;
 /// The plies shown of a drawn line.
 const DRAWN_LINE: usize = 6;
 /// Longer than any win that is known.
@@ -40,6 +42,8 @@ pub struct Tablebases {
     men: usize,
     small: Option<MemoryTable>,
     large: Option<MemoryTable>,
+    /// Whether `go solve` has chosen the large table, which then counts as part of `Hash`.
+    is_large_within_hash: bool,
     pub folder: TableFolder,
 }
 
@@ -47,7 +51,7 @@ impl Tablebases {
     /// Returns the bytes that the tables take in addition to `Hash`.
     pub fn set_men(&mut self, men: usize) -> Result<usize, OutOfMemory> {
         self.large = (men > DEFAULT_TABLEBASE_MEN).then(|| MemoryTable::new(Coverage { men })).transpose()?;
-        (self.men, self.small) = (men, None);
+        (self.men, self.small, self.is_large_within_hash) = (men, None, false);
         Ok(self.large.as_ref().map_or(0, |table| MemoryTable::bytes(table.coverage)))
     }
 
@@ -58,11 +62,41 @@ impl Tablebases {
     }
 
     pub fn bytes_within(&self, hash_bytes: usize) -> usize {
-        self.within(hash_bytes).map_or(0, MemoryTable::bytes)
+        let large = self.large.as_ref().filter(|_| self.is_large_within_hash).map(|table| table.coverage);
+        self.within(hash_bytes).into_iter().chain(large).map(MemoryTable::bytes).sum()
     }
 
     pub fn release_hash(&mut self) {
         self.small = None;
+        self.release_large();
+    }
+
+    /// Frees the large table if `go solve` chose it.
+    pub fn release_large(&mut self) {
+        if std::mem::take(&mut self.is_large_within_hash) {
+            self.large = None;
+        }
+    }
+
+    /// For `go solve`, reserves the largest table that fits into half of `Hash`, unless the user has chosen a size.
+    /// Returns whether it did, and so has changed `bytes_within`.
+    pub fn reserve_for_solving(&mut self, hash_bytes: usize, limits: &Limits) -> bool {
+        if !limits.solve || limits.repeatable() || self.men != DEFAULT_TABLEBASE_MEN || self.large.is_some() {
+            return false;
+        }
+        let mut sizes = (DEFAULT_TABLEBASE_MEN + 1..=MAX_TABLEBASE_MEN).map(|men| Coverage { men });
+        let fitting = sizes.rfind(|&coverage| 2 * MemoryTable::bytes(coverage) <= hash_bytes);
+        self.large = fitting.and_then(|coverage| MemoryTable::new(coverage).ok());
+        self.is_large_within_hash = self.large.is_some();
+        self.is_large_within_hash
+    }
+
+    /// The node count at which `go solve` should pause to build its large table. Most proofs take less time than that
+    /// build, so the search first runs for as long as the build would.
+    pub fn build_due_at(&self, cards: &[Card; 5], limits: &Limits) -> Option<u64> {
+        let large =
+            self.large.as_ref().filter(|_| self.is_large_within_hash && limits.solve && !limits.repeatable())?;
+        large.complete_for(cards).is_none().then(|| large.coverage.positions() / POSITIONS_PER_NODE)
     }
 
     /// Builds for at most half of the move's time, and returns the largest complete tables in memory and on disk. Under
@@ -81,7 +115,7 @@ impl Tablebases {
         }
         let (limits, cards) = (control.limits, &request.position.cards);
         let is_worth_building = !limits.repeatable()
-            || request.position.man_count() <= NEAR_SMALL
+            || (request.position.man_count() <= NEAR_SMALL || limits.solve)
                 && limits.depth.is_none_or(|depth| depth >= MIN_DEPTH)
                 && limits.nodes.is_none_or(|nodes| nodes >= MIN_NODES);
         if is_worth_building {
@@ -110,14 +144,19 @@ impl Tablebases {
         let least_time = match position.man_count() {
             men if men as usize <= DEFAULT_TABLEBASE_MEN => TIME_WITHIN,
             ..=NEAR_SMALL => TIME_NEAR,
+            _ if control.limits.solve => TIME_NEAR,
             _ => AMPLE_TIME,
         };
         if self.small.is_none() && time >= least_time {
             self.small = self.within(hash_bytes).and_then(|coverage| MemoryTable::new(coverage).ok());
         }
         let wants_small = time >= least_time && self.small.as_ref().is_some_and(is_missing);
-        let wants_large =
-            time >= AMPLE_TIME && !control.limits.repeatable() && self.large.as_ref().is_some_and(is_missing);
+        let wants_large = if self.is_large_within_hash {
+            let is_due = self.build_due_at(cards, &control.limits).is_some_and(|due| control.nodes() >= due);
+            is_due && control.charged() <= time / 4
+        } else {
+            time >= AMPLE_TIME && !control.limits.repeatable() && self.large.as_ref().is_some_and(is_missing)
+        };
         if time >= TIME_NEAR && (wants_small || wants_large) {
             publish_depth_one();
         }
@@ -140,7 +179,13 @@ impl Tablebases {
 
 impl Default for Tablebases {
     fn default() -> Self {
-        Self { men: DEFAULT_TABLEBASE_MEN, small: None, large: None, folder: TableFolder::default() }
+        Self {
+            men: DEFAULT_TABLEBASE_MEN,
+            small: None,
+            large: None,
+            is_large_within_hash: false,
+            folder: TableFolder::default(),
+        }
     }
 }
 

@@ -1,0 +1,51 @@
+//! Lets the prover suggest the winner's moves to the checker. A wrong hint can only make a check fail.
+
+use super::checker::{Board, Cards, Move};
+use crate::game::Side;
+use crate::onitama::deal::Arrangement;
+use crate::onitama::position::{Position, THEM, US};
+use crate::onitama::pvs::{TableFolder, with_prover};
+use crate::search::{Options, Pool};
+use crate::util::bits::{Bitboard, Square};
+
+/// The position as the checker holds it. Its cards are numbered by their slots.
+pub fn read(position: &Position) -> (Cards, Board) {
+    let cards = Cards::new(position.cards.map(|card| (card.name.to_string(), card.steps.iter().collect())));
+    let order = if position.turn == Side::P1 { [US, THEM] } else { [THEM, US] };
+    let board = Board {
+        men: order.map(|who| position.men[who].0),
+        masters: order.map(|who| position.masters[who].0),
+        hands: order.map(|who| position.hand(who).into_iter().map(|slot| 1 << slot).sum()),
+        turn: position.turn.index() as u8,
+    };
+    (cards, board)
+}
+
+/// Runs `check` with hints for the cards of `root`. One hint may take about this many `nodes`.
+pub fn with_hints<R>(
+    root: &Position,
+    options: &Options,
+    (pool, tables): (&mut Pool, TableFolder),
+    nodes: u64,
+    check: impl FnOnce(&mut dyn FnMut(Board) -> Option<Move>) -> R,
+) -> R {
+    with_prover(root, options, pool, tables, nodes, |winning_move| {
+        check(&mut |board| {
+            let action = winning_move(&position_of(board, root))?;
+            let [from, to] = if action.is_pass() { [0, 0] } else { [action.from().0, action.to().0] };
+            Some([action.slot() as u8, from, to])
+        })
+    })
+}
+
+fn position_of(board: Board, root: &Position) -> Position {
+    let order @ [mover, _] = [board.turn, 1 - board.turn].map(usize::from);
+    let (hand, side_card) = (board.hands[mover], 0b11111 ^ board.hands[0] ^ board.hands[1]);
+    Position {
+        men: order.map(|side| Bitboard(board.men[side])),
+        masters: order.map(|side| Square(board.masters[side])),
+        arrangement: Arrangement::of([hand.trailing_zeros() as u8, hand.ilog2() as u8], side_card.ilog2() as u8),
+        turn: Side::BOTH[mover],
+        cards: root.cards,
+    }
+}
