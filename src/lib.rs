@@ -2,6 +2,7 @@
 //!
 //! - A [`Game`] is a position of any [`Variant`] with the moves that led to it. It lists and plays [`Move`]s.
 //! - An [`Engine`] searches a game within [`Limits`], and returns an [`Analysis`].
+//! - A [`Batch`] plays many games by small numbered actions, for training an agent.
 //! - [`Records`] reads PGN, SGF and other formats, and a [`Record`] writes PGN.
 //!
 //! ```
@@ -48,13 +49,16 @@ pub use app::cli::{run, run_as};
 #[doc(hidden)]
 pub use app::fuzz::{fuzz_fens, fuzz_moves, fuzz_openings, fuzz_protocol, fuzz_records, fuzz_replies};
 pub use encoding_rs::Encoding;
-pub use engine::{Analysis, CardsError, Engine, EngineError, Game, UnknownVariant, Variant};
+pub use engine::{
+    ActionError, Analysis, Batch, CardsError, Engine, EngineError, Episode, Game, UnknownVariant, Variant,
+};
 pub use game::{
     CardView as Card, Coordinates as Square, FenError, GameResult, LazyMoves, Move, MoveError, Piece, Planes, Side,
-    SquareError,
+    SquareError, Symmetry,
 };
+pub use onitama::Deck;
 pub use record::{ReadError, Record, Records, ReplayError};
-pub use search::{Chances, Limits, Line, Proof, Score, Stopper};
+pub use search::{Candidate, Chances, Limits, Line, Proof, Score, Stopper};
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub use util::clock::set_clock;
 pub use util::threads::builder as thread_builder;

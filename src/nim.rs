@@ -4,7 +4,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::game::{BoardView, Ending, FenFlaw, MoveError, MoveParts, Piece, Planes, Rules, Side};
+use crate::game::{
+    Actions, BoardView, Encoding, Ending, FenFlaw, MoveError, MoveParts, Piece, Planes, Rules, Side, Symmetry,
+};
 use crate::search::{
     Control, Findings, MovesLeft, Options, Pool, Proof, Request, Score, SearchState, Searchable, Weights,
 };
@@ -98,6 +100,37 @@ impl Rules for Heap {
 
     fn digits(&self, taken: u32) -> [usize; 3] {
         [0, 0, taken as usize - 1]
+    }
+}
+
+impl Encoding for Heap {
+    fn observation_shape(&self) -> [usize; 3] {
+        self.planes().shape
+    }
+
+    fn action_count(&self) -> usize {
+        3
+    }
+
+    fn observe(&self, _: &[usize], planes: &mut [u8]) {
+        planes.copy_from_slice(&self.planes().cells);
+    }
+
+    fn for_each_action(&self, _: &[usize], take: impl FnMut(usize)) {
+        (0..self.stones.min(3) as usize).for_each(take);
+    }
+
+    fn move_of(&self, actions: &[usize]) -> Option<u32> {
+        Some(actions[0] as u32 + 1)
+    }
+
+    fn actions_of(&self, taken: u32) -> Actions {
+        Actions::from_iter([taken as usize - 1])
+    }
+
+    fn symmetries(&self) -> Vec<Symmetry> {
+        let [_, ranks, files] = self.observation_shape();
+        vec![Symmetry { squares: (0..ranks * files).collect(), actions: (0..self.action_count()).collect() }]
     }
 }
 

@@ -1,9 +1,12 @@
 //! The browser board's requests to read, write and review records, with JSON answers. They exist so that the page needs
 //! no parsers of its own. `docs/boards.md` describes the fields.
 
+use std::convert::Infallible;
+
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::engine::{Engine, Game};
 use crate::game::{GameResult, State};
 use crate::record::{Checked, Record, RecordView, Records};
 use crate::review::{Effort, Review, Reviewer, annotate, stored_review};
@@ -133,9 +136,29 @@ pub fn game_to_review(record: &str) -> Result<Checked, String> {
     Reviewer::check(&checked.game).map(|()| checked)
 }
 
-/// A progress message, which gives the completed `share` of a review as a number of positions.
-pub fn searched(share: f64, plies: usize) -> String {
-    json!({"searched": (share * (plies + 1) as f64).round() as usize, "positions": plies + 1}).to_string()
+/// A progress message, which gives the completed share of a review as a number of positions.
+pub fn searched(reviewer: &Reviewer, plies: usize) -> String {
+    progress_message(reviewer, reviewer.progress(), plies)
+}
+
+/// After each round, the message also has the review so far.
+fn progress_message(reviewer: &Reviewer, share: f64, plies: usize) -> String {
+    let interim = reviewer.has_interim_review().then(|| reviewer.review());
+    json!({"searched": (share * (plies + 1) as f64).round() as usize, "positions": plies + 1, "interim": interim})
+        .to_string()
+}
+
+/// Sends progress messages for the first round of a much shorter review, so that the page has marks to show at once.
+pub fn preview<E>(game: &Game, engine: &mut Engine, mut send: impl FnMut(String) -> Result<(), E>) -> Result<(), E> {
+    let mut reviewer = Reviewer::new(game.clone(), Effort::preview(game.variant()));
+    while let Some(task) = reviewer.next_task() {
+        reviewer.answer(task.run(engine));
+        send(progress_message(&reviewer, 0.0, game.plies()))?;
+        if reviewer.has_interim_review() {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// The final message of a review.
@@ -148,10 +171,14 @@ pub fn annotated(checked: Checked, review: &Review, effort: Effort) -> String {
 pub fn review(record: &str, mut progress: impl FnMut(&str)) -> Result<String, String> {
     let (checked, effort) = (game_to_review(record)?, Effort::default());
     let mut engine = effort.engine(Options::default()).map_err(|error| error.to_string())?;
+    let Ok(()) = preview(&checked.game, &mut engine, |message| {
+        progress(&message);
+        Ok::<(), Infallible>(())
+    });
     let mut reviewer = Reviewer::new(checked.game.clone(), effort);
     while let Some(task) = reviewer.next_task() {
         reviewer.answer(task.run(&mut engine));
-        progress(&searched(reviewer.progress(), checked.game.plies()));
+        progress(&searched(&reviewer, checked.game.plies()));
     }
     Ok(annotated(checked, &reviewer.review(), effort))
 }

@@ -1,5 +1,6 @@
 //! Amazons on any rectangle: rules, notation, evaluation, search and exact endgames.
 
+mod actions;
 mod board;
 mod chances;
 pub mod check;
@@ -8,6 +9,7 @@ mod geometry;
 mod mcts;
 mod notation;
 mod position;
+mod reasons;
 mod solver;
 #[cfg(test)]
 pub mod tests;

@@ -23,12 +23,12 @@ pub struct ReviewPool {
 
 impl ReviewPool {
     /// Reviews `games`, and passes each finished review to `take` in input order. After every search, `progress` gets
-    /// the fraction of that game that is done.
+    /// that game's reviewer.
     pub fn review_all(
         &self,
         options: &Options,
         games: &Receiver<Checked>,
-        mut progress: impl FnMut(f64) -> io::Result<()>,
+        mut progress: impl FnMut(&Reviewer) -> io::Result<()>,
         mut take: impl FnMut(Checked, Review) -> io::Result<()>,
     ) -> io::Result<()> {
         let ((assign, tasks), (report, findings)) = (mpsc::channel::<(usize, Task)>(), mpsc::channel());
@@ -67,7 +67,7 @@ impl ReviewPool {
                 assigned -= 1;
                 let (_, reviewer) = &mut open.games[number - open.finished];
                 reviewer.answer(finding.unwrap_or_else(|panic| resume_unwind(panic)));
-                progress(reviewer.progress())?;
+                progress(reviewer)?;
                 std::iter::from_fn(|| open.take_finished()).try_for_each(|(checked, review)| take(checked, review))?;
             }
         })

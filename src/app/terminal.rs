@@ -60,6 +60,8 @@ pub struct PlaySettings {
     /// The command that sets the first position.
     pub setup: String,
     pub human: Side,
+    /// Whether to say whom the cards favour.
+    pub has_chosen_cards: bool,
     pub level: u32,
     pub seed: u32,
     pub movetime: Duration,
@@ -85,6 +87,9 @@ pub fn play(settings: PlaySettings) -> Result<(), PlayError> {
     };
     let (colour, level) = (console.state.players.name(console.settings.human), console.settings.level);
     say(&format!("You play {colour} against kyudo at level {level}. Type help for the commands.\n"))?;
+    if console.settings.has_chosen_cards {
+        say(&format!("With these cards: {}\n", console.chance()?))?;
+    }
     console.show()?;
     console.let_engine_move()?;
 

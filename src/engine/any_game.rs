@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use super::batch::{AnyGames, games};
 use crate::game::{
-    BoardView, Coordinates, Ending, GameResult, History, LazyMoves, Move, MoveError, Piece, Planes, Players,
-    RegionView, Side, State,
+    Actions, BoardView, Coordinates, Ending, GameResult, History, LazyMoves, Move, MoveError, Piece, Planes, Players,
+    RegionView, Side, State, Symmetry,
 };
-use crate::search::{Curve, Findings, Limits, Memory, Options, Progress, Request, Searchable, Signals};
+use crate::search::{Curve, Findings, Limits, Memory, Options, Progress, Reason, Request, Searchable, Signals};
 use crate::util::simd::InstructionSet;
 
 /// The object-safe interface of a [`History`].
@@ -32,6 +33,18 @@ pub trait AnyGame: Send + Sync {
     fn planes(&self) -> Planes;
     fn action_shape(&self) -> [usize; 3];
     fn legal_actions(&self) -> Vec<usize>;
+    fn observation_shape(&self) -> [usize; 3];
+    fn action_count(&self) -> usize;
+    fn symmetries(&self) -> Vec<Symmetry>;
+    fn observe(&self, begun: &[usize], planes: &mut [u8], mask: &mut [u8]);
+    fn allows(&self, begun: &[usize], action: usize) -> bool;
+    /// The games of a batch that start at the current position.
+    fn games(&self, repetitions: u32, size: usize, seed: u64) -> Box<dyn AnyGames>;
+    /// Plays these legal actions if they are a whole turn, and returns whether they are.
+    fn play_actions(&mut self, actions: &[usize]) -> bool;
+    fn actions_of(&self, action: Move) -> Option<Actions>;
+    /// Why the line `played` is worse than `better`. Both are legal after this many `plies`, and not empty.
+    fn reason(&self, plies: usize, played: &[Move], better: &[Move]) -> Option<Reason>;
     fn evaluate(&self, options: &Options) -> i32;
     fn curve(&self) -> Curve;
     fn regions(&self, options: &Options) -> Option<Vec<RegionView>>;
@@ -147,6 +160,51 @@ impl<G: Searchable> AnyGame for History<G> {
         position.legal_moves().into_iter().map(|action| number(position.digits(action))).collect()
     }
 
+    fn observation_shape(&self) -> [usize; 3] {
+        self.current().observation_shape()
+    }
+
+    fn action_count(&self) -> usize {
+        self.current().action_count()
+    }
+
+    fn symmetries(&self) -> Vec<Symmetry> {
+        self.current().symmetries()
+    }
+
+    fn observe(&self, begun: &[usize], planes: &mut [u8], mask: &mut [u8]) {
+        self.current().observe(begun, planes);
+        self.current().for_each_action(begun, |action| mask[action] = 1);
+    }
+
+    fn allows(&self, begun: &[usize], action: usize) -> bool {
+        let mut is_legal = false;
+        self.current().for_each_action(begun, |legal| is_legal |= legal == action);
+        is_legal
+    }
+
+    fn games(&self, repetitions: u32, size: usize, seed: u64) -> Box<dyn AnyGames> {
+        let start = *self.current();
+        games(move |_| start, repetitions, size, seed)
+    }
+
+    fn play_actions(&mut self, actions: &[usize]) -> bool {
+        self.current().move_of(actions).map(|action| self.push(action)).is_some()
+    }
+
+    fn actions_of(&self, action: Move) -> Option<Actions> {
+        action.legal_in(self.current()).map(|action| self.current().actions_of(action))
+    }
+
+    fn reason(&self, plies: usize, played: &[Move], better: &[Move]) -> Option<Reason> {
+        let positions = |line: &[Move]| {
+            let mut line = line.iter();
+            let next = |position: &G| Some(position.play(line.next()?.legal_in(position)?));
+            Vec::from_iter(std::iter::successors(Some(*self.at(plies)), next))
+        };
+        G::reason(&positions(played), &positions(better))
+    }
+
     fn evaluate(&self, options: &Options) -> i32 {
         self.current().evaluate(options)
     }
@@ -164,6 +222,9 @@ impl<G: Searchable> AnyGame for History<G> {
         let any = |action| Move::of(&position, action);
         let mut request = Request { drawing, options: asked.options.clone(), ..Request::new(position, asked.limits) };
         request.moves.retain(|&action| asked.moves.is_empty() || asked.moves.contains(&any(action)));
+        if !asked.limits.wants_proof() {
+            asked.options.skill.overlook(&mut request.moves, G::ATTENTION, position.key());
+        }
         let report = |progress| match progress {
             Progress::Findings(findings) => (asked.report)(Progress::Findings(Findings::map_moves(findings, any))),
             Progress::Note(text) => (asked.report)(Progress::Note(text)),

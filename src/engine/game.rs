@@ -7,10 +7,10 @@ use thiserror::Error;
 use super::any_game::AnyGame;
 use super::variant::Variant;
 use crate::game::{
-    CardView, Coordinates, DEFAULT_REPETITIONS, Ending, FenError, GameResult, LazyMoves, Move, MoveError, MoveView,
-    Piece, Planes, Side, State,
+    CardView, Coordinates, DEFAULT_REPETITIONS, Ending, FenError, GameResult, History, LazyMoves, Move, MoveError,
+    MoveView, Piece, Planes, Side, State,
 };
-use crate::onitama::{Deal, DealError, Deck};
+use crate::onitama::{Deal, DealError, Deck, Position};
 use crate::search::{Chances, Score};
 use crate::util::simd::InstructionSet;
 
@@ -53,14 +53,18 @@ impl Game {
     /// # Ok::<(), kyudo::FenError>(())
     /// ```
     pub fn from_fen(variant: Variant, fen: &str) -> Result<Self, FenError> {
-        let history = (variant.spec().read_fen)(fen).map_err(FenError)?;
-        Ok(Self { variant, history, repetitions: DEFAULT_REPETITIONS })
+        Ok(Self::of_history(variant, (variant.spec().read_fen)(fen).map_err(FenError)?))
     }
 
     /// Creates an Onitama game with five random cards of the base deck. A seed gives the same cards as in the
     /// protocol's `deal`.
     pub fn dealt(seed: u64) -> Self {
-        Self::new(Variant::Onitama).with_deal(Deal::shuffled(seed, Some(Deck::Base)))
+        Self::dealt_from(Some(Deck::Base), seed)
+    }
+
+    /// Like [`dealt`](Self::dealt), from any `deck`. Without one, the cards are those of the base deck and Sensei's Path.
+    pub fn dealt_from(deck: Option<Deck>, seed: u64) -> Self {
+        Self::of_deal(Deal::shuffled(seed, deck))
     }
 
     /// Creates an Onitama game with the given cards: Red's two, Blue's two and then the side card, as in the protocol's
@@ -74,7 +78,7 @@ impl Game {
     /// # Ok::<(), kyudo::CardsError>(())
     /// ```
     pub fn with_cards(cards: &str) -> Result<Self, CardsError> {
-        Ok(Self::new(Variant::Onitama).with_deal(Deal::parse(cards).map_err(CardsError)?))
+        Deal::parse(cards).map(Self::of_deal).map_err(CardsError)
     }
 
     /// Sets how many times a position must occur to draw the game, like the protocol's option `Repetitions`. The
@@ -252,13 +256,23 @@ impl Game {
     /// assert_eq!((game.action_shape(), game.legal_actions()), ([3, 3, 3], vec![3]));
     /// # Ok::<(), kyudo::FenError>(())
     /// ```
+    ///
+    /// An [`Episode`](crate::Episode) numbers its actions differently.
     pub fn legal_actions(&self) -> Vec<usize> {
         self.history.legal_actions()
     }
 
+    pub(crate) fn of_deal(deal: Deal) -> Self {
+        Self::of_history(Variant::Onitama, Box::new(History::new(Position::start(deal))))
+    }
+
+    pub(crate) fn of_history(variant: Variant, history: Box<dyn AnyGame>) -> Self {
+        Self { variant, history, repetitions: DEFAULT_REPETITIONS }
+    }
+
     /// Restarts the game with these cards, if the variant has cards.
     pub(crate) fn with_deal(self, deal: Deal) -> Self {
-        Self { history: self.variant.spec().deal.map_or(self.history, |start| start(deal)), ..self }
+        if self.variant.has_cards() { Self { history: Self::of_deal(deal).history, ..self } } else { self }
     }
 
     pub(crate) fn plies(&self) -> usize {
@@ -292,8 +306,9 @@ impl Game {
     /// The arguments of the protocol's `position` command. Games with cards always use a FEN, because their `startpos`
     /// depends on an option.
     pub(crate) fn position_arguments(&self) -> String {
-        let (fen, spec) = (self.start_fen(), self.variant.spec());
-        let start = if fen == spec.start && spec.deal.is_none() { "startpos".into() } else { format!("fen {fen}") };
+        let (fen, variant) = (self.start_fen(), self.variant);
+        let start =
+            if fen == variant.spec().start && !variant.has_cards() { "startpos".into() } else { format!("fen {fen}") };
         if self.plies() == 0 { start } else { format!("{start} moves {}", self.move_texts().join(" ")) }
     }
 }

@@ -14,7 +14,9 @@ use super::game::Game;
 use super::variant::Variant;
 use crate::game::{Move, MoveError};
 use crate::onitama::{MAX_TABLEBASE_MEN, PvsState, TableFolder};
-use crate::search::{Findings, Limits, Line, Memory, Options, Progress, Proof, Score, Signals, Skill, Stopper};
+use crate::search::{
+    Candidate, Findings, Limits, Line, Memory, Options, Progress, Proof, Score, Signals, Skill, Stopper,
+};
 use crate::util::memory::{self, MEBIBYTE, OutOfMemory};
 use crate::util::threads;
 
@@ -277,6 +279,11 @@ impl Analysis {
     /// The best lines, best first: as many as [`Engine::set_multipv`] asks for.
     pub fn lines(&self) -> &[Line] {
         self.0.lines()
+    }
+
+    /// Every move that the search chose from, in no particular order. A progress report has none.
+    pub fn candidates(&self) -> &[Candidate] {
+        &self.0.candidates
     }
 
     /// The result of the position, if it is proved.

@@ -7,7 +7,6 @@ use thiserror::Error;
 
 use super::any_game::AnyGame;
 use crate::game::{FenFlaw, History};
-use crate::onitama::Deal;
 use crate::search::{
     Memory, Networks, Options, PlayedGame, Pool, Sample, Searchable, SelfPlay, Trainable, TrainingError, Tunable,
     samples_of, write_effort_rows, write_policy_rows, write_value_row,
@@ -69,7 +68,6 @@ impl Variant {
             Self::Onitama => {
                 let start = "ppmpp/5/5/5/PPMPP w crab,ox elephant,horse boar";
                 Spec {
-                    deal: Some(|deal| Box::new(History::new(onitama::Position::start(deal)))),
                     load_stored_weights: load_onitama_weights,
                     ..Spec::trained::<onitama::Position>("onitama", start, onitama::unusual_start)
                 }
@@ -84,7 +82,7 @@ impl Variant {
     }
 
     pub(crate) fn has_cards(self) -> bool {
-        self.spec().deal.is_some()
+        self == Self::Onitama
     }
 
     pub(crate) fn names() -> Vec<&'static str> {
@@ -120,8 +118,6 @@ pub struct Spec {
     pub name: &'static str,
     /// The start position, exactly as the game writes its FEN.
     pub start: &'static str,
-    /// The start for a deal, if the game has cards.
-    pub deal: Option<fn(Deal) -> Box<dyn AnyGame>>,
     pub bench_depth: u32,
     pub tunables: fn() -> Vec<&'static Tunable>,
     pub read_fen: ReadFen,
@@ -146,7 +142,6 @@ impl Spec {
         Self {
             name,
             start,
-            deal: None,
             bench_depth: G::BENCH_DEPTH,
             tunables: G::tunables,
             read_fen: |fen| Ok(Box::new(History::new(G::from_fen(fen)?))),

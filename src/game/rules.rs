@@ -131,6 +131,11 @@ impl<G: Rules> History<G> {
         &self.positions[self.moves.len()]
     }
 
+    /// The position after this many `plies`.
+    pub fn at(&self, plies: usize) -> &G {
+        &self.positions[plies]
+    }
+
     pub fn moves(&self) -> &[G::Move] {
         &self.moves
     }

@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::actions::fill_planes;
 use super::moves::{Move, MoveParts};
 use super::notation::Coordinates;
 use super::rules::Rules;
@@ -145,9 +146,7 @@ impl Planes {
     pub(crate) fn of<B: Bits>(files: u8, ranks: u8, sets: &[B], turn: Side) -> Self {
         let shape = [sets.len() + 1, ranks.into(), files.into()];
         let (squares, mut cells) = (shape[1] * shape[2], vec![0; shape.iter().product()]);
-        for (plane, set) in cells.chunks_mut(squares).zip(sets) {
-            set.squares().for_each(|square| plane[square.index()] = 1);
-        }
+        fill_planes(&mut cells, squares, sets);
         cells[sets.len() * squares..].fill((turn == Side::P1).into());
         Self { shape, cells }
     }

@@ -216,15 +216,20 @@ impl fmt::Display for Card {
     }
 }
 
+/// A printed set of Onitama cards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Deck {
+    /// The 16 cards of the base game.
     Base,
+    /// The 16 cards of Sensei's Path.
     Sensei,
+    /// The promotional cards.
     Promo,
 }
 
 impl Deck {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Base => "base",
             Sensei => "sensei",

@@ -1,14 +1,17 @@
 //! Onitama: rules, notation, evaluation, search and tablebases.
 
+mod actions;
 mod cards;
 mod chances;
 pub mod check;
 mod deal;
 mod eval;
+mod fair;
 mod moves;
 mod notation;
 mod position;
 mod pvs;
+mod reasons;
 mod tablebase;
 #[cfg(test)]
 pub mod tests;
@@ -17,6 +20,7 @@ mod training;
 pub use cards::{Card, Deck};
 pub use deal::{Deal, DealError};
 pub use eval::{MEN, Network, Row, TraitLayer};
+pub use fair::fair_deal;
 pub use position::Position;
 pub use pvs::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, PvsState, TableFolder};
 pub use tablebase::{Census, Coverage, DiskBuild, DiskEvent, Phase, TableFile, TableFlaw, Workers};

@@ -29,7 +29,7 @@ pub enum Command {
     Query(Query),
     Play(String),
     Undo(usize),
-    Deal { seed: Option<u64>, deck: Option<Deck> },
+    Deal { seed: Option<u64>, deck: Option<Deck>, is_fair: bool },
     Display,
     Eval,
     Help,

@@ -106,15 +106,16 @@ fn deck(input: &str) -> Parsed<'_, Option<Deck>> {
     alt((alt(names), value(None, keyword("all")))).parse(input)
 }
 
-/// `deal [SEED] [base|sensei|promo|all]`, in either order
+/// `deal [SEED] [base|sensei|promo|all] [fair]`. The deck may also come before the seed.
 fn deal(input: &str) -> Parsed<'_, Command> {
     let seed = || preceded(peek(whole_number), number("deal", 0..=u64::MAX));
     let deck = || {
-        let deck = alt((deck, value(Some(Deck::Base), end_of_line)));
+        let deck = alt((deck, value(Some(Deck::Base), alt((end_of_line, peek(keyword("fair")).map(drop))))));
         needs("deal", "a seed, then base, sensei, promo or all", deck)
     };
-    let seed_first = (seed(), deck()).map(|(seed, deck)| Command::Deal { seed: Some(seed), deck });
-    alt((seed_first, (deck(), opt(seed())).map(|(deck, seed)| Command::Deal { seed, deck }))).parse(input)
+    let seed_and_deck = alt(((seed().map(Some), deck()), (deck(), opt(seed())).map(|(deck, seed)| (seed, deck))));
+    let command = |((seed, deck), fair): (_, Option<&str>)| Command::Deal { seed, deck, is_fair: fair.is_some() };
+    (seed_and_deck, opt(keyword("fair"))).map(command).parse(input)
 }
 
 /// `query p1turn|gameover|result|fen|moves|state|regions|pgn|cards [DECK]`

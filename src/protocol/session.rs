@@ -10,7 +10,7 @@ use super::job::{Job, Task};
 use super::reply::{Conclusion, Reply, Sink};
 use super::setup::{Setup, SetupError};
 use crate::game::{GameResult, Move, Side};
-use crate::onitama::{Card, Deal};
+use crate::onitama::{Card, Deal, fair_deal};
 use crate::record::Record;
 use crate::search::{Limits, Signals};
 use crate::util::lines::BadLine;
@@ -197,8 +197,9 @@ impl Session {
             }
             Command::Play(moves) => self.setup.play(&moves).map(|()| self.stop())?,
             Command::Undo(plies) => self.setup.undo(plies).map(|()| self.stop())?,
-            Command::Deal { seed, deck } => {
-                self.setup.deal(Deal::shuffled(seed.unwrap_or_else(fresh_seed), deck));
+            Command::Deal { seed, deck, is_fair } => {
+                let seed = seed.unwrap_or_else(fresh_seed);
+                self.setup.deal(if is_fair { fair_deal(seed, deck)? } else { Deal::shuffled(seed, deck) });
                 self.answer(Query::Fen)?;
             }
             Command::Go { go, flaw } => self.go(&go, flaw),

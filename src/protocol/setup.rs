@@ -12,6 +12,7 @@ use crate::game::{FenError, MoveError, Side};
 use crate::onitama::Deal;
 use crate::search::{Clock, DEFAULT_OVERHEAD, Limits};
 use crate::util::clock::Instant;
+use crate::util::memory::OutOfMemory;
 
 pub struct Setup {
     pub engine: Engine,
@@ -114,7 +115,7 @@ impl Setup {
 
     /// Starts a game of Onitama with `deal`, whatever was being played.
     pub fn deal(&mut self, deal: Deal) {
-        self.set_game(Game::new(Variant::Onitama).with_deal(deal));
+        self.set_game(Game::of_deal(deal));
     }
 
     /// Returns the search, and the error for the first illegal move in `searchmoves`. Illegal moves are left out.
@@ -167,6 +168,8 @@ pub enum SetupError {
     Move(#[from] MoveError),
     #[error(transparent)]
     Engine(#[from] EngineError),
+    #[error(transparent)]
+    Memory(#[from] OutOfMemory),
     #[error("cannot undo {asked}: only {played} played since the position was set")]
     Undo { asked: usize, played: usize },
     #[error("no position to search: the last 'position' was refused")]

@@ -1,4 +1,4 @@
-//! Reads games in JSON: Botzone's logs and Litama's states, alone or in a list.
+//! Reads games in JSON: Botzone's logs, Litama's states and kyudo's self-play, alone or in a list.
 
 use std::io::{self, Read};
 
@@ -10,6 +10,7 @@ use super::source::{Cursor, Source};
 use super::start::board_of;
 use crate::engine::Variant;
 use crate::game::{Coordinates, GameResult, Side};
+use crate::search::PlayedGame;
 use crate::util::text::{excerpt, quote};
 
 /// Reads one game. At the start of a list, it reads the bracket and the first game, and sets `open_list`.
@@ -32,12 +33,14 @@ pub fn read(source: &mut Source<impl Read>, draft: &mut Draft, open_list: &mut O
     })?;
     let outcome = if game.get("startingCards").is_some() {
         read_litama(&game, draft)
+    } else if game["plies"].is_array() {
+        read_self_play(&game, draft)
     } else if log_items(&game).is_some() {
         read_botzone(&game, draft)
     } else if game.get("messageType").is_some() {
         Err("this message of Litama's has no game: only a state has, once both players have joined".into())
     } else {
-        Err("the JSON is neither a Botzone log nor a Litama state".into())
+        Err("the JSON is neither a Botzone log nor a Litama state nor a self-play game".into())
     };
     outcome.unwrap_or_else(|cause| draft.fail(Flaw::Meaning(cause)));
     Ok(())
@@ -50,6 +53,7 @@ pub fn is_at_game(source: &mut Source<impl Read>) -> Option<bool> {
 
 fn is_game(value: &Value) -> bool {
     value.get("startingCards").is_some()
+        || value["plies"].is_array()
         || value.is_object() && log_items(value).is_some()
         || value[0]["output"].is_object()
 }
@@ -90,6 +94,20 @@ impl<R: Read> Read for Stream<'_, R> {
         self.taken += 1;
         Ok(1)
     }
+}
+
+/// A line of `kyudo selfplay`. The record starts after the game's random opening, which is not stored.
+fn read_self_play(value: &Value, draft: &mut Draft) -> Result<(), String> {
+    let game = PlayedGame::deserialize(value)
+        .map_err(|error| format!("the self-play game is malformed: {}", excerpt(&error.to_string(), 100)))?;
+    draft.add_tag("Event", "kyudo selfplay");
+    value["seed"].as_u64().into_iter().for_each(|seed| draft.add_tag("Round", seed.to_string()));
+    ["White", "Black"].into_iter().for_each(|tag| draft.add_tag(tag, "kyudo"));
+    value["variant"].as_str().into_iter().for_each(|variant| draft.add_tag("Variant", variant));
+    draft.add_tag("FEN", &game.plies.first().ok_or("the self-play game ended in its random opening")?.fen);
+    game.plies.iter().for_each(|ply| draft.play(&ply.played));
+    draft.result = Some(game.result);
+    Ok(())
 }
 
 // Botzone's Amazons logs. The judge's output shows each accepted move, and finally the winner's seat.

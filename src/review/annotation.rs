@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::effort::Effort;
 use super::format2;
-use super::judgement::{Accuracy, Advice, JudgedMove, Review};
+use super::judgement::{Accuracy, Advice, Fault, JudgedMove, Review};
 use super::note::Note;
 use crate::engine::Game;
 use crate::game::{Players, Side};
@@ -32,10 +32,12 @@ pub fn annotate(Checked { mut record, game, .. }: Checked, review: &Review, effo
             as_marked: judged.fault.is_some_and(|fault| ply.marks.contains(&fault.glyph())),
             turning_point: review.turning_point == Some(number),
             line: None,
+            reason: judged.reason.as_ref().map(|reason| reason.replace(' ', "_")),
+            refutation: Some(judged.refutation.join(";")).filter(|line| !line.is_empty()),
         };
         append(&mut ply.comment, &note.to_comment(&notes.players));
-        if let Some((fault, better)) = judged.fault.zip(judged.better.as_ref()) {
-            ply.marks.extend((!note.as_marked).then_some(fault.glyph()));
+        if let Some(better) = judged.better.as_ref().filter(|_| judged.is_marked()) {
+            ply.marks.extend(judged.fault.filter(|_| !note.as_marked).map(Fault::glyph));
             notes.add_better_line(ply, better, number);
         }
     }
@@ -61,19 +63,23 @@ pub fn stored_review(Checked { record, game, .. }: &Checked) -> Option<Review> {
 
     // A position whose note has been deleted takes the evaluation of its neighbour.
     let mut evaluation = first.iter().chain(later.iter().flatten()).next()?.evaluation;
-    let line = first.iter().flat_map(|note| &note.line).flat_map(|line| line.split(';')).map(String::from).collect();
+    let moves_of = |line: Option<&String>| line.iter().flat_map(|line| line.split(';')).map(String::from).collect();
+    let line = moves_of(first.as_ref().and_then(|note| note.line.as_ref()));
     let (start, mut moves, mut turning_point) = (Advice { evaluation, line }, Vec::new(), None);
     for (number, (ply, note)) in (1..).zip(record.main.plies.iter().zip(later)) {
         let note = note.unwrap_or_else(|| Note::of(evaluation));
         evaluation = note.evaluation;
         turning_point = turning_point.or(note.turning_point.then_some(number));
+        let better = || ply.variations.iter().rev().find_map(|line| notes.advice(line, number));
         moves.push(JudgedMove {
             text: ply.text.clone(),
             side: notes.turn(number - 1),
             evaluation,
             loss: note.loss.unwrap_or(0.0),
             fault: note.fault,
-            better: note.fault.and(ply.variations.iter().rev().find_map(|line| notes.advice(line, number))),
+            better: note.is_marked().then(better).flatten(),
+            reason: note.reason.map(|reason| reason.replace('_', " ")),
+            refutation: moves_of(note.refutation.as_ref()),
         });
     }
     let [p1, p2] = ACCURACY_TAGS.map(|name| record.tag(name)?.parse().ok());
@@ -115,8 +121,8 @@ impl Notes {
     fn erase_all(&self, record: &mut Record) {
         self.take(&mut record.main.intro, 0);
         for (number, Ply { comment, marks, variations, .. }) in (1..).zip(&mut record.main.plies) {
-            if let Some(Note { fault: Some(fault), as_marked, .. }) = self.take(comment, number) {
-                marks.retain(|&mark| as_marked || mark != fault.glyph());
+            if let Some(Note { fault, as_marked, .. }) = self.take(comment, number).filter(Note::is_marked) {
+                marks.retain(|&mark| as_marked || Some(mark) != fault.map(Fault::glyph));
                 if let Some(better) = variations.iter().rposition(|line| self.is_untouched(line, number)) {
                     variations.remove(better);
                 }

@@ -39,6 +39,11 @@ impl Effort {
         self.nodes.or(self.movetime.is_none().then(|| default_nodes(variant)))
     }
 
+    /// The effort of a preview, whose first round takes a fraction of a second.
+    pub fn preview(variant: Variant) -> Self {
+        Self { nodes: Some(default_nodes(variant) / 8), ..Self::default() }
+    }
+
     /// For a search of `scale` times the ordinary length.
     pub(super) fn limits(self, variant: Variant, scale: f64) -> Limits {
         let nodes = self.nodes(variant).map(|nodes| (nodes as f64 * scale).ceil() as u64);

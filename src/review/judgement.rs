@@ -127,6 +127,10 @@ pub struct JudgedMove {
     pub fault: Option<Fault>,
     /// `None` if the move was the engine's choice, or as good.
     pub better: Option<Advice>,
+    /// What the move costs, such as "loses a pawn". A move with a reason and no fault is a *slip* in a decided game.
+    pub reason: Option<String>,
+    /// The moves after it that show the reason.
+    pub refutation: Vec<String>,
 }
 
 /// In percent. `None` for a side that had no move that mattered.
@@ -153,7 +157,13 @@ impl JudgedMove {
         let gain = other.as_ref().map_or(0.0, |other| other.evaluation.chance_of(side) - evaluation.chance_of(side));
         let loss = if gain > 0.0 { to_thousandths(gain) } else { 0.0 };
         let fault = Fault::ALL.into_iter().find(|fault| loss >= fault.least_loss());
-        Self { text, side, evaluation, loss, fault, better: other.filter(|_| loss >= LEAST_LOSS) }
+        let better = other.filter(|_| loss >= LEAST_LOSS);
+        Self { text, side, evaluation, loss, fault, better, reason: None, refutation: Vec::new() }
+    }
+
+    /// Whether the review says that the move was wrong.
+    pub fn is_marked(&self) -> bool {
+        self.fault.is_some() || self.reason.is_some()
     }
 
     fn chance(&self) -> f64 {

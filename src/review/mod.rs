@@ -2,6 +2,7 @@
 
 mod annotation;
 mod effort;
+mod explanation;
 mod format2;
 mod judgement;
 mod note;

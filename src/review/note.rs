@@ -30,11 +30,20 @@ pub struct Note {
     pub turning_point: bool,
     /// The best moves in a record that has no moves, with `;` between them.
     pub line: Option<String>,
+    /// With `_` between its words.
+    pub reason: Option<String>,
+    /// With `;` between its moves.
+    pub refutation: Option<String>,
 }
 
 impl Note {
     pub fn of(evaluation: Evaluation) -> Self {
         Self { evaluation, ..Self::default() }
+    }
+
+    /// Whether the move before it is a fault or a slip, and so has a better line.
+    pub fn is_marked(&self) -> bool {
+        self.fault.is_some() || self.reason.is_some()
     }
 
     pub fn to_comment(&self, players: &Players) -> String {
@@ -71,9 +80,15 @@ impl Note {
             let percent = (100.0 * self.loss.unwrap_or(0.0)).max(1.0);
             format!("{}{percent:.0}%.", verdict_start(fault, self.as_marked))
         });
+        let reason = self.reason.as_ref().map(|reason| {
+            // After "misses a win", the refutation would read as the winning line.
+            let refutation = self.refutation.as_ref().filter(|_| !reason.starts_with("misses"));
+            let moves = refutation.map(|line| format!(": {}", line.replace(';', " ")));
+            format!("It {}{}.", reason.replace('_', " "), moves.unwrap_or_default())
+        });
         let turning_point = self.turning_point.then(|| TURNING_POINT.into());
         let always = [format!("{EVAL_COMMAND}{score}]"), standing + "."];
-        always.into_iter().chain(line).chain(verdict).chain(turning_point).collect()
+        always.into_iter().chain(line).chain(verdict).chain(reason).chain(turning_point).collect()
     }
 }
 

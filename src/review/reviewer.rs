@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Mutex;
 
 use super::effort::{Effort, budget_per_position};
+use super::explanation::Comparison;
 use super::judgement::{Advice, Evaluation, Fault, JudgedMove, Review};
 use crate::engine::{Engine, Game, Variant};
 use crate::game::{GameResult, Move, Side};
@@ -149,18 +150,54 @@ impl Reviewer {
         self.answered == self.planned
     }
 
+    /// Whether a round has just ended, so that there is a new [`review`](Self::review), though not the last.
+    pub fn has_interim_review(&self) -> bool {
+        self.round > 0 && self.answered == 0 && !self.is_done()
+    }
+
+    /// The first round must have ended.
     pub fn review(&self) -> Review {
         let values = self.values();
-        let moves = Vec::from_iter((0..self.moves.len()).map(|ply| self.judge(ply, &values)));
-        // The best line follows the game for as long as the game's moves beat the others.
+        let judge = |ply: usize| {
+            JudgedMove::new(
+                self.moves[ply].to_string(),
+                self.mover(ply),
+                values[ply + 1],
+                self.other_move(ply, &values),
+            )
+        };
+        let (start, moves) =
+            (advice(values[0], &self.best_line(0, &values)), (0..self.moves.len()).map(judge).collect());
+        let mut review = Review::new(start, moves, self.effort.is_deeper(self.game.variant()));
+        review.moves.iter_mut().enumerate().for_each(|(ply, judged)| self.explain(ply, &values, judged));
+        review
+    }
+
+    /// The best line follows the game for as long as the game's moves beat the others.
+    fn best_line(&self, start: usize, values: &[Evaluation]) -> Vec<Move> {
         let beats_others = |ply: &usize| {
             let (mover, Finding { evaluation, plan, .. }) = (self.mover(*ply), &self.findings[ply]);
             let played = values[ply + 1].chance_of(mover);
             played > evaluation.chance_of(mover) || plan.without.is_some() && played == evaluation.chance_of(mover)
         };
-        let plies = (0..self.moves.len()).take_while(beats_others).count();
-        let start = advice(values[0], self.moves[..plies].iter().chain(&self.findings[&plies].line));
-        Review::new(start, moves, self.effort.is_deeper(self.game.variant()))
+        let end = start + (start..self.moves.len()).take(LINE_PLIES).take_while(beats_others).count();
+        self.moves[start..end].iter().chain(&self.findings[&end].line).take(LINE_PLIES).copied().collect()
+    }
+
+    /// Gives a fault its reason and its refutation. A slip gets them too, and its better move.
+    fn explain(&self, ply: usize, values: &[Evaluation], judged: &mut JudgedMove) {
+        let Some(better) = self.other_move(ply, values) else { return };
+        let comparison = Comparison { mover: judged.side, played: judged.evaluation, better: better.evaluation };
+        let refutation = self.best_line(ply + 1, values);
+        let shown = || {
+            let better_line = &self.findings[&ply].line;
+            let played_line = [&self.moves[ply..=ply], &refutation].concat();
+            self.game.history.reason(ply, &played_line, &better_line[..better_line.len().min(LINE_PLIES)])
+        };
+        judged.reason = if judged.fault.is_some() { Some(comparison.fault(shown())) } else { comparison.slip(shown) };
+        if judged.reason.is_some() {
+            (judged.better, judged.refutation) = (Some(better), refutation.iter().map(Move::to_string).collect());
+        }
     }
 
     fn mover(&self, ply: usize) -> Side {
@@ -191,12 +228,12 @@ impl Reviewer {
         values
     }
 
-    fn judge(&self, ply: usize, values: &[Evaluation]) -> JudgedMove {
+    /// The best move that was not played, if the position's search found one.
+    fn other_move(&self, ply: usize, values: &[Evaluation]) -> Option<Advice> {
         let (played, Finding { evaluation, line, .. }) = (self.moves[ply], &self.findings[&ply]);
         // An earlier position's proof may show that the mover wins, but not that this line does.
         let best = if values[ply].winner() == Some(self.mover(ply)) { evaluation } else { &values[ply] };
-        let other = line.first().filter(|&&first| first != played).map(|_| advice(best.one_ply_later(true), line));
-        JudgedMove::new(played.to_string(), self.mover(ply), values[ply + 1], other)
+        line.first().filter(|&&first| first != played).map(|_| advice(best.one_ply_later(true), line))
     }
 
     /// Shares out the round's budget in proportion to each position's doubt.
@@ -288,8 +325,8 @@ impl Reviewer {
     }
 }
 
-fn advice<'a>(evaluation: Evaluation, line: impl IntoIterator<Item = &'a Move>) -> Advice {
-    Advice { evaluation, line: line.into_iter().take(LINE_PLIES).map(Move::to_string).collect() }
+fn advice(evaluation: Evaluation, line: &[Move]) -> Advice {
+    Advice { evaluation, line: line.iter().take(LINE_PLIES).map(Move::to_string).collect() }
 }
 
 impl Task {

@@ -28,7 +28,7 @@ fn what_is_read_back_is_what_was_written() {
         let mut review = reviewer.review();
         let pgn = annotate(checked, &review, effort).to_string();
         // A record has lines only where they are shown.
-        review.moves.iter_mut().filter(|judged| judged.fault.is_none()).for_each(|judged| judged.better = None);
+        review.moves.iter_mut().filter(|judged| !judged.is_marked()).for_each(|judged| judged.better = None);
         if !review.moves.is_empty() {
             review.start.line.clear();
         }

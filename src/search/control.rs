@@ -48,7 +48,7 @@ impl<'a, M: Copy> Control<'a, M> {
         signals: &'a Signals,
         report: &'a (dyn Fn(Progress<M>) + Sync),
     ) -> Self {
-        let skill_depth = request.options.skill.depth().filter(|_| !request.limits.solve);
+        let skill_depth = request.options.skill.depth().filter(|_| !request.limits.wants_proof());
         let depth = request.limits.depth.into_iter().chain(skill_depth).min();
         Self {
             limits: Limits { depth, ..request.limits },
@@ -139,8 +139,9 @@ impl<'a, M: Copy> Control<'a, M> {
     }
 
     /// Publishes the final result. An infinite or ponder search then waits for the host before it returns.
-    pub fn conclude(&self, findings: Findings<M>) -> Findings<M> {
-        let shown = self.publish(findings);
+    pub fn conclude(&self, mut findings: Findings<M>) -> Findings<M> {
+        let candidates = std::mem::take(&mut findings.candidates);
+        let shown = self.publish(findings).with_candidates(candidates.into_iter());
         self.signals.wait_until_answer_allowed(&self.limits, || self.heartbeat());
         shown
     }

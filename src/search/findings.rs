@@ -17,6 +17,8 @@ pub struct Findings<M> {
     lines: Vec<Line<M>>,
     verdict: Option<Proof>,
     margin: Option<u32>,
+    /// Every root move. A [`snapshot`](Self::snapshot) leaves them out, since there may be thousands.
+    pub candidates: Vec<Candidate<M>>,
 }
 
 impl<M: Copy> Findings<M> {
@@ -50,7 +52,16 @@ impl<M: Copy> Findings<M> {
         }
         // With `searchmoves`, an excluded move might be better than a loss or a draw.
         let verdict = proof.filter(|proof| matches!(proof, Proof::Win(_)) || !request.is_restricted());
-        Self { depth: 1, seldepth: 1, nodes: 0, time: Duration::ZERO, lines, verdict, margin: None }
+        Self {
+            depth: 1,
+            seldepth: 1,
+            nodes: 0,
+            time: Duration::ZERO,
+            lines,
+            verdict,
+            margin: None,
+            candidates: Vec::new(),
+        }
     }
 
     #[must_use]
@@ -63,9 +74,15 @@ impl<M: Copy> Findings<M> {
         Self { margin, ..self }
     }
 
+    #[must_use]
+    pub fn with_candidates(self, candidates: impl Iterator<Item = Candidate<M>>) -> Self {
+        Self { candidates: candidates.collect(), ..self }
+    }
+
     /// A copy with only the first `lines` lines, and with the given node count and time.
     pub fn snapshot(&self, lines: usize, nodes: u64, time: Duration) -> Self {
-        Self { nodes, time, lines: self.lines.iter().take(lines).cloned().collect(), ..*self }
+        let lines = self.lines.iter().take(lines).cloned().collect();
+        Self { nodes, time, lines, candidates: Vec::new(), ..*self }
     }
 
     /// Best first.
@@ -90,8 +107,11 @@ impl<M: Copy> Findings<M> {
 
     pub fn map_moves<N>(self, convert: impl Fn(M) -> N) -> Findings<N> {
         let line = |Line { score, moves }: Line<M>| Line { score, moves: moves.into_iter().map(&convert).collect() };
-        let Self { depth, seldepth, nodes, time, lines, verdict, margin } = self;
-        Findings { depth, seldepth, nodes, time, lines: lines.into_iter().map(line).collect(), verdict, margin }
+        let candidate = |Candidate { action, score, visits }| Candidate { action: convert(action), score, visits };
+        let Self { depth, seldepth, nodes, time, lines, verdict, margin, candidates } = self;
+        let (lines, candidates) =
+            (lines.into_iter().map(line).collect(), candidates.into_iter().map(candidate).collect());
+        Findings { depth, seldepth, nodes, time, lines, verdict, margin, candidates }
     }
 
     /// Lets a low skill level choose a worse line, unless the best line is a proved win or loss.
@@ -124,6 +144,18 @@ impl<M> Line<M> {
     fn sort_key(&self) -> i32 {
         -self.score.rank()
     }
+}
+
+/// One of the moves that a search chose from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Candidate<M = Move> {
+    /// The move.
+    pub action: M,
+    /// Its score for the side to move. In Onitama, a move without a [`Line`] has only a rough upper bound.
+    pub score: Score,
+    /// Its visits in Amazons, and the nodes that it took in Onitama.
+    pub visits: u32,
 }
 
 /// A report from a running search.

@@ -114,6 +114,11 @@ impl Limits {
         Self { infinite: false, ponder: false, ..*self } != Self::default()
     }
 
+    /// Whether this is `go solve` or `go mate`, which no skill level weakens.
+    pub(crate) fn wants_proof(&self) -> bool {
+        self.solve || self.mate.is_some()
+    }
+
     /// Whether the search must give the same answer on every run.
     pub(crate) fn repeatable(&self) -> bool {
         self.depth.is_some() || self.nodes.is_some()

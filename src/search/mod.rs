@@ -12,15 +12,15 @@ mod training;
 mod tunable;
 
 pub use control::{Aborted, Control, Signals, Stopper, with_helpers};
-pub use findings::{Findings, Line, Progress};
+pub use findings::{Candidate, Findings, Line, Progress};
 pub use limits::{Clock, DEFAULT_OVERHEAD, LONGEST_TIME, Limits, MovesLeft};
 pub use proof_numbers::{Busy, exp2};
-pub use request::{Networks, Options, Request, Skill, Weights, decode_network};
+pub use request::{Attention, Networks, Options, Request, Skill, Weights, decode_network};
 pub use score::{Chances, Curve, Proof, Score, best_first, centipawns_of_output};
-pub use searchable::{Memory, SearchState, Searchable};
+pub use searchable::{Memory, Reason, SearchState, Searchable};
 pub use table::{Pool, Table};
 pub use training::{
-    Candidate, Hindsight, PlayedGame, Sample, SelfPlay, Trainable, TrainingError, samples_of, write_effort_rows,
+    Hindsight, PlayedGame, Sample, SelfPlay, Trainable, TrainingError, samples_of, write_effort_rows,
     write_policy_rows, write_value_row,
 };
 pub use tunable::Tunable;

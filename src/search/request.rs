@@ -11,6 +11,12 @@ use crate::game::Rules;
 use crate::util::random::{Random, combine};
 use crate::util::simd::InstructionSet;
 
+/// The depth of each skill level below full strength.
+const SKILL_DEPTHS: [u32; 20] = [1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8, 10, 12];
+const SKILL_CANDIDATES: usize = 4;
+/// The most centipawns by which a move is misjudged, for each level below full strength.
+const ERROR_PER_LEVEL: f64 = 8.0;
+
 /// Everything that determines a search's result, apart from what earlier searches left in memory.
 #[derive(Clone)]
 pub struct Request<G: Rules> {
@@ -39,7 +45,7 @@ impl<G: Rules> Request<G> {
 
     /// How many moves need a score: those shown, and those that a low skill level picks from.
     pub fn lines_wanted(&self) -> usize {
-        self.options.multipv.max(self.options.skill.candidates(self.moves.len())).min(self.moves.len())
+        self.options.multipv.max(self.options.skill.candidates()).min(self.moves.len())
     }
 
     /// Whether `moves` leaves out some legal moves.
@@ -65,7 +71,8 @@ impl Default for Options {
     }
 }
 
-/// Weakens play for human opponents, by limiting the depth and adding noise to the scores of the best moves.
+/// Weakens play for human opponents. A low level overlooks some of its moves, searches the others less deeply, and
+/// misjudges the best few.
 #[derive(Clone, Copy, Debug)]
 pub struct Skill {
     pub level: u32,
@@ -84,18 +91,27 @@ impl Skill {
     }
 
     pub fn solves_endings(self) -> bool {
-        self.level >= 10
+        self.level > 10
     }
 
     pub fn depth(self) -> Option<u32> {
-        (self.handicap() > 0).then_some(1 + self.level * 3 / 5)
+        SKILL_DEPTHS.get(self.level as usize).copied()
     }
 
-    /// How many of the best moves are considered: all at level 0, and a third fewer with each level.
-    pub fn candidates(self, moves: usize) -> usize {
-        match self.handicap() {
-            0 => 1,
-            handicap => (0..self.level).fold(moves, |moves, _| moves * 2 / 3).max(2 + handicap as usize / 3),
+    /// How many of the best moves it chooses among.
+    pub fn candidates(self) -> usize {
+        if self.is_full() { 1 } else { SKILL_CANDIDATES }
+    }
+
+    /// Drops the moves that this level does not notice. That is how it misses a win, or the only answer to a threat.
+    pub fn overlook<M: Copy>(self, moves: &mut Vec<M>, attention: Attention, position_key: u64) {
+        let exponent = attention.at_level_0 + attention.per_level * f64::from(self.level);
+        if !self.is_full() && exponent < 1.0 {
+            let share = (moves.len() as f64).powf(exponent - 1.0);
+            let mut random = Random::new(combine(!self.seed, position_key));
+            let last_resort = moves[random.below(moves.len())];
+            moves.retain(|_| random.fraction() < share);
+            moves.extend(moves.is_empty().then_some(last_resort));
         }
     }
 
@@ -104,11 +120,19 @@ impl Skill {
         if self.is_full() {
             return 0;
         }
-        let max_error = f64::from(self.handicap().pow(3)) / 4.0 + 10.0;
+        let max_error = ERROR_PER_LEVEL * f64::from(self.handicap());
         let mut random = Random::new(combine(self.seed, position_key));
         let misjudged = scores.map(|score| f64::from(score.rank()) + max_error * random.fraction());
         misjudged.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(chosen, _)| chosen)
     }
+}
+
+/// Of n legal moves, a skill level notices about n to the power of `at_level_0 + per_level * level`. Each game has its
+/// own numbers, so that level 0 is as strong as the `greedy` bot, and each level adds about 100 Elo.
+#[derive(Clone, Copy)]
+pub struct Attention {
+    pub at_level_0: f64,
+    pub per_level: f64,
 }
 
 /// A game's networks. Their file has the fields in order as little-endian integers, as `scripts/train.py` writes it.

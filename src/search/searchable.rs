@@ -5,20 +5,21 @@ use std::any::{Any, TypeId};
 use super::control::{Control, Signals};
 use super::findings::{Findings, Progress};
 use super::limits::MovesLeft;
-use super::request::{Options, Request, Weights};
+use super::request::{Attention, Options, Request, Weights};
 use super::score::Curve;
 use super::table::Pool;
 use super::tunable::Tunable;
-use crate::game::{RegionView, Rules};
+use crate::game::{Encoding, RegionView};
 use crate::util::memory::OutOfMemory;
 use crate::util::threads::Helpers;
 
-pub trait Searchable: Rules {
+pub trait Searchable: Encoding {
     type SearchState: SearchState + Default;
     type Network: Weights;
 
     /// The depth to which `bench` searches.
     const BENCH_DEPTH: u32;
+    const ATTENTION: Attention = Attention { at_level_0: 0.5, per_level: 0.05 };
 
     fn tunables() -> Vec<&'static Tunable> {
         Vec::new()
@@ -40,6 +41,12 @@ pub trait Searchable: Rules {
         None
     }
 
+    /// Why the first move of the line `played` is worse than that of `better`, if the lines show it. Both start with
+    /// the position before the move, and have at least one more.
+    fn reason(_played: &[Self], _better: &[Self]) -> Option<Reason> {
+        None
+    }
+
     /// Searches until `control` ends it.
     fn search(
         state: &mut Self::SearchState,
@@ -47,6 +54,14 @@ pub trait Searchable: Rules {
         request: &Request<Self>,
         control: &Control<Self::Move>,
     ) -> Findings<Self::Move>;
+}
+
+/// What a move costs.
+pub struct Reason {
+    /// It follows the name of the move, as "loses a pawn" does.
+    pub text: String,
+    /// Whether it is so much material that it is worth telling even in a decided game.
+    pub is_costly: bool,
 }
 
 /// What one game's search keeps between moves, apart from its data in the pool.

@@ -8,6 +8,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::control::Signals;
+use super::findings::Candidate;
 use super::limits::Limits;
 use super::request::{Options, Request};
 use super::score::Score;
@@ -61,14 +62,6 @@ pub trait Trainable: Searchable {
 
     /// Appends the effort network's training rows for endings reached from here, if the game has such a network.
     fn add_effort_rows(&self, _: &Options, _: Table, _: &mut Random, _rows: &mut Vec<u8>) {}
-}
-
-/// A root move that a search visited.
-#[derive(Clone, Copy)]
-pub struct Candidate<M> {
-    pub action: M,
-    pub score: Score,
-    pub visits: u32,
 }
 
 /// What the rest of a game says about one of its positions, for the side to move there.

@@ -1,4 +1,4 @@
-//! Makes untrusted text safe to print.
+//! Makes untrusted text safe to print, and writes small numbers in words.
 
 const QUOTE_LIMIT: usize = 40;
 const LOG_LIMIT: usize = 2000;
@@ -31,6 +31,13 @@ pub fn printable(character: char) -> char {
         _ if character.is_control() => '?',
         _ => character,
     }
+}
+
+/// A count with its noun, as in "a pawn", "five squares" and "12 squares".
+pub fn in_words(count: u32, noun: &str) -> String {
+    const WORDS: [&str; 10] = ["no", "a", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
+    let number = WORDS.get(count as usize).map_or_else(|| count.to_string(), ToString::to_string);
+    format!("{number} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ import { readFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { after, afterEach, before, beforeEach, describe } from "node:test";
 import { fileURLToPath } from "node:url";
+import axe from "axe-core";
 import { chromium, firefox } from "playwright-core";
 
 export const projectFile = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -42,6 +43,16 @@ export async function assertFits(page, selector) {
       .filter((part) => part.getBoundingClientRect().right > innerWidth || part.scrollWidth > part.clientWidth + 1)
       .map((part) => `${part.outerHTML.slice(0, 80)} at ${innerWidth}`);
   assert.deepEqual(await page.$$eval(`html, ${selector}`, spills), []);
+}
+
+/** Fails if axe-core finds a serious or critical problem on the screen. */
+export async function assertAccessible(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run());
+  const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+  const described = ({ id, nodes }) =>
+    nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`);
+  assert.deepEqual(serious.flatMap(described), []);
 }
 
 /** Serves the static site with Python's http.server, from a subfolder so that relative paths are tested. */

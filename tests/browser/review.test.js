@@ -48,7 +48,7 @@ servedAndStatic(
       assert.equal(await page.locator("#moves .comment").count(), 0);
 
       await board.open(analysed("1. ox:c3d3 boar:a2a1").replace(/\(1\.[^)]*\)/, ""), 2);
-      await board.expect("#verdict", /was a blunder that cost 100%\.$/);
+      await board.expect("#verdict", /was a blunder that cost 100%\. It allows a win in 1\.$/);
     });
 
     test("a deeper analysis is replaced only on request", async () => {

@@ -15,7 +15,7 @@ fn analyse(flags: &str, input: impl AsRef<[u8]>) -> String {
     run(&mut kyudo(&format!("analyse - {flags}")), input).success()
 }
 
-fn reviews(flags: &str, input: impl AsRef<[u8]>) -> Vec<Value> {
+pub fn reviews(flags: &str, input: impl AsRef<[u8]>) -> Vec<Value> {
     analyse(&format!("--json {flags}"), input).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
@@ -46,8 +46,8 @@ fn a_blunder_is_marked_with_the_better_line_and_what_was_written_stays() {
     let pgn = analyse("--nodes 1000", THROWN_AWAY);
     let expected = [
         "{[%eval #1] Red wins in 1. [%review chance=1.0 plies=1 proved=p1win]} 1. ox:c3d3 $1 $4 {Mine. [%eval #-1] Blue wins \
-         in 1. Blunder: it costs 100%. The turning point. [%review chance=0.0 fault=blunder loss=1.0 plies=1 proved=p2win \
-         turning_point=true]} (1. crab:c3e3) (1. ",
+         in 1. Blunder: it costs 100%. It allows a win in 1: boar:a2a1. The turning point. [%review chance=0.0 \
+         fault=blunder loss=1.0 plies=1 proved=p2win reason=allows_a_win_in_1 refutation=boar:a2a1 turning_point=true]} (1. crab:c3e3) (1. ",
         ":c3c4 {[%plies 1] [%eval #0] Red wins. [%review chance=1.0 plies=0 proved=p1win]})",
     ];
     assert!(expected.iter().all(|part| unwrapped(&pgn).contains(part)), "{pgn}");
@@ -88,9 +88,9 @@ fn an_estimate_between_two_proofs_draws_no_mark() {
 }
 
 /// Games between middling levels, in which both sides err.
-fn middling_games(game: &str) -> String {
+pub fn middling_games(game: &str) -> String {
     let (folder, levels) =
-        (Folder::new(), "--engine name=a 'option.Skill Level=7' --engine name=b 'option.Skill Level=8'");
+        (Folder::new(), "--engine name=a 'option.Skill Level=10' --engine name=b 'option.Skill Level=11'");
     folder.run(&format!("match --game {game} --games 6 --nodes 3000 {levels} --pgn g.pgn")).success();
     folder.read("g.pgn")
 }

@@ -19,6 +19,7 @@ mod plain_prover;
 mod play;
 mod proofs;
 mod ratings;
+mod reasons;
 mod records;
 mod reports;
 #[cfg(unix)]

@@ -69,3 +69,21 @@ fn cards_fix_the_deal() {
     assert!(starts.len() == 1 && starts.iter().all(|fen| fen.contains("ox") && fen.contains(" crab")), "{starts:?}");
     folder.run("match --cards ox,boar,eel,frog,crab").fails_with("--game onitama");
 }
+
+#[test]
+fn fair_deals_are_played_in_a_match_and_in_the_terminal() {
+    let (folder, mut engine) = (Folder::new(), Session::new("--game onitama"));
+    folder.run("match --game onitama --fair --games 2 --depth 1 --pgn g.pgn").success();
+    engine.send(&format!("position fen {}", tag(&folder.read("g.pgn"), "FEN")));
+    assert!(engine.go("nodes 300000").field("cp").unwrap().parse::<i32>().unwrap().abs() < 100);
+    folder.run("match --fair").fails_with("--fair needs --game onitama");
+
+    for (flag, word) in [("", ""), ("--fair", "fair")] {
+        engine.send(&format!("deal 1 {word}"));
+        let dealt = engine.until("response").pop().unwrap();
+        let board = folder.run(&format!("play --game onitama --seed 1 {flag}")).success().to_lowercase();
+        assert!(dealt.split([' ', ',']).skip(3).all(|card| board.contains(card)), "{dealt}: {board}");
+    }
+    let chosen = folder.run("play --game onitama --cards monkey,ox,frog,rooster,tiger").success();
+    assert!(chosen.contains("With these cards: Red "), "{chosen}");
+}

@@ -207,6 +207,41 @@ fn a_seed_decides_the_lapses_of_a_low_level() {
 }
 
 #[test]
+fn level_0_overlooks_a_win_and_a_threat_that_level_12_always_sees() {
+    let mut engine = Session::new("--game onitama");
+    // Red can take the master. In the second position, only a jump saves its own.
+    for (fen, square) in
+        [("5/2m2/2P2/5/M3P w crab,ox boar,horse eel", "c4"), ("4m/5/5/pp3/M2PP w crab,tiger boar,elephant eel", "a3")]
+    {
+        let mut found = |level| {
+            let mut finds = |seed| {
+                engine.send(&format!("setoption name Skill Level value {level}\nsetoption name Seed value {seed}"));
+                engine.send(&format!("ucinewgame\nposition fen {fen}"));
+                engine.go("movetime 60000").best().ends_with(square)
+            };
+            (0..40).filter(|&seed| finds(seed)).count()
+        };
+        assert!((4..36).contains(&found(0)) && found(12) == 40, "{fen}");
+    }
+}
+
+#[test]
+fn a_fair_deal_is_close_and_follows_from_its_seed() {
+    let mut engine = Session::new("");
+    let mut deal = |words: &str| {
+        engine.send(&format!("deal {words}"));
+        (
+            engine.until("response").pop().unwrap(),
+            engine.go("nodes 300000").field("cp").unwrap().parse::<i32>().unwrap(),
+        )
+    };
+    let unfair = (300..).find(|seed| deal(&seed.to_string()).1.abs() > 300).unwrap();
+    let (fen, lead) = deal(&format!("{unfair} fair"));
+    assert!(lead.abs() < 100, "{fen}: {lead}");
+    assert_eq!(deal(&format!("base {unfair} FAIR")).0, fen);
+}
+
+#[test]
 fn chances_follow_the_score_add_up_and_are_certain_only_by_proof() {
     let chances = |game: &str, position: &str| {
         let mut engine = Session::new(&format!("--game {game}"));

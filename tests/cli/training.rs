@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{Folder, Session, as_people_save_it, kyudo, project_file, run};
+use crate::support::{Folder, Session, as_people_save_it, kyudo, project_file, run, tag};
 
 fn games(arguments: &str) -> Vec<Value> {
     let output = run(&mut kyudo(&format!("selfplay {arguments}")), "").success();
@@ -18,6 +18,24 @@ fn rows(arguments: &str, batch: impl AsRef<[u8]>) -> Vec<u8> {
     let output = kyudo(arguments).stdin(fs::File::open(folder.path("batch")).unwrap()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     output.stdout
+}
+
+#[test]
+fn self_play_is_converted_like_any_record() {
+    for variant in ["amazons6", "onitama"] {
+        let games = games(&format!("--game {variant} --games 2 --nodes 300"));
+        let lines = format!("{}\n{{\"plies\":[],\"result\":\"p1win\"}}\n{}\n", games[0], games[1]);
+        let converted = run(&mut kyudo("convert -"), lines);
+        assert!(converted.stderr.contains("game 2, line 2: the self-play game ended in its random opening"));
+        let records = Vec::from_iter(converted.stdout.split("[Event ").skip(1));
+        assert_eq!(records.len(), 2);
+        for (record, game) in records.into_iter().zip(&games) {
+            let played = game["plies"].as_array().unwrap().iter().map(|ply| ply["played"].as_str().unwrap());
+            let moves =
+                record.rsplit_once("]\n").unwrap().1.split_whitespace().filter(|word| word.contains([',', ':']));
+            assert!(moves.eq(played) && tag(record, "FEN") == game["plies"][0]["fen"], "{record}");
+        }
+    }
 }
 
 #[test]

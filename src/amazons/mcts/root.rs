@@ -119,9 +119,9 @@ impl Root {
         scores
     }
 
-    pub fn visited(&self) -> Vec<Candidate<Move>> {
+    pub fn candidates(&self) -> impl Iterator<Item = Candidate<Move>> {
         let candidate = |(edge, score): (Edge, _)| Candidate { action: edge.step(), score, visits: edge.visits() };
-        self.moves.iter().map(Edge).zip(self.scores()).map(candidate).filter(|candidate| candidate.visits > 0).collect()
+        self.moves.iter().map(Edge).zip(self.scores()).map(candidate)
     }
 
     /// Orders moves with the same proved result, or with none: the choice of the `root_proof` first, and then by a

@@ -11,15 +11,15 @@ use super::root_solver::{NodeBudget, RootSolver, Turns, is_probing, solver_share
 use super::tree::{Age, Edge, State, Tree};
 use super::visit::{Worker, exploration, select};
 use crate::amazons::board::{Board, Move, Stage};
-use crate::amazons::chances;
 use crate::amazons::eval::{Evaluator, NetworkSet};
 use crate::amazons::geometry::Word;
 use crate::amazons::position::{Position, with_word};
 use crate::amazons::solver::{self, Solver, Zones};
+use crate::amazons::{chances, reasons};
 use crate::game::{RegionView, Rules};
 use crate::search::{
-    Busy, Candidate, Control, Curve, Findings, Line, MovesLeft, Options, Pool, Proof, Request, Score, SearchState,
-    Searchable, Table, Tunable, with_helpers,
+    Attention, Busy, Candidate, Control, Curve, Findings, Line, MovesLeft, Options, Pool, Proof, Reason, Request,
+    Score, SearchState, Searchable, Table, Tunable, with_helpers,
 };
 use crate::util::bits::Bits;
 use crate::util::clock::Instant;
@@ -50,7 +50,7 @@ pub struct MctsState {
 impl MctsState {
     /// The moves that the last search visited.
     pub fn visited(&self) -> Vec<Candidate<Move>> {
-        self.root.as_ref().map_or_else(Vec::new, Root::visited)
+        self.root.iter().flat_map(Root::candidates).filter(|candidate| candidate.visits > 0).collect()
     }
 }
 
@@ -106,7 +106,7 @@ fn search<W: Word, C: Cpu>(
         control.publish(search.findings());
     }
     with_helpers(request.options.threads, control, |_| search.work(false), || search.work(true));
-    let findings = search.findings();
+    let findings = search.findings().with_candidates(root.candidates());
     // A ponder search must not overwrite the saved win, which is needed if the opponent avoids the expected move.
     if !control.is_pondering() {
         state.prior_wins[position.turn.index()] = search.prior_win(findings.best());
@@ -314,6 +314,7 @@ impl Searchable for Position {
     type Network = NetworkSet;
 
     const BENCH_DEPTH: u32 = 8;
+    const ATTENTION: Attention = Attention { at_level_0: 0.47, per_level: 0.036 };
 
     fn tunables() -> Vec<&'static Tunable> {
         [params::all(), solver::params::all()].concat()
@@ -321,6 +322,10 @@ impl Searchable for Position {
 
     fn curve(&self) -> Curve {
         chances::curve(self)
+    }
+
+    fn reason(played: &[Self], better: &[Self]) -> Option<Reason> {
+        reasons::reason(played, better)
     }
 
     fn moves_left(&self) -> MovesLeft {

@@ -16,5 +16,5 @@ mod tests;
 
 pub use dfpn::{Answer, Solver};
 pub use endgame::{Deadline, Goal, Material, Zones};
-pub use regions::regions;
+pub use regions::{nearer, regions};
 pub use sampling::add_effort_rows;

@@ -40,7 +40,7 @@ pub fn regions<W: Word, C: Cpu>(evaluator: Evaluator<W, C>, position: &Position)
 }
 
 /// The squares that `region.ours` reach in fewer queen moves than `region.theirs`.
-fn nearer<W: Word>(geometry: &Geometry<W>, region: Board<W>) -> W {
+pub fn nearer<W: Word>(geometry: &Geometry<W>, region: Board<W>) -> W {
     let step = |set: W| set.squares().fold(set, |reached, square| reached | geometry.queen_reach(square, region.empty));
     let (mut ours, mut theirs, mut nearer) = (region.ours, region.theirs, W::NONE);
     loop {

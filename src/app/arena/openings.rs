@@ -11,7 +11,7 @@ use encoding_rs::Encoding;
 use crate::app::contests::codingame;
 use crate::engine::{Engine, Game, Variant};
 use crate::game::Side;
-use crate::onitama::{Deal, Deck};
+use crate::onitama::{Deal, Deck, fair_deal};
 use crate::record::{Record, Records};
 use crate::search::{Limits, Score};
 use crate::util::random::{Random, combine};
@@ -96,7 +96,11 @@ impl Openings {
 
     /// Every listed opening, or a representative sample of random ones.
     pub fn sample(&self, variant: Variant) -> impl Iterator<Item = Game> {
-        (0..self.stale_rounds()).map(move |round| self.game(variant, round))
+        (0..self.stale_rounds()).map(move |round| match self {
+            // Fair deals are slow to find, and a bot accepts them if it accepts the others.
+            Self::Random(random) => RandomOpenings { is_fair: false, ..*random }.game(variant, round),
+            Self::Listed(_) => self.game(variant, round),
+        })
     }
 
     /// After this many rounds in a row that only repeat earlier games, no new game is expected.
@@ -135,6 +139,7 @@ pub struct RandomOpenings {
     pub deck: Option<Deck>,
     /// One deal for every game.
     pub cards: Option<Deal>,
+    pub is_fair: bool,
     /// Whether to start as CodinGame does: amazons placed at random, or one of its deals with Red to move.
     pub as_codingame: bool,
 }
@@ -149,7 +154,11 @@ impl RandomOpenings {
     /// A candidate for the round's opening. Later attempts replace a deal that CodinGame does not use.
     pub fn candidate(&self, variant: Variant, round: u64, attempt: u64) -> Game {
         let mut random = Random::new((0..attempt).fold(combine(combine(0, self.seed), round), combine));
-        let mut game = Game::new(variant).with_deal(self.cards.unwrap_or(Deal::shuffled(random.word(), self.deck)));
+        let deal = match random.word() {
+            seed if self.is_fair => fair_deal(seed, self.deck).expect("a match cannot run without a few MiB"),
+            seed => self.cards.unwrap_or(Deal::shuffled(seed, self.deck)),
+        };
+        let mut game = Game::new(variant).with_deal(deal);
         if self.as_codingame && (!variant.has_cards() || game.turn() == Side::P2) {
             let fen = if variant.has_cards() {
                 game.fen().replacen(" b ", " w ", 1)
@@ -199,7 +208,14 @@ mod tests {
 
     #[test]
     fn a_deal_that_codingame_leaves_out_is_replaced() {
-        let openings = RandomOpenings { seed: 1, plies: 0, deck: Some(Deck::Base), cards: None, as_codingame: true };
+        let openings = RandomOpenings {
+            seed: 1,
+            plies: 0,
+            deck: Some(Deck::Base),
+            cards: None,
+            is_fair: false,
+            as_codingame: true,
+        };
         let round = (0..).find(|&round| !codingame::deals(&openings.candidate(Variant::Onitama, round, 0))).unwrap();
         assert!(codingame::deals(&openings.game(Variant::Onitama, round)));
     }

@@ -28,11 +28,14 @@ pub struct Dealing {
     /// One Onitama deal in place of random ones: Red's two cards, Blue's two and the side card
     #[arg(long, value_parser = Deal::parse, conflicts_with = "deck")]
     pub cards: Option<Deal>,
+    /// Use only Onitama deals in which a search finds neither side far ahead
+    #[arg(long, conflicts_with = "cards")]
+    pub fair: bool,
 }
 
 impl Dealing {
     pub fn check(&self, variant: Variant) -> Result<(), String> {
-        let flag = self.cards.map(|_| "--cards").or(self.deck.map(|_| "--deck"));
+        let flag = self.cards.map(|_| "--cards").or(self.deck.map(|_| "--deck")).or(self.fair.then_some("--fair"));
         flag.filter(|_| !variant.has_cards()).map_or(Ok(()), |flag| Err(format!("{flag} needs --game onitama")))
     }
 

@@ -94,7 +94,7 @@ pub struct MatchArguments {
     #[command(flatten, next_help_heading = "Openings")]
     dealing: Dealing,
     /// A file with a FEN on each line, or PGN, in place of random openings
-    #[arg(long, value_name = "FILE", help_heading = "Openings", conflicts_with_all = ["cards", "deck", "seed"])]
+    #[arg(long, value_name = "FILE", help_heading = "Openings", conflicts_with_all = ["cards", "deck", "fair", "seed"])]
     openings: Option<PathBuf>,
     #[command(flatten, next_help_heading = "Openings")]
     records: EncodingArgument,
@@ -159,6 +159,7 @@ impl MatchArguments {
             plies: plies.unwrap_or(if starts_vary { 0 } else { 2 }),
             deck: self.dealing.deck(),
             cards,
+            is_fair: self.dealing.fair,
             as_codingame,
         };
         self.openings.as_ref().map_or(Ok(Openings::Random(random)), |path| {
@@ -371,8 +372,8 @@ impl BookArguments {
     pub fn run(self, variant: Variant, options: Options) -> CliResult {
         self.dealing.check(variant)?;
         let plies = self.plies.map_or(if variant.has_cards() { 2 } else { 4 }, usize::from);
-        let (deck, cards) = (self.dealing.deck(), self.dealing.cards);
-        let candidates = RandomOpenings { seed: self.seed, plies, deck, cards, as_codingame: false };
+        let (deck, cards, is_fair) = (self.dealing.deck(), self.dealing.cards, self.dealing.fair);
+        let candidates = RandomOpenings { seed: self.seed, plies, deck, cards, is_fair, as_codingame: false };
         let bar = ProgressBar::new(self.count.into()).with_finish(ProgressFinish::AndClear);
         let book = candidates.balanced(variant, Engine::with(options, BOOK_HASH)?, self.nodes, self.lead.into());
         for game in book.take(self.count as usize) {

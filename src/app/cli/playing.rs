@@ -14,7 +14,7 @@ use crate::app::terminal::{self, PlayError, PlaySettings};
 use crate::app::web::{Guests, Server};
 use crate::engine::{DEFAULT_HASH, Engine, Game, Variant};
 use crate::game::Side;
-use crate::onitama::Deal;
+use crate::onitama::{Deal, fair_deal};
 use crate::search::{Limits, Options, Skill};
 use crate::util::random::fresh_seed;
 
@@ -42,11 +42,11 @@ pub struct PlayArguments {
     #[arg(long, value_name = "MS", default_value_t = 1000)]
     movetime: u32,
     /// Start from this position
-    #[arg(long, conflicts_with_all = ["cards", "deck"])]
+    #[arg(long, conflicts_with_all = ["cards", "deck", "fair"])]
     fen: Option<String>,
     #[command(flatten)]
     dealing: Dealing,
-    /// Decides the deal and the engine's deliberate errors [default: a new one for each game]
+    /// Decides the deal and the engine's deliberate errors [default: a new one for each game, with a fair deal]
     #[arg(long)]
     seed: Option<u64>,
     #[command(flatten)]
@@ -58,15 +58,18 @@ impl PlayArguments {
         let variant = launch.variant;
         self.dealing.check(variant)?;
         let seed = self.seed.unwrap_or_else(fresh_seed);
-        let deal = self.dealing.cards.unwrap_or(Deal::shuffled(seed, self.dealing.deck()));
-        let start = match &self.fen {
-            Some(fen) => Game::from_fen(variant, fen)?,
-            None => Game::new(variant).with_deal(deal),
+        let start = match (&self.fen, self.dealing.cards) {
+            (Some(fen), _) => Game::from_fen(variant, fen)?,
+            _ if !variant.has_cards() => Game::new(variant),
+            (_, Some(deal)) => Game::of_deal(deal),
+            _ if self.dealing.fair || self.seed.is_none() => Game::of_deal(fair_deal(seed, self.dealing.deck())?),
+            _ => Game::of_deal(Deal::shuffled(seed, self.dealing.deck())),
         };
         let settings = PlaySettings {
             engine: launch.program(&[])?,
             setup: format!("position fen {}", start.fen()),
             human: if matches!(self.side, Colour::White | Colour::Red) { Side::P1 } else { Side::P2 },
+            has_chosen_cards: self.dealing.cards.is_some(),
             level: self.level,
             seed: seed as u32 >> 1,
             movetime: Duration::from_millis(self.movetime.into()),

@@ -117,7 +117,7 @@ impl AnalyseArguments {
         })?;
         let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
         let (mut searches, mut printed_at) = (0, Instant::now());
-        let progress = |_| {
+        let progress = |_: &Reviewer| {
             searches += 1;
             let text = format!("analysing game {}, after {searches} searches", bar.position() + 1);
             if io::stderr().is_terminal() {

@@ -50,7 +50,7 @@ fn obey(setup: &mut Setup, command: Command) -> Option<()> {
         Command::Position { fen, moves } => accepted(setup.set_position(fen.as_deref(), &moves)),
         Command::Play(moves) => accepted(setup.play(&moves)),
         Command::Undo(plies) => accepted(setup.undo(plies)),
-        Command::Deal { seed, deck } => {
+        Command::Deal { seed, deck, .. } => {
             setup.deal(Deal::shuffled(seed.unwrap_or(0), deck));
             Some(())
         }

@@ -15,13 +15,11 @@ use indicatif::HumanDuration;
 
 use super::jobs::{PROGRESS_INTERVAL, Resources};
 use super::tree::{Node, Outcome, Tree};
+use crate::engine::Variant;
 use crate::game::Rules;
 use crate::search::Pool;
 use crate::util::threads;
 use crate::{amazons, onitama};
-
-/// Replies to the same move have much in common, so one thread takes this many together.
-const REPLIES_PER_BATCH: usize = 16;
 
 /// An Onitama hint may take this many times the nodes of the whole proof, and this many more. Without a limit, a false
 /// claim could keep the prover busy for ever.
@@ -39,6 +37,11 @@ pub struct Checked {
 /// One game's independent checker, with its own rules.
 trait Checkable: Sync {
     type Board: Copy + Sync;
+    /// Replies to the same move have much in common, so one thread takes this many together.
+    const REPLIES_PER_BATCH: usize;
+
+    /// The error when the checker finds no win after `line`.
+    fn failure(line: &str) -> String;
 
     /// The name of each legal move, and the board after it. A side that has no move has lost.
     fn moves(&self, board: Self::Board) -> Vec<(String, Self::Board)>;
@@ -57,6 +60,11 @@ struct Amazons {
 
 impl Checkable for Amazons {
     type Board = amazons::check::Board;
+    const REPLIES_PER_BATCH: usize = 16;
+
+    fn failure(line: &str) -> String {
+        format!("the proof is invalid: it has no answer to {line}")
+    }
 
     fn moves(&self, board: Self::Board) -> Vec<(String, Self::Board)> {
         let named = |action| Some((self.grid.name(action), self.grid.after(board, Some(action))?));
@@ -79,6 +87,14 @@ struct Onitama {
 
 impl Checkable for Onitama {
     type Board = onitama::check::Board;
+    const REPLIES_PER_BATCH: usize = 1;
+
+    /// This checker only follows its hints, so it can also fail on a true proof.
+    fn failure(line: &str) -> String {
+        format!(
+            "found no answer to {line}: the proof is invalid, or its check needs a larger --hash or the proof's --tablebases"
+        )
+    }
 
     fn moves(&self, board: Self::Board) -> Vec<(String, Self::Board)> {
         self.cards.moves(board).into_iter().map(|action| (self.cards.name(action), board.play(action))).collect()
@@ -103,16 +119,15 @@ struct Batch<B> {
 
 /// Checks every win and loss in the tree that is said to be proved.
 pub fn check(tree: &Tree, resources: &Resources) -> Result<Checked, Box<dyn Error>> {
+    if tree.root.result == Some(Outcome::Draw) {
+        return Err("the checker checks only wins and losses, and this is a proof of a draw".into());
+    }
     let fen = tree.game.fen();
-    if let Ok(root) = onitama::Position::from_fen(&fen) {
-        if tree.root.result == Some(Outcome::Draw) {
-            return Err("the checker checks only wins and losses, and this is a proof of a draw".into());
-        }
+    if tree.game.variant() == Variant::Onitama {
+        let root = onitama::Position::from_fen(&fen)?;
         let (cards, board) = onitama::check::read(&root);
         let hint_nodes = tree.root.spent.saturating_mul(HINT_FACTOR).saturating_add(MIN_HINT_NODES);
         return check_with(&Onitama { root, cards, hint_nodes }, board, tree, resources);
-    } else if tree.root.result == Some(Outcome::Draw) {
-        return Err("the proof is invalid: Amazons has no draws".into());
     }
     let read = amazons::Position::from_fen(&fen).ok().zip(amazons::check::Grid::read(&fen));
     let (root, (grid, board)) = read.ok_or("this game has no checker")?;
@@ -150,7 +165,7 @@ fn check_with<G: Checkable>(
                 let mut replies = batch.replies.iter().map(|&index| &moves[index as usize]);
                 if let Some((name, _)) = replies.find(|(_, after)| !wins(*after)) {
                     next.store(batches.len(), Relaxed);
-                    return Err(format!("the proof is invalid: it has no answer to {}", extended(&batch.line, name)));
+                    return Err(G::failure(&extended(&batch.line, name)));
                 }
                 show_progress(batch);
             }
@@ -207,7 +222,7 @@ impl<G: Checkable> Claims<'_, G> {
             }
         }
         let batch = |replies: &[u32]| Batch { line: line.into(), board, replies: replies.into() };
-        self.batches.extend(unanswered.chunks(REPLIES_PER_BATCH).map(batch));
+        self.batches.extend(unanswered.chunks(G::REPLIES_PER_BATCH).map(batch));
         Ok(())
     }
 

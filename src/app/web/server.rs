@@ -23,9 +23,9 @@ use super::{guard, relay};
 use crate::app::client::Launch;
 use crate::app::review_pool::ReviewPool;
 use crate::app::system::dated;
-use crate::review::Effort;
+use crate::review::{Effort, Reviewer};
 use crate::search::Options;
-use crate::services::{MAX_UPLOAD, RecordToWrite, annotated, game_to_review, read_records, searched};
+use crate::services::{MAX_UPLOAD, RecordToWrite, annotated, game_to_review, preview, read_records, searched};
 use crate::util::threads::cores;
 
 const MAX_REVIEWS: usize = 8;
@@ -144,9 +144,10 @@ fn review(
     let checked = game_to_review(record)?;
     let pool = ReviewPool { threads: cores().min(MAX_THREADS), effort: Effort::default() };
     let (plies, (sender, games)) = (checked.game.plies(), mpsc::channel());
+    let tell = |message| updates.send(message).map_err(|_| io::Error::from(io::ErrorKind::BrokenPipe));
+    preview(&checked.game, &mut pool.effort.engine(options.clone())?, tell)?;
     sender.send(checked).ok();
     drop(sender);
-    let tell = |message| updates.send(message).map_err(|_| io::ErrorKind::BrokenPipe.into());
-    let progress = |share| tell(searched(share, plies));
+    let progress = |reviewer: &Reviewer| tell(searched(reviewer, plies));
     Ok(pool.review_all(options, &games, progress, |checked, review| tell(annotated(checked, &review, pool.effort)))?)
 }

@@ -8,7 +8,7 @@ use super::search::{Win, Worker, root_reduction};
 use super::tt::{INFINITE, PROVED, is_proved, plies_of, value_of, win_at};
 use super::{mate_search, params};
 use crate::onitama::moves::Move;
-use crate::search::{Aborted, Findings, Proof, Score};
+use crate::search::{Aborted, Candidate, Findings, Proof, Score};
 use crate::util::simd::Cpu;
 
 const MAX_DEPTH: u32 = 100;
@@ -162,8 +162,13 @@ impl<'a, C: Cpu> Deepening<'a, C> {
 
             self.worker.count_node();
             let batch = last_node.saturating_sub(self.worker.nodes).min(PROVER_BATCH);
+            let batch_end = self.worker.nodes + batch;
             let numbers =
                 Vec::from_iter(Prover::new(&mut self.worker).search_root(position, &moves, is_attacking, batch));
+            if self.worker.nodes < batch_end && numbers.iter().all(|number| number.is_open()) {
+                // The prover has given up, since every line looks hopeless.
+                return;
+            }
             for (action, number) in moves.into_iter().zip(numbers) {
                 let root = self.root_moves.iter_mut().find(|root| root.action == action).expect("it is a root move");
                 if let Some(plies) = number.proved_plies() {
@@ -218,7 +223,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
             if root.is_lost() && !all_lost {
                 break;
             }
-            let child = position.after(root.action);
+            let (child, nodes_before) = (position.after(root.action), self.worker.nodes);
             // The value starts above alpha, so that an unreduced move goes on to the next search.
             let mut value = alpha + 1;
             if !position.is_capture(root.action)
@@ -232,6 +237,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
             if value > alpha {
                 value = self.worker.search_child::<true>(&child, depth, 1, alpha, beta);
             }
+            root.nodes += self.worker.nodes - nodes_before;
             if self.worker.aborted {
                 break;
             }
@@ -319,7 +325,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
     /// A shorter distance at which to test the move's mate next, if one is worth testing.
     fn next_distance_to_test(&self, root: &RootMove) -> Option<u32> {
         let limits = self.worker.shared.control.limits;
-        let plies = root.plies().filter(|_| !root.has_exact_distance() && !(limits.solve && limits.result_only))?;
+        let plies = root.plies().filter(|_| !(root.has_exact_distance() || limits.solve && limits.result_only))?;
         if plies <= EXACT_PLIES.max(self.depth.saturating_sub(EXACT_DEPTH_MARGIN)) {
             return Some(plies - 2);
         }
@@ -341,7 +347,14 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         }
         let scores: Vec<Score> = self.root_moves.iter().map(|root| root.score).collect();
         let line = |index: usize| [&[self.root_moves[index].action], &self.root_moves[index].pv[..]].concat();
-        Findings::new(request, &scores, |_| (), line).at_depth(self.depth, self.depth.max(self.worker.seldepth as u32))
+        let candidate = |root: &RootMove| Candidate {
+            action: root.action,
+            score: root.score,
+            visits: root.nodes.try_into().unwrap_or(u32::MAX),
+        };
+        Findings::new(request, &scores, |_| (), line)
+            .at_depth(self.depth, self.depth.max(self.worker.seldepth as u32))
+            .with_candidates(self.root_moves.iter().map(candidate))
     }
 }
 
@@ -349,6 +362,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
 struct RootMove {
     action: Move,
     score: Score,
+    nodes: u64,
     /// The expected moves after `action`.
     pv: Vec<Move>,
     /// Whether `pv` follows the present proof to the end of the game.
@@ -362,7 +376,16 @@ struct RootMove {
 
 impl RootMove {
     fn new(action: Move, score: Score) -> Self {
-        Self { action, score, pv: Vec::new(), is_pv_complete: false, outlasts: 0, may_win: true, may_lose: true }
+        Self {
+            action,
+            score,
+            nodes: 0,
+            pv: Vec::new(),
+            is_pv_complete: false,
+            outlasts: 0,
+            may_win: true,
+            may_lose: true,
+        }
     }
 
     fn is_lost(&self) -> bool {
@@ -388,7 +411,7 @@ impl RootMove {
         }
     }
 
-    /// Records that the move cannot force a win, or else that it does not lose. A move that does neither draws.
+    /// Records that the move cannot force a win (if `win`), or cannot be forced to lose. With both ruled out, it draws.
     fn rule_out(&mut self, win: bool) {
         *if win { &mut self.may_win } else { &mut self.may_lose } = false;
         if !self.may_win && !self.may_lose {

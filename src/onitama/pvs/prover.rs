@@ -57,6 +57,10 @@ impl ProofNumber {
         self.cost == f32::INFINITY
     }
 
+    pub fn is_open(self) -> bool {
+        self.proved_plies().is_none() && !self.is_disproved()
+    }
+
     /// The number of a defender's position, from those after its moves. The moves that are left out lose in two plies.
     #[inline(always)]
     fn sum(replies: impl Iterator<Item = Self>) -> Self {
@@ -105,7 +109,7 @@ impl<'w, 'a, C: Cpu> Prover<'w, 'a, C> {
         self.children.drain(..).map(|child| child.number)
     }
 
-    /// A move that wins, if one is found within about this many `nodes`. Following these moves ends the game.
+    /// A move that wins, if one is found within about this many `nodes`.
     pub fn winning_move(&mut self, position: &Position, nodes: u64) -> Option<Move> {
         if let Some(win) = self.worker.shared.recall_win(position) {
             return Some(win.action);
@@ -212,7 +216,7 @@ impl<'w, 'a, C: Cpu> Prover<'w, 'a, C> {
 
     /// The result of a position, if the rules or a tablebase give it without a search.
     #[inline(always)]
-    fn result(&self, position: &Position, is_attacking: bool) -> Option<ProofNumber> {
+    fn result(&mut self, position: &Position, is_attacking: bool) -> Option<ProofNumber> {
         let shared = self.worker.shared;
         let plies = if position.is_over() {
             0
@@ -225,7 +229,7 @@ impl<'w, 'a, C: Cpu> Prover<'w, 'a, C> {
         } else if position.reaches_temple(THEM) {
             2
         } else {
-            match shared.probers().find_map(|prober| prober.value(position, 0))? {
+            match self.worker.probe_any_tablebase(position)? {
                 DRAW => return Some(ProofNumber::DISPROVED),
                 value => plies_of(value),
             }

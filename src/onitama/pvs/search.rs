@@ -450,6 +450,15 @@ impl<'a, C: Cpu> Worker<'a, C> {
         if ply == 1 || depth >= params::disk_depth() { self.probe_on_disk(prober, position, ply) } else { None }
     }
 
+    /// The value of a position in any tablebase, however long the probe takes.
+    #[inline(always)]
+    pub fn probe_any_tablebase(&mut self, position: &Position) -> Option<i32> {
+        if self.shared.on_disk.is_some_and(|prober| prober.table.may_have(position)) {
+            self.next_poll = self.nodes;
+        }
+        self.shared.probers().find_map(|prober| prober.value(position, 0))
+    }
+
     /// A probe that misses the file cache costs as much as thousands of nodes, so probes get only a share of the time.
     #[cold]
     fn probe_on_disk(&mut self, prober: &Prober, position: &Position, ply: usize) -> Option<i32> {

@@ -10,13 +10,13 @@ use super::repetitions::Repetitions;
 use super::search::{Shared, Worker};
 use super::tablebases::{Prober, TableFolder, Tablebases};
 use crate::onitama::cards::Card;
-use crate::onitama::chances;
 use crate::onitama::eval::{Evaluator, Network};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
+use crate::onitama::{chances, reasons};
 use crate::search::{
-    Busy, Control, Curve, Findings, Limits, MovesLeft, Options, Pool, Proof, Request, SearchState, Searchable, Signals,
-    Tunable, with_helpers,
+    Attention, Busy, Control, Curve, Findings, Limits, MovesLeft, Options, Pool, Proof, Reason, Request, SearchState,
+    Searchable, Signals, Tunable, with_helpers,
 };
 use crate::util::memory::OutOfMemory;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
@@ -117,6 +117,7 @@ impl Searchable for Position {
     type Network = Network;
 
     const BENCH_DEPTH: u32 = 13;
+    const ATTENTION: Attention = Attention { at_level_0: 0.495, per_level: 0.048 };
 
     fn tunables() -> Vec<&'static Tunable> {
         params::all()
@@ -124,6 +125,10 @@ impl Searchable for Position {
 
     fn curve(&self) -> Curve {
         chances::curve(self)
+    }
+
+    fn reason(played: &[Self], better: &[Self]) -> Option<Reason> {
+        reasons::reason(played, better)
     }
 
     fn moves_left(&self) -> MovesLeft {
@@ -142,7 +147,7 @@ impl Searchable for Position {
         control: &Control<Move>,
     ) -> Findings<Move> {
         state.generation = state.generation.wrapping_add(1);
-        if state.tablebases.reserve_for_solving(pool.bytes(), &control.limits) {
+        if state.tablebases.reserve_for_solving(pool.bytes(), request) {
             pool.release();
         }
         let (position, note) = (&request.position, |text| control.note(format!("tablebase: {text}")));
@@ -162,7 +167,7 @@ impl Searchable for Position {
             })
         };
         let (mut findings, mut by_tablebase) = search_until(pause_at);
-        if control.nodes() >= pause_at && findings.best().score.mate().is_none() && !control.must_stop() {
+        if control.nodes() >= pause_at && findings.verdict().is_none() && !control.must_stop() {
             // This builds the large table first. If it is stopped meanwhile, the earlier findings are the better ones.
             let later = search_until(u64::MAX);
             if later.0.best().score.proof().is_some() || later.0.depth >= findings.depth {

@@ -12,7 +12,7 @@ use crate::onitama::cards::{Card, have_same_steps};
 use crate::onitama::moves::Move;
 use crate::onitama::position::Position;
 use crate::onitama::tablebase::{Coverage, Distance, MemoryTable, TableFile, Tablebase, Workers};
-use crate::search::{Control, Findings, Limits, Proof, Request, Score};
+use crate::search::{Candidate, Control, Findings, Limits, Proof, Request, Score};
 use crate::util::memory::{MEBIBYTE, OutOfMemory};
 
 pub const MAX_TABLEBASE_MEN: usize = 6;
@@ -42,8 +42,6 @@ pub struct Tablebases {
     men: usize,
     small: Option<MemoryTable>,
     large: Option<MemoryTable>,
-    /// Whether `go solve` has chosen the large table, which then counts as part of `Hash`.
-    is_large_within_hash: bool,
     pub folder: TableFolder,
 }
 
@@ -51,7 +49,7 @@ impl Tablebases {
     /// Returns the bytes that the tables take in addition to `Hash`.
     pub fn set_men(&mut self, men: usize) -> Result<usize, OutOfMemory> {
         self.large = (men > DEFAULT_TABLEBASE_MEN).then(|| MemoryTable::new(Coverage { men })).transpose()?;
-        (self.men, self.small, self.is_large_within_hash) = (men, None, false);
+        (self.men, self.small) = (men, None);
         Ok(self.large.as_ref().map_or(0, |table| MemoryTable::bytes(table.coverage)))
     }
 
@@ -61,8 +59,13 @@ impl Tablebases {
         sizes.rfind(|&coverage| MemoryTable::bytes(coverage) + MIN_SEARCH_BYTES <= hash_bytes)
     }
 
+    /// Whether `go solve` has chosen the large table, which then counts as part of `Hash`.
+    fn is_large_within_hash(&self) -> bool {
+        self.men == DEFAULT_TABLEBASE_MEN && self.large.is_some()
+    }
+
     pub fn bytes_within(&self, hash_bytes: usize) -> usize {
-        let large = self.large.as_ref().filter(|_| self.is_large_within_hash).map(|table| table.coverage);
+        let large = self.large.as_ref().filter(|_| self.is_large_within_hash()).map(|table| table.coverage);
         self.within(hash_bytes).into_iter().chain(large).map(MemoryTable::bytes).sum()
     }
 
@@ -73,29 +76,31 @@ impl Tablebases {
 
     /// Frees the large table if `go solve` chose it.
     pub fn release_large(&mut self) {
-        if std::mem::take(&mut self.is_large_within_hash) {
+        if self.is_large_within_hash() {
             self.large = None;
         }
     }
 
     /// For `go solve`, reserves the largest table that fits into half of `Hash`, unless the user has chosen a size.
     /// Returns whether it did, and so has changed `bytes_within`.
-    pub fn reserve_for_solving(&mut self, hash_bytes: usize, limits: &Limits) -> bool {
-        if !limits.solve || limits.repeatable() || self.men != DEFAULT_TABLEBASE_MEN || self.large.is_some() {
+    pub fn reserve_for_solving(&mut self, hash_bytes: usize, request: &Request<Position>) -> bool {
+        let may_build = request.limits.solve && !request.limits.repeatable() && request.options.skill.is_full();
+        if !may_build || self.men != DEFAULT_TABLEBASE_MEN || self.large.is_some() {
             return false;
         }
+        let on_disk = self.folder.largest_for(&request.position.cards).map(|table| table.coverage());
         let mut sizes = (DEFAULT_TABLEBASE_MEN + 1..=MAX_TABLEBASE_MEN).map(|men| Coverage { men });
-        let fitting = sizes.rfind(|&coverage| 2 * MemoryTable::bytes(coverage) <= hash_bytes);
+        let fitting =
+            sizes.rfind(|&coverage| 2 * MemoryTable::bytes(coverage) <= hash_bytes && Some(coverage) > on_disk);
         self.large = fitting.and_then(|coverage| MemoryTable::new(coverage).ok());
-        self.is_large_within_hash = self.large.is_some();
-        self.is_large_within_hash
+        self.large.is_some()
     }
 
     /// The node count at which `go solve` should pause to build its large table. Most proofs take less time than that
     /// build, so the search first runs for as long as the build would.
     pub fn build_due_at(&self, cards: &[Card; 5], limits: &Limits) -> Option<u64> {
         let large =
-            self.large.as_ref().filter(|_| self.is_large_within_hash && limits.solve && !limits.repeatable())?;
+            self.large.as_ref().filter(|_| self.is_large_within_hash() && limits.solve && !limits.repeatable())?;
         large.complete_for(cards).is_none().then(|| large.coverage.positions() / POSITIONS_PER_NODE)
     }
 
@@ -151,7 +156,7 @@ impl Tablebases {
             self.small = self.within(hash_bytes).and_then(|coverage| MemoryTable::new(coverage).ok());
         }
         let wants_small = time >= least_time && self.small.as_ref().is_some_and(is_missing);
-        let wants_large = if self.is_large_within_hash {
+        let wants_large = if self.is_large_within_hash() {
             let is_due = self.build_due_at(cards, &control.limits).is_some_and(|due| control.nodes() >= due);
             is_due && control.charged() <= time / 4
         } else {
@@ -179,13 +184,7 @@ impl Tablebases {
 
 impl Default for Tablebases {
     fn default() -> Self {
-        Self {
-            men: DEFAULT_TABLEBASE_MEN,
-            small: None,
-            large: None,
-            is_large_within_hash: false,
-            folder: TableFolder::default(),
-        }
+        Self { men: DEFAULT_TABLEBASE_MEN, small: None, large: None, folder: TableFolder::default() }
     }
 }
 
@@ -304,7 +303,8 @@ impl<'a> Prober<'a> {
         let line = |index| self.line(child(index), request.moves[index], has_time);
         let findings = Findings::new(request, &scores, preference, line);
         let depth = findings.best().moves.len() as u32;
-        Some(findings.at_depth(depth, depth))
+        let candidate = |(&action, score)| Candidate { action, score, visits: 0 };
+        Some(findings.at_depth(depth, depth).with_candidates(request.moves.iter().zip(scores).map(candidate)))
     }
 
     /// The value of the move that leads to `child`, for the side that makes it.

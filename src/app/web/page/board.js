@@ -2,7 +2,7 @@
 // shows, changes only the squares that differ, and animates a step of one move.
 
 import { Hands } from "./cards.js";
-import { classes, glide, html, redraw, svg } from "./dom.js";
+import { classes, glide, html, redraw, svg, squareName } from "./dom.js";
 import { listenToDrags } from "./dragging.js";
 import { Picker } from "./picker.js";
 import { drawPiece } from "./pieces.js";
@@ -135,14 +135,18 @@ export class Board {
     this.#squares.clear();
     for (let index = 0; index < files * ranks; index++) {
       const [file, rank] = [index % files, Math.floor(index / files)];
-      const name = String.fromCharCode(97 + file) + (rank + 1);
+      const name = squareName(file, rank);
       const [column, row] = placeOf(state, flipped, name);
       const element = html(
         this.#isPlayable ? "button" : "div",
-        { class: classes({ dark: (file + rank) % 2 === 0 }), "data-key": name, tabindex: this.#isPlayable ? -1 : null },
+        {
+          class: classes({ dark: (file + rank) % 2 === 0 }),
+          "data-key": name,
+          ...(this.#isPlayable && { type: "button", tabindex: -1 }),
+        },
         ...marks.filter((mark) => mark.square === name).map((mark) => drawPiece(state, mark, "mark")),
-        row === ranks - 1 ? html("small", { class: "file" }, name[0]) : "",
-        column === 0 ? html("small", { class: "rank" }, name.slice(1)) : "",
+        row === ranks - 1 ? html("small", { class: "file", "data-label": name[0] }) : "",
+        column === 0 ? html("small", { class: "rank", "data-label": name.slice(1) }) : "",
       );
       elements[row * files + column] = element;
       this.#squares.set(name, { element, piece: null, look: "" });

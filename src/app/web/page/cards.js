@@ -4,6 +4,9 @@ import { button, classes, glide, html, redraw } from "./dom.js";
 
 /** @import {Picker} from "./picker.js" */
 
+/** A longer name is set in smaller type. */
+const SHORT_NAME = 8;
+
 /**
  * Draws a card's steps facing its owner, which is upside down for the far seat.
  * @type {(card: Card, far: boolean) => Node}
@@ -17,6 +20,15 @@ export function diagram(card, far) {
   });
   return html("span", { class: "steps" }, ...cells);
 }
+
+/** A step in words, as its holder sees it. @type {(right: number, forward: number) => string} */
+export const described = (right, forward) =>
+  [
+    forward && `${Math.abs(forward)} ${forward > 0 ? "forward" : "back"}`,
+    right && `${Math.abs(right)} ${right > 0 ? "right" : "left"}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 
 export class Hands {
   #elements;
@@ -38,8 +50,13 @@ export class Hands {
         const used = card.name === state.last?.card;
         const note = card.holder ? "" : used ? "just used" : "side card";
         const fits = picker.complete.some((move) => move.card === card.name);
-        return button([diagram(card, far), card.name, html("small", {}, note)], () => this.#onPick(card.name), {
-          class: classes({ card: true, side: !card.holder, used, fits }),
+        const [hinted, long] = [card.name === picker.hintedCard, card.name.length > SHORT_NAME];
+        const whose = card.holder ? `${state.players[card.holder]}'s card` : note;
+        const steps = card.steps.map(([right, forward]) => described(right, forward)).join("; ");
+        const parts = [diagram(card, far), html("span", { class: "name" }, card.name), " ", html("small", {}, note)];
+        return button(parts, () => this.#onPick(card.name), {
+          class: classes({ card: true, side: !card.holder, used, fits, hinted, long }),
+          "aria-label": `${card.name}, ${whose}: ${steps}`,
           "data-key": card.name,
           "aria-pressed": picker.card === card.name,
           disabled: picker.moves.some((move) => move.card === card.name) ? null : "",

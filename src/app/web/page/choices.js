@@ -1,6 +1,6 @@
-// The controls for choosing the five cards of a new game. Each card is either printed or invented by the user.
+// The controls for choosing the five cards of a game. Each card is either printed or invented by the user.
 
-import { diagram } from "./cards.js";
+import { described, diagram } from "./cards.js";
 import { html } from "./dom.js";
 
 const INVENTED = "";
@@ -8,15 +8,6 @@ const INVENTED = "";
 /** A step in the engine's notation, such as `ffr`. @type {(right: number, forward: number) => string} */
 const spelled = (right, forward) =>
   (forward > 0 ? "f" : "b").repeat(Math.abs(forward)) + (right > 0 ? "r" : "l").repeat(Math.abs(right));
-
-/** @type {(right: number, forward: number) => string} */
-const described = (right, forward) =>
-  [
-    forward && `${Math.abs(forward)} ${forward > 0 ? "forward" : "back"}`,
-    right && `${Math.abs(right)} ${right > 0 ? "right" : "left"}`,
-  ]
-    .filter(Boolean)
-    .join(", ");
 
 /** The controls for inventing a card, and a function that reads them. @param {State["players"]} players */
 function inventor(players) {
@@ -44,14 +35,17 @@ function inventor(players) {
  * @type {(card: HeldCard, players: State["players"], printed: Card[]) => {element: HTMLElement, read: () => string}}
  */
 export function cardChoice(card, players, printed) {
-  const options = printed.map(({ name }) => html("option", { value: name }, name));
+  const known = card.deck === "invented" ? [card, ...printed] : printed;
+  const written = (/** @type {Card} */ { name, deck, stamp, steps }) =>
+    deck === "invented" ? `${name}:${players[stamp]}:${steps.map((step) => spelled(...step)).join("+")}` : name;
+  const options = known.map((each) => html("option", { value: written(each) }, each.name));
   const own = html("option", { value: INVENTED }, "Draw your own…");
   const select = html("select", { class: "printed" }, own, ...options);
-  select.value = card.name;
+  select.value = written(card);
   const invented = inventor(players);
   const preview = html("div", { class: "preview" });
   const adapt = () => {
-    const chosen = printed.find(({ name }) => name === select.value);
+    const chosen = known.find((each) => written(each) === select.value);
     preview.replaceChildren(chosen ? diagram(chosen, false) : "");
     preview.dataset.player = (chosen && players[chosen.stamp].toLowerCase()) ?? "";
     invented.element.hidden = chosen !== undefined;

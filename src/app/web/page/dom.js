@@ -78,6 +78,9 @@ export function glide(element, from, { turn = 0, grows = false } = {}) {
 export const colourOf = (/** @type {State} */ state, /** @type {Side | null} */ side) =>
   side && state.players[side].toLowerCase();
 
+/** @type {(file: number, rank: number) => string} */
+export const squareName = (file, rank) => String.fromCharCode(97 + file) + (rank + 1);
+
 export const percent = (/** @type {number} */ share) => `${Math.round(100 * share)}%`;
 
 /** A score of `side`, from p1's point of view. @type {(score: number, isMate: boolean, side: Side) => string} */

@@ -10,7 +10,9 @@ const LEAST_DRAG_PIXELS = 6;
  * @param {HTMLElement} board @param {(square: string) => void} onPick @param {(square: string) => void} onDrop
  */
 export function listenToDrags(board, onPick, onDrop) {
-  const ghost = document.body.appendChild(html("div", { class: "square ghost", hidden: "" }));
+  // An open dialog covers everything outside it.
+  const layer = board.closest("dialog") ?? document.body;
+  const ghost = layer.appendChild(html("div", { class: "square ghost", hidden: "" }));
   /** @type {(x: number, y: number) => HTMLElement | undefined} */
   const squareAt = (x, y) =>
     /** @type {HTMLElement | undefined} */ (document.elementsFromPoint(x, y).find((each) => each.parentNode === board));

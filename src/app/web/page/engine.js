@@ -47,6 +47,14 @@ export class Engine {
     });
   }
 
+  get isConnected() {
+    return this.#socket?.readyState === WebSocket.OPEN;
+  }
+
+  close() {
+    this.#socket?.close();
+  }
+
   /**
    * Stops any search, sends `commands`, and returns their output. Throws if the engine reports an error.
    * @param {string[]} commands @returns {Promise<string[]>}
@@ -97,11 +105,11 @@ export class Engine {
 
   /** @param {string[]} commands */
   #send(commands) {
-    if (this.#socket?.readyState !== WebSocket.OPEN) throw new Disconnected();
+    if (!this.isConnected) throw new Disconnected();
     // Remove line breaks, so that text from a user or a record cannot inject a command.
     const lines = commands.map((command) => command.replace(/\s+/g, " "));
     lines.forEach((line) => this.#onTraffic(line, true));
-    this.#socket.send(lines.join("\n"));
+    this.#socket?.send(lines.join("\n"));
   }
 
   /** @param {string} line */
@@ -129,7 +137,8 @@ function parseInfo(line) {
   const after = (/** @type {string} */ name) => Number(words[words.indexOf(name) + 1]);
   const mate = words.includes("mate");
   const score = after(mate ? "mate" : "cp");
-  const chance = (after("wdl") + Number(words[words.indexOf("wdl") + 2]) / 2) / 1000;
+  const [wins, draws] = [after("wdl"), Number(words[words.indexOf("wdl") + 2])];
+  const [chance, isProved] = [(wins + draws / 2) / 1000, mate || draws === 1000];
   const [place, depth, nodes] = [after("multipv") || 1, after("depth"), after("nodes")];
-  return { place, depth, nodes, mate, score, chance, pv: pv.split(" ") };
+  return { place, depth, nodes, mate, score, chance, isProved, pv: pv.split(" ") };
 }

@@ -12,6 +12,7 @@ export const gameOf = (state, record, settings = {}) => ({
   variant: state.variant,
   start: state.start,
   record,
+  created: Date.now(),
   warnings: [],
   route: [],
   cursor: 0,
@@ -98,19 +99,19 @@ export const sharedPlies = (game) => game.route[0]?.[0] ?? game.record.main.plie
 
 /**
  * Plays `move` at the cursor. It follows an existing line, extends the current line, or starts a variation.
- * @param {Game} game @param {string} move
+ * @param {Game} game @param {string} move @param {boolean} mayGoOn whether the main line may be extended
  */
-export function addMove(game, move) {
+export function addMove(game, move, mayGoOn = game.record.result === "none") {
   const [line, ply] = [lineOf(game), { move, own: true }];
   if (line[game.cursor]?.ply.move === move) {
     // The current line already continues with this move.
   } else if (game.cursor < line.length) {
     branch(game, line[game.cursor], [ply]);
-  } else if (game.route.length || game.record.result === "none" || !line.length) {
+  } else if (game.route.length || mayGoOn || !line.length) {
     variationAt(game, game.route).plies.push(ply);
     if (!line.length) game.record.result = "none";
   } else {
-    // The game ended here, as by resignation. A variation must replace a move, so this one repeats the last move first.
+    // The game ends here, as after a resignation. A variation must replace a move, so this one repeats the last move.
     const last = line[game.cursor - 1];
     branch(game, last, [{ move: last.ply.move, isRepeat: true }, ply]);
   }
@@ -142,6 +143,22 @@ export function follow(game, moves) {
   moves.forEach((move) => addMove(game, move));
 }
 
+/** What a review calls a wrong move: its fault, or a slip in a decided game. @param {JudgedMove} [judged] */
+export const markOf = (judged) => judged?.fault ?? (judged?.reason ? "slip" : null);
+
+/** @param {JudgedMove} [judged] */
+export const isMarked = (judged) => markOf(judged) !== null;
+
+/**
+ * Goes to the position after the main line's move at `index`, on the line that refutes it.
+ * @param {Game} game @param {number} index
+ */
+export function enterRefutation(game, index) {
+  [game.route, game.cursor] = [[], index + 1];
+  game.review?.moves[index].refutation?.forEach((move) => addMove(game, move, false));
+  game.cursor = index + 1;
+}
+
 /**
  * Steps back. A line's last move is also deleted if it was played on this board and has no user-made variation.
  * @param {Game} game @param {number} plies
@@ -162,10 +179,18 @@ export function takeBack(game, plies) {
 /** @type {(line: Variation) => boolean} */
 const isBareAdvice = (line) => !!line.isAdvice && line.plies.every((ply) => !ply.own && !ply.variations?.length);
 
+/** Sets a result that the rules do not give, as after a resignation. @param {GameRecord} record @param {Result} result */
+export function setResult(record, result) {
+  const termination = result === "none" ? "unterminated" : "normal";
+  record.tags = record.tags.map(([name, value]) => [name, name === "Termination" ? termination : value]);
+  record.result = result;
+}
+
 /** Clears the result and the review of the move that was just deleted from the main line. @param {Game} game */
 function forgetEnd(game) {
   const [{ review }, plies] = [game, game.record.main.plies.length];
   game.ending = "none";
+  if (game.record.result !== "none") setResult(game.record, "none");
   if (!review || review.moves.length <= plies) return;
   review.moves.splice(plies);
   review.isOutdated = true;
@@ -174,13 +199,14 @@ function forgetEnd(game) {
 
 /** Whether a review should run. A deeper analysis is replaced only on request. @param {Game} game */
 export function wantsReview({ reviewing, review, record }) {
-  if (!reviewing || !review) return reviewing;
+  if (!reviewing || !review || review.isInterim) return reviewing;
   return !!review.isOutdated || (!review.deeper && review.moves.length < record.main.plies.length);
 }
 
 /** This also cancels any request to replace a deeper analysis. @param {Game} game */
 export function stopReviewing(game) {
   game.reviewing = false;
+  if (game.review?.isInterim) game.review = null;
   if (game.review?.deeper) game.review.isOutdated = false;
 }
 

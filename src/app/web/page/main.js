@@ -1,13 +1,16 @@
 // The entry point: connects to the engine, restores the last game, and wires the controls.
 
-import { download, seatedGame, wireNewGame, wireRules } from "./dialogs.js";
+import { download, wireRules } from "./dialogs.js";
 import { byId } from "./dom.js";
 import { Disconnected, Engine, chooseVariant } from "./engine.js";
 import { positionCommand, returnToGame } from "./game.js";
 import { Guests } from "./guests.js";
 import { TROUBLE, guestNames } from "./host.js";
+import { moveFocus } from "./moves.js";
 import { openLink, wireOpen } from "./open.js";
 import { wireGuests } from "./options.js";
+import { wirePractice } from "./practice.js";
+import { seatedGame, wireNewGame } from "./setup.js";
 import { Library } from "./storage.js";
 import { Table } from "./table.js";
 import { upgradeGames } from "./upgrade.js";
@@ -44,6 +47,7 @@ function wireControls(table) {
   const actions = {
     save: () => table.update(({ record, variant }) => download([record], variant)),
     undo: () => table.whenShown(() => table.undo()),
+    resign: () => table.whenShown(() => table.resign()),
     hint: () => table.update(undefined, true),
     flip: toggle("flipped"),
     pause: toggle("paused"),
@@ -51,6 +55,7 @@ function wireControls(table) {
     overlay: toggle("showsTerritory"),
     review: () => table.toggleReview(),
     "review-again": () => table.reviewAgain(),
+    why: () => table.showRefutation(),
     first: () => table.goTo(0),
     previous: () => table.goTo(table.game.cursor - 1),
     next: () => table.goTo(table.game.cursor + 1),
@@ -62,15 +67,20 @@ function wireControls(table) {
     const { left, width } = byId("graph").getBoundingClientRect();
     table.select([], Math.round(((event.clientX - left) / width) * (table.game.review?.moves.length ?? 0)));
   });
-  byId("link").addEventListener("click", (event) => {
+  byId("link").addEventListener("click", async (event) => {
     event.preventDefault();
     const address = new URL(byId("link").getAttribute("href") ?? "", location.href).href;
-    const tell = (/** @type {string} */ text) => (byId("notice").textContent = text);
-    navigator.clipboard.writeText(address).then(
-      () => tell("The link is copied."),
-      () => tell(address),
-    );
+    try {
+      await navigator.clipboard.writeText(address);
+      byId("notice").textContent = "The link is copied.";
+    } catch {
+      // A page on plain HTTP has no clipboard, so select the address for the user to copy.
+      byId("notice").textContent = address;
+      byId("notice").scrollIntoView({ block: "nearest" });
+      getSelection()?.selectAllChildren(byId("notice"));
+    }
   });
+  byId("moves").addEventListener("keydown", moveFocus);
   addEventListener("hashchange", () => openLink(table));
   addEventListener("focus", () => table.catchUp());
   // If games would be lost, make the browser ask before it closes the tab.
@@ -131,6 +141,7 @@ async function setUp() {
   wireControls(table);
   wireNewGame(table, starts, deck);
   wireOpen(table, blankGame);
+  wirePractice(table);
   wireRules(table);
   return table;
 }
@@ -138,7 +149,10 @@ async function setUp() {
 async function connect() {
   byId("reconnect").disabled = true;
   try {
-    await engine.connect(() => (byId("offline").hidden = false));
+    await engine.connect(() => {
+      byId("offline").hidden = false;
+      if (table) view.all(table);
+    });
     // A restarted server may have other engines.
     if (table && JSON.stringify(await guestNames()) !== JSON.stringify(table.guests.names)) return location.reload();
     table ??= await setUp();

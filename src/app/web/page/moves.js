@@ -1,7 +1,7 @@
 // Draws the list of moves: the main line in two columns, with its comments and variations between the rows.
 
 import { button, byId, classes, html, redraw } from "./dom.js";
-import { firstPlace, lineOf, moveNumber, tagOf } from "./game.js";
+import { firstPlace, lineOf, markOf, moveNumber, tagOf } from "./game.js";
 
 /** @import {Table} from "./table.js" */
 
@@ -13,8 +13,17 @@ const FAULTS = Object.fromEntries(Object.entries(FAULT_MARKS).map(([fault, mark]
 /** Matches if the review confirms the author's own mark. Format 2 reviews say so only in prose. */
 const AS_MARKED = /\[%review [^[\]]*as_marked=true|, as marked:/;
 
-const REVIEWS_WORDS =
-  /\[%eval [^[\]]*\] (\w+ wins[\w, ]*|\w+ \d+%|Drawn)\.( \w+(, as marked)?: it costs \d+%\.)?( The turning point\.)?/;
+/** The sentences of a review's note: the evaluation, the verdict, its reason, and the turning point. */
+const REVIEWS_WORDS = RegExp(
+  [
+    /\[%eval [^[\]]*\] (\w+ wins[\w, ]*|\w+ \d+%|Drawn)\./,
+    /( \w+(, as marked)?: it costs \d+%\.)?/,
+    /( It [\w:, ]+\.(?=( The turning point\.)? \[%review [^[\]]*reason=))?/,
+    /( The turning point\.)?/,
+  ]
+    .map((part) => part.source)
+    .join(""),
+);
 /** A match's comment on a move: either `book`, or an optional score and depth and then a time such as `0.051s`. */
 const MATCH_WORDS = /^(book$|([+-]?M?[\d.]+\/\d+ )?\d+\.\d{3}s(?!\S))/;
 
@@ -49,14 +58,16 @@ export function drawMoves(table) {
 
   /** @type {(ply: Ply, route: Route, before: number, isNumbered: boolean) => Node} */
   const move = (ply, route, before, isNumbered) => {
-    const fault = route.length ? null : game.review?.moves[before]?.fault;
-    const colour = fault ?? ply.marks?.map((mark) => FAULTS[mark]).findLast(Boolean) ?? "";
+    const judged = route.length ? undefined : game.review?.moves[before];
+    const colour = markOf(judged) ?? ply.marks?.map((mark) => FAULTS[mark]).findLast(Boolean) ?? "";
     const number = isNumbered ? html("small", {}, moveNumber(first + before)) : "";
-    return button([number, ply.move, ...signsOf(ply, fault)], () => table.select(route, before + 1), {
+    return button([number, ply.move, ...signsOf(ply, judged?.fault)], () => table.select(route, before + 1), {
       class: classes({ [colour]: true, ahead: ply === next }),
       "aria-current": ply === current?.ply,
       "data-key": [...route.flat(), before + 1].join("."),
-      tabindex: -1,
+      title: reason && `It ${reason}.`,
+      // Tab reaches only one move: the current one, or else the first.
+      tabindex: ply === (current?.ply ?? game.record.main.plies[0]) ? 0 : -1,
     });
   };
 
@@ -90,11 +101,23 @@ export function drawMoves(table) {
     items.push(own, ...after);
     isInterrupted = after.length > 0;
   });
+  const wasOnCurrent = document.activeElement?.matches('#moves [tabindex="0"]');
   redraw(byId("moves"), items);
+  /** @type {HTMLElement | null} */ (wasOnCurrent ? byId("moves").querySelector('[tabindex="0"]') : null)?.focus({
+    preventScroll: true,
+  });
   keepInView(
     byId("moves"),
     document.querySelector("#moves .ahead") ?? document.querySelector("#moves [aria-current=true]"),
   );
+}
+
+/** The up and down arrows take the focus through all moves, those of variations too. @param {KeyboardEvent} event */
+export function moveFocus(event) {
+  const [moves, step] = [[...byId("moves").querySelectorAll("button")], { ArrowUp: -1, ArrowDown: 1 }[event.key]];
+  if (!step) return;
+  event.preventDefault();
+  moves[moves.findIndex((move) => move === event.target) + step]?.focus();
 }
 
 /**

@@ -123,7 +123,7 @@ class OpenDialog {
     this.#rows = file?.games.map((read) => this.#fileRow(read)) ?? entries.map((entry) => this.#ownRow(entry));
     byId("show-mine").setAttribute("aria-pressed", String(!file));
     byId("show-file").setAttribute("aria-pressed", String(!!file));
-    byId("export").hidden = !!file || !entries.length;
+    byId("export").hidden = byId("practise").hidden = !!file || !entries.length;
     byId("find").hidden = this.#rows.length < FIND_FROM && !byId("find").value;
     this.draw(byId("games").childElementCount);
   }
@@ -212,7 +212,8 @@ class OpenDialog {
 
   async exportAll() {
     try {
-      await download(await this.table.library.records(), "my-games");
+      const records = (await this.table.library.games()).map(({ record }) => record);
+      await download(records, "my-games");
     } catch (error) {
       complain("open", error);
     }

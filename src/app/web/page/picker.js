@@ -5,6 +5,8 @@ export class Picker {
   squares = [];
   /** @type {string | null} */
   card = null;
+  /** The card of a hint, which stays marked while the move is entered. @type {string | null} */
+  hintedCard = null;
 
   /** @param {Move[]} moves */
   constructor(moves) {

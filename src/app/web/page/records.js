@@ -36,7 +36,8 @@ export async function writePgn(records) {
 
 /**
  * Reviews a record's main line. Returns the review and the annotated record.
- * @param {GameRecord} record @param {(share: number) => void} onProgress @param {AbortSignal} signal
+ * @param {GameRecord} record @param {(share: number, interim: Review | null) => void} onProgress
+ * @param {AbortSignal} signal
  * @returns {Promise<{review: Review, record: GameRecord}>}
  */
 export function reviewRecord(record, onProgress, signal) {
@@ -49,7 +50,7 @@ export function reviewRecord(record, onProgress, signal) {
       const news = JSON.parse(event.data);
       if (news.problem) reject(new Error(news.problem));
       else if (news.review) resolve(news);
-      else onProgress(news.searched / news.positions);
+      else onProgress(news.searched / news.positions, news.interim);
     };
   });
 }

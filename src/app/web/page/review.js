@@ -1,12 +1,13 @@
 // Draws a review: the graph of winning chances, each side's accuracy, and the verdict on the current move.
 
 import { button, byId, colourOf, html, percent, redraw, svg } from "./dom.js";
-import { firstPlace, moveNumber, sharedPlies } from "./game.js";
+import { firstPlace, isMarked, markOf, moveNumber, movesOf, sharedPlies } from "./game.js";
+import { puzzlesOf } from "./practice.js";
 
 /** @import {Table} from "./table.js" */
 
 const [WIDTH, HEIGHT, MARGIN] = [360, 80, 5];
-const PLURALS = { inaccuracy: "inaccuracies", mistake: "mistakes", blunder: "blunders" };
+const PLURALS = { inaccuracy: "inaccuracies", mistake: "mistakes", blunder: "blunders", slip: "slips" };
 
 /** The review's evaluation of the current position, if any. @type {(game: Game) => Outlook | undefined} */
 export function outlookAt(game) {
@@ -30,6 +31,9 @@ export function drawReview(table) {
   redraw(byId("graph"), review ? graph(state, review, Math.min(game.cursor, sharedPlies(game))) : []);
   redraw(byId("summary"), review ? summary(table, review) : []);
   byId("verdict").textContent = review ? verdict(table, review) : "";
+  byId("why").disabled = !table.faultAhead?.refutation?.length;
+  byId("learn").disabled = !puzzlesOf(game).length;
+  byId("learn").title = byId("learn").disabled ? "There is no mistake or blunder to practise" : "";
 }
 
 /** @type {(game: Game, review: Review) => string} */
@@ -63,7 +67,7 @@ function summary(table, review) {
   const row = (/** @type {Side} */ side) => {
     const counts = Object.entries(PLURALS).flatMap(([fault, plural]) => {
       const plies = review.moves.flatMap((move, index) =>
-        move.side === side && move.fault === fault ? index + 1 : [],
+        move.side === side && markOf(move) === fault ? index + 1 : [],
       );
       const next = () => table.select([], plies.find((ply) => ply > table.game.cursor + 1) ?? plies[0]);
       const label = `${plies.length} ${plies.length === 1 ? fault : plural}`;
@@ -78,14 +82,33 @@ function summary(table, review) {
   return [row("p1"), row("p2"), ...(turn ? [html("li", {}, turn)] : [])];
 }
 
+/** The marked move whose refutation is on the board as a variation. @param {Game} game @param {Review} review */
+function refutedMove(game, review) {
+  const line = game.route.length ? movesOf(game, Infinity) : [];
+  return review.moves.slice(0, Math.min(game.cursor, sharedPlies(game) + 1)).findLast(({ move, refutation }, index) => {
+    const moves = [move, ...(refutation ?? [])];
+    return (
+      moves.length > 1 && game.cursor <= index + moves.length && moves.every((each, at) => line[index + at] === each)
+    );
+  });
+}
+
+/** @param {JudgedMove} judged */
+function described({ move, fault, loss, reason }) {
+  const name = fault
+    ? `${fault === "inaccuracy" ? "an" : "a"} ${fault} that cost ${percent(Math.max(loss, 0.01))}`
+    : "a slip";
+  return `${move} was ${name}.${reason ? ` It ${reason}.` : ""}`;
+}
+
 /** @type {(table: Table, review: Review) => string} */
 function verdict({ state, game, faultAhead }, review) {
-  const named = (/** @type {JudgedMove} */ { fault, loss }) =>
-    `${fault === "inaccuracy" ? "an" : "a"} ${fault} that cost ${percent(Math.max(loss, 0.01))}`;
-  if (faultAhead) return `Here ${faultAhead.move} was ${named(faultAhead)}.${betterWas(faultAhead)}`;
+  const refuted = refutedMove(game, review);
+  if (refuted) return `${described(refuted)} Step through this line to see how.`;
+  if (faultAhead) return `Here ${described(faultAhead)}${betterWas(faultAhead)}`;
   const [outlook, last] = [outlookAt(game), review.moves[game.cursor - 1]];
   const winner = outlook?.plies && { p1win: state.players.p1, p2win: state.players.p2 }[String(outlook.proved)];
   const margin = typeof outlook?.margin === "number" ? `, with ${outlook.margin} to spare` : "";
   const proof = winner ? `${winner} wins in ${Math.ceil(Number(outlook.plies) / 2)} at most${margin}.` : "";
-  return outlook && last?.fault ? `${last.move} was ${named(last)}. ${proof}` : proof;
+  return outlook && isMarked(last) ? `${described(last)} ${proof}` : proof;
 }

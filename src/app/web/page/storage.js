@@ -45,6 +45,7 @@ const entryOf = (game) => ({
   ...summaryOf(game.variant, game.record, game.ending),
   id: String(game.id),
   changed: Date.now(),
+  created: game.created,
   size: contentOf(game).length,
 });
 
@@ -129,10 +130,10 @@ export class Library {
     return this.#unstoredGame(id) !== undefined;
   }
 
-  /** The records of all games, oldest first. @returns {Promise<GameRecord[]>} */
-  async records() {
+  /** All games, oldest first. */
+  async games() {
     const games = await Promise.all((await this.entries()).reverse().map(({ id }) => this.game(id)));
-    return games.flatMap((game) => game?.record ?? []);
+    return games.flatMap((game) => game ?? []);
   }
 
   /** @param {string} id @returns {Promise<Game | undefined>} */

@@ -4,9 +4,12 @@ import { messageOf } from "./dom.js";
 import { Disconnected } from "./engine.js";
 import {
   addMove,
+  enterRefutation,
+  isMarked,
   lineOf,
   mergeReview,
   positionCommand,
+  setResult,
   sharedPlies,
   stopReviewing,
   takeBack,
@@ -87,11 +90,11 @@ export class Table {
     return !this.isOver && this.engines.includes(this.state.turn);
   }
 
-  /** The move that was played from the current position, if the review marks it as a fault. */
+  /** The move that was played from the current position, if the review marks it. */
   get faultAhead() {
     const { game } = this;
     const judged = game.reviewing && game.cursor < sharedPlies(game) ? game.review?.moves[game.cursor] : undefined;
-    return judged?.fault ? judged : undefined;
+    return isMarked(judged) ? judged : undefined;
   }
 
   /**
@@ -99,6 +102,8 @@ export class Table {
    * @param {(game: Game) => unknown} change
    */
   async update(change = () => {}, wantsHint = false) {
+    // Without the engine the board cannot follow a change, so the game stays as it is shown.
+    if (!this.engine.isConnected) return;
     const version = ++this.#version;
     const isCurrent = () => version === this.#version;
     try {
@@ -186,6 +191,7 @@ export class Table {
       const best = await this.#search(this.engine.fullStrength, 1, `movetime ${HINT_MS}`, onInfo);
       if (!isCurrent()) return;
       this.hint = this.state.moves.find(({ move }) => move === best);
+      this.picker.hintedCard = this.hint?.card ?? null;
       this.draw.all(this);
     }
     if (!isCurrent() || !this.game.analysing || this.isOver) return;
@@ -237,13 +243,19 @@ export class Table {
   async #review(game) {
     const [sent, stop] = [structuredClone(game.record), new AbortController()];
     [this.#reviewing, this.reviewProgress] = [{ game, sent, stop }, 0];
-    const onProgress = (/** @type {number} */ share) => {
+    const onProgress = (/** @type {number} */ share, /** @type {Review | null} */ interim) => {
       if (stop.signal.aborted) return;
       this.reviewProgress = share;
       this.draw.review(this);
+      // A finished review is better than an interim one, so it stays until the end.
+      if (!interim || (game.review && !game.review.isInterim)) return;
+      game.review = { ...interim, isInterim: true };
+      this.whenShown(() => this.draw.all(this));
     };
     const outcome = await reviewRecord(sent, onProgress, stop.signal).catch(messageOf);
     if (stop.signal.aborted) return;
+    // Without a connection, the review is still wanted, and starts again with the next update.
+    if (!this.engine.isConnected) return void ([this.#reviewing, this.reviewProgress] = [null, null]);
     if (typeof outcome === "string") {
       return this.update(() => {
         if (stop.signal.aborted) return;
@@ -267,6 +279,11 @@ export class Table {
   /** Replaces the current review with a new one at the board's usual effort. */
   reviewAgain() {
     this.update(({ review }) => review && (review.isOutdated = true));
+  }
+
+  /** Enters the line that refutes the marked move ahead. */
+  showRefutation() {
+    this.update((game) => this.faultAhead && enterRefutation(game, game.cursor));
   }
 
   /** @param {string} move */
@@ -301,11 +318,12 @@ export class Table {
 
   /**
    * Applies a click to the picker. Plays the move if it is now complete, and otherwise draws the partial move.
-   * @param {(picker: Picker) => Move | null | void} click
+   * @param {(picker: Picker) => Move | null | undefined | void} click
    */
   pick(click) {
     this.whenShown(() => {
       const move = click(this.picker);
+      this.notice = "";
       if (move) this.play(move.move);
       else this.draw.all(this);
     });
@@ -322,9 +340,20 @@ export class Table {
    */
   select(route, plies) {
     this.update((game) => {
-      const isFault = game.reviewing && !route.length && game.review?.moves[plies - 1]?.fault;
+      const isFault = game.reviewing && !route.length && isMarked(game.review?.moves[plies - 1]);
       [game.route, game.cursor] = [[...route], isFault ? plies - 1 : plies];
     });
+  }
+
+  /** A player can resign against the engine, on their turn at the end of an unfinished game. */
+  get mayResign() {
+    const { route, record, cursor } = this.game;
+    const isAtTheEnd = cursor > 0 && !route.length && !this.isInThePast && !this.isOver && record.result === "none";
+    return isAtTheEnd && this.engines.length === 1 && !this.isEnginesTurn;
+  }
+
+  resign() {
+    if (this.mayResign) this.update(({ record }) => setResult(record, this.state.turn === "p1" ? "p2win" : "p1win"));
   }
 
   /** Against the engine, Undo goes back to the player's own last turn. */

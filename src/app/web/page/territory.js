@@ -1,7 +1,7 @@
 // Draws Amazons territory: the regions that one side owns, and which side is nearer to each contested square.
 
 import { centreOf } from "./board.js";
-import { SIDES, byId, colourOf, svg } from "./dom.js";
+import { SIDES, byId, colourOf, html, redraw, svg } from "./dom.js";
 
 /** @type {(region: Region) => Side | undefined} */
 function ownerOf(region) {
@@ -12,16 +12,37 @@ function ownerOf(region) {
 /** @type {(bounds: {least: number, most: number}) => string} */
 const movesText = ({ least, most }) => (least === most ? `${least}` : `${least}–${most}`);
 
+/**
+ * A disc for a square that a side owns, and a small diamond for one that it is nearer to.
+ * @type {(centre: number[], isOwned: boolean, colour: string | null) => SVGElement}
+ */
+const mark = ([x, y], isOwned, colour) =>
+  isOwned
+    ? svg("circle", { cx: x, cy: y, r: 0.27, "data-player": colour })
+    : svg("path", { d: `M${x} ${y - 0.19}l.19 .19-.19 .19-.19-.19z`, "data-player": colour });
+
+/** @param {State} state */
+function key(state) {
+  const samples = (/** @type {boolean} */ isOwned) =>
+    SIDES.map((side) =>
+      svg(
+        "svg",
+        { class: "sample", viewBox: "0 0 0.7 0.7", "aria-hidden": true },
+        mark([0.35, 0.35], isOwned, colourOf(state, side)),
+      ),
+    );
+  return [
+    html("p", {}, ...samples(true), "Walled off. The number counts that side's moves there."),
+    html("p", {}, ...samples(false), "Still open, but that side gets there first."),
+  ];
+}
+
 /** @type {(layer: SVGElement, state: State, flipped: boolean, regions: Region[] | null) => void} */
 export function drawTerritory(layer, state, flipped, regions) {
   const shapes = (regions ?? []).flatMap((region) => {
     const owner = ownerOf(region);
-    const size = owner ? 0.62 : 0.3;
     const tiles = SIDES.flatMap((side) =>
-      region[side].nearer.map((square) => {
-        const [x, y] = centreOf(state, flipped, square).map((centre) => centre - size / 2);
-        return svg("rect", { x, y, width: size, height: size, rx: size / 5, "data-player": colourOf(state, side) });
-      }),
+      region[side].nearer.map((square) => mark(centreOf(state, flipped, square), !!owner, colourOf(state, side))),
     );
     if (!owner) return tiles;
     const [x, y] = centreOf(state, flipped, region.squares[0]);
@@ -29,9 +50,8 @@ export function drawTerritory(layer, state, flipped, regions) {
   });
   layer.replaceChildren(...shapes);
   byId("counts").hidden = !regions;
-  byId("counts").textContent = SIDES.map((side) => `${state.players[side]}: ${countText(regions ?? [], side)}.`).join(
-    "\n",
-  );
+  const counts = SIDES.map((side) => html("p", {}, `${state.players[side]}: ${countText(regions ?? [], side)}.`));
+  redraw(byId("counts"), regions ? [...counts, ...key(state)] : []);
 }
 
 /** @type {(regions: Region[], side: Side) => string} */

@@ -52,6 +52,7 @@ interface Info {
   score?: number;
   /** The expected score of the side to move, from 0 to 1. */
   chance?: number;
+  isProved?: boolean;
   pv: string[];
 }
 
@@ -105,6 +106,9 @@ interface JudgedMove extends Outlook {
   loss: number;
   fault: "inaccuracy" | "mistake" | "blunder" | null;
   better: (Outlook & { line: string[] }) | null;
+  /** What the move costs, and the line that shows it. Reviews of earlier releases have neither. */
+  reason?: string | null;
+  refutation?: string[];
 }
 interface Review {
   start: Outlook;
@@ -115,6 +119,8 @@ interface Review {
   deeper?: boolean;
   /** Whether the review must be run again. Used only by the page. */
   isOutdated?: boolean;
+  /** Whether it is from a review that is still running. Used only by the page. */
+  isInterim?: boolean;
 }
 
 interface Ply {
@@ -171,6 +177,7 @@ interface Entry extends Summary {
   id: string;
   /** In milliseconds since 1970. */
   changed: number;
+  created?: number;
   /** The length of its record as JSON. It is indexed, to find duplicates quickly. */
   size: number;
 }
@@ -207,6 +214,8 @@ interface Game extends Settings {
   showsTerritory: boolean;
   /** The names of the further engines that play or analyse. The board's own engine has any other role. */
   guests?: Partial<Record<Role, string>>;
+  /** When it was started or first opened, in milliseconds since 1970. */
+  created?: number;
   /** Its key in My games, once it is listed there. */
   id?: string;
   /** The result, by the rules, of a main line played on this board. It enters the record only when saved as PGN. */

@@ -16,6 +16,7 @@ const STORAGE_TROUBLE = {
   full: "This browser's storage is full. New moves are lost when this tab closes: export your games, or delete some.",
   refused: "This browser refuses to store games. They are lost when this tab closes: export them before you leave.",
 };
+const NEED_ENGINE = "#controls button, #verdicts button, #typed, #save, #resign";
 const COPIED = "Another tab has changed this game, so you are playing on in a copy. Both are in My games, under Open.";
 
 /** @type {Board} */
@@ -50,10 +51,14 @@ function statusText(table) {
   return reason ? `${winner} wins: ${reason.replace(RegExp(`^${winner} `), "")}` : `${winner} wins`;
 }
 
+/** Whether the hint is one of the moves that the user is choosing between. @param {Table} table */
+const hasHint = ({ picker, hint }) => picker.complete.some(({ move }) => move === hint?.move);
+
 /** @type {(table: Table) => string} */
 function promptText(table) {
   const { state, game, picker, hint, isEnginesTurn } = table;
-  if (picker.complete.length) return picker.squares.length ? "Both cards fit. Use" : "No move is possible. Give up";
+  const question = picker.squares.length ? "Both cards fit. Use" : "No move is possible. Give up";
+  if (picker.complete.length) return hasHint(table) ? `Hint: ${hint?.card}. ${question}` : question;
   const asking = `${state.prompts[picker.squares.length]}.${hint ? ` Hint: ${hint.move}` : ""}`;
   if (picker.squares.length || hint) return asking;
   if (table.faultAhead) return `${table.faultAhead.move} was played.${betterWas(table.faultAhead)}`;
@@ -79,13 +84,15 @@ function drawSeats({ state, game }) {
 
 /** @param {Table} table */
 function drawChoices(table) {
-  const { picker, game } = table;
+  const { picker, game, hint } = table;
   const choices = picker.complete.map((move) => {
     const label = `${move.path.length ? "Use" : "Pass with"} ${move.card}`;
-    const choose = () => table.pick((now) => (now === picker ? move : null));
+    // `redraw` may keep this button after the picker is replaced, so look the move up on each click.
+    const choose = () => table.pick((now) => now.complete.find((each) => each.move === move.move));
+    const isHinted = move.move === hint?.move;
     return button([move.card ?? ""], choose, {
-      class: "primary",
-      "aria-label": label,
+      class: isHinted || !hasHint(table) ? "primary" : null,
+      "aria-label": isHinted ? `${label}, as hinted` : label,
       "data-key": move.move,
     });
   });
@@ -103,7 +110,7 @@ function drawChoices(table) {
 }
 
 /** @param {Table} table */
-function drawControls({ game, state, isOver, isEnginesTurn, isInThePast, engines, pliesToUndo }) {
+function drawControls({ game, state, isOver, isEnginesTurn, isInThePast, engines, pliesToUndo, mayResign }) {
   const disabled = {
     undo: !pliesToUndo,
     hint: isOver || isEnginesTurn,
@@ -118,6 +125,7 @@ function drawControls({ game, state, isOver, isEnginesTurn, isInThePast, engines
   Object.entries(pressed).forEach(([id, value]) => byId(id).setAttribute("aria-pressed", String(value)));
   // Pause takes the place of Hint, so that no other control moves.
   [byId("pause").hidden, byId("hint").hidden] = [engines.length < 2, engines.length === 2];
+  byId("resign").hidden = !mayResign;
   byId("overlay").hidden = state.cards.length > 0;
   byId("fen").value = state.fen;
   byId("link").setAttribute("href", `#${new URLSearchParams({ fen: state.fen })}`);
@@ -133,9 +141,17 @@ export function analysis({ state, game, lines, hint, faultAhead }) {
 
 export const review = drawReview;
 
+/** Leaves the position and the moves as they were last drawn. */
+function drawOffline() {
+  byId("prompt").textContent = "The game waits for the connection.";
+  byId("notice").textContent = "";
+}
+
 /** @param {Table} table */
 export function all(table) {
-  const { state, game, picker, library } = table;
+  const { state, game, picker, library, engine } = table;
+  document.querySelectorAll(NEED_ENGINE).forEach((control) => control.toggleAttribute("disabled", !engine.isConnected));
+  if (!engine.isConnected) return drawOffline();
   const warning = game.warnings.length ? `In this record, ${game.warnings.join("; ")}.` : "";
   byId("status").textContent = byId("status").title = statusText(table);
   byId("prompt").textContent = promptText(table);
