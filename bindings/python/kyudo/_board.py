@@ -35,10 +35,10 @@ class Board(Game):
         self._start(variant, fen)
 
     @classmethod
-    def deal(cls, seed: SupportsIndex) -> Self:
-        """The start of Onitama with five cards of the base deck. A seed gives the same cards in every release."""
+    def deal(cls, seed: SupportsIndex, deck: str = "base") -> Self:
+        """An Onitama start from the deck base, sensei, promo or all. A seed gives the same cards in every release."""
         board = cls.__new__(cls)
-        board._deal(whole("seed", seed))
+        board._deal(whole("seed", seed), deck)
         return board
 
     @classmethod

@@ -9,7 +9,6 @@ from ._checks import instance
 from ._engine import Engine
 from ._limit import Limit
 from ._native import Move
-from ._scores import Score
 
 __all__ = ["Bot", "actions_of", "board_of"]
 
@@ -74,17 +73,11 @@ class Bot(pyspiel.Bot):  # type: ignore[misc]
         return self._plan[len(history)]
 
     def _choose(self, board: Board, begun: list[int]) -> list[int]:
-        best = self.engine.play(board, self.limit).move
+        # Somebody else may have begun the turn.
+        fitting = (
+            [move for move in board.legal_moves if actions_of(board, move)[: len(begun)] == begun] if begun else None
+        )
+        best = self.engine.play(board, self.limit, root_moves=fitting).move
         if best is None:
             raise ValueError("the game is over")
-        if (actions := actions_of(board, best))[: len(begun)] == begun:
-            return actions
-
-        # Somebody else has begun the turn, so compare its completions with shallow searches.
-        def worth(move: Move) -> Score:
-            after = board.copy()
-            after.push(move)
-            return self.engine.analyse(after, Limit(depth=1))["score"].pov(board.turn)
-
-        fitting = (move for move in board.legal_moves if actions_of(board, move)[: len(begun)] == begun)
-        return actions_of(board, max(fitting, key=worth))
+        return actions_of(board, best)

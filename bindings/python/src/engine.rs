@@ -1,6 +1,7 @@
 //! The engine. Each search runs on its own thread, which never calls Python. The caller releases the GIL while it
 //! waits, and checks for Ctrl-C.
 
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -10,7 +11,7 @@ use pyo3::prelude::*;
 
 use crate::game::Game;
 use crate::lending::{Borrower, Lender, SIGNAL_INTERVAL, lock, refuse_if_forked};
-use crate::moves::Move;
+use crate::moves::{Move, legal_move};
 use crate::{EngineError, value_error};
 
 fn refusal(what: &str, error: kyudo::EngineError) -> PyErr {
@@ -30,6 +31,19 @@ struct Limit {
     nodes: Option<u64>,
     mate: Option<u64>,
     solve: bool,
+}
+
+/// Python's `_Settings`: what one search needs beside its limit.
+#[derive(FromPyObject)]
+struct Settings<'py> {
+    /// The mover's time and increment.
+    clock: Option<(f64, f64)>,
+    /// In milliseconds.
+    overhead: Option<u64>,
+    repetitions: Option<u32>,
+    multipv: usize,
+    root_moves: Vec<Bound<'py, PyAny>>,
+    is_preemptible: bool,
 }
 
 fn seconds(seconds: f64) -> Duration {
@@ -56,12 +70,12 @@ pub struct Engine(Arc<Lender>);
 
 impl Engine {
     /// Waits for any running search, and then applies `change`.
-    fn change(
+    fn change<T: Send>(
         &self,
         py: Python,
         what: &str,
-        change: impl FnOnce(&mut kyudo::Engine) -> Result<(), kyudo::EngineError> + Send,
-    ) -> PyResult<()> {
+        change: impl FnOnce(&mut kyudo::Engine) -> Result<T, kyudo::EngineError> + Send,
+    ) -> PyResult<T> {
         let mut loan = self.0.lend(py, &Borrower::new(false))?;
         py.detach(|| change(loan.engine())).map_err(|error| refusal(what, error))
     }
@@ -86,6 +100,20 @@ impl Engine {
         self.change(py, "Skill Level", |engine| engine.set_skill(level.try_into().unwrap_or(u32::MAX), seed))
     }
 
+    fn set_tablebase_men(&self, py: Python, men: usize) -> PyResult<()> {
+        self.change(py, "Tablebase Men", |engine| engine.set_tablebase_men(men).map(drop))
+    }
+
+    /// Returns the messages about the folder. The last one counts its tables.
+    fn set_tablebase_path(&self, py: Python, folder: Option<PathBuf>) -> PyResult<Vec<String>> {
+        self.change(py, "Tablebase Path", |engine| engine.set_tablebase_path(folder.as_deref()))
+    }
+
+    fn evaluate(&self, game: &Bound<Game>) -> PyResult<i32> {
+        let (py, game) = (game.py(), game.try_borrow()?.0.clone());
+        self.change(py, "evaluate", |engine| Ok(engine.evaluate(&game)))
+    }
+
     fn load_weights(&self, py: Python, variant: &str, weights: &[u8]) -> PyResult<()> {
         let variant = variant.parse().map_err(value_error)?;
         self.change(py, "weights", |engine| engine.load_weights(variant, weights))
@@ -102,22 +130,19 @@ impl Engine {
         self.0.close();
     }
 
-    fn start(
-        &self,
-        game: &Bound<Game>,
-        limit: Limit,
-        clock: Option<(f64, f64)>,
-        multipv: usize,
-        is_preemptible: bool,
-    ) -> PyResult<Search> {
-        let (py, game, limits) = (game.py(), game.try_borrow()?.0.clone(), limit.limits(clock));
+    fn start(&self, game: &Bound<Game>, limit: Limit, settings: Settings) -> PyResult<Search> {
+        let Settings { clock, overhead, repetitions, multipv, root_moves, is_preemptible } = settings;
+        let (py, mut game, limits) = (game.py(), game.try_borrow()?.0.clone(), limit.limits(clock));
+        let limits = overhead.map_or(limits, |overhead| limits.with_move_overhead(Duration::from_millis(overhead)));
+        repetitions.into_iter().for_each(|repetitions| game.set_repetitions(repetitions));
+        let root_moves = root_moves.iter().map(|given| legal_move(&game, given)).collect::<PyResult<Vec<_>>>()?;
         let (borrower, (sender, reports)) = (Borrower::new(is_preemptible), mpsc::channel());
         let mut loan = self.0.lend(py, &borrower)?;
         loan.engine().set_multipv(multipv).map_err(|error| refusal("multipv", error))?;
         let search = Search { borrower: borrower.clone(), reports: Mutex::new(reports) };
         thread_builder().map_err(|error| EngineError::new_err(error.to_string()))?.spawn(move || {
             let report = |analysis: &kyudo::Analysis| _ = sender.send(Ok(Analysis::of(analysis, &game)));
-            let done = loan.engine().analyse(&game, limits, &borrower.stopper, report);
+            let done = loan.engine().analyse_moves(&game, &root_moves, limits, &borrower.stopper, report);
             // Return the engine first, because the caller may fork as soon as it has the result.
             drop(loan);
             let answer = done.map(|answer| Analysis { is_final: true, ..Analysis::of(&answer, &game) });
@@ -163,12 +188,19 @@ impl Drop for Search {
     }
 }
 
+/// A move, its actions, its score, its expected points and its visits.
+type Rating = (Move, Vec<usize>, i32, f64, u32);
+
+/// A win in n moves has this score, less n.
+const MATE_SCORE: i32 = 30_000;
+
 /// Centipawns, a mate, and the thousandths of wins, draws and losses.
 type ScoreParts = (i32, Option<i32>, [u32; 3]);
 
 #[pyclass(frozen, module = "kyudo._native")]
 pub struct Analysis {
     lines: Vec<(ScoreParts, Vec<kyudo::Move>)>,
+    candidates: Vec<kyudo::Candidate>,
     #[pyo3(get)]
     solved: Option<&'static str>,
     #[pyo3(get)]
@@ -191,6 +223,7 @@ impl Analysis {
         };
         Self {
             lines: analysis.lines().iter().map(|line| (parts(line.score), line.moves.clone())).collect(),
+            candidates: analysis.candidates().to_vec(),
             solved: analysis.verdict().map(|proof| match proof {
                 Proof::Win(_) => "win",
                 Proof::Loss(_) => "loss",
@@ -209,5 +242,19 @@ impl Analysis {
 impl Analysis {
     fn lines(&self) -> Vec<(ScoreParts, Vec<Move>)> {
         self.lines.iter().map(|(parts, moves)| (*parts, moves.iter().copied().map(Move::from).collect())).collect()
+    }
+
+    /// `game` is the one that was searched.
+    fn ratings(&self, game: &Game) -> Vec<Rating> {
+        let episode = kyudo::Episode::new(game.0.clone());
+        let rating = |&kyudo::Candidate { action, score, visits, .. }: &kyudo::Candidate| {
+            let number = match score {
+                Score::Estimate(centipawns) => centipawns,
+                _ => score.mate().map_or(0, |moves| MATE_SCORE * moves.signum() - moves),
+            };
+            let actions = episode.actions_of(action).unwrap_or_default();
+            (action.into(), actions, number, game.0.chances(score).points(), visits)
+        };
+        self.candidates.iter().map(rating).collect()
     }
 }

@@ -4,6 +4,7 @@ use kyudo::{GameResult, Side};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 
+use crate::batch::deck_named;
 use crate::moves::{LegalMoves, Move, illegal, play};
 use crate::value_error;
 
@@ -45,8 +46,9 @@ impl Game {
         Ok(())
     }
 
-    fn _deal(&mut self, seed: u64) {
-        self.0 = kyudo::Game::dealt(seed);
+    fn _deal(&mut self, seed: u64, deck: &str) -> PyResult<()> {
+        self.0 = kyudo::Game::dealt_from(deck_named(deck)?, seed);
+        Ok(())
     }
 
     fn _copy_from(&mut self, other: &Self) {

@@ -1,5 +1,6 @@
 //! The native module of the Python package. `kyudo/_native.pyi` declares its types.
 
+mod batch;
 mod engine;
 mod game;
 mod lending;
@@ -23,6 +24,8 @@ mod _native {
 
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    use super::batch::{Batch, Episode};
     #[pymodule_export]
     use super::engine::{Analysis, Engine, Search};
     #[pymodule_export]

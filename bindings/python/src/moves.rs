@@ -47,14 +47,18 @@ fn form_of(given: &Bound<PyAny>) -> PyResult<Form> {
     }
 }
 
+/// Reads a `Move` or a `str`, which must be legal.
+pub fn legal_move(game: &kyudo::Game, given: &Bound<PyAny>) -> PyResult<kyudo::Move> {
+    game.parse_move(&Move(form_of(given)?).uci()).map_err(illegal)
+}
+
 /// Plays a `Move` or a `str`.
 pub fn play(game: &mut kyudo::Game, given: &Bound<PyAny>) -> PyResult<()> {
-    let given = Move(form_of(given)?);
-    if matches!(given.0, Form::Known(action) if game.try_play(action).is_ok()) {
+    if matches!(form_of(given)?, Form::Known(action) if game.try_play(action).is_ok()) {
         return Ok(());
     }
     // A move from another board is matched by its text, as in `==`.
-    game.parse_move(&given.uci()).and_then(|action| game.try_play(action)).map_err(illegal)
+    game.try_play(legal_move(game, given)?).map_err(illegal)
 }
 
 #[pymethods]
