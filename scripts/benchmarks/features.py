@@ -169,6 +169,8 @@ def tool_features(release: Build) -> Iterator[Feature]:
     yield Feature("play", "{:,} redraws", [10, 5000], shell("play", lambda redraws: "flip\n" * redraws))
     yield Feature("serve", "{:,} games", [20, 4000], lambda build, count: serve_seconds(build, records(count)))
     yield Feature("page, first move", "{}", ["empty cache"], browser=browser("first-move"))
+    yield Feature("page, first marks", "{}", ["onitama", "amazons"], browser=browser("first-marks", game_to_review))
+    yield Feature("page, fair deal", "slowest of {}", [5, 50], browser=browser("fair-deals {}"))
     yield Feature("page, My games", "{:,} games", [20, 2000], browser=browser("my-games {}", reviewed_game))
     yield Feature("page, size", "{}", ["with gzip"], browser=site_megabytes, unit="MB")
 

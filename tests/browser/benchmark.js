@@ -91,8 +91,40 @@ async function myGames(page, address, game, count) {
   return page.evaluate(listMilliseconds);
 }
 
+/** From a click on Review until the first review is drawn. */
+async function firstMarks(page, address, game) {
+  await openPage(page, address);
+  await page.click("#open");
+  await page.fill("#pasted", game);
+  await page.click("#open-form .primary");
+  await page.locator("#moves button").first().waitFor();
+  return page.evaluate(() => {
+    const start = performance.now();
+    return new Promise((resolve) => {
+      const graph = document.querySelector("#graph");
+      new MutationObserver(() => resolve(performance.now() - start)).observe(graph, { childList: true });
+      document.querySelector("#review").click();
+    });
+  });
+}
+
+/** The slowest of `count` fair deals. Each starts a worker of its own. */
+async function fairDeals(page, address, _, count) {
+  await page.goto(`${address}offline.js`);
+  let slowest = 0;
+  for (let seed = 1; seed <= Number(count); seed++) {
+    const start = performance.now();
+    const answer = await page.evaluate(askWorker, `setoption name UCI_Variant value onitama\ndeal ${seed} fair`);
+    if (answer.includes("ERROR")) return null;
+    slowest = Math.max(slowest, performance.now() - start);
+  }
+  return slowest;
+}
+
 const TASKS = {
   protocol,
+  "fair-deals": fairDeals,
+  "first-marks": firstMarks,
   convert: records("convert"),
   review: records("review"),
   "first-move": firstMove,

@@ -179,7 +179,11 @@ export function takeBack(game, plies) {
 /** @type {(line: Variation) => boolean} */
 const isBareAdvice = (line) => !!line.isAdvice && line.plies.every((ply) => !ply.own && !ply.variations?.length);
 
-/** Sets a result that the rules do not give, as after a resignation. @param {GameRecord} record @param {Result} result */
+/**
+ * Sets a result that the rules do not give, as after a resignation.
+ * @param {GameRecord} record
+ * @param {Result} result
+ */
 export function setResult(record, result) {
   const termination = result === "none" ? "unterminated" : "normal";
   record.tags = record.tags.map(([name, value]) => [name, name === "Termination" ? termination : value]);

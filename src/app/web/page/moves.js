@@ -65,7 +65,7 @@ export function drawMoves(table) {
       class: classes({ [colour]: true, ahead: ply === next }),
       "aria-current": ply === current?.ply,
       "data-key": [...route.flat(), before + 1].join("."),
-      title: reason && `It ${reason}.`,
+      title: judged?.reason && `It ${judged.reason}.`,
       // Tab reaches only one move: the current one, or else the first.
       tabindex: ply === (current?.ply ?? game.record.main.plies[0]) ? 0 : -1,
     });

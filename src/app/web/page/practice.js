@@ -24,7 +24,10 @@ const [JUDGING, PROVING] = ["movetime 400", "solve movetime 3000"];
 /** @returns {Record<string, true | number>} */
 const progress = () => stored(PROGRESS_KEY, ["localStorage"]) ?? {};
 
-/** An opened record has no engines, but its players' names may still tell. @type {(game: Game, side: Side) => boolean} */
+/**
+ * An opened record has no engines, but its players' names may still tell.
+ * @type {(game: Game, side: Side) => boolean}
+ */
 const isEngine = ({ engines, record }, side) =>
   engines.includes(side) || /^kyudo\b/.test(tagOf(record, side === "p1" ? "White" : "Black") ?? "");
 
