@@ -119,15 +119,18 @@ struct Batch<B> {
 
 /// Checks every win and loss in the tree that is said to be proved.
 pub fn check(tree: &Tree, resources: &Resources) -> Result<Checked, Box<dyn Error>> {
-    if tree.root.result == Some(Outcome::Draw) {
-        return Err("the checker checks only wins and losses, and this is a proof of a draw".into());
-    }
-    let fen = tree.game.fen();
+    let (fen, is_draw) = (tree.game.fen(), tree.root.result == Some(Outcome::Draw));
     if tree.game.variant() == Variant::Onitama {
+        if is_draw {
+            return Err("the checker checks only wins and losses, and this is a proof of a draw".into());
+        }
         let root = onitama::Position::from_fen(&fen)?;
         let (cards, board) = onitama::check::read(&root);
         let hint_nodes = tree.root.spent.saturating_mul(HINT_FACTOR).saturating_add(MIN_HINT_NODES);
         return check_with(&Onitama { root, cards, hint_nodes }, board, tree, resources);
+    }
+    if is_draw {
+        return Err("the proof is invalid: it claims a draw, and Amazons has none".into());
     }
     let read = amazons::Position::from_fen(&fen).ok().zip(amazons::check::Grid::read(&fen));
     let (root, (grid, board)) = read.ok_or("this game has no checker")?;
