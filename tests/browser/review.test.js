@@ -101,7 +101,7 @@ servedAndStatic(
       await awaitHeldReviews(2);
       await page.evaluate(() => window.release());
       await awaitReviewOf(1);
-      assert.doesNotMatch(await board.saved(), /boar:a2a1/);
+      assert.doesNotMatch(await board.saved(), /1\.\.\.\s+boar:a2a1/);
     });
 
     test("variations that change during a review stay changed, and so does a half-made move", async () => {

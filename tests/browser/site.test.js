@@ -55,5 +55,6 @@ test("after one visit it needs no server to read, review and save a record as th
   await board.open(record, 2);
   await page.click("#review");
   await board.expect("#summary", "1 blunder");
+  await page.locator("#review-again").waitFor();
   assert.equal(await board.saved(), kyudo(["analyse", "-"], record));
 });

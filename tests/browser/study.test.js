@@ -174,9 +174,17 @@ test("a game lost slowly shows its costliest moves, and the page is used while i
   await page.evaluate(holdReviews);
   await page.click("#review");
   await page.waitForFunction(() => window.held.some(({ data }) => data?.includes('"review"')));
+  // The first marks change the list. Mere progress after them must not disturb a click.
+  await page.evaluate(() => {
+    const first = window.held.findIndex(({ data }) => data?.includes('"interim":{'));
+    for (const message of window.held.splice(0, first + 1)) message.deliver();
+  });
+  await page.locator("#graph polygon").waitFor();
   await page.locator("#moves [data-key='2']").hover();
   await page.mouse.down();
-  await page.evaluate(() => window.release(({ data }) => data?.includes('"searched"')));
+  await page.evaluate(() =>
+    window.release(({ data }) => data?.includes('"searched"') && !data.includes('"interim":{')),
+  );
   await board.expect("#review-progress", /^[1-9]\d*% done/);
   await page.mouse.up();
   await page.locator("#moves [data-key='2'][aria-current=true]").waitFor();
