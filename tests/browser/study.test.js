@@ -180,14 +180,16 @@ test("a game lost slowly shows its costliest moves, and the page is used while i
     for (const message of window.held.splice(0, first + 1)) message.deliver();
   });
   await page.locator("#graph polygon").waitFor();
-  await page.locator("#moves [data-key='2']").hover();
+  // A click on a marked move would show the position before it.
+  const key = await page.locator("#moves button[class='']").first().getAttribute("data-key");
+  await page.locator(`#moves [data-key='${key}']`).hover();
   await page.mouse.down();
   await page.evaluate(() =>
     window.release(({ data }) => data?.includes('"searched"') && !data.includes('"interim":{')),
   );
   await board.expect("#review-progress", /^[1-9]\d*% done/);
   await page.mouse.up();
-  await page.locator("#moves [data-key='2'][aria-current=true]").waitFor();
+  await page.locator(`#moves [data-key='${key}'][aria-current=true]`).waitFor();
   await page.evaluate(() => window.release());
   await board.expect("#summary", /\d (inaccurac|mistake|blunder)/);
   assert.ok((await page.locator("#graph circle").count()) > 0);
