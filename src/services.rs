@@ -150,7 +150,7 @@ fn progress_message(reviewer: &Reviewer, share: f64, plies: usize) -> String {
 
 /// Sends progress messages for the first round of a much shorter review, so that the page has marks to show at once.
 pub fn preview<E>(game: &Game, engine: &mut Engine, mut send: impl FnMut(String) -> Result<(), E>) -> Result<(), E> {
-    let mut reviewer = Reviewer::new(game.clone(), Effort::preview(game.variant()));
+    let mut reviewer = Reviewer::preview(game);
     while let Some(task) = reviewer.next_task() {
         reviewer.answer(task.run(engine));
         send(progress_message(&reviewer, 0.0, game.plies()))?;

@@ -45,8 +45,8 @@ pub fn parse_fen(fen: &str) -> Result<Position, FenFlaw> {
     let masters = ["MK", "mk"].map(|letters| Bitboard32::narrow(grid.squares_with(letters)));
     let pawns = ["P", "p"].map(|letter| Bitboard32::narrow(grid.squares_with(letter)));
     if let Some(side) = (0..2).find(|&side| masters[side].count() > 1 || pawns[side].count() > 4) {
-        let reason = format!("{} has more than one master or more than four pawns", Position::PLAYERS[side]);
-        return Err(FenFlaw::impossible(board, reason));
+        let most = if masters[side].count() > 1 { "one master" } else { "four pawns" };
+        return Err(FenFlaw::impossible(board, format!("{} has more than {most}", Position::PLAYERS[side])));
     }
     let men = [masters[0] | pawns[0], masters[1] | pawns[1]];
     let position = Position::new(men, masters.map(|set| set.lowest().min(OFF_BOARD)), deal, turn);

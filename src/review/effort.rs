@@ -39,8 +39,7 @@ impl Effort {
         self.nodes.or(self.movetime.is_none().then(|| default_nodes(variant)))
     }
 
-    /// The effort of a preview, whose first round takes a fraction of a second.
-    pub fn preview(variant: Variant) -> Self {
+    pub(super) fn preview(variant: Variant) -> Self {
         Self { nodes: Some(default_nodes(variant) / 8), ..Self::default() }
     }
 

@@ -46,6 +46,8 @@ pub struct Reviewer {
     game: Game,
     moves: Vec<Move>,
     effort: Effort,
+    /// A shorter line is extended to this length by further searches.
+    line_plies: usize,
     /// The latest finding for each position, by ply. After the first round, every position has one.
     findings: BTreeMap<usize, Finding>,
     round: usize,
@@ -74,6 +76,7 @@ pub struct Task {
     plan: Plan,
     game: Game,
     effort: Effort,
+    line_plies: usize,
 }
 
 /// The best of the moves that a task searched.
@@ -106,6 +109,7 @@ impl Reviewer {
             game,
             moves,
             effort,
+            line_plies: LINE_PLIES,
             findings,
             round: 0,
             queue,
@@ -117,11 +121,16 @@ impl Reviewer {
         }
     }
 
+    /// A review whose first round takes about a second in a browser. Extending its lines would take most of the time.
+    pub fn preview(game: &Game) -> Self {
+        Self { line_plies: 1, ..Self::new(game.clone(), Effort::preview(game.variant())) }
+    }
+
     /// `None` while the round waits for answers, and at the end.
     pub fn next_task(&mut self) -> Option<Task> {
         let (plan, mut game) = (self.queue.pop()?, self.game.clone());
         game.history.truncate(plan.ply);
-        Some(Task { plan, game, effort: self.effort })
+        Some(Task { plan, game, effort: self.effort, line_plies: self.line_plies })
     }
 
     pub fn answer(&mut self, finding: Finding) {
@@ -331,7 +340,7 @@ fn advice(evaluation: Evaluation, line: &[Move]) -> Advice {
 
 impl Task {
     pub fn run(self, engine: &mut Engine) -> Finding {
-        let Self { plan, mut game, effort } = self;
+        let Self { plan, mut game, effort, line_plies } = self;
         let (mover, result, uncertainty) = (game.turn(), game.result(), game.history.curve().uncertainty);
         let moves = HashSet::from_iter(game.legal_moves().into_iter().filter(|&action| Some(action) != plan.without));
         if result != GameResult::Unfinished || moves.is_empty() {
@@ -356,7 +365,7 @@ impl Task {
         // A search that is cut off in the middle of a depth may have only the start of its line.
         let mut line = findings.best().moves.clone();
         line.iter().for_each(|&action| game.play(action));
-        while evaluation.proved.is_none() && line.len() < LINE_PLIES && game.result() == GameResult::Unfinished {
+        while evaluation.proved.is_none() && line.len() < line_plies && game.result() == GameResult::Unfinished {
             let limits = effort.limits(game.variant(), plan.length / 64.0);
             let sequel = search(engine, &game, limits, &HashSet::new()).0.best().moves.clone();
             sequel.iter().for_each(|&action| game.play(action));

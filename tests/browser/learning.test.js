@@ -57,8 +57,8 @@ servedAndStatic(
       await board.expect("#suggestion", "suggest level 2.");
       await page.keyboard.press("Escape");
       await page.click("#undo");
-      await clickIn("board", "c1", "c2", "c3");
-      await page.locator("#resign").waitFor();
+      await board.expect("#status", "White to move");
+      assert.equal(await board.plies(), 2);
     });
 
     test("deals are fair unless that is turned off, and chosen cards get a verdict", async () => {
@@ -73,8 +73,10 @@ servedAndStatic(
       for (const [index, card] of ["monkey", "ox", "frog", "rooster", "tiger"].entries()) {
         await page.locator("#chosen-cards .printed").nth(index).selectOption(card);
       }
-      await board.expect("#favoured", /These cards favour Blue: \d\d%/);
+      await board.expect("#favoured", /These cards favour Blue, whose winning chance is \d\d%/);
       await assertUsable("#new-dialog");
+      await page.locator("#chosen-cards .printed").first().selectOption("tiger");
+      await board.expect("#favoured", "named twice");
     });
 
     test("a mistake has a reason, and its refutation is stepped through without changing the game", async () => {
@@ -83,10 +85,31 @@ servedAndStatic(
       assert.equal(await page.locator("#moves .comment").count(), 0);
       await assertUsable("#verdicts");
       await page.click("#why");
-      await board.expect("#verdict", "Step through this line");
+      await board.expect("#prompt", "It allows a win in 1. Press ›");
       await page.click("#next");
       await board.expect("#status", "Blue wins");
+      await board.expect("#verdict", "It allows a win in 1.");
       assert.equal(await page.locator("#moves > :is(.first, .second)").count(), 1);
+      await board.expect('#moves [data-label="Why"]', "ox:c3d3");
+      await board.expect('#moves [data-label="Better"]', "c3c4");
+      await page.click("#return");
+      await board.expect("#verdict", "Here ox:c3d3 was a blunder");
+    });
+
+    test("keys leave the game alone while a dialog is open", async () => {
+      await board.openFen(POSITION);
+      await board.play("ox:c3d3");
+      await page.click("#review");
+      await page.click("#learn");
+      await board.expect("#practice-prompt", "Find a better move");
+      const fen = await board.fen();
+      await clickIn("practice-board", "c3");
+      for (const key of ["u", "ArrowLeft", "n", "Escape"]) await page.keyboard.press(key);
+      assert.deepEqual(await page.$$eval("dialog[open]", (open) => open.map(({ id }) => id)), ["practice-dialog"]);
+      await page.keyboard.press("Escape");
+      await page.locator("#practice-dialog").waitFor({ state: "hidden" });
+      assert.match(await board.saved(), /1\. ox:c3d3/);
+      assert.equal(await board.fen(), fen);
     });
 
     test("marks appear while the review is still running, and go if it is stopped", async () => {
@@ -109,7 +132,7 @@ servedAndStatic(
       await board.expect("#practice-prompt", "Red played ox:c3d3, which allows a win in 1. Find a better move.");
       await assertUsable("#practice-dialog");
       await clickIn("practice-board", "c3", "e3");
-      await board.expect("#practice-prompt", "crab:c3e3 is not good enough");
+      await board.expect("#practice-prompt", /crab:c3e3 is not good enough: Blue answers \w+:a2a1/);
       await page.click("#practice-answer");
       await board.expect("#practice-prompt", `The answer is ${own}:c3c4`);
       await page.click("#practice-next");

@@ -47,7 +47,8 @@ export function cardChoice(card, players, printed) {
   const adapt = () => {
     const chosen = known.find((each) => written(each) === select.value);
     preview.replaceChildren(chosen ? diagram(chosen, false) : "");
-    preview.dataset.player = (chosen && players[chosen.stamp].toLowerCase()) ?? "";
+    // The side card has the colour of its stamp, which says who starts.
+    preview.dataset.player = (chosen && players[card.holder ?? chosen.stamp].toLowerCase()) ?? "";
     invented.element.hidden = chosen !== undefined;
   };
   select.addEventListener("input", adapt);

@@ -48,6 +48,9 @@ export class Editor {
     byId("editor-size").hidden = start.cards.length > 0;
     byId("editor-turn").replaceChildren(...SIDES.map((value) => option(value, start.players[value])));
     byId("editor-reset").onclick = () => this.#load(start);
+    this.#cards = shown.cards.map((card) => cardChoice(card, shown.players, this.#printed));
+    byId("editor-cards").replaceChildren(...this.#cards.map((choice) => choice.element));
+    byId("editor-turn").value = shown.turn;
     this.#load(shown);
   }
 
@@ -67,11 +70,8 @@ export class Editor {
   }
 
   /** @param {State} state */
-  #load({ files, ranks, turn, cards, players, pieces }) {
+  #load({ files, ranks, pieces }) {
     [byId("editor-files").value, byId("editor-ranks").value] = [String(files), String(ranks)];
-    byId("editor-turn").value = turn;
-    this.#cards = cards.map((card) => cardChoice(card, players, this.#printed));
-    byId("editor-cards").replaceChildren(...this.#cards.map((choice) => choice.element));
     this.#fill(pieces);
   }
 

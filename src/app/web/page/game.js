@@ -150,13 +150,22 @@ export const markOf = (judged) => judged?.fault ?? (judged?.reason ? "slip" : nu
 export const isMarked = (judged) => markOf(judged) !== null;
 
 /**
- * Goes to the position after the main line's move at `index`, on the line that refutes it.
+ * Enters a variation that repeats the main line's move at `index`, and goes on with its refutation.
  * @param {Game} game @param {number} index
  */
 export function enterRefutation(game, index) {
+  const { move, refutation = [] } = /** @type {Review} */ (game.review).moves[index];
   [game.route, game.cursor] = [[], index + 1];
-  game.review?.moves[index].refutation?.forEach((move) => addMove(game, move, false));
-  game.cursor = index + 1;
+  branch(game, lineOf(game)[index], [{ move, isRepeat: true }, ...refutation.map((move) => ({ move, own: true }))]);
+}
+
+/** The marked move whose refutation is on the board, if any. @param {Game} game */
+export function refutedMove(game) {
+  const start = sharedPlies(game);
+  const judged = game.reviewing && game.cursor > start ? game.review?.moves[start] : undefined;
+  if (!judged?.refutation?.length) return undefined;
+  const [line, shown] = [[judged.move, ...judged.refutation], movesOf(game).slice(start)];
+  return shown.every((move, at) => move === line[at]) ? judged : undefined;
 }
 
 /**

@@ -31,17 +31,19 @@ export class Helper {
   }
 
   /**
-   * Searches the position after `commands`, and returns its state and the expected score of the side to move.
+   * Searches the position after `commands`, and returns its state, and the expected score and best move of the side
+   * to move.
    * @param {string[]} commands @param {string} limit
    */
   async judge(commands, limit) {
     const [state, engine] = [await this.state(...commands), await this.#connect()];
     let last = { chance: state.result === "draw" ? 0.5 : 0, isProved: true };
+    let move;
     if (state.result === "none") {
-      await engine.search({ UCI_ShowWDL: true }, limit, ({ chance = 0.5, isProved = false }) => {
+      move = await engine.search({ UCI_ShowWDL: true }, limit, ({ chance = 0.5, isProved = false }) => {
         last = { chance, isProved };
       });
     }
-    return { state, ...last };
+    return { state, move, ...last };
   }
 }

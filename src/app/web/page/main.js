@@ -67,6 +67,10 @@ function wireControls(table) {
     const { left, width } = byId("graph").getBoundingClientRect();
     table.select([], Math.round(((event.clientX - left) / width) * (table.game.review?.moves.length ?? 0)));
   });
+  // On a phone, the review is below the board.
+  for (const id of ["why", "graph", "summary"]) {
+    byId(id).addEventListener("click", () => byId("table").scrollIntoView({ block: "nearest" }));
+  }
   byId("link").addEventListener("click", async (event) => {
     event.preventDefault();
     const address = new URL(byId("link").getAttribute("href") ?? "", location.href).href;
@@ -93,8 +97,8 @@ function wireControls(table) {
     table.whenShown(() => table.playTyped(text, () => (byId("typed").value ||= text)));
   });
   document.addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof Element && event.target.closest("input, select, dialog, #traffic");
-    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    const isTyping = event.target instanceof Element && event.target.closest("input, select, #traffic");
+    if (isTyping || document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
     const control = SHORTCUTS[event.key.toLowerCase()];
     if (event.key === "Escape" || event.key === "Backspace") table.pick((picker) => picker.back());
     else if (control && !byId(control).hidden) byId(control).click();

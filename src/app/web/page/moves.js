@@ -89,7 +89,14 @@ export function drawMoves(table) {
       isInterrupted = after.length > 0;
       return [own, ...after];
     });
-    return html("span", { class: "variation" }, ...remark(line.intro), ...parts);
+    const judged = route.length === 1 ? game.review?.moves[before] : undefined;
+    const labels = markOf(judged) ? { [judged?.move ?? ""]: "Why", [judged?.better?.line[0] ?? ""]: "Better" } : {};
+    return html(
+      "span",
+      { class: "variation", "data-label": labels[line.plies[0]?.move] },
+      ...remark(line.intro),
+      ...parts,
+    );
   };
 
   const aside = (/** @type {Node[]} */ parts) => (parts.length ? [html("li", { class: "aside" }, ...parts)] : []);

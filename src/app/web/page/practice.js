@@ -20,6 +20,7 @@ const PROGRESS_KEY = "kyudo.practice";
 /** A move is good enough if it loses less than an inaccuracy does. */
 const TOLERANCE = 0.05;
 const [JUDGING, PROVING] = ["movetime 400", "solve movetime 3000"];
+const COMES_BACK = "To try it again later, use Open, “Practise my unsolved mistakes”.";
 
 /** @returns {Record<string, true | number>} */
 const progress = () => stored(PROGRESS_KEY, ["localStorage"]) ?? {};
@@ -62,8 +63,9 @@ class Practice {
     this.table = table;
     dialogOf("practice").addEventListener("close", () => this.#version++);
     // Escape first cancels a selection, as on the main board.
-    dialogOf("practice").addEventListener("keydown", (event) => {
-      if (event.key !== "Escape" || !(this.#picker.squares.length || this.#picker.card)) return;
+    document.addEventListener("keydown", (event) => {
+      const hasSelection = dialogOf("practice").open && (this.#picker.squares.length || this.#picker.card);
+      if (event.key !== "Escape" || !hasSelection) return;
       event.preventDefault();
       this.#picker.back();
       this.#pick(null);
@@ -81,6 +83,7 @@ class Practice {
     if (++this.#index === this.#puzzles.length) return dialogOf("practice").close();
     const { judged } = this.#puzzle;
     this.#hasFailed = false;
+    byId("practice-next").classList.remove("primary");
     byId("practice-count").textContent = `${this.#index + 1} of ${this.#puzzles.length}`;
     byId("practice-next").textContent = this.#index + 1 < this.#puzzles.length ? "Next" : "Finish";
     this.#step("", async () => {
@@ -95,7 +98,8 @@ class Practice {
     if (!state) return;
     this.#version++;
     this.#fail();
-    this.#ask(state, `The answer is ${best}. This position will come back.`);
+    this.#ask(state, `The answer is ${best}. ${COMES_BACK}`);
+    byId("practice-next").classList.add("primary");
     this.#board.drawArrows({ advice: state.moves.find(({ move }) => move === best) });
   }
 
@@ -150,35 +154,39 @@ class Practice {
     }
     const { move } = picked;
     this.#step(`Checking ${move}…`, async () => {
-      const [verdict, after] = [await this.#verdictOn(move), await this.#helper.state(...this.#commands(move))];
+      const { verdict, reply } = await this.#judge(move);
+      const after = await this.#helper.state(...this.#commands(move));
       return () => {
         if (verdict === "unproved") return this.#ask(state, `kyudo cannot prove that ${move} is enough. Try another.`);
         if (verdict === "bad") {
           this.#fail();
-          return this.#ask(state, `${move} is not good enough. Try again.`);
+          const answer = reply ? `: ${after.players[after.turn]} answers ${reply}` : "";
+          return this.#ask(state, `${move} is not good enough${answer}. Try again.`);
         }
         if (!this.#hasFailed) this.#remember(true);
         this.#draw(after);
         this.#board.drawArrows({});
-        const later = this.#hasFailed ? " This position will come back." : "";
+        const later = this.#hasFailed ? ` ${COMES_BACK}` : "";
         byId("practice-prompt").textContent = `${move} is a good move.${later}`;
+        byId("practice-next").classList.add("primary");
         byId("practice-next").focus();
       };
     });
   }
 
   /** If the better move has a proved result, so must the answer. @param {string} move */
-  async #verdictOn(move) {
+  async #judge(move) {
     const { judged, better } = this.#puzzle;
-    if (move === better.line[0] || move === judged.move) return move === judged.move ? "bad" : "good";
+    if (move === judged.move) return { verdict: "bad", reply: judged.refutation?.[0] };
+    if (move === better.line[0]) return { verdict: "good" };
     const reply = await this.#helper.judge(this.#commands(move), better.proved ? PROVING : JUDGING);
     const provedChance = better.proved === "draw" ? 0.5 : 0;
     // The review searched for longer, so only a search like this one is a fair comparison.
     const best = better.proved
       ? provedChance
       : (await this.#helper.judge(this.#commands(better.line[0]), JUDGING)).chance;
-    if (reply.chance - best >= TOLERANCE) return "bad";
-    return better.proved && !reply.isProved ? "unproved" : "good";
+    if (reply.chance - best >= TOLERANCE) return { verdict: "bad", reply: reply.move };
+    return { verdict: better.proved && !reply.isProved ? "unproved" : "good" };
   }
 
   #fail() {

@@ -1,7 +1,7 @@
 // Draws a review: the graph of winning chances, each side's accuracy, and the verdict on the current move.
 
 import { button, byId, colourOf, html, percent, redraw, svg } from "./dom.js";
-import { firstPlace, isMarked, markOf, moveNumber, movesOf, sharedPlies } from "./game.js";
+import { firstPlace, isMarked, markOf, moveNumber, refutedMove, sharedPlies } from "./game.js";
 import { puzzlesOf } from "./practice.js";
 
 /** @import {Table} from "./table.js" */
@@ -82,17 +82,6 @@ function summary(table, review) {
   return [row("p1"), row("p2"), ...(turn ? [html("li", {}, turn)] : [])];
 }
 
-/** The marked move whose refutation is on the board as a variation. @param {Game} game @param {Review} review */
-function refutedMove(game, review) {
-  const line = game.route.length ? movesOf(game, Infinity) : [];
-  return review.moves.slice(0, Math.min(game.cursor, sharedPlies(game) + 1)).findLast(({ move, refutation }, index) => {
-    const moves = [move, ...(refutation ?? [])];
-    return (
-      moves.length > 1 && game.cursor <= index + moves.length && moves.every((each, at) => line[index + at] === each)
-    );
-  });
-}
-
 /** @param {JudgedMove} judged */
 function described({ move, fault, loss, reason }) {
   const name = fault
@@ -103,12 +92,13 @@ function described({ move, fault, loss, reason }) {
 
 /** @type {(table: Table, review: Review) => string} */
 function verdict({ state, game, faultAhead }, review) {
-  const refuted = refutedMove(game, review);
-  if (refuted) return `${described(refuted)} Step through this line to see how.`;
+  const refuted = refutedMove(game);
+  if (refuted) return described(refuted);
   if (faultAhead) return `Here ${described(faultAhead)}${betterWas(faultAhead)}`;
   const [outlook, last] = [outlookAt(game), review.moves[game.cursor - 1]];
   const winner = outlook?.plies && { p1win: state.players.p1, p2win: state.players.p2 }[String(outlook.proved)];
   const margin = typeof outlook?.margin === "number" ? `, with ${outlook.margin} to spare` : "";
   const proof = winner ? `${winner} wins in ${Math.ceil(Number(outlook.plies) / 2)} at most${margin}.` : "";
-  return outlook && isMarked(last) ? `${described(last)} ${proof}` : proof;
+  if (outlook && isMarked(last)) return `${described(last)} ${proof}`;
+  return proof || (review.moves.some(isMarked) ? "Choose a marked move below, to see why it was wrong." : "");
 }

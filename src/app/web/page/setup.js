@@ -2,7 +2,7 @@
 
 import { cardChoice } from "./choices.js";
 import { dialogOf, engineChoices, option, wire, wireForm } from "./dialogs.js";
-import { byId, other, percent } from "./dom.js";
+import { byId, messageOf, other, percent } from "./dom.js";
 import { Editor } from "./editor.js";
 import { chooseVariant } from "./engine.js";
 import { gameOf, newRecord } from "./game.js";
@@ -46,7 +46,7 @@ function whomTheyFavour({ state, chance, isProved }) {
   const name = state.players[side];
   return isProved
     ? `With these cards, ${name} wins by force.`
-    : `These cards favour ${name}: ${percent(Math.min(lead, 0.99))}.`;
+    : `These cards favour ${name}, whose winning chance is ${percent(Math.min(lead, 0.99))}.`;
 }
 
 /** The first choice of engine is for the only one, or for the first of two. @returns {Side[]} */
@@ -81,10 +81,9 @@ export function wireNewGame(table, starts, deck) {
   let judgements = 0;
   const judgeCards = async () => {
     const judgement = ++judgements;
-    byId("favoured").textContent = "";
+    byId("favoured").textContent = byId("new-problem").textContent = "";
     const judge = async () => helper.judge([chooseVariant(chosenStart().variant), ...chosenDeal()], "movetime 700");
-    // Cards that cannot be dealt are explained on Start.
-    const text = choices.length ? await judge().then(whomTheyFavour, () => "") : "";
+    const text = choices.length ? await judge().then(whomTheyFavour, messageOf) : "";
     if (judgement === judgements) byId("favoured").textContent = text;
   };
 

@@ -345,11 +345,19 @@ export class Table {
     });
   }
 
-  /** A player can resign against the engine, on their turn at the end of an unfinished game. */
+  /** Whether it is the player's turn at the end of a game against the engine, and the rules have not ended it. */
+  get #isPlayersTurn() {
+    const { route, cursor, engines } = this.game;
+    const isAtTheEnd = cursor > 0 && !route.length && !this.isInThePast && !this.isOver;
+    return isAtTheEnd && engines.length === 1 && !engines.includes(this.state.turn);
+  }
+
   get mayResign() {
-    const { route, record, cursor } = this.game;
-    const isAtTheEnd = cursor > 0 && !route.length && !this.isInThePast && !this.isOver && record.result === "none";
-    return isAtTheEnd && this.engines.length === 1 && !this.isEnginesTurn;
+    return this.#isPlayersTurn && !this.game.reviewing && this.game.record.result === "none";
+  }
+
+  get hasResigned() {
+    return this.#isPlayersTurn && this.game.record.result !== "none";
   }
 
   resign() {
@@ -365,6 +373,7 @@ export class Table {
   undo() {
     // If the engine has not confirmed this position, as when it is disconnected, the side to move is unknown.
     if (this.state.history.length !== this.game.cursor) return;
+    if (this.hasResigned) return void this.update(({ record }) => setResult(record, "none"));
     this.update((game) => {
       game.paused ||= this.engines.length === 2 && !this.isInThePast;
       takeBack(game, this.pliesToUndo);

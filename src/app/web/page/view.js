@@ -3,7 +3,7 @@
 import { drawAnalysis } from "./analysis.js";
 import { Board } from "./board.js";
 import { button, byId, colourOf, html, other, redraw } from "./dom.js";
-import { positionCommand, tagOf } from "./game.js";
+import { positionCommand, refutedMove, tagOf } from "./game.js";
 import { drawMoves } from "./moves.js";
 import { drawGuests } from "./options.js";
 import { betterWas, drawReview } from "./review.js";
@@ -61,6 +61,8 @@ function promptText(table) {
   if (picker.complete.length) return hasHint(table) ? `Hint: ${hint?.card}. ${question}` : question;
   const asking = `${state.prompts[picker.squares.length]}.${hint ? ` Hint: ${hint.move}` : ""}`;
   if (picker.squares.length || hint) return asking;
+  const refuted = refutedMove(game);
+  if (refuted) return `It ${refuted.reason}.${table.isInThePast ? " Press › to see how." : ""}`;
   if (table.faultAhead) return `${table.faultAhead.move} was played.${betterWas(table.faultAhead)}`;
   if (table.isInThePast && table.engines.length) return "This is an earlier position, and the game waits.";
   if (endingOf(table).result !== "none")
@@ -110,9 +112,10 @@ function drawChoices(table) {
 }
 
 /** @param {Table} table */
-function drawControls({ game, state, isOver, isEnginesTurn, isInThePast, engines, pliesToUndo, mayResign }) {
+function drawControls(table) {
+  const { game, state, isOver, isEnginesTurn, isInThePast, engines, pliesToUndo, mayResign, hasResigned } = table;
   const disabled = {
-    undo: !pliesToUndo,
+    undo: !pliesToUndo && !hasResigned,
     hint: isOver || isEnginesTurn,
     review: !game.record.main.plies.length && !game.reviewing,
     first: game.cursor === 0,
