@@ -107,7 +107,7 @@ impl Buffers {
 impl Network {
     /// Runs the network, and leaves in `buffers` what [`Self::rate`] needs.
     #[inline(always)]
-    pub fn evaluate(&self, cpu: impl Cpu, inputs: &Inputs, buffers: &mut Buffers) -> Evaluation {
+    pub fn evaluate<C: Cpu>(&self, cpu: C, inputs: &Inputs, buffers: &mut Buffers) -> Evaluation {
         let count = inputs.squares.len();
         for (square, state) in inputs.squares.iter().zip(&mut buffers.states) {
             let pattern = &self.patterns[usize::from(square.pattern)];
@@ -117,7 +117,11 @@ impl Network {
         }
         activate_states(cpu, buffers, count);
         for block in &self.blocks {
-            block.run(cpu, inputs, buffers);
+            if C::BATCHES_ROWS {
+                block.run::<4>(cpu, inputs, buffers);
+            } else {
+                block.run::<1>(cpu, inputs, buffers);
+            }
             activate_states(cpu, buffers, count);
         }
 
@@ -152,22 +156,27 @@ impl Network {
 }
 
 impl Block {
-    /// Each step is a loop of its own, so that the processor can overlap the work on several squares.
+    /// Each step is a loop of its own, so that the processor can overlap the work on several squares. `BATCH`
+    /// squares go through each layer together.
     #[inline(always)]
-    fn run(&self, cpu: impl Cpu, inputs: &Inputs, buffers: &mut Buffers) {
+    fn run<const BATCH: usize>(&self, cpu: impl Cpu, inputs: &Inputs, buffers: &mut Buffers) {
         let Buffers { states, messages, features, received, lines, .. } = buffers;
-        let (count, mut whole_board) = (inputs.squares.len(), [0; UNITS]);
+        let count = inputs.squares.len();
 
         // Step 1. Each square's message.
-        for ((features, received), message) in features[..count].iter().zip(&mut *received).zip(&mut *messages) {
-            received[0] = cpu.activate::<SUM_SHIFT>(&apply(cpu, &self.message, features, &self.message_bias));
-            *message = cpu.widen(&received[0]);
-            cpu.accumulate(&mut whole_board, message);
+        for (features, received) in batches::<BATCH, _>(features, count).zip(batches::<BATCH, _>(received, count)) {
+            let sums = apply_batch(cpu, &self.message, features.each_ref(), [self.message_bias; BATCH]);
+            for (received, sums) in received.iter_mut().zip(&sums) {
+                received[0] = cpu.activate::<SUM_SHIFT>(sums);
+            }
         }
 
-        // Step 2. The sum of the messages on each line of sight.
+        // Step 2. The sums of the messages on the whole board, and on each line of sight.
+        let mut whole_board = [0; UNITS];
         lines[..inputs.line_count].fill([0; UNITS]);
-        for (square, message) in inputs.squares.iter().zip(&*messages) {
+        for ((square, [own, ..]), message) in inputs.squares.iter().zip(&*received).zip(&mut *messages) {
+            *message = cpu.widen(own);
+            cpu.accumulate(&mut whole_board, message);
             send(cpu, lines, square.lines, message);
         }
         for &(index, ended) in &inputs.line_ends {
@@ -192,16 +201,29 @@ impl Block {
         // Step 4. A hidden layer, which overwrites the square's own message, and the update of the state.
         let mut bias = self.hidden_bias;
         cpu.accumulate(&mut bias, &cpu.dense::<10, _, _, _>(&whole_board, &self.board));
-        for received in &mut received[..count] {
-            let hidden = apply(cpu, &self.hidden, cast_ref::<_, Activations<{ 3 * UNITS }>>(received), &bias);
-            received[0] = cpu.activate::<SUM_SHIFT>(&hidden);
+        for received in batches::<BATCH, _>(received, count) {
+            let all = cast_ref::<_, [Activations<{ 3 * UNITS }>; BATCH]>(received);
+            let sums = apply_batch(cpu, &self.hidden, all.each_ref(), [bias; BATCH]);
+            for (received, sums) in received.iter_mut().zip(&sums) {
+                received[0] = cpu.activate::<SUM_SHIFT>(sums);
+            }
         }
-        for ([hidden, ..], state) in received[..count].iter().zip(states) {
-            for (row, update) in state.iter_mut().zip(&self.update) {
-                *row = apply(cpu, update, hidden, row);
+        for (received, states) in batches::<BATCH, _>(received, count).zip(batches::<BATCH, _>(states, count)) {
+            let hidden = received.each_ref().map(|received| &received[0]);
+            for (row, update) in self.update.iter().enumerate() {
+                let sums = apply_batch(cpu, update, hidden, states.each_ref().map(|state| state[row]));
+                for (state, sums) in states.iter_mut().zip(sums) {
+                    state[row] = sums;
+                }
             }
         }
     }
+}
+
+/// The batches that cover the first `count` squares. The last one may include unused rows, whose results nothing reads.
+#[inline(always)]
+fn batches<const BATCH: usize, T>(rows: &mut [T; 128], count: usize) -> impl Iterator<Item = &mut [T; BATCH]> {
+    rows.as_chunks_mut().0[..count.div_ceil(BATCH)].iter_mut()
 }
 
 /// `sums` plus the layer's outputs.
@@ -214,6 +236,17 @@ fn apply<const GROUPS: usize, const N: usize>(
 ) -> Sums {
     const { assert!(N == 8 * GROUPS) };
     cpu.weigh(sums, inputs.as_chunks().0, layer)
+}
+
+#[inline(always)]
+fn apply_batch<const GROUPS: usize, const N: usize, const ROWS: usize>(
+    cpu: impl Cpu,
+    layer: &Layer<GROUPS>,
+    inputs: [&Activations<N>; ROWS],
+    sums: [Sums; ROWS],
+) -> [Sums; ROWS] {
+    const { assert!(N == 8 * GROUPS) };
+    cpu.weigh_rows(sums, inputs.map(|row| row.as_chunks().0), layer)
 }
 
 #[inline(always)]

@@ -82,6 +82,7 @@ fn with_additions<R>(work: impl FnOnce() -> R) -> R {
 impl<const ICE_LAKE: bool> Cpu for Avx512<ICE_LAKE> {
     type Lanes64 = Narrow<ICE_LAKE>;
     type Lanes128 = Wide<Narrow<ICE_LAKE>>;
+    const BATCHES_ROWS: bool = true;
 
     fn name(self) -> &'static str {
         "avx512"
@@ -137,29 +138,47 @@ impl<const ICE_LAKE: bool> Cpu for Avx512<ICE_LAKE> {
         inputs: impl IntoIterator<Item = &'a [u8; 8]>,
         weights: &[ByteWeights; GROUPS],
     ) -> [i16; UNITS] {
+        self.weigh_rows([*sums], [inputs], weights)[0]
+    }
+
+    /// Loads limit the speed of a single row, so the rows share each load of the weights.
+    #[inline(always)]
+    fn weigh_rows<'a, const ROWS: usize, const GROUPS: usize>(
+        self,
+        mut sums: [[i16; UNITS]; ROWS],
+        inputs: [impl IntoIterator<Item = &'a [u8; 8]>; ROWS],
+        weights: &[ByteWeights; GROUPS],
+    ) -> [[i16; UNITS]; ROWS] {
         // SAFETY: `self` proves AVX-512, and its additions if `ICE_LAKE`.
         unsafe {
-            let mut parts = [_mm512_setzero_si512(); 2];
-            for (eight, weights) in inputs.into_iter().zip(weights) {
-                for (&four, &weights) in eight.as_chunks().0.iter().zip(weights) {
-                    let four = _mm512_set1_epi32(i32::from_le_bytes(four));
-                    for (part, weights) in parts.iter_mut().zip(cast::<_, [__m512i; 2]>(weights)) {
-                        *part = if ICE_LAKE {
-                            _mm512_dpbusd_epi32(*part, four, weights)
-                        } else {
-                            _mm512_add_epi16(*part, _mm512_maddubs_epi16(four, weights))
-                        };
+            let mut parts = [[_mm512_setzero_si512(); 2]; ROWS];
+            let mut inputs = inputs.map(IntoIterator::into_iter);
+            for weights in weights {
+                let eights = inputs.each_mut().map(|row| row.next().unwrap_or(&[0; 8]));
+                for (half, &weights) in weights.iter().enumerate() {
+                    for (parts, eight) in parts.iter_mut().zip(eights) {
+                        let four = _mm512_set1_epi32(i32::from_le_bytes(eight.as_chunks().0[half]));
+                        for (part, weights) in parts.iter_mut().zip(cast::<_, [__m512i; 2]>(weights)) {
+                            *part = if ICE_LAKE {
+                                _mm512_dpbusd_epi32(*part, four, weights)
+                            } else {
+                                _mm512_add_epi16(*part, _mm512_maddubs_epi16(four, weights))
+                            };
+                        }
                     }
                 }
             }
-            if !ICE_LAKE {
-                // Each output has two sums side by side, one for each pair of four counts.
-                for part in &mut parts {
-                    *part = _mm512_add_epi16(*part, _mm512_srli_epi32::<16>(*part));
+            for (sums, mut parts) in sums.iter_mut().zip(parts) {
+                if !ICE_LAKE {
+                    // Each output has two sums side by side, one for each pair of four counts.
+                    for part in &mut parts {
+                        *part = _mm512_add_epi16(*part, _mm512_srli_epi32::<16>(*part));
+                    }
                 }
+                self.accumulate(sums, &cast(_mm512_permutex2var_epi16(parts[0], cast(LOW_HALVES), parts[1])));
             }
-            cast(_mm512_add_epi16(cast(*sums), _mm512_permutex2var_epi16(parts[0], cast(LOW_HALVES), parts[1])))
         }
+        sums
     }
 
     #[inline(always)]

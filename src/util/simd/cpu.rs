@@ -47,6 +47,8 @@ pub(crate) use compiled_for;
 pub trait Cpu: Copy + Send + Sync + 'static {
     type Lanes64: Lanes<Cpu = Self, Word = Bitboard64>;
     type Lanes128: Lanes<Cpu = Self, Word = Bitboard128>;
+    /// Whether [`Self::weigh_rows`] gains from several rows. That takes enough registers for all their sums.
+    const BATCHES_ROWS: bool = false;
 
     fn name(self) -> &'static str;
 
@@ -74,6 +76,20 @@ pub trait Cpu: Copy + Send + Sync + 'static {
         inputs: impl IntoIterator<Item = &'a [u8; 8]>,
         weights: &[ByteWeights; GROUPS],
     ) -> [i16; UNITS];
+
+    /// [`Self::weigh`] for several rows.
+    #[inline(always)]
+    fn weigh_rows<'a, const ROWS: usize, const GROUPS: usize>(
+        self,
+        mut sums: [[i16; UNITS]; ROWS],
+        inputs: [impl IntoIterator<Item = &'a [u8; 8]>; ROWS],
+        weights: &[ByteWeights; GROUPS],
+    ) -> [[i16; UNITS]; ROWS] {
+        for (sums, inputs) in sums.iter_mut().zip(inputs) {
+            *sums = self.weigh(sums, inputs, weights);
+        }
+        sums
+    }
 
     /// A dense layer: each output is a weighted sum of the inputs, shifted right and saturated. It is fastest when the
     /// inputs are in memory, because a broadcast load costs no more than a plain one.

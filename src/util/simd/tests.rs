@@ -25,8 +25,10 @@ fn network_kernels(cpu: impl Cpu, seed: u64) -> ([i32; 2], Vec<i16>) {
     let mut short = cpu.dense::<10, _, _, _>(&first, &narrowing);
     cpu.accumulate(&mut short, &from_fn(|_| number()));
     let weighed = cpu.weigh(&third, Counts::lane(&counts, lane), &bytes);
+    let two_lanes = [lane, (lane + 1) % MAX_LANES].map(|lane| Counts::lane(&counts, lane));
+    let [upper, lower] = cpu.weigh_rows([first, second], two_lanes, &bytes);
     let [coarse, fine] = [cpu.activate::<6>(&first), cpu.activate::<2>(&third)].map(|bytes| cpu.widen(&bytes));
-    let rows = [first, second, cpu.dense::<4, _, _, _>(&long, &widening), weighed, coarse, fine];
+    let rows = [first, second, cpu.dense::<4, _, _, _>(&long, &widening), weighed, upper, lower, coarse, fine];
     let numbers = [cpu.rectified_dot(&first, &second), cpu.greatest_below(&ratings[lane % 4..], bound)];
     (numbers, [rows.as_flattened(), &short].concat())
 }
