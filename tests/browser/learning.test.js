@@ -86,6 +86,7 @@ servedAndStatic(
       await assertUsable("#verdicts");
       await page.click("#why");
       await board.expect("#prompt", "It allows a win in 1. Press ›");
+      assert.equal(await page.getAttribute("#bar", "aria-valuenow"), "0");
       await page.click("#next");
       await board.expect("#status", "Blue wins");
       await board.expect("#verdict", "It allows a win in 1.");

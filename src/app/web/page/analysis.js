@@ -1,6 +1,7 @@
 // Shows a search: the evaluation bar and the best lines. Scores are from p1's point of view.
 
 import { byId, colourOf, html, percent, scoreText } from "./dom.js";
+import { refutedMove } from "./game.js";
 import { outlookAt } from "./review.js";
 
 /** @type {Record<Result, number | undefined>} */
@@ -17,13 +18,13 @@ export function drawAnalysis(state, game, lines) {
 
   const bar = byId("bar");
   const share = /** @type {HTMLElement} */ (bar.firstElementChild);
+  const searched = state.turn === "p1" || best?.chance === undefined ? best?.chance : 1 - best.chance;
+  const chance = searched ?? FINAL_CHANCE[state.result] ?? (outlookAt(game) ?? refutedMove(game))?.chance;
   // Another engine may report no chances, and its scores have no known scale.
-  const isShown = (game.analysing && !(best && best.chance === undefined)) || game.reviewing;
+  const isShown = (game.analysing && !(best && best.chance === undefined)) || (game.reviewing && chance !== undefined);
   bar.classList.toggle("idle", !isShown);
   bar.classList.toggle("flipped", game.flipped);
   [share.dataset.player, bar.dataset.player] = [colourOf(state, "p1") ?? "", colourOf(state, "p2") ?? ""];
-  const searched = state.turn === "p1" || best?.chance === undefined ? best?.chance : 1 - best.chance;
-  const chance = searched ?? FINAL_CHANCE[state.result] ?? outlookAt(game)?.chance;
   if (chance !== undefined) {
     share.style.height = `${100 * chance}%`;
     bar.setAttribute("aria-valuenow", (100 * chance).toFixed(0));

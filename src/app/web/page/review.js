@@ -33,7 +33,7 @@ export function drawReview(table) {
   byId("verdict").textContent = review ? verdict(table, review) : "";
   byId("why").disabled = !table.faultAhead?.refutation?.length;
   byId("learn").disabled = !puzzlesOf(game).length;
-  byId("learn").title = byId("learn").disabled ? "There is no mistake or blunder to practise" : "";
+  byId("learn").title = byId("learn").disabled ? "There is no mistake or blunder of yours to practise" : "";
 }
 
 /** @type {(game: Game, review: Review) => string} */
