@@ -6,8 +6,8 @@ use crate::util::bits::Bits;
 
 const SPREAD: [f64; 3] = [4.18, 1.26, -0.53];
 /// A longer search hardly changes a score in the opening, and changes it most just before the solver can prove it.
-const UNCERTAINTY: [f64; 2] = [-1.9, 8.0];
-const MAX_UNCERTAINTY: f64 = 2.0;
+const UNCERTAINTY: [f64; 2] = [-1.6, 9.0];
+const MAX_UNCERTAINTY: f64 = 3.0;
 
 pub fn curve(position: &Position) -> Curve {
     let squares = f64::from(position.geometry.all.count());
