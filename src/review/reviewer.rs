@@ -121,7 +121,7 @@ impl Reviewer {
         }
     }
 
-    /// A review whose first round takes about a second in a browser. Extending its lines would take most of the time.
+    /// A much shorter review, for the browser's first marks. It skips the slow searches that extend short lines.
     pub fn preview(game: &Game) -> Self {
         Self { line_plies: 1, ..Self::new(game.clone(), Effort::preview(game.variant())) }
     }

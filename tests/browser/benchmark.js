@@ -51,6 +51,12 @@ async function openPage(page, address) {
   await page.locator("#board .square").first().waitFor();
 }
 
+async function pasteGame(page, game) {
+  await page.click("#open");
+  await page.fill("#pasted", game);
+  await page.click("#open-form .primary");
+}
+
 const records = (task) => async (page, address, text) => {
   await openPage(page, address);
   return page.evaluate(recordsMilliseconds, [task, text]);
@@ -81,9 +87,7 @@ function listMilliseconds() {
 async function myGames(page, address, game, count) {
   await openPage(page, address);
   if (!(await page.locator("#games").count())) return null;
-  await page.click("#open");
-  await page.fill("#pasted", game);
-  await page.click("#open-form .primary");
+  await pasteGame(page, game);
   await page.locator("#graph polygon").waitFor();
   await page.evaluate(multiplyGame, Number(count));
   await page.reload();
@@ -94,9 +98,7 @@ async function myGames(page, address, game, count) {
 /** From a click on Review until the first review is drawn. */
 async function firstMarks(page, address, game) {
   await openPage(page, address);
-  await page.click("#open");
-  await page.fill("#pasted", game);
-  await page.click("#open-form .primary");
+  await pasteGame(page, game);
   await page.locator("#moves button").first().waitFor();
   return page.evaluate(() => {
     const start = performance.now();

@@ -59,6 +59,7 @@ servedAndStatic(
       await page.click("#undo");
       await board.expect("#status", "White to move");
       assert.equal(await board.plies(), 2);
+      await page.locator("#resign").waitFor();
     });
 
     test("deals are fair unless that is turned off, and chosen cards get a verdict", async () => {

@@ -234,10 +234,10 @@ fn apply<const GROUPS: usize, const N: usize>(
     inputs: &Activations<N>,
     sums: &Sums,
 ) -> Sums {
-    const { assert!(N == 8 * GROUPS) };
-    cpu.weigh(sums, inputs.as_chunks().0, layer)
+    apply_batch(cpu, layer, [inputs], [*sums])[0]
 }
 
+/// [`apply`] for several squares at once.
 #[inline(always)]
 fn apply_batch<const GROUPS: usize, const N: usize, const ROWS: usize>(
     cpu: impl Cpu,

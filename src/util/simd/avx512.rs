@@ -141,7 +141,7 @@ impl<const ICE_LAKE: bool> Cpu for Avx512<ICE_LAKE> {
         self.weigh_rows([*sums], [inputs], weights)[0]
     }
 
-    /// Loads limit the speed of a single row, so the rows share each load of the weights.
+    /// A single row is limited by memory loads, so this loads each weight once for all rows.
     #[inline(always)]
     fn weigh_rows<'a, const ROWS: usize, const GROUPS: usize>(
         self,

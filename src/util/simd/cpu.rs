@@ -47,7 +47,7 @@ pub(crate) use compiled_for;
 pub trait Cpu: Copy + Send + Sync + 'static {
     type Lanes64: Lanes<Cpu = Self, Word = Bitboard64>;
     type Lanes128: Lanes<Cpu = Self, Word = Bitboard128>;
-    /// Whether [`Self::weigh_rows`] gains from several rows. That takes enough registers for all their sums.
+    /// Whether [`Self::weigh_rows`] is faster than one row at a time. It needs registers for the sums of all rows.
     const BATCHES_ROWS: bool = false;
 
     fn name(self) -> &'static str;
@@ -77,7 +77,7 @@ pub trait Cpu: Copy + Send + Sync + 'static {
         weights: &[ByteWeights; GROUPS],
     ) -> [i16; UNITS];
 
-    /// [`Self::weigh`] for several rows.
+    /// [`Self::weigh`] for several input vectors, or *rows*, with the same weights.
     #[inline(always)]
     fn weigh_rows<'a, const ROWS: usize, const GROUPS: usize>(
         self,

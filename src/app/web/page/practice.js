@@ -20,7 +20,7 @@ const PROGRESS_KEY = "kyudo.practice";
 /** A move is good enough if it loses less than an inaccuracy does. */
 const TOLERANCE = 0.05;
 const [JUDGING, PROVING] = ["movetime 400", "solve movetime 3000"];
-const COMES_BACK = "To try it again later, use Open, “Practise my unsolved mistakes”.";
+const RETRY_HINT = "To try it again later, use Open, “Practise my unsolved mistakes”.";
 
 /** @returns {Record<string, true | number>} */
 const progress = () => stored(PROGRESS_KEY, ["localStorage"]) ?? {};
@@ -98,7 +98,7 @@ class Practice {
     if (!state) return;
     this.#version++;
     this.#fail();
-    this.#ask(state, `The answer is ${best}. ${COMES_BACK}`);
+    this.#ask(state, `The answer is ${best}. ${RETRY_HINT}`);
     byId("practice-next").classList.add("primary");
     this.#board.drawArrows({ advice: state.moves.find(({ move }) => move === best) });
   }
@@ -166,7 +166,7 @@ class Practice {
         if (!this.#hasFailed) this.#remember(true);
         this.#draw(after);
         this.#board.drawArrows({});
-        const later = this.#hasFailed ? ` ${COMES_BACK}` : "";
+        const later = this.#hasFailed ? ` ${RETRY_HINT}` : "";
         byId("practice-prompt").textContent = `${move} is a good move.${later}`;
         byId("practice-next").classList.add("primary");
         byId("practice-next").focus();
