@@ -117,14 +117,17 @@ def play_out(winner: Engine, loser: Engine, ending: Ending, is_to_move: bool, mo
 
 
 def measure(engine: Engine, endings: Iterable[Ending], opponent: str | None, movetime: int) -> str:
-    proved, count = 0, 0
+    proved, count, milliseconds = 0, 0, 0
     for ending in endings:
-        result, count = said(solve(engine, ending, movetime), "solved"), count + 1
+        output = solve(engine, ending, movetime)
+        result, count = said(output, "solved"), count + 1
         proved += result is not None
+        milliseconds += next((int(field([line], "time")) for line in output if " score mate " in line), movetime)
         if result and opponent:
             with Engine(opponent) as loser:
                 play_out(engine, loser, ending, result == "win", movetime)
-    return f"{proved} of {count} proved{', and each won as claimed' if opponent else ''}"
+    played = ", and each won as claimed" if opponent else ""
+    return f"{proved} of {count} proved in {milliseconds / 1000:.1f} s{played}"
 
 
 def main(arguments: argparse.Namespace) -> None:

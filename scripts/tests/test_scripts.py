@@ -102,7 +102,7 @@ class Scripts(unittest.TestCase):
             lines = [f"amazons8\t{fen}\t8" for fen in ("1qq1/q2q/Q2Q/1QQ1 w", "Q3/4/3q w", "2q2q2/8/8/8/8/8/8/2Q2Q2 w")]
             file.write_text("\n".join(["variant\tfen\tsquares", *lines]))
             output = subprocess.check_output([BENCHMARK, "endings", "--file", file, "--opponent", KYUDO], text=True)
-            self.assertEqual(output, "amazons8, 8 squares: 2 of 3 proved, and each won as claimed\n")
+            self.assertRegex(output, r"^amazons8, 8 squares: 2 of 3 proved in \d+\.\d s, and each won as claimed\n$")
             faults = {
                 "": "lists no ending",
                 "amazons8 Q3/4/3q w - - 2 2": "line 1: expected",

@@ -14,11 +14,13 @@ pub struct Pool {
     map: Pages,
     /// The era of the tables in the pool.
     era: u8,
+    /// For work that is long enough to repay them.
+    pub wants_huge_pages: bool,
 }
 
 impl Pool {
     pub fn new(mebibytes: usize) -> Result<Self, OutOfMemory> {
-        Ok(Self { map: memory::reserve(mebibytes.saturating_mul(MEBIBYTE))?, era: 1 })
+        Ok(Self { map: memory::reserve(mebibytes.saturating_mul(MEBIBYTE))?, era: 1, wants_huge_pages: false })
     }
 
     pub fn bytes(&self) -> usize {
@@ -42,6 +44,9 @@ impl Pool {
     /// Splits the pool into a table of `bytes` and the remaining words. Untouched pages use no memory.
     #[allow(unsafe_code)]
     pub fn split(&mut self, bytes: usize) -> (Table<'_>, &[AtomicU64]) {
+        if self.wants_huge_pages {
+            memory::use_huge_pages(&self.map);
+        }
         // SAFETY: the pages are aligned, initialised and exclusively borrowed for as long as
         // the slice lives, and every bit pattern is a valid `AtomicU64`.
         let words = unsafe { std::slice::from_raw_parts(self.map.as_mut_ptr().cast(), self.map.len() / 8) };

@@ -29,6 +29,12 @@ pub fn reserve(bytes: usize) -> Result<Pages, OutOfMemory> {
     Ok(map)
 }
 
+/// Asks for huge pages where the system has them. They make a large table faster, but its first use slower.
+pub fn use_huge_pages(_pages: &Pages) {
+    #[cfg(target_os = "linux")]
+    _pages.advise(memmap2::Advice::HugePage).ok();
+}
+
 /// Reserves capacity for `more` items, unless that would leave too little memory for the rest of the program.
 pub fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
     let is_refused =

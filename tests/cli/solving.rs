@@ -105,6 +105,26 @@ fn shards_are_merged_by_copying_their_files() {
 }
 
 #[test]
+fn the_top_of_a_proof_is_a_smaller_proof_that_can_be_resumed_and_checked() {
+    let folder = Folder::new();
+    let copy_top = |from: &str, to: &str, plies: u32| {
+        fs::create_dir(folder.path(to)).unwrap();
+        folder.write(&format!("{to}/top.proof"), folder.run(&format!("solve --dir {from} --top {plies}")).success());
+    };
+    let command = "solve '1q1q1/q3q/5/Q3Q/1Q1Q1 w' moves b1b3,b3d3 --job-nodes 2000 --hash 8 --json";
+    folder.run(&format!("{command} --dir half --shard 1/2")).success();
+    copy_top("half", "resumed", 1);
+    let checked = |dir| folder.run(&format!("solve --check --dir {dir} --hash 8 --json")).stdout;
+    assert!(checked("resumed").contains(r#""result":null"#));
+    assert!((2..lines(&folder, "half")).contains(&lines(&folder, "resumed")));
+
+    let whole = folder.run(&format!("{command} --dir resumed")).json();
+    copy_top("resumed", "root", 0);
+    assert_eq!((folder.run("solve --dir root --json").json(), lines(&folder, "root")), (whole, 2));
+    assert!(checked("root").contains(r#""result":"loss""#));
+}
+
+#[test]
 fn a_move_that_only_looks_good_stays_with_its_shard() {
     let folder = Folder::new();
     let unproved = |line| json!({"line": line, "finding": "unproved", "nodes": 1});

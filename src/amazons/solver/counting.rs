@@ -9,105 +9,115 @@ use std::ops::ControlFlow;
 
 use super::territory::{Filler, Territory};
 use crate::amazons::board::{Board, Move};
-use crate::amazons::geometry::{Geometry, Word};
+use crate::amazons::geometry::Word;
+use crate::util::bits::Square;
 
-/// A move in the opponent's zone adds one to a side's count and takes one from the opponent's.
-const PLAIN_GAIN: i32 = 2;
 /// One turn blocks two squares, so with three liberties a side is sure of another move.
 const SURE_LIBERTIES: u32 = 3;
+const KILLERS: usize = 4;
+const NEAR_STEPS: usize = 5;
 
-/// One side's count: its safe moves against every square that the opponent can walk to.
+/// One side's count: the moves in its territory against every square that the opponent can walk to.
 #[derive(Clone, Copy)]
 pub struct Tally<W> {
-    board: Board<W>,
-    /// The opponent's amazons, and at least the squares that they can walk to.
-    zone: W,
-    /// The amazons that the territory can do without.
-    free: W,
-    /// The moves that can be made in the territory.
-    pub safe: i32,
-    /// How far the count falls short.
-    gap: i32,
-    /// Whether the goal is only to survive. Then the side's own moves count double, so a move still gains `PLAIN_GAIN`.
-    is_survival: bool,
+    pub board: Board<W>,
+    /// The opponent's amazons, and the squares that they can walk to.
+    pub zone: W,
+    /// How many more moves than the opponent `board.ours` must make.
+    pub need: i32,
+    /// It also succeeds by making this many moves.
+    pub survival: i32,
 }
 
 impl<W: Word> Tally<W> {
-    /// The count of `board.ours`, which must make `need` more moves than the opponent.
+    /// The moves that the territory must hold, if the side also makes this many `steps` in the zone. Each of those
+    /// takes a square from the opponent too.
     #[inline(always)]
-    pub fn new(filler: &mut Filler<W>, board: Board<W>, zone: W, need: i32) -> Self {
-        let (safe, free) = safe_moves(filler, &board, zone);
-        Self { board, zone, free, safe, gap: need + (zone & board.empty).count() as i32 - safe, is_survival: false }
+    fn wanted(&self, steps: i32) -> i32 {
+        (self.need + (self.zone & self.board.empty).count() as i32 - 2 * steps).min(self.survival - steps)
     }
 
-    /// Switches to the goal of making this many `moves`, if that goal is nearer.
+    /// Whether the territory has enough squares for that.
     #[inline(always)]
-    pub fn or_survival(self, moves: i32) -> Self {
-        let gap = 2 * (moves - self.safe);
-        if gap <= self.gap { Self { gap, is_survival: true, ..self } } else { self }
+    fn has_room(&self, steps: i32) -> bool {
+        (self.board.empty & !self.zone).count() as i32 >= self.wanted(steps)
     }
 
-    /// The squares of the zone to which the side can step at no cost to its territory.
+    /// Whether `amazons` can make this many `moves` outside the zone, without letting the opponent in.
     #[inline(always)]
-    fn liberties(&self, geometry: &Geometry<W>) -> W {
-        geometry.dilate(self.free) & self.zone & self.board.empty
+    pub fn holds(&self, filler: &mut Filler<W>, amazons: W, moves: i32) -> bool {
+        let (geometry, empty) = (filler.geometry, self.board.empty & !self.zone);
+        let amazons = amazons & geometry.dilate(empty);
+        filler.holds(Territory { amazons, empty, blockers: amazons & geometry.dilate(self.zone) }, moves)
     }
 
-    /// The count after a move, given the new zone and the result of [`safe_moves`] outside it.
+    /// The squares of the zone to which one step makes the count succeed, or all squares if it succeeds already.
     #[inline(always)]
-    fn after(&self, board: Board<W>, zone: W, (safe, free): (i32, W)) -> Self {
-        let made = 1 + safe - self.safe;
-        let taken = if self.is_survival { made } else { self.zone.count() as i32 - zone.count() as i32 };
-        Self { board, zone, free, safe, gap: self.gap - made - taken, ..*self }
-    }
-}
-
-/// The moves that the squares outside `zone` hold, and the amazons that are not needed for them.
-#[inline(always)]
-fn safe_moves<W: Word>(filler: &mut Filler<W>, board: &Board<W>, zone: W) -> (i32, W) {
-    let (geometry, empty) = (filler.geometry, board.empty & !zone);
-    let (mut tied, blockers) = (board.ours & geometry.dilate(empty), geometry.dilate(zone));
-    let mut capacity = |amazons| filler.capacity(Territory { amazons, empty, blockers: amazons & blockers }).least;
-    let safe = capacity(tied);
-    let mut untried = tied & geometry.dilate(zone & board.empty);
-    while tied.count() > 1
-        && let Some(amazon) = untried.squares().max_by_key(|&amazon| (geometry.neighbours(amazon) & zone).count())
-    {
-        untried ^= W::bit(amazon);
-        let others = tied ^ W::bit(amazon);
-        let is_shared = (geometry.flood(geometry.neighbours(amazon) & empty, empty | others) & others).any();
-        if is_shared && capacity(others) >= safe {
-            tied = others;
+    fn liberties(&self, filler: &mut Filler<W>) -> W {
+        let (geometry, Self { board, zone, .. }) = (filler.geometry, *self);
+        if !self.has_room(1) {
+            return W::NONE;
+        } else if self.holds(filler, board.ours, self.wanted(0)) {
+            return !W::NONE;
+        } else if !self.holds(filler, board.ours, self.wanted(1)) {
+            return W::NONE;
         }
+        let mut liberties = W::NONE;
+        for amazon in (board.ours & geometry.dilate(zone & board.empty)).squares() {
+            let has_territory = (geometry.neighbours(amazon) & board.empty & !zone).any();
+            if !has_territory || self.holds(filler, board.ours ^ W::bit(amazon), self.wanted(1)) {
+                liberties |= geometry.neighbours(amazon);
+            }
+        }
+        liberties & zone & board.empty
     }
-    (safe, board.ours & !tied)
+
+    /// The count after one of the side's own moves, which leaves this `board` and `zone`.
+    #[inline(always)]
+    fn after(&self, board: Board<W>, zone: W) -> Self {
+        Self { board, zone, need: self.need - 1, survival: self.survival - 1 }
+    }
+
+    /// The count after one of the opponent's moves. Its `zone` is too large if the arrow cuts some squares off.
+    #[inline(always)]
+    fn after_reply(&self, reply: Move) -> Self {
+        let (board, zone) = (self.board.passed().play(reply), self.zone ^ W::bit(reply.arrow));
+        Self { board, zone, need: self.need + 1, ..*self }
+    }
 }
 
 #[derive(Clone, Copy)]
 struct Closing<W> {
-    gap: i32,
+    action: Move,
     /// The squares that it crosses or encloses.
     uses: W,
     liberties: W,
 }
 
-impl<W: Word> Closing<W> {
-    /// Whether it still closes once the opponent has `blocked` these squares.
-    #[inline(always)]
-    fn holds(&self, blocked: W) -> bool {
-        !(self.uses & blocked).any() && is_sure(self.gap, self.liberties & !blocked)
-    }
+/// One of the opponent's slides, with the shots after it that have no answer yet.
+#[derive(Clone, Copy)]
+struct Reply<W> {
+    from: Square,
+    to: Square,
+    arrows: W,
 }
 
-/// Whether a side succeeds with the opponent to move.
-#[inline(always)]
-fn is_sure<W: Word>(gap: i32, liberties: W) -> bool {
-    gap <= 0 || gap <= PLAIN_GAIN && liberties.count() >= SURE_LIBERTIES
+impl<W: Word> Reply<W> {
+    /// Drops the shots that leave a plan intact. It needs all the squares that it `uses`, and `least` of its `liberties`.
+    #[inline(always)]
+    fn answer(&mut self, uses: W, liberties: W, least: u32) {
+        let left = liberties & !W::bit(self.to);
+        if !uses.has(self.to) && left.count() >= least {
+            self.arrows &= if left.count() > least { uses } else { uses | left };
+        }
+    }
 }
 
 #[derive(Default)]
 pub struct Closer<W> {
-    closings: Vec<Closing<W>>,
+    replies: Vec<Reply<W>>,
+    /// The latest closing moves, which often close in similar positions too.
+    killers: [Option<Move>; KILLERS],
     /// Positions tried since the caller last took the count.
     pub nodes: u64,
 }
@@ -116,44 +126,102 @@ impl<W: Word> Closer<W> {
     /// Whether the side of `tally` succeeds if it moves first.
     #[inline(always)]
     pub fn can_close(&mut self, filler: &mut Filler<W>, tally: &Tally<W>) -> bool {
-        tally.gap <= 0
-            || tally.gap <= PLAIN_GAIN && tally.liberties(filler.geometry).any()
-            || for_each_closing(filler, tally, &mut self.nodes, |_| ControlFlow::Break(())).is_break()
+        self.killer_closes(filler, tally) || tally.liberties(filler).any() || {
+            let found = for_each_closing(filler, tally, &mut self.nodes, ControlFlow::Break).break_value();
+            found.inspect(|closing| self.remember(closing.action)).is_some()
+        }
     }
 
-    /// Drops the opponent's `moves` after which the side of `tally` can close. Returns the same answer for a pass.
+    /// Lists the opponent's `moves`, except those that leave a closing move of the side of `tally` intact. Returns
+    /// whether it has an answer to a pass.
     #[inline(always)]
-    pub fn drop_answered(&mut self, filler: &mut Filler<W>, tally: &Tally<W>, moves: &mut Vec<Move>) -> bool {
-        let liberties = tally.liberties(filler.geometry);
-        if is_sure(tally.gap, liberties) {
-            moves.clear();
+    pub fn list_unanswered(&mut self, filler: &mut Filler<W>, tally: &Tally<W>, moves: &mut Vec<Move>) -> bool {
+        let (geometry, board, liberties) = (filler.geometry, tally.board.passed(), tally.liberties(filler));
+        moves.clear();
+        if liberties.count() >= SURE_LIBERTIES {
             return true;
         }
-        self.closings.clear();
-        let _ = for_each_closing(filler, tally, &mut self.nodes, |closing| {
-            self.closings.push(closing);
-            ControlFlow::Continue(())
-        });
-        let is_answered = |blocked: W| {
-            tally.gap <= PLAIN_GAIN && (liberties & !blocked).any()
-                || self.closings.iter().any(|closing| closing.holds(blocked))
-        };
-        moves.retain(|action| !is_answered((W::bit(action.to) | W::bit(action.arrow)) & tally.board.empty));
-        is_answered(W::NONE)
+        self.replies.clear();
+        for from in board.ours.squares() {
+            for to in geometry.queen_reach(from, board.empty).squares() {
+                let mut reply = Reply { from, to, arrows: board.arrows(geometry, from, to) };
+                reply.answer(W::NONE, liberties, 1);
+                self.replies.push(reply);
+            }
+        }
+        let mut last = None;
+        let _ = for_each_closing(
+            filler,
+            tally,
+            &mut self.nodes,
+            #[inline(always)]
+            |Closing { action, uses, liberties }| {
+                last = Some(action);
+                let mut open = W::NONE;
+                for reply in &mut self.replies {
+                    reply.answer(uses, liberties, SURE_LIBERTIES);
+                    open |= reply.arrows;
+                }
+                if open.any() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            },
+        );
+        for &Reply { from, to, arrows } in &self.replies {
+            moves.extend(arrows.squares().map(|arrow| Move { from, to, arrow }));
+        }
+        last.inspect(|&action| self.remember(action)).is_some() || liberties.any()
+    }
+
+    /// Drops the opponent's `moves` after which a killer closes.
+    #[inline(always)]
+    pub fn drop_killed(&mut self, filler: &mut Filler<W>, tally: &Tally<W>, moves: &mut Vec<Move>) {
+        // `retain` would not be compiled for the instruction set.
+        let mut kept = 0;
+        for index in 0..moves.len() {
+            moves[kept] = moves[index];
+            kept += usize::from(!self.killer_closes(filler, &tally.after_reply(moves[index])));
+        }
+        moves.truncate(kept);
+    }
+
+    #[inline(always)]
+    fn killer_closes(&mut self, filler: &mut Filler<W>, tally: &Tally<W>) -> bool {
+        let geometry = filler.geometry;
+        for index in 0..KILLERS {
+            let Some(killer @ Move { from, to, arrow }) = self.killers[index] else { break };
+            let crossed = (geometry.path(from, to) | geometry.path(to, arrow)) & !W::bit(from);
+            if tally.board.ours.has(from) && !(crossed & !tally.board.empty).any() {
+                self.nodes += 1;
+                let board = tally.board.play(killer).passed();
+                let after = tally.after(board, geometry.flood(board.theirs, board.empty));
+                if after.liberties(filler).count() >= SURE_LIBERTIES {
+                    self.killers[..=index].rotate_right(1);
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn remember(&mut self, action: Move) {
+        if !self.killers.contains(&Some(action)) {
+            self.killers.rotate_right(1);
+            self.killers[0] = Some(action);
+        }
     }
 }
 
 /// Tries each slide into the opponent's zone, with the shot back to its origin and the shots that may cut the zone.
 #[inline(always)]
-fn for_each_closing<W: Word>(
+fn for_each_closing<W: Word, B>(
     filler: &mut Filler<W>,
     tally: &Tally<W>,
     nodes: &mut u64,
-    mut take: impl FnMut(Closing<W>) -> ControlFlow<()>,
-) -> ControlFlow<()> {
+    mut take: impl FnMut(Closing<W>) -> ControlFlow<B>,
+) -> ControlFlow<B> {
     let (geometry, Tally { board, zone, .. }) = (filler.geometry, *tally);
     let guards = geometry.dilate(board.empty & !zone);
-    let may_be_plain = tally.gap <= 2 * PLAIN_GAIN;
+    let may_need_no_cut = tally.has_room(2);
     for from in board.ours.squares() {
         let chokes = geometry.chokes(zone | W::bit(from));
         for to in geometry.queen_reach(from, board.empty & zone).squares() {
@@ -164,23 +232,23 @@ fn for_each_closing<W: Word>(
             let arrows = geometry.queen_reach(to, slid.empty);
             let cutting = arrows & geometry.chokes(open);
             let mut tried = cutting;
-            if may_cut || may_be_plain {
+            if may_cut || may_need_no_cut {
                 // A shot far away keeps the most liberties.
                 let far = arrows & open & !cutting & !geometry.dilate(slid.ours);
                 tried |= W::bit(from) | far ^ far.without_lowest();
             }
             for arrow in tried.squares() {
                 let board = Board { empty: slid.empty ^ W::bit(arrow), ..slid };
-                let left =
-                    if cutting.has(arrow) { geometry.flood(board.theirs, board.empty) } else { open & !W::bit(arrow) };
-                let at_best = (board.empty & !left).count() as i32;
-                if tally.after(board, left, (at_best, W::NONE)).gap <= PLAIN_GAIN {
-                    let after = tally.after(board, left, safe_moves(filler, &board, left));
+                // Most shots leave too large a zone. A fixed number of steps shows that without a mispredicted branch.
+                let near = (0..NEAR_STEPS).fold(board.theirs, |near, _| near | geometry.dilate(near) & board.empty);
+                if !tally.after(board, near).has_room(1) {
+                    continue;
+                }
+                let left = geometry.flood(near, board.empty);
+                let liberties = tally.after(board, left).liberties(filler);
+                if liberties.count() >= SURE_LIBERTIES {
                     let uses = (geometry.path(from, to) | geometry.path(to, arrow) | zone & !left) & !W::bit(from);
-                    let closing = Closing { gap: after.gap, uses, liberties: after.liberties(geometry) };
-                    if closing.holds(W::NONE) {
-                        take(closing)?;
-                    }
+                    take(Closing { action: Move { from, to, arrow }, uses, liberties })?;
                 }
             }
         }

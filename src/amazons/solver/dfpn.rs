@@ -9,6 +9,7 @@ use std::collections::HashSet;
 
 use super::counting::{Closer, Tally};
 use super::endgame::{Deadline, Endgame, Goal, Material, Zones};
+use super::history::{Context, History, LIKELY_MOVES};
 use super::params;
 use super::table::{Entry, ProofNumbers, ProofTable, shape_key};
 use super::territory::{Capacity, Filler, Territory};
@@ -31,8 +32,6 @@ const NEW_CHILDREN_PER_NODE: u64 = 4;
 const PROBE_OVERRUN: u64 = 10;
 /// A child's proof threshold is at least this multiple of its proof number, so that rounding cannot stall it.
 const MIN_THRESHOLD_FACTOR: f32 = 1.1;
-/// A side that is expected to succeed tries this many moves by history before it evaluates the rest.
-const LIKELY_MOVES: usize = 4;
 /// A tangled territory can be slow to count in every child, so the limits are checked after this many filler steps.
 const LONG_FILLING: u64 = 256;
 /// With at most this many contested squares, `is_ahead` checks whether the other side's territory is defective.
@@ -42,7 +41,6 @@ const LARGEST_SUMMAND: u32 = 21;
 /// The spare moves given when a region is solved alone. They stand for play elsewhere, and must not run out even
 /// in a region of `LARGEST_SUMMAND` squares.
 const PASSES: i32 = 2 * LARGEST_SUMMAND as i32 + 8;
-const HISTORY_SQUARES: usize = 128;
 
 /// An endgame in the search.
 #[derive(Clone, Copy)]
@@ -62,7 +60,7 @@ pub struct Solver<'a, W: Word, C> {
     filler: Filler<'a, W>,
     closer: Closer<W>,
     busy: Option<&'a Busy>,
-    history: MoveHistory,
+    history: History,
     table: ProofTable<'a>,
     /// Called with the nodes spent since its last call. It returns whether to continue.
     poll: &'a dyn Fn(u64) -> bool,
@@ -97,7 +95,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
             evaluator,
             closer: Closer::default(),
             busy: None,
-            history: MoveHistory(bytemuck::zeroed_box()),
+            history: History::new(),
             table: ProofTable(table),
             poll,
             polled: 0,
@@ -233,7 +231,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
             self.busy.inspect(|busy| busy.enter(node.key));
 
             // Step 2. Shortcuts: counting, a closing move, and then a short search of a simpler question.
-            let verdict = match self.count(&node.endgame, zones) {
+            let verdict = match self.count(node, zones) {
                 None => self.solve_simpler(node),
                 verdict => verdict,
             };
@@ -243,10 +241,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
                 // Step 3. On the first visit, try the few moves that have lately succeeded elsewhere.
                 None if known.is_none() && self.likely_move_succeeds(node, thresholds) => ProofNumbers::solved(true),
                 // Step 4. Search the moves, except those that the opponent refutes with a closing move.
-                None => {
-                    let may_pass = self.list_moves(&node.endgame, zones);
-                    self.try_moves(node, may_pass, thresholds)
-                }
+                None => self.search_moves(node, zones, thresholds, known.is_none()),
             };
             self.busy.inspect(|busy| busy.leave(node.key));
 
@@ -278,9 +273,31 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         }
         self.moves.len() > 2 * LIKELY_MOVES && {
             let proof = thresholds.proof.min(params::likely_effort() * self.moves.len() as f32);
-            self.history.keep_likeliest(&mut self.moves, LIKELY_MOVES);
+            self.history.keep_likeliest(Context::of(&node.endgame.board), &mut self.moves);
             self.try_moves(node, false, ProofNumbers { proof, ..ProofNumbers::UNLIMITED }).verdict() == Some(true)
         }
+    }
+
+    #[inline(always)]
+    fn search_moves(
+        &mut self,
+        node: &Node<W>,
+        zones: Zones<W>,
+        thresholds: ProofNumbers,
+        is_new: bool,
+    ) -> ProofNumbers {
+        let may_pass = self.list_moves(&node.endgame, zones);
+        if !node.numbers.is_favourite() {
+            // The forecast cannot see closing moves, so the number of moves that they leave says much about the cost.
+            // If it is high, the parent may have a cheaper move.
+            let disproof = params::per_open_move() * self.moves.len() as f32 * node.numbers.disproof.sqrt();
+            if is_new && disproof >= thresholds.disproof {
+                return ProofNumbers { disproof, ..node.numbers };
+            }
+            let [_, opponent] = Contender::both(&node.endgame, zones);
+            self.closer.drop_killed(&mut self.filler, &opponent.tally(), &mut self.moves);
+        }
+        self.try_moves(node, may_pass, thresholds)
     }
 
     /// Searches only `self.moves`, plus a spare move if `may_pass`. Returns the numbers that those give `node`.
@@ -288,12 +305,13 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
     fn try_moves(&mut self, node: &Node<W>, may_pass: bool, thresholds: ProofNumbers) -> ProofNumbers {
         compiled_for!(self.cpu, {
             let base = self.children.len();
-            self.push_children(&node.endgame, node.numbers, may_pass);
+            self.push_children(&node.endgame, may_pass);
             let numbers = self.search_children(Some(node), base, thresholds).0;
             if numbers.verdict() == Some(true) {
+                let context = Context::of(&node.endgame.board);
                 for child in &self.children[base..] {
                     let succeeded = child.numbers.verdict() == Some(false);
-                    child.action.inspect(|&action| self.history.learn(action, succeeded));
+                    child.action.inspect(|&action| self.history.learn(context, action, succeeded));
                 }
             }
             self.children.truncate(base);
@@ -375,7 +393,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
             });
         }
         self.moves = fighting;
-        self.push_children(&endgame, ProofNumbers::UNLIMITED, false);
+        self.push_children(&endgame, false);
         if let Some((action, waste)) = pass {
             let child = self.new_node(Endgame { spare: endgame.spare - waste, ..endgame }.after(None));
             self.children.push(Node { action: Some(action), ..child });
@@ -421,7 +439,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
     /// Pushes a child for each of `self.moves`, and one for a spare move if the mover `may_pass`. If the table shows
     /// that the opponent fails in some child, only that child is pushed.
     #[inline(always)]
-    pub(super) fn push_children(&mut self, parent: &Endgame<W>, own: ProofNumbers, may_pass: bool) {
+    pub(super) fn push_children(&mut self, parent: &Endgame<W>, may_pass: bool) {
         let (base, count) = (self.children.len(), self.moves.len() + usize::from(may_pass));
         let chokes = self.geometry.chokes(parent.board.unburnt());
         let mut has_time = true;
@@ -446,19 +464,11 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
                 None => self.unknown.push(index),
             }
         }
-        self.estimate_unknown(parent, own);
+        self.estimate_unknown(parent);
     }
 
     #[inline(always)]
-    fn estimate_unknown(&mut self, parent: &Endgame<W>, own: ProofNumbers) {
-        // If all moves look quick to refute, their order hardly matters, so they are not evaluated.
-        let share = own.disproof / self.unknown.len() as f32;
-        if own.proof > own.disproof * params::hopeless() && share < params::cheap_refutation() {
-            for &index in &self.unknown {
-                self.children[index].numbers = ProofNumbers { proof: share.max(1.0), disproof: own.proof };
-            }
-            return;
-        }
+    fn estimate_unknown(&mut self, parent: &Endgame<W>) {
         self.nodes += self.unknown.len() as u64;
         self.forecasts.resize(self.unknown.len(), Forecast::default());
         self.evaluator.forecast_all(&mut self.forecasts, |place| {
@@ -466,9 +476,10 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
             let after = parent.after(self.children[self.unknown[place]].action);
             (after.board, after.task())
         });
+        let context = Context::of(&parent.board);
         for (&index, forecast) in self.unknown.iter().zip(&self.forecasts) {
             let child = &mut self.children[index];
-            let bonus = child.action.map_or(0.0, |action| params::history_bonus() * self.history.rate(action));
+            let bonus = child.action.map_or(0.0, |action| params::history_bonus() * self.history.rate(context, action));
             child.numbers = ProofNumbers::from_forecast(Forecast { disproof: forecast.disproof - bonus, ..*forecast });
         }
     }
@@ -492,7 +503,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
 
     /// Whether the mover succeeds, if counting or a closing move shows it.
     #[inline(always)]
-    pub(super) fn count(&mut self, endgame: &Endgame<W>, zones: Zones<W>) -> Option<bool> {
+    pub(super) fn count(&mut self, Node { endgame, numbers, .. }: &Node<W>, zones: Zones<W>) -> Option<bool> {
         let [mover, opponent] = Contender::both(endgame, zones);
         self.nodes += 1;
         match (endgame.goal.deadline, endgame.spare > 0 || endgame.board.can_move(self.geometry)) {
@@ -508,30 +519,17 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         if self.is_ahead(&opponent) {
             return Some(false);
         }
-        let succeeds = self.is_ahead(&mover) || {
-            let tally = self.tally(&mover);
-            self.closer.can_close(&mut self.filler, &tally)
-        };
+        // A forecast knows little about deadlines.
+        let may_close = numbers.proof < params::closing_effort() || endgame.goal.deadline != Deadline::None;
+        let succeeds = self.is_ahead(&mover) || may_close && self.closer.can_close(&mut self.filler, &mover.tally());
         succeeds.then_some(true)
     }
 
     /// Fills `self.moves` with the moves that no closing move answers. Returns whether a pass must be searched too.
     #[inline(always)]
     pub(super) fn list_moves(&mut self, endgame: &Endgame<W>, zones: Zones<W>) -> bool {
-        let ([_, opponent], may_pass) = (Contender::both(endgame, zones), endgame.spare > 0);
-        self.moves.clear();
-        endgame.board.add_moves(self.geometry, &mut self.moves);
-        let tally = self.tally(&opponent);
-        !self.closer.drop_answered(&mut self.filler, &tally, &mut self.moves) && may_pass
-    }
-
-    #[inline(always)]
-    fn tally(&mut self, side: &Contender<W>) -> Tally<W> {
-        let tally = Tally::new(&mut self.filler, side.board, side.zones.theirs, side.need.max(side.need_in_time));
-        match side.deadline {
-            Deadline::Survive(moves) => tally.or_survival(moves.into()),
-            _ => tally,
-        }
+        let [_, opponent] = Contender::both(endgame, zones);
+        !self.closer.list_unanswered(&mut self.filler, &opponent.tally(), &mut self.moves) && endgame.spare > 0
     }
 
     /// Whether the side's territory alone is enough, allowing for the other's defects.
@@ -545,7 +543,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         if other > most && 2 * most + 2 >= other && side.zones.contested().count() <= FEW_CONTESTED {
             other = self.filler.capacity(Territory::open(side.board.theirs, theirs & empty)).most;
         }
-        other <= most && Tally::new(&mut self.filler, side.board, theirs, 0).safe - side.need >= other
+        other <= most && side.tally().holds(&mut self.filler, side.board.ours, side.need + other)
     }
 
     /// Whether the mover succeeds, if the favourite succeeds even in a `simpler` question that is biased against it.
@@ -681,35 +679,10 @@ impl<W: Word> Contender<W> {
         };
         [Self { board: endgame.board, zones, need, need_in_time, deadline }, opponent]
     }
-}
-
-/// History heuristic: how often each move has lately been the one that succeeded, by the square that the amazon lands
-/// on and that of its arrow. Sibling nodes are mostly refuted by the same reply.
-struct MoveHistory(Box<[f32; HISTORY_SQUARES * HISTORY_SQUARES]>);
-
-impl MoveHistory {
-    /// From 0 to 1.
-    #[inline(always)]
-    fn rate(&self, action: Move) -> f32 {
-        self.0[Self::index(action)]
-    }
 
     #[inline(always)]
-    fn learn(&mut self, action: Move, succeeded: bool) {
-        let rate = &mut self.0[Self::index(action)];
-        // The floor keeps the rate clear of subnormal numbers, which are slow.
-        *rate = (*rate + params::history_rate() * (f32::from(succeeded) - *rate)).max(1e-20);
-    }
-
-    /// Keeps the `count` moves with the best rates, in no particular order. `moves` must be longer than `count`.
-    #[inline(always)]
-    fn keep_likeliest(&self, moves: &mut Vec<Move>, count: usize) {
-        moves.select_nth_unstable_by_key(count, |&action| !self.rate(action).to_bits());
-        moves.truncate(count);
-    }
-
-    #[inline(always)]
-    fn index(action: Move) -> usize {
-        (action.to.index() * HISTORY_SQUARES + action.arrow.index()) % (HISTORY_SQUARES * HISTORY_SQUARES)
+    fn tally(&self) -> Tally<W> {
+        let survival = if let Deadline::Survive(moves) = self.deadline { moves } else { u8::MAX }.into();
+        Tally { board: self.board, zone: self.zones.theirs, need: self.need.max(self.need_in_time), survival }
     }
 }

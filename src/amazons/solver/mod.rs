@@ -6,6 +6,7 @@
 mod counting;
 mod dfpn;
 mod endgame;
+mod history;
 pub mod params;
 mod regions;
 mod sampling;

@@ -56,11 +56,11 @@ impl<W: Word, C: Cpu> Sampler<'_, W, C> {
         solver.grant(MAX_NODES);
         let node = solver.new_node(endgame);
         let zones = Zones::of(solver.geometry, &node.endgame.board);
-        if node.numbers.is_solved() || solver.count(&node.endgame, zones).is_some() {
+        if node.numbers.is_solved() || solver.count(&node, zones).is_some() {
             return None;
         }
         let may_pass = solver.list_moves(&node.endgame, zones);
-        solver.push_children(&node.endgame, ProofNumbers::UNLIMITED, may_pass);
+        solver.push_children(&node.endgame, may_pass);
         let mut children: Vec<_> = solver.children.drain(..).filter(|child| !child.numbers.is_solved()).collect();
         children.sort_by_key(|child| child.numbers.disproof.to_bits());
         let pick = |random: &mut Random, greed: i32| {

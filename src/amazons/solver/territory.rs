@@ -97,13 +97,20 @@ impl<'a, W: Word> Filler<'a, W> {
         Self { geometry, table: ProofTable(table), stack: Vec::new(), attempts: 0, noise: 0, nodes: 0 }
     }
 
+    /// Whether a short search finds this many `moves` in the territory.
+    #[inline(always)]
+    pub fn holds(&mut self, territory: Territory<W>, moves: i32) -> bool {
+        moves <= territory.empty.count() as i32
+            && (self.plod(territory, moves) >= moves || self.capacity(territory).least >= moves)
+    }
+
     /// Bounds on the territory's moves, from a short search.
     #[inline(always)]
     pub fn capacity(&mut self, territory: Territory<W>) -> Capacity {
         let mut total = Capacity::default();
         for part in territory.parts(self.geometry) {
             let squares = part.empty.count() as i32;
-            let is_plain = self.plod(part) == squares;
+            let is_plain = self.plod(part, squares) == squares;
             total += if is_plain { Capacity { least: squares, most: squares } } else { self.search_briefly(part) };
         }
         total
@@ -149,12 +156,13 @@ impl<'a, W: Word> Filler<'a, W> {
         capacity
     }
 
-    /// A greedy lower bound by plodding: step to the neighbour with the fewest exits, and shoot back.
+    /// A greedy lower bound by plodding: step to the neighbour with the fewest exits, and shoot back. It stops
+    /// at `enough` moves.
     #[inline(always)]
-    fn plod(&self, Territory { amazons, mut empty, .. }: Territory<W>) -> i32 {
+    fn plod(&self, Territory { amazons, mut empty, .. }: Territory<W>, enough: i32) -> i32 {
         let mut moves = 0;
         for mut square in amazons.squares() {
-            loop {
+            while moves < enough {
                 let mut tightest = u32::MAX;
                 for next in (self.geometry.neighbours(square) & empty).squares() {
                     let ways_on = (self.geometry.neighbours(next) & empty).count();
@@ -269,7 +277,7 @@ impl<'a, W: Word> Filler<'a, W> {
     fn recall(&self, territory: Territory<W>, key: u64) -> Knowledge {
         let [least, most, effort, ..] = match self.table.get(key) {
             Some(entry) => entry,
-            None => [self.plod(territory) as u8, territory.empty.count() as u8, 0, 0, 0, 0, 0, 0],
+            None => [self.plod(territory, i32::MAX) as u8, territory.empty.count() as u8, 0, 0, 0, 0, 0, 0],
         };
         let effort = [Effort::None, Effort::Quick, Effort::Long][usize::from(effort) % 3];
         Knowledge { capacity: Capacity { least: least.into(), most: most.into() }, effort }

@@ -34,6 +34,9 @@ pub struct SolveArguments {
     /// Check the folder's proof with the independent checker. Exits with 1 if it is unfinished or invalid
     #[arg(long)]
     check: bool,
+    /// Print a small .proof file, with only the proved positions within so many plies, and do no work
+    #[arg(long, value_name = "PLIES", conflicts_with_all = ["check", "json", "shard"])]
+    top: Option<usize>,
     /// Do only part I of N. To merge the parts, copy their files into one folder
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     shard: Shard,
@@ -65,7 +68,9 @@ impl SolveArguments {
         if let Some(variant) = variant.filter(|&variant| variant != stored) {
             return Err(format!("the proof's position is in {stored}, not in {variant}").into());
         }
-        if !self.check {
+        if let Some(plies) = self.top {
+            return Ok(write!(io::stdout(), "{}", folder.top(plies))?);
+        } else if !self.check {
             prove(&mut folder, &resources)?;
             return Ok(self.print(&folder.tree, None)?);
         }

@@ -77,18 +77,29 @@ impl Folder {
         writer.append(&header)?;
         Ok(writer)
     }
+
+    /// The text of a file that has only the proved positions within `plies` of the root.
+    pub fn top(&self, plies: usize) -> String {
+        let header = to_json(&Header::of(&self.tree.game));
+        let objects =
+            std::iter::once(header.clone()).chain(self.tree.top(plies).into_iter().map(|report| to_json(&report)));
+        objects.map(|json| line_of(&header, &json)).collect()
+    }
 }
 
 impl Writer {
     pub fn append(&mut self, object: &impl Serialize) -> Result<(), String> {
-        let json = to_json(object);
-        let line = format!("{} {json}\n", checksum(&self.header, &json));
+        let line = line_of(&self.header, &to_json(object));
         self.file.write_all(line.as_bytes()).map_err(|error| format!("cannot write {}: {error}", self.path.display()))
     }
 }
 
 fn to_json(object: &impl Serialize) -> String {
     serde_json::to_string(object).expect("headers and reports are plain data")
+}
+
+fn line_of(header: &str, json: &str) -> String {
+    format!("{} {json}\n", checksum(header, json))
 }
 
 /// In the order of their names, which is that of their creation.

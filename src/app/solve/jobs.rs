@@ -137,7 +137,8 @@ impl<'a> Worker<'a> {
             let mut engine = Engine::with(resources.options.clone(), mebibytes)?;
             engine.set_tablebase_path(resources.tablebases.as_deref()).map(|_| engine)
         };
-        let (solver, rater) = (engine(resources.mebibytes - for_rater)?, engine(for_rater)?);
+        let (mut solver, rater) = (engine(resources.mebibytes - for_rater)?, engine(for_rater)?);
+        solver.use_huge_pages();
         Ok(Self { root, solver, rater, job_nodes: resources.job_nodes })
     }
 

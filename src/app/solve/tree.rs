@@ -167,6 +167,19 @@ impl Node {
         Ok(())
     }
 
+    /// Adds a report for each proved position from here down to `plies` deeper. Each has the nodes that no report
+    /// below it has. Returns the sum of the added nodes.
+    fn add_top(&self, line: &str, plies: usize, reports: &mut Vec<Report>) -> u64 {
+        let started = self.children.iter().filter(|(_, child)| plies > 0 && child.spent > 0);
+        let below =
+            |(action, child): &(Move, Self)| child.add_top(format!("{line} {action}").trim(), plies - 1, reports);
+        let below = started.map(below).sum();
+        let Some((result, best)) = self.result.zip(self.best) else { return below };
+        let finding = Finding::Proved { result, r#move: best.to_string() };
+        reports.push(Report { line: line.into(), finding, nodes: self.spent.saturating_sub(below) });
+        self.spent
+    }
+
     /// A guess at the nodes that this position takes in all. Moves that are yet to be refuted are assumed to cost as
     /// much as those that have been started.
     fn cost(&self) -> f64 {
@@ -201,6 +214,13 @@ impl Tree {
 
     pub fn add(&mut self, report: &Report) -> Result<(), String> {
         self.root.add(self.game.clone(), &Vec::from_iter(report.line.split_whitespace()), report)
+    }
+
+    /// Reports of the proved positions within `plies` of the root.
+    pub fn top(&self, plies: usize) -> Vec<Report> {
+        let mut reports = Vec::new();
+        self.root.add_top("", plies, &mut reports);
+        reports
     }
 
     /// The first open job that is not `running`. If there is none, it assumes that the running solver jobs will fail,
