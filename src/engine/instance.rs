@@ -203,11 +203,6 @@ impl Engine {
         Ok(Self { options, memory: Arc::new(Mutex::new(memory)) })
     }
 
-    /// Makes long searches faster, at the cost of a pause in the first.
-    pub(crate) fn use_huge_pages(&mut self) {
-        self.memory().use_huge_pages();
-    }
-
     /// A handle to the same memory, with which another thread can search.
     pub(crate) fn share(&self) -> Self {
         Self { options: self.options.clone(), memory: Arc::clone(&self.memory) }

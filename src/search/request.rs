@@ -7,6 +7,7 @@ use bytemuck::Pod;
 
 use super::limits::Limits;
 use super::score::Score;
+use super::table::Table;
 use crate::game::Rules;
 use crate::util::random::{Random, combine};
 use crate::util::simd::InstructionSet;
@@ -62,12 +63,14 @@ pub struct Options {
     pub skill: Skill,
     pub instruction_set: InstructionSet,
     pub networks: Networks,
+    /// A table for the Amazons solver that several engines share. It replaces the one in their own memory.
+    pub shared_proofs: Option<Table<'static>>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let (instruction_set, networks) = (InstructionSet::best(), Networks::default());
-        Self { threads: 1, multipv: 1, skill: Skill::FULL, instruction_set, networks }
+        Self { threads: 1, multipv: 1, skill: Skill::FULL, instruction_set, networks, shared_proofs: None }
     }
 }
 

@@ -88,10 +88,6 @@ impl Memory {
         Ok(Self { pool: Pool::new(mebibytes)?, pool_owner: None, states: Vec::new(), helpers: Helpers::default() })
     }
 
-    pub fn use_huge_pages(&mut self) {
-        self.pool.wants_huge_pages = true;
-    }
-
     pub fn state<S: SearchState + Default>(&mut self) -> &mut S {
         state_of(&mut self.states)
     }

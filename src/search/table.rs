@@ -14,13 +14,11 @@ pub struct Pool {
     map: Pages,
     /// The era of the tables in the pool.
     era: u8,
-    /// For work that is long enough to repay them.
-    pub wants_huge_pages: bool,
 }
 
 impl Pool {
     pub fn new(mebibytes: usize) -> Result<Self, OutOfMemory> {
-        Ok(Self { map: memory::reserve(mebibytes.saturating_mul(MEBIBYTE))?, era: 1, wants_huge_pages: false })
+        Ok(Self { map: memory::reserve(mebibytes.saturating_mul(MEBIBYTE))?, era: 1 })
     }
 
     pub fn bytes(&self) -> usize {
@@ -41,12 +39,16 @@ impl Pool {
         memory::wipe(&mut self.map);
     }
 
+    /// Turns the whole pool into a table that lasts as long as the process.
+    pub fn leak(self) -> Table<'static> {
+        memory::use_huge_pages(&self.map);
+        let bytes = self.bytes();
+        Box::leak(Box::new(self)).split(bytes).0
+    }
+
     /// Splits the pool into a table of `bytes` and the remaining words. Untouched pages use no memory.
     #[allow(unsafe_code)]
     pub fn split(&mut self, bytes: usize) -> (Table<'_>, &[AtomicU64]) {
-        if self.wants_huge_pages {
-            memory::use_huge_pages(&self.map);
-        }
         // SAFETY: the pages are aligned, initialised and exclusively borrowed for as long as
         // the slice lives, and every bit pattern is a valid `AtomicU64`.
         let words = unsafe { std::slice::from_raw_parts(self.map.as_mut_ptr().cast(), self.map.len() / 8) };

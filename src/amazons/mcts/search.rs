@@ -93,7 +93,7 @@ fn search<W: Word, C: Cpu>(
         request,
         control,
         tree,
-        proofs,
+        proofs: request.options.shared_proofs.unwrap_or(proofs),
         solver_share: solver_share(request, follows_proof),
         busy: Busy::among(request.options.threads),
         root: &root,

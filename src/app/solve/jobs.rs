@@ -14,9 +14,9 @@ use indicatif::HumanDuration;
 use super::folder::{Folder, Writer};
 use super::tree::{Finding, Job, Outcome, Report, Task, Tree};
 use crate::app::arena::Shard;
-use crate::engine::{Engine, EngineError, Game};
+use crate::engine::{Engine, EngineError, Game, Variant};
 use crate::game::Move;
-use crate::search::{Limits, Options, Proof, Stopper};
+use crate::search::{Limits, Options, Pool, Proof, Stopper, Table};
 use crate::util::threads;
 
 /// A rating gets the solver's nodes divided by this.
@@ -38,6 +38,12 @@ pub struct Resources {
     pub options: Options,
 }
 
+impl Resources {
+    fn rating_mebibytes(&self) -> usize {
+        (self.mebibytes / 4).clamp(1, RATING_MEBIBYTES)
+    }
+}
+
 /// A job that has been handed out.
 #[derive(Clone)]
 struct Running {
@@ -53,9 +59,13 @@ pub fn prove(folder: &mut Folder, resources: &Resources) -> Result<(), Box<dyn E
     let (mut writer, tree) = (folder.create_file()?, &mut folder.tree);
     let ((assign, jobs), (answer, reports)) = (mpsc::channel::<Running>(), mpsc::channel());
     let (jobs, game) = (&Mutex::new(jobs), &tree.game.clone());
+    // Amazons jobs have many positions in common, so the threads share one table. Besides that, each needs only its
+    // two small engines.
+    let for_table = (resources.threads * (resources.mebibytes - 2 * resources.rating_mebibytes())).max(1);
+    let shared = (game.variant() != Variant::Onitama).then(|| Pool::new(for_table)).transpose()?.map(Pool::leak);
     thread::scope(move |scope| {
         for _ in 0..resources.threads {
-            let (mut worker, answer) = (Worker::new(game, resources)?, answer.clone());
+            let (mut worker, answer) = (Worker::new(game, resources, shared)?, answer.clone());
             threads::builder()?.spawn_scoped(scope, move || {
                 while let Some(running) = jobs.lock().ok().and_then(|jobs| jobs.recv().ok()) {
                     // Forward a panic, or the calling thread would wait for this report for ever.
@@ -131,14 +141,14 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(root: &'a Game, resources: &Resources) -> Result<Self, EngineError> {
-        let for_rater = (resources.mebibytes / 4).clamp(1, RATING_MEBIBYTES);
-        let engine = |mebibytes: usize| {
-            let mut engine = Engine::with(resources.options.clone(), mebibytes)?;
+    fn new(root: &'a Game, resources: &Resources, shared: Option<Table<'static>>) -> Result<Self, EngineError> {
+        let for_rater = resources.rating_mebibytes();
+        let for_solver = if shared.is_some() { for_rater } else { resources.mebibytes - for_rater };
+        let engine = |mebibytes: usize, shared_proofs| {
+            let mut engine = Engine::with(Options { shared_proofs, ..resources.options.clone() }, mebibytes)?;
             engine.set_tablebase_path(resources.tablebases.as_deref()).map(|_| engine)
         };
-        let (mut solver, rater) = (engine(resources.mebibytes - for_rater)?, engine(for_rater)?);
-        solver.use_huge_pages();
+        let (solver, rater) = (engine(for_solver, shared)?, engine(for_rater, None)?);
         Ok(Self { root, solver, rater, job_nodes: resources.job_nodes })
     }
 

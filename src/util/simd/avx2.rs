@@ -151,7 +151,7 @@ impl Cpu for Avx2 {
         unsafe {
             let zero = _mm256_setzero_si256();
             let mut sums = zero;
-            for (values, weights) in values.chunks_exact(16).zip(weights.chunks_exact(16)) {
+            for (values, weights) in values.as_chunks::<16>().0.iter().zip(weights.as_chunks::<16>().0) {
                 let active = _mm256_max_epi16(_mm256_loadu_si256(values.as_ptr().cast()), zero);
                 let products = _mm256_madd_epi16(active, _mm256_loadu_si256(weights.as_ptr().cast()));
                 sums = _mm256_add_epi32(sums, products);
