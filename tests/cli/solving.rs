@@ -116,12 +116,26 @@ fn the_top_of_a_proof_is_a_smaller_proof_that_can_be_resumed_and_checked() {
     copy_top("half", "resumed", 1);
     let checked = |dir| folder.run(&format!("solve --check --dir {dir} --hash 8 --json")).stdout;
     assert!(checked("resumed").contains(r#""result":null"#));
+    assert_eq!(checked("resumed").split("nodes").last(), checked("half").split("nodes").last());
     assert!((2..lines(&folder, "half")).contains(&lines(&folder, "resumed")));
 
     let whole = folder.run(&format!("{command} --dir resumed")).json();
     copy_top("resumed", "root", 0);
     assert_eq!((folder.run("solve --dir root --json").json(), lines(&folder, "root")), (whole, 2));
     assert!(checked("root").contains(r#""result":"loss""#));
+}
+
+#[test]
+fn the_progress_shows_how_far_the_hardest_reply_has_got() {
+    let folder = Folder::new();
+    let rated = json!({"line": "b1b2,b2b3", "finding": "rated", "move": "c4c3,c3c4", "score": 500, "nodes": 1});
+    let unproved = json!({"line": "b1b2,b2b3 c4c3,c3c4 c1c2,c2c1", "finding": "unproved", "nodes": 1});
+    plant(&folder, "proof", "1qq1/q2q/Q2Q/1QQ1 w", &[rated, unproved]);
+    let progress = folder.run("solve --check --dir proof --hash 8").stdout;
+    let mut engine = Session::new("");
+    engine.send("position fen 1qq1/q2q/Q2Q/1QQ1 w moves b1b2,b2b3 c4c3,c3c4");
+    let replies = engine.query("moves").split(' ').count();
+    assert!(progress.contains(&format!("moves answered; 0 of {replies} after b1b2,b2b3 c4c3,c3c4")), "{progress}");
 }
 
 #[test]

@@ -17,6 +17,9 @@ use crate::util::memory::{self, MEBIBYTE};
 use crate::util::threads::cores;
 
 const DEFAULT_MEBIBYTES_PER_THREAD: usize = 256;
+/// In a close Amazons position, a rating chooses the move better than a long job does.
+const AMAZONS_JOB_NODES: u64 = 6_000_000;
+const ONITAMA_JOB_NODES: u64 = 30_000_000;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -34,7 +37,7 @@ pub struct SolveArguments {
     /// Check the folder's proof with the independent checker. Exits with 1 if it is unfinished or invalid
     #[arg(long)]
     check: bool,
-    /// Print a small .proof file, with only the proved positions within so many plies, and do no work
+    /// Print a small .proof file, with only the positions within so many plies, and do no work
     #[arg(long, value_name = "PLIES", conflicts_with_all = ["check", "json", "shard"])]
     top: Option<usize>,
     /// Do only part I of N. To merge the parts, copy their files into one folder
@@ -46,10 +49,10 @@ pub struct SolveArguments {
     /// The memory for all threads' tables together [default: 256 for each thread]
     #[arg(long, value_name = "MIB", value_parser = value_parser!(u32).range(2..=1 << 20))]
     hash: Option<u32>,
-    /// The solver's nodes for one job. A position that needs more is split into further jobs
-    #[arg(long, value_name = "N", default_value_t = 30_000_000, value_parser = value_parser!(u64).range(1..))]
-    #[arg(conflicts_with = "check")]
-    job_nodes: u64,
+    /// The solver's nodes for one job. A position that needs more is split into further jobs [default: 6 million
+    /// in Amazons, 30 million in Onitama]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), conflicts_with = "check")]
+    job_nodes: Option<u64>,
     /// A folder of Onitama tablebases, as `kyudo tablebase` writes them
     #[arg(long, value_name = "FOLDER")]
     tablebases: Option<PathBuf>,
@@ -63,14 +66,16 @@ impl SolveArguments {
         let read = || read_position(&self.position.join(" "), variant);
         let game = (!self.position.is_empty()).then(read).transpose();
         let game = game.map_err(|error| format!("cannot use the position (FEN|startpos [moves M...]): {error}"))?;
-        let (resources, mut folder) = (self.resources(options)?, Folder::open(&self.dir, game)?);
+        let mut folder = Folder::open(&self.dir, game)?;
         let stored = folder.tree.game.variant();
         if let Some(variant) = variant.filter(|&variant| variant != stored) {
             return Err(format!("the proof's position is in {stored}, not in {variant}").into());
         }
         if let Some(plies) = self.top {
             return Ok(write!(io::stdout(), "{}", folder.top(plies))?);
-        } else if !self.check {
+        }
+        let resources = self.resources(stored, options)?;
+        if !self.check {
             prove(&mut folder, &resources)?;
             return Ok(self.print(&folder.tree, None)?);
         }
@@ -79,7 +84,7 @@ impl SolveArguments {
         folder.tree.root.result.map(drop).ok_or_else(|| "the proof is unfinished".into())
     }
 
-    fn resources(&self, options: Options) -> Result<Resources, String> {
+    fn resources(&self, variant: Variant, options: Options) -> Result<Resources, String> {
         let most_threads = self.hash.map_or(usize::MAX, |hash| hash as usize / 2);
         let threads = self.threads.map_or_else(|| cores().min(most_threads), usize::from);
         if threads > most_threads {
@@ -93,7 +98,8 @@ impl SolveArguments {
             let (_, notes) = opened.map_err(|error| format!("cannot read the folder {}: {error}", folder.display()))?;
             notes.iter().for_each(|note| _ = writeln!(io::stderr(), "tablebases: {note}"));
         }
-        let (shard, job_nodes, tablebases) = (self.shard, self.job_nodes, self.tablebases.clone());
+        let usual = if variant == Variant::Onitama { ONITAMA_JOB_NODES } else { AMAZONS_JOB_NODES };
+        let (shard, job_nodes, tablebases) = (self.shard, self.job_nodes.unwrap_or(usual), self.tablebases.clone());
         Ok(Resources { threads, mebibytes, shard, job_nodes, tablebases, options })
     }
 

@@ -78,7 +78,7 @@ impl Folder {
         Ok(writer)
     }
 
-    /// The text of a file that has only the proved positions within `plies` of the root.
+    /// The text of a file that has only the positions within `plies` of the root.
     pub fn top(&self, plies: usize) -> String {
         let header = to_json(&Header::of(&self.tree.game));
         let objects =

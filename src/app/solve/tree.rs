@@ -98,6 +98,10 @@ impl Node {
         self.children.iter().filter(|(_, child)| child.result.is_none())
     }
 
+    fn answered(&self) -> String {
+        format!("{} of {}", self.children.len() - self.open_children().count(), self.children.len())
+    }
+
     fn unrated_moves(&self) -> Vec<Move> {
         self.open_children().filter(|(_, child)| child.score.is_none()).map(|child| child.0).collect()
     }
@@ -167,17 +171,22 @@ impl Node {
         Ok(())
     }
 
-    /// Adds a report for each proved position from here down to `plies` deeper. Each has the nodes that no report
-    /// below it has. Returns the sum of the added nodes.
-    fn add_top(&self, line: &str, plies: usize, reports: &mut Vec<Report>) -> u64 {
-        let started = self.children.iter().filter(|(_, child)| plies > 0 && child.spent > 0);
-        let below =
-            |(action, child): &(Move, Self)| child.add_top(format!("{line} {action}").trim(), plies - 1, reports);
-        let below = started.map(below).sum();
-        let Some((result, best)) = self.result.zip(self.best) else { return below };
-        let finding = Finding::Proved { result, r#move: best.to_string() };
-        reports.push(Report { line: line.into(), finding, nodes: self.spent.saturating_sub(below) });
-        self.spent
+    /// Adds reports that sum up this position, and those down to `plies` deeper. No nodes are left out of the sum.
+    fn add_top(&self, line: &str, plies: usize, reports: &mut Vec<Report>) {
+        let mut nodes = self.spent;
+        for (action, child) in self.children.iter().filter(|(_, child)| plies > 0 && child.spent > 0) {
+            child.add_top(format!("{line} {action}").trim(), plies - 1, reports);
+            nodes = nodes.saturating_sub(child.spent);
+        }
+        let mut report = |finding, nodes| reports.push(Report { line: line.into(), finding, nodes });
+        if let Some((result, best)) = self.result.zip(self.best) {
+            return report(Finding::Proved { result, r#move: best.to_string() }, nodes);
+        }
+        report(Finding::Unproved, nodes);
+        // The ratings make a resumed run follow the same moves.
+        for (action, score) in self.open_children().filter_map(|(action, child)| Some((action, child.score?))) {
+            report(Finding::Rated { r#move: action.to_string(), score: score.saturating_neg() }, 0);
+        }
     }
 
     /// A guess at the nodes that this position takes in all. Moves that are yet to be refuted are assumed to cost as
@@ -216,7 +225,7 @@ impl Tree {
         self.root.add(self.game.clone(), &Vec::from_iter(report.line.split_whitespace()), report)
     }
 
-    /// Reports of the proved positions within `plies` of the root.
+    /// Reports on the positions within `plies` of the root.
     pub fn top(&self, plies: usize) -> Vec<Report> {
         let mut reports = Vec::new();
         self.root.add_top("", plies, &mut reports);
@@ -244,14 +253,19 @@ impl Tree {
 
     pub fn progress(&self) -> String {
         let (first_move, node) = self.main_line();
-        let (all, nodes) = (node.children.len(), HumanCount(self.root.spent));
-        let done = all - node.open_children().count();
-        match first_move {
-            Some(action) if all == 0 => format!("{nodes} nodes; trying {action}"),
-            Some(action) => format!("{nodes} nodes; trying {action}, with {done} of {all} replies answered"),
-            None if all == 0 => format!("{nodes} nodes; no move is chosen yet"),
-            None => format!("{nodes} nodes; {done} of {all} moves answered"),
-        }
+        let (nodes, is_split) = (HumanCount(self.root.spent), !node.children.is_empty());
+        let top = match first_move {
+            Some(action) if is_split => format!("trying {action}, with {} replies answered", node.answered()),
+            Some(action) => format!("trying {action}"),
+            None if is_split => format!("{} moves answered", node.answered()),
+            None => "no move is chosen yet".into(),
+        };
+        // One reply can take an hour, so show how far it has got.
+        let deeper = node.open_children().max_by_key(|(_, child)| child.spent).and_then(|(reply, child)| {
+            let (answer, next) = *promising(child.open_children()).first()?;
+            (!next.children.is_empty()).then(|| format!("; {} after {reply} {answer}", next.answered()))
+        });
+        format!("{nodes} nodes; {top}{}", deeper.unwrap_or_default())
     }
 
     /// The main move at the root, if the mover is ahead, and the position whose moves must then be refuted.
