@@ -103,7 +103,7 @@ struct Reply<W> {
 }
 
 impl<W: Word> Reply<W> {
-    /// Drops the shots that leave a plan intact. It needs all the squares that it `uses`, and `least` of its `liberties`.
+    /// Drops the shots that leave a plan intact. The plan needs all that it `uses`, and `least` of its `liberties`.
     #[inline(always)]
     fn answer(&mut self, uses: W, liberties: W, least: u32) {
         let left = liberties & !W::bit(self.to);
