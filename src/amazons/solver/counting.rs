@@ -15,6 +15,7 @@ use crate::util::bits::Square;
 /// One turn blocks two squares, so with three liberties a side is sure of another move.
 const SURE_LIBERTIES: u32 = 3;
 const KILLERS: usize = 4;
+/// The steps of a flood fill that are made before the zone's size is first tested.
 const NEAR_STEPS: usize = 5;
 
 /// One side's count: the moves in its territory against every square that the opponent can walk to.
@@ -25,7 +26,7 @@ pub struct Tally<W> {
     pub zone: W,
     /// How many more moves than the opponent `board.ours` must make.
     pub need: i32,
-    /// It also succeeds by making this many moves.
+    /// The side also succeeds by making this many moves, however many the opponent makes.
     pub survival: i32,
 }
 
@@ -37,7 +38,7 @@ impl<W: Word> Tally<W> {
         (self.need + (self.zone & self.board.empty).count() as i32 - 2 * steps).min(self.survival - steps)
     }
 
-    /// Whether the territory has enough squares for that.
+    /// Whether the territory has as many squares as the moves that are `wanted`.
     #[inline(always)]
     fn has_room(&self, steps: i32) -> bool {
         (self.board.empty & !self.zone).count() as i32 >= self.wanted(steps)
@@ -103,7 +104,8 @@ struct Reply<W> {
 }
 
 impl<W: Word> Reply<W> {
-    /// Drops the shots that leave a plan intact. The plan needs all that it `uses`, and `least` of its `liberties`.
+    /// Drops the shots that an answer refutes. It works if all squares of `uses` stay empty, and at least `least`
+    /// squares of `liberties`.
     #[inline(always)]
     fn answer(&mut self, uses: W, liberties: W, least: u32) {
         let left = liberties & !W::bit(self.to);
@@ -171,7 +173,7 @@ impl<W: Word> Closer<W> {
         last.inspect(|&action| self.remember(action)).is_some() || liberties.any()
     }
 
-    /// Drops the opponent's `moves` after which a killer closes.
+    /// Drops the opponent's `moves` after which one of the killer moves is a closing move.
     #[inline(always)]
     pub fn drop_killed(&mut self, filler: &mut Filler<W>, tally: &Tally<W>, moves: &mut Vec<Move>) {
         // `retain` would not be compiled for the instruction set.
@@ -187,9 +189,8 @@ impl<W: Word> Closer<W> {
     fn killer_closes(&mut self, filler: &mut Filler<W>, tally: &Tally<W>) -> bool {
         let geometry = filler.geometry;
         for index in 0..KILLERS {
-            let Some(killer @ Move { from, to, arrow }) = self.killers[index] else { break };
-            let crossed = (geometry.path(from, to) | geometry.path(to, arrow)) & !W::bit(from);
-            if tally.board.ours.has(from) && !(crossed & !tally.board.empty).any() {
+            let Some(killer) = self.killers[index] else { break };
+            if tally.board.allows(geometry, killer) {
                 self.nodes += 1;
                 let board = tally.board.play(killer).passed();
                 let after = tally.after(board, geometry.flood(board.theirs, board.empty));

@@ -288,8 +288,8 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
     ) -> ProofNumbers {
         let may_pass = self.list_moves(&node.endgame, zones);
         if !node.numbers.is_favourite() {
-            // The forecast cannot see closing moves, so the number of moves that they leave says much about the cost.
-            // If it is high, the parent may have a cheaper move.
+            // The forecast cannot see closing moves, so correct it by the number of moves that they do not answer. If
+            // that reaches the threshold, return without making any children.
             let disproof = params::per_open_move() * self.moves.len() as f32 * node.numbers.disproof.sqrt();
             if is_new && disproof >= thresholds.disproof {
                 return ProofNumbers { disproof, ..node.numbers };
@@ -519,7 +519,7 @@ impl<'a, W: Word, C: Cpu> Solver<'a, W, C> {
         if self.is_ahead(&opponent) {
             return Some(false);
         }
-        // A forecast knows little about deadlines.
+        // With a deadline the forecast is unreliable, so always look for a closing move.
         let may_close = numbers.proof < params::closing_effort() || endgame.goal.deadline != Deadline::None;
         let succeeds = self.is_ahead(&mover) || may_close && self.closer.can_close(&mut self.filler, &mover.tally());
         succeeds.then_some(true)

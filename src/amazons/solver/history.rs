@@ -10,8 +10,8 @@ pub const LIKELY_MOVES: usize = 4;
 const SQUARES: usize = 128;
 const SLOTS: usize = 1 << 16;
 
-/// A move is known by the square that the amazon lands on and that of its arrow. It has one rate for all positions, and
-/// one for each placement of the opponent's amazons. Rates may share a slot.
+/// Success rates, indexed by a move's destination and arrow. A move has one rate for all positions, and one for each
+/// placement of the opponent's amazons. Hash collisions are ignored.
 pub struct History(Box<[f32; SLOTS]>);
 
 /// Where the rates for one placement of the opponent's amazons begin.

@@ -20,8 +20,8 @@ tunables! {
     likely_effort: f32 = 4.0, 0.0..=20.0;
     /// A closing move is looked for only where the proof number is below this.
     closing_effort: f32 = 100.0, 0.0..=10000.0;
-    /// A move that no closing move answers is expected to cost this many times the square root of the forecast for all
-    /// of its side's moves.
+    /// Before its moves are evaluated, a node's disproof number is estimated as this factor, times the moves that no
+    /// closing move answers, times the square root of its forecast disproof number.
     per_open_move: f32 = 2.0, 0.0..=10.0;
 
     /// The question with regions replaced by bounds may cost this many times the node's own estimate, which is too low

@@ -171,7 +171,7 @@ impl Node {
         Ok(())
     }
 
-    /// Adds reports that sum up this position, and those down to `plies` deeper. No nodes are left out of the sum.
+    /// Adds reports for this position and those up to `plies` below it. Deeper work counts in their `nodes`.
     fn add_top(&self, line: &str, plies: usize, reports: &mut Vec<Report>) {
         let mut nodes = self.spent;
         for (action, child) in self.children.iter().filter(|(_, child)| plies > 0 && child.spent > 0) {
