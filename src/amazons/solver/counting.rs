@@ -79,11 +79,10 @@ impl<W: Word> Tally<W> {
         Self { board, zone, need: self.need - 1, survival: self.survival - 1 }
     }
 
-    /// The count after one of the opponent's moves. Its `zone` is too large if the arrow cuts some squares off.
+    /// The count after one of the opponent's moves. It keeps the old `zone`, which may now be too large.
     #[inline(always)]
     fn after_reply(&self, reply: Move) -> Self {
-        let (board, zone) = (self.board.passed().play(reply), self.zone ^ W::bit(reply.arrow));
-        Self { board, zone, need: self.need + 1, ..*self }
+        Self { board: self.board.passed().play(reply), need: self.need + 1, ..*self }
     }
 }
 

@@ -38,9 +38,19 @@ pub struct Resources {
     pub options: Options,
 }
 
-impl Resources {
-    fn rating_mebibytes(&self) -> usize {
-        (self.mebibytes / 4).clamp(1, RATING_MEBIBYTES)
+/// The mebibytes of each thread's two engines, and of the table that all threads share.
+struct Memory {
+    rater: usize,
+    solver: usize,
+    shared: usize,
+}
+
+impl Memory {
+    fn new(variant: Variant, Resources { threads, mebibytes, .. }: &Resources) -> Self {
+        let rater = (mebibytes / 4).clamp(1, RATING_MEBIBYTES);
+        // Amazons jobs have many positions in common, so most of the memory goes to the shared table.
+        let solver = if variant == Variant::Onitama { mebibytes - rater } else { rater };
+        Self { rater, solver, shared: threads * (mebibytes - rater - solver) }
     }
 }
 
@@ -59,13 +69,11 @@ pub fn prove(folder: &mut Folder, resources: &Resources) -> Result<(), Box<dyn E
     let (mut writer, tree) = (folder.create_file()?, &mut folder.tree);
     let ((assign, jobs), (answer, reports)) = (mpsc::channel::<Running>(), mpsc::channel());
     let (jobs, game) = (&Mutex::new(jobs), &tree.game.clone());
-    // Amazons jobs have many positions in common, so the threads share one table. Besides that, each needs only its
-    // two small engines.
-    let for_table = (resources.threads * (resources.mebibytes - 2 * resources.rating_mebibytes())).max(1);
-    let shared = (game.variant() != Variant::Onitama).then(|| Pool::new(for_table)).transpose()?.map(Pool::leak);
+    let memory = &Memory::new(game.variant(), resources);
+    let shared = (memory.shared > 0).then(|| Pool::new(memory.shared)).transpose()?.map(Pool::leak);
     thread::scope(move |scope| {
         for _ in 0..resources.threads {
-            let (mut worker, answer) = (Worker::new(game, resources, shared)?, answer.clone());
+            let (mut worker, answer) = (Worker::new(game, resources, memory, shared)?, answer.clone());
             threads::builder()?.spawn_scoped(scope, move || {
                 while let Some(running) = jobs.lock().ok().and_then(|jobs| jobs.recv().ok()) {
                     // Forward a panic, or the calling thread would wait for this report for ever.
@@ -141,14 +149,17 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(root: &'a Game, resources: &Resources, shared: Option<Table<'static>>) -> Result<Self, EngineError> {
-        let for_rater = resources.rating_mebibytes();
-        let for_solver = if shared.is_some() { for_rater } else { resources.mebibytes - for_rater };
+    fn new(
+        root: &'a Game,
+        resources: &Resources,
+        memory: &Memory,
+        shared: Option<Table<'static>>,
+    ) -> Result<Self, EngineError> {
         let engine = |mebibytes: usize, shared_proofs| {
             let mut engine = Engine::with(Options { shared_proofs, ..resources.options.clone() }, mebibytes)?;
             engine.set_tablebase_path(resources.tablebases.as_deref()).map(|_| engine)
         };
-        let (solver, rater) = (engine(for_solver, shared)?, engine(for_rater, None)?);
+        let (solver, rater) = (engine(memory.solver, shared)?, engine(memory.rater, None)?);
         Ok(Self { root, solver, rater, job_nodes: resources.job_nodes })
     }
 
