@@ -115,6 +115,12 @@ impl<W: Word> Board<W> {
         (geometry.dilate(self.ours) & self.empty).any()
     }
 
+    /// The empty squares that both sides can walk to.
+    #[inline(always)]
+    pub fn contested(&self, geometry: &Geometry<W>) -> W {
+        geometry.flood(self.ours, self.empty) & geometry.flood(self.theirs, self.empty)
+    }
+
     /// The salt is mixed first, so that a difference in it cannot cancel a difference in the amazons.
     #[inline(always)]
     pub fn key(&self, salt: u64) -> u64 {

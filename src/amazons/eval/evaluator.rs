@@ -15,6 +15,9 @@ use crate::util::simd::{Counts, Cpu, Lanes, MAX_LANES, compiled_for};
 
 /// A pass of the network counts as this many nodes, so that a node takes about as long in the tree as in the solver.
 const NODES_PER_PASS: u64 = 32;
+/// The centipawns for each square by which a side's share of the contested squares is expected to exceed the
+/// opponent's. It is fitted to games with unequal sides.
+const HANDICAP_PER_SQUARE: i32 = 60;
 
 type ValueFunction = dyn Fn(&Geometry<Bitboard128>, Board<Bitboard128>, Stage) -> Evaluation + Send + Sync;
 /// Gives each legal step with its logit, in units of 2⁻¹⁸.
@@ -106,7 +109,7 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
                     logits.push((stage.step(from, to), logit));
                 }
             }
-            evaluation
+            Evaluation { centipawns: evaluation.centipawns + handicap(geometry, &board), ..evaluation }
         });
         value.as_ref().map_or(evaluation, |value| value(wide(), board.widen(), stage))
     }
@@ -155,4 +158,16 @@ impl<W: Word, C: Cpu> Evaluator<W, C> {
             EffortNetwork::built_in().forecast(self.cpu, &self.counts, tasks, count)
         })
     }
+}
+
+/// What it is worth to have more amazons than the opponent. The network has only learned from equal sides, so this
+/// assumes that the contested squares will be divided evenly among the amazons that can reach them.
+#[inline(always)]
+fn handicap<W: Word>(geometry: &Geometry<W>, board: &Board<W>) -> i32 {
+    if board.ours.count() == board.theirs.count() {
+        return 0;
+    }
+    let contested = board.contested(geometry);
+    let [ours, theirs] = [board.ours, board.theirs].map(|side| (side & geometry.dilate(contested)).count() as i32);
+    HANDICAP_PER_SQUARE * contested.count() as i32 * (ours - theirs) / (ours + theirs).max(1)
 }

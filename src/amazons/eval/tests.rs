@@ -12,7 +12,7 @@ use crate::amazons::geometry::{Geometry, Word};
 use crate::amazons::position::{Position, with_word};
 use crate::amazons::tests::{positions, walk};
 use crate::game::{Coordinates, Rules};
-use crate::search::Weights;
+use crate::search::{Options, Searchable, Weights};
 use crate::util::bits::{Bitboard128, Bits, Square};
 use crate::util::random::Random;
 use crate::util::simd::{Cpu, InstructionSet, MAX_LANES, Scalar, with_cpu};
@@ -192,4 +192,16 @@ fn the_policy_finds_the_slide_that_the_evaluation_likes_best() {
     }
     // By chance it would be one in seven.
     assert!(found > 70, "{found}");
+}
+
+#[test]
+fn the_side_with_fewer_amazons_is_far_behind_at_the_start() {
+    for (fen, sign) in [
+        ("3q2q3/10/10/q8q/10/10/Q8Q/10/10/3Q6 w", -1),
+        ("3q2q3/10/10/q8q/10/10/Q8Q/10/10/3Q6 b", 1),
+        ("Q9/10/10/10/10/10/10/10/10/qqqqqqqq2 w", -1),
+    ] {
+        let centipawns = Position::from_fen(fen).unwrap().evaluate(&Options::default());
+        assert!(sign * centipawns > 300, "{fen} is rated {centipawns}");
+    }
 }

@@ -2,7 +2,9 @@
 //!
 //! Read `search.rs` and `visit.rs` first.
 
+mod history;
 mod params;
+mod puct;
 mod root;
 mod root_solver;
 mod search;

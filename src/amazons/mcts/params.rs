@@ -5,13 +5,15 @@ use crate::search::tunables;
 tunables! {
     "amazons":
     /// The weight of the priors against the values in PUCT.
-    c_puct: f32 = 0.5, 0.05..=3.0;
+    c_puct: f32 = 0.42, 0.05..=3.0;
     /// That weight grows by this share of itself whenever a node's visits double.
-    c_puct_growth: f32 = 0.11, 0.0..=1.0;
+    c_puct_growth: f32 = 0.12, 0.0..=1.0;
     /// Trying a bad move spoils no parent's value at the root, so the search is wider there.
-    root_c_puct_factor: f32 = 2.2, 0.5..=5.0;
-    /// A step this many centipawns behind the policy's best step gets a sixteenth of that step's prior.
-    prior_span: f32 = 950.0, 100.0..=3000.0;
+    root_c_puct_factor: f32 = 2.0, 0.5..=5.0;
+    /// A slide or root move this many centipawns behind the policy's best gets a sixteenth of the best one's prior.
+    prior_span: f32 = 820.0, 100.0..=3000.0;
+    /// The same for a shot.
+    shot_prior_span: f32 = 530.0, 100.0..=3000.0;
     /// What a step is expected to lose, for each centipawn that it is behind the policy's best step.
     loss_per_gap: f32 = 0.185, 0.01..=0.5;
     /// The weight of the policy, against the evaluation, in the prior of a slide at the root.
@@ -19,15 +21,32 @@ tunables! {
     /// The fraction of the predicted margin that is added to a score.
     lead_weight: f32 = 0.13, 0.0..=1.0;
     /// Values run from -1 to 1. This many centipawns give about 0.7.
-    value_scale: f32 = 480.0, 150.0..=1200.0;
+    value_scale: f32 = 500.0, 150.0..=1200.0;
     /// A node's own evaluation counts as this many visits in its value.
     static_weight: f32 = 1.4, 0.05..=4.0;
     /// In its node's value, an edge counts half if it is 1 / `backup_sharpness` behind the most visited edge.
-    backup_sharpness: f32 = 7.0, 0.0..=100.0;
+    backup_sharpness: f32 = 8.5, 0.0..=100.0;
     /// The move played has the best lower confidence bound: its value, minus this over the square root of its visits.
-    lcb_width: f32 = 0.8, 0.0..=2.0;
+    lcb_width: f32 = 1.0, 0.0..=2.0;
     /// An edge looks worse by this over its visits, for each thread that is below it.
     virtual_loss: f32 = 0.2, 0.0..=2.0;
+    /// The share of a node's error that all its steps have in common. First-play urgency adds it, and the history
+    /// subtracts it.
+    drift_weight: f32 = 0.55, 0.0..=1.5;
+    /// Selection compares this many unvisited steps, since the history may prefer one that the policy ranks lower.
+    unvisited_window: u32 = 4, 1..=15;
+
+    /// The weight of the latest error in each average of the history.
+    history_rate: f32 = 0.14, 0.01..=1.0;
+    /// A step's bonus is a weighted sum of three averages: for the step, for its target square, and as a countermove.
+    step_weight: f32 = 0.4, 0.0..=1.5;
+    target_weight: f32 = 0.35, 0.0..=1.5;
+    countermove_weight: f32 = 0.4, 0.0..=1.5;
+    /// At the usual volatility, a bonus of 1 / `prior_per_bonus` doubles a step's prior.
+    prior_per_bonus: f32 = 5.5, 0.0..=20.0;
+    /// A position's correction is a weighted sum of three averages: for its last step, and for each side's amazons.
+    last_step_weight: f32 = 0.42, 0.0..=1.5;
+    amazons_weight: f32 = 0.2, 0.0..=1.5;
 
     /// With at most `*_contested` contested squares, the solver gets `*_solver_share` nodes per 16 tree nodes.
     near_contested: u32 = 18, 0..=30;

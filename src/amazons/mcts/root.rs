@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use std::sync::{Mutex, PoisonError};
 
 use super::params;
+use super::puct::prior_weight;
 use super::tree::{Edge, EdgeWords, Mate, Tree, centipawns_of, value_of};
-use super::visit::{prior_weight, score_of};
+use super::visit::score_of;
 use crate::amazons::board::{Board, Move};
 use crate::amazons::eval::{Evaluator, RatedMove};
 use crate::amazons::geometry::Word;
@@ -20,7 +21,7 @@ use crate::util::simd::Cpu;
 
 pub struct Root {
     position: Position,
-    /// Visited moves first, then in the order of their priors.
+    /// Moves that were proved or visited before this search come first. The rest are in the order of their priors.
     pub moves: Vec<EdgeWords>,
     root_proof: Mutex<Option<RootProof>>,
 }
@@ -37,17 +38,18 @@ impl Root {
         let mut order: Vec<_> = rated.iter().map(|rated| -gap_of(rated) as i32).zip(0..).collect();
         best_first(&mut order);
 
-        let total: f32 = rated.iter().map(gap_of).map(prior_weight).sum();
+        let weight = |rated: &RatedMove| prior_weight(gap_of(rated), params::prior_span());
+        let total: f32 = rated.iter().map(weight).sum();
         let edge = |(_, index): (i32, usize)| {
             let score = score_of(rated[index].slide) - params::loss_per_gap() * rated[index].shot_gap as f32;
-            let words = Edge::words(moves[index], value_of(score), prior_weight(gap_of(&rated[index])) / total);
+            let words = Edge::words(moves[index], value_of(score), weight(&rated[index]) / total);
             if !board.play(moves[index]).can_move(evaluator.geometry) {
                 Edge(&words).prove(Mate(0));
             }
             words
         };
         let mut moves: Vec<_> = order.into_iter().map(edge).collect();
-        // `select` must meet an immediate win before it stops at an unvisited move.
+        // `select` must meet an immediate win before it stops among the unvisited moves.
         moves.sort_by_key(|edge| Edge(edge).mate().is_none());
         Self { position, moves, root_proof: Mutex::new(None) }
     }

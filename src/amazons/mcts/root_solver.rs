@@ -12,7 +12,7 @@ use super::tree::{Edge, Mate};
 use crate::amazons::board::{Board, Move};
 use crate::amazons::geometry::Word;
 use crate::amazons::position::Position;
-use crate::amazons::solver::{Answer, Deadline, Goal, Material, Solver, Zones};
+use crate::amazons::solver::{Answer, Deadline, Goal, Material, Solver};
 use crate::game::Rules;
 use crate::search::best_first;
 use crate::search::{Aborted, Control, Limits, Request};
@@ -60,7 +60,7 @@ fn is_for_proof(limits: Limits) -> bool {
 }
 
 fn contested(position: &Position) -> u32 {
-    Zones::of(position.geometry, &position.board).contested().count()
+    position.board.contested(position.geometry).count()
 }
 
 /// Decides when one thread's solver works: in turns with the tree, and alone once the tree has nothing left to do.

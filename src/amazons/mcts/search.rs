@@ -5,16 +5,18 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+use super::history::Adjustment;
 use super::params;
+use super::puct::select;
 use super::root::{PriorWin, PvProof, Root, RootProof, complete_pv, pv_in_tree};
 use super::root_solver::{NodeBudget, RootSolver, Turns, is_probing, solver_share};
 use super::tree::{Age, Edge, State, Tree};
-use super::visit::{Worker, exploration, select};
+use super::visit::Worker;
 use crate::amazons::board::{Board, Move, Stage};
 use crate::amazons::eval::{Evaluator, NetworkSet};
 use crate::amazons::geometry::Word;
 use crate::amazons::position::{Position, with_word};
-use crate::amazons::solver::{self, Solver, Zones};
+use crate::amazons::solver::{self, Solver};
 use crate::amazons::{chances, reasons};
 use crate::game::{RegionView, Rules};
 use crate::search::{
@@ -248,7 +250,7 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
         if !self.control.has_spent(0.5) {
             return false;
         }
-        let visits = self.root.moves.iter().map(|edge| Edge(edge).visits()).take_while(|&visits| visits > 0);
+        let visits = self.root.moves.iter().map(|edge| Edge(edge).visits());
         let (most, total) = visits.fold((0, 1.0), |(most, total), visits| (most.max(visits), total + visits as f32));
         self.control.has_spent((params::max_effort() - params::focus_discount() * most as f32 / total).max(0.0))
     }
@@ -262,12 +264,14 @@ impl<W: Word, C: Cpu> TreeSearch<'_, W, C> {
     /// visit.
     fn grow(&self, worker: &mut Worker<W, C>, excluded: &[usize]) -> bool {
         let (nodes_before, nodes_left) = (worker.evaluator.nodes, self.control.nodes_left());
-        let exploration = params::root_c_puct_factor() * exploration(self.inherited_visits + self.visits.load(Relaxed));
+        let visits = self.inherited_visits + self.visits.load(Relaxed);
+        let exploration = params::root_c_puct_factor() * worker.exploration(visits);
         let (mut is_open, mut made) = (true, 0);
         while is_open && made < BATCH && worker.evaluator.nodes - nodes_before < nodes_left {
-            match select(&self.root.moves, exploration, |index| excluded.contains(&index)) {
+            // The history knows only steps, and the root's edges are whole moves.
+            match select(&self.root.moves, exploration, |_| Adjustment::NONE, |index| excluded.contains(&index)) {
                 Some(edge) => {
-                    worker.visit(edge, State::new_turn(self.board.play(edge.step())));
+                    worker.visit(edge, State::after_move(self.board, edge.step()));
                     made += 1;
                 }
                 None => is_open = false,
@@ -329,7 +333,7 @@ impl Searchable for Position {
     }
 
     fn moves_left(&self) -> MovesLeft {
-        let contested = Zones::of(self.geometry, &self.board).contested().count();
+        let contested = self.board.contested(self.geometry).count();
         let open = contested.saturating_sub(params::settled_squares()) / params::squares_per_move();
         // Each move of either side burns one empty square.
         MovesLeft { planned: params::reserve_moves() + open, most: Some(self.board.empty.count().div_ceil(2)) }

@@ -3,8 +3,10 @@
 use std::sync::atomic::AtomicU64;
 use std::thread;
 
+use super::history::{Adjustment, History, corrected};
+use super::puct::select;
 use super::tree::{Age, Edge, EdgeWords, Mate, Outcome, STEPS_PER_NODE, State, Tree};
-use super::visit::{Worker, select};
+use super::visit::Worker;
 use crate::amazons::board::Move;
 use crate::amazons::eval::{Evaluator, NetworkSet};
 use crate::amazons::position::Position;
@@ -66,12 +68,42 @@ fn the_next_search_finds_a_node_unless_it_was_forgotten() {
     assert!(tree(age.next()).find(&state).is_some());
 }
 
+fn selected(edges: &[EdgeWords], adjustment: impl Fn(Move) -> Adjustment) -> Option<usize> {
+    let edge = select(edges, 0.0, adjustment, |_| false)?;
+    edges.iter().position(|words| std::ptr::eq(words, edge.0))
+}
+
+#[test]
+fn the_history_carries_a_surprise_to_similar_positions_of_the_same_side() {
+    let position = Position::from_fen("Q4/5/5/5/4q w").unwrap();
+    let (state, moves) = (State::new_turn(position.board), position.legal_moves());
+    let edges = [moves[0], moves[moves.len() - 1]].map(|action| Edge::words(action.slide(), 0.0, 0.5));
+    let (surprising, mut history) = (Edge::words(Edge(&edges[1]).step(), 0.0, 0.5), History::new());
+    Edge(&surprising).begin_visit();
+    Edge(&surprising).end_visit(Outcome::Value(0.9));
+    history.learn(&state, 2, 0.4, Edge(&surprising));
+    assert!(history.volatility > 1.0);
+
+    let similar = |fen| State::new_turn(Position::from_fen(fen).unwrap().board);
+    let (same_side, other_side) = (similar("Q4/5/5/3*1/2*1q w"), similar("Q4/5/5/5/2*1q w"));
+    assert!(history.correction(&same_side) > 0.0 && history.correction(&other_side) == 0.0);
+    assert_eq!(selected(&edges, |step| history.adjustment(&same_side, step)), Some(1));
+    assert_eq!(selected(&edges, |step| history.adjustment(&other_side, step)), Some(0));
+}
+
+#[test]
+fn a_correction_keeps_the_order_of_values_even_near_a_certain_result() {
+    for correction in [-2.0, -0.1, 0.1, 2.0] {
+        let values = [-0.99, -0.95, 0.0, 0.95, 0.99].map(|value| corrected(value, correction));
+        assert!(values.is_sorted_by(|a, b| a < b) && values.iter().all(|value| value.abs() < 1.0), "{values:?}");
+    }
+}
+
 #[test]
 fn virtual_loss_grows_with_the_threads_below_an_edge() {
     let edges = [edge(0.13, 10), edge(0.1, 10)];
-    let selected = || select(&edges, 0.0, |_| false).map(|edge| usize::from(std::ptr::eq(edge.0, &edges[1])));
     for expected in [0, 0, 1] {
-        assert_eq!(selected(), Some(expected));
+        assert_eq!(selected(&edges, |_| Adjustment::NONE), Some(expected));
         Edge(&edges[0]).begin_visit();
     }
 }

@@ -64,18 +64,26 @@ impl Outcome {
     }
 }
 
-/// What identifies a node.
+/// What identifies a node, and the steps by which a visit came to it.
 #[derive(Clone, Copy)]
 pub struct State<W> {
     pub board: Board<W>,
     pub stage: Stage,
     /// How many of the policy's favourite steps belong to earlier nodes.
     pub skipped: usize,
+    /// The last two steps, latest first. Only the history uses them, and they are not part of the key.
+    pub last_steps: [Move; 2],
 }
 
 impl<W: Word> State<W> {
     pub fn new_turn(board: Board<W>) -> Self {
-        Self { board, stage: Stage::ToSlide, skipped: 0 }
+        Self { board, stage: Stage::ToSlide, skipped: 0, last_steps: Default::default() }
+    }
+
+    /// The state after both steps of a whole move.
+    pub fn after_move(board: Board<W>, action: Move) -> Self {
+        let slid = Self::new_turn(board).after(action.slide());
+        slid.after(slid.stage.step(action.to, action.arrow))
     }
 
     pub fn is_new_turn(&self) -> bool {
@@ -87,7 +95,7 @@ impl<W: Word> State<W> {
             return Self { skipped: self.skipped + STEPS_PER_NODE, ..*self };
         }
         let (board, stage) = self.board.after(self.stage, step);
-        Self { board, stage, skipped: 0 }
+        Self { board, stage, skipped: 0, last_steps: [step, self.last_steps[0]] }
     }
 }
 

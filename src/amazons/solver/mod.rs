@@ -16,6 +16,6 @@ mod territory;
 mod tests;
 
 pub use dfpn::{Answer, Solver};
-pub use endgame::{Deadline, Goal, Material, Zones};
+pub use endgame::{Deadline, Goal, Material};
 pub use regions::{nearer, regions};
 pub use sampling::add_effort_rows;
