@@ -74,7 +74,8 @@ def main(arguments: argparse.Namespace) -> None:
             train(arguments, folders[::-1][: arguments.window], best, folder / "weights.bin")
         if not (folder / "gate.json").exists():
             if (folder / "weights.bin").read_bytes() == best.read_bytes():
-                raise ValueError(f"{folder} has nothing new to gate: delete its weights.bin, and raise --games")
+                advice = "delete its weights.bin, and raise --games or --epochs"
+                raise ValueError(f"{folder} has nothing new to gate: {advice}")
             statistics = gate(arguments, folder, best, arguments.nodes or MODELS[arguments.game].nodes)
             write_whole(folder / "gate.json", json.dumps(statistics).encode())
         if has_passed(folder):

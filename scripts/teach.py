@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Trains an Amazons teacher from nothing by self-play, and distils it into weights for the engine. It needs a GPU.
+"""Trains an Amazons teacher from nothing by self-play, and distils it into weights for the engine.
 
-Run it again with the same arguments to resume. See docs/training.md.
+It takes weeks without a GPU. Run it again with the same arguments to resume. See docs/training.md.
 """
 
 import argparse
@@ -39,7 +39,7 @@ def load(file: Path, learner: Learner) -> None:
     fresh, structure = jax.tree.flatten((learner.weights, learner.state))
     updates, *saved = np.load(file).values()
     if [array.shape for array in saved] != [array.shape for array in fresh]:
-        raise ValueError(f"{file} holds a network of another shape: use a new folder")
+        raise ValueError(f"{file} holds a network of another shape: give the same --teacher, or use a new folder")
     learner.updates, (learner.weights, learner.state) = int(updates), jax.tree.unflatten(structure, saved)
 
 

@@ -2,9 +2,11 @@
 
 import argparse
 import os
+import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -84,11 +86,22 @@ def play(arguments: argparse.Namespace, folder: Path, weights: Path | None) -> N
     play_missing(Engine(arguments.engine, weights), folder, files, nodes, arguments.men, arguments.jobs)
 
 
+@contextmanager
+def ending_on_interrupt() -> Iterator[None]:
+    """Lets Ctrl-C end the process at once. Inside JAX, a KeyboardInterrupt can become another error, or a crash."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+@ending_on_interrupt()
 def train(arguments: argparse.Namespace, folders: list[Path], start: Path | None, output: Path) -> None:
     model, engine = MODELS[arguments.game], Engine(arguments.engine)
     files = [file for folder in folders for file in batches_in(folder)]
     if len(files) < 2:
-        raise ValueError("training needs at least two batches of games")
+        raise ValueError(f"training needs at least two batches of games: use --games {2 * BATCH_GAMES} or more")
 
     def data(kind: str, record: np.dtype) -> Split:
         def split(file: Path) -> Split:
