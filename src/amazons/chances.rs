@@ -4,7 +4,7 @@ use super::position::Position;
 use crate::search::Curve;
 use crate::util::bits::Bits;
 
-const SPREAD: [f64; 3] = [4.18, 1.26, -0.53];
+const SPREAD: [f64; 3] = [4.32, 0.96, 0.24];
 /// A longer search hardly changes a score in the opening, and changes it most just before the solver can prove it.
 const UNCERTAINTY: [f64; 2] = [-1.6, 9.0];
 const MAX_UNCERTAINTY: f64 = 3.0;
