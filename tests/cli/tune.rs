@@ -9,7 +9,7 @@ fn answers(game: &str, script: &str) -> String {
 #[test]
 fn each_constant_is_an_option_that_the_search_obeys_at_both_ends_of_its_range() {
     let handshake = answers("amazons", "uci\n");
-    assert!(handshake.contains("option name amazons_c_puct type spin default 500 min 50 max 3000\n"));
+    assert!(handshake.contains("option name amazons_c_puct type spin default 420 min 50 max 3000\n"));
     for (game, variant, depth) in [("amazons", "amazons6", 5), ("onitama", "onitama", 7)] {
         let outcome = |settings: &str| {
             let output = answers(variant, &format!("{settings}go depth {depth}\ngo wtime 40 btime 40\n"));
