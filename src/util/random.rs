@@ -2,7 +2,7 @@
 //!
 //! A seed must give the same deal in every release, which no random number crate promises.
 
-const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+pub const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// SplitMix64's finaliser: a bijection in which every input bit affects every output bit.
 #[inline(always)]

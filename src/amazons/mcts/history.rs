@@ -2,7 +2,7 @@
 //!
 //! The positions of one tree are much alike, so the network repeats its errors there. As in a chess engine, a *history*
 //! tells which steps have been better than the policy expected, and a *correction history* tells which positions have
-//! been better than their evaluation. Every value is for the side that is to step.
+//! been better than their evaluation. Every value is for the side to move.
 
 use bytemuck::{Zeroable, zeroed_box};
 
@@ -10,6 +10,7 @@ use super::params;
 use super::tree::{Edge, State};
 use crate::amazons::board::{Move, Stage};
 use crate::amazons::geometry::Word;
+use crate::util::random::GOLDEN_RATIO;
 
 const SLOT_BITS: u32 = 12;
 /// The mean size of a step's error on its first visit, over a whole game.
@@ -46,7 +47,7 @@ impl History {
     pub fn adjustment<W: Word>(&self, state: &State<W>, step: Move) -> Adjustment {
         let weights = [params::step_weight(), params::target_weight(), params::countermove_weight()];
         let bonus = self.steps.predict(step_keys(state, step), weights);
-        // The factor stands in for an exponential, which is not rounded alike on all processors.
+        // This approximates `exp`, whose rounding differs between platforms.
         let exponent = params::prior_per_bonus() * bonus / self.volatility;
         Adjustment { bonus, prior_factor: (1.0 + exponent.max(0.0)) / (1.0 - exponent.min(0.0)) }
     }
@@ -60,7 +61,7 @@ impl History {
     /// Learns from a visit that left `state` along `edge`. `error` is the node's value minus its static value. The
     /// update shrinks as `visits` grows, so that a few large subtrees do not dominate.
     pub fn learn<W: Word>(&mut self, state: &State<W>, visits: u32, error: f32, edge: Edge) {
-        // A node with only the later steps does not have the position's value.
+        // A node behind `OTHER_STEPS` lacks the best steps, so its value is not the position's.
         if state.skipped == 0 {
             self.positions.learn(position_keys(state), error, 1.0 / (visits as f32).sqrt());
         }
@@ -101,7 +102,7 @@ impl MeanErrors {
 
 /// Fibonacci hashing.
 fn slot(key: u64) -> usize {
-    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize
+    (key.wrapping_mul(GOLDEN_RATIO) >> (64 - SLOT_BITS)) as usize
 }
 
 /// The step, its target square, and the step as a countermove to the opponent's last slide or shot.

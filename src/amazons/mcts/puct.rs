@@ -24,7 +24,7 @@ pub fn select<'a>(
     skip: impl Fn(usize) -> bool,
 ) -> Option<Edge<'a>> {
     let (mut best_visited, mut best_unvisited) = (Best::NONE, Best::NONE);
-    // The visits start at 1, so that a few of them give only a small drift.
+    // `total_visits` starts at 1, which shrinks the mean drift while there are few visits.
     let (mut total_visits, mut drift, mut unvisited) = (1.0, 0.0, 0);
     for (index, edge) in edges.iter().map(Edge).enumerate() {
         match edge.mate() {

@@ -28,7 +28,7 @@ pub fn add_effort_rows<W: Word>(
     random: &mut Random,
     rows: &mut Vec<u8>,
 ) {
-    if !CONTESTED.contains(&Zones::of(evaluator.geometry, &board).contested().count()) {
+    if !CONTESTED.contains(&board.contested(evaluator.geometry).count()) {
         return;
     }
     let mut sampler = Sampler { solver: Solver::new(evaluator, table, &|_| true), random, rows };
