@@ -47,7 +47,7 @@ impl Trainable for Position {
         let sets = [pawns | masters, masters, attacks].map(|pair| [pair.of(US), pair.of(THEM)]);
         let steps = step_sets(&self.cards, self.arrangement);
         row.extend(sets.as_flattened().iter().chain(&steps).flat_map(|set| set.0.to_le_bytes()));
-        row.extend(tactics.into_iter().flat_map(u16::to_le_bytes));
+        row.extend(tactics.0.into_iter().flat_map(u16::to_le_bytes));
         Some(with_cpu!(options.instruction_set, |cpu| compiled_for!(cpu, evaluator.score(cpu, self, &inputs))))
     }
 }

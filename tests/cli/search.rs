@@ -83,7 +83,7 @@ fn a_limited_search_repeats_whether_or_not_it_has_to_build_its_table() {
 }
 
 /// The node count changes only in a commit that is meant to change the search.
-const BENCH_NODES: &str = "1526216 nodes";
+const BENCH_NODES: &str = "1542274 nodes";
 
 #[test]
 fn bench_counts_the_same_nodes_on_every_path() {

@@ -20,16 +20,21 @@ pub struct Inputs {
     pub pawns: Pair,
     pub masters: Pair,
     pub attacks: Pair,
-    /// For each side, a bit for each [`Tactic`].
-    pub tactics: [u16; 2],
+    pub tactics: Tactics,
+}
+
+/// For each side, a bit for each [`Tactic`].
+#[derive(Clone, Copy, Zeroable)]
+pub struct Tactics(pub [u16; 2]);
+
+impl Tactics {
+    #[inline(always)]
+    pub fn has(self, who: usize, tactic: Tactic) -> bool {
+        self.0[who] >> tactic as u16 & 1 == 1
+    }
 }
 
 impl Inputs {
-    #[inline(always)]
-    pub fn has(&self, who: usize, tactic: Tactic) -> bool {
-        self.tactics[who] >> tactic as u16 & 1 == 1
-    }
-
     #[inline(always)]
     pub fn new(position: &Position, reaches: &[[Reach<u32>; 32]; 2]) -> Self {
         let for_mover = |sets: Pair| if position.turn == Side::P1 { sets } else { sets.rotated() };
@@ -72,7 +77,7 @@ impl Inputs {
             (Tactic::FlightByEachCard, flights_by(0).any() & flights_by(1).any()),
             (Tactic::FreeHand, safe_moves_by(0).any() & safe_moves_by(1).any()),
         ];
-        let tactics = Pair::bits(answers.map(|(tactic, answer)| (tactic as u32, answer)));
+        let tactics = Tactics(Pair::bits(answers.map(|(tactic, answer)| (tactic as u32, answer))));
         Self { pawns, masters, attacks, tactics }
     }
 }

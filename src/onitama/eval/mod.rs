@@ -8,5 +8,5 @@ mod network;
 #[cfg(test)]
 mod tests;
 
-pub use inputs::{Inputs, Tactic};
+pub use inputs::{Inputs, Tactic, Tactics};
 pub use network::{Evaluator, MEN, Network, Row, TraitLayer, step_sets};

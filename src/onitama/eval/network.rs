@@ -124,7 +124,7 @@ impl Evaluator {
             for (rank, rows) in network.attacks[who].iter().enumerate() {
                 cpu.accumulate(&mut sums, &rows[(attacks.of(who).0 >> (5 * rank)) as usize % 32]);
             }
-            for (byte, rows) in tactics[who].to_le_bytes().into_iter().zip(&network.tactics[who]) {
+            for (byte, rows) in tactics.0[who].to_le_bytes().into_iter().zip(&network.tactics[who]) {
                 cpu.accumulate(&mut sums, &rows[usize::from(byte)]);
             }
         }

@@ -74,11 +74,11 @@ fn the_movers_tactics_agree_with_playing_the_moves() {
             (Tactic::FreeHand, safe_moves().any(|first| safe_moves().any(|second| first.slot() != second.slot()))),
         ];
         for (tactic, holds) in facts {
-            assert_eq!(inputs.has(US, tactic), holds, "{tactic:?} in {position}");
+            assert_eq!(inputs.tactics.has(US, tactic), holds, "{tactic:?} in {position}");
         }
         let threatens_temple = flights().any(|action| position.after(action).reaches_temple(THEM));
-        assert!(!threatens_temple || inputs.has(US, Tactic::Doorstep), "{position}");
-        seen |= inputs.tactics[US];
+        assert!(!threatens_temple || inputs.tactics.has(US, Tactic::Doorstep), "{position}");
+        seen |= inputs.tactics.0[US];
     }
     assert_eq!(seen, u16::MAX);
 }
@@ -94,7 +94,9 @@ fn tactics_are_seen_for_either_side() {
         ("5/2m2/5/5/M4", THEM, Tactic::Approach),
     ] {
         let has = |board| {
-            inputs_of(&Position::from_fen(&format!("{board} w boar,ox crane,horse crab")).unwrap()).has(who, tactic)
+            inputs_of(&Position::from_fen(&format!("{board} w boar,ox crane,horse crab")).unwrap())
+                .tactics
+                .has(who, tactic)
         };
         assert!(has(board) && !has(lone_masters), "{tactic:?}");
     }

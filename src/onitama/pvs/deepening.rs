@@ -3,8 +3,10 @@
 //! Each root move holds an estimate or a proof. An estimate never replaces a proof, and an aborted search records
 //! no score.
 
+use std::sync::PoisonError;
+
 use super::prover::Prover;
-use super::search::{Win, Worker, root_reduction};
+use super::search::{Shared, Win, Worker, root_reduction};
 use super::tt::{INFINITE, PROVED, is_proved, plies_of, value_of, win_at};
 use super::{mate_search, params};
 use crate::onitama::moves::Move;
@@ -25,6 +27,13 @@ const MAX_RISE: i32 = 50;
 const MAX_DROP: i32 = 100;
 /// A rising score shortens the move's time, but never below this share.
 const MIN_SHARE: f32 = 0.5;
+
+/// The root moves after an iteration to `depth`.
+#[derive(Default)]
+pub struct Iteration {
+    depth: u32,
+    root_moves: Vec<RootMove>,
+}
 
 pub struct Deepening<'a, C> {
     worker: Worker<'a, C>,
@@ -60,12 +69,13 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         Self { pause_at, ..self }
     }
 
-    /// Fills the shared table for the main thread. Odd helpers start a ply deeper.
+    /// A helper thread's loop. Odd helpers start a ply deeper.
     pub fn run_helper(mut self, index: usize) {
         self.worker.may_abort = true;
         self.depth = index as u32 % 2;
         while self.depth < MAX_DEPTH && !self.worker.aborted {
             self.deepen();
+            self.share_iteration();
         }
         self.worker.poll();
     }
@@ -87,6 +97,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         let mut stability = Stability::new(self.root_moves[0].action, self.root_moves[0].score.rank());
         loop {
             self.deepen();
+            self.share_iteration();
             stability.update(self.root_moves[0].action, self.root_moves[0].score.rank());
             self.worker.may_abort = true;
             let full_width_depth = request.limits.depth.filter(|&depth| depth <= FULL_WIDTH_DEPTH);
@@ -137,6 +148,26 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         self.sort_from(0);
         if self.worker.shared.control.limits.solve && self.worker.may_abort {
             self.run_prover(params::prover_share() * (self.worker.nodes - nodes_before));
+        }
+    }
+
+    /// Gives the other threads this iteration if it is the deepest so far. If one of them is further, it goes on from
+    /// that thread's results instead.
+    fn share_iteration(&mut self) {
+        let Shared { request, control, deepest, .. } = self.worker.shared;
+        // Under a depth or mate limit, the main thread must not skip the last iteration.
+        if request.options.threads == 1 || control.limits.depth.is_some() || control.limits.mate.is_some() {
+            return;
+        }
+        let mut deepest = deepest.lock().unwrap_or_else(PoisonError::into_inner);
+        let completed = self.depth - u32::from(self.worker.aborted);
+        if completed > deepest.depth {
+            *deepest = Iteration { depth: completed, root_moves: self.root_moves.clone() };
+        } else if completed < deepest.depth {
+            self.depth = deepest.depth;
+            self.root_moves.sort_by_key(|own| deepest.root_moves.iter().position(|other| other.action == own.action));
+            self.root_moves.iter_mut().zip(&deepest.root_moves).for_each(|(own, other)| own.adopt(other));
+            self.sort_from(0);
         }
     }
 
@@ -193,18 +224,22 @@ impl<'a, C: Cpu> Deepening<'a, C> {
         let (expected, mut margin) = match self.root_moves[place].score {
             Score::Proved(Proof::Win(plies)) => {
                 // A proved win stays unless a quicker one turns up.
-                self.search_moves(place, win_at(plies as usize), INFINITE);
+                self.search_moves(place, self.depth as i32, win_at(plies as usize), INFINITE);
                 return;
             }
             score if self.depth >= 4 && score.mate().is_none() => (score.rank(), params::aspiration()),
             _ => (0, INFINITE),
         };
         let (mut alpha, mut beta) = (expected - margin, expected + margin);
+        let mut depth = self.depth as i32;
         while !self.worker.aborted {
-            let value = self.search_moves(place, alpha.max(-INFINITE), beta.min(INFINITE));
-            margin = if is_proved(value) { 2 * INFINITE } else { margin * 2 };
+            let value = self.search_moves(place, depth, alpha.max(-INFINITE), beta.min(INFINITE));
+            let is_estimate = !is_proved(value);
+            margin = if is_estimate { margin * 2 } else { 2 * INFINITE };
+            // A move that fails high is likely to be played, so its exact score is worth a ply less.
+            depth = self.depth as i32 - i32::from(value >= beta && is_estimate);
             if value <= alpha {
-                alpha = value - margin;
+                (alpha, beta) = (value - margin, if is_estimate { (alpha + 1).midpoint(beta) } else { beta });
             } else if value >= beta {
                 beta = value + margin;
             } else {
@@ -214,9 +249,9 @@ impl<'a, C: Cpu> Deepening<'a, C> {
     }
 
     /// Searches the moves from `place` on, and brings one that beats `alpha` to that place.
-    fn search_moves(&mut self, place: usize, mut alpha: i32, beta: i32) -> i32 {
+    fn search_moves(&mut self, place: usize, depth: i32, mut alpha: i32, beta: i32) -> i32 {
         let position = self.worker.shared.request.position;
-        let (depth, mut best) = (self.depth as i32 - 1, -INFINITE);
+        let (depth, mut best) = (depth - 1, -INFINITE);
         let all_lost = self.root_moves[place].is_lost();
         for index in place..self.root_moves.len() {
             let root = &mut self.root_moves[index];
@@ -359,6 +394,7 @@ impl<'a, C: Cpu> Deepening<'a, C> {
 }
 
 /// What is known about one move at the root.
+#[derive(Clone)]
 struct RootMove {
     action: Move,
     score: Score,
@@ -408,6 +444,15 @@ impl RootMove {
         if self.plies().is_none_or(|known| plies < known) {
             (self.score, self.is_pv_complete) = (Score::Proved(Proof::ending_in(plies)), false);
             self.pv.clear();
+        }
+    }
+
+    /// Takes over another thread's result for this move, unless that would lose a proof.
+    fn adopt(&mut self, other: &Self) {
+        if let Some(plies) = other.plies() {
+            self.prove(plies);
+        } else if self.score.proof().is_none() {
+            (self.score, self.pv) = (other.score, other.pv.clone());
         }
     }
 

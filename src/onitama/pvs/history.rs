@@ -4,9 +4,11 @@ use arrayvec::ArrayVec;
 use bytemuck::zeroed_box;
 
 use super::params;
+use crate::onitama::eval::Tactics;
 use crate::onitama::moves::{MAX_MOVES, Move, MoveList};
 use crate::onitama::position::{Position, THEM, US};
 use crate::util::bits::Bits;
+use crate::util::random::GOLDEN_RATIO;
 use crate::util::simd::Cpu;
 
 const MOVE_CODES: usize = 1 << 13;
@@ -14,6 +16,8 @@ pub const HISTORY_LIMIT: i32 = 3072;
 const CAPTURE: i32 = 4 * HISTORY_LIMIT;
 const KILLER: i32 = 3 * HISTORY_LIMIT;
 const TABLE_MOVE: i32 = 10 * HISTORY_LIMIT;
+const CORRECTION_TABLES: usize = 4;
+const CORRECTION_KEY_BITS: u32 = 10;
 const CORRECTION_LIMIT: i32 = 1024;
 const MAX_CORRECTION_STEP: i32 = CORRECTION_LIMIT / 4;
 
@@ -25,9 +29,7 @@ pub struct Histories {
 
 impl Histories {
     pub fn new() -> Self {
-        let corrections =
-            Corrections { by_masters: CorrectionTable(zeroed_box()), by_material: CorrectionTable(zeroed_box()) };
-        Self { moves: MoveHistory(zeroed_box()), corrections }
+        Self { moves: MoveHistory(zeroed_box()), corrections: Corrections(zeroed_box()) }
     }
 }
 
@@ -84,56 +86,51 @@ impl MovePicker {
     }
 }
 
-/// Corrections indexed by a number below `N` for each side, the arrangement and the turn. The last two change with
-/// every move, so they are the inner indices.
-struct CorrectionTable<const N: usize>(Box<[[[[i16; 2]; 32]; N]; N]>);
-
-impl<const N: usize> CorrectionTable<N> {
-    #[inline(always)]
-    fn get(&self, position: &Position, [ours, theirs]: [usize; 2]) -> i32 {
-        self.0[ours % N][theirs % N][position.arrangement.index()][position.turn.index()].into()
-    }
-
-    #[inline(always)]
-    fn add(&mut self, position: &Position, [ours, theirs]: [usize; 2], step: i32) {
-        let entry = &mut self.0[ours % N][theirs % N][position.arrangement.index()][position.turn.index()];
-        add_with_gravity(entry, step, CORRECTION_LIMIT);
-    }
-}
-
-/// Correction history: how far searches have found the evaluation to be off, in positions with the same masters'
-/// squares or the same material.
-pub struct Corrections {
-    by_masters: CorrectionTable<32>,
-    by_material: CorrectionTable<8>,
-}
+/// Correction history: how far searches have found the evaluation to be off, in positions with the same cards and the
+/// same masters' squares, material, or tactics of either side.
+///
+/// The arrangement and the turn change with every move, so they are the inner indices.
+pub struct Corrections(Box<[[[[i16; 2]; 32]; 1 << CORRECTION_KEY_BITS]; CORRECTION_TABLES]>);
 
 impl Corrections {
     /// What to add to the network's score.
     #[inline(always)]
-    pub fn of(&self, position: &Position) -> i32 {
-        let sum = self.by_masters.get(position, masters(position)) + self.by_material.get(position, material(position));
-        sum * params::correction_weight() / CORRECTION_LIMIT
+    pub fn of(&self, position: &Position, tactics: Tactics) -> i32 {
+        let weights = [
+            params::correction_by_masters(),
+            params::correction_by_material(),
+            params::correction_by_our_tactics(),
+            params::correction_by_their_tactics(),
+        ];
+        let mut sum = 0;
+        for ((table, key), weight) in self.0.iter().zip(Self::keys(position, tactics)).zip(weights) {
+            sum += weight * i32::from(table[key][position.arrangement.index()][position.turn.index()]);
+        }
+        sum / CORRECTION_LIMIT
     }
 
     /// A search to `depth` has found the corrected score to be too low by `error`.
     #[inline(always)]
-    pub fn learn(&mut self, position: &Position, error: i32, depth: i32) {
-        let step = (error * depth * params::correction_rate() / CORRECTION_LIMIT)
-            .clamp(-MAX_CORRECTION_STEP, MAX_CORRECTION_STEP);
-        self.by_masters.add(position, masters(position), step);
-        self.by_material.add(position, material(position), step);
+    pub fn learn(&mut self, position: &Position, tactics: Tactics, error: i32, depth: i32) {
+        let rate = params::correction_rate() + params::correction_rate_per_ply() * depth;
+        let step = (error * rate / CORRECTION_LIMIT).clamp(-MAX_CORRECTION_STEP, MAX_CORRECTION_STEP);
+        for (table, key) in self.0.iter_mut().zip(Self::keys(position, tactics)) {
+            let entry = &mut table[key][position.arrangement.index()][position.turn.index()];
+            add_with_gravity(entry, step, CORRECTION_LIMIT);
+        }
     }
-}
 
-#[inline(always)]
-fn masters(position: &Position) -> [usize; 2] {
-    [position.masters[US].index(), position.masters[THEM].index()]
-}
-
-#[inline(always)]
-fn material(position: &Position) -> [usize; 2] {
-    [position.men[US].count() as usize, position.men[THEM].count() as usize]
+    #[inline(always)]
+    fn keys(position: &Position, tactics: Tactics) -> [usize; CORRECTION_TABLES] {
+        let pair = |ours: usize, theirs: usize| ours % 32 * 32 + theirs % 32;
+        let hashed = |bits: u16| (u64::from(bits).wrapping_mul(GOLDEN_RATIO) >> (64 - CORRECTION_KEY_BITS)) as usize;
+        [
+            pair(position.masters[US].index(), position.masters[THEM].index()),
+            pair(position.men[US].count() as usize, position.men[THEM].count() as usize),
+            hashed(tactics.0[US]),
+            hashed(tactics.0[THEM]),
+        ]
+    }
 }
 
 /// History gravity: the nearer `score` is to `limit`, the less `bonus` moves it that way. `limit` bounds the bonus too.

@@ -5,48 +5,56 @@ use crate::search::tunables;
 tunables! {
     "onitama":
     /// Half the width of the first aspiration window.
-    aspiration: i32 = 30, 5..=200;
+    aspiration: i32 = 31, 5..=200;
 
     /// Reverse futility pruning: up to this depth, with a margin for each ply and for each man taken.
-    reverse_futility_depth: i32 = 10, 0..=16;
-    reverse_futility_margin: i32 = 66, 20..=300;
-    reverse_futility_taken: i32 = 38, 0..=150;
+    reverse_futility_depth: i32 = 11, 0..=16;
+    reverse_futility_margin: i32 = 60, 20..=300;
+    reverse_futility_taken: i32 = 48, 0..=150;
     /// That margin grows if the mover can win a pawn, which may be bait;
     bait_risk: i32 = 125, 0..=500;
     /// if it has a pawn hanging;
-    hanging_risk: i32 = 70, 0..=500;
+    hanging_risk: i32 = 56, 0..=500;
     /// if the opponent could give check with a card that the mover now holds;
-    check_risk: i32 = 200, 0..=500;
+    check_risk: i32 = 160, 0..=500;
     /// and if the enemy master can get within two steps of the temple, or within one.
-    approach_risk: i32 = 115, 0..=500;
-    doorstep_risk: i32 = 440, 0..=1000;
+    approach_risk: i32 = 112, 0..=500;
+    doorstep_risk: i32 = 340, 0..=1000;
+    /// It also grows by this percentage of the correction history's adjustment, in either direction.
+    correction_risk: i32 = 42, 0..=200;
     /// The percentage that reverse futility adds to an advantage.
-    optimism: i32 = 60, 0..=200;
+    optimism: i32 = 62, 0..=200;
 
     /// Futility pruning: up to this depth, with a margin, and more for each ply and for each man taken.
     futility_depth: i32 = 3, 0..=8;
-    futility_base: i32 = 30, 0..=300;
-    futility_margin: i32 = 165, 10..=300;
-    futility_taken: i32 = 22, 0..=150;
+    futility_base: i32 = 50, 0..=300;
+    futility_margin: i32 = 155, 10..=300;
+    futility_taken: i32 = 25, 0..=150;
+
+    /// A table entry that is too shallow still cuts off if it beats the window by this margin for each missing ply.
+    tt_margin: i32 = 200, 20..=1000;
+
+    /// Hindsight extension: a move that was reduced by this many plies gets one back if it raises the static score.
+    hindsight_reduction: i32 = 2, 1..=6;
 
     /// Internal iterative reduction, from this depth on.
     iir_depth: i32 = 4, 2..=10;
 
     /// Cut node reduction: a ply less if the evaluation is above beta by a margin, plus more for each man taken.
-    cut_node_margin: i32 = 5, 0..=400;
-    cut_node_taken: i32 = 45, 0..=150;
+    cut_node_margin: i32 = 25, 0..=400;
+    cut_node_taken: i32 = 35, 0..=150;
 
     /// Late move reductions: from this depth, and after this many moves.
     lmr_depth: i32 = 3, 2..=6;
     lmr_moves: usize = 2, 1..=8;
     /// In thousandths of a ply: the base reduction, the weight of lateness, and the most added for a score below alpha.
-    lmr_base: i32 = 2400, 0..=4000;
-    lmr_lateness: i32 = 20, 0..=80;
-    lmr_deficit: i32 = 900, 0..=3000;
+    lmr_base: i32 = 2150, 0..=4000;
+    lmr_lateness: i32 = 19, 0..=80;
+    lmr_deficit: i32 = 1050, 0..=3000;
     /// What is taken off on the principal variation, for the best history, and for each man taken.
-    lmr_pv: i32 = 500, 0..=3000;
+    lmr_pv: i32 = 540, 0..=3000;
     lmr_history: i32 = 1800, 0..=5000;
-    lmr_taken: i32 = 310, 0..=1000;
+    lmr_taken: i32 = 350, 0..=1000;
     /// At the root, reductions begin after this many moves, and grow after twice as many.
     root_lmr_moves: usize = 4, 1..=10;
 
@@ -54,16 +62,23 @@ tunables! {
     singular_depth: i32 = 7, 3..=10;
     singular_slack: i32 = 3, 1..=6;
     singular_margin: i32 = 4, 0..=40;
+    /// A singular move is extended twice if the others fall short by this much more.
+    double_margin: i32 = 30, 0..=200;
     /// Threats and singular moves are extended up to this ply, since either can go on for ever.
     extension_plies: usize = 30, 4..=60;
 
     /// A refutation's history grows by about the square of the depth times this, up to the maximum.
     history_bonus: i32 = 8, 1..=40;
-    max_history_bonus: i32 = 350, 100..=3000;
+    max_history_bonus: i32 = 310, 100..=3000;
 
-    /// The most that each table of corrections adds, and how fast it learns.
-    correction_weight: i32 = 190, 0..=500;
-    correction_rate: i32 = 160, 0..=600;
+    /// The most that each table of corrections adds.
+    correction_by_masters: i32 = 180, 0..=500;
+    correction_by_material: i32 = 145, 0..=500;
+    correction_by_our_tactics: i32 = 135, 0..=500;
+    correction_by_their_tactics: i32 = 125, 0..=500;
+    /// How fast the tables learn, and how much faster for each ply of depth.
+    correction_rate: i32 = 220, 0..=1000;
+    correction_rate_per_ply: i32 = 115, 0..=600;
 
     /// A tablebase on disk is probed from this depth on, and for at most this share of a search's time.
     disk_depth: i32 = 3, 0..=12;

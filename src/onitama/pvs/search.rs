@@ -4,16 +4,18 @@
 //! the move loop. A mate score is a proof, so pruning by the evaluation never returns one. Moves skipped by futility
 //! pruning are valued at the static evaluation, because counting them as losses could give a false mate score.
 
+use std::sync::Mutex;
 use std::time::Duration;
 
 use arrayvec::ArrayVec;
 
+use super::deepening::Iteration;
 use super::history::{HISTORY_LIMIT, Histories, MovePicker};
 use super::params;
 use super::repetitions::{Repetitions, SearchPath};
 use super::tablebases::Prober;
 use super::tt::{DRAW, EvalCache, PROVED, TtEntry, is_proved, plies_of, shift_mate, win_at};
-use crate::onitama::eval::{Evaluator, Inputs, Tactic};
+use crate::onitama::eval::{Evaluator, Tactic, Tactics};
 use crate::onitama::moves::{Move, MoveList};
 use crate::onitama::position::{Position, THEM, US};
 use crate::search::{Busy, Control, Request, Table};
@@ -46,7 +48,7 @@ pub struct Worker<'a, C> {
     shallow_table: Table<'a>,
     evaluations: EvalCache,
     histories: &'a mut Histories,
-    killers: [Move; MAX_PLY + 1],
+    stack: [Frame; MAX_PLY + 1],
     path: SearchPath,
     /// The triangular PV table: the best line from each ply.
     pub pv: Vec<ArrayVec<Move, { MAX_PLY + 1 }>>,
@@ -64,6 +66,16 @@ pub struct Worker<'a, C> {
     disk_time: Duration,
 }
 
+/// What the search notes for one ply of the present line.
+#[derive(Clone, Copy, Default)]
+struct Frame {
+    killer: Move,
+    /// The static score.
+    score: i32,
+    /// By how many plies the move that is being searched is reduced.
+    reduction: i32,
+}
+
 /// A position whose moves are about to be searched, with what is known about it.
 #[derive(Clone, Copy)]
 struct Node<'a> {
@@ -71,22 +83,16 @@ struct Node<'a> {
     moves: &'a MoveList,
     /// The best move of an earlier search.
     tt_move: Move,
-    tt_move_role: Role,
+    /// The plies that the singular test adds to that move.
+    tt_move_extension: i32,
+    /// The singular test leaves that move out, to see how good the others are.
+    excludes_tt_move: bool,
     depth: i32,
     ply: usize,
     /// The value given to the legal moves that `moves` leaves out. The node is worth at least this.
     floor: i32,
     eval: StaticEval,
     in_check: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Ordinary,
-    /// Left out by the singular test, to see how good the others are.
-    Excluded,
-    /// Much better than the others, and so extended.
-    Singular,
 }
 
 impl Node<'_> {
@@ -104,7 +110,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
             shared,
             evaluations: EvalCache::new(),
             histories,
-            killers: [Move::default(); MAX_PLY + 1],
+            stack: [Frame::default(); MAX_PLY + 1],
             path: SearchPath::new(shared.request.position.hash()),
             pv: vec![ArrayVec::new(); MAX_PLY + 2],
             nodes: 0,
@@ -189,9 +195,11 @@ impl<'a, C: Cpu> Worker<'a, C> {
             return self.floor(position, ply);
         }
 
-        // Step 3. Static evaluation and reverse futility pruning.
+        // Step 3. Static evaluation, hindsight extension and reverse futility pruning.
         let in_check = position.checkers().any();
         let eval = if in_check { StaticEval::in_check(position) } else { self.evaluate(position) };
+        self.stack[ply].score = eval.score;
+        depth += i32::from(!in_check && was_reduced_too_much(self.stack[ply - 1], eval));
         if !PV && let Some(value) = reverse_futility(eval, depth, beta) {
             return value;
         }
@@ -199,12 +207,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
         // Step 4. Transposition table cutoff.
         let (table, entry) = (self.table_for(depth), self.probe_tt(key, depth));
         if let Some(entry) = entry {
-            let value = shift_mate(entry.value, ply as i32);
-            let deep_enough = entry.depth >= depth;
-            let fails_high = entry.is_lower_bound && value >= beta && (deep_enough || value >= PROVED);
-            let fails_low = entry.is_upper_bound && value <= alpha && (deep_enough || value <= -PROVED);
-            let tt_cutoff = !PV && (fails_high || fails_low);
-            if tt_cutoff {
+            if !PV && let Some(value) = tt_cutoff(entry, depth, ply, beta) {
                 return value;
             }
         } else if depth >= params::iir_depth() {
@@ -229,12 +232,28 @@ impl<'a, C: Cpu> Worker<'a, C> {
             return floor;
         }
         let tt_move = entry.map_or(Move::default(), |entry| entry.best);
-        let mut node =
-            Node { position, moves: &moves, tt_move, tt_move_role: Role::Ordinary, depth, ply, floor, eval, in_check };
+        let mut node = Node {
+            position,
+            moves: &moves,
+            tt_move,
+            tt_move_extension: 0,
+            excludes_tt_move: false,
+            depth,
+            ply,
+            floor,
+            eval,
+            in_check,
+        };
 
         // Step 8. Singular extension: test whether the table's move is much better than all others.
-        if entry.is_some_and(|entry| may_be_singular(&node, entry) && self.is_singular(&node, entry.value)) {
-            node.tt_move_role = Role::Singular;
+        if let Some(entry) = entry.filter(|&entry| may_be_singular(&node, entry)) {
+            node.tt_move_extension = match self.shortfall_of_others(&node, entry.value) {
+                shortfall if !PV && shortfall > params::double_margin() => 2,
+                1.. => 1,
+                // A negative extension: if this move does not cut off, another probably will.
+                _ if entry.value >= beta => -1,
+                _ => 0,
+            };
         }
 
         // Steps 9 to 13 are the move loop.
@@ -252,20 +271,20 @@ impl<'a, C: Cpu> Worker<'a, C> {
     /// Returns the best value and its move. It fails soft.
     #[inline(always)]
     fn search_moves<const PV: bool>(&mut self, node: &Node, mut alpha: i32, beta: i32) -> (i32, Move) {
-        let Node { position, depth, ply, floor, .. } = *node;
+        let Node { position, mut depth, ply, floor, .. } = *node;
         // Step 9. Move ordering: the table's move, captures, the killer, and then by history.
         let mut picker = MovePicker::new();
-        picker.add(position, node.moves, node.tt_move, self.killers[ply], &self.histories.moves);
+        picker.add(position, node.moves, node.tt_move, self.stack[ply].killer, &self.histories.moves);
         let (mut best_value, mut best) = (floor, node.tt_move);
         let mut tried = MoveList::new();
         while let Some(action) = picker.next(self.cpu) {
-            if node.tt_move_role == Role::Excluded && action == node.tt_move {
+            if node.excludes_tt_move && action == node.tt_move {
                 continue;
             }
 
             // Step 10. Extensions.
             let child = position.after(action);
-            let next_depth = depth - 1 + i32::from(extends(node, action, &child));
+            let next_depth = depth - 1 + extension(node, action, &child);
 
             // Step 11. Late move reductions. A move that beats alpha is searched again at full depth.
             // The value starts above alpha, so that an unreduced move goes on to step 12.
@@ -274,7 +293,9 @@ impl<'a, C: Cpu> Worker<'a, C> {
                 let history = self.histories.moves.get(position, action);
                 let late = LateMove { depth, tried: tried.len(), history, eval: node.eval, alpha };
                 if let reduction @ 1.. = late.reduction::<PV>() {
+                    self.stack[ply].reduction = reduction;
                     value = self.search_child::<false>(&child, next_depth - reduction, ply + 1, alpha, alpha + 1);
+                    self.stack[ply].reduction = 0;
                 }
             }
 
@@ -301,6 +322,8 @@ impl<'a, C: Cpu> Worker<'a, C> {
                     self.update_move_history(node, action, &tried);
                     break;
                 }
+                // The remaining moves are unlikely to raise alpha again.
+                depth -= i32::from(depth > 2 && !is_proved(value));
             }
             tried.push(action);
         }
@@ -351,11 +374,11 @@ impl<'a, C: Cpu> Worker<'a, C> {
         })
     }
 
-    /// Whether every other move falls well short of the table's, in a search of half the depth.
-    fn is_singular(&mut self, node: &Node, value: i32) -> bool {
+    /// By how much the other moves miss a bar a little below the table move's `value`, in a search of half the depth.
+    fn shortfall_of_others(&mut self, node: &Node, value: i32) -> i32 {
         let bar = value - params::singular_margin() * node.depth;
-        let others = Node { depth: (node.depth - 1) / 2, tt_move_role: Role::Excluded, ..*node };
-        compiled_for!(self.cpu, self.search_moves::<false>(&others, bar - 1, bar).0 < bar)
+        let others = Node { depth: (node.depth - 1) / 2, excludes_tt_move: true, ..*node };
+        compiled_for!(self.cpu, bar - self.search_moves::<false>(&others, bar - 1, bar).0)
     }
 
     #[inline(always)]
@@ -366,7 +389,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
         // A gain from a capture is no error of the evaluation, because the quiescence search handles captures.
         let wins_a_man = value > alpha && node.position.is_capture(best);
         if !(node.in_check || is_proved(value) || value == DRAW || bound_agrees || wins_a_man) {
-            self.histories.corrections.learn(node.position, error, node.depth);
+            self.histories.corrections.learn(node.position, node.eval.tactics, error, node.depth);
         }
     }
 
@@ -394,7 +417,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
     #[inline(always)]
     fn update_move_history(&mut self, node: &Node, refutation: Move, failures: &[Move]) {
         if !node.position.is_capture(refutation) {
-            self.killers[node.ply] = refutation;
+            self.stack[node.ply].killer = refutation;
         }
         let bonus = (node.depth * (node.depth + 2) * params::history_bonus()).min(params::max_history_bonus());
         self.histories.moves.reward(node.position, refutation, bonus);
@@ -505,17 +528,34 @@ impl<'a, C: Cpu> Worker<'a, C> {
     #[inline(always)]
     pub fn evaluate(&mut self, position: &Position) -> StaticEval {
         let (hash, evaluator) = (position.hash(), self.shared.evaluator);
-        let (score, risk) = self.evaluations.get(hash).unwrap_or_else(
-            #[inline(always)]
-            || {
-                let inputs = evaluator.inputs(position);
-                let raw = (evaluator.score(self.cpu, position, &inputs), tactical_risk(&inputs));
-                self.evaluations.put(hash, raw);
-                raw
-            },
-        );
-        StaticEval::new(position, (score + self.histories.corrections.of(position)) | 1, risk)
+        // A closure here might not be inlined, and would then be compiled without the instruction set.
+        let (score, tactics) = if let Some(cached) = self.evaluations.get(hash) {
+            cached
+        } else {
+            let inputs = evaluator.inputs(position);
+            let score = evaluator.score(self.cpu, position, &inputs);
+            self.evaluations.put(hash, score, inputs.tactics);
+            (score, inputs.tactics)
+        };
+        let correction = self.histories.corrections.of(position, tactics);
+        StaticEval { score: (score + correction) | 1, correction, tactics, men_taken: men_taken(position) }
     }
+}
+
+/// Hindsight extension: whether the `parent` reduced a move that has turned out to raise its static score.
+#[inline(always)]
+fn was_reduced_too_much(parent: Frame, eval: StaticEval) -> bool {
+    parent.reduction >= params::hindsight_reduction() && -eval.score > parent.score
+}
+
+/// The entry's value, if it decides a null-window search. The shallower the entry, the further it must be from `beta`.
+#[inline(always)]
+fn tt_cutoff(entry: TtEntry, depth: i32, ply: usize, beta: i32) -> Option<i32> {
+    let value = shift_mate(entry.value, ply as i32);
+    let (is_bound, is_proof) =
+        if value >= beta { (entry.is_lower_bound, value >= PROVED) } else { (entry.is_upper_bound, value <= -PROVED) };
+    let is_clear = !is_proved(beta) && (value - beta).abs() > params::tt_margin() * (depth - entry.depth);
+    (is_bound && (entry.depth >= depth || is_proof || is_clear)).then_some(value)
 }
 
 /// Whether the node is deep enough, and its `entry` good enough, to test for a singular move.
@@ -529,14 +569,16 @@ fn may_be_singular(node: &Node, entry: TtEntry) -> bool {
         && !is_proved(entry.value)
 }
 
-/// Games are decided by runs of threats, so a threat, the only reply to a check or a singular move costs no depth. A
-/// threat is extended only while `ply < extension_plies`, and not if it is a quiet move that hangs the moved piece.
+/// The plies added to a move. Games are decided by runs of threats, so a threat or the only reply to a check gets one.
+/// A threat is extended only while `ply < extension_plies`, and not if it is a quiet move that hangs the moved piece.
 #[inline(always)]
-fn extends(node: &Node, action: Move, child: &Position) -> bool {
+fn extension(node: &Node, action: Move, child: &Position) -> i32 {
     let is_threat = child.is_threatened() && !(node.is_quiet(action) && hangs(child, action));
-    is_threat && node.ply < params::extension_plies()
-        || node.in_check && node.moves.len() == 1
-        || node.tt_move_role == Role::Singular && action == node.tt_move
+    let is_forcing = is_threat && node.ply < params::extension_plies() || node.in_check && node.moves.len() == 1;
+    match if action == node.tt_move { node.tt_move_extension } else { 0 } {
+        singular @ 1.. => singular,
+        ordinary => ordinary + i32::from(is_forcing),
+    }
 }
 
 /// Whether the man that has just made `action` can be taken for nothing.
@@ -551,7 +593,7 @@ fn reverse_futility(eval: StaticEval, depth: i32, beta: i32) -> Option<i32> {
     // An advantage tends to grow with depth, so it is inflated. This may prune a node whose score is below beta.
     let expected = eval.score + eval.score.clamp(0, MAX_ADVANTAGE) * params::optimism() / 100;
     let margin =
-        params::reverse_futility_margin() * depth + params::reverse_futility_taken() * eval.men_taken + eval.risk;
+        params::reverse_futility_margin() * depth + params::reverse_futility_taken() * eval.men_taken + eval.risk();
     // Return the point halfway between the score and beta, but at least beta.
     let value = eval.score.midpoint(beta).max(beta) | 1;
     (depth <= params::reverse_futility_depth() && !is_proved(beta) && expected - margin >= beta).then_some(value)
@@ -608,42 +650,44 @@ pub fn root_reduction(depth: i32, tried: usize) -> i32 {
         + i32::from(depth >= 6 && tried >= 2 * params::root_lmr_moves())
 }
 
-/// The static evaluation, with two measures of how unreliable it is.
+/// The static evaluation, with what tells how unreliable it is.
 #[derive(Clone, Copy)]
 pub struct StaticEval {
-    /// In centipawns.
+    /// In centipawns, with the `correction` added.
     pub score: i32,
-    /// See [`tactical_risk`].
-    pub risk: i32,
-    /// The fewer men are left, the more a game turns on races and zugzwang, which only a search can see.
-    pub men_taken: i32,
+    correction: i32,
+    tactics: Tactics,
+    men_taken: i32,
 }
 
 impl StaticEval {
-    #[inline(always)]
-    fn new(position: &Position, score: i32, risk: i32) -> Self {
-        Self { score, risk, men_taken: 10 - position.man_count() as i32 }
-    }
-
     /// The network is not trained on positions in check. This score is so low that neither reverse futility pruning
     /// nor the cut node reduction applies.
     #[inline(always)]
     fn in_check(position: &Position) -> Self {
-        Self::new(position, -PROVED, 0)
+        Self { score: -PROVED, correction: 0, tactics: Tactics([0; 2]), men_taken: men_taken(position) }
+    }
+
+    /// How far a search may fall below the score. It widens the margin of reverse futility pruning.
+    #[inline(always)]
+    fn risk(self) -> i32 {
+        let risks = [
+            (US, Tactic::PawnToWin, params::bait_risk()),
+            (THEM, Tactic::PawnToWin, params::hanging_risk()),
+            (THEM, Tactic::CheckByNextCard, params::check_risk()),
+            (THEM, Tactic::Approach, params::approach_risk()),
+            (THEM, Tactic::Doorstep, params::doorstep_risk()),
+        ];
+        let tactical: i32 =
+            risks.into_iter().map(|(who, tactic, risk)| i32::from(self.tactics.has(who, tactic)) * risk).sum();
+        tactical + self.correction.abs() * params::correction_risk() / 100
     }
 }
 
-/// How far tactics may take a search below the static score. It widens the margin of reverse futility pruning.
+/// The fewer men are left, the more a game turns on races and zugzwang, which only a search can see.
 #[inline(always)]
-fn tactical_risk(inputs: &Inputs) -> i32 {
-    let risks = [
-        (inputs.has(US, Tactic::PawnToWin), params::bait_risk()),
-        (inputs.has(THEM, Tactic::PawnToWin), params::hanging_risk()),
-        (inputs.has(THEM, Tactic::CheckByNextCard), params::check_risk()),
-        (inputs.has(THEM, Tactic::Approach), params::approach_risk()),
-        (inputs.has(THEM, Tactic::Doorstep), params::doorstep_risk()),
-    ];
-    risks.into_iter().map(|(holds, risk)| i32::from(holds) * risk).sum()
+fn men_taken(position: &Position) -> i32 {
+    10 - position.man_count() as i32
 }
 
 /// What all threads of one search see.
@@ -659,6 +703,8 @@ pub struct Shared<'a> {
     pub in_memory: Option<&'a Prober<'a>>,
     pub on_disk: Option<&'a Prober<'a>>,
     pub repetitions: &'a Repetitions,
+    /// The deepest iteration that any thread has completed.
+    pub deepest: &'a Mutex<Iteration>,
     /// The nodes that the threads' provers are in.
     pub busy: Option<&'a Busy>,
 }

@@ -1,6 +1,8 @@
 //! One Onitama search from the outside: the state that is kept between moves, the tablebases, and the threads.
 //!
-//! The threads use Lazy SMP: all search the same position, and help each other only through the transposition table.
+//! The threads use Lazy SMP: all search the same position, and share the transposition table and the deepest iteration.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::deepening::Deepening;
 use super::history::Histories;
@@ -55,7 +57,7 @@ impl PvsState {
         request: &Request<Position>,
         control: &Control<Move>,
         is_relied_on: bool,
-        work: impl FnOnce(&Shared, &mut Histories) -> R,
+        work: impl FnOnce(&Shared, &ThreadHistories) -> R,
     ) -> R {
         let (hash_bytes, Options { threads, instruction_set, .. }) = (pool.bytes(), &request.options);
         let table = pool.split(hash_bytes - self.tablebases.bytes_within(hash_bytes)).0;
@@ -63,7 +65,7 @@ impl PvsState {
         let repetitions = Repetitions::new(&request.position, &request.drawing);
         let busy = control.limits.solve.then(|| Busy::among(*threads)).flatten();
         let (evaluator, histories) = self.last_deal.get(request.position.cards, &request.options);
-        let histories = histories.get_or_insert_with(Histories::new);
+        histories.0.resize_with(*threads, || Mutex::new(Histories::new()));
         let shared = Shared {
             request,
             control,
@@ -74,6 +76,7 @@ impl PvsState {
             in_memory: None,
             on_disk: None,
             repetitions: &repetitions,
+            deepest: &Mutex::default(),
             busy: busy.as_ref(),
         };
         let before_build = || with_cpu!(*instruction_set, |cpu| publish_depth_one(cpu, &shared, histories));
@@ -190,7 +193,7 @@ impl Searchable for Position {
 fn search<C: Cpu>(
     cpu: C,
     shared: &Shared,
-    histories: &mut Histories,
+    histories: &ThreadHistories,
     prior_win_plies: Option<u32>,
     pause_at: u64,
 ) -> Findings<Move> {
@@ -198,16 +201,17 @@ fn search<C: Cpu>(
     if threads > 1 {
         publish_depth_one(cpu, shared, histories);
     }
-    let helper = |index| Deepening::new(Worker::new(cpu, shared, index, &mut Histories::new())).run_helper(index);
-    let main_thread =
-        || Deepening::new(Worker::new(cpu, shared, 0, histories)).pausing_at(pause_at).run_main(prior_win_plies);
+    let helper = |index| Deepening::new(Worker::new(cpu, shared, index, &mut histories.of(index))).run_helper(index);
+    let main_thread = || {
+        Deepening::new(Worker::new(cpu, shared, 0, &mut histories.of(0))).pausing_at(pause_at).run_main(prior_win_plies)
+    };
     with_helpers(threads, shared.control, helper, main_thread)
 }
 
 /// `info` lines must keep coming while a table is built, or while the main thread waits for a core.
-fn publish_depth_one<C: Cpu>(cpu: C, shared: &Shared, histories: &mut Histories) {
+fn publish_depth_one<C: Cpu>(cpu: C, shared: &Shared, histories: &ThreadHistories) {
     if !shared.control.has_published() {
-        shared.control.publish(Deepening::new(Worker::new(cpu, shared, 0, histories)).depth_one());
+        shared.control.publish(Deepening::new(Worker::new(cpu, shared, 0, &mut histories.of(0))).depth_one());
     }
 }
 
@@ -226,26 +230,37 @@ pub fn with_prover<R>(
     let control = Control::new(&request, root.moves_left(), &signals, &|_| ());
     state.with_shared(pool, &request, &control, false, |shared, histories| {
         with_cpu!(options.instruction_set, |cpu| {
-            let mut worker = Worker::new(cpu, shared, 0, histories);
+            let mut histories = histories.of(0);
+            let mut worker = Worker::new(cpu, shared, 0, &mut histories);
             let mut prover = Prover::new(&mut worker);
             work(&mut |position| prover.winning_move(position, nodes))
         })
     })
 }
 
-/// What is kept while the cards and the network stay the same: the main thread's histories, and the evaluator, which
+/// Each thread's histories. Only that thread takes their lock.
+#[derive(Default)]
+struct ThreadHistories(Vec<Mutex<Histories>>);
+
+impl ThreadHistories {
+    fn of(&self, thread: usize) -> MutexGuard<'_, Histories> {
+        self.0[thread].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// What is kept while the cards and the network stay the same: the threads' histories, and the evaluator, which
 /// takes as long to set up as hundreds of nodes.
 #[derive(Default)]
 struct LastDeal {
     evaluator: Option<Evaluator>,
-    histories: Option<Histories>,
+    histories: ThreadHistories,
 }
 
 impl LastDeal {
-    fn get(&mut self, cards: [Card; 5], options: &Options) -> (&Evaluator, &mut Option<Histories>) {
+    fn get(&mut self, cards: [Card; 5], options: &Options) -> (&Evaluator, &mut ThreadHistories) {
         let network = options.networks.get();
         if self.evaluator.take_if(|evaluator| !evaluator.is_for(cards, &network)).is_some() {
-            self.histories = None;
+            self.histories.0.clear();
         }
         let evaluator = self.evaluator.get_or_insert_with(|| Evaluator::new(cards, network, options.instruction_set));
         (evaluator, &mut self.histories)

@@ -4,6 +4,7 @@
 
 use bytemuck::Zeroable;
 
+use crate::onitama::eval::Tactics;
 use crate::onitama::moves::Move;
 use crate::search::Proof;
 
@@ -91,12 +92,14 @@ const SLOTS: usize = 1 << 14;
 
 #[derive(Clone, Copy, Zeroable)]
 struct Slot {
-    upper_hash: u32,
+    upper_hash: u16,
     score: i16,
-    risk: i16,
+    tactics: Tactics,
 }
 
 /// Recent static evaluations. Transpositions and re-searches make many positions recur.
+///
+/// One miss in 65,536 returns another position's evaluation. That is harmless, since no proof rests on an evaluation.
 pub struct EvalCache(Box<[Slot; SLOTS]>);
 
 impl EvalCache {
@@ -104,16 +107,15 @@ impl EvalCache {
         Self(bytemuck::zeroed_box())
     }
 
-    /// The network's score and the tactical risk.
+    /// The network's score, and the tactics among its inputs.
     #[inline(always)]
-    pub fn get(&self, hash: u64) -> Option<(i32, i32)> {
-        let Slot { upper_hash, score, risk } = self.0[hash as usize % SLOTS];
-        (upper_hash == (hash >> 32) as u32).then_some((score.into(), risk.into()))
+    pub fn get(&self, hash: u64) -> Option<(i32, Tactics)> {
+        let Slot { upper_hash, score, tactics } = self.0[hash as usize % SLOTS];
+        (upper_hash == (hash >> 48) as u16).then_some((score.into(), tactics))
     }
 
     #[inline(always)]
-    pub fn put(&mut self, hash: u64, (score, risk): (i32, i32)) {
-        self.0[hash as usize % SLOTS] =
-            Slot { upper_hash: (hash >> 32) as u32, score: score as i16, risk: risk as i16 };
+    pub fn put(&mut self, hash: u64, score: i32, tactics: Tactics) {
+        self.0[hash as usize % SLOTS] = Slot { upper_hash: (hash >> 48) as u16, score: score as i16, tactics };
     }
 }
