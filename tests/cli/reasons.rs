@@ -135,7 +135,8 @@ fn check(engine: &mut Session, position: &str, judged: &Value) -> String {
 #[test]
 fn every_fault_has_a_reason_that_its_lines_bear_out() {
     let (mut kinds, mut slips) = (BTreeSet::new(), 0);
-    for review in reviews("--nodes 8000", middling_games("onitama") + &middling_games("amazons6")) {
+    let missed_win = "position fen ppmpp/2P2/5/5/1PMPP w boar,ox crane,horse crab moves ox:e1e2\n";
+    for review in reviews("--nodes 8000", middling_games("onitama") + missed_win + &middling_games("amazons6")) {
         let mut engine = Session::new(&format!("--game {}", review["variant"].as_str().unwrap()));
         let mut position = format!("position fen {} moves", review["fen"].as_str().unwrap());
         for judged in review["moves"].as_array().unwrap() {

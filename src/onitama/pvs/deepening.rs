@@ -529,6 +529,22 @@ mod tests {
     }
 
     #[test]
+    fn another_threads_result_replaces_an_estimate_but_only_shortens_a_proof() {
+        let win = |plies| Score::Proved(Proof::Win(plies));
+        for (own, other, kept) in [
+            (Score::Estimate(10), Score::Estimate(-40), Score::Estimate(-40)),
+            (Score::Estimate(10), win(9), win(9)),
+            (win(9), Score::Estimate(-40), win(9)),
+            (win(9), win(11), win(9)),
+            (win(9), win(7), win(7)),
+        ] {
+            let mut root = RootMove::new(Move(1), own);
+            root.adopt(&RootMove::new(Move(1), other));
+            assert_eq!(root.score, kept);
+        }
+    }
+
+    #[test]
     fn a_new_best_move_or_a_falling_score_earns_time_for_a_while() {
         let calm = effort_after(&[(1, 0)]);
         for news in [(2, 0), (1, -60)] {
