@@ -171,7 +171,7 @@ class Scripts(unittest.TestCase):
             command = [str(SCRIPTS / "train.py"), "onitama", folder, "--engine", KYUDO, "--games=0", "--nodes=100"]
             command += ["--weights", str(SCRIPTS.parent / "tests/data/onitama-weights-format-1.bin")]
             output = subprocess.check_output([*command, "--tables=2", "--men=3", "--epochs=1"], text=True)
-            self.assertRegex(output, "(?s)2 of 2 batches to play.*starts afresh.*evaluation is within")
+            self.assertRegex(output, "(?s)2 of 2 batches to play.*continues from the built-in.*evaluation is within")
 
     def test_amazons_weights_come_back_from_the_trainer_as_they_went_in(self) -> None:
         weights = (SCRIPTS.parent / "src/amazons/eval/weights.bin").read_bytes()

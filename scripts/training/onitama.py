@@ -4,48 +4,68 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from .fit import LABEL_SCALE, batch_of, fit, value_loss
-from .layers import ACTIVATION_SCALE, WEIGHT_SCALE, Field, decode, encode, size_of
-from .model import VALUE_HEAD, Batch, Data, Model, Parameters, Recipe, Trained, noise
+from .fit import LABEL_SCALE, batch_of, fit, random_weights, value_loss
+from .layers import (
+    ACTIVATION_SCALE,
+    UNITS,
+    WEIGHT_SCALE,
+    CountLayers,
+    Field,
+    Whitening,
+    decode,
+    encode,
+    size_of,
+    thinned,
+)
+from .model import VALUE_HEAD, Batch, Data, Model, Parameters, Recipe, Trained, embedded_weights, noise
 
-HIDDEN, CARD_UNITS, MEN, TACTICS = 64, 32, 100, 16
+HIDDEN, MEN, TACTICS, COUNTS = 64, 100, 16, 24
 # The engine pads the traits by one.
-TRAITS, PADDED_TRAITS, CARD_HIDDEN, STEPS = 15, 16, 64, 5 * 25
+TRAITS, PADDED_TRAITS, CARD_HIDDEN, STEPS = 31, 32, 256, 5 * 25
+# The second layer's inputs and weights are bytes.
+BYTE_SCALE, BYTE_WEIGHT_SCALE = 32, 64
 FIRST_FILE = 0b00001_00001_00001_00001_00001
-ROW = np.dtype([*VALUE_HEAD, ("sets", "<i4", 11), ("tactics", "<u2", 2)])
+ROW = np.dtype([*VALUE_HEAD, ("sets", "<i4", 11), ("tactics", "<u2", 2), ("counts", "u1", 2 * COUNTS)])
 FIELDS = {
     "material": Field((25, HIDDEN), ACTIVATION_SCALE),
     "men": Field((4, 25, 3, HIDDEN), ACTIVATION_SCALE),
     "attacks": Field((50, HIDDEN), ACTIVATION_SCALE),
     "tactics": Field((2 * TACTICS, HIDDEN), ACTIVATION_SCALE),
-    "output": Field((HIDDEN,), WEIGHT_SCALE),
     # A trait times such a weight is shifted to the scale of the activations.
     "material_by_trait": Field((25, TRAITS, HIDDEN), WEIGHT_SCALE),
-    "men_by_trait": Field((MEN, TRAITS, CARD_UNITS), WEIGHT_SCALE),
+    "men_by_trait": Field((MEN, TRAITS, HIDDEN), WEIGHT_SCALE),
     "steps": Field((STEPS, PADDED_TRAITS + CARD_HIDDEN), WEIGHT_SCALE),
     "card_bias": Field((CARD_HIDDEN,), WEIGHT_SCALE),
     "card_output": Field((CARD_HIDDEN, PADDED_TRAITS), WEIGHT_SCALE, is_layer=True),
+    "counts": Field((2 * COUNTS, HIDDEN), ACTIVATION_SCALE, is_layer=True, number="i1"),
+    "second_bias": Field((UNITS,), BYTE_SCALE * BYTE_WEIGHT_SCALE),
+    "second": Field((HIDDEN, UNITS), BYTE_WEIGHT_SCALE, is_layer=True, number="i1"),
+    "output": Field((HIDDEN,), WEIGHT_SCALE),
+    "second_output": Field((UNITS,), ACTIVATION_SCALE * WEIGHT_SCALE // (BYTE_SCALE * BYTE_WEIGHT_SCALE)),
 }
-SPREADS = {"output": 0.2, "material_by_trait": 0.01, "men_by_trait": 0.02, "steps": 0.12}
-# A warm start uses a lower learning rate, so that the weights keep what they have learned.
-WARM_LR_SCALE = 0.3
+SPREADS = dict.fromkeys(FIELDS, 0.05) | {"output": 0.2, "material_by_trait": 0.01, "men_by_trait": 0.02, "steps": 0.12}
+# A warm start uses a far lower learning rate, so that the weights keep what they have learned.
+WARM_LR_SCALE = 0.03
 
 
-def starting_parameters(start: bytes | None) -> tuple[Parameters, float]:
-    """The first parameters and the learning rate's scale. "kinds" are weights that all squares of a man share."""
-    if start is not None and len(start) == size_of(FIELDS):
-        weights = decode(FIELDS, start)
-        kinds = weights["men"].mean(1, keepdims=True)
-        return weights | {"kinds": kinds, "men": weights["men"] - kinds}, WARM_LR_SCALE
-    if start is not None:
-        print("the weights are of the first release, so the evaluation starts afresh")
-    random = np.random.default_rng(1)
-    weights = {name: noise(random, SPREADS.get(name, 0.05), *field.shape) for name, field in FIELDS.items()}
-    return weights | {"kinds": noise(random, 0.2, 4, 1, 3, HIDDEN)}, 1
+def starting_parameters(start: bytes | None) -> Parameters:
+    """The weights, and "kinds", which all squares of a man share."""
+    if start is None:
+        return random_weights(FIELDS, SPREADS) | {"kinds": noise(np.random.default_rng(2), 0.2, 4, 1, 3, HIDDEN)}
+    if len(start) != size_of(FIELDS):
+        print("the weights are of an earlier release, so training continues from the built-in ones")
+        start = embedded_weights("onitama").read_bytes()
+    weights = decode(FIELDS, start)
+    kinds = weights["men"].mean(1, keepdims=True)
+    return weights | {"kinds": kinds, "men": weights["men"] - kinds}
 
 
 def folded(parameters: Parameters) -> Parameters:
-    return parameters | {"men": parameters["men"] + parameters["kinds"]}
+    most = FIELDS["second"].limit
+    return parameters | {
+        "men": parameters["men"] + parameters["kinds"],
+        "second": parameters["second"].clip(-most, most),
+    }
 
 
 def bits(words: jax.Array, count: int) -> jax.Array:
@@ -68,13 +88,15 @@ def logits(weights: Parameters, batch: Batch) -> jax.Array:
     hidden = (
         squares @ jnp.concatenate([jnp.moveaxis(weights["men"], 2, 0).reshape(-1, HIDDEN), weights["attacks"]])
         + bits(batch["tactics"], TACTICS).reshape(len(sets), -1) @ weights["tactics"]
+        + batch["counts"].astype("float32") @ weights["counts"]
         + material @ weights["material"]
         + jnp.einsum("bm,bt->bmt", material, traits).reshape(len(sets), -1)
         @ weights["material_by_trait"].reshape(-1, HIDDEN)
     )
-    by_trait = (squares[:, :MEN] @ weights["men_by_trait"].reshape(MEN, -1)).reshape(-1, TRAITS, CARD_UNITS)
-    by_cards = jnp.einsum("btu,bt->bu", by_trait, traits)
-    return jax.nn.relu(hidden + jnp.pad(by_cards, ((0, 0), (0, HIDDEN - CARD_UNITS)))) @ weights["output"]
+    by_trait = (squares[:, :MEN] @ weights["men_by_trait"].reshape(MEN, -1)).reshape(-1, TRAITS, HIDDEN)
+    first = jax.nn.relu(hidden + (by_trait * traits[:, :, None]).sum(1))
+    second = jax.nn.relu(jnp.minimum(first, 127 / BYTE_SCALE) @ weights["second"] + weights["second_bias"])
+    return first @ weights["output"] + second @ weights["second_output"]
 
 
 def mirror(sets: jax.Array) -> jax.Array:
@@ -85,15 +107,23 @@ def mirror(sets: jax.Array) -> jax.Array:
     return mirrored
 
 
-def loss(parameters: Parameters, batch: Batch) -> jax.Array:
+def half_mirrored(batch: Batch) -> Batch:
     sets, half = batch["sets"], len(batch["sets"]) // 2
-    half_mirrored = batch | {"sets": jnp.concatenate([sets[:half], mirror(sets[half:])])}
-    return value_loss(logits(folded(parameters), half_mirrored), batch["label"] / LABEL_SCALE)
+    return batch | {"sets": jnp.concatenate([sets[:half], mirror(sets[half:])])}
 
 
 def train(data: Data, recipe: Recipe) -> Trained:
-    start, lr_scale = starting_parameters(recipe.start)
-    weights = folded(fit("value", loss, start, data("inputs", ROW), recipe.epochs, lr_scale))
+    rows, is_warm = data("inputs", ROW), recipe.start is not None
+    layers = CountLayers([("counts", "material", Whitening.of(thinned(rows.training)["counts"]))])
+
+    def loss(parameters: Parameters, batch: Batch) -> jax.Array:
+        weights, penalty = layers.folded(folded(parameters))
+        return value_loss(logits(weights, half_mirrored(batch)), batch["label"] / LABEL_SCALE) + penalty
+
+    def run(whitened: Parameters) -> Parameters:
+        return fit("value", loss, whitened, rows, recipe.epochs, WARM_LR_SCALE if is_warm else 1)
+
+    weights = folded(layers.fit(run, starting_parameters(recipe.start), is_warm))
     return Trained(encode(FIELDS, weights), lambda rows: np.asarray(logits(weights, batch_of(rows))))
 
 

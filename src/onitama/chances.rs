@@ -3,8 +3,8 @@
 use super::position::Position;
 use crate::search::Curve;
 
-const SPREAD: [f64; 2] = [4.88, -0.2];
-const DRAW_MARGIN: [f64; 2] = [6.34, -3.09];
+const SPREAD: [f64; 2] = [3.89, 0.85];
+const DRAW_MARGIN: [f64; 2] = [5.37, -1.85];
 const UNCERTAINTY: f64 = 1.25;
 
 pub fn curve(position: &Position) -> Curve {

@@ -19,7 +19,7 @@ mod training;
 
 pub use cards::{Card, Deck};
 pub use deal::{Deal, DealError};
-pub use eval::{MEN, Network, Row, TraitLayer};
+pub use eval::{BoardWeights, MEN, Network, Row, TraitLayer};
 pub use fair::fair_deal;
 pub use position::Position;
 pub use pvs::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, PvsState, TableFolder};

@@ -40,14 +40,15 @@ impl Trainable for Position {
     }
 
     /// Eleven sets of squares in 32 bits each: each side's men, master and attacks, and the five sets of steps.
-    /// Then each side's tactics in 16 bits.
+    /// Then each side's tactics in 16 bits, and the counts in a byte each.
     fn add_inputs(&self, _: Option<Move>, state: &mut PvsState, options: &Options, row: &mut Vec<u8>) -> Option<i32> {
         let evaluator = state.evaluator(self.cards, options);
-        let inputs @ Inputs { pawns, masters, attacks, tactics } = evaluator.inputs(self);
+        let inputs @ Inputs { pawns, masters, attacks, tactics, counts } = evaluator.inputs(self);
         let sets = [pawns | masters, masters, attacks].map(|pair| [pair.of(US), pair.of(THEM)]);
         let steps = step_sets(&self.cards, self.arrangement);
         row.extend(sets.as_flattened().iter().chain(&steps).flat_map(|set| set.0.to_le_bytes()));
         row.extend(tactics.0.into_iter().flat_map(u16::to_le_bytes));
+        row.extend(counts);
         Some(with_cpu!(options.instruction_set, |cpu| compiled_for!(cpu, evaluator.score(cpu, self, &inputs))))
     }
 }

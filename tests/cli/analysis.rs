@@ -72,7 +72,7 @@ fn a_win_that_takes_a_long_search_to_see_is_not_thrown_away_unmarked() {
     let review = &reviews("", game)[0];
     let last = &review["moves"][2];
     assert_eq!(last["fault"], "blunder");
-    assert!(last["better"]["chance"].as_f64() > Some(0.9) && last["chance"].as_f64() < Some(0.1), "{review}");
+    assert!(last["better"]["chance"].as_f64() > Some(0.9) && last["chance"].as_f64() < Some(0.2), "{review}");
     assert!(review["accuracy"]["p1"].as_u64() < Some(60), "{review}");
 }
 

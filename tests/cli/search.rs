@@ -83,7 +83,7 @@ fn a_limited_search_repeats_whether_or_not_it_has_to_build_its_table() {
 }
 
 /// The node count changes only in a commit that is meant to change the search.
-const BENCH_NODES: &str = "1542274 nodes";
+const BENCH_NODES: &str = "1493694 nodes";
 
 #[test]
 fn bench_counts_the_same_nodes_on_every_path() {
@@ -256,7 +256,7 @@ fn chances_follow_the_score_add_up_and_are_certain_only_by_proof() {
     };
     assert!(matches!(chances("amazons", "startpos"), [400..800, 0, _]));
     assert!(matches!(chances("amazons", "fen q9/10/10/10/10/10/10/2Q4Q2/10/2Q4Q2 w"), [900..1000, 0, _]));
-    assert!(matches!(chances("onitama", "startpos"), [200..800, 1..300, _]));
+    assert!(matches!(chances("onitama", "startpos"), [200..800, 1..400, _]));
     assert!(matches!(chances("onitama", "fen 2m2/5/5/5/PPMPP b crab,ox elephant,horse boar"), [_, _, 800..1000]));
     assert_eq!([chances("amazons", "fen Q1q w"), chances("amazons", "fen Qq w")], [[1000, 0, 0], [0, 0, 1000]]);
 }

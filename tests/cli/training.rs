@@ -106,7 +106,7 @@ fn a_seed_gives_the_same_game_alone_and_on_the_scalar_path() {
 
 #[test]
 fn batches_of_format_1_give_a_row_for_each_line_however_they_were_saved() {
-    for (variant, row_bytes) in [("amazons8", 110), ("onitama", 54)] {
+    for (variant, row_bytes) in [("amazons8", 110), ("onitama", 102)] {
         let batch = fs::read_to_string(project_file(&format!("tests/data/batch-format-1-{variant}.tsv"))).unwrap();
         let command = format!("--game {variant} training inputs");
         let clean = rows(&command, &batch);
@@ -132,7 +132,7 @@ fn a_bad_line_of_a_batch_is_named() {
 
 #[test]
 fn weights_of_earlier_formats_evaluate_as_they_did() {
-    for (game, format) in [("amazons", 1), ("amazons", 2), ("onitama", 1)] {
+    for (game, format) in [("amazons", 1), ("amazons", 2), ("onitama", 1), ("onitama", 2)] {
         let mut command = kyudo(&format!("--game {game} --weights"));
         let mut engine =
             Session::start(command.arg(project_file(&format!("tests/data/{game}-weights-format-{format}.bin"))));

@@ -1,9 +1,10 @@
-//! The network's inputs: the men, the squares that they attack, and some tactical facts. The network could not derive
-//! those facts itself, since each asks whether any one square meets several conditions.
+//! The network's inputs: the men, the squares that they attack, some tactical facts, and counts of moves and targets.
+//! The network could not derive the last two itself, since each asks which squares meet several conditions.
 
+use std::hint::black_box;
+
+use bytemuck::{Pod, Zeroable, cast_ref};
 use derive_more::with_trait::{BitAnd, BitOr, Not};
-
-use bytemuck::Zeroable;
 
 use crate::game::Side;
 use crate::onitama::cards::{Card, Steps};
@@ -15,12 +16,17 @@ use crate::util::bits::{Bitboard, Bitboard32, Bits};
 const YES: u64 = 1 << 31 | 1 << 63;
 const LOWEST: u64 = 1 | 1 << 32;
 
+/// How many kinds of square are counted for each side.
+pub const COUNTS: usize = 24;
+
 /// The board is rotated so that the mover is at the bottom.
 pub struct Inputs {
     pub pawns: Pair,
     pub masters: Pair,
     pub attacks: Pair,
     pub tactics: Tactics,
+    /// For each kind of square, the mover's count and the opponent's.
+    pub counts: [u8; 2 * COUNTS],
 }
 
 /// For each side, a bit for each [`Tactic`].
@@ -53,12 +59,18 @@ impl Inputs {
         let (enemy_pawns, unguarded) = (pawns.swapped(), !attacks.swapped());
         let outnumbered = attacks_twice & !attacks_twice.swapped();
         let safe = !men & (unguarded | outnumbered);
-        let flights = by_masters & !men & unguarded;
+        let (pawn_steps, master_steps) = (by_pawns & !men, by_masters & !men);
+        let flights = master_steps & unguarded;
         let checks = by_matching_card(of_pawns.by_card, of_masters.exposed_to.map(Pair::swapped)) & !men;
         let threats = by_matching_card(of_pawns.by_card, of_pawns.exposed_to.map(Pair::swapped)) & !men;
         let next_attacks = of_pawns.by_next_card | of_masters.by_next_card;
         let flights_by = |card: usize| of_masters.by_card[card] & flights;
         let safe_moves_by = |card: usize| of_pawns.by_card[card] & safe | flights_by(card);
+        let by_both_cards =
+            (of_pawns.by_card[0] | of_masters.by_card[0]) & (of_pawns.by_card[1] | of_masters.by_card[1]);
+        // A square is loosely guarded unless both enemy cards attack it, since the enemy must give one of them away.
+        let (loosely_guarded, unguarded_next) = (!by_both_cards.swapped(), !next_attacks.swapped());
+        let unguarded_by_pawns = !by_pawns.swapped();
         let answers = [
             (Tactic::PawnToWin, (enemy_pawns & attacks & unguarded).any()),
             (Tactic::PawnOutnumbered, (enemy_pawns & outnumbered).any()),
@@ -72,13 +84,39 @@ impl Inputs {
             (Tactic::PawnThreat, (threats & unguarded).any()),
             (Tactic::Doorstep, (flights & of_masters.doorsteps).any()),
             (Tactic::Approach, (flights & of_masters.approaches).any()),
-            (Tactic::LastingFlight, (flights & !next_attacks.swapped()).any()),
+            (Tactic::LastingFlight, (flights & unguarded_next).any()),
             (Tactic::TwoFlights, flights.several()),
             (Tactic::FlightByEachCard, flights_by(0).any() & flights_by(1).any()),
             (Tactic::FreeHand, safe_moves_by(0).any() & safe_moves_by(1).any()),
         ];
-        let tactics = Tactics(Pair::bits(answers.map(|(tactic, answer)| (tactic as u32, answer))));
-        Self { pawns, masters, attacks, tactics }
+        // In the order of the weights.
+        let counted = [
+            men & next_attacks,
+            enemy_pawns & by_both_cards,
+            enemy_pawns & next_attacks,
+            enemy_pawns & next_attacks & loosely_guarded,
+            enemy_pawns & by_pawns & unguarded_by_pawns,
+            enemy_pawns & attacks & unguarded,
+            safe_moves_by(0).smaller(safe_moves_by(1)),
+            flights,
+            flights & unguarded_next,
+            threats & safe,
+            checks & unguarded_by_pawns,
+            master_steps & of_masters.approaches,
+            flights & of_masters.doorsteps & unguarded_next,
+            by_both_cards,
+            next_attacks,
+            master_steps & loosely_guarded,
+            pawn_steps & unguarded & unguarded_next,
+            pawn_steps & unguarded,
+            enemy_pawns & attacks & next_attacks,
+            master_steps & of_masters.doorsteps & loosely_guarded,
+            master_steps & of_masters.approaches & loosely_guarded,
+            pawn_steps & attacks_twice,
+            threats,
+            enemy_pawns & attacks & unguarded_next,
+        ];
+        Self { pawns, masters, attacks, tactics: Pair::tactics(answers), counts: Pair::counts(counted) }
     }
 }
 
@@ -211,7 +249,8 @@ fn by_matching_card<Set: BitAnd<Output = Set> + BitOr<Output = Set>>(by_card: [S
 }
 
 /// A set of squares for each side in one word, so that each operation serves both. The mover's set is the low half.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, BitAnd, BitOr, Not)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BitAnd, BitOr, Not, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Pair(u64);
 
 impl Pair {
@@ -250,10 +289,31 @@ impl Pair {
         Self(self.0 & ((self.0 | YES) - LOWEST)).any()
     }
 
-    /// Packs each side's answers into 16 bits. Each answer comes with the index of its bit.
+    /// For each side, the set with fewer squares.
     #[inline(always)]
-    fn bits(answers: [(u32, Self); 16]) -> [u16; 2] {
-        let bits = answers.into_iter().fold(0, |bits, (place, answer)| bits | answer.0 >> (15 - place));
-        [(bits >> 16) as u16, (bits >> 48) as u16]
+    fn smaller(self, other: Self) -> Self {
+        let of = |who: usize| std::cmp::min_by_key(self.of(who).0, other.of(who).0, |set| set.count_ones());
+        Self::new(of(US), of(THEM))
+    }
+
+    #[inline(always)]
+    fn counts(sets: [Self; COUNTS]) -> [u8; 2 * COUNTS] {
+        // With the sets in memory, the compiler counts them with vector instructions.
+        let sets: &[u32; 2 * COUNTS] = black_box(cast_ref(&sets));
+        let mut counts = [0; 2 * COUNTS];
+        for (count, set) in counts.iter_mut().zip(sets) {
+            *count = set.count_ones() as u8;
+        }
+        counts
+    }
+
+    /// Packs each side's answers into 16 bits.
+    #[inline(always)]
+    fn tactics(answers: [(Tactic, Self); 16]) -> Tactics {
+        let mut bits = 0;
+        for (tactic, answer) in answers {
+            bits |= answer.0 >> (15 - tactic as u32);
+        }
+        Tactics([(bits >> 16) as u16, (bits >> 48) as u16])
     }
 }

@@ -9,4 +9,4 @@ mod network;
 mod tests;
 
 pub use inputs::{Inputs, Tactic, Tactics};
-pub use network::{Evaluator, MEN, Network, Row, TraitLayer, step_sets};
+pub use network::{BoardWeights, Evaluator, MEN, Network, Row, TraitLayer, step_sets};

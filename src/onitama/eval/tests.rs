@@ -1,17 +1,16 @@
 //! Compares the network's inputs with what playing the moves shows.
 
-use super::{Evaluator, Inputs, Network, Tactic};
+use super::inputs::{Inputs, Reach, Tactic};
 use crate::game::{Rules, Side};
-use crate::onitama::deal::Slot;
+use crate::onitama::cards::CardName;
+use crate::onitama::deal::{Deal, Slot};
 use crate::onitama::moves::Move;
-use crate::onitama::position::{Position, THEM, US, rotated};
+use crate::onitama::position::{BOARD, Position, THEM, US, rotated};
 use crate::onitama::tests::positions;
-use crate::search::Weights;
-use crate::util::bits::{Bitboard32, Bits};
-use crate::util::simd::InstructionSet;
+use crate::util::bits::{Bitboard32, Bits, Square};
 
 fn inputs_of(position: &Position) -> Inputs {
-    Evaluator::new(position.cards, Network::built_in(), InstructionSet::best()).inputs(position)
+    Inputs::new(position, &Reach::of_each_man(&position.cards, position.arrangement))
 }
 
 fn quiet_positions() -> impl Iterator<Item = Position> {
@@ -81,6 +80,54 @@ fn the_movers_tactics_agree_with_playing_the_moves() {
         seen |= inputs.tactics.0[US];
     }
     assert_eq!(seen, u16::MAX);
+}
+
+#[test]
+fn counts_agree_with_the_attackers_of_each_square() {
+    for position in quiet_positions() {
+        let counts = inputs_of(&position).counts;
+        for who in [US, THEM] {
+            let attackers = |who, square| position.attackers(who, square);
+            let (master, pawns) = (position.masters[who], position.pawns(who));
+            let count = |squares: Bitboard32, holds: &dyn Fn(Square) -> bool| {
+                squares.squares().filter(|&square| holds(square)).count()
+            };
+            let (steps, enemy_pawns) = (BOARD & !position.men[who], position.pawns(1 - who));
+            let is_unguarded = |square| !attackers(1 - who, square).any();
+            let by_pawn = |square| (attackers(who, square) & pawns).any();
+            let by_card = |slot: Slot, square| {
+                let reaches = |man| position.cards[slot].steps.targets(position.colour(who), man).has(square);
+                position.men[who].squares().any(reaches)
+            };
+            let by_both_cards = |square| position.hand(who).into_iter().all(|slot| by_card(slot, square));
+            for (kind, expected) in [
+                (1, count(enemy_pawns, &by_both_cards)),
+                (5, count(enemy_pawns, &|square| attackers(who, square).any() && is_unguarded(square))),
+                (7, count(steps, &|square| attackers(who, square).has(master) && is_unguarded(square))),
+                (13, count(BOARD, &by_both_cards)),
+                (17, count(steps, &|square| by_pawn(square) && is_unguarded(square))),
+                (21, count(steps, &|square| attackers(who, square).count() >= 2)),
+            ] {
+                assert_eq!(usize::from(counts[2 * kind + who]), expected, "count {kind} in {position}");
+            }
+        }
+    }
+}
+
+/// The names decide the cards' slots, and so their order in a hand.
+#[test]
+fn counts_do_not_depend_on_the_names_of_the_cards() {
+    for position in quiet_positions() {
+        let [[a, b], [c, d]] = Side::BOTH.map(|side| position.cards_of(side));
+        let mut cards = [a, b, c, d, position.side_card()];
+        for (card, name) in cards.iter_mut().zip(["e", "d", "c", "b", "a"]) {
+            card.name = CardName::new(name).unwrap();
+        }
+        let order = [position.turn.index(), position.turn.other().index()];
+        let (men, masters) = (order.map(|who| position.men[who]), order.map(|who| position.masters[who]));
+        let renamed = Position::new(men, masters, Deal(cards), position.turn);
+        assert_eq!(inputs_of(&renamed).counts, inputs_of(&position).counts, "{position}");
+    }
 }
 
 #[test]
