@@ -157,14 +157,16 @@ class Scripts(unittest.TestCase):
                 engine.send(f"position fen {re.sub('1+', lambda run: str(len(run[0])), ranks)} w")
                 self.assertEqual(len(engine.query("moves").split()), count, ranks)
 
-    def test_the_solver_agrees_with_the_twin_of_its_network(self) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            games = subprocess.check_output([KYUDO, "selfplay", "--game=amazons8", "--games=2", "--nodes=200"])
-            Path(folder, "000000-amazons8.jsonl").write_bytes(games)
-            command = [str(SCRIPTS / "train_effort.py"), folder, "--engine", KYUDO, "--games=1", "--epochs=1"]
-            self.assertIn("the engine's forecasts are within", subprocess.check_output(command, text=True))
-            built_in = SCRIPTS.parent / "src/amazons/eval/effort.bin"
-            self.assertEqual(Path(folder, "effort.bin").stat().st_size, built_in.stat().st_size)
+    def test_each_solver_agrees_with_the_twin_of_its_network(self) -> None:
+        for game, variant in [("amazons", "amazons8"), ("onitama", "onitama")]:
+            with self.subTest(game), tempfile.TemporaryDirectory() as folder:
+                games = subprocess.check_output([KYUDO, "selfplay", "--game", variant, "--games=2", "--nodes=200"])
+                Path(folder, f"000000-{variant}.jsonl").write_bytes(games)
+                command = [str(SCRIPTS / "train_effort.py"), folder, "--game", game, "--engine", KYUDO]
+                output = subprocess.check_output([*command, "--games=1", "--epochs=1"], text=True)
+                self.assertIn("the engine's forecasts are within", output)
+                built_in = SCRIPTS.parent / "src" / game / "eval/effort.bin"
+                self.assertEqual(Path(folder, "effort.bin").stat().st_size, built_in.stat().st_size)
 
     def test_games_with_tablebases_are_learned_from_and_format_1_weights_play_them(self) -> None:
         with tempfile.TemporaryDirectory() as folder:

@@ -5,8 +5,19 @@ import jax.numpy as jnp
 import numpy as np
 
 from .fit import batch_of, fit, random_weights
-from .layers import ACTIVATION_SCALE, UNITS, WEIGHT_SCALE, CountLayers, Field, Whitening, count_layer, thinned
-from .model import Batch, Parameters, Rows, Split
+from .layers import (
+    ACTIVATION_SCALE,
+    UNITS,
+    WEIGHT_SCALE,
+    CountLayers,
+    Field,
+    Whitening,
+    count_layer,
+    decode,
+    encode,
+    thinned,
+)
+from .model import Batch, Parameters, Recipe, Rows, Split
 
 FAILS, SUCCEEDS, CUT_OFF = range(3)
 TASK_COUNTS, BOARD_COUNTS, AMAZON_COUNTS, SLOTS, SECOND = 8, 56, 32, 4, 16
@@ -42,9 +53,10 @@ def forecasts(weights: Parameters, batch: Batch) -> jax.Array:
     return BITS_PER_OUTPUT * second @ weights["outputs"].T
 
 
-def twin_error(weights: Parameters, rows: Rows) -> float:
+def twin_error(weights: bytes, rows: Rows) -> float:
     """By how many bits the engine's forecasts differ from these weights', on average."""
-    return float(np.abs(forecasts(weights, batch_of(rows)) - rows["forecast"] / ROW_UNITS_PER_BIT).mean())
+    expected = forecasts(decode(FIELDS, weights), batch_of(rows))
+    return float(np.abs(expected - rows["forecast"] / ROW_UNITS_PER_BIT).mean())
 
 
 def negative_log_likelihood(weights: Parameters, batch: Batch) -> jax.Array:
@@ -58,7 +70,7 @@ def negative_log_likelihood(weights: Parameters, batch: Batch) -> jax.Array:
     return -jnp.where(batch["verdict"] == CUT_OFF, jax.nn.logsumexp(longer, 1), solved).mean()
 
 
-def train(rows: Split, start: Parameters | None, epochs: int) -> Parameters:
+def train(rows: Split, recipe: Recipe) -> bytes:
     sample = thinned(rows.training)
     amazons = sample["amazons"].reshape(-1, AMAZON_COUNTS)
     others = [(name, "first_bias", Whitening.of(sample[name])) for name in ("board", "task")]
@@ -68,5 +80,6 @@ def train(rows: Split, start: Parameters | None, epochs: int) -> Parameters:
         weights, penalty = layers.folded(parameters)
         return negative_log_likelihood(weights, batch) + penalty
 
-    first = start or random_weights(FIELDS, SPREADS)
-    return layers.fit(lambda whitened: fit("effort", loss, whitened, rows, epochs), first, bool(start))
+    first = decode(FIELDS, recipe.start) if recipe.start else random_weights(FIELDS, SPREADS)
+    weights = layers.fit(lambda whitened: fit("effort", loss, whitened, rows, recipe.epochs), first, bool(recipe.start))
+    return encode(FIELDS, weights)

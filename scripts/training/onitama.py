@@ -1,10 +1,13 @@
-"""The Onitama network. It must match src/onitama/eval/network.rs."""
+"""The Onitama network, as the evaluation and as the effort network. It must match src/onitama/eval/network.rs."""
+
+from collections.abc import Callable
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 
-from .fit import LABEL_SCALE, batch_of, fit, random_weights, value_loss
+from .fit import CENTIPAWNS_PER_LOGIT, LABEL_SCALE, batch_of, fit, random_weights, value_loss
 from .layers import (
     ACTIVATION_SCALE,
     UNITS,
@@ -17,7 +20,7 @@ from .layers import (
     size_of,
     thinned,
 )
-from .model import VALUE_HEAD, Batch, Data, Model, Parameters, Recipe, Trained, embedded_weights, noise
+from .model import VALUE_HEAD, Batch, Data, Model, Parameters, Recipe, Rows, Split, Trained, embedded_weights, noise
 
 HIDDEN, MEN, TACTICS, COUNTS = 64, 100, 16, 24
 # The engine pads the traits by one.
@@ -25,7 +28,11 @@ TRAITS, PADDED_TRAITS, CARD_HIDDEN, STEPS = 31, 32, 256, 5 * 25
 # The second layer's inputs and weights are bytes.
 BYTE_SCALE, BYTE_WEIGHT_SCALE = 32, 64
 FIRST_FILE = 0b00001_00001_00001_00001_00001
-ROW = np.dtype([*VALUE_HEAD, ("sets", "<i4", 11), ("tactics", "<u2", 2), ("counts", "u1", 2 * COUNTS)])
+INPUTS = [("sets", "<i4", 11), ("tactics", "<u2", 2), ("counts", "u1", 2 * COUNTS)]
+ROW, EFFORT_ROW = np.dtype([*VALUE_HEAD, *INPUTS]), np.dtype([*INPUTS, ("label", "<i2"), ("output", "<i2")])
+CENTIPAWNS_PER_BIT = 25
+# The engine's sums in the second layer overflow at 16, so training penalises those beyond this.
+MAX_SECOND_SUM = 12
 FIELDS = {
     "material": Field((25, HIDDEN), ACTIVATION_SCALE),
     "men": Field((4, 25, 3, HIDDEN), ACTIVATION_SCALE),
@@ -77,7 +84,8 @@ def traits_of(weights: Parameters, step_sets: jax.Array) -> jax.Array:
     return (direct + jax.nn.relu(hidden + weights["card_bias"]) @ weights["card_output"])[:, :TRAITS]
 
 
-def logits(weights: Parameters, batch: Batch) -> jax.Array:
+def forward(weights: Parameters, batch: Batch) -> tuple[jax.Array, jax.Array]:
+    """The logits, and the sums of the second layer."""
     ours, theirs, our_master, their_master, our_attacks, their_attacks = batch["sets"].T[:6]
     kinds = jnp.stack([ours ^ our_master, our_master, theirs ^ their_master, their_master], 1)
     defended = jnp.stack([our_attacks, our_attacks, their_attacks, their_attacks], 1)
@@ -95,8 +103,12 @@ def logits(weights: Parameters, batch: Batch) -> jax.Array:
     )
     by_trait = (squares[:, :MEN] @ weights["men_by_trait"].reshape(MEN, -1)).reshape(-1, TRAITS, HIDDEN)
     first = jax.nn.relu(hidden + (by_trait * traits[:, :, None]).sum(1))
-    second = jax.nn.relu(jnp.minimum(first, 127 / BYTE_SCALE) @ weights["second"] + weights["second_bias"])
-    return first @ weights["output"] + second @ weights["second_output"]
+    second = jnp.minimum(first, 127 / BYTE_SCALE) @ weights["second"] + weights["second_bias"]
+    return first @ weights["output"] + jax.nn.relu(second) @ weights["second_output"], second
+
+
+def logits_of(weights: Parameters, rows: Rows) -> np.ndarray:
+    return np.asarray(forward(weights, batch_of(rows))[0])
 
 
 def mirror(sets: jax.Array) -> jax.Array:
@@ -112,19 +124,41 @@ def half_mirrored(batch: Batch) -> Batch:
     return batch | {"sets": jnp.concatenate([sets[:half], mirror(sets[half:])])}
 
 
-def train(data: Data, recipe: Recipe) -> Trained:
-    rows, is_warm = data("inputs", ROW), recipe.start is not None
+def fitted(name: str, error: Callable[[jax.Array, jax.Array], jax.Array], rows: Split, recipe: Recipe) -> Parameters:
+    """Weights that minimise the `error` between the logits and the labels."""
+    is_warm = recipe.start is not None
     layers = CountLayers([("counts", "material", Whitening.of(thinned(rows.training)["counts"]))])
 
     def loss(parameters: Parameters, batch: Batch) -> jax.Array:
         weights, penalty = layers.folded(folded(parameters))
-        return value_loss(logits(weights, half_mirrored(batch)), batch["label"] / LABEL_SCALE) + penalty
+        logits, second = forward(weights, half_mirrored(batch))
+        return error(logits, batch["label"]) + penalty + jnp.mean(jax.nn.relu(jnp.abs(second) - MAX_SECOND_SUM) ** 2)
 
     def run(whitened: Parameters) -> Parameters:
-        return fit("value", loss, whitened, rows, recipe.epochs, WARM_LR_SCALE if is_warm else 1)
+        return fit(name, loss, whitened, rows, recipe.epochs, WARM_LR_SCALE if is_warm else 1)
 
-    weights = folded(layers.fit(run, starting_parameters(recipe.start), is_warm))
-    return Trained(encode(FIELDS, weights), lambda rows: np.asarray(logits(weights, batch_of(rows))))
+    return folded(layers.fit(run, starting_parameters(recipe.start), is_warm))
+
+
+def train(data: Data, recipe: Recipe) -> Trained:
+    weights = fitted(
+        "value", lambda logits, labels: value_loss(logits, labels / LABEL_SCALE), data("inputs", ROW), recipe
+    )
+    return Trained(encode(FIELDS, weights), lambda rows: logits_of(weights, rows))
+
+
+def effort_twin_error(weights: bytes, rows: Rows) -> float:
+    """By how many bits the engine's outputs differ from these weights', on average."""
+    expected = logits_of(decode(FIELDS, weights), rows) * CENTIPAWNS_PER_LOGIT
+    return float(np.abs(expected - rows["output"]).mean() / CENTIPAWNS_PER_BIT)
+
+
+def train_effort(rows: Split, recipe: Recipe) -> bytes:
+    def error(logits: jax.Array, labels: jax.Array) -> jax.Array:
+        # A missed tactic changes a label by dozens of bits, which would dominate a squared error.
+        return optax.huber_loss((logits * CENTIPAWNS_PER_LOGIT - labels) / CENTIPAWNS_PER_BIT).mean()
+
+    return encode(FIELDS, fitted("effort", error, rows, recipe))
 
 
 MODEL = Model(variants={"onitama": 1}, nodes=4000, value_row=ROW, train=train)

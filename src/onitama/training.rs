@@ -1,12 +1,12 @@
-//! Turns Onitama self-play into training samples for the evaluation.
+//! Turns Onitama self-play into training samples for the evaluation and the effort network.
 
 use super::cards::{Card, CardName, Steps};
 use super::deal::Deal;
-use super::eval::{Inputs, step_sets};
+use super::eval::{Evaluator, Inputs, step_sets};
 use super::moves::Move;
 use super::position::{Position, THEM, US};
-use super::pvs::PvsState;
-use crate::search::{Candidate, Hindsight, Options, Sample, Trainable};
+use super::pvs::{Effort, PvsState};
+use crate::search::{Candidate, Hindsight, Options, Sample, Table, Trainable};
 use crate::util::random::Random;
 use crate::util::simd::{compiled_for, with_cpu};
 
@@ -39,16 +39,28 @@ impl Trainable for Position {
         is_evaluated.then(|| Sample::of(self, hindsight.label(candidates[0].score), None)).into_iter().collect()
     }
 
-    /// Eleven sets of squares in 32 bits each: each side's men, master and attacks, and the five sets of steps.
-    /// Then each side's tactics in 16 bits, and the counts in a byte each.
     fn add_inputs(&self, _: Option<Move>, state: &mut PvsState, options: &Options, row: &mut Vec<u8>) -> Option<i32> {
-        let evaluator = state.evaluator(self.cards, options);
-        let inputs @ Inputs { pawns, masters, attacks, tactics, counts } = evaluator.inputs(self);
-        let sets = [pawns | masters, masters, attacks].map(|pair| [pair.of(US), pair.of(THEM)]);
-        let steps = step_sets(&self.cards, self.arrangement);
-        row.extend(sets.as_flattened().iter().chain(&steps).flat_map(|set| set.0.to_le_bytes()));
-        row.extend(tactics.0.into_iter().flat_map(u16::to_le_bytes));
-        row.extend(counts);
-        Some(with_cpu!(options.instruction_set, |cpu| compiled_for!(cpu, evaluator.score(cpu, self, &inputs))))
+        Some(add_inputs(self, state.evaluator(self.cards, options), options, row))
     }
+
+    /// A row has the inputs, and then the label and the network's output, both in centipawns and 16 bits.
+    fn add_effort_rows(&self, options: &Options, _: Table, random: &mut Random, rows: &mut Vec<u8>) {
+        let effort = Effort::new(self, options.instruction_set);
+        for (position, label) in with_cpu!(options.instruction_set, |cpu| effort.samples(cpu, self, random)) {
+            let output = add_inputs(&position, &effort.0, options, rows);
+            rows.extend([label, output].into_iter().flat_map(|centipawns| (centipawns as i16).to_le_bytes()));
+        }
+    }
+}
+
+/// Appends eleven sets of squares in 32 bits each: each side's men, master and attacks, and the five sets of steps.
+/// Then come each side's tactics in 16 bits, and the counts in a byte each. Returns the network's output.
+fn add_inputs(position: &Position, evaluator: &Evaluator, options: &Options, row: &mut Vec<u8>) -> i32 {
+    let inputs @ Inputs { pawns, masters, attacks, tactics, counts } = evaluator.inputs(position);
+    let sets = [pawns | masters, masters, attacks].map(|pair| [pair.of(US), pair.of(THEM)]);
+    let steps = step_sets(&position.cards, position.arrangement);
+    row.extend(sets.as_flattened().iter().chain(&steps).flat_map(|set| set.0.to_le_bytes()));
+    row.extend(tactics.0.into_iter().flat_map(u16::to_le_bytes));
+    row.extend(counts);
+    with_cpu!(options.instruction_set, |cpu| compiled_for!(cpu, evaluator.score(cpu, position, &inputs)))
 }

@@ -39,9 +39,14 @@ impl Pool {
         memory::wipe(&mut self.map);
     }
 
+    /// Speeds up a long search that uses all of a large pool. It lasts until the next `release`.
+    pub fn use_huge_pages(&self) {
+        memory::use_huge_pages(&self.map);
+    }
+
     /// Turns the whole pool into a table that lasts as long as the process.
     pub fn leak(self) -> Table<'static> {
-        memory::use_huge_pages(&self.map);
+        self.use_huge_pages();
         let bytes = self.bytes();
         Box::leak(Box::new(self)).split(bytes).0
     }

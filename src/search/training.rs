@@ -60,7 +60,7 @@ pub trait Trainable: Searchable {
     /// Appends the policy's training rows for a search of this position, if the game has a policy.
     fn add_policy_rows(&self, _: &[Candidate<Self::Move>], _: &mut Random, _rows: &mut Vec<u8>) {}
 
-    /// Appends the effort network's training rows for endings reached from here, if the game has such a network.
+    /// Appends the effort network's training rows for positions reached from here, if the game has such a network.
     fn add_effort_rows(&self, _: &Options, _: Table, _: &mut Random, _rows: &mut Vec<u8>) {}
 }
 

@@ -89,7 +89,7 @@ pub enum Training {
     Inputs,
     /// Turn games on standard input into rows for the policy to learn
     Policy,
-    /// Solve endings from the Amazons games on standard input, as rows for the solver's network to learn
+    /// Turn games on standard input into rows for the solver's effort network to learn
     Effort,
 }
 

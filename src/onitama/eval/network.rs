@@ -297,6 +297,15 @@ impl Weights for Network {
     }
 }
 
+impl Network {
+    /// The weights of the prover's effort network.
+    pub fn effort() -> Arc<Self> {
+        static NETWORK: LazyLock<Arc<Network>> =
+            LazyLock::new(|| Network::decode(include_bytes!("effort.bin")).expect("the weights fit their network"));
+        Arc::clone(&NETWORK)
+    }
+}
+
 /// Sets each of `sums` to `base` plus the `rows` that the bits of its index select.
 fn sum_every_subset(base: Row, rows: &[Row], sums: &mut [Row]) {
     sums[0] = base;

@@ -3,7 +3,9 @@
 //! Read `searchable.rs`, `deepening.rs` and `search.rs`, in that order. `prover.rs` is the proof-number search that
 //! takes turns with them under `go solve`.
 
+mod checks;
 mod deepening;
+mod effort;
 mod history;
 mod mate_search;
 mod params;
@@ -14,5 +16,6 @@ mod searchable;
 mod tablebases;
 mod tt;
 
+pub use effort::Effort;
 pub use searchable::{PvsState, with_prover};
 pub use tablebases::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, TableFolder};

@@ -88,12 +88,15 @@ tunables! {
     prover_share: u64 = 8, 1..=64;
     /// The prover stays with a move until its proof number exceeds the second best by this factor.
     prover_threshold_factor: f32 = 1.3, 1.05..=4.0;
-    /// The base-2 logarithm of a new position's proof number, if the score is even. A lead divides it, by 1 plus this
-    /// weight for each 1,000 centipawns. A deficit adds to it, and each man taken removes a share.
-    prover_even_bits: f32 = 18.0, 4.0..=40.0;
-    prover_lead_weight: f32 = 0.3, 0.0..=2.0;
-    prover_deficit_bits: f32 = 2.0, 0.0..=5.0;
-    prover_taken_share: f32 = 0.035, 0.0..=0.1;
+    /// The effort network gives the size of a proof in bits. In a proof number, the bits up to this size have the first
+    /// weight and further bits the second, since the network is reliable only for small proofs.
+    prover_reliable_bits: f32 = 15.0, 4.0..=30.0;
+    prover_reliable_weight: f32 = 0.45, 0.1..=1.0;
+    prover_further_weight: f32 = 0.035, 0.0..=0.3;
+    /// Each man taken removes this share of the bits, because a tablebase is nearer.
+    prover_taken_share: f32 = 0.03, 0.0..=0.1;
+    /// What is then taken off if the attacker is to move.
+    prover_tempo_bits: f32 = 0.5, 0.0..=3.0;
 
     /// The clock is spread over this many more moves.
     moves_to_plan: u32 = 12, 5..=50;

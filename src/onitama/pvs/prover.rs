@@ -1,11 +1,13 @@
 //! The prover behind `go solve`: depth-first proof-number search (df-pn) for any win of one side, the *attacker*.
 //!
-//! A position's proof number estimates the nodes that its proof still needs, and starts from the evaluation. There are
-//! no disproof numbers: a line that fails just becomes too expensive.
+//! A position's proof number estimates the nodes that its proof still needs, and starts from the effort network. There
+//! are no disproof numbers: a line that fails just becomes too expensive.
 //!
 //! The table is right whatever path leads to a position. A repetition within a line only raises a proof number, so
 //! no proof or disproof rests on one. The positions that draw because of the game's history are part of every key.
 
+use super::checks::win_by_checks;
+use super::effort::{Effort, MAX_EASE};
 use super::params;
 use super::repetitions::SearchPath;
 use super::search::{Win, Worker};
@@ -36,6 +38,8 @@ pub struct ProofNumber {
 
 impl ProofNumber {
     const DISPROVED: Self = Self::open(f32::INFINITY);
+    /// A position in which each of the defender's moves loses on the reply.
+    const NO_DEFENCE: Self = Self { cost: 0.0, plies: 2 };
 
     const fn open(cost: f32) -> Self {
         Self { cost, plies: 0 }
@@ -61,11 +65,12 @@ impl ProofNumber {
         self.proved_plies().is_none() && !self.is_disproved()
     }
 
-    /// The number of a defender's position, from those after its moves. The moves that are left out lose in two plies.
+    /// The number of a defender's position that has one more move, which leads to `next`.
     #[inline(always)]
-    fn sum(replies: impl Iterator<Item = Self>) -> Self {
-        let (cost, plies) = replies.fold((0.0, 1), |(cost, plies), reply| (cost + reply.cost, reply.plies.max(plies)));
-        Self { cost: if cost == f32::INFINITY { cost } else { cost.min(HOPELESS) }, plies: plies + 1 }
+    fn with_defence(self, next: Self) -> Self {
+        let cost = self.cost + next.cost;
+        let cost = if cost == f32::INFINITY { cost } else { cost.min(HOPELESS) };
+        Self { cost, plies: self.plies.max(next.plies + 1) }
     }
 }
 
@@ -80,6 +85,7 @@ struct Child {
 /// In its methods, `is_attacking` says whether the side to move is the attacker.
 pub struct Prover<'w, 'a, C> {
     worker: &'w mut Worker<'a, C>,
+    effort: Effort,
     path: SearchPath,
     /// The children of every node on the path.
     children: Vec<Child>,
@@ -89,7 +95,9 @@ pub struct Prover<'w, 'a, C> {
 
 impl<'w, 'a, C: Cpu> Prover<'w, 'a, C> {
     pub fn new(worker: &'w mut Worker<'a, C>) -> Self {
-        Self { worker, path: SearchPath::new(0), children: Vec::new(), last_node: 0 }
+        let request = worker.shared.request;
+        let effort = Effort::new(&request.position, request.options.instruction_set);
+        Self { worker, effort, path: SearchPath::new(0), children: Vec::new(), last_node: 0 }
     }
 
     /// Searches `moves` for about this many `nodes`, and returns the number of the position after each. It stops early
@@ -103,7 +111,7 @@ impl<'w, 'a, C: Cpu> Prover<'w, 'a, C> {
     ) -> impl Iterator<Item = ProofNumber> {
         self.last_node = self.worker.nodes.saturating_add(nodes);
         compiled_for!(self.worker.cpu, {
-            self.push_children(position, moves, is_attacking);
+            self.push_children(position, moves, is_attacking, false);
             self.search_children(0, is_attacking, HOPELESS, 0);
         });
         self.children.drain(..).map(|child| child.number)
@@ -137,7 +145,7 @@ impl<'w, 'a, C: Cpu> Prover<'w, 'a, C> {
             // Step 2. Expand the node, and search its children.
             let (base, displaced) = (self.children.len(), self.path.enter(*key));
             shared.busy.inspect(|busy| busy.enter(*key));
-            self.push_children(position, &position.surviving_moves(position.threats()), is_attacking);
+            self.push_children(position, &position.surviving_moves(position.threats()), is_attacking, is_attacking);
             let (number, best) = self.search_children(base, is_attacking, threshold, ply);
             shared.busy.inspect(|busy| busy.leave(*key));
             self.path.leave(*key, displaced);
@@ -173,7 +181,7 @@ impl<'w, 'a, C: Cpu> Prover<'w, 'a, C> {
                 (own, index, threshold.min(second * params::prover_threshold_factor()))
             } else {
                 // Every defence must be refuted. The hardest comes first, unless another thread is in it.
-                let own = ProofNumber::sum(children.iter().map(|child| child.number));
+                let own = children.iter().fold(ProofNumber::NO_DEFENCE, |sum, child| sum.with_defence(child.number));
                 let is_idle = |child: &Child| !self.worker.shared.busy.is_some_and(|busy| busy.has(child.key));
                 let open = children.iter().enumerate().filter(|(_, child)| child.number.cost > 0.0);
                 let hardest = open.max_by_key(|(_, child)| (is_idle(child), child.number.cost.to_bits()));
@@ -189,9 +197,10 @@ impl<'w, 'a, C: Cpu> Prover<'w, 'a, C> {
         }
     }
 
-    /// Pushes a child for each of `moves`, with its number from the table or from an estimate.
+    /// Pushes a child for each of `moves`, with its number from the table or from an estimate. If `one_suffices`, it
+    /// stops at the first that is proved.
     #[inline(always)]
-    fn push_children(&mut self, parent: &Position, moves: &[Move], is_attacking: bool) {
+    fn push_children(&mut self, parent: &Position, moves: &[Move], is_attacking: bool, one_suffices: bool) {
         let (base, shared) = (self.children.len(), self.worker.shared);
         for &action in moves {
             let position = parent.after(action);
@@ -211,6 +220,9 @@ impl<'w, 'a, C: Cpu> Prover<'w, 'a, C> {
                 number.cost = (number.cost * REPETITION_FACTOR).min(HOPELESS);
             }
             self.children[index].number = number;
+            if one_suffices && number.cost == 0.0 {
+                return self.children.truncate(index + 1);
+            }
         }
     }
 
@@ -237,35 +249,40 @@ impl<'w, 'a, C: Cpu> Prover<'w, 'a, C> {
         Some(ProofNumber::ending_in(plies, is_attacking))
     }
 
-    /// A new position's number. The network is not trained on checks, so the defender's few replies stand in for one.
+    /// A new position's number. If the defender is in check, its few replies give a better one than the network.
     #[inline(always)]
     fn estimate(&mut self, position: &Position, is_attacking: bool) -> ProofNumber {
         if is_attacking || !position.checkers().any() {
             return self.evaluate(position, is_attacking);
         }
-        let replies = position.surviving_moves(position.threats());
-        ProofNumber::sum(replies.iter().map(
-            #[inline(always)]
-            |&reply| {
-                let next = position.after(reply);
-                match self.result(&next, true) {
-                    Some(result) => result,
-                    None => self.evaluate(&next, true),
-                }
-            },
-        ))
+        let mut sum = ProofNumber::NO_DEFENCE;
+        for &reply in position.surviving_moves(position.threats()).iter() {
+            let next = position.after(reply);
+            sum = sum.with_defence(match self.result(&next, true) {
+                Some(result) => result,
+                None => self.evaluate(&next, true),
+            });
+        }
+        sum
     }
 
-    /// A proof number from the evaluation. It grows only slowly as the score falls, because the score misses tactics.
+    /// Proves a win by checks, or else asks the effort network. The numbers grow far more slowly than the proofs do.
+    /// That keeps the search broad, so that it finds smaller proofs than the network expects.
     #[inline(always)]
     fn evaluate(&mut self, position: &Position, is_attacking: bool) -> ProofNumber {
         self.worker.count_node();
-        let score = self.worker.shared.evaluator.evaluate(self.worker.cpu, position);
-        let lead = if is_attacking { score } else { -score } as f32 / 1000.0;
-        let bits = params::prover_even_bits() / (1.0 + params::prover_lead_weight() * lead.max(0.0))
-            + params::prover_deficit_bits() * (-lead).max(0.0);
+        if is_attacking
+            && !self.worker.shared.repetitions.are_in_reach(position)
+            && let Some(plies) = win_by_checks(self.worker.cpu, position)
+        {
+            return ProofNumber::ending_in(plies, true);
+        }
+        let ease = self.effort.ease(self.worker.cpu, position);
+        let bits = (MAX_EASE - if is_attacking { ease } else { -ease }).max(1.0);
+        let reliable = bits.min(params::prover_reliable_bits());
+        let bits = reliable * params::prover_reliable_weight() + (bits - reliable) * params::prover_further_weight();
         let share = 1.0 - params::prover_taken_share() * (10 - position.man_count()) as f32;
-        ProofNumber::open(exp2(bits * share - f32::from(is_attacking)))
+        ProofNumber::open(exp2(bits * share - f32::from(is_attacking) * params::prover_tempo_bits()))
     }
 
     #[inline(always)]

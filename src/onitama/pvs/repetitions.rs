@@ -31,6 +31,12 @@ impl Repetitions {
         !self.hashes.is_empty() && self.hashes.binary_search(&position.hash()).is_ok()
     }
 
+    /// Whether some line from `position` may lead to a position that draws.
+    #[inline(always)]
+    pub fn are_in_reach(&self, position: &Position) -> bool {
+        !self.hashes.is_empty() && position.man_count() == self.men
+    }
+
     /// Whether the mover has a draw among moves that otherwise lose on the reply.
     #[inline(always)]
     pub fn offers_refuge(&self, position: &Position) -> bool {

@@ -152,6 +152,7 @@ impl Searchable for Position {
         state.generation = state.generation.wrapping_add(1);
         if state.tablebases.reserve_for_solving(pool.bytes(), request) {
             pool.release();
+            pool.use_huge_pages();
         }
         let (position, note) = (&request.position, |text| control.note(format!("tablebase: {text}")));
         state.tablebases.folder.close_invalid(&position.cards, note);

@@ -31,7 +31,7 @@ const MIN_NODES: u64 = 500_000;
 /// A search this long builds every table, however many men are left.
 const AMPLE_TIME: Duration = Duration::from_secs(4);
 /// Building a table takes about as long as searching one node for this many of its positions.
-const POSITIONS_PER_NODE: u64 = 16;
+const POSITIONS_PER_NODE: u64 = 48;
 /// The plies shown of a drawn line.
 const DRAWN_LINE: usize = 6;
 /// Longer than any win that is known.
