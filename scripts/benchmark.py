@@ -15,6 +15,7 @@ BENCHMARKS = {
     "watch": "what `kyudo match --watch` costs a match, and how soon a move reaches the page",
     "chances": "stated winning chances against real results",
     "endings": "how many Amazons endings the solver proves",
+    "deals": "how many Onitama deals the prover proves",
     "wins": "how often an Amazons search throws away a proved win",
     "perfection": "how often an Onitama search loses a result that a tablebase proves",
 }

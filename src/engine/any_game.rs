@@ -139,6 +139,7 @@ impl<G: Searchable> AnyGame for History<G> {
             last: self.moves().last().map(|&action| position.move_view(action)),
             result: ending.as_ref().map_or(GameResult::Unfinished, |ending| ending.result),
             reason: ending.map(|ending| ending.reason),
+            solution: self.moves().is_empty().then(|| position.solution()).flatten(),
         }
     }
 

@@ -203,6 +203,11 @@ impl Engine {
         Ok(Self { options, memory: Arc::new(Mutex::new(memory)) })
     }
 
+    /// For an engine that will search for a long time.
+    pub(crate) fn use_huge_pages(&self) {
+        self.memory().pool.use_huge_pages();
+    }
+
     /// A handle to the same memory, with which another thread can search.
     pub(crate) fn share(&self) -> Self {
         Self { options: self.options.clone(), memory: Arc::clone(&self.memory) }

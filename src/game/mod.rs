@@ -12,4 +12,6 @@ pub use moves::{LazyMoves, Move, MoveParts};
 pub use notation::{Coordinates, FenError, FenFlaw, Grid, MAX_BOARD_FIELD, MAX_SIDE, MoveError, SquareError};
 pub use rules::{DEFAULT_REPETITIONS, Ending, History, Rules};
 pub use side::{GameResult, Piece, Side};
-pub use view::{BoardView, CardView, HeldCard, MoveView, PieceView, Planes, Players, Prospects, RegionView, State};
+pub use view::{
+    BoardView, CardView, HeldCard, MoveView, PieceView, Planes, Players, Prospects, RegionView, Solution, State,
+};

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::moves::{Move, MoveParts};
 use super::notation::{FenFlaw, MoveError};
 use super::side::{GameResult, Piece, Side};
-use super::view::{BoardView, MoveView, Planes};
+use super::view::{BoardView, MoveView, Planes, Solution};
 use crate::util::bits::Square;
 use crate::util::simd::InstructionSet;
 
@@ -64,6 +64,11 @@ pub trait Rules: 'static + Copy + Debug + Display + Send + Sync {
 
     /// The winner and the reason, if the game has been won.
     fn ending(&self) -> Option<Ending>;
+
+    /// The result with best play, if this is a start that has been solved.
+    fn solution(&self) -> Option<Solution> {
+        None
+    }
 
     /// Parses a move, and checks that it is legal.
     fn parse_move(&self, text: &str) -> Result<Self::Move, MoveError>;

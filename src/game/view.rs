@@ -27,6 +27,15 @@ pub struct State {
     pub last: Option<MoveView>,
     pub result: GameResult,
     pub reason: Option<String>,
+    /// `None` once a move has been played.
+    pub solution: Option<Solution>,
+}
+
+/// The proved result of a start, and the first move if that side wins.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Solution {
+    pub result: GameResult,
+    pub r#move: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

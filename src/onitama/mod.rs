@@ -12,6 +12,7 @@ mod notation;
 mod position;
 mod pvs;
 mod reasons;
+mod starts;
 mod tablebase;
 #[cfg(test)]
 pub mod tests;

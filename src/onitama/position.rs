@@ -8,8 +8,10 @@ use super::cards::{CENTRE, Card, Steps};
 use super::deal::{Arrangement, Deal, Slot};
 use super::moves::{Move, MoveList};
 use super::notation::{self, NamedMove};
+use super::starts;
 use crate::game::{
     BoardView, Coordinates, Ending, FenFlaw, HeldCard, MoveError, MoveParts, Piece, PieceView, Planes, Rules, Side,
+    Solution,
 };
 use crate::util::bits::{Bitboard, Bitboard32, Bits, Square};
 use crate::util::random::mix;
@@ -349,6 +351,10 @@ impl Rules for Position {
 
     fn play(&self, action: Move) -> Self {
         self.after(action)
+    }
+
+    fn solution(&self) -> Option<Solution> {
+        starts::solution(self)
     }
 
     fn ending(&self) -> Option<Ending> {

@@ -24,7 +24,7 @@ pub struct Evaluation {
     pub chance: f64,
     pub centipawns: Option<i32>,
     pub proved: Option<GameResult>,
-    /// An upper bound on the plies to a proved win.
+    /// An upper bound on the plies to a proved win. A solved start has none.
     pub plies: Option<u32>,
     pub margin: Option<u32>,
 }

@@ -87,8 +87,15 @@ impl Note {
             format!("It {}{}.", reason.replace('_', " "), moves.unwrap_or_default())
         });
         let turning_point = self.turning_point.then(|| TURNING_POINT.into());
-        let always = [format!("{EVAL_COMMAND}{score}]"), standing + "."];
-        always.into_iter().chain(line).chain(verdict).chain(reason).chain(turning_point).collect()
+        let score = score.map(|score| format!("{EVAL_COMMAND}{score}]"));
+        score
+            .into_iter()
+            .chain([standing + "."])
+            .chain(line)
+            .chain(verdict)
+            .chain(reason)
+            .chain(turning_point)
+            .collect()
     }
 }
 
@@ -96,8 +103,8 @@ pub fn verdict_start(fault: Fault, as_marked: bool) -> String {
     format!("{fault:?}{}: it costs ", if as_marked { ", as marked" } else { "" })
 }
 
-/// The score for `[%eval …]`, and the same in words.
-fn describe(evaluation: &Evaluation, players: &Players) -> (String, String) {
+/// The score for `[%eval …]`, and the same in words. A win of unknown length has no such score.
+fn describe(evaluation: &Evaluation, players: &Players) -> (Option<String>, String) {
     let Evaluation { chance, centipawns, proved, plies, margin } = *evaluation;
     match evaluation.winner() {
         Some(winner) => {
@@ -105,12 +112,15 @@ fn describe(evaluation: &Evaluation, players: &Players) -> (String, String) {
             let when = if moves > 0 { format!(" in {moves}") } else { String::new() };
             let by = margin.map(|margin| format!(", by {margin}")).unwrap_or_default();
             let sign = if winner == Side::P1 { "" } else { "-" };
-            (format!("#{sign}{moves}"), format!("{} wins{when}{by}", players.name(winner)))
+            (plies.map(|_| format!("#{sign}{moves}")), format!("{} wins{when}{by}", players.name(winner)))
         }
-        None if proved.is_some() => ("0.00".into(), "Drawn".into()),
+        None if proved.is_some() => (Some("0.00".into()), "Drawn".into()),
         None => {
             let percent = (100.0 * chance).clamp(1.0, 99.0);
-            (format!("{:.2}", f64::from(centipawns.unwrap_or(0)) / 100.0), format!("{} {percent:.0}%", players.p1))
+            (
+                Some(format!("{:.2}", f64::from(centipawns.unwrap_or(0)) / 100.0)),
+                format!("{} {percent:.0}%", players.p1),
+            )
         }
     }
 }

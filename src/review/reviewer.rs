@@ -342,7 +342,12 @@ impl Task {
     pub fn run(self, engine: &mut Engine) -> Finding {
         let Self { plan, mut game, effort, line_plies } = self;
         let (mover, result, uncertainty) = (game.turn(), game.result(), game.history.curve().uncertainty);
-        let moves = HashSet::from_iter(game.legal_moves().into_iter().filter(|&action| Some(action) != plan.without));
+        let solution = (plan.ply == 0).then(|| game.state_without_moves().solution).flatten();
+        // A solved start has its proof from the first round on, so no later plan leaves a move out.
+        let moves = match solution.as_ref().and_then(|solution| game.parse_move(solution.r#move.as_ref()?).ok()) {
+            Some(winning) => HashSet::from([winning]),
+            None => game.legal_moves().into_iter().filter(|&action| Some(action) != plan.without).collect(),
+        };
         if result != GameResult::Unfinished || moves.is_empty() {
             // If the played move was forced, the missing alternative counts as a loss, so that minimax ignores it.
             let result = if plan.without.is_some() { GameResult::win_for(mover.other()) } else { result };
@@ -359,7 +364,10 @@ impl Task {
             Some(Proof::Win(plies)) => won_by(mover, plies),
             Some(Proof::Loss(plies)) => won_by(mover.other(), plies),
             _ if findings.verdict() == Some(Proof::Draw) => Evaluation::proof(GameResult::Draw, None, None),
-            _ => Evaluation::estimate(&game, centipawns),
+            _ => match solution {
+                Some(solution) => Evaluation::proof(solution.result, None, None),
+                None => Evaluation::estimate(&game, centipawns),
+            },
         };
 
         // A search that is cut off in the middle of a depth may have only the start of its line.

@@ -75,7 +75,7 @@ pub trait SearchState: Any + Send {
 
 /// Everything that an engine keeps between searches.
 pub struct Memory {
-    pool: Pool,
+    pub pool: Pool,
     /// The type of the search state whose data is in the pool.
     pool_owner: Option<TypeId>,
     /// One for each game, created on first use.

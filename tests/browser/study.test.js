@@ -202,3 +202,12 @@ test("territory is drawn with its counts", async () => {
   await board.expect("#counts", "Black: sure moves 1, nearer squares 1.");
   assert.deepEqual(await page.locator("#board .overlay text").allTextContents(), ["2", "1"]);
 });
+
+test("a solved start names its winner, and its move only with the analysis", async () => {
+  await board.openFen("ppmpp/5/5/5/PPMPP b crab,monkey cobra,frog tiger");
+  await board.expect("#solution", "Blue wins with best play.");
+  await page.click("#analyse");
+  await board.expect("#solution", "starting with cobra:e5d4");
+  await board.type("cobra:e5d4");
+  await page.locator("#solution").waitFor({ state: "hidden" });
+});

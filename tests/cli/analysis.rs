@@ -238,3 +238,16 @@ fn weights_are_refused_for_a_record_of_the_other_game() {
     finished.fails_with("--weights would have no effect: they are for another game than onitama");
     assert!(finished.stdout.contains("White wins in 1"), "{}", finished.stdout);
 }
+
+#[test]
+fn a_solved_start_is_reviewed_as_proved() {
+    let record = "[FEN \"ppmpp/5/5/5/PPMPP b crab,monkey cobra,frog tiger\"]\n1... cobra:e5d4 2. crab:a1a2 *";
+    let review = &reviews("--nodes 100", record)[0];
+    for evaluation in [&review["start"], &review["moves"][0], &review["moves"][1]] {
+        assert_eq!(json!([evaluation["proved"], evaluation["chance"]]), json!(["p2win", 0.0]));
+    }
+    assert_eq!(review["start"]["line"][0], "cobra:e5d4");
+    let pgn = analyse("--nodes 100", record);
+    assert!(unwrapped(&pgn).contains("{Blue wins. [%review chance=0.0 proved=p2win]} 1... cobra:e5d4"), "{pgn}");
+    assert_eq!(analyse("--nodes 100", &pgn), pgn);
+}

@@ -256,7 +256,8 @@ fn chances_follow_the_score_add_up_and_are_certain_only_by_proof() {
     };
     assert!(matches!(chances("amazons", "startpos"), [400..800, 0, _]));
     assert!(matches!(chances("amazons", "fen q9/10/10/10/10/10/10/2Q4Q2/10/2Q4Q2 w"), [900..1000, 0, _]));
-    assert!(matches!(chances("onitama", "startpos"), [200..800, 1..400, _]));
+    let even = chances("onitama", "fen ppmpp/5/5/5/PPMPP w crab,dragon boar,horse frog");
+    assert!(matches!(even, [200..800, 1..400, _]), "{even:?}");
     assert!(matches!(chances("onitama", "fen 2m2/5/5/5/PPMPP b crab,ox elephant,horse boar"), [_, _, 800..1000]));
     assert_eq!([chances("amazons", "fen Q1q w"), chances("amazons", "fen Qq w")], [[1000, 0, 0], [0, 0, 1000]]);
 }

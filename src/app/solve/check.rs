@@ -162,6 +162,7 @@ fn check_with<G: Checkable>(
     };
     let work = || -> Result<(), String> {
         let mut pool = Pool::new(resources.mebibytes / 2).map_err(|error| error.to_string())?;
+        pool.use_huge_pages();
         game.with_checker(resources, &mut pool, &|wins| {
             while let Some(batch) = batches.get(next.fetch_add(1, Relaxed)) {
                 let moves = game.moves(batch.board);

@@ -160,6 +160,7 @@ impl<'a> Worker<'a> {
             engine.set_tablebase_path(resources.tablebases.as_deref()).map(|_| engine)
         };
         let (solver, rater) = (engine(memory.solver, shared)?, engine(memory.rater, None)?);
+        solver.use_huge_pages();
         Ok(Self { root, solver, rater, job_nodes: resources.job_nodes })
     }
 

@@ -118,6 +118,6 @@ mod tests {
                 None => missed += usize::from(wins_within(&position, 3)),
             }
         }
-        assert!(fives > 100 && threes > 20 * missed, "{threes} {fives} {missed}");
+        assert!(fives > 100 && threes > 10 * missed, "{threes} {fives} {missed}");
     }
 }

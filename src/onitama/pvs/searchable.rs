@@ -3,6 +3,7 @@
 //! The threads use Lazy SMP: all search the same position, and share the transposition table and the deepest iteration.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use super::deepening::Deepening;
 use super::history::Histories;
@@ -24,6 +25,8 @@ use crate::util::memory::OutOfMemory;
 use crate::util::simd::{Cpu, compiled_for, with_cpu};
 
 const SHALLOW_TABLE_BYTES: usize = 256 << 10;
+/// The first use of a large pool's huge pages takes up to a second, so a shorter `go solve` does without them.
+const HUGE_PAGES_TIME: Duration = Duration::from_secs(4);
 
 /// What the search keeps from move to move, beside the table in the pool.
 #[derive(Default)]
@@ -152,7 +155,9 @@ impl Searchable for Position {
         state.generation = state.generation.wrapping_add(1);
         if state.tablebases.reserve_for_solving(pool.bytes(), request) {
             pool.release();
-            pool.use_huge_pages();
+            if control.expected_time() >= HUGE_PAGES_TIME {
+                pool.use_huge_pages();
+            }
         }
         let (position, note) = (&request.position, |text| control.note(format!("tablebase: {text}")));
         state.tablebases.folder.close_invalid(&position.cards, note);

@@ -7,6 +7,15 @@ import { outlookAt } from "./review.js";
 /** @type {Record<Result, number | undefined>} */
 const FINAL_CHANCE = { p1win: 1, p2win: 0, draw: 0.5, none: undefined };
 
+/** The winning move is shown only on request, as a hint is. @type {(state: State, game: Game) => void} */
+function drawSolution({ solution, players }, { analysing, reviewing }) {
+  byId("solution").hidden = !solution;
+  if (!solution) return;
+  const move = solution.move && (analysing || reviewing) ? `, starting with ${solution.move}` : "";
+  const winner = solution.result === "p1win" ? players.p1 : players.p2;
+  byId("solution").textContent = `This deal is solved: ${winner} wins with best play${move}.`;
+}
+
 /** @type {(state: State, game: Game, lines: Info[]) => void} */
 export function drawAnalysis(state, game, lines) {
   const [best] = lines;
@@ -16,10 +25,13 @@ export function drawAnalysis(state, game, lines) {
     html("li", {}, html("b", {}, score === undefined ? "" : scoreText(score, mate, state.turn)), pv.join(" "));
   byId("lines").replaceChildren(...lines.flatMap(row));
 
+  drawSolution(state, game);
+
   const bar = byId("bar");
   const share = /** @type {HTMLElement} */ (bar.firstElementChild);
   const searched = state.turn === "p1" || best?.chance === undefined ? best?.chance : 1 - best.chance;
-  const chance = searched ?? FINAL_CHANCE[state.result] ?? (outlookAt(game) ?? refutedMove(game))?.chance;
+  const [solved, reviewed] = [FINAL_CHANCE[state.solution?.result ?? "none"], outlookAt(game) ?? refutedMove(game)];
+  const chance = solved ?? searched ?? FINAL_CHANCE[state.result] ?? reviewed?.chance;
   // Another engine may report no chances, and its scores have no known scale.
   const isShown = (game.analysing && !(best && best.chance === undefined)) || (game.reviewing && chance !== undefined);
   bar.classList.toggle("idle", !isShown);

@@ -96,9 +96,10 @@ function verdict({ state, game, faultAhead }, review) {
   if (refuted) return described(refuted);
   if (faultAhead) return `Here ${described(faultAhead)}${betterWas(faultAhead)}`;
   const [outlook, last] = [outlookAt(game), review.moves[game.cursor - 1]];
-  const winner = outlook?.plies && { p1win: state.players.p1, p2win: state.players.p2 }[String(outlook.proved)];
+  const winner = outlook?.plies !== 0 && { p1win: state.players.p1, p2win: state.players.p2 }[String(outlook?.proved)];
   const margin = typeof outlook?.margin === "number" ? `, with ${outlook.margin} to spare` : "";
-  const proof = winner ? `${winner} wins in ${Math.ceil(Number(outlook.plies) / 2)} at most${margin}.` : "";
+  const length = outlook?.plies ? `in ${Math.ceil(outlook.plies / 2)} at most` : "with best play";
+  const proof = winner ? `${winner} wins ${length}${margin}.` : "";
   if (outlook && isMarked(last)) return `${described(last)} ${proof}`;
   return proof || (review.moves.some(isMarked) ? "Choose a marked move below, to see why it was wrong." : "");
 }

@@ -41,6 +41,7 @@ interface State {
   last: Move | null;
   result: Result;
   reason: string | null;
+  solution: { result: Result; move: string | null } | null;
 }
 
 /** One line of analysis. The score is for the side to move. */
