@@ -56,6 +56,9 @@ pub struct SolveArguments {
     /// A folder of Onitama tablebases, as `kyudo tablebase` writes them
     #[arg(long, value_name = "FOLDER")]
     tablebases: Option<PathBuf>,
+    /// Let the Onitama check believe the wins in tablebases, instead of playing them out
+    #[arg(long, requires = "check", requires = "tablebases")]
+    trust_tablebases: bool,
     /// Print the result as a JSON object
     #[arg(long)]
     json: bool,
@@ -79,7 +82,7 @@ impl SolveArguments {
             prove(&mut folder, &resources)?;
             return Ok(self.print(&folder.tree, None)?);
         }
-        let checked = check(&folder.tree, &resources)?;
+        let checked = check(&folder.tree, &resources, self.trust_tablebases)?;
         self.print(&folder.tree, Some(checked))?;
         folder.tree.root.result.map(drop).ok_or_else(|| "the proof is unfinished".into())
     }
@@ -128,7 +131,11 @@ impl SolveArguments {
             Some(Checked { proofs: 0, .. }) => Ok(()),
             Some(Checked { positions, .. }) => {
                 let positions = HumanCount(positions as u64);
-                writeln!(out, "{part}Checked {positions} positions to the end of the game, and found no error")
+                let or_table = if self.trust_tablebases { " or a tablebase's win" } else { "" };
+                writeln!(
+                    out,
+                    "{part}Checked {positions} positions to the end of the game{or_table}, and found no error"
+                )
             }
             None if root.result.is_none() => {
                 writeln!(

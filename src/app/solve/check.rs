@@ -83,6 +83,7 @@ struct Onitama {
     root: onitama::Position,
     cards: onitama::check::Cards,
     hint_nodes: u64,
+    trusts_tablebases: bool,
 }
 
 impl Checkable for Onitama {
@@ -103,7 +104,8 @@ impl Checkable for Onitama {
     fn with_checker(&self, resources: &Resources, pool: &mut Pool, work: Work<Self::Board>) -> Result<(), String> {
         let tables = resources.tablebases.as_deref().map(onitama::TableFolder::open).transpose();
         let (tables, bytes) = (tables.map_err(|error| error.to_string())?.unwrap_or_default().0, pool.bytes());
-        onitama::check::with_hints(&self.root, &resources.options, (pool, tables), self.hint_nodes, |hints| {
+        let Self { root, hint_nodes, trusts_tablebases, .. } = *self;
+        onitama::check::with_hints(&root, &resources.options, (pool, tables), hint_nodes, trusts_tablebases, |hints| {
             let mut checker = onitama::check::Checker::new(&self.cards, hints, bytes);
             work(&mut |board| checker.wins(board))
         })
@@ -118,7 +120,7 @@ struct Batch<B> {
 }
 
 /// Checks every win and loss in the tree that is said to be proved.
-pub fn check(tree: &Tree, resources: &Resources) -> Result<Checked, Box<dyn Error>> {
+pub fn check(tree: &Tree, resources: &Resources, trusts_tablebases: bool) -> Result<Checked, Box<dyn Error>> {
     let (fen, is_draw) = (tree.game.fen(), tree.root.result == Some(Outcome::Draw));
     if tree.game.variant() == Variant::Onitama {
         if is_draw {
@@ -127,7 +129,7 @@ pub fn check(tree: &Tree, resources: &Resources) -> Result<Checked, Box<dyn Erro
         let root = onitama::Position::from_fen(&fen)?;
         let (cards, board) = onitama::check::read(&root);
         let hint_nodes = tree.root.spent.saturating_mul(HINT_FACTOR).saturating_add(MIN_HINT_NODES);
-        return check_with(&Onitama { root, cards, hint_nodes }, board, tree, resources);
+        return check_with(&Onitama { root, cards, hint_nodes, trusts_tablebases }, board, tree, resources);
     }
     if is_draw {
         return Err("the proof is invalid: it claims a draw, and Amazons has none".into());

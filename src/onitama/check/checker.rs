@@ -1,7 +1,7 @@
-//! Checks a win move by move. It has its own rules, imports nothing from kyudo, and does not trust its hints.
+//! Checks a win move by move. It has its own rules, imports nothing from kyudo, and trusts no move of its hints.
 //!
-//! Every move of the loser is tried, to the end of the game. No tablebase is believed, and positions are compared in
-//! full, not by hash. The rules are the printed ones, in which a repetition is no draw.
+//! Every move of the loser is tried, to the end of the game or to a win that the user has chosen to trust. Positions
+//! are compared in full, not by hash. The rules are the printed ones, in which a repetition is no draw.
 
 use std::hash::BuildHasher;
 
@@ -88,23 +88,32 @@ impl Cards {
         format!("{}:{step}", self.names[usize::from(card)])
     }
 
-    /// There are none if the game is over. A side that cannot step must pass one of its cards.
     pub fn moves(&self, board: Board) -> Vec<Move> {
-        let (mover, mut moves) = (usize::from(board.turn), Vec::with_capacity(32));
+        let mut moves = Vec::new();
+        self.holds_for_all_moves(board, |action| {
+            moves.push(action);
+            true
+        });
+        moves
+    }
+
+    /// There are no moves if the game is over. A side that cannot step must pass one of its cards.
+    fn holds_for_all_moves(&self, board: Board, mut holds: impl FnMut(Move) -> bool) -> bool {
         if board.is_over() {
-            return moves;
+            return true;
         }
-        let (hand, men) = (each(board.hands[mover].into()), board.men[mover]);
+        let mover = usize::from(board.turn);
+        let (mut hand, men, mut can_step) = (each(board.hands[mover].into()), board.men[mover], false);
         for card in hand.clone() {
             for from in each(men) {
-                let targets = self.targets[usize::from(card)][mover][usize::from(from)];
-                moves.extend(each(targets & !men).map(|to| [card, from, to]));
+                let targets = self.targets[usize::from(card)][mover][usize::from(from)] & !men;
+                can_step |= targets != 0;
+                if !each(targets).all(|to| holds([card, from, to])) {
+                    return false;
+                }
             }
         }
-        if moves.is_empty() {
-            moves.extend(hand.map(|card| [card, 0, 0]));
-        }
-        moves
+        can_step || hand.all(|card| holds([card, 0, 0]))
     }
 
     /// Whether some step captures the master or takes the mover's master to the other temple.
@@ -118,19 +127,24 @@ impl Cards {
     }
 }
 
+/// How the side to move is said to win.
+pub enum Hint {
+    Play(Move),
+    /// A tablebase has the win, and the user has chosen to trust it.
+    TrustedWin,
+}
+
 pub struct Checker<'a, H> {
     cards: &'a Cards,
-    /// Suggests a winning move.
     hint: H,
     /// Positions that have been checked. Each replaces the one in its slot.
     won: Vec<Board>,
-    /// The winner's positions on the present line.
-    line: Vec<Board>,
+    ply: usize,
 }
 
-impl<'a, H: FnMut(Board) -> Option<Move>> Checker<'a, H> {
+impl<'a, H: FnMut(Board) -> Option<Hint>> Checker<'a, H> {
     pub fn new(cards: &'a Cards, hint: H, bytes: usize) -> Self {
-        Self { cards, hint, won: vec![Board::default(); bytes / size_of::<Board>()], line: Vec::new() }
+        Self { cards, hint, won: vec![Board::default(); bytes / size_of::<Board>()], ply: 0 }
     }
 
     /// Whether the side to move wins against every defence by following the hints.
@@ -140,19 +154,30 @@ impl<'a, H: FnMut(Board) -> Option<Move>> Checker<'a, H> {
             return false;
         } else if self.cards.wins_at_once(board) || self.won[slot] == board {
             return true;
-        } else if self.line.contains(&board) || 2 * self.line.len() >= MAX_PLIES {
+        } else if self.ply >= MAX_PLIES {
             return false;
         }
-        let Some(action) = (self.hint)(board).filter(|action| self.cards.moves(board).contains(action)) else {
-            return false;
+        let wins = match (self.hint)(board) {
+            Some(Hint::Play(action)) => self.wins_with(board, action),
+            Some(Hint::TrustedWin) => true,
+            None => false,
         };
-        self.line.push(board);
-        let after = board.play(action);
-        let wins = self.cards.moves(after).into_iter().all(|reply| self.wins(after.play(reply)));
-        self.line.pop();
         if wins {
             self.won[slot] = board;
         }
+        wins
+    }
+
+    fn wins_with(&mut self, board: Board, action: Move) -> bool {
+        let cards = self.cards;
+        let is_illegal = cards.holds_for_all_moves(board, |legal| legal != action);
+        if is_illegal {
+            return false;
+        }
+        let after = board.play(action);
+        self.ply += 2;
+        let wins = cards.holds_for_all_moves(after, |reply| self.wins(after.play(reply)));
+        self.ply -= 2;
         wins
     }
 }

@@ -1,10 +1,10 @@
-//! Lets the prover suggest the winner's moves to the checker. A wrong hint can only make a check fail.
+//! Lets the prover suggest the winner's moves to the checker. A wrong move can only make a check fail.
 
-use super::checker::{Board, Cards, Move};
+use super::checker::{Board, Cards, Hint};
 use crate::game::Side;
 use crate::onitama::deal::Arrangement;
 use crate::onitama::position::{Position, THEM, US};
-use crate::onitama::pvs::{TableFolder, with_prover};
+use crate::onitama::pvs::{TableFolder, WinningMove, with_prover};
 use crate::search::{Options, Pool};
 use crate::util::bits::{Bitboard, Square};
 
@@ -27,13 +27,15 @@ pub fn with_hints<R>(
     options: &Options,
     (pool, tables): (&mut Pool, TableFolder),
     nodes: u64,
-    check: impl FnOnce(&mut dyn FnMut(Board) -> Option<Move>) -> R,
+    trusts_tablebases: bool,
+    check: impl FnOnce(&mut dyn FnMut(Board) -> Option<Hint>) -> R,
 ) -> R {
     with_prover(root, options, pool, tables, nodes, |winning_move| {
         check(&mut |board| {
-            let action = winning_move(&position_of(board, root))?;
+            let WinningMove { action, is_from_tablebase } = winning_move(&position_of(board, root))?;
             let [from, to] = if action.is_pass() { [0, 0] } else { [action.from().0, action.to().0] };
-            Some([action.slot() as u8, from, to])
+            let is_trusted = is_from_tablebase && trusts_tablebases;
+            Some(if is_trusted { Hint::TrustedWin } else { Hint::Play([action.slot() as u8, from, to]) })
         })
     })
 }

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use super::checker::Hint;
 use super::{Checker, read, with_hints};
 use crate::game::Rules;
 use crate::onitama::tests::{positions, random_position};
@@ -28,7 +29,7 @@ fn the_checker_accepts_the_wins_of_a_tablebase_and_nothing_else() {
     let (root, mut memory) = (Position::start(deal), Memory::new(32).unwrap());
     // This pool has no room for a tablebase, so the hints come from the prover alone.
     let tables = (&mut Pool::new(4).unwrap(), TableFolder::default());
-    with_hints(&root, &Options::default(), tables, 100_000, |hints| {
+    with_hints(&root, &Options::default(), tables, 100_000, false, |hints| {
         let cards = read(&root).0;
         let mut checker = Checker::new(&cards, hints, 1 << 20);
         for _ in 0..200 {
@@ -46,5 +47,5 @@ fn the_checker_accepts_the_wins_of_a_tablebase_and_nothing_else() {
 fn hints_that_go_round_in_circles_prove_nothing() {
     let (cards, board) =
         read(&Position::from_fen("m4/5/5/5/4M w a:red:l+r,b:red:l+r c:red:l+r,d:red:l+r e:red:l+r").unwrap());
-    assert!(!Checker::new(&cards, |board| cards.moves(board).pop(), 1 << 10).wins(board));
+    assert!(!Checker::new(&cards, |board| cards.moves(board).pop().map(Hint::Play), 1 << 10).wins(board));
 }

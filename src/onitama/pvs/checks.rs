@@ -1,6 +1,7 @@
 //! Finds the wins that need only one or two checks. Most leaves of a proof are such wins, and this is many times faster
 //! than searching them. It ignores repetitions, and may miss a win.
 
+use super::search::Win;
 use crate::onitama::cards::Steps;
 use crate::onitama::deal::Slot;
 use crate::onitama::moves::Move;
@@ -8,45 +9,46 @@ use crate::onitama::position::{BOARD, Position, THEM, US, temple};
 use crate::util::bits::{Bitboard32, Bits};
 use crate::util::simd::{Cpu, compiled_for};
 
-/// The plies of a win in three, or of a check that forces one. The mover must have no win at once.
+/// A win in three plies, or a check that forces one. The mover must have no win at once.
 #[inline(always)]
-pub fn win_by_checks(cpu: impl Cpu, position: &Position) -> Option<u32> {
-    if wins_in_three(cpu, position) {
-        return Some(3);
+pub fn win_by_checks(cpu: impl Cpu, position: &Position) -> Option<Win> {
+    if let Some(action) = win_in_three(cpu, position) {
+        return Some(Win { action, plies: 3 });
     }
-    let wins = any_check(
+    let action = find_check(
         position,
         Bitboard32::NONE,
         #[inline(always)]
         |checked| {
             for &reply in checked.surviving_moves(checked.threats()).iter() {
                 let next = checked.after(reply);
-                if !(next.wins_at_once() || wins_in_three(cpu, &next)) {
+                if !(next.wins_at_once() || win_in_three(cpu, &next).is_some()) {
                     return false;
                 }
             }
             true
         },
-    );
-    wins.then_some(5)
+    )?;
+    Some(Win { action, plies: 5 })
 }
 
-/// Whether a move gives checkmate, or brings the master safely within a step of the temple.
-fn wins_in_three(cpu: impl Cpu, position: &Position) -> bool {
+/// A move that gives checkmate, or brings the master safely within a step of the temple.
+fn win_in_three(cpu: impl Cpu, position: &Position) -> Option<Move> {
     compiled_for!(cpu, {
         if position.reaches_temple(THEM) {
-            return false;
+            return None;
         }
         let (turn, goal) = (position.turn, temple(position.turn.other()));
         let safe = !position.men[US] & !position.attacks(THEM);
         for (card, next_hand) in next_hands(position) {
             let steps = position.cards[card].steps.targets(turn, position.masters[US]) & safe;
-            if (steps & next_hand.targets(turn.other(), goal)).any() && !position.pawns(US).has(goal) {
-                return true;
+            let approaches = steps & next_hand.targets(turn.other(), goal);
+            if approaches.any() && !position.pawns(US).has(goal) {
+                return Some(Move::new(card, position.masters[US], approaches.lowest()));
             }
         }
         let flights = position.targets(THEM, position.masters[THEM]) & !position.men[THEM];
-        any_check(
+        find_check(
             position,
             flights,
             #[inline(always)]
@@ -55,10 +57,10 @@ fn wins_in_three(cpu: impl Cpu, position: &Position) -> bool {
     })
 }
 
-/// Whether `succeeds` holds after some check that does not lose at once. It skips the checks that clearly leave one of
+/// A check that does not lose at once, and after which `succeeds` holds. It skips the checks that clearly leave one of
 /// the `flights` unattacked.
 #[inline(always)]
-fn any_check(position: &Position, flights: Bitboard32, succeeds: impl Fn(&Position) -> bool) -> bool {
+fn find_check(position: &Position, flights: Bitboard32, succeeds: impl Fn(&Position) -> bool) -> Option<Move> {
     let (turn, men) = (position.turn, position.men[US]);
     for (card, next_hand) in next_hands(position) {
         // A man that is already on a checking square gives check by the new card, whichever man moves.
@@ -75,14 +77,15 @@ fn any_check(position: &Position, flights: Bitboard32, succeeds: impl Fn(&Positi
         }
         for from in men.squares() {
             for to in (position.cards[card].steps.targets(turn, from) & wanted).squares() {
-                let after = position.after(Move::new(card, from, to));
+                let action = Move::new(card, from, to);
+                let after = position.after(action);
                 if after.checkers().any() && !after.wins_at_once() && succeeds(&after) {
-                    return true;
+                    return Some(action);
                 }
             }
         }
     }
-    false
+    None
 }
 
 /// Each of the mover's cards, with the steps that the mover holds after playing it.
@@ -99,11 +102,12 @@ mod tests {
     use crate::util::simd::Scalar;
 
     fn wins_within(position: &Position, plies: u32) -> bool {
-        let loses = |after: Position| {
-            let is_refuted = |&reply: &Move| wins_within(&after.after(reply), plies - 2);
-            after.is_over() || plies > 1 && after.moves().iter().all(is_refuted)
-        };
-        position.moves().iter().any(|&action| loses(position.after(action)))
+        position.moves().iter().any(|&action| loses_within(&position.after(action), plies - 1))
+    }
+
+    fn loses_within(position: &Position, plies: u32) -> bool {
+        let is_refuted = |&reply: &Move| wins_within(&position.after(reply), plies - 1);
+        position.is_over() || plies > 0 && position.moves().iter().all(is_refuted)
     }
 
     #[test]
@@ -111,8 +115,8 @@ mod tests {
         let (mut threes, mut fives, mut missed) = (0, 0, 0);
         for position in positions(11, 20_000).filter(|position| !position.is_over() && !position.wins_at_once()) {
             match win_by_checks(Scalar, &position) {
-                Some(plies) => {
-                    assert!(wins_within(&position, plies), "{position}");
+                Some(Win { action, plies }) => {
+                    assert!(loses_within(&position.after(action), plies - 1), "{position}");
                     *if plies == 3 { &mut threes } else { &mut fives } += 1;
                 }
                 None => missed += usize::from(wins_within(&position, 3)),

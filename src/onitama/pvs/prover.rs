@@ -82,6 +82,11 @@ struct Child {
     number: ProofNumber,
 }
 
+pub struct WinningMove {
+    pub action: Move,
+    pub is_from_tablebase: bool,
+}
+
 /// In its methods, `is_attacking` says whether the side to move is the attacker.
 pub struct Prover<'w, 'a, C> {
     worker: &'w mut Worker<'a, C>,
@@ -117,11 +122,20 @@ impl<'w, 'a, C: Cpu> Prover<'w, 'a, C> {
         self.children.drain(..).map(|child| child.number)
     }
 
-    /// A move that wins, if one is found within about this many `nodes`.
-    pub fn winning_move(&mut self, position: &Position, nodes: u64) -> Option<Move> {
-        if let Some(win) = self.worker.shared.recall_win(position) {
-            return Some(win.action);
+    /// A move that wins, if one is found within about this many `nodes`. The mover must have no win at once, and the
+    /// game no history. The cheaper sources come first, and each stays in charge until the end of the line.
+    pub fn winning_move(&mut self, position: &Position, nodes: u64) -> Option<WinningMove> {
+        let (cpu, shared) = (self.worker.cpu, self.worker.shared);
+        if let Some(win) = compiled_for!(cpu, win_by_checks(cpu, position)) {
+            return Some(WinningMove { action: win.action, is_from_tablebase: false });
+        } else if let Some(prober) = shared.probers().find(|prober| prober.table.covers(position)) {
+            return Some(WinningMove { action: prober.table.quickest_win(position)??.0, is_from_tablebase: true });
         }
+        let action = shared.recall_win(position).map(|win| win.action).or_else(|| self.search_for_win(position, nodes));
+        Some(WinningMove { action: action?, is_from_tablebase: false })
+    }
+
+    fn search_for_win(&mut self, position: &Position, nodes: u64) -> Option<Move> {
         let moves = position.moves();
         let numbers = self.search_root(position, &moves, true, nodes).zip(moves.iter());
         let wins = numbers.filter_map(|(number, &action)| Some(Win { action, plies: number.proved_plies()? + 1 }));
@@ -273,7 +287,7 @@ impl<'w, 'a, C: Cpu> Prover<'w, 'a, C> {
         self.worker.count_node();
         if is_attacking
             && !self.worker.shared.repetitions.are_in_reach(position)
-            && let Some(plies) = win_by_checks(self.worker.cpu, position)
+            && let Some(Win { plies, .. }) = win_by_checks(self.worker.cpu, position)
         {
             return ProofNumber::ending_in(plies, true);
         }

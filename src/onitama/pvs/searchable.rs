@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::deepening::Deepening;
 use super::history::Histories;
 use super::params;
-use super::prover::Prover;
+use super::prover::{Prover, WinningMove};
 use super::repetitions::Repetitions;
 use super::search::{Shared, Worker};
 use super::tablebases::{Prober, TableFolder, Tablebases};
@@ -228,7 +228,7 @@ pub fn with_prover<R>(
     pool: &mut Pool,
     tables: TableFolder,
     nodes: u64,
-    work: impl FnOnce(&mut dyn FnMut(&Position) -> Option<Move>) -> R,
+    work: impl FnOnce(&mut dyn FnMut(&Position) -> Option<WinningMove>) -> R,
 ) -> R {
     let request = Request { options: options.clone(), ..Request::new(*root, Limits::solve()) };
     let (mut state, signals) = (PvsState::default(), Signals::default());

@@ -28,6 +28,7 @@ use super::ledger::{Ledger, Loss, runs};
 use crate::game::Side;
 use crate::onitama::cards::{Card, have_same_steps};
 use crate::onitama::deal::Deal;
+use crate::onitama::moves::Move;
 use crate::onitama::position::{Position, THEM, US, rotated};
 use crate::util::bits::Bits;
 use crate::util::checked::{CheckedFile, CheckedWriter, Flaw};
@@ -93,15 +94,23 @@ impl Tablebase<'_> {
         } else if let plies @ 1.. = self.plies_to_lose(position)? {
             return Some(Distance::EndsIn(plies));
         }
-        let mut quickest = u16::MAX;
-        for child in position.surviving_moves(position.threats()).iter().map(|&action| position.after(action)) {
+        Some(self.quickest_win(position)?.map_or(Distance::Endless, |(_, plies)| Distance::EndsIn(plies)))
+    }
+
+    /// The move and the plies of the quickest win, if there is one. The outer `None` means that the table is damaged.
+    /// The table must cover the position, and the mover must have no win at once.
+    pub fn quickest_win(&self, position: &Position) -> Option<Option<(Move, u16)>> {
+        let mut quickest = None;
+        for &action in position.surviving_moves(position.threats()).iter() {
+            let child = position.after(action);
             if !child.wins_at_once()
                 && let plies @ 1.. = self.plies_to_lose(&child)?
+                && quickest.is_none_or(|(_, least)| plies < least)
             {
-                quickest = quickest.min(plies);
+                quickest = Some((action, plies));
             }
         }
-        Some(quickest.checked_add(1).map_or(Distance::Endless, Distance::EndsIn))
+        Some(quickest.map(|(action, plies)| (action, plies.saturating_add(1))))
     }
 
     /// 0 if the position is not lost. The mover must have no win at once.
