@@ -13,7 +13,7 @@ use super::any_game::AnyRequest;
 use super::game::Game;
 use super::variant::Variant;
 use crate::game::{Move, MoveError};
-use crate::onitama::{MAX_TABLEBASE_MEN, PvsState, TableFolder};
+use crate::onitama::{MAX_TABLEBASE_MEN, PvsState, SharedTable, TableFolder};
 use crate::search::{
     Candidate, Findings, Limits, Line, Memory, Options, Progress, Proof, Score, Signals, Skill, Stopper,
 };
@@ -203,9 +203,11 @@ impl Engine {
         Ok(Self { options, memory: Arc::new(Mutex::new(memory)) })
     }
 
-    /// For an engine that will search for a long time.
-    pub(crate) fn use_huge_pages(&self) {
-        self.memory().pool.use_huge_pages();
+    /// Prepares the engine for the jobs of a long proof.
+    pub(crate) fn prepare_for_jobs(&self, table: Option<Arc<SharedTable>>) {
+        let mut memory = self.memory();
+        memory.pool.use_huge_pages();
+        memory.state::<PvsState>().set_shared_table(table);
     }
 
     /// A handle to the same memory, with which another thread can search.

@@ -23,6 +23,6 @@ pub use deal::{Deal, DealError};
 pub use eval::{BoardWeights, MEN, Network, Row, TraitLayer};
 pub use fair::fair_deal;
 pub use position::Position;
-pub use pvs::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, PvsState, TableFolder};
+pub use pvs::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, PvsState, SharedTable, TableFolder};
 pub use tablebase::{Census, Coverage, DiskBuild, DiskEvent, Phase, TableFile, TableFlaw, Workers};
 pub use training::unusual_start;

@@ -197,6 +197,13 @@ fn a_long_onitama_proof_passes_the_check_and_a_false_step_does_not() {
     assert_eq!(proof["result"], "win");
     assert!(folder.run("solve --check --dir true --threads 1 --hash 64").success().contains("no error"));
 
+    let trusting = folder.run("solve --check --dir true --threads 1 --hash 64 --trust-tablebases").success();
+    assert!(trusting.contains("or a tablebase's win, and found no error"));
+    // Trust in the tablebase does not make its losses wins.
+    let lost = "2m2/1pp2/5/5/2M2 w crab,horse dragon,tiger ox";
+    plant_in(&folder, "table", "onitama", lost, &[proved("", "win", "horse:c1c2")]);
+    folder.run("solve --check --dir table --hash 64 --trust-tablebases").fails_with("the proof is invalid");
+
     let fen = "1pmpp/5/1Pp2/PM1P1/3P1 w dragon,horse mantis,tiger ox";
     for (dir, step) in [("loss", proved("", "loss", "dragon:a2c3")), ("blunder", proved("", "win", "horse:d2d3"))] {
         plant_in(&folder, dir, "onitama", fen, &[step]);

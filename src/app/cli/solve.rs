@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::{Args, value_parser};
 use indicatif::HumanCount;
@@ -10,13 +11,16 @@ use serde_json::json;
 use super::common::CliResult;
 use crate::app::arena::Shard;
 use crate::app::solve::{Checked, Folder, Outcome, Resources, Tree, check, prove, read_position};
-use crate::engine::Variant;
-use crate::onitama::TableFolder;
+use crate::engine::{Game, Variant};
+use crate::game::Rules;
+use crate::onitama::{Position, SharedTable, TableFolder};
 use crate::search::Options;
 use crate::util::memory::{self, MEBIBYTE};
 use crate::util::threads::cores;
 
 const DEFAULT_MEBIBYTES_PER_THREAD: usize = 256;
+/// Enough for a table of six men.
+const LEAST_DEFAULT_ONITAMA_MEBIBYTES: usize = 1536;
 /// In a close Amazons position, a rating chooses the move better than a long job does.
 const AMAZONS_JOB_NODES: u64 = 6_000_000;
 const ONITAMA_JOB_NODES: u64 = 30_000_000;
@@ -46,7 +50,7 @@ pub struct SolveArguments {
     /// The number of threads [default: one for each core]
     #[arg(long, value_parser = value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
-    /// The memory for all threads' tables together [default: 256 for each thread]
+    /// The memory for all threads' tables together [default: 256 for each thread, and at least 1536 in Onitama]
     #[arg(long, value_name = "MIB", value_parser = value_parser!(u32).range(2..=1 << 20))]
     hash: Option<u32>,
     /// The solver's nodes for one job. A position that needs more is split into further jobs [default: 6 million
@@ -57,7 +61,7 @@ pub struct SolveArguments {
     #[arg(long, value_name = "FOLDER")]
     tablebases: Option<PathBuf>,
     /// Let the Onitama check believe the wins in tablebases, instead of playing them out
-    #[arg(long, requires = "check", requires = "tablebases")]
+    #[arg(long, requires = "check")]
     trust_tablebases: bool,
     /// Print the result as a JSON object
     #[arg(long)]
@@ -77,7 +81,7 @@ impl SolveArguments {
         if let Some(plies) = self.top {
             return Ok(write!(io::stdout(), "{}", folder.top(plies))?);
         }
-        let resources = self.resources(stored, options)?;
+        let resources = self.resources(&folder.tree.game, options)?;
         if !self.check {
             prove(&mut folder, &resources)?;
             return Ok(self.print(&folder.tree, None)?);
@@ -87,23 +91,32 @@ impl SolveArguments {
         folder.tree.root.result.map(drop).ok_or_else(|| "the proof is unfinished".into())
     }
 
-    fn resources(&self, variant: Variant, options: Options) -> Result<Resources, String> {
+    fn resources(&self, game: &Game, options: Options) -> Result<Resources, String> {
         let most_threads = self.hash.map_or(usize::MAX, |hash| hash as usize / 2);
         let threads = self.threads.map_or_else(|| cores().min(most_threads), usize::from);
         if threads > most_threads {
             return Err(format!("{threads} threads need a --hash of at least {}", 2 * threads));
         }
-        let mebibytes = self.hash.map_or(DEFAULT_MEBIBYTES_PER_THREAD, |hash| hash as usize / threads);
-        memory::reserve((threads * mebibytes).saturating_mul(MEBIBYTE))
-            .map_err(|error| format!("{error}; lower --hash"))?;
+        let cards = Position::from_fen(&game.fen()).ok().map(|onitama| onitama.cards);
+        let (least, usual_nodes) = match cards {
+            Some(_) => (LEAST_DEFAULT_ONITAMA_MEBIBYTES, ONITAMA_JOB_NODES),
+            None => (0, AMAZONS_JOB_NODES),
+        };
+        let hash = self.hash.map_or((threads * DEFAULT_MEBIBYTES_PER_THREAD).max(least), |hash| hash as usize);
+        let bytes = hash.saturating_mul(MEBIBYTE);
+        memory::reserve(bytes).map_err(|error| format!("{error}; lower --hash"))?;
+        // The table takes at most half, and each thread needs 2 MiB of the rest.
+        let has_room = self.tablebases.is_none() && hash >= 4 * threads;
+        let shared_table = cards.filter(|_| has_room).and_then(|cards| SharedTable::within(bytes, cards)).map(Arc::new);
+        let mebibytes = (bytes - shared_table.as_ref().map_or(0, |table| table.bytes())) / MEBIBYTE / threads;
         if let Some(folder) = &self.tablebases {
             let opened = TableFolder::open(folder);
             let (_, notes) = opened.map_err(|error| format!("cannot read the folder {}: {error}", folder.display()))?;
             notes.iter().for_each(|note| _ = writeln!(io::stderr(), "tablebases: {note}"));
         }
-        let usual = if variant == Variant::Onitama { ONITAMA_JOB_NODES } else { AMAZONS_JOB_NODES };
-        let (shard, job_nodes, tablebases) = (self.shard, self.job_nodes.unwrap_or(usual), self.tablebases.clone());
-        Ok(Resources { threads, mebibytes, shard, job_nodes, tablebases, options })
+        let (shard, job_nodes, tablebases) =
+            (self.shard, self.job_nodes.unwrap_or(usual_nodes), self.tablebases.clone());
+        Ok(Resources { threads, mebibytes, shard, job_nodes, tablebases, shared_table, options })
     }
 
     fn print(&self, tree: &Tree, checked: Option<Checked>) -> io::Result<()> {

@@ -103,9 +103,11 @@ impl Checkable for Onitama {
 
     fn with_checker(&self, resources: &Resources, pool: &mut Pool, work: Work<Self::Board>) -> Result<(), String> {
         let tables = resources.tablebases.as_deref().map(onitama::TableFolder::open).transpose();
-        let (tables, bytes) = (tables.map_err(|error| error.to_string())?.unwrap_or_default().0, pool.bytes());
+        let (mut state, bytes) = (onitama::PvsState::default(), pool.bytes());
+        state.set_table_folder(tables.map_err(|error| error.to_string())?.unwrap_or_default().0);
+        state.set_shared_table(resources.shared_table.clone());
         let Self { root, hint_nodes, trusts_tablebases, .. } = *self;
-        onitama::check::with_hints(&root, &resources.options, (pool, tables), hint_nodes, trusts_tablebases, |hints| {
+        onitama::check::with_hints(&root, &resources.options, (pool, state), hint_nodes, trusts_tablebases, |hints| {
             let mut checker = onitama::check::Checker::new(&self.cards, hints, bytes);
             work(&mut |board| checker.wins(board))
         })
@@ -126,6 +128,7 @@ pub fn check(tree: &Tree, resources: &Resources, trusts_tablebases: bool) -> Res
         if is_draw {
             return Err("the checker checks only wins and losses, and this is a proof of a draw".into());
         }
+        resources.build_table_if_due(tree)?;
         let root = onitama::Position::from_fen(&fen)?;
         let (cards, board) = onitama::check::read(&root);
         let hint_nodes = tree.root.spent.saturating_mul(HINT_FACTOR).saturating_add(MIN_HINT_NODES);

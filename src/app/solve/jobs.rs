@@ -4,8 +4,8 @@ use std::error::Error;
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -16,6 +16,7 @@ use super::tree::{Finding, Job, Outcome, Report, Task, Tree};
 use crate::app::arena::Shard;
 use crate::engine::{Engine, EngineError, Game, Variant};
 use crate::game::Move;
+use crate::onitama::{SharedTable, Workers};
 use crate::search::{Limits, Options, Pool, Proof, Stopper, Table};
 use crate::util::threads;
 
@@ -35,7 +36,19 @@ pub struct Resources {
     pub job_nodes: u64,
     /// A folder of Onitama tablebases.
     pub tablebases: Option<PathBuf>,
+    /// Without that folder, an Onitama proof builds a table of its own, if the memory allows.
+    pub shared_table: Option<Arc<SharedTable>>,
     pub options: Options,
+}
+
+impl Resources {
+    /// Builds the shared table, if the proof in the `tree` has become long enough.
+    pub fn build_table_if_due(&self, tree: &Tree) -> Result<(), String> {
+        let Self { threads, options: Options { instruction_set, .. }, .. } = *self;
+        let workers = Workers { threads, instruction_set, stopped: &|| false, progress: &|| () };
+        let built = self.shared_table.iter().try_for_each(|table| table.build_if_due(tree.root.spent, &workers));
+        built.map_err(|error| format!("{error}; lower --hash"))
+    }
 }
 
 /// The mebibytes of each thread's two engines, and of the table that all threads share.
@@ -104,6 +117,9 @@ fn coordinate(
     let (started, spent_before) = (Instant::now(), tree.root.spent);
     let mut shown_at = started;
     loop {
+        if tree.root.result.is_none() {
+            resources.build_table_if_due(tree)?;
+        }
         while running.len() < resources.threads
             && let jobs = Vec::from_iter(running.iter().map(|running| &running.job))
             && let Some(job) = tree.next_job(&jobs, resources.shard, resources.job_nodes)
@@ -160,7 +176,7 @@ impl<'a> Worker<'a> {
             engine.set_tablebase_path(resources.tablebases.as_deref()).map(|_| engine)
         };
         let (solver, rater) = (engine(memory.solver, shared)?, engine(memory.rater, None)?);
-        solver.use_huge_pages();
+        solver.prepare_for_jobs(resources.shared_table.clone());
         Ok(Self { root, solver, rater, job_nodes: resources.job_nodes })
     }
 

@@ -4,7 +4,7 @@ use super::checker::{Board, Cards, Hint};
 use crate::game::Side;
 use crate::onitama::deal::Arrangement;
 use crate::onitama::position::{Position, THEM, US};
-use crate::onitama::pvs::{TableFolder, WinningMove, with_prover};
+use crate::onitama::pvs::{PvsState, WinningMove, with_prover};
 use crate::search::{Options, Pool};
 use crate::util::bits::{Bitboard, Square};
 
@@ -25,12 +25,12 @@ pub fn read(position: &Position) -> (Cards, Board) {
 pub fn with_hints<R>(
     root: &Position,
     options: &Options,
-    (pool, tables): (&mut Pool, TableFolder),
+    (pool, state): (&mut Pool, PvsState),
     nodes: u64,
     trusts_tablebases: bool,
     check: impl FnOnce(&mut dyn FnMut(Board) -> Option<Hint>) -> R,
 ) -> R {
-    with_prover(root, options, pool, tables, nodes, |winning_move| {
+    with_prover(root, options, pool, state, nodes, |winning_move| {
         check(&mut |board| {
             let WinningMove { action, is_from_tablebase } = winning_move(&position_of(board, root))?;
             let [from, to] = if action.is_pass() { [0, 0] } else { [action.from().0, action.to().0] };

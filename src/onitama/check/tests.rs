@@ -4,7 +4,7 @@ use super::checker::Hint;
 use super::{Checker, read, with_hints};
 use crate::game::Rules;
 use crate::onitama::tests::{positions, random_position};
-use crate::onitama::{Deal, Position, TableFolder};
+use crate::onitama::{Deal, Position, PvsState};
 use crate::search::{Limits, Memory, Options, Pool, Request, Signals};
 use crate::util::random::Random;
 
@@ -28,8 +28,8 @@ fn the_checker_accepts_the_wins_of_a_tablebase_and_nothing_else() {
     let (mut random, deal, mut results) = (Random::new(8), Deal::shuffled(7, None), [0; 3]);
     let (root, mut memory) = (Position::start(deal), Memory::new(32).unwrap());
     // This pool has no room for a tablebase, so the hints come from the prover alone.
-    let tables = (&mut Pool::new(4).unwrap(), TableFolder::default());
-    with_hints(&root, &Options::default(), tables, 100_000, false, |hints| {
+    let prover = (&mut Pool::new(4).unwrap(), PvsState::default());
+    with_hints(&root, &Options::default(), prover, 100_000, false, |hints| {
         let cards = read(&root).0;
         let mut checker = Checker::new(&cards, hints, 1 << 20);
         for _ in 0..200 {

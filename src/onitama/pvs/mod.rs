@@ -19,4 +19,4 @@ mod tt;
 pub use effort::Effort;
 pub use prover::WinningMove;
 pub use searchable::{PvsState, with_prover};
-pub use tablebases::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, TableFolder};
+pub use tablebases::{DEFAULT_TABLEBASE_MEN, MAX_TABLEBASE_MEN, SharedTable, TableFolder};

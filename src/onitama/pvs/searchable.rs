@@ -2,7 +2,7 @@
 //!
 //! The threads use Lazy SMP: all search the same position, and share the transposition table and the deepest iteration.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::deepening::Deepening;
@@ -11,7 +11,7 @@ use super::params;
 use super::prover::{Prover, WinningMove};
 use super::repetitions::Repetitions;
 use super::search::{Shared, Worker};
-use super::tablebases::{Prober, TableFolder, Tablebases};
+use super::tablebases::{Prober, SharedTable, TableFolder, Tablebases};
 use crate::onitama::cards::Card;
 use crate::onitama::eval::{Evaluator, Network};
 use crate::onitama::moves::Move;
@@ -50,6 +50,10 @@ impl PvsState {
 
     pub fn set_table_folder(&mut self, folder: TableFolder) {
         self.tablebases.folder = folder;
+    }
+
+    pub fn set_shared_table(&mut self, table: Option<Arc<SharedTable>>) {
+        self.tablebases.shared = table;
     }
 
     /// Lays out the pool, builds the tablebases that are due, and runs `work`. `is_relied_on` says that the mover's
@@ -226,13 +230,12 @@ pub fn with_prover<R>(
     root: &Position,
     options: &Options,
     pool: &mut Pool,
-    tables: TableFolder,
+    mut state: PvsState,
     nodes: u64,
     work: impl FnOnce(&mut dyn FnMut(&Position) -> Option<WinningMove>) -> R,
 ) -> R {
     let request = Request { options: options.clone(), ..Request::new(*root, Limits::solve()) };
-    let (mut state, signals) = (PvsState::default(), Signals::default());
-    state.set_table_folder(tables);
+    let signals = Signals::default();
     let control = Control::new(&request, root.moves_left(), &signals, &|_| ());
     state.with_shared(pool, &request, &control, false, |shared, histories| {
         with_cpu!(options.instruction_set, |cpu| {

@@ -3,6 +3,7 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{fs, io};
 
@@ -43,6 +44,7 @@ pub struct Tablebases {
     small: Option<MemoryTable>,
     large: Option<MemoryTable>,
     pub folder: TableFolder,
+    pub shared: Option<Arc<SharedTable>>,
 }
 
 impl Tablebases {
@@ -89,19 +91,16 @@ impl Tablebases {
             return false;
         }
         let on_disk = self.folder.largest_for(&request.position.cards).map(|table| table.coverage());
-        let mut sizes = (DEFAULT_TABLEBASE_MEN + 1..=MAX_TABLEBASE_MEN).map(|men| Coverage { men });
-        let fitting =
-            sizes.rfind(|&coverage| 2 * MemoryTable::bytes(coverage) <= hash_bytes && Some(coverage) > on_disk);
+        let fitting = largest_for_solving(hash_bytes).filter(|&coverage| Some(coverage) > on_disk);
         self.large = fitting.and_then(|coverage| MemoryTable::new(coverage).ok());
         self.large.is_some()
     }
 
-    /// The node count at which `go solve` should pause to build its large table. Most proofs take less time than that
-    /// build, so the search first runs for as long as the build would.
+    /// The node count at which `go solve` should pause to build its large table.
     pub fn build_due_at(&self, cards: &[Card; 5], limits: &Limits) -> Option<u64> {
         let large =
             self.large.as_ref().filter(|_| self.is_large_within_hash() && limits.solve && !limits.repeatable())?;
-        large.complete_for(cards).is_none().then(|| large.coverage.positions() / POSITIONS_PER_NODE)
+        large.complete_for(cards).is_none().then(|| nodes_before_building(large.coverage))
     }
 
     /// Builds for at most half of the move's time, and returns the largest complete tables in memory and on disk. Under
@@ -128,7 +127,8 @@ impl Tablebases {
         }
         let small = self.small.iter().filter(|_| is_worth_building || is_relied_on);
         let large = self.large.iter().filter(|_| !limits.repeatable() || is_relied_on);
-        let in_memory = small.chain(large).filter_map(|table| table.complete_for(cards));
+        let shared = self.shared.iter().filter_map(|shared| shared.table.get());
+        let in_memory = small.chain(large).chain(shared).filter_map(|table| table.complete_for(cards));
         [in_memory.max_by_key(Tablebase::coverage), self.folder.largest_for(cards)]
     }
 
@@ -184,7 +184,46 @@ impl Tablebases {
 
 impl Default for Tablebases {
     fn default() -> Self {
-        Self { men: DEFAULT_TABLEBASE_MEN, small: None, large: None, folder: TableFolder::default() }
+        Self { men: DEFAULT_TABLEBASE_MEN, small: None, large: None, folder: TableFolder::default(), shared: None }
+    }
+}
+
+/// The largest table beyond the default that fits into half of `hash_bytes`.
+fn largest_for_solving(hash_bytes: usize) -> Option<Coverage> {
+    let mut sizes = (DEFAULT_TABLEBASE_MEN + 1..=MAX_TABLEBASE_MEN).map(|men| Coverage { men });
+    sizes.rfind(|&coverage| 2 * MemoryTable::bytes(coverage) <= hash_bytes)
+}
+
+/// Most proofs take less time than the build of a large table, so they first run for as long as the build would.
+fn nodes_before_building(coverage: Coverage) -> u64 {
+    coverage.positions() / POSITIONS_PER_NODE
+}
+
+/// A large table that all threads of `kyudo solve` share. Their searches use it from the moment that it is built.
+pub struct SharedTable {
+    coverage: Coverage,
+    cards: [Card; 5],
+    table: OnceLock<MemoryTable>,
+}
+
+impl SharedTable {
+    /// `None` if `hash_bytes` are too few for a large table.
+    pub fn within(hash_bytes: usize, cards: [Card; 5]) -> Option<Self> {
+        largest_for_solving(hash_bytes).map(|coverage| Self { coverage, cards, table: OnceLock::new() })
+    }
+
+    pub fn bytes(&self) -> usize {
+        MemoryTable::bytes(self.coverage)
+    }
+
+    /// Builds the table once the proof has taken enough `nodes`.
+    pub fn build_if_due(&self, nodes: u64, workers: &Workers) -> Result<(), OutOfMemory> {
+        if self.table.get().is_none() && nodes >= nodes_before_building(self.coverage) {
+            let mut table = MemoryTable::new(self.coverage)?;
+            table.build(&self.cards, workers, &|progress| log::debug!("tablebase: {progress}"));
+            self.table.get_or_init(|| table);
+        }
+        Ok(())
     }
 }
 
