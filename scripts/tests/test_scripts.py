@@ -112,6 +112,10 @@ class Scripts(unittest.TestCase):
                 file.write_text(text)
                 self.assertIn(cause, subprocess.getoutput(f"'{BENCHMARK}' endings --file '{file}'"))
 
+    def test_proved_deals_are_counted(self) -> None:
+        command = [BENCHMARK, "deals", "--engine", KYUDO, "--seed=1", "--deals=2", "--movetime=20", "--hash=8"]
+        self.assertRegex(subprocess.check_output(command, text=True), r"^1: ppmpp.* cp\n2: .*\n0 of 2 proved\n$")
+
     def test_training_writes_weights_that_the_engine_agrees_with(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
             command = [str(SCRIPTS / "train.py"), "onitama", folder, "--engine", KYUDO, "--games=100", "--nodes=200"]

@@ -8,7 +8,7 @@ import numpy as np
 import optax
 
 from .amazons_board import FLOAT, LINES, PATTERNS, PLANES, Grid, Survey, pattern_classes
-from .layers import UNITS, WEIGHT_SCALE, Field, decode, encode, size_of
+from .layers import UNITS, WEIGHT_SCALE, Field, decode, encode, rounded, size_of
 from .model import Parameters, noise
 
 # The engine has activations from 0 to 127 in 32nds, and their weights in 64ths. So a sum is in 2048ths.
@@ -102,12 +102,6 @@ ENGINE_SHAPE = Shape(channels=64, messages=32, hidden=32, blocks=8)
 
 def byte_layer(inputs: int, outputs: int) -> Field:
     return Field((inputs, outputs), BYTE_SCALE, is_layer=True, number="i1")
-
-
-def rounded(values: jax.Array, scale: int) -> jax.Array:
-    """Rounds to multiples of 1/scale, with the gradient of the identity (the straight-through estimator)."""
-    exact = jax.lax.stop_gradient(values)
-    return jnp.floor(exact.astype("float32") * scale + 0.5).astype(values.dtype) / scale + (values - exact)
 
 
 @jax.tree_util.register_dataclass

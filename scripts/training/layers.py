@@ -82,6 +82,12 @@ class CountLayers:
         return result
 
 
+def rounded(values: jax.Array, scale: int) -> jax.Array:
+    """Rounds to multiples of 1/scale, with the gradient of the identity (the straight-through estimator)."""
+    exact = jax.lax.stop_gradient(values)
+    return jnp.floor(exact.astype("float32") * scale + 0.5).astype(values.dtype) / scale + (values - exact)
+
+
 def thinned(rows: np.ndarray) -> np.ndarray:
     """A sample of the rows that is large enough to estimate their covariance."""
     return rows[:: 1 + len(rows) // MAX_SAMPLES]

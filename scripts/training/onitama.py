@@ -17,6 +17,7 @@ from .layers import (
     Whitening,
     decode,
     encode,
+    rounded,
     size_of,
     thinned,
 )
@@ -68,11 +69,10 @@ def starting_parameters(start: bytes | None) -> Parameters:
 
 
 def folded(parameters: Parameters) -> Parameters:
+    """The second layer's weights are so coarse that training must see them rounded."""
     most = FIELDS["second"].limit
-    return parameters | {
-        "men": parameters["men"] + parameters["kinds"],
-        "second": parameters["second"].clip(-most, most),
-    }
+    second = rounded(parameters["second"].clip(-most, most), BYTE_WEIGHT_SCALE)
+    return parameters | {"men": parameters["men"] + parameters["kinds"], "second": second}
 
 
 def bits(words: jax.Array, count: int) -> jax.Array:
@@ -144,7 +144,8 @@ def train(data: Data, recipe: Recipe) -> Trained:
     weights = fitted(
         "value", lambda logits, labels: value_loss(logits, labels / LABEL_SCALE), data("inputs", ROW), recipe
     )
-    return Trained(encode(FIELDS, weights), lambda rows: logits_of(weights, rows))
+    content = encode(FIELDS, weights)
+    return Trained(content, lambda rows: logits_of(decode(FIELDS, content), rows))
 
 
 def effort_twin_error(weights: bytes, rows: Rows) -> float:
