@@ -15,7 +15,9 @@ pub fn solution(position: &Position) -> Option<Solution> {
         return Some(Solution { result: GameResult::win_for(position.turn.other()), r#move: None });
     }
     let won = canonical(&start.after(start.parse_move(result).expect("a listed move is legal")));
-    let action = position.legal_moves().into_iter().find(|&action| canonical(&position.after(action)) == won)?;
+    // A symmetric start has two such moves, and the listed one comes first.
+    let mut moves = position.parse_move(result).into_iter().chain(position.legal_moves());
+    let action = moves.find(|&action| canonical(&position.after(action)) == won)?;
     Some(Solution { result: GameResult::win_for(position.turn), r#move: Some(position.named(action).to_string()) })
 }
 

@@ -185,7 +185,7 @@ fn what_people_add_to_a_review_survives_the_next() {
 
 #[test]
 fn a_list_of_positions_gets_best_lines_proofs_and_margins() {
-    let positions = "Q7/********/q4*** w\n\nppmpp/5/5/5/PPMPP w crab,ox elephant,horse boar\nQq w\n";
+    let positions = "Q7/********/q4*** w\n\nppmpp/5/5/5/PPMPP w crab,dragon boar,horse frog\nQq w\n";
     let starts = Vec::from_iter(reviews("--nodes 5000", positions).into_iter().map(|review| review["start"].clone()));
     assert_eq!(
         [&starts[0]["proved"], &starts[0]["plies"], &starts[0]["margin"]],
