@@ -115,7 +115,8 @@ servedAndStatic(
     });
 
     test("marks appear while the review is still running, and go if it is stopped", async () => {
-      await board.open('[Variant "onitama"] 1. ox:c1c2 horse:c5c4 2. boar:c2c3 *', 3);
+      const even = "ppmpp/5/5/5/PPMPP w frog,ox horse,rabbit boar";
+      await board.open(`[FEN "${even}"] 1. ox:c1c2 horse:c5c4 2. boar:c2c3 *`, 3);
       await page.evaluate(holdReviews);
       await page.click("#review");
       await page.waitForFunction(() => window.held.some(({ data }) => data?.includes('"interim":{')));
